@@ -1,0 +1,3 @@
+//! The x86-64 code generator and ELF writer of flintc.
+
+#![forbid(unsafe_code)]

@@ -1,0 +1,3 @@
+//! The typed lambda IR of flintc, with its checker, text form, rewriter and interpreter.
+
+#![forbid(unsafe_code)]

@@ -1,0 +1,3 @@
+//! The Standard ML front end of flintc, and its Basis Library.
+
+#![forbid(unsafe_code)]

@@ -1,0 +1,3 @@
+//! Contraction and inlining for flintc's typed lambda IR.
+
+#![forbid(unsafe_code)]

@@ -1,0 +1,1 @@
+//! The runtime of programs compiled by flintc: heap, collector, stack and system calls.

@@ -1,0 +1,3 @@
+//! Program tests, properties and benchmarks for flintc.
+
+#![forbid(unsafe_code)]
