@@ -1,0 +1,5 @@
+//! Writes executables.
+
+mod image;
+
+pub use image::{Image, ImportedSymbol, Symbol};

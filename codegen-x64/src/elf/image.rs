@@ -1,0 +1,47 @@
+//! A compiled program, before it is joined with the runtime.
+
+use flint_runtime::layout::{RootRange, Safepoint};
+
+/// Machine code and static data, placed at their final addresses. Nothing in it needs relocation.
+///
+/// [`flint_runtime::layout`] says what the code may assume and must do.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Image {
+    /// The bytes from [`CODE_BASE`](flint_runtime::layout::CODE_BASE), readable and executable.
+    pub code: Vec<u8>,
+    /// The bytes from [`DATA_BASE`](flint_runtime::layout::DATA_BASE), readable and writable.
+    pub data: Vec<u8>,
+    /// The address of the code that the runtime calls.
+    pub entry: u32,
+    /// Every call during which the collector may run, in any order.
+    pub safepoints: Vec<Safepoint>,
+    /// The words of `data` that may point into the heap.
+    pub roots: Vec<RootRange>,
+    /// The C symbols to look up before the program starts.
+    pub imports: Vec<ImportedSymbol>,
+    /// Names for debuggers and profilers.
+    pub symbols: Vec<Symbol>,
+    /// Run-time options that apply before those of the environment and the command line.
+    pub runtime_options: Vec<String>,
+}
+
+/// A C function or variable that the program uses.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ImportedSymbol {
+    /// Its name in C.
+    pub name: String,
+    /// The address of the word of static data that receives its address.
+    pub word: u32,
+}
+
+/// A named range of code or data.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Symbol {
+    /// The name, which need not be unique.
+    pub name: String,
+    /// The address of its first byte.
+    pub address: u32,
+    /// Its size in bytes.
+    pub size: u32,
+}

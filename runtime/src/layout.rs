@@ -1,0 +1,156 @@
+//! The contract between generated code and the runtime.
+//!
+//! Both sides are compiled from this module, so they cannot disagree. This page covers addresses,
+//! registers, frames and exceptions. [`Header`] covers objects, [`State`] the variables that both
+//! sides share, [`Entry`] the calls into the runtime, and [`Descriptor`] and [`Safepoint`] what
+//! the compiler tells the runtime about a program.
+//!
+//! # Addresses
+//!
+//! An executable is not position-independent, and all of these fit a sign-extended 32-bit field.
+//!
+//! | From | Holds |
+//! |---|---|
+//! | low addresses | the runtime's own code and data |
+//! | [`CODE_BASE`] | generated code |
+//! | [`DESCRIPTOR`], [`DATA_BASE`] | the descriptor, then static data and slots, all writable |
+//! | [`ARGUMENTS`] | arguments and results that do not fit in registers |
+//! | [`NURSERY_BASE`] | the nursery |
+//! | [`STATE`] | the [`State`] block, which ends with the table of entries |
+//!
+//! The old generation and the stack lie above them. So one comparison with a constant tells static
+//! data from the heap, and one more tells young from old.
+//!
+//! # Registers
+//!
+//! | Register | Role |
+//! |---|---|
+//! | `r15` | the allocation pointer: the first free byte of the nursery |
+//! | `rsp` | the stack pointer, a multiple of 8 |
+//! | `r11` | scratch: the operand of the write barrier, and the handler during a raise |
+//! | `rax` | free, but carries the exception to a handler |
+//!
+//! No register is saved by the callee, and there is no frame pointer. Which registers carry the
+//! arguments and results of SML functions is the code generator's choice.
+//!
+//! # Frames
+//!
+//! A frame is whatever lies between two return addresses on the machine stack. Its size at each
+//! call is fixed, at most [`MAX_FRAME_BYTES`], and given by the call's [`Safepoint`]. Nothing lives
+//! below `rsp`, and nothing points into the stack, so that frames can move.
+//!
+//! The collector replaces some return addresses with that of a *return barrier*, to learn which
+//! frames have not run since it last saw them. The barrier preserves every register but the flags.
+//! So code never reads a return address, and a tail call leaves it where it is.
+//!
+//! The runtime calls the program's entry with no arguments. If that returns, the status is 0.
+//!
+//! # Allocation
+//!
+//! ```text
+//!       cmp  r15, [ALLOCATION_LIMIT]    ; for n <= ALLOCATION_SLACK bytes; for more, compare
+//!       ja   slow                       ; r15 + n - ALLOCATION_SLACK instead
+//! back: mov  qword [r15], header
+//!       ...                             ; every traced field, before the next safepoint
+//!       lea  object, [r15 + 8]
+//!       add  r15, n
+//!
+//! slow: mov  qword [ALLOCATION_REQUEST], n     ; only if n > ALLOCATION_SLACK
+//!       call [Collect]                  ; a safepoint that preserves every register
+//!       jmp  back                       ; never to the comparison
+//! ```
+//!
+//! The runtime sets the limit to zero when it wants control, so the check is also the poll for
+//! signals. Under stress the limit stays zero, which is why the slow path must not compare again.
+//! A check holds until the next safepoint. Fresh memory is not zeroed.
+//!
+//! # The write barrier
+//!
+//! It comes *before* each store of a traced word into a ref, a sequence or a static slot. Only the
+//! initialisation of an object that was allocated inline, with no safepoint since, goes without.
+//!
+//! ```text
+//!       lea  r11, [value - NURSERY_BASE]
+//!       cmp  r11, NURSERY_SPAN
+//!       jae  skip
+//!       lea  r11, [slot]
+//!       call [Remember]                 ; no safepoint; changes only r11 and the flags
+//! skip: mov  [slot], value
+//! ```
+//!
+//! # Exceptions
+//!
+//! A handler is a record of two untraced words in a frame: the link to the enclosing handler, then
+//! the address of its code. A link is a record's address minus [`State::stack_base`].
+//!
+//! ```text
+//! enter: mov r11, [HANDLER]       leave: mov r11, [record]     raise: mov r11, [HANDLER]
+//!        mov [record], r11               mov [HANDLER], r11           add r11, [STACK_BASE]
+//!        mov qword [record + 8], code                                 jmp [r11 + 8]
+//!        lea r11, [record]
+//!        sub r11, [STACK_BASE]
+//!        mov [HANDLER], r11
+//! ```
+//!
+//! The handler's code finds the exception in `rax` and its own record in `r11`, from which it
+//! recovers `rsp`; then it leaves the handler. A raise may jump over return barriers: the runtime
+//! drops those when it meets an older one. The outermost handler is the runtime's, which expects a
+//! record `{tag, payload}` whose tag is a record `{name}`. The runtime itself never raises.
+//!
+//! # Calling C
+//!
+//! The runtime looks up each [`Import`] before the program starts, and stores its address in a
+//! static word. C preserves `r15`, `rbx`, `rbp` and `r12` to `r14`, so a call is
+//!
+//! ```text
+//! mov rbx, rsp;  and rsp, -16;  mov eax, real_arguments;  call [word];  mov rsp, rbx
+//! ```
+//!
+//! It is no safepoint, so no object moves while C runs.
+
+mod descriptor;
+mod entry;
+mod object;
+mod safepoint;
+mod state;
+
+pub use descriptor::{Descriptor, Import, RootRange, Table};
+pub use entry::{Convention, Entry};
+pub use object::{Header, Shape, big_integer_elements};
+pub use safepoint::{FrameMap, Safepoint, StackMaps, encode_stack_maps};
+pub use state::{ALLOCATION_LIMIT, ALLOCATION_REQUEST, HANDLER, STACK_BASE, State};
+
+/// Where generated code starts.
+pub const CODE_BASE: u32 = 0x1000_0000;
+
+/// Where the program's [`Descriptor`] lies. Code must end before it.
+pub const DESCRIPTOR: u32 = 0x4000_0000;
+
+/// Where static data starts. It is aligned to a cache line.
+pub const DATA_BASE: u32 = DESCRIPTOR + 0x80;
+
+/// The area for arguments and results beyond the registers. Static data must end before it.
+///
+/// It is not a root: a function takes its values out before its first safepoint.
+pub const ARGUMENTS: u32 = NURSERY_BASE - 8 * ARGUMENT_WORDS;
+
+/// How many words [`ARGUMENTS`] holds.
+pub const ARGUMENT_WORDS: u32 = 1 << 16;
+
+/// Where the nursery starts. A pointer below this is to static data or code.
+pub const NURSERY_BASE: u32 = 0x6000_0000;
+
+/// The size of the address range that is set aside for the nursery.
+pub const NURSERY_SPAN: u32 = 0x1000_0000;
+
+/// Where the [`State`] block lies.
+pub const STATE: u32 = NURSERY_BASE + NURSERY_SPAN;
+
+/// How many bytes may be allocated once `r15` is known not to exceed the limit.
+pub const ALLOCATION_SLACK: u32 = 4096;
+
+/// The most that one heap check may ask for.
+pub const MAX_ALLOCATION_REQUEST: u32 = 64 << 20;
+
+/// The largest frame. The guard below the stack is larger, so no frame can step over it.
+pub const MAX_FRAME_BYTES: u32 = 2 << 20;

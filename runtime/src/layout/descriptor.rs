@@ -1,0 +1,57 @@
+//! What an executable tells the runtime about its program. The ELF writer encodes it.
+
+/// The record at [`DESCRIPTOR`](super::DESCRIPTOR). Every field is a little-endian `u32`.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct Descriptor {
+    /// The address of the program's first instruction.
+    pub entry: u32,
+    /// The words that [`encode_stack_maps`](super::encode_stack_maps) made.
+    pub stack_maps: Table,
+    /// The [`RootRange`]s.
+    pub roots: Table,
+    /// The [`Import`]s.
+    pub imports: Table,
+    /// The bytes of the run-time options that were fixed at compile time, separated by spaces.
+    pub options: Table,
+}
+
+/// An array in static data.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct Table {
+    /// The address of its first element.
+    pub address: u32,
+    /// The number of elements.
+    pub length: u32,
+}
+
+/// Consecutive traced words of static data: slots, or the fields of mutable static objects.
+///
+/// Only a major collection scans them all. A store into one needs the write barrier.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(C)]
+pub struct RootRange {
+    /// The address of the first word.
+    pub address: u32,
+    /// The number of words.
+    pub words: u32,
+}
+
+/// A symbol of the C or mathematics library that the program needs.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct Import {
+    /// The address of its name, which ends with a NUL.
+    pub name: u32,
+    /// The address of the static word that receives its address.
+    pub word: u32,
+}
+
+impl Descriptor {
+    /// The descriptor's words, in the order of memory.
+    pub fn words(&self) -> impl Iterator<Item = u32> {
+        let tables = [self.stack_maps, self.roots, self.imports, self.options];
+        [self.entry].into_iter().chain(tables.into_iter().flat_map(|t| [t.address, t.length]))
+    }
+}

@@ -1,0 +1,51 @@
+//! The variables that generated code shares with the runtime.
+
+use core::mem::offset_of;
+
+use super::{Entry, STATE};
+
+/// The block at [`STATE`]. Generated code uses the first four fields and the entries; the rest
+/// belong to the runtime's trampolines.
+#[derive(Debug)]
+#[repr(C)]
+pub struct State {
+    /// The highest `r15` that passes a heap check, or zero if the runtime wants control.
+    pub allocation_limit: usize,
+    /// How many bytes a failed heap check wants. The runtime resets it to zero, which stands for
+    /// [`ALLOCATION_SLACK`](super::ALLOCATION_SLACK).
+    pub allocation_request: usize,
+    /// The link to the innermost handler: its address minus `stack_base`.
+    pub handler: isize,
+    /// The address just above the oldest frame.
+    pub stack_base: usize,
+
+    /// `r15`, while the runtime runs.
+    pub allocation_pointer: usize,
+    /// While the runtime runs, where the return address into generated code lies.
+    pub stack_pointer: usize,
+    /// The next free word of the write barrier's buffer of slot addresses.
+    pub remembered_next: usize,
+    /// The end of that buffer.
+    pub remembered_end: usize,
+    /// The newest of the return barriers' records.
+    pub newest_barrier: usize,
+    /// The general registers during a heap check, by their number in the instruction encoding.
+    pub registers: [usize; 16],
+    /// The low halves of `xmm0` to `xmm15` during a heap check.
+    pub real_registers: [u64; 16],
+
+    /// The address of each [`Entry`].
+    pub entries: [usize; Entry::ALL.len()],
+}
+
+/// The address of [`State::allocation_limit`].
+pub const ALLOCATION_LIMIT: u32 = STATE + offset_of!(State, allocation_limit) as u32;
+
+/// The address of [`State::allocation_request`].
+pub const ALLOCATION_REQUEST: u32 = STATE + offset_of!(State, allocation_request) as u32;
+
+/// The address of [`State::handler`].
+pub const HANDLER: u32 = STATE + offset_of!(State, handler) as u32;
+
+/// The address of [`State::stack_base`].
+pub const STACK_BASE: u32 = STATE + offset_of!(State, stack_base) as u32;
