@@ -1,0 +1,103 @@
+//! The syntax tree of ML Basis files, with each path replaced by the file that it names.
+
+use flint_ir::Span;
+use la_arena::{Arena, Idx};
+
+use super::{Identifier, Program};
+
+/// Every file of a program, parsed.
+#[derive(Debug, Default)]
+pub(crate) struct Project {
+    /// The files on the command line, as if an ML Basis file listed them. If one is SML source,
+    /// the list starts with [`Library::Default`].
+    pub root: Box<[BasisDeclaration]>,
+    pub basis_files: Arena<BasisFile>,
+    pub programs: Arena<Program>,
+}
+
+/// An `.mlb` file. It is elaborated once, in the empty basis and with the default annotations.
+#[derive(Debug)]
+pub(crate) struct BasisFile {
+    pub declarations: Box<[BasisDeclaration]>,
+}
+
+#[derive(Debug)]
+pub(crate) struct BasisDeclaration {
+    pub kind: BasisDeclarationKind,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub(crate) enum BasisDeclarationKind {
+    /// SML source, which is elaborated each time that it is named.
+    Program(Idx<Program>),
+    File(Idx<BasisFile>),
+    Library(Library),
+    Basis(Box<[(Identifier, BasisExpression)]>),
+    Local(Box<[BasisDeclaration]>, Box<[BasisDeclaration]>),
+    Open(Box<[Identifier]>),
+    Structure(Box<[Renaming]>),
+    Signature(Box<[Renaming]>),
+    Functor(Box<[Renaming]>),
+    /// Annotations that only concern parsing, or have no effect, are already gone.
+    Annotated(Box<[Annotation]>, Box<[BasisDeclaration]>),
+}
+
+#[derive(Debug)]
+pub(crate) enum BasisExpression {
+    Bas(Box<[BasisDeclaration]>),
+    Name(Identifier),
+    Let(Box<[BasisDeclaration]>, Box<BasisExpression>),
+}
+
+/// `new = old`. A lone name is both.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Renaming {
+    pub new: Identifier,
+    pub old: Identifier,
+}
+
+/// An ML Basis file under `$(SML_LIB)/basis` that is built into the compiler.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Library {
+    /// `basis.mlb`
+    Basis,
+    /// `pervasive.mlb`: the top-level types, values, exceptions and fixities, without modules.
+    Pervasive,
+    /// `mlton.mlb`
+    Mlton,
+    /// `sml-nj.mlb`
+    SmlNj,
+    /// `unsafe.mlb`
+    Unsafe,
+    /// `default.mlb`: all of the above.
+    Default,
+}
+
+/// An annotation that the elaborator acts on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Annotation {
+    AllowFfi(bool),
+    AllowPrim(bool),
+    ForceUsed,
+    WarnUnused(bool),
+    SequenceNonUnit(Report),
+    NonexhaustiveMatch(Report),
+    NonexhaustiveBind(Report),
+    NonexhaustiveRaise(Report),
+    RedundantMatch(Report),
+    RedundantBind(Report),
+    RedundantRaise(Report),
+    /// Whether a match that misses only exception constructors goes unreported.
+    IgnoreNonexhaustiveExnMatch(bool),
+    IgnoreNonexhaustiveExnBind(bool),
+    IgnoreNonexhaustiveExnRaise(bool),
+}
+
+/// What to do about a doubtful construct.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Report {
+    Ignore,
+    Warn,
+    Error,
+}
