@@ -1,0 +1,241 @@
+//! The IR: functions as graphs of continuations.
+//!
+//! A continuation is a label with parameters, a list of statements and a [`Transfer`]. It is no
+//! value, so this is also SSA: each variable is bound once, and its binding dominates its uses.
+//! Every function numbers its own variables and continuations, so that functions can be worked on
+//! in parallel. [`Function`] states the invariants, and what code generation may rely on.
+
+mod data;
+mod operation;
+mod transfer;
+mod value;
+
+use std::ops::{Index, IndexMut};
+
+use flint_ir::{Name, Sources, Span};
+use la_arena::{Arena, Idx, RawIdx};
+use smallvec::SmallVec;
+
+pub use self::data::{Contents, Field, Record, Static, StaticId};
+pub use self::operation::{Address, ForeignArgument, Mutability, Operation, Routine, Statement};
+pub use self::transfer::{Arithmetic, Call, Callee, Comparison, Key, Test, Transfer};
+pub use self::value::{Representation, Value, Values};
+
+/// A function of a [`Program`].
+pub type FunctionId = Idx<Function>;
+/// A continuation of one [`Function`].
+pub type ContinuationId = Idx<Continuation>;
+/// A variable of one [`Function`].
+pub type Variable = Idx<Declaration>;
+/// A few variables.
+pub type Variables = SmallVec<[Variable; 4]>;
+
+/// The position of a node in its arena, for side tables.
+pub fn position<T>(id: Idx<T>) -> usize {
+    id.into_raw().into_u32() as usize
+}
+
+/// A whole program. Index it with a [`FunctionId`] or a [`StaticId`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Program {
+    /// The function that runs. It has no closure, parameters or results.
+    pub main: FunctionId,
+    /// The functions.
+    pub functions: Arena<Function>,
+    /// The static objects and slots.
+    pub statics: Arena<Static>,
+    /// Whether the program can set the rounding mode. If so, an inexact real operation reads it.
+    pub rounding_varies: bool,
+    /// The files that spans point into.
+    pub sources: Sources,
+}
+
+/// A function. Index it with a [`Variable`] or a [`ContinuationId`].
+///
+/// It starts at [`Function::ENTRY`], whose parameters are the function's. Its own return and
+/// exception continuations have no ids: [`Transfer::Return`] and [`Transfer::Raise`] go to them.
+///
+/// # Invariants
+///
+/// - Nothing leads to the entry. Every other continuation is reachable from it.
+/// - Continuations are numbered in a reverse postorder, so a variable's binding comes before its
+///   uses, and an edge to the same or a lower number closes a loop. A loop may have several entries.
+/// - Only a [`Transfer::Jump`] leads to a join. The target of any other edge has no other edge into
+///   it, unless it is a [bare exit](Continuation::is_bare_exit). So no critical edge needs moves.
+///
+/// # What code generation gets
+///
+/// No function has [`free`](Self::free) variables, and no [`Operation::Closure`] remains; every
+/// other form may. Continuations that seldom run are marked [`cold`](Continuation::cold). A variable
+/// may be unused, and any operand may be a constant, even all the operands of one operation.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Function {
+    /// The name in the source. Many functions may have the same one.
+    pub name: Name,
+    /// Where it is defined.
+    pub span: Span,
+    /// The variable that receives [`Call::closure`], if the function reads its closure. It is passed
+    /// apart from the arguments, so that callers need not know whether it is wanted.
+    pub closure: Option<Variable>,
+    /// Before closure conversion, the variables that stand for those of enclosing functions.
+    pub free: Vec<Free>,
+    /// What it returns. A function that it tail-calls returns the same.
+    pub results: SmallVec<[Representation; 8]>,
+    /// The variables.
+    pub variables: Arena<Declaration>,
+    /// The continuations.
+    pub continuations: Arena<Continuation>,
+}
+
+/// A variable that has the value of one in an enclosing function.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Free {
+    /// The variable in this function.
+    pub local: Variable,
+    /// The function that binds the value, which may be any number of levels out.
+    pub owner: FunctionId,
+    /// The variable in that function.
+    pub variable: Variable,
+}
+
+/// What a function records about a variable.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Declaration {
+    /// The name in the source, unless the variable was made up by a pass on this IR.
+    pub name: Option<Name>,
+    /// The source that gives the variable its value.
+    pub span: Span,
+    /// How its value is held.
+    pub representation: Representation,
+}
+
+impl Declaration {
+    /// A variable that has no counterpart in the source.
+    pub fn temporary(representation: Representation) -> Self {
+        Self { name: None, span: Span::NONE, representation }
+    }
+}
+
+/// A label with parameters, and the code that follows it.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Continuation {
+    /// What it receives.
+    pub parameters: Variables,
+    /// What it does, in order.
+    pub statements: Vec<Statement>,
+    /// Where it goes next.
+    pub transfer: Transfer,
+    /// Whether it seldom runs, so that it belongs out of line and may be slow.
+    pub cold: bool,
+}
+
+impl Continuation {
+    /// Whether it mentions no variable and only raises a constant or is unreachable. All the
+    /// failed checks of a function can share one of these for each exception.
+    pub fn is_bare_exit(&self) -> bool {
+        self.parameters.is_empty()
+            && self.statements.is_empty()
+            && matches!(
+                self.transfer,
+                Transfer::Unreachable | Transfer::Raise(Value::Static { .. })
+            )
+    }
+}
+
+impl Function {
+    /// Where every function starts.
+    pub const ENTRY: ContinuationId = Idx::from_raw(RawIdx::from_u32(0));
+
+    /// A function with no parameters or results, whose entry is unreachable.
+    pub fn new(name: Name, span: Span) -> Self {
+        Self {
+            name,
+            span,
+            closure: None,
+            free: Vec::new(),
+            results: SmallVec::new(),
+            variables: Arena::default(),
+            continuations: [Continuation::default()].into_iter().collect(),
+        }
+    }
+
+    /// The variables that receive the arguments.
+    pub fn parameters(&self) -> &[Variable] {
+        &self[Self::ENTRY].parameters
+    }
+
+    /// How an operand is held.
+    pub fn representation(&self, value: Value) -> Representation {
+        match value {
+            Value::Variable(variable) => self[variable].representation,
+            Value::Int(width, _) => Representation::Int(width),
+            Value::Real(width, _) => Representation::Real(width),
+            Value::Immediate(_) | Value::Static { .. } | Value::Code(_) | Value::Infix(_) => {
+                Representation::Traced
+            }
+        }
+    }
+
+    /// Declares a variable that has no counterpart in the source.
+    pub fn temporary(&mut self, representation: Representation) -> Variable {
+        self.variables.alloc(Declaration::temporary(representation))
+    }
+
+    /// Adds a continuation that has these parameters and no code yet.
+    pub fn continuation(&mut self, parameters: &[Variable]) -> ContinuationId {
+        self.continuations.alloc(Continuation { parameters: parameters.into(), ..<_>::default() })
+    }
+
+    /// The number of statements and transfers.
+    pub fn size(&self) -> usize {
+        self.continuations.values().map(|continuation| continuation.statements.len() + 1).sum()
+    }
+}
+
+impl Program {
+    /// The program that runs `main` and has nothing else yet.
+    pub fn new(main: Function) -> Self {
+        let mut functions = Arena::default();
+        Self {
+            main: functions.alloc(main),
+            functions,
+            statics: Arena::default(),
+            rounding_varies: false,
+            sources: Sources::default(),
+        }
+    }
+
+    /// The number of statements and transfers.
+    pub fn size(&self) -> usize {
+        self.functions.values().map(Function::size).sum()
+    }
+}
+
+macro_rules! index_arena {
+    ($($owner:ty: $id:ty => $arena:ident: $node:ty),*) => {$(
+        impl Index<$id> for $owner {
+            type Output = $node;
+
+            fn index(&self, id: $id) -> &$node {
+                &self.$arena[id]
+            }
+        }
+
+        impl IndexMut<$id> for $owner {
+            fn index_mut(&mut self, id: $id) -> &mut $node {
+                &mut self.$arena[id]
+            }
+        }
+    )*};
+}
+
+index_arena!(
+    Program: FunctionId => functions: Function,
+    Program: StaticId => statics: Static,
+    Function: Variable => variables: Declaration,
+    Function: ContinuationId => continuations: Continuation
+);

@@ -1,0 +1,75 @@
+//! Objects with their layouts, and static data.
+
+use dashu_int::IBig;
+use flint_ir::{Name, Span};
+use la_arena::Idx;
+
+use super::{Mutability, Representation, Value};
+
+/// A static object or slot of a [`Program`](super::Program).
+pub type StaticId = Idx<Static>;
+
+/// An object of fixed size: a record, a constructor, a ref, an exception or a closure block.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Record {
+    /// Its size, without the header; at least one.
+    pub words: u16,
+    /// How many words at its start are traced. Each of them has a field.
+    pub traced: u16,
+    /// The tag in its header.
+    pub tag: u16,
+    /// Whether it can change. Each mutable object has an identity of its own.
+    pub mutability: Mutability,
+    /// What it starts with, in the order of their offsets. Any other bytes are padding.
+    pub fields: Vec<Field>,
+}
+
+/// One field of a [`Record`]. It is as wide as its value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Field {
+    /// The distance in bytes from the untagged pointer, which points just past the header.
+    pub offset: u32,
+    /// The contents.
+    pub value: Value,
+}
+
+impl Record {
+    /// What the field at this offset starts with, if there is one.
+    pub fn field_at(&self, offset: i64) -> Option<Value> {
+        let found = self.fields.binary_search_by_key(&offset, |field| i64::from(field.offset));
+        Some(self.fields[found.ok()?].value)
+    }
+}
+
+/// Memory at a fixed address, aligned to a word. Statics may refer to each other in any order.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Static {
+    /// The name in the source, if it has one.
+    pub name: Option<Name>,
+    /// The source that gives it its value.
+    pub span: Span,
+    /// What it holds.
+    pub contents: Contents,
+}
+
+/// What a [`Static`] holds.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Contents {
+    /// A record whose fields are constants. If it is mutable, its traced words are roots.
+    Record(Record),
+    /// A sequence of bytes.
+    String(Box<[u8]>),
+    /// An integer that is too large to be an immediate.
+    BigInteger(IBig),
+    /// One word with no header, zero at first, that holds a top-level value. It is a root if it is
+    /// traced. Its address is used only as the base of a load or a store.
+    Slot(Representation),
+}
+
+impl Static {
+    /// A static that has no counterpart in the source.
+    pub fn anonymous(contents: Contents) -> Self {
+        Self { name: None, span: Span::NONE, contents }
+    }
+}

@@ -1,0 +1,95 @@
+//! Operands, and how they are held.
+
+use flint_ir::{IntWidth, RealWidth};
+use smallvec::SmallVec;
+
+use super::{FunctionId, StaticId, Variable};
+
+/// How a value is held in a register or in memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Representation {
+    /// One word that the collector inspects: an immediate if its low bit is 1, or else null or a
+    /// pointer, which may carry a pointer tag in bits 1 and 2.
+    Traced,
+    /// So many bits, with no sign. What lies above them in a register is the code generator's
+    /// business: no operation reads it.
+    Int(IntWidth),
+    /// An IEEE number.
+    Real(RealWidth),
+}
+
+impl Representation {
+    /// The 64-bit integers, which include lengths, indices and shift counts.
+    pub const INT: Self = Self::Int(IntWidth::W64);
+
+    /// The size in memory, which is also the alignment.
+    pub fn bytes(self) -> u32 {
+        match self {
+            Self::Traced => 8,
+            Self::Int(width) => width.bits() / 8,
+            Self::Real(width) => width as u32 / 8,
+        }
+    }
+}
+
+/// An operand. All but a variable are constants.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Value {
+    /// A variable of the function.
+    Variable(Variable),
+    /// An integer's bits, sign-extended.
+    Int(IntWidth, i64),
+    /// A real's IEEE encoding, zero-extended.
+    Real(RealWidth, u64),
+    /// The traced word with exactly these bits: an odd number, or zero for null.
+    Immediate(i64),
+    /// The traced word that is the address of a static object plus twice `pointer_tag`.
+    Static {
+        /// The object or slot.
+        object: StaticId,
+        /// From 0 to 3.
+        pointer_tag: u8,
+    },
+    /// The address of a function's code. It occurs only as a field of a closure.
+    Code(FunctionId),
+    /// The header before a code address that lies so many words into a closure block. It occurs
+    /// only as a field of a closure.
+    Infix(u16),
+}
+
+/// A few operands.
+pub type Values = SmallVec<[Value; 2]>;
+
+impl Value {
+    /// The empty record.
+    pub const UNIT: Self = Self::Immediate(1);
+
+    /// A 64-bit integer.
+    pub fn int(value: i64) -> Self {
+        Self::Int(IntWidth::W64, value)
+    }
+
+    /// The address of a static object or slot, with no pointer tag.
+    pub fn address_of(object: StaticId) -> Self {
+        Self::Static { object, pointer_tag: 0 }
+    }
+
+    /// The variable, if this is one.
+    pub fn variable(self) -> Option<Variable> {
+        match self {
+            Self::Variable(variable) => Some(variable),
+            _ => None,
+        }
+    }
+
+    /// Whether this is anything but a variable.
+    pub fn is_constant(self) -> bool {
+        self.variable().is_none()
+    }
+}
+
+impl From<Variable> for Value {
+    fn from(variable: Variable) -> Self {
+        Self::Variable(variable)
+    }
+}
