@@ -1,3 +1,40 @@
-//! The typed lambda IR of flintc, with its checker, text form, rewriter and interpreter.
+//! The typed lambda IR of flintc: System F in A-normal form, with the tools to write, check, print
+//! and run programs in it.
+//!
+//! A [`Program`] keeps its nodes in arenas and names them by 32-bit ids. Facts about nodes go in
+//! side tables. Nothing here recurses on the length of a body, only on nesting, and nothing
+//! unfolds a type into a tree. The crate knows nothing of SML or of any machine.
 
 #![forbid(unsafe_code)]
+#![warn(missing_docs)]
+
+mod builder;
+mod constant;
+mod diagnostic;
+mod effects;
+mod interner;
+mod name;
+mod pass;
+mod primitive;
+mod program;
+mod source;
+mod term;
+mod types;
+
+pub use builder::Builder;
+pub use constant::{BuiltinException, Constant, Constants, Literal};
+pub use diagnostic::{Diagnostic, Severity};
+pub use effects::Effects;
+pub use name::Name;
+pub use pass::{Pass, Remark, Report};
+pub use primitive::{Class, MAXIMUM_LENGTH, Primitive, Signature, Slot};
+pub use program::Program;
+pub use source::{Location, Origin, SourceFile, Sources, Span};
+pub use term::{
+    Arm, Atom, Atoms, Binding, Body, BodyId, Declaration, Function, FunctionId, Inlining,
+    Operation, Pattern, Term, TypeParameter, Variable, Variables,
+};
+pub use types::{
+    Binder, Constraint, Constructor, Datatype, DatatypeId, Depth, IntWidth, Kind, Placed,
+    RealWidth, Substitution, Type, TypeId, TypeList, TypeVariable, TypeVec, Types,
+};

@@ -1,0 +1,200 @@
+//! Writing new code, one binding at a time.
+//!
+//! The builder keeps a stack of open bodies and of enclosing type binders. It gives each new
+//! variable its type and its depth, so the caller supplies only terms.
+//!
+//! ```
+//! use flint_ir::{Builder, Primitive, Program, Term, TypeId};
+//!
+//! let mut program = Program::default();
+//! let mut builder = Builder::new(&mut program);
+//! builder.begin_body();
+//! let two = builder.program.constants.int(2);
+//! let sum = builder.operation(Primitive::Add, &[TypeId::INT], &[two, two]);
+//! let four = builder.bind("four", Term::Primitive(sum));
+//! program.main = builder.end_body(Term::value(four));
+//! assert_eq!(program[four].ty, TypeId::INT);
+//! ```
+
+use crate::{
+    Atom, Binder, Binding, Body, BodyId, Declaration, Depth, Function, FunctionId, Inlining, Kind,
+    Name, Operation, Primitive, Program, Span, Term, Type, TypeId, TypeParameter, Variable,
+    Variables,
+};
+
+/// Appends code to a program.
+pub struct Builder<'program> {
+    /// The program that is being written.
+    pub program: &'program mut Program,
+    /// The span that new variables get.
+    pub span: Span,
+    /// The bindings of all the open bodies, outermost first.
+    pub(crate) bindings: Vec<Binding>,
+    /// Where in `bindings` each open body starts.
+    pub(crate) starts: Vec<usize>,
+    /// Bodies that nothing owns any longer, whose places in the arena can be used again.
+    pub(crate) vacant: Vec<BodyId>,
+    binders: Vec<Binder>,
+}
+
+impl<'program> Builder<'program> {
+    /// A builder with no open body, outside every abstraction.
+    pub fn new(program: &'program mut Program) -> Self {
+        let (bindings, starts, vacant, binders) = Default::default();
+        Self { program, span: Span::NONE, bindings, starts, vacant, binders }
+    }
+
+    /// The depth of the place that is being written.
+    pub fn depth(&self) -> Depth {
+        Depth::new(self.binders.len())
+    }
+
+    /// The type of an operand, as it is written here.
+    pub fn type_of(&mut self, atom: impl Into<Atom>) -> TypeId {
+        self.program.type_at(atom.into(), self.depth())
+    }
+
+    /// The least kind of a type that is written here.
+    pub fn kind_of(&self, ty: TypeId) -> Kind {
+        self.program.types.kind(ty, &self.binders)
+    }
+
+    /// A new variable for the caller to bind at this depth.
+    pub fn variable(&mut self, name: impl Into<Name>, ty: TypeId) -> Variable {
+        let declaration =
+            Declaration { name: name.into(), span: self.span, ty, depth: self.depth() };
+        self.program.variables.alloc(declaration)
+    }
+
+    /// A new variable with the name and the span of `model`.
+    pub fn variable_like(&mut self, model: Variable, ty: TypeId) -> Variable {
+        let declaration = Declaration { ty, depth: self.depth(), ..self.program[model] };
+        self.program.variables.alloc(declaration)
+    }
+
+    /// Appends a binding of variables that the caller has made.
+    pub fn push(&mut self, variables: impl IntoIterator<Item = Variable>, term: Term) {
+        self.bindings.push(Binding { variables: variables.into_iter().collect(), term });
+    }
+
+    /// Appends a term that has one result, and names it.
+    ///
+    /// # Panics
+    ///
+    /// As [`bind_all`](Self::bind_all) does, and if the term has not exactly one result.
+    pub fn bind(&mut self, name: impl Into<Name>, term: Term) -> Variable {
+        let variables = self.bind_all(name, term);
+        assert_eq!(variables.len(), 1, "`bind` takes a term with one result");
+        variables[0]
+    }
+
+    /// Appends a term, and names its results.
+    ///
+    /// # Panics
+    ///
+    /// If the term's operands do not settle its [result types](Program::result_types). Make the
+    /// variables for such a term yourself, and [`push`](Self::push) it.
+    pub fn bind_all(&mut self, name: impl Into<Name>, term: Term) -> Variables {
+        let name = name.into();
+        let types = self.program.result_types(&term, self.depth());
+        let types = types.expect("the caller gives the result types of a term that holds bodies");
+        let variables: Variables = types.into_iter().map(|ty| self.variable(name, ty)).collect();
+        self.bindings.push(Binding { variables: variables.clone(), term });
+        variables
+    }
+
+    /// A primitive with its type arguments and operands.
+    pub fn operation(
+        &mut self,
+        primitive: Primitive,
+        types: &[TypeId],
+        operands: &[Atom],
+    ) -> Operation {
+        Operation { primitive, types: self.program.types.list(types), operands: operands.into() }
+    }
+
+    /// Opens a body inside the current one. Bindings go to it until it ends.
+    pub fn begin_body(&mut self) {
+        self.starts.push(self.bindings.len());
+    }
+
+    /// Ends the innermost open body. A term that cannot be a tail is bound and returned.
+    pub fn end_body(&mut self, tail: Term) -> BodyId {
+        let tail = self.as_tail(tail);
+        let start = self.starts.pop().expect("a body ends only after it begins");
+        let body = Body { bindings: self.bindings.drain(start..).collect(), tail };
+        match self.vacant.pop() {
+            Some(id) => {
+                self.program[id] = body;
+                id
+            }
+            None => self.program.bodies.alloc(body),
+        }
+    }
+
+    /// The body that `build` writes and gives the tail of.
+    pub fn body(&mut self, build: impl FnOnce(&mut Self) -> Term) -> BodyId {
+        self.begin_body();
+        let tail = build(self);
+        self.end_body(tail)
+    }
+
+    /// A function, for the caller to bind with [`Term::Functions`].
+    pub fn function(
+        &mut self,
+        parameters: impl IntoIterator<Item = Variable>,
+        body: BodyId,
+    ) -> FunctionId {
+        let parameters = parameters.into_iter().collect();
+        self.program.functions.alloc(Function { parameters, body, inlining: Inlining::Automatic })
+    }
+
+    /// Appends a group of one function, bound to a variable that the caller has made.
+    pub fn define(
+        &mut self,
+        variable: Variable,
+        parameters: impl IntoIterator<Item = Variable>,
+        body: BodyId,
+    ) {
+        let function = self.function(parameters, body);
+        self.push([variable], Term::Functions([function].into_iter().collect()));
+    }
+
+    /// Goes under the binder of an abstraction, in order to write its body.
+    pub fn enter_binder(&mut self, parameters: &[TypeParameter]) {
+        let constraints: Vec<_> = parameters.iter().map(|parameter| parameter.constraint).collect();
+        self.binders.push(self.program.types.binder(&constraints));
+    }
+
+    /// Comes out from under the innermost binder.
+    pub fn leave_binder(&mut self) -> Binder {
+        self.binders.pop().expect("a binder is left only after it is entered")
+    }
+
+    /// Opens the body of an abstraction over `parameters`.
+    pub fn begin_abstraction(&mut self, parameters: &[TypeParameter]) {
+        self.enter_binder(parameters);
+        self.begin_body();
+    }
+
+    /// Ends the innermost abstraction, which yields `results`, and binds it.
+    pub fn end_abstraction(
+        &mut self,
+        name: impl Into<Name>,
+        parameters: Vec<TypeParameter>,
+        results: &[Atom],
+    ) -> Variable {
+        let types: Vec<_> = results.iter().map(|&result| self.type_of(result)).collect();
+        let body = self.end_body(Term::Return(results.into()));
+        let forall =
+            Type::Forall { binder: self.leave_binder(), results: self.program.types.list(&types) };
+        let ty = self.program.types.intern(forall);
+        let variable = self.variable(name, ty);
+        self.push([variable], Term::Abstraction { parameters, body });
+        variable
+    }
+
+    pub(crate) fn as_tail(&mut self, term: Term) -> Term {
+        if term.can_be_tail() { term } else { Term::values(&self.bind_all("result", term)) }
+    }
+}

@@ -1,0 +1,70 @@
+//! The user's mistakes, as values. SML and IR text report theirs in the same form.
+
+use crate::Span;
+
+/// Whether a diagnostic stops the build.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Severity {
+    /// The program is compiled all the same.
+    Warning,
+    /// The program is refused.
+    Error,
+}
+
+/// A message about the user's program.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Diagnostic {
+    /// Whether it stops the build.
+    pub severity: Severity,
+    /// The headline.
+    pub message: String,
+    /// The place that it is about, or [`Span::NONE`].
+    pub span: Span,
+    /// Words to show under marked places. A label at `span` itself captions the main mark.
+    pub labels: Vec<(Span, String)>,
+    /// Further facts, shown below the source.
+    pub notes: Vec<String>,
+    /// What the user might do about it.
+    pub help: Option<String>,
+}
+
+impl Diagnostic {
+    /// An error at `span`.
+    pub fn error(span: Span, message: impl Into<String>) -> Self {
+        let (labels, notes) = (Vec::new(), Vec::new());
+        Self { severity: Severity::Error, message: message.into(), span, labels, notes, help: None }
+    }
+
+    /// A warning at `span`.
+    pub fn warning(span: Span, message: impl Into<String>) -> Self {
+        Self { severity: Severity::Warning, ..Self::error(span, message) }
+    }
+
+    /// Marks `span` and captions it.
+    #[must_use]
+    pub fn with_label(mut self, span: Span, caption: impl Into<String>) -> Self {
+        self.labels.push((span, caption.into()));
+        self
+    }
+
+    /// Adds a note.
+    #[must_use]
+    pub fn with_note(mut self, note: impl Into<String>) -> Self {
+        self.notes.push(note.into());
+        self
+    }
+
+    /// Says what the user might do.
+    #[must_use]
+    pub fn with_help(mut self, help: impl Into<String>) -> Self {
+        self.help = Some(help.into());
+        self
+    }
+
+    /// Whether this stops the build.
+    pub fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
+}

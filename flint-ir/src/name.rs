@@ -1,0 +1,98 @@
+//! Interned identifiers.
+//!
+//! The table is global and only grows, so a [`Name`] is four bytes, compares in one instruction
+//! and needs no context to be read. Files are lexed in parallel, so the number inside a name
+//! differs from run to run: order follows the text, and the number is never shown.
+
+use std::cell::RefCell;
+use std::cmp::Ordering;
+use std::fmt;
+use std::num::NonZeroU32;
+use std::sync::{LazyLock, Mutex, OnceLock, PoisonError};
+
+use hashbrown::HashMap;
+
+/// An identifier from a source file or from IR text.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Name(NonZeroU32);
+
+type Table = HashMap<&'static str, Name>;
+
+static NAMES: LazyLock<Mutex<Table>> = LazyLock::new(Mutex::default);
+
+/// Chunk `k` holds the texts of names `2^k..2^(k+1)`. Chunks never move, so reading takes no lock.
+static TEXTS: [OnceLock<Box<[OnceLock<&'static str>]>>; 32] = [const { OnceLock::new() }; 32];
+
+thread_local! {
+    /// The names that this thread has met, which keeps parallel lexers off the global lock.
+    static SEEN: RefCell<Table> = RefCell::default();
+}
+
+impl Name {
+    /// The name with this text.
+    pub fn new(text: &str) -> Self {
+        SEEN.with_borrow_mut(|seen| {
+            if let Some(&name) = seen.get(text) {
+                return name;
+            }
+            let name = Self::intern(text);
+            seen.insert(name.as_str(), name);
+            name
+        })
+    }
+
+    /// The text of the name.
+    pub fn as_str(self) -> &'static str {
+        self.slot().get().expect("a name's text is stored before the name is handed out")
+    }
+
+    fn intern(text: &str) -> Self {
+        let mut names = NAMES.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(&name) = names.get(text) {
+            return name;
+        }
+        let number = u32::try_from(names.len() + 1).ok().and_then(NonZeroU32::new);
+        let name = Self(number.expect("there are fewer than 2^32 names"));
+        let text = *name.slot().get_or_init(|| Box::leak(text.into()));
+        names.insert(text, name);
+        name
+    }
+
+    fn slot(self) -> &'static OnceLock<&'static str> {
+        let chunk = self.0.ilog2();
+        let first = 1 << chunk;
+        let slots =
+            TEXTS[chunk as usize].get_or_init(|| (0..first).map(|_| OnceLock::new()).collect());
+        &slots[(self.0.get() - first) as usize]
+    }
+}
+
+impl From<&str> for Name {
+    fn from(text: &str) -> Self {
+        Self::new(text)
+    }
+}
+
+impl Ord for Name {
+    fn cmp(&self, other: &Self) -> Ordering {
+        if self == other { Ordering::Equal } else { self.as_str().cmp(other.as_str()) }
+    }
+}
+
+impl PartialOrd for Name {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl fmt::Display for Name {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(self.as_str())
+    }
+}
+
+impl fmt::Debug for Name {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Debug::fmt(self.as_str(), formatter)
+    }
+}

@@ -1,0 +1,409 @@
+//! The table of primitives: the one statement of each one's name, type and effects.
+//!
+//! Integers have a width and no sign; each operation says how it reads them. Numeric primitives
+//! take their width as a type argument, as in `add[int32](x, y)`. Lengths, indices and shift
+//! counts are always 64 bits wide. A primitive whose only result is `bool` is a *test*, and a
+//! `branch` can use it directly.
+//!
+//! Breaking the precondition of a primitive marked `GUARDED` is undefined in native code, and the
+//! interpreter stops with an error.
+
+use crate::{Effects, Name};
+
+/// The types that a type parameter of a primitive ranges over.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Class {
+    /// Every type.
+    Any,
+    /// The types of kind `box`.
+    Boxed,
+    /// The types that admit equality.
+    Equality,
+    /// The integers of every fixed width.
+    Integer,
+    /// The reals of both widths.
+    Float,
+    /// Integers and reals.
+    Number,
+    /// The function types that describe a C function. The operands and the results of the
+    /// primitive are those of this type. A parameter is a number, or a vector, array or ref of
+    /// numbers, passed as the address of its contents. There is at most one result, a number.
+    CFunction,
+}
+
+/// The type of an operand or a result, in terms of the primitive's type parameters `A` and `B`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Slot {
+    /// The first type argument.
+    A,
+    /// The second type argument.
+    B,
+    /// `ref A`.
+    RefOfA,
+    /// `array A`.
+    ArrayOfA,
+    /// `vector A`.
+    VectorOfA,
+    /// `tag A`.
+    TagOfA,
+    /// `bool`.
+    Bool,
+    /// `int`, which has 64 bits.
+    Int,
+    /// `intinf`.
+    IntInf,
+    /// `string`, which is `vector int8`.
+    Text,
+    /// `array int8`.
+    Bytes,
+    /// `exn`.
+    Exn,
+}
+
+/// One row of the table.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Signature {
+    /// What each type argument may be.
+    pub classes: &'static [Class],
+    /// The operands' types.
+    pub operands: &'static [Slot],
+    /// The result's type, if there is a result.
+    pub result: Option<Slot>,
+    /// What the primitive may do.
+    pub effects: Effects,
+}
+
+macro_rules! primitives {
+    (@result) => { None };
+    (@result $result:ident) => { Some(Slot::$result) };
+    ($(
+        $(#[$documentation:meta])*
+        $variant:ident $name:literal [$($class:ident),*] ($($operand:ident),*)
+            $(-> $result:ident)? $(: $($effect:ident)|+)?;
+    )*) => {
+        /// An operation built into the IR.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
+        pub enum Primitive {
+            $($(#[$documentation])* $variant,)*
+            /// Calls a C function, whose type is the one type argument. It does not call back.
+            Foreign {
+                /// The function's name in the C library.
+                symbol: Name,
+                /// Whether the result depends on the operands and the rounding mode alone, and
+                /// the call does nothing else.
+                pure: bool,
+            },
+        }
+
+        impl Primitive {
+            /// Every primitive but [`Primitive::Foreign`].
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+
+            /// The name in IR text and in the Basis Library's `_prim`.
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $name,)*
+                    Self::Foreign { .. } => "foreign",
+                }
+            }
+
+            /// The member of [`Primitive::ALL`] with this name.
+            pub fn from_name(name: &str) -> Option<Self> {
+                match name {
+                    $($name => Some(Self::$variant),)*
+                    _ => None,
+                }
+            }
+
+            /// The primitive's row of the table.
+            pub fn signature(self) -> &'static Signature {
+                match self {
+                    $(Self::$variant => &const {
+                        Signature {
+                            classes: &[$(Class::$class),*],
+                            operands: &[$(Slot::$operand),*],
+                            result: primitives!(@result $($result)?),
+                            effects: Effects::empty()$($(.union(Effects::$effect))+)?,
+                        }
+                    },)*
+                    Self::Foreign { pure: true, .. } => &const { foreign(Effects::ROUNDS) },
+                    Self::Foreign { pure: false, .. } => {
+                        &const { foreign(Effects::READS.union(Effects::WRITES)) }
+                    }
+                }
+            }
+        }
+    };
+}
+
+const fn foreign(effects: Effects) -> Signature {
+    Signature { classes: &[Class::CFunction], operands: &[], result: None, effects }
+}
+
+impl Primitive {
+    /// What the primitive may do.
+    pub fn effects(self) -> Effects {
+        self.signature().effects
+    }
+
+    /// Whether a `branch` can use the primitive. Tests have no effects.
+    pub fn is_test(self) -> bool {
+        self.signature().result == Some(Slot::Bool)
+    }
+}
+
+primitives! {
+    /// Structural equality, as SML's `=`. It is generated for each type once cloning is over.
+    Equal "equal" [Equality] (A, A) -> Bool;
+    /// Whether two values are the same word. It is equality on refs, arrays, tags and datatypes
+    /// whose constructors have no fields. On other types, true implies that they are equal.
+    Same "same" [Boxed] (A, A) -> Bool;
+
+    /// The sum, wrapping.
+    Add "add" [Integer] (A, A) -> A;
+    /// The difference, wrapping.
+    Subtract "sub" [Integer] (A, A) -> A;
+    /// The product, wrapping.
+    Multiply "mul" [Integer] (A, A) -> A;
+    /// The negation, wrapping.
+    Negate "neg" [Integer] (A) -> A;
+    /// The signed sum, or `Overflow`.
+    AddChecked "add_checked" [Integer] (A, A) -> A: RAISES;
+    /// The signed difference, or `Overflow`.
+    SubtractChecked "sub_checked" [Integer] (A, A) -> A: RAISES;
+    /// The signed product, or `Overflow`.
+    MultiplyChecked "mul_checked" [Integer] (A, A) -> A: RAISES;
+    /// The signed negation, or `Overflow`.
+    NegateChecked "neg_checked" [Integer] (A) -> A: RAISES;
+    /// The absolute value, or `Overflow`.
+    AbsoluteChecked "abs_checked" [Integer] (A) -> A: RAISES;
+    /// The signed quotient rounded down, or `Div` or `Overflow`.
+    Divide "div" [Integer] (A, A) -> A: RAISES;
+    /// The remainder with the divisor's sign, or `Div`.
+    Modulo "mod" [Integer] (A, A) -> A: RAISES;
+    /// The signed quotient rounded toward zero, or `Div` or `Overflow`.
+    Quotient "quot" [Integer] (A, A) -> A: RAISES;
+    /// The remainder with the dividend's sign, or `Div`.
+    Remainder "rem" [Integer] (A, A) -> A: RAISES;
+    /// The unsigned quotient, or `Div`.
+    DivideUnsigned "udiv" [Integer] (A, A) -> A: RAISES;
+    /// The unsigned remainder, or `Div`.
+    RemainderUnsigned "urem" [Integer] (A, A) -> A: RAISES;
+    /// Bitwise and.
+    And "and" [Integer] (A, A) -> A;
+    /// Bitwise or.
+    Or "or" [Integer] (A, A) -> A;
+    /// Bitwise exclusive or.
+    Xor "xor" [Integer] (A, A) -> A;
+    /// Bitwise complement.
+    Not "not" [Integer] (A) -> A;
+    /// Shifts left by an unsigned count. A count of the width or more gives zero.
+    ShiftLeft "shl" [Integer] (A, Int) -> A;
+    /// Shifts right by an unsigned count, filling with zeros, however large the count.
+    ShiftRight "shr" [Integer] (A, Int) -> A;
+    /// Shifts right by an unsigned count, filling with the sign, however large the count.
+    ShiftRightSigned "sar" [Integer] (A, Int) -> A;
+    /// Changes width, copying the sign into new bits or dropping high ones.
+    SignExtend "sext" [Integer, Integer] (A) -> B;
+    /// Changes width, clearing new bits or dropping high ones.
+    ZeroExtend "zext" [Integer, Integer] (A) -> B;
+    /// Changes width and keeps the signed value, or raises `Overflow`.
+    ConvertChecked "convert_checked" [Integer, Integer] (A) -> B: RAISES;
+    /// Equality of integers.
+    IntEqual "eq" [Integer] (A, A) -> Bool;
+    /// Signed `<`.
+    Less "lt" [Integer] (A, A) -> Bool;
+    /// Signed `<=`.
+    LessOrEqual "le" [Integer] (A, A) -> Bool;
+    /// Unsigned `<`.
+    LessUnsigned "ult" [Integer] (A, A) -> Bool;
+    /// Unsigned `<=`.
+    LessOrEqualUnsigned "ule" [Integer] (A, A) -> Bool;
+
+    /// The IEEE sum.
+    RealAdd "real.add" [Float] (A, A) -> A: ROUNDS;
+    /// The IEEE difference.
+    RealSubtract "real.sub" [Float] (A, A) -> A: ROUNDS;
+    /// The IEEE product.
+    RealMultiply "real.mul" [Float] (A, A) -> A: ROUNDS;
+    /// The IEEE quotient.
+    RealDivide "real.div" [Float] (A, A) -> A: ROUNDS;
+    /// The IEEE square root.
+    RealSquareRoot "real.sqrt" [Float] (A) -> A: ROUNDS;
+    /// Flips the sign bit.
+    RealNegate "real.neg" [Float] (A) -> A;
+    /// Clears the sign bit.
+    RealAbsolute "real.abs" [Float] (A) -> A;
+    /// IEEE `==`: false if either operand is a NaN.
+    RealEqual "real.eq" [Float] (A, A) -> Bool;
+    /// IEEE `<`: false if either operand is a NaN.
+    RealLess "real.lt" [Float] (A, A) -> Bool;
+    /// IEEE `<=`: false if either operand is a NaN.
+    RealLessOrEqual "real.le" [Float] (A, A) -> Bool;
+    /// A signed integer as a real.
+    RealFromInt "real.from_int" [Float] (Int) -> A: ROUNDS;
+    /// Rounds toward zero. A NaN, or a result that does not fit, gives the least integer.
+    RealTruncate "real.truncate" [Float] (A) -> Int;
+    /// Changes width.
+    RealConvert "real.convert" [Float, Float] (A) -> B: ROUNDS;
+    /// The IEEE encoding, zero-extended.
+    RealToBits "real.to_bits" [Float] (A) -> Int;
+    /// The real that the low bits encode.
+    RealFromBits "real.from_bits" [Float] (Int) -> A;
+    /// `(x, mode, n)`: the magnitude of a finite `x` in decimal, correctly rounded, ties to even.
+    /// Mode 0 gives the shortest digits that read back as `x`, and mode 1 gives `n` digits after
+    /// the point, both in the form `1.25e-3` or `1e0`. Mode 2 gives `n` digits after the point in
+    /// the form `0.001` or `12`.
+    RealDigits "real.digits" [Float] (A, Int, Int) -> Text: GUARDED;
+    /// The real nearest to a decimal of the form `12.5e-3`, with no sign in front.
+    RealParse "real.parse" [Float] (Text) -> A: GUARDED;
+    /// Sets the rounding mode: 0 to nearest, 1 down, 2 up, 3 toward zero.
+    SetRoundingMode "real.set_rounding" [] (Int): WRITES;
+    /// The rounding mode.
+    GetRoundingMode "real.get_rounding" [] () -> Int: READS;
+
+    /// The sum.
+    BigAdd "intinf.add" [] (IntInf, IntInf) -> IntInf;
+    /// The difference.
+    BigSubtract "intinf.sub" [] (IntInf, IntInf) -> IntInf;
+    /// The product.
+    BigMultiply "intinf.mul" [] (IntInf, IntInf) -> IntInf;
+    /// The negation.
+    BigNegate "intinf.neg" [] (IntInf) -> IntInf;
+    /// The absolute value.
+    BigAbsolute "intinf.abs" [] (IntInf) -> IntInf;
+    /// The quotient rounded down, or `Div`.
+    BigDivide "intinf.div" [] (IntInf, IntInf) -> IntInf: RAISES;
+    /// The remainder with the divisor's sign, or `Div`.
+    BigModulo "intinf.mod" [] (IntInf, IntInf) -> IntInf: RAISES;
+    /// The quotient rounded toward zero, or `Div`.
+    BigQuotient "intinf.quot" [] (IntInf, IntInf) -> IntInf: RAISES;
+    /// The remainder with the dividend's sign, or `Div`.
+    BigRemainder "intinf.rem" [] (IntInf, IntInf) -> IntInf: RAISES;
+    /// Bitwise and, in two's complement.
+    BigAnd "intinf.and" [] (IntInf, IntInf) -> IntInf;
+    /// Bitwise or, in two's complement.
+    BigOr "intinf.or" [] (IntInf, IntInf) -> IntInf;
+    /// Bitwise exclusive or, in two's complement.
+    BigXor "intinf.xor" [] (IntInf, IntInf) -> IntInf;
+    /// Multiplies by two to the power of an unsigned count.
+    BigShiftLeft "intinf.shl" [] (IntInf, Int) -> IntInf;
+    /// Divides by two to the power of an unsigned count, rounding down.
+    BigShiftRight "intinf.sar" [] (IntInf, Int) -> IntInf;
+    /// The number of bits in the magnitude; zero for zero.
+    BigBitLength "intinf.bit_length" [] (IntInf) -> Int;
+    /// A signed integer as a big one.
+    BigFromInt "intinf.from_int" [] (Int) -> IntInf;
+    /// An unsigned integer as a big one.
+    BigFromWord "intinf.from_word" [] (Int) -> IntInf;
+    /// The same value as a signed integer, or `Overflow`.
+    BigToInt "intinf.to_int" [] (IntInf) -> Int: RAISES;
+    /// The low 64 bits, in two's complement.
+    BigLowBits "intinf.low_bits" [] (IntInf) -> Int;
+    /// `(n, radix)`: the digits in upper case, after `~` if negative. The radix is from 2 to 36.
+    BigToString "intinf.to_string" [] (IntInf, Int) -> Text: GUARDED;
+    /// `(digits, radix)`: the value of one or more digits, in either case and with no sign.
+    BigFromString "intinf.from_string" [] (Text, Int) -> IntInf: GUARDED;
+    /// `=`.
+    BigEqual "intinf.eq" [] (IntInf, IntInf) -> Bool;
+    /// `<`.
+    BigLess "intinf.lt" [] (IntInf, IntInf) -> Bool;
+    /// `<=`.
+    BigLessOrEqual "intinf.le" [] (IntInf, IntInf) -> Bool;
+
+    /// A new cell.
+    RefNew "ref.new" [Any] (A) -> RefOfA: GENERATES;
+    /// The contents of a cell.
+    RefGet "ref.get" [Any] (RefOfA) -> A: READS;
+    /// Replaces the contents of a cell.
+    RefSet "ref.set" [Any] (RefOfA, A): WRITES;
+
+    /// `(length, element)`: a new array, or `Size` if the length is negative or over
+    /// [`MAXIMUM_LENGTH`].
+    ArrayNew "array.new" [Any] (Int, A) -> ArrayOfA: GENERATES | RAISES;
+    /// A new array whose elements must be written before they are read, or `Size`.
+    ArrayAllocate "array.allocate" [Any] (Int) -> ArrayOfA: GENERATES | RAISES;
+    /// The number of elements.
+    ArrayLength "array.length" [Any] (ArrayOfA) -> Int;
+    /// An element, or `Subscript`.
+    ArrayGet "array.get" [Any] (ArrayOfA, Int) -> A: READS | RAISES;
+    /// Replaces an element, or raises `Subscript`.
+    ArraySet "array.set" [Any] (ArrayOfA, Int, A): WRITES | RAISES;
+    /// An element, at an index that is in range.
+    ArrayGetUnchecked "array.get_unchecked" [Any] (ArrayOfA, Int) -> A: READS | GUARDED;
+    /// Replaces an element, at an index that is in range.
+    ArraySetUnchecked "array.set_unchecked" [Any] (ArrayOfA, Int, A): WRITES | GUARDED;
+    /// `(target, at, source, from, count)`: copies elements between ranges that are in bounds
+    /// and may overlap.
+    ArrayCopy "array.copy" [Any] (ArrayOfA, Int, ArrayOfA, Int, Int): READS | WRITES | GUARDED;
+    /// As `array.copy`, from a vector.
+    ArrayCopyVector "array.copy_vector" [Any] (ArrayOfA, Int, VectorOfA, Int, Int): WRITES | GUARDED;
+    /// The same elements as a vector, without a copy. The array is never written again.
+    ArrayFreeze "array.freeze" [Any] (ArrayOfA) -> VectorOfA: READS | GUARDED;
+    /// The number of elements.
+    VectorLength "vector.length" [Any] (VectorOfA) -> Int;
+    /// An element, or `Subscript`.
+    VectorGet "vector.get" [Any] (VectorOfA, Int) -> A: RAISES;
+    /// An element, at an index that is in range.
+    VectorGetUnchecked "vector.get_unchecked" [Any] (VectorOfA, Int) -> A: GUARDED;
+
+    /// Whether two strings have the same bytes.
+    StringEqual "string.eq" [] (Text, Text) -> Bool;
+    /// -1, 0 or 1, as the first string sorts before, with or after the second by unsigned bytes.
+    StringCompare "string.compare" [] (Text, Text) -> Int;
+    /// The little-endian number at a byte offset, all of which is in range.
+    StringLoad "string.load" [Number] (Text, Int) -> A: GUARDED;
+    /// The little-endian number at a byte offset, all of which is in range.
+    BytesLoad "bytes.load" [Number] (Bytes, Int) -> A: READS | GUARDED;
+    /// Writes a little-endian number at a byte offset, all of which is in range.
+    BytesStore "bytes.store" [Number] (Bytes, Int, A): WRITES | GUARDED;
+    /// The number at a C address.
+    PointerLoad "pointer.load" [Number] (Int) -> A: READS | GUARDED;
+    /// Writes a number at a C address.
+    PointerStore "pointer.store" [Number] (Int, A): WRITES | GUARDED;
+
+    /// A new exception constructor with this name, distinct from every other.
+    TagNew "tag.new" [Any] (Text) -> TagOfA: GENERATES;
+    /// An exception, from its tag and its payload.
+    ExceptionMake "exn.make" [Any] (TagOfA, A) -> Exn;
+    /// The name of an exception's tag.
+    ExceptionName "exn.name" [] (Exn) -> Text;
+
+    /// `(path, flags, mode)`: Linux's `open`, on a path with no NUL at its end. Like the three
+    /// that follow, it gives the negated `errno` if it fails.
+    SystemOpen "sys.open" [] (Text, Int, Int) -> Int: READS | WRITES;
+    /// Linux's `close`.
+    SystemClose "sys.close" [] (Int) -> Int: READS | WRITES;
+    /// `(descriptor, bytes, from, count)`: Linux's `read`, into a range that is in bounds.
+    SystemRead "sys.read" [] (Int, Bytes, Int, Int) -> Int: READS | WRITES | GUARDED;
+    /// `(descriptor, bytes, from, count)`: Linux's `write`, from a range that is in bounds.
+    SystemWrite "sys.write" [] (Int, Bytes, Int, Int) -> Int: READS | WRITES | GUARDED;
+    /// As `sys.write`, from a string.
+    SystemWriteString "sys.write_string" [] (Int, Text, Int, Int) -> Int: READS | WRITES | GUARDED;
+    /// `(descriptor, capacity)`: a new output buffer of `8 + capacity` bytes. Its first eight,
+    /// zero at first, count the pending bytes that follow them. However the program ends, those
+    /// are written to the descriptor, so that running out of memory loses no output.
+    SystemBufferOpen "sys.buffer_open" [] (Int, Int) -> Bytes: GENERATES | WRITES;
+    /// Makes an output buffer an ordinary array, without writing what is pending.
+    SystemBufferClose "sys.buffer_close" [] (Bytes): WRITES;
+    /// Writes out the output buffers and ends the program with this status.
+    SystemExit "sys.exit" [] (Int): READS | WRITES | DIVERGES;
+    /// The program's name and its arguments, each followed by a NUL.
+    SystemArguments "sys.arguments" [] () -> Text;
+    /// The environment, as `NAME=value` entries, each followed by a NUL.
+    SystemEnvironment "sys.environment" [] () -> Text: READS;
+    /// What an `errno` means, in the words of `strerror`.
+    SystemErrorMessage "sys.error_message" [] (Int) -> Text;
+    /// A measure of the run so far. In nanoseconds: 0 the time since 1970, 1 a monotonic clock,
+    /// 2 user time, 3 system time, 4 the collector's time. In bytes: 5 all that was allocated.
+    SystemMeasure "sys.measure" [] (Int) -> Int: READS | WRITES;
+    /// Runs a full collection.
+    SystemCollect "sys.collect" [] (): WRITES;
+}
+
+/// The most elements that an array or a vector can have, so that a length fits a 32-bit `int`.
+pub const MAXIMUM_LENGTH: u64 = i32::MAX as u64;

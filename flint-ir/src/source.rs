@@ -1,0 +1,171 @@
+//! Source files, and positions in them.
+//!
+//! All the files of a program share one space of byte offsets, so a [`Span`] is two numbers and
+//! names its file implicitly. Lines and columns are worked out only when one is shown.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+
+/// A range of bytes in one of a program's [`Sources`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Span {
+    /// The offset of the first byte.
+    pub start: u32,
+    /// The offset just past the last byte.
+    pub end: u32,
+}
+
+impl Span {
+    /// The span of code that comes from no file.
+    pub const NONE: Self = Self { start: 0, end: 0 };
+
+    /// The bytes `start..end`.
+    pub fn new(start: u32, end: u32) -> Self {
+        Self { start, end }
+    }
+
+    /// The least span that covers both.
+    pub fn to(self, other: Self) -> Self {
+        match (self, other) {
+            (Self::NONE, span) | (span, Self::NONE) => span,
+            _ => Self::new(self.start.min(other.start), self.end.max(other.end)),
+        }
+    }
+}
+
+/// Who wrote a file. Dumps and remarks leave out the library unless asked.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    /// The program being compiled.
+    User,
+    /// The Basis Library.
+    Library,
+}
+
+/// One file. Its text is bytes, because SML source need not be UTF-8.
+#[derive(Debug)]
+pub struct SourceFile {
+    path: String,
+    text: Cow<'static, [u8]>,
+    origin: Origin,
+    start: u32,
+    line_starts: OnceLock<Vec<u32>>,
+}
+
+impl SourceFile {
+    /// The path, as messages show it.
+    pub fn path(&self) -> &str {
+        &self.path
+    }
+
+    /// The contents.
+    pub fn text(&self) -> &[u8] {
+        &self.text
+    }
+
+    /// Who wrote the file.
+    pub fn origin(&self) -> Origin {
+        self.origin
+    }
+
+    /// The span of a range of this file's bytes.
+    pub fn span(&self, range: Range<usize>) -> Span {
+        // `Sources::add` has seen to it that the whole file fits.
+        Span::new(self.start + range.start as u32, self.start + range.end as u32)
+    }
+
+    /// The range of this file's bytes that `span` covers.
+    pub fn range(&self, span: Span) -> Range<usize> {
+        let local = |offset: u32| (offset.saturating_sub(self.start) as usize).min(self.text.len());
+        local(span.start)..local(span.end)
+    }
+
+    /// The line and column of a byte of this file, both counted from one. A column counts the
+    /// characters of a line that is UTF-8, and the bytes of any other.
+    pub fn line_and_column(&self, offset: usize) -> (usize, usize) {
+        let starts = self.line_starts.get_or_init(|| line_starts(&self.text));
+        let line = starts.partition_point(|&start| start as usize <= offset).max(1);
+        let before = self.text.get(starts[line - 1] as usize..offset).unwrap_or_default();
+        let width = std::str::from_utf8(before).map_or(before.len(), |text| text.chars().count());
+        (line, width + 1)
+    }
+}
+
+/// Lines end in LF, CRLF or a lone CR. A byte-order mark is not part of the first.
+fn line_starts(text: &[u8]) -> Vec<u32> {
+    const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";
+    let first = if text.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() } else { 0 };
+    let ends_line = |&index: &usize| {
+        text[index] == b'\n' || (text[index] == b'\r' && text.get(index + 1) != Some(&b'\n'))
+    };
+    let later = (0..text.len()).filter(ends_line).map(|index| index + 1);
+    std::iter::once(first).chain(later).map(|start| start as u32).collect()
+}
+
+/// The files of one program. Cloning shares their texts.
+#[derive(Clone, Debug, Default)]
+pub struct Sources {
+    files: Vec<Arc<SourceFile>>,
+}
+
+impl Sources {
+    /// Adds a file, or gives `None` if the files would then pass 4 GiB in all.
+    pub fn add(
+        &mut self,
+        path: impl Into<String>,
+        text: impl Into<Cow<'static, [u8]>>,
+        origin: Origin,
+    ) -> Option<Arc<SourceFile>> {
+        let text = text.into();
+        // A gap before each file gives its end an offset of its own, and keeps zero for no file.
+        let start = self.files.last().map_or(0, |last| last.start + last.text.len() as u32) + 1;
+        start.checked_add(u32::try_from(text.len() + 1).ok()?)?;
+        let file =
+            SourceFile { path: path.into(), text, origin, start, line_starts: OnceLock::new() };
+        self.files.push(Arc::new(file));
+        self.files.last().cloned()
+    }
+
+    /// The files, in the order in which they were added.
+    pub fn files(&self) -> impl Iterator<Item = &SourceFile> {
+        self.files.iter().map(Arc::as_ref)
+    }
+
+    /// The file in which `span` starts.
+    pub fn file(&self, span: Span) -> Option<&SourceFile> {
+        let later = self.files.partition_point(|file| file.start <= span.start);
+        Some(&self.files[later.checked_sub(1)?])
+    }
+
+    /// Whether `span` lies in the Basis Library.
+    pub fn is_library(&self, span: Span) -> bool {
+        self.file(span).is_some_and(|file| file.origin == Origin::Library)
+    }
+
+    /// Where `span` starts.
+    pub fn locate(&self, span: Span) -> Option<Location<'_>> {
+        let file = self.file(span)?;
+        let (line, column) = file.line_and_column(file.range(span).start);
+        Some(Location { path: file.path(), line, column })
+    }
+}
+
+/// A position as people read it. It displays as `FILE:LINE:COLUMN`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Location<'a> {
+    /// The file's path.
+    pub path: &'a str,
+    /// The line, counted from one.
+    pub line: usize,
+    /// The column, counted from one.
+    pub column: usize,
+}
+
+impl fmt::Display for Location<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}:{}:{}", self.path, self.line, self.column)
+    }
+}

@@ -1,0 +1,464 @@
+//! Kinds, types and datatype declarations.
+//!
+//! Types are hash-consed in a [`Types`] table, so two types are equal exactly when their ids are,
+//! and a type that is huge as a tree stays small as a graph. A type variable is a de Bruijn pair,
+//! so what an open type means depends on the [`Depth`] at which it is written. All arithmetic on
+//! those pairs is in `types/substitution.rs`.
+
+mod properties;
+mod substitution;
+
+use std::ops::{Index, IndexMut};
+
+use la_arena::{Arena, Idx};
+use smallvec::SmallVec;
+
+use self::substitution::Substitutions;
+pub use self::substitution::{Depth, Placed, Substitution};
+use crate::interner::Interner;
+use crate::{Name, Span};
+
+/// A type in a [`Types`] table.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct TypeId(u32);
+
+/// A sequence of types in a [`Types`] table.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct TypeList(u32);
+
+/// The sequence of parameters that one quantifier binds, in a [`Types`] table.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Binder(u32);
+
+/// A datatype declaration in a [`Types`] table.
+pub type DatatypeId = Idx<Datatype>;
+
+/// A few types, held apart from the table so that it can grow meanwhile.
+pub type TypeVec = SmallVec<[TypeId; 4]>;
+
+/// The outermost node of a type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Type {
+    /// A fixed number of bits: an integer, a word or a character.
+    Int(IntWidth),
+    /// An IEEE number.
+    Real(RealWidth),
+    /// An integer of any size.
+    IntInf,
+    /// An exception.
+    Exn,
+    /// An exception constructor, with the type of its payload.
+    Tag(TypeId),
+    /// A mutable cell.
+    Ref(TypeId),
+    /// A mutable sequence.
+    Array(TypeId),
+    /// An immutable sequence.
+    Vector(TypeId),
+    /// An immutable tuple. The empty one is `unit`.
+    Record(TypeList),
+    /// A function from several values to several values.
+    Function {
+        /// What it takes.
+        parameters: TypeList,
+        /// What it returns.
+        results: TypeList,
+    },
+    /// A datatype at some arguments.
+    Data(DatatypeId, TypeList),
+    /// A parameter of an enclosing abstraction, quantifier or datatype declaration.
+    Variable(TypeVariable),
+    /// The type of an abstraction, which yields several values. It is never a type argument, nor
+    /// part of one.
+    Forall {
+        /// The parameters.
+        binder: Binder,
+        /// The types of the values, written under the binder.
+        results: TypeList,
+    },
+}
+
+/// The width of an integer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum IntWidth {
+    /// 8 bits.
+    W8 = 8,
+    /// 16 bits.
+    W16 = 16,
+    /// 32 bits.
+    W32 = 32,
+    /// 64 bits.
+    W64 = 64,
+}
+
+impl IntWidth {
+    /// The number of bits.
+    pub fn bits(self) -> u32 {
+        self as u32
+    }
+
+    /// The low bits of `value`, read as signed.
+    pub fn signed(self, value: i64) -> i64 {
+        let spare = 64 - self.bits();
+        (value << spare) >> spare
+    }
+
+    /// The low bits of `value`, read as unsigned.
+    pub fn unsigned(self, value: i64) -> u64 {
+        value as u64 & (u64::MAX >> (64 - self.bits()))
+    }
+}
+
+/// The width of a real.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum RealWidth {
+    /// Single precision.
+    W32 = 32,
+    /// Double precision.
+    W64 = 64,
+}
+
+/// A de Bruijn pair.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct TypeVariable {
+    /// How many binders lie between the variable and its own.
+    pub binder: u32,
+    /// Which parameter of that binder it is.
+    pub position: u32,
+}
+
+/// A set of types.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Kind {
+    /// Any type.
+    Mono,
+    /// The types whose values are one word that the collector can inspect.
+    Box,
+}
+
+impl Kind {
+    /// Whether every type of this kind is also of kind `other`.
+    pub fn is_subkind_of(self, other: Self) -> bool {
+        self == other || other == Self::Mono
+    }
+}
+
+/// What a type parameter asks of its arguments.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Constraint {
+    /// The kind that they have.
+    pub kind: Kind,
+    /// Whether they admit equality.
+    pub equality: bool,
+}
+
+impl Constraint {
+    /// The constraint that every type meets.
+    pub const ANY: Self = Self { kind: Kind::Mono, equality: false };
+    /// The constraint that the types of kind `box` meet.
+    pub const BOX: Self = Self { kind: Kind::Box, equality: false };
+}
+
+/// A datatype declaration. It is closed: the fields' types are written under one binder, that of
+/// its own parameters, which are all of kind `mono`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Datatype {
+    /// The name in the source. Two declarations may have the same one.
+    pub name: Name,
+    /// Where it is declared.
+    pub span: Span,
+    /// The names of its parameters.
+    pub parameters: Vec<Name>,
+    /// Its constructors, which terms name by position.
+    pub constructors: Vec<Constructor>,
+}
+
+impl Datatype {
+    /// Whether no constructor has a field.
+    pub fn is_enumeration(&self) -> bool {
+        self.constructors.iter().all(|constructor| constructor.fields == TypeList::EMPTY)
+    }
+}
+
+/// One alternative of a datatype.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Constructor {
+    /// The name in the source.
+    pub name: Name,
+    /// The types of the fields in its block.
+    pub fields: TypeList,
+}
+
+/// The types that every table starts with, in the order in which `Types::default` interns them.
+impl TypeId {
+    /// `int8`: also a character and a byte.
+    pub const INT8: Self = Self(0);
+    /// `int16`.
+    pub const INT16: Self = Self(1);
+    /// `int32`.
+    pub const INT32: Self = Self(2);
+    /// `int`, of 64 bits.
+    pub const INT: Self = Self(3);
+    /// `real32`.
+    pub const REAL32: Self = Self(4);
+    /// `real`, of 64 bits.
+    pub const REAL: Self = Self(5);
+    /// `intinf`.
+    pub const INTINF: Self = Self(6);
+    /// `exn`.
+    pub const EXN: Self = Self(7);
+    /// The empty record.
+    pub const UNIT: Self = Self(8);
+    /// The datatype whose constructors are `false` and `true`, in that order.
+    pub const BOOL: Self = Self(9);
+    /// `vector int8`.
+    pub const STRING: Self = Self(10);
+    /// `array int8`.
+    pub const BYTES: Self = Self(11);
+    /// The type of an exception constructor with no payload.
+    pub const UNIT_TAG: Self = Self(12);
+
+    /// The integer type of this width.
+    pub fn int(width: IntWidth) -> Self {
+        match width {
+            IntWidth::W8 => Self::INT8,
+            IntWidth::W16 => Self::INT16,
+            IntWidth::W32 => Self::INT32,
+            IntWidth::W64 => Self::INT,
+        }
+    }
+
+    /// The real type of this width.
+    pub fn real(width: RealWidth) -> Self {
+        match width {
+            RealWidth::W32 => Self::REAL32,
+            RealWidth::W64 => Self::REAL,
+        }
+    }
+
+    /// A dense number for side tables. A type's parts have smaller numbers than the type.
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+impl TypeList {
+    /// The list of no types.
+    pub const EMPTY: Self = Self(0);
+}
+
+/// The types and datatypes of one program. Index it with any of their ids.
+#[derive(Clone, Debug)]
+pub struct Types {
+    nodes: Interner<Type>,
+    lists: Interner<TypeVec>,
+    binders: Interner<SmallVec<[Constraint; 8]>>,
+    /// For each type and each list, how many enclosing binders its variables reach.
+    node_reach: Vec<u32>,
+    list_reach: Vec<u32>,
+    datatypes: Arena<Datatype>,
+    substitutions: Substitutions,
+}
+
+impl Default for Types {
+    fn default() -> Self {
+        let mut types = Self {
+            nodes: Interner::default(),
+            lists: Interner::default(),
+            binders: Interner::default(),
+            node_reach: Vec::new(),
+            list_reach: Vec::new(),
+            datatypes: Arena::default(),
+            substitutions: Substitutions::default(),
+        };
+        let empty = types.list(&[]);
+        let boolean = types.declare("bool".into(), Span::NONE, Vec::new());
+        types[boolean].constructors =
+            ["false", "true"].map(|name| Constructor { name: name.into(), fields: empty }).into();
+        for (id, node) in [
+            (TypeId::INT8, Type::Int(IntWidth::W8)),
+            (TypeId::INT16, Type::Int(IntWidth::W16)),
+            (TypeId::INT32, Type::Int(IntWidth::W32)),
+            (TypeId::INT, Type::Int(IntWidth::W64)),
+            (TypeId::REAL32, Type::Real(RealWidth::W32)),
+            (TypeId::REAL, Type::Real(RealWidth::W64)),
+            (TypeId::INTINF, Type::IntInf),
+            (TypeId::EXN, Type::Exn),
+            (TypeId::UNIT, Type::Record(empty)),
+            (TypeId::BOOL, Type::Data(boolean, empty)),
+            (TypeId::STRING, Type::Vector(TypeId::INT8)),
+            (TypeId::BYTES, Type::Array(TypeId::INT8)),
+            (TypeId::UNIT_TAG, Type::Tag(TypeId::UNIT)),
+        ] {
+            assert_eq!(types.intern(node), id, "the built-in types have fixed ids");
+        }
+        types
+    }
+}
+
+impl Types {
+    /// The id of a type.
+    pub fn intern(&mut self, node: Type) -> TypeId {
+        let id = TypeId(self.nodes.intern(&node, || node));
+        if id.index() == self.node_reach.len() {
+            self.node_reach.push(self.reach_of_node(node));
+        }
+        id
+    }
+
+    /// The id of a list of types.
+    pub fn list(&mut self, types: &[TypeId]) -> TypeList {
+        let id = self.lists.intern(types, || types.into());
+        if id as usize == self.list_reach.len() {
+            let reach = types.iter().map(|ty| self.node_reach[ty.index()]).max();
+            self.list_reach.push(reach.unwrap_or(0));
+        }
+        TypeList(id)
+    }
+
+    /// The id of a list of type parameters.
+    pub fn binder(&mut self, constraints: &[Constraint]) -> Binder {
+        Binder(self.binders.intern(constraints, || constraints.into()))
+    }
+
+    /// A copy of a list, for use while the table grows.
+    pub fn to_vec(&self, list: TypeList) -> TypeVec {
+        self[list].into()
+    }
+
+    /// The record type with these fields.
+    pub fn record(&mut self, fields: &[TypeId]) -> TypeId {
+        let fields = self.list(fields);
+        self.intern(Type::Record(fields))
+    }
+
+    /// The function type with these parameters and results.
+    pub fn function(&mut self, parameters: &[TypeId], results: &[TypeId]) -> TypeId {
+        let (parameters, results) = (self.list(parameters), self.list(results));
+        self.intern(Type::Function { parameters, results })
+    }
+
+    /// A datatype at these arguments.
+    pub fn data(&mut self, datatype: DatatypeId, arguments: &[TypeId]) -> TypeId {
+        let arguments = self.list(arguments);
+        self.intern(Type::Data(datatype, arguments))
+    }
+
+    /// A parameter of the innermost binder.
+    pub fn parameter(&mut self, position: usize) -> TypeId {
+        self.intern(Type::Variable(TypeVariable { binder: 0, position: position as u32 }))
+    }
+
+    /// Declares a datatype with no constructors yet, so that their fields can mention it.
+    pub fn declare(&mut self, name: Name, span: Span, parameters: Vec<Name>) -> DatatypeId {
+        self.datatypes.alloc(Datatype { name, span, parameters, constructors: Vec::new() })
+    }
+
+    /// Every datatype, in the order of declaration. The first is `bool`.
+    pub fn datatypes(&self) -> impl ExactSizeIterator<Item = (DatatypeId, &Datatype)> {
+        self.datatypes.iter()
+    }
+
+    /// How many types the table holds: the bound on [`TypeId::index`].
+    pub fn count(&self) -> usize {
+        self.node_reach.len()
+    }
+
+    /// Whether a type has no free variable.
+    pub fn is_closed(&self, ty: TypeId) -> bool {
+        self.node_reach[ty.index()] == 0
+    }
+
+    /// The types directly inside `ty`. Those of a quantifier are written under its binder.
+    pub fn parts(&self, ty: TypeId) -> TypeVec {
+        match self[ty] {
+            Type::Int(_) | Type::Real(_) | Type::IntInf | Type::Exn | Type::Variable(_) => {
+                TypeVec::new()
+            }
+            Type::Tag(part) | Type::Ref(part) | Type::Array(part) | Type::Vector(part) => {
+                [part].into_iter().collect()
+            }
+            Type::Record(list) | Type::Data(_, list) | Type::Forall { results: list, .. } => {
+                self.to_vec(list)
+            }
+            Type::Function { parameters, results } => {
+                self[parameters].iter().chain(&self[results]).copied().collect()
+            }
+        }
+    }
+
+    /// `ty` with other [`parts`](Self::parts), as many as it has now.
+    pub fn with_parts(&mut self, ty: TypeId, parts: &[TypeId]) -> TypeId {
+        let node = match self[ty] {
+            Type::Int(_) | Type::Real(_) | Type::IntInf | Type::Exn | Type::Variable(_) => {
+                return ty;
+            }
+            Type::Tag(_) => Type::Tag(parts[0]),
+            Type::Ref(_) => Type::Ref(parts[0]),
+            Type::Array(_) => Type::Array(parts[0]),
+            Type::Vector(_) => Type::Vector(parts[0]),
+            Type::Record(_) => Type::Record(self.list(parts)),
+            Type::Data(datatype, _) => Type::Data(datatype, self.list(parts)),
+            Type::Forall { binder, .. } => Type::Forall { binder, results: self.list(parts) },
+            Type::Function { parameters, .. } => {
+                let (parameters, results) = parts.split_at(self[parameters].len());
+                return self.function(parameters, results);
+            }
+        };
+        self.intern(node)
+    }
+
+    fn reach_of_node(&self, node: Type) -> u32 {
+        let of_list = |list: TypeList| self.list_reach[list.0 as usize];
+        match node {
+            Type::Int(_) | Type::Real(_) | Type::IntInf | Type::Exn => 0,
+            Type::Variable(variable) => variable.binder + 1,
+            Type::Tag(part) | Type::Ref(part) | Type::Array(part) | Type::Vector(part) => {
+                self.node_reach[part.index()]
+            }
+            Type::Record(list) | Type::Data(_, list) => of_list(list),
+            Type::Function { parameters, results } => of_list(parameters).max(of_list(results)),
+            Type::Forall { results, .. } => of_list(results).saturating_sub(1),
+        }
+    }
+}
+
+impl Index<TypeId> for Types {
+    type Output = Type;
+
+    fn index(&self, id: TypeId) -> &Type {
+        self.nodes.get(id.0)
+    }
+}
+
+impl Index<TypeList> for Types {
+    type Output = [TypeId];
+
+    fn index(&self, id: TypeList) -> &[TypeId] {
+        self.lists.get(id.0)
+    }
+}
+
+impl Index<Binder> for Types {
+    type Output = [Constraint];
+
+    fn index(&self, id: Binder) -> &[Constraint] {
+        self.binders.get(id.0)
+    }
+}
+
+impl Index<DatatypeId> for Types {
+    type Output = Datatype;
+
+    fn index(&self, id: DatatypeId) -> &Datatype {
+        &self.datatypes[id]
+    }
+}
+
+impl IndexMut<DatatypeId> for Types {
+    fn index_mut(&mut self, id: DatatypeId) -> &mut Datatype {
+        &mut self.datatypes[id]
+    }
+}

@@ -1,0 +1,74 @@
+//! Questions that typing asks about types: their kinds, their fields, and what primitives take.
+
+use super::{Binder, Constraint, Kind, Type, TypeId, TypeList, TypeVariable, TypeVec, Types};
+use crate::{Primitive, Slot};
+
+impl Types {
+    /// The constraint on a variable that is written under `binders`, outermost first.
+    pub fn constraint(&self, variable: TypeVariable, binders: &[Binder]) -> Constraint {
+        let binder = binders[binders.len() - 1 - variable.binder as usize];
+        self[binder][variable.position as usize]
+    }
+
+    /// The least kind of a type that is written under `binders`, outermost first.
+    pub fn kind(&self, ty: TypeId, binders: &[Binder]) -> Kind {
+        match self[ty] {
+            Type::Int(_) | Type::Real(_) => Kind::Mono,
+            Type::Variable(variable) => self.constraint(variable, binders).kind,
+            _ => Kind::Box,
+        }
+    }
+
+    /// The types of the fields of one constructor of `ty`, which is a datatype's instance.
+    pub fn constructor_fields(&mut self, ty: TypeId, constructor: u32) -> TypeList {
+        let Type::Data(datatype, arguments) = self[ty] else {
+            panic!("only a datatype has constructors, but this is {:?}", self[ty]);
+        };
+        self.instantiate(self[datatype].constructors[constructor as usize].fields, arguments)
+    }
+
+    /// The parameters and the results of `ty`, which is a function type.
+    pub fn function_parts(&self, ty: TypeId) -> (TypeList, TypeList) {
+        let Type::Function { parameters, results } = self[ty] else {
+            panic!("only a function can be called, but this is {:?}", self[ty]);
+        };
+        (parameters, results)
+    }
+
+    /// The types of a primitive's operands, at type arguments that are in its classes.
+    pub fn primitive_operands(&mut self, primitive: Primitive, arguments: TypeList) -> TypeVec {
+        if let Primitive::Foreign { .. } = primitive {
+            return self.to_vec(self.function_parts(self[arguments][0]).0);
+        }
+        primitive.signature().operands.iter().map(|&slot| self.fill(slot, arguments)).collect()
+    }
+
+    /// The type of a primitive's result, if it has one, at type arguments that are in its classes.
+    pub fn primitive_result(
+        &mut self,
+        primitive: Primitive,
+        arguments: TypeList,
+    ) -> Option<TypeId> {
+        if let Primitive::Foreign { .. } = primitive {
+            return self[self.function_parts(self[arguments][0]).1].first().copied();
+        }
+        primitive.signature().result.map(|slot| self.fill(slot, arguments))
+    }
+
+    fn fill(&mut self, slot: Slot, arguments: TypeList) -> TypeId {
+        match slot {
+            Slot::A => self[arguments][0],
+            Slot::B => self[arguments][1],
+            Slot::RefOfA => self.intern(Type::Ref(self[arguments][0])),
+            Slot::ArrayOfA => self.intern(Type::Array(self[arguments][0])),
+            Slot::VectorOfA => self.intern(Type::Vector(self[arguments][0])),
+            Slot::TagOfA => self.intern(Type::Tag(self[arguments][0])),
+            Slot::Bool => TypeId::BOOL,
+            Slot::Int => TypeId::INT,
+            Slot::IntInf => TypeId::INTINF,
+            Slot::Text => TypeId::STRING,
+            Slot::Bytes => TypeId::BYTES,
+            Slot::Exn => TypeId::EXN,
+        }
+    }
+}

@@ -1,0 +1,278 @@
+//! Shifting and substitution: the only arithmetic on de Bruijn indices in the compiler.
+//!
+//! A pass never counts binders. It pairs a type with the [`Depth`] at which it is written, asks
+//! for the same type at another depth, or describes what becomes of each binder that it enters as
+//! a [`Substitution`]. Every operation skips closed types and is memoised, so it costs at most the
+//! size of a type as a graph.
+
+use hashbrown::HashMap;
+
+use super::{Type, TypeId, TypeList, TypeVariable, TypeVec, Types};
+use crate::interner::Interner;
+
+/// How many type abstractions enclose a place in the program.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Depth(u32);
+
+impl Depth {
+    /// Outside every abstraction.
+    pub const TOP: Self = Self(0);
+
+    /// Stands for the depth of a place where only differences of depth matter.
+    const ANYWHERE: Self = Self(1 << 30);
+
+    /// The depth under `binders` abstractions.
+    pub fn new(binders: usize) -> Self {
+        Self(binders as u32)
+    }
+
+    /// The depth inside one more abstraction.
+    #[must_use]
+    pub fn inside(self) -> Self {
+        Self(self.0 + 1)
+    }
+
+    /// The number of enclosing abstractions.
+    pub fn binders(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// A type that can be carried across binders: it is written at the least depth at which it is in
+/// scope. So two placed types from the same nest of binders are the same exactly when equal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Placed {
+    ty: TypeId,
+    depth: Depth,
+}
+
+impl Placed {
+    /// The least depth at which the type is in scope.
+    pub fn depth(self) -> Depth {
+        self.depth
+    }
+}
+
+/// What the type variables of some code stand for in the place that it is being moved to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Substitution {
+    /// The code's outermost binders, this many, stay as they are.
+    kept: Depth,
+    /// What became of the binders inside those.
+    innermost: Option<FrameId>,
+}
+
+impl Substitution {
+    /// For code written at `depth` that stays under the same binders, and perhaps further ones.
+    pub fn identity(depth: Depth) -> Self {
+        Self { kept: depth, innermost: None }
+    }
+}
+
+type FrameId = u32;
+
+/// The types that replace the parameters of one binder.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+struct Frame {
+    arguments: TypeList,
+    written_at: Depth,
+    /// How many frames are outside this one.
+    height: u32,
+    outer: Option<FrameId>,
+    /// A frame further out, spaced as in a skew-binary list so that lookup is logarithmic.
+    jump: Option<FrameId>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Substitutions {
+    frames: Interner<Frame>,
+    results: HashMap<(Operation, TypeId, u32), TypeId>,
+    nearest: HashMap<(TypeId, u32), Option<u32>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum Operation {
+    Shift(i32),
+    Apply(Substitution, Depth),
+}
+
+impl Types {
+    /// The type that is `ty` at depth `from`, as it is written at depth `to` in the same nest of
+    /// binders. It must be in scope there.
+    pub fn shift(&mut self, ty: TypeId, from: Depth, to: Depth) -> TypeId {
+        if from == to {
+            return ty;
+        }
+        self.transform(Operation::Shift(to.0 as i32 - from.0 as i32), ty, 0)
+    }
+
+    /// Detaches `ty` from the depth at which it is written.
+    pub fn place(&mut self, ty: TypeId, written_at: Depth) -> Placed {
+        let depth =
+            self.nearest_free(ty, 0).map_or(Depth::TOP, |index| Depth(written_at.0 - index));
+        Placed { ty: self.shift(ty, written_at, depth), depth }
+    }
+
+    /// A placed type as it is written at `depth`, which is no less than its own.
+    pub fn at(&mut self, placed: Placed, depth: Depth) -> TypeId {
+        assert!(placed.depth <= depth, "a type cannot leave the scope of its variables");
+        self.shift(placed.ty, placed.depth, depth)
+    }
+
+    /// A parameter of the abstraction whose body lies at depth `body`.
+    pub fn placed_parameter(&mut self, body: Depth, position: usize) -> Placed {
+        Placed { ty: self.parameter(position), depth: body }
+    }
+
+    /// Carries a substitution into the body of an abstraction whose parameters are replaced by
+    /// `arguments`, which are written at the new code's depth `written_at`.
+    pub fn extend(
+        &mut self,
+        outer: Substitution,
+        arguments: TypeList,
+        written_at: Depth,
+    ) -> Substitution {
+        let frames = &mut self.substitutions.frames;
+        let (height, jump) = match outer.innermost {
+            None => (0, None),
+            Some(id) => {
+                let parent = frames.get(id);
+                let near = parent.jump.map(|jump| frames.get(jump));
+                let far = near.and_then(|near| near.jump);
+                let is_even = near.zip(far).is_some_and(|(near, far)| {
+                    parent.height - near.height == near.height - frames.get(far).height
+                });
+                (parent.height + 1, if is_even { far } else { Some(id) })
+            }
+        };
+        let frame = Frame { arguments, written_at, height, outer: outer.innermost, jump };
+        Substitution { kept: outer.kept, innermost: Some(frames.intern(&frame, || frame)) }
+    }
+
+    /// Carries a substitution into the body of an abstraction that keeps its `count` parameters,
+    /// and whose body lies at depth `body` in the new code.
+    pub fn extend_unchanged(
+        &mut self,
+        outer: Substitution,
+        count: usize,
+        body: Depth,
+    ) -> Substitution {
+        if outer.innermost.is_none() && outer.kept.inside() == body {
+            return Substitution::identity(body);
+        }
+        let parameters: TypeVec = (0..count).map(|position| self.parameter(position)).collect();
+        let parameters = self.list(&parameters);
+        self.extend(outer, parameters, body)
+    }
+
+    /// What a type of the old code is at `depth` in the new code.
+    pub fn apply(&mut self, substitution: Substitution, ty: TypeId, depth: Depth) -> TypeId {
+        if substitution == Substitution::identity(depth) {
+            return ty;
+        }
+        self.transform(Operation::Apply(substitution, depth), ty, 0)
+    }
+
+    /// [`apply`](Self::apply) for each type of a list.
+    pub fn apply_to_list(
+        &mut self,
+        substitution: Substitution,
+        list: TypeList,
+        depth: Depth,
+    ) -> TypeList {
+        if self.list_reach[list.0 as usize] == 0 || substitution == Substitution::identity(depth) {
+            return list;
+        }
+        let mut types = self.to_vec(list);
+        for ty in &mut types {
+            *ty = self.apply(substitution, *ty, depth);
+        }
+        self.list(&types)
+    }
+
+    /// Types that are written under one binder, with `arguments` for its parameters: the results
+    /// of a quantifier, or the fields of a constructor.
+    pub fn instantiate(&mut self, under_binder: TypeList, arguments: TypeList) -> TypeList {
+        if self.list_reach[under_binder.0 as usize] == 0 {
+            return under_binder;
+        }
+        let here = Depth::ANYWHERE;
+        let substitution = self.extend(Substitution::identity(here), arguments, here);
+        self.apply_to_list(substitution, under_binder, here)
+    }
+
+    /// Applies `operation` to the variables of `ty` that reach past `bound` binders.
+    fn transform(&mut self, operation: Operation, ty: TypeId, bound: u32) -> TypeId {
+        if self.node_reach[ty.index()] <= bound {
+            return ty;
+        }
+        if let Some(&result) = self.substitutions.results.get(&(operation, ty, bound)) {
+            return result;
+        }
+        let result = if let Type::Variable(variable) = self[ty] {
+            self.transform_variable(operation, variable, bound)
+        } else {
+            let inner = bound + u32::from(matches!(self[ty], Type::Forall { .. }));
+            let mut parts = self.parts(ty);
+            for part in &mut parts {
+                *part = self.transform(operation, *part, inner);
+            }
+            self.with_parts(ty, &parts)
+        };
+        self.substitutions.results.insert((operation, ty, bound), result);
+        result
+    }
+
+    fn transform_variable(
+        &mut self,
+        operation: Operation,
+        TypeVariable { binder, position }: TypeVariable,
+        bound: u32,
+    ) -> TypeId {
+        let free = binder - bound;
+        let free = match operation {
+            Operation::Shift(amount) => free.checked_add_signed(amount),
+            Operation::Apply(Substitution { kept, innermost }, depth) => {
+                let frames = innermost.map_or(0, |id| self.substitutions.frames.get(id).height + 1);
+                if let Some(id) = innermost.filter(|_| free < frames) {
+                    let frame = self.frame_at(id, frames - 1 - free);
+                    let argument = self[frame.arguments][position as usize];
+                    return self.shift(argument, frame.written_at, Depth(depth.0 + bound));
+                }
+                (free - frames + depth.0).checked_sub(kept.0)
+            }
+        };
+        let free = free.expect("a type cannot leave the scope of its variables");
+        self.intern(Type::Variable(TypeVariable { binder: free + bound, position }))
+    }
+
+    fn frame_at(&self, innermost: FrameId, height: u32) -> Frame {
+        let frames = &self.substitutions.frames;
+        let mut frame = frames.get(innermost);
+        while frame.height > height {
+            let jump = frame.jump.filter(|&jump| frames.get(jump).height >= height);
+            frame =
+                frames.get(jump.or(frame.outer).expect("only the lowest frame has no outer one"));
+        }
+        *frame
+    }
+
+    /// The least index among the variables of `ty` that reach past `bound` binders, counted from
+    /// outside those binders.
+    fn nearest_free(&mut self, ty: TypeId, bound: u32) -> Option<u32> {
+        if self.node_reach[ty.index()] <= bound {
+            return None;
+        }
+        if let Type::Variable(variable) = self[ty] {
+            return Some(variable.binder - bound);
+        }
+        if let Some(&nearest) = self.substitutions.nearest.get(&(ty, bound)) {
+            return nearest;
+        }
+        let inner = bound + u32::from(matches!(self[ty], Type::Forall { .. }));
+        let nearest =
+            self.parts(ty).iter().filter_map(|&part| self.nearest_free(part, inner)).min();
+        self.substitutions.nearest.insert((ty, bound), nearest);
+        nearest
+    }
+}
