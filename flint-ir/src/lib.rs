@@ -8,6 +8,7 @@
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
+mod analysis;
 mod builder;
 mod constant;
 mod diagnostic;
@@ -17,10 +18,13 @@ mod name;
 mod pass;
 mod primitive;
 mod program;
+mod rewriter;
+mod side_table;
 mod source;
 mod term;
 mod types;
 
+pub use analysis::{BodyEffects, Census, FreeVariables, strongly_connected_components};
 pub use builder::Builder;
 pub use constant::{BuiltinException, Constant, Constants, Literal};
 pub use diagnostic::{Diagnostic, Severity};
@@ -29,6 +33,8 @@ pub use name::Name;
 pub use pass::{Pass, Remark, Report};
 pub use primitive::{Class, MAXIMUM_LENGTH, Primitive, Signature, Slot};
 pub use program::Program;
+pub use rewriter::{Rewrite, Rewriter};
+pub use side_table::{SideTable, VariableMap};
 pub use source::{Location, Origin, SourceFile, Sources, Span};
 pub use term::{
     Arm, Atom, Atoms, Binding, Body, BodyId, Declaration, Function, FunctionId, Inlining,

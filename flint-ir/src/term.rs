@@ -7,7 +7,7 @@
 use la_arena::Idx;
 use smallvec::SmallVec;
 
-use crate::{Constant, Constraint, Depth, Effects, Name, Primitive, Span, TypeId, TypeList};
+use crate::{Constant, Constraint, Depth, Effects, Name, Primitive, Span, TypeId, TypeList, Types};
 
 /// A variable of a [`Program`](crate::Program).
 pub type Variable = Idx<Declaration>;
@@ -84,6 +84,13 @@ pub struct Body {
     pub bindings: Vec<Binding>,
     /// A term for which [`Term::can_be_tail`] holds.
     pub tail: Term,
+}
+
+impl Body {
+    /// The terms of the bindings, and then the tail.
+    pub fn terms(&self) -> impl Iterator<Item = &Term> {
+        self.bindings.iter().map(|binding| &binding.term).chain([&self.tail])
+    }
 }
 
 /// Names for the results of a term.
@@ -346,5 +353,29 @@ impl Term {
     /// Lets `visit` change the term's own operands.
     pub fn for_each_operand_mut(&mut self, visit: impl FnMut(&mut Atom)) {
         visit_operands!(self, visit);
+    }
+
+    /// Changes the types that the term itself mentions, leaving aside those of variables.
+    pub fn map_types(
+        &mut self,
+        types: &mut Types,
+        mut map: impl FnMut(&mut Types, TypeId) -> TypeId,
+    ) {
+        match self {
+            Self::Construct { ty, .. } => *ty = map(types, *ty),
+            Self::Primitive(Operation { types: list, .. })
+            | Self::Branch { test: Operation { types: list, .. }, .. }
+            | Self::Instantiate { types: list, .. } => *list = types.map_list(*list, map),
+            Self::Return(_)
+            | Self::Call { .. }
+            | Self::Switch { .. }
+            | Self::Handle { .. }
+            | Self::Raise { .. }
+            | Self::Unreachable
+            | Self::Record(_)
+            | Self::Select { .. }
+            | Self::Functions(_)
+            | Self::Abstraction { .. } => {}
+        }
     }
 }

@@ -328,6 +328,16 @@ impl Types {
         self[list].into()
     }
 
+    /// The list of the images of a list's types.
+    pub fn map_list(
+        &mut self,
+        list: TypeList,
+        mut map: impl FnMut(&mut Self, TypeId) -> TypeId,
+    ) -> TypeList {
+        let images: TypeVec = self.to_vec(list).into_iter().map(|ty| map(self, ty)).collect();
+        if images[..] == self[list] { list } else { self.list(&images) }
+    }
+
     /// The record type with these fields.
     pub fn record(&mut self, fields: &[TypeId]) -> TypeId {
         let fields = self.list(fields);

@@ -173,23 +173,6 @@ impl Types {
         self.transform(Operation::Apply(substitution, depth), ty, 0)
     }
 
-    /// [`apply`](Self::apply) for each type of a list.
-    pub fn apply_to_list(
-        &mut self,
-        substitution: Substitution,
-        list: TypeList,
-        depth: Depth,
-    ) -> TypeList {
-        if self.list_reach[list.0 as usize] == 0 || substitution == Substitution::identity(depth) {
-            return list;
-        }
-        let mut types = self.to_vec(list);
-        for ty in &mut types {
-            *ty = self.apply(substitution, *ty, depth);
-        }
-        self.list(&types)
-    }
-
     /// Types that are written under one binder, with `arguments` for its parameters: the results
     /// of a quantifier, or the fields of a constructor.
     pub fn instantiate(&mut self, under_binder: TypeList, arguments: TypeList) -> TypeList {
@@ -198,7 +181,7 @@ impl Types {
         }
         let here = Depth::ANYWHERE;
         let substitution = self.extend(Substitution::identity(here), arguments, here);
-        self.apply_to_list(substitution, under_binder, here)
+        self.map_list(under_binder, |types, ty| types.apply(substitution, ty, here))
     }
 
     /// Applies `operation` to the variables of `ty` that reach past `bound` binders.

@@ -1,0 +1,383 @@
+//! The traversal that passes are written with.
+//!
+//! A pass implements [`Rewrite`] and overrides the hooks for what it changes. The [`Rewriter`]
+//! takes each body apart and builds it again, in order, and does the bookkeeping on the way:
+//!
+//! - Operands reach a hook with [replacements](Rewriter::replace) made.
+//! - Types reach a hook as they are written at the place being built. Code that moves across a
+//!   binder carries a pending [`Substitution`], which is applied as the code is visited, once.
+//! - A [copy](Rewriter::splice_copy) gets variables of its own.
+//! - A pass can [defer](Rewriter::defer) a definition until it has seen the whole of its scope.
+//!
+//! This pass turns `x * 2` into `x + x`:
+//!
+//! ```
+//! use flint_ir::{Atom, Literal, Primitive, Program, Rewrite, Rewriter, Term};
+//!
+//! struct Double;
+//!
+//! impl Rewrite for Double {
+//!     fn term(&mut self, rewriter: &mut Rewriter, term: Term) -> Term {
+//!         if let Term::Primitive(operation) = &term
+//!             && operation.primitive == Primitive::Multiply
+//!             && let [x, Atom::Constant(factor)] = operation.operands[..]
+//!             && let Literal::Int(_, 2) = rewriter.program.constants[factor]
+//!         {
+//!             let ty = rewriter.type_of(x);
+//!             return Term::Primitive(rewriter.operation(Primitive::Add, &[ty], &[x, x]));
+//!         }
+//!         rewriter.descend(self, term)
+//!     }
+//! }
+//!
+//! let mut program = Program::default();
+//! Rewriter::run(&mut program, &mut Double);
+//! ```
+
+use std::mem;
+use std::ops::{Deref, DerefMut};
+
+use crate::{
+    Atom, Binding, Body, BodyId, Builder, Depth, FunctionId, Program, Substitution, Term, TypeId,
+    TypeList, TypeParameter, Variable, VariableMap,
+};
+
+/// The hooks of a pass. Each defaults to keeping the code as it is.
+pub trait Rewrite: Sized {
+    /// Rewrites a term, bound or in a tail. The hook may append bindings, and gives the term that
+    /// stands for the results. The bodies inside `term` have not been visited: pass it to
+    /// [`Rewriter::descend`] to keep them.
+    fn term(&mut self, rewriter: &mut Rewriter, term: Term) -> Term {
+        rewriter.descend(self, term)
+    }
+
+    /// Rewrites a binding, appending what takes its place.
+    fn binding(&mut self, rewriter: &mut Rewriter, binding: Binding) {
+        rewriter.keep(self, binding);
+    }
+
+    /// Rewrites a body, on entry to which `binders` are bound.
+    fn body(&mut self, rewriter: &mut Rewriter, binders: &[Variable], body: BodyId) -> BodyId {
+        let _ = binders;
+        rewriter.nested(self, |pass, rewriter| rewriter.splice(pass, body))
+    }
+
+    /// Appends the bindings for a place that was [deferred](Rewriter::defer) under `key`.
+    fn resume(&mut self, rewriter: &mut Rewriter, key: Variable) {
+        let _ = (rewriter, key);
+        panic!("a pass that defers a place must say how to resume it");
+    }
+
+    /// Says whether a rewritten binding stays. A body's bindings are offered last first, each
+    /// once all of its scope is final.
+    fn retain(&mut self, rewriter: &mut Rewriter, binding: &Binding) -> bool {
+        let _ = (rewriter, binding);
+        true
+    }
+}
+
+/// Rebuilds a program under the direction of a [`Rewrite`]. It is also the [`Builder`] of the new
+/// code.
+pub struct Rewriter<'program> {
+    builder: Builder<'program>,
+    /// What the type variables of the code being read stand for.
+    substitution: Substitution,
+    replacements: VariableMap<Option<Atom>>,
+    /// While a copy is made: the replacements to put back afterwards, so that a body can be
+    /// copied again, even from within a copy of itself.
+    overwritten: Option<Vec<(Variable, Option<Atom>)>>,
+    deferred: Vec<Deferred>,
+}
+
+/// A place in an open body to come back to.
+struct Deferred {
+    key: Variable,
+    position: usize,
+    substitution: Substitution,
+}
+
+impl Rewriter<'_> {
+    /// Rewrites a whole program.
+    pub fn run(program: &mut Program, pass: &mut impl Rewrite) {
+        let main = program.main;
+        let mut rewriter = Rewriter {
+            builder: Builder::new(program),
+            substitution: Substitution::identity(Depth::TOP),
+            replacements: VariableMap::default(),
+            overwritten: None,
+            deferred: Vec::new(),
+        };
+        rewriter.program.main = pass.body(&mut rewriter, &[], main);
+    }
+
+    /// Rewrites a binding's term and appends it. A copy becomes a replacement instead.
+    pub fn keep(&mut self, pass: &mut impl Rewrite, binding: Binding) {
+        match pass.term(self, binding.term) {
+            Term::Return(atoms) => self.replace_all(&binding.variables, &atoms),
+            term => self.builder.bindings.push(Binding { variables: binding.variables, term }),
+        }
+    }
+
+    /// Rewrites the bodies inside a term.
+    pub fn descend(&mut self, pass: &mut impl Rewrite, mut term: Term) -> Term {
+        match &mut term {
+            Term::Switch { arms, default, .. } => {
+                for arm in arms {
+                    arm.body = self.enter(pass, &mut arm.fields, arm.body);
+                }
+                *default = default.map(|body| pass.body(self, &[], body));
+            }
+            Term::Branch { then, otherwise, .. } => {
+                *then = pass.body(self, &[], *then);
+                *otherwise = pass.body(self, &[], *otherwise);
+            }
+            Term::Handle { body, exception, handler } => {
+                *body = pass.body(self, &[], *body);
+                *handler = self.enter(pass, std::slice::from_mut(exception), *handler);
+            }
+            Term::Functions(functions) => {
+                for function in functions {
+                    *function = self.descend_function(pass, *function);
+                }
+            }
+            Term::Abstraction { parameters, body } => {
+                self.enter_binder(parameters);
+                let (outer, depth) = (self.substitution, self.depth());
+                let inner = self.program.types.extend_unchanged(outer, parameters.len(), depth);
+                *body = self.under(inner, |rewriter| pass.body(rewriter, &[], *body));
+                self.leave_binder();
+            }
+            Term::Return(_)
+            | Term::Call { .. }
+            | Term::Raise { .. }
+            | Term::Unreachable
+            | Term::Record(_)
+            | Term::Select { .. }
+            | Term::Construct { .. }
+            | Term::Primitive(_)
+            | Term::Instantiate { .. } => {}
+        }
+        term
+    }
+
+    /// Rewrites one function.
+    pub fn descend_function(&mut self, pass: &mut impl Rewrite, id: FunctionId) -> FunctionId {
+        let mut function = self.program[id].clone();
+        function.body = self.enter(pass, &mut function.parameters, function.body);
+        if self.is_copying() {
+            return self.program.functions.alloc(function);
+        }
+        self.program[id] = function;
+        id
+    }
+
+    /// Brings `binders` into the new code, and rewrites the body that they are bound in.
+    pub fn enter(
+        &mut self,
+        pass: &mut impl Rewrite,
+        binders: &mut [Variable],
+        body: BodyId,
+    ) -> BodyId {
+        for binder in binders.iter_mut() {
+            *binder = self.declare(*binder);
+        }
+        pass.body(self, binders, body)
+    }
+
+    /// Builds a body: `build` appends its bindings and gives its tail, and then its deferred
+    /// places are resumed.
+    pub fn nested<P: Rewrite>(
+        &mut self,
+        pass: &mut P,
+        build: impl FnOnce(&mut P, &mut Self) -> Term,
+    ) -> BodyId {
+        let (start, mark) = (self.builder.bindings.len(), self.deferred.len());
+        self.begin_body();
+        let tail = build(pass, self);
+        let tail = self.as_tail(tail);
+        self.settle(pass, start, mark, P::retain);
+        self.end_body(tail)
+    }
+
+    /// Rewrites the bindings of `body` into the open body, and gives its rewritten tail.
+    pub fn splice(&mut self, pass: &mut impl Rewrite, body: BodyId) -> Term {
+        let Body { bindings, mut tail } =
+            if self.is_copying() { self.program[body].clone() } else { self.take(body) };
+        for mut binding in bindings {
+            self.update(&mut binding.term);
+            for variable in &mut binding.variables {
+                *variable = self.declare(*variable);
+                self.span = self.program[*variable].span;
+            }
+            pass.binding(self, binding);
+        }
+        self.update(&mut tail);
+        pass.term(self, tail)
+    }
+
+    /// As [`splice`](Self::splice), but `body` stays as it is and the new code has variables of
+    /// its own. Its type variables mean what `substitution` says, and `binders` stand for `values`.
+    /// Places that are deferred within the copy are resumed when it ends.
+    pub fn splice_copy(
+        &mut self,
+        pass: &mut impl Rewrite,
+        body: BodyId,
+        substitution: Substitution,
+        (binders, values): (&[Variable], &[Atom]),
+    ) -> Term {
+        let outer = self.overwritten.replace(Vec::new());
+        let mark = self.deferred.len();
+        self.replace_all(binders, values);
+        let tail = self.under(substitution, |rewriter| rewriter.splice(pass, body));
+        let start =
+            self.deferred.get(mark).map_or(self.builder.bindings.len(), |first| first.position);
+        self.settle(pass, start, mark, |_, _, _| true);
+        let overwritten = mem::replace(&mut self.overwritten, outer);
+        for (variable, replacement) in overwritten.into_iter().flatten().rev() {
+            self.replacements[variable] = replacement;
+        }
+        tail
+    }
+
+    /// Removes a body from the program, for the caller to drop or to put somewhere else.
+    pub fn take(&mut self, body: BodyId) -> Body {
+        self.builder.vacant.push(body);
+        mem::take(&mut self.program[body])
+    }
+
+    /// Marks the current place. When the rest of the open body has been rewritten, the pass is
+    /// [resumed](Rewrite::resume) here, under the present substitution. Later places come first.
+    pub fn defer(&mut self, key: Variable) {
+        let position = self.builder.bindings.len();
+        self.deferred.push(Deferred { key, position, substitution: self.substitution });
+    }
+
+    /// Makes the code that is still to be read say `atom` for `variable`.
+    pub fn replace(&mut self, variable: Variable, atom: Atom) {
+        let old = self.replacements[variable].replace(atom);
+        if let Some(overwritten) = &mut self.overwritten {
+            overwritten.push((variable, old));
+        }
+    }
+
+    /// [`replace`](Self::replace) for each pair.
+    pub fn replace_all(&mut self, variables: &[Variable], atoms: &[Atom]) {
+        assert_eq!(variables.len(), atoms.len(), "each variable is replaced by one operand");
+        for (&variable, &atom) in variables.iter().zip(atoms) {
+            self.replace(variable, atom);
+        }
+    }
+
+    /// What the new code says for an operand of the old.
+    pub fn resolve(&self, mut atom: Atom) -> Atom {
+        while let Some(replacement) = atom.variable().and_then(|old| self.replacements[old]) {
+            atom = replacement;
+        }
+        atom
+    }
+
+    /// What the type variables of the code being read stand for. Keep it with any code that is
+    /// put aside, and read that code [`under`](Self::under) it.
+    pub fn substitution(&self) -> Substitution {
+        self.substitution
+    }
+
+    /// Reads code under another substitution.
+    pub fn under<T>(&mut self, substitution: Substitution, read: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = mem::replace(&mut self.substitution, substitution);
+        let result = read(self);
+        self.substitution = outer;
+        result
+    }
+
+    /// The substitution for the body of an abstraction that was met under `outer`, and whose
+    /// parameters become `arguments`, which are written here.
+    pub fn instantiation(&mut self, outer: Substitution, arguments: TypeList) -> Substitution {
+        let depth = self.depth();
+        self.program.types.extend(outer, arguments, depth)
+    }
+
+    /// Runs `write` under a new binder, or right here if there are no `parameters`.
+    pub fn within_binder<T>(
+        &mut self,
+        parameters: &[TypeParameter],
+        write: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        if parameters.is_empty() {
+            return write(self);
+        }
+        self.enter_binder(parameters);
+        let result = write(self);
+        self.leave_binder();
+        result
+    }
+
+    /// Brings a variable of the old code into the new, to be bound here.
+    pub fn declare(&mut self, variable: Variable) -> Variable {
+        let ty = self.substitute(self.program[variable].ty);
+        if self.is_copying() {
+            let copy = self.variable_like(variable, ty);
+            self.replace(variable, copy.into());
+            return copy;
+        }
+        let depth = self.depth();
+        let declaration = &mut self.program[variable];
+        (declaration.ty, declaration.depth) = (ty, depth);
+        variable
+    }
+
+    fn is_copying(&self) -> bool {
+        self.overwritten.is_some()
+    }
+
+    fn substitute(&mut self, ty: TypeId) -> TypeId {
+        let (substitution, depth) = (self.substitution, self.depth());
+        self.program.types.apply(substitution, ty, depth)
+    }
+
+    /// Brings the term's own operands and types up to date.
+    fn update(&mut self, term: &mut Term) {
+        term.for_each_operand_mut(|atom| *atom = self.resolve(*atom));
+        let (substitution, depth) = (self.substitution, self.depth());
+        if substitution != Substitution::identity(depth) {
+            let types = &mut self.builder.program.types;
+            term.map_types(types, |types, ty| types.apply(substitution, ty, depth));
+        }
+    }
+
+    /// Goes back through the bindings from `start` on, resuming the places deferred since `mark`.
+    fn settle<P: Rewrite>(
+        &mut self,
+        pass: &mut P,
+        start: usize,
+        mark: usize,
+        retain: impl Fn(&mut P, &mut Rewriter, &Binding) -> bool,
+    ) {
+        let mut later = Vec::with_capacity(self.builder.bindings.len() - start);
+        loop {
+            let place = if self.deferred.len() > mark { self.deferred.pop() } else { None };
+            let position = place.as_ref().map_or(start, |place| place.position);
+            while self.builder.bindings.len() > position {
+                let binding = self.builder.bindings.pop();
+                later.extend(binding.filter(|binding| retain(pass, self, binding)));
+            }
+            let Some(Deferred { key, substitution, .. }) = place else { break };
+            self.under(substitution, |rewriter| pass.resume(rewriter, key));
+        }
+        self.builder.bindings.extend(later.into_iter().rev());
+    }
+}
+
+impl<'program> Deref for Rewriter<'program> {
+    type Target = Builder<'program>;
+
+    fn deref(&self) -> &Self::Target {
+        &self.builder
+    }
+}
+
+impl DerefMut for Rewriter<'_> {
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.builder
+    }
+}
