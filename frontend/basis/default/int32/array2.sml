@@ -1,0 +1,1 @@
+structure IntArray2 = Int32Array2

@@ -1,0 +1,4 @@
+structure IntVector = IntInfVector
+structure IntVectorSlice = IntInfVectorSlice
+structure IntArray = IntInfArray
+structure IntArraySlice = IntInfArraySlice

@@ -1,0 +1,1 @@
+structure RealArray2 = Real32Array2

@@ -1,0 +1,3 @@
+structure PackRealBig = PackReal32Big
+structure PackRealLittle = PackReal32Little
+structure PackRealHost = PackReal32Host

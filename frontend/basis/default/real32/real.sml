@@ -1,0 +1,2 @@
+structure Real = Real32
+structure Math = Real.Math

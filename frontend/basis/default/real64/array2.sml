@@ -1,0 +1,1 @@
+structure RealArray2 = Real64Array2

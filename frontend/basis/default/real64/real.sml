@@ -1,0 +1,2 @@
+structure Real = Real64
+structure Math = Real.Math

@@ -1,0 +1,3 @@
+structure PackWordBig = PackWord32Big
+structure PackWordLittle = PackWord32Little
+structure PackWordHost = PackWord32Host

@@ -1,0 +1,1 @@
+structure WordArray2 = Word64Array2

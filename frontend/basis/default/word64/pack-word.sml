@@ -1,0 +1,3 @@
+structure PackWordBig = PackWord64Big
+structure PackWordLittle = PackWord64Little
+structure PackWordHost = PackWord64Host

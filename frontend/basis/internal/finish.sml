@@ -1,0 +1,39 @@
+(* How a program ends. The compiler calls `normally` after the last declaration, and `uncaught` on
+   an exception that escapes. Every program contains this code, so it uses little else. *)
+
+structure Finish =
+struct
+  (* What `OS.Process.atExit` registered, newest first. *)
+  val actions : (unit -> unit) list ref = ref []
+  val exiting = ref false
+
+  (* Flushes the functional streams. The runtime flushes the buffers of plain files itself. *)
+  val flushStreams : (unit -> unit) ref = ref (fn () => ())
+
+  fun atExit action = if !exiting then () else actions := action :: !actions
+
+  (* Each action is removed before it runs, so one that calls `exit` does not run again. *)
+  fun runActions () =
+    case !actions of
+      [] => ()
+    | action :: rest => (actions := rest; action () handle _ => (); runActions ())
+
+  fun exit status : unit =
+    ( exiting := true
+    ; runActions ()
+    ; !flushStreams ()
+    ; (_prim "sys.exit" : int64 -> unit) status
+    )
+
+  fun normally () = exit 0
+
+  fun uncaught exn =
+    let
+      val message = ExceptionText.message exn handle _ => ExceptionText.name exn
+      val line = RawString.concat ["unhandled exception: ", message, "\n"]
+      val write = _prim "sys.write_string" : int64 * string * int64 * int64 -> int64
+    in
+      ignore (write (2, line, 0, RawString.length line));
+      exit 1
+    end
+end

@@ -1,0 +1,188 @@
+(* The imperative input streams of `TextIO` and `BinIO`. Like those of file-output.sml, they are
+   buffers in front of descriptors until they are redirected to functional streams. *)
+
+structure FileInput =
+struct
+  type redirection =
+    { input : unit -> string, input1 : unit -> char option, inputN : int -> string
+    , inputAll : unit -> string, inputLine : unit -> string option, canInput : int -> int option
+    , lookahead : unit -> char option, close : unit -> unit, stream : exn }
+
+  datatype state =
+      Open
+    | AtEnd (* An end of file has been seen, and no operation has consumed it yet. *)
+    | Detached (* Closed, or never had a descriptor: nothing follows what is in the buffer. *)
+    | Redirected of redirection
+
+  (* The unread bytes lie from `start` up to `stop`. There are none in a redirected stream, so the
+     fast paths need not look at the state. *)
+  datatype instream =
+    Instream of
+      { name : string, descriptor : int32, buffer : char array
+      , start : int64 ref, stop : int64 ref, state : state ref }
+
+  local
+    open Index
+
+    val capacity : int64 = 16384
+
+    fun fail (name, function, cause) = raise IO.Io {name = name, function = function, cause = cause}
+
+    fun make (name, descriptor, buffer, count, state) =
+      Instream
+        { name = name, descriptor = descriptor, buffer = buffer
+        , start = ref 0, stop = ref count, state = ref state }
+
+    fun available (Instream {start, stop, ...}) = !stop - !start
+
+    fun take (Instream {buffer, start, ...}, count) : string =
+      RawArray.toVector (buffer, !start, count) before start := !start + count
+
+    (* Whether there is something to take, after reading more if need be. *)
+    fun fill (function, stream as Instream {name, descriptor, buffer, start, stop, state}) =
+      available stream > 0
+      orelse
+        (case !state of
+           Open =>
+             let
+               val count =
+                 Descriptor.read (descriptor, (buffer, 0, RawArray.length buffer))
+                 handle cause => fail (name, function, cause)
+             in
+               start := 0;
+               stop := count;
+               if count = 0 then state := AtEnd else ();
+               count > 0
+             end
+         | _ => false)
+
+    fun consumeEnd (Instream {state, ...}) = case !state of AtEnd => state := Open | _ => ()
+
+    fun dispatch (Instream {state, ...}, redirected, direct) =
+      case !state of Redirected redirection => redirected redirection | _ => direct ()
+
+    (* Takes up to `count` bytes, stopping after an end of file. *)
+    fun gather (function, stream, count) =
+      let
+        fun loop (0, pieces) = pieces
+          | loop (wanted, pieces) =
+              if fill (function, stream) then
+                let val count = smaller (wanted, available stream)
+                in loop (wanted - count, take (stream, count) :: pieces)
+                end
+              else (consumeEnd stream; pieces)
+      in
+        RawVector.concatReversed (loop (count, []))
+      end
+
+    fun next (Instream {buffer, start, ...}) =
+      let val i = !start in start := i + 1; RawArray.get (buffer, i) end
+
+    fun peek (Instream {buffer, start, ...}) = RawArray.get (buffer, !start)
+
+    fun encode (SOME c) = RawString.code c
+      | encode NONE = ~1
+
+    fun input1Slowly stream =
+      dispatch (stream, fn {input1, ...} : redirection => encode (input1 ()), fn () =>
+        if fill ("input1", stream) then RawString.code (next stream) else (consumeEnd stream; ~1))
+
+    fun lookaheadSlowly (function, stream) =
+      dispatch (stream, fn {lookahead, ...} : redirection => encode (lookahead ()), fn () =>
+        if fill (function, stream) then RawString.code (peek stream) else ~1)
+
+    fun checkCount (n : int) = if n < 0 orelse n > RawArray.maximumLength then raise Size else toIndex n
+  in
+    val stdIn =
+      Instream
+        { name = "<stdin>", descriptor = 0
+        , buffer = (_prim "array.allocate" : int64 -> char array) capacity
+        , start = ref 0, stop = ref 0, state = ref Open }
+
+    fun fromDescriptor (descriptor, name) = make (name, descriptor, RawArray.allocate capacity, 0, Open)
+
+    fun fromRedirection redirection =
+      make ("<stream>", ~1, RawArray.allocate 0, 0, Redirected redirection)
+
+    fun openIn path =
+      fromDescriptor (Descriptor.openFile (path, Descriptor.readOnly), path)
+      handle cause => fail (path, "openIn", cause)
+
+    fun openString text =
+      let val count = RawString.length text
+      in make ("<string>", ~1, RawVector.toArray (text, 0, count), count, Detached)
+      end
+
+    (* `input1` and `lookahead`, giving a code or -1 at the end. The option is then built in one
+       place, where it cancels against the user's `case`. *)
+    fun nextCode stream =
+      if available stream > 0 then RawString.code (next stream) else input1Slowly stream
+
+    fun peekCode stream =
+      if available stream > 0 then RawString.code (peek stream)
+      else lookaheadSlowly ("lookahead", stream)
+
+    fun endOfStream stream = available stream = 0 andalso lookaheadSlowly ("endOfStream", stream) < 0
+
+    fun input stream =
+      dispatch (stream, fn {input, ...} : redirection => input (), fn () =>
+        if fill ("input", stream) then take (stream, available stream) else (consumeEnd stream; ""))
+
+    fun inputN (stream, n) =
+      dispatch (stream, fn {inputN, ...} : redirection => inputN n, fn () =>
+        if checkCount n <= available stream then take (stream, toIndex n)
+        else gather ("inputN", stream, toIndex n))
+
+    fun inputAll stream =
+      dispatch (stream, fn {inputAll, ...} : redirection => inputAll (), fn () =>
+        gather ("inputAll", stream, 0x7FFFFFFFFFFFFFFF))
+
+    fun inputLine (stream as Instream {buffer, start, stop, ...}) =
+      let
+        fun scan (i, last, pieces) =
+          if i = last then refill (take (stream, available stream) :: pieces)
+          else if RawArray.get (buffer, i) = #"\n" then
+            let val piece = take (stream, i + 1 - !start)
+            in SOME (case pieces of [] => piece | _ => RawVector.concatReversed (piece :: pieces))
+            end
+          else scan (i + 1, last, pieces)
+        and refill pieces =
+          if fill ("inputLine", stream) then scan (!start, !stop, pieces)
+          else
+            case pieces of
+              [] => (consumeEnd stream; NONE)
+            | _ => SOME (RawVector.concatReversed ("\n" :: pieces))
+      in
+        dispatch (stream, fn {inputLine, ...} : redirection => inputLine (), fn () => refill [])
+      end
+
+    fun canInput (stream as Instream {name, descriptor, state, ...}, n) =
+      let
+        fun wouldBlock () =
+          case !state of
+            Open =>
+              (available stream = 0 andalso not (Poll.isReady (descriptor, Poll.input))
+               handle cause => fail (name, "canInput", cause))
+          | _ => false
+      in
+        dispatch (stream, fn {canInput, ...} : redirection => canInput n, fn () =>
+          if n < 0 then raise Size
+          else if wouldBlock () then NONE
+          else (ignore (fill ("canInput", stream)); SOME (fromIndex (smaller (toIndex n, available stream)))))
+      end
+
+    fun takeBuffered stream = take (stream, available stream)
+
+    fun enter (Instream {start, stop, state, ...}, next) = (start := !stop; state := next)
+    fun redirect (stream, redirection) = enter (stream, Redirected redirection)
+
+    fun closeIn (stream as Instream {name, descriptor, state, ...}) =
+      case !state of
+        Redirected {close, ...} => close ()
+      | Detached => enter (stream, Detached)
+      | _ =>
+          ( enter (stream, Detached)
+          ; Descriptor.close descriptor handle cause => fail (name, "closeIn", cause)
+          )
+  end
+end

@@ -1,0 +1,17 @@
+(* The argument of the `StreamIO` functor, and a notion of lines. *)
+signature STREAM_ELEMENTS =
+sig
+  structure PrimIO : PRIM_IO
+  structure Vector : MONO_VECTOR
+  structure VectorSlice : MONO_VECTOR_SLICE
+  structure Array : MONO_ARRAY
+  structure ArraySlice : MONO_ARRAY_SLICE
+  sharing type PrimIO.elem = Vector.elem = VectorSlice.elem = Array.elem = ArraySlice.elem
+  sharing type PrimIO.vector = Vector.vector = VectorSlice.vector = Array.vector = ArraySlice.vector
+  sharing type PrimIO.vector_slice = VectorSlice.slice = ArraySlice.vector_slice
+  sharing type PrimIO.array = Array.array = ArraySlice.array
+  sharing type PrimIO.array_slice = ArraySlice.slice
+
+  val someElem : PrimIO.elem
+  val isNewline : PrimIO.elem -> bool
+end

@@ -1,0 +1,104 @@
+(* Reals written in decimal, apart from any binary format. *)
+
+structure Decimal =
+struct
+  (* `Finite (digits, exponent)` is 0.digits times ten to the exponent. Its digits neither begin
+     nor end with a zero, so zero has none. *)
+  datatype magnitude = Finite of string * int64 | Infinite | NotANumber
+
+  fun finite (digits, exponent : int64) =
+    let
+      fun isZero i = RawVector.get (digits, i) = #"0"
+      fun back stop = if stop > 0 andalso isZero (stop - 1) then back (stop - 1) else stop
+      val stop = back (RawString.length digits)
+      fun forward start = if start < stop andalso isZero start then forward (start + 1) else start
+      val start = forward 0
+    in
+      if start = stop then Finite ("", 0)
+      else Finite (RawVector.extract (digits, start, stop - start), exponent - start)
+    end
+
+  (* Orders finite magnitudes that are not zero. *)
+  fun less ((digits, exponent : int64), (digits' : string, exponent')) =
+    exponent < exponent' orelse (exponent = exponent' andalso digits < digits')
+
+  (* Far beyond the range of any real, and within that of any `int`. *)
+  val exponentLimit : int64 = 1000000000
+
+  (* Reads an exponent. If no whole one is there, reads nothing and gives zero. *)
+  fun scanExponent read source =
+    case Scan.keyword "e" read source of
+      NONE => (0, source)
+    | SOME rest =>
+        let
+          val (negative, rest) = Scan.sign read rest
+          fun step (n, digit) = Index.smaller (n * 10 + digit, exponentLimit)
+        in
+          case Scan.foldDigits (10, step, 0) read rest of
+            SOME (n, rest) => (if negative then ~n else n, rest)
+          | NONE => (0, source)
+        end
+
+  fun scanMagnitude read source =
+    case Scan.decimal read source of
+      SOME ((whole, fraction), rest) =>
+        let val (exponent, rest) = scanExponent read rest
+        in SOME (finite (RawString.append (whole, fraction), exponent + RawString.length whole), rest)
+        end
+    | NONE =>
+        case Scan.keyword "inf" read source of
+          SOME rest => SOME (Infinite, Option.getOpt (Scan.keyword "inity" read rest, rest))
+        | NONE => Option.map (fn rest => (NotANumber, rest)) (Scan.keyword "nan" read source)
+
+  (* Gives whether the number is negative, and its magnitude. *)
+  fun scan read source =
+    let val (negative, source) = Scan.sign read (StringCvt.skipWS read source)
+    in Option.map (fn (magnitude, rest) => ((negative, magnitude), rest)) (scanMagnitude read source)
+    end
+
+  (* Splits what `real.digits` writes, such as "1.25e-3", into "1.25" and ~3. *)
+  fun splitScientific text =
+    let
+      val marker = RawString.find (text, 0, #"e")
+      fun read i = if i < RawString.length text then SOME (RawVector.get (text, i), i + 1) else NONE
+    in
+      (RawVector.extract (text, 0, marker), #1 (scanExponent read marker))
+    end
+
+  fun fromScientific text =
+    let
+      val (mantissa, exponent) = splitScientific text
+      val digits = RawString.concat (RawString.terminatedFields (mantissa, #"."))
+    in
+      case finite (digits, exponent + 1) of Finite parts => parts | _ => ("", 0)
+    end
+
+  (* The form that `real.parse` reads. *)
+  fun toScientific (digits, exponent : int64) =
+    RawString.concat
+      ["0.", digits, "0", if exponent < 0 then "e-" else "e", Digits.signedDecimal (abs exponent)]
+
+  (* The form of `StringCvt.EXACT`. *)
+  fun exact ("", _) = "0.0"
+    | exact (digits, 0 : int64) = RawString.append ("0.", digits)
+    | exact (digits, exponent) = RawString.concat ["0.", digits, "E", Digits.signedDecimal exponent]
+
+  (* The form of `StringCvt.GEN`: the shorter of the fixed and the scientific notation, and the
+     fixed one if they tie. *)
+  fun general ("", _) = "0"
+    | general (digits, exponent) =
+        let
+          val count = RawString.length digits
+          fun zeros n = RawString.repeat (#"0", n)
+          fun pointAfter n =
+            if n >= count then [digits, zeros (n - count)]
+            else if n <= 0 then ["0.", zeros (~n), digits]
+            else [RawVector.extract (digits, 0, n), ".", RawVector.extract (digits, n, count - n)]
+          val fixed = pointAfter exponent
+          val scientific = List.@ (pointAfter 1, ["E", Digits.signedDecimal (exponent - 1)])
+        in
+          RawString.concat
+            (if RawVector.totalLength fixed <= RawVector.totalLength scientific then fixed
+             else scientific)
+        end
+end

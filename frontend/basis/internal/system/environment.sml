@@ -1,0 +1,19 @@
+structure Environment =
+struct
+  (* As "NAME=value". *)
+  fun entries () = RawString.terminatedFields ((_prim "sys.environment" : unit -> string) (), #"\000")
+
+  fun find name =
+    let
+      fun search [] = NONE
+        | search (entry :: rest) =
+            let val (equals, size) = (RawString.find (entry, 0, #"="), RawString.length entry)
+            in
+              if equals < size andalso RawVector.extract (entry, 0, equals) = name then
+                SOME (RawVector.extract (entry, equals + 1, size - equals - 1))
+              else search rest
+            end
+    in
+      search (entries ())
+    end
+end

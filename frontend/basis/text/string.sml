@@ -1,0 +1,5 @@
+structure String = Strings (
+  type char = char
+  val maxChar = Char.maxChar
+  structure Substring = Substring
+  val difference = _prim "string.compare" : string * string -> int64)

@@ -1,0 +1,1 @@
+structure Substring = Substrings (type char = char val compare = Char.compare)
