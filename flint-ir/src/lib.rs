@@ -10,6 +10,7 @@
 
 mod analysis;
 mod builder;
+mod check;
 mod constant;
 mod diagnostic;
 mod effects;
@@ -22,10 +23,12 @@ mod rewriter;
 mod side_table;
 mod source;
 mod term;
+mod text;
 mod types;
 
 pub use analysis::{BodyEffects, Census, FreeVariables, strongly_connected_components};
 pub use builder::Builder;
+pub use check::check;
 pub use constant::{BuiltinException, Constant, Constants, Literal};
 pub use diagnostic::{Diagnostic, Severity};
 pub use effects::Effects;
@@ -40,6 +43,7 @@ pub use term::{
     Arm, Atom, Atoms, Binding, Body, BodyId, Declaration, Function, FunctionId, Inlining,
     Operation, Pattern, Term, TypeParameter, Variable, Variables,
 };
+pub use text::{NESTING_LIMIT, ParseError, PrintOptions, parse, parse_file};
 pub use types::{
     Binder, Constraint, Constructor, Datatype, DatatypeId, Depth, IntWidth, Kind, Placed,
     RealWidth, Substitution, Type, TypeId, TypeList, TypeVariable, TypeVec, Types,

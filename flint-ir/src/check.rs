@@ -1,0 +1,487 @@
+//! The checker: decides whether a program is well formed and well typed, by the rules in
+//! `docs/ir.md`.
+//!
+//! It makes one traversal, and passes down the types that each body must give. It trusts nothing
+//! that a pass can get wrong: each type is found to be in scope before anything shifts it, and each
+//! body to be unvisited before it is entered.
+
+mod equality;
+mod formation;
+
+use hashbrown::HashSet;
+
+use self::formation::Formation;
+use crate::text::counted;
+use crate::{
+    Arm, Atom, BodyId, Class, Constraint, Diagnostic, Effects, FunctionId, Literal, Name,
+    Operation, Pattern, Program, Span, Term, Type, TypeId, TypeList, TypeParameter, TypeVec,
+    Variable,
+};
+
+/// Checks a program. The time is linear in its size.
+///
+/// # Errors
+///
+/// At the first term that breaks a rule. The notes show the term, and both types of a mismatch.
+#[allow(clippy::result_large_err, reason = "it is returned once, as every pass returns its error")]
+pub fn check(program: &Program) -> Result<(), Diagnostic> {
+    let mut checker = Checker {
+        program,
+        formation: Formation::new(program.types.clone()),
+        scopes: vec![Scope::Ahead; program.variables.len()],
+        in_scope: Vec::new(),
+        owned_bodies: vec![false; program.bodies.len()],
+        owned_functions: vec![false; program.functions.len()],
+        parameter_names: Vec::new(),
+        is_inert: false,
+        site: Site { variables: &[], term: &program[program.main].tail, span: Span::NONE },
+    };
+    checker.body(&[], program.main, None).map_err(|error| *error)
+}
+
+type Checked<T = ()> = Result<T, Box<Diagnostic>>;
+
+/// The types that a term must give. The program's own results may be any.
+type Wanted<'a> = Option<&'a [TypeId]>;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Scope {
+    Ahead,
+    Open,
+    Closed,
+}
+
+/// What is being checked, for the error.
+#[derive(Clone, Copy)]
+struct Site<'a> {
+    variables: &'a [Variable],
+    term: &'a Term,
+    /// The term's span, or else the last that was met.
+    span: Span,
+}
+
+struct Checker<'a> {
+    program: &'a Program,
+    formation: Formation,
+    scopes: Vec<Scope>,
+    in_scope: Vec<Variable>,
+    owned_bodies: Vec<bool>,
+    owned_functions: Vec<bool>,
+    parameter_names: Vec<Vec<Name>>,
+    /// Whether this is the body of an abstraction, outside its functions.
+    is_inert: bool,
+    site: Site<'a>,
+}
+
+/// Bodies and variables.
+impl<'a> Checker<'a> {
+    fn body(&mut self, entry: &[Variable], id: BodyId, wanted: Wanted<'_>) -> Checked {
+        if std::mem::replace(&mut self.owned_bodies[index(id)], true) {
+            return self.fail("a body has two owners");
+        }
+        let (body, outside, site) = (&self.program[id], self.in_scope.len(), self.site);
+        self.bind(entry)?;
+        for binding in &body.bindings {
+            self.visit(&binding.variables, &binding.term);
+            let types = self.declared_types(&binding.variables)?;
+            let is_recursive = matches!(binding.term, Term::Functions(_));
+            self.bind(if is_recursive { &binding.variables } else { &[] })?;
+            self.term(&binding.term, Some(&types))?;
+            self.bind(if is_recursive { &[] } else { &binding.variables })?;
+        }
+        self.visit(&[], &body.tail);
+        if !body.tail.can_be_tail() {
+            return self.fail("this term cannot be a tail");
+        }
+        self.term(&body.tail, wanted)?;
+        for variable in self.in_scope.drain(outside..) {
+            self.scopes[index(variable)] = Scope::Closed;
+        }
+        self.site = site;
+        Ok(())
+    }
+
+    fn visit(&mut self, variables: &'a [Variable], term: &'a Term) {
+        let span = match (term, variables) {
+            (Term::Call { span, .. } | Term::Raise { span, .. }, _) => *span,
+            (_, [first, ..]) => self.program[*first].span,
+            _ => Span::NONE,
+        };
+        let span = if span == Span::NONE { self.site.span } else { span };
+        self.site = Site { variables, term, span };
+    }
+
+    /// The types of variables that are about to be bound here.
+    fn declared_types(&mut self, variables: &[Variable]) -> Checked<TypeVec> {
+        let here = self.formation.depth();
+        let mut types = TypeVec::new();
+        for &variable in variables {
+            let declaration = self.program[variable];
+            if declaration.depth != here {
+                let (name, declared) = (declaration.name, declaration.depth.binders());
+                let bound = here.binders();
+                return self.fail(format!(
+                    "`{name}` is declared at depth {declared}, but bound at {bound}"
+                ));
+            }
+            if let Err(flaw) = self.formation.check(declaration.ty) {
+                let (name, ty) = (declaration.name, self.show(declaration.ty));
+                return self.fail(format!("`{name}` has the type `{ty}`, in which {flaw}"));
+            }
+            types.push(declaration.ty);
+        }
+        Ok(types)
+    }
+
+    fn bind(&mut self, variables: &[Variable]) -> Checked {
+        for &variable in variables {
+            if std::mem::replace(&mut self.scopes[index(variable)], Scope::Open) != Scope::Ahead {
+                return self.fail(format!("`{}` is bound twice", self.program[variable].name));
+            }
+            self.in_scope.push(variable);
+        }
+        Ok(())
+    }
+
+    fn type_of(&mut self, atom: Atom) -> Checked<TypeId> {
+        let Atom::Variable(variable) = atom else { return Ok(self.program.declared_type(atom)) };
+        let declaration = self.program[variable];
+        if self.scopes[index(variable)] != Scope::Open {
+            return self.fail(format!("`{}` is not in scope", declaration.name));
+        }
+        let here = self.formation.depth();
+        Ok(self.formation.types.shift(declaration.ty, declaration.depth, here))
+    }
+
+    fn types_of(&mut self, atoms: &[Atom]) -> Checked<TypeVec> {
+        atoms.iter().map(|&atom| self.type_of(atom)).collect()
+    }
+}
+
+/// Terms.
+impl Checker<'_> {
+    fn term(&mut self, term: &Term, wanted: Wanted<'_>) -> Checked {
+        if self.is_inert && !Effects::GUARDED.contains(term.own_effects()) {
+            return self.fail("the body of an abstraction cannot have effects");
+        }
+        let results = match term {
+            Term::Return(values) => self.types_of(values)?,
+            Term::Call { function, arguments, .. } => {
+                let ty = self.type_of(*function)?;
+                let Type::Function { parameters, results } = self.formation.types[ty] else {
+                    return self.unfit(ty, "cannot be called");
+                };
+                self.operands("argument", &self.list(parameters), arguments)?;
+                self.list(results)
+            }
+            Term::Switch { scrutinee, arms, default } => {
+                return self.switch(*scrutinee, arms, *default, wanted);
+            }
+            Term::Branch { test, then, otherwise } => {
+                if !test.primitive.is_test() {
+                    return self.fail(format!("`{}` is not a test", test.primitive.name()));
+                }
+                self.operation(test)?;
+                self.body(&[], *then, wanted)?;
+                return self.body(&[], *otherwise, wanted);
+            }
+            Term::Handle { body, exception, handler } => {
+                let declared = self.declared_types(&[*exception])?;
+                self.agree("exception", &[TypeId::EXN], &declared)?;
+                self.body(&[], *body, wanted)?;
+                return self.body(&[*exception], *handler, wanted);
+            }
+            Term::Raise { exception, .. } => {
+                return self.operands("operand", &[TypeId::EXN], &[*exception]);
+            }
+            Term::Unreachable => return Ok(()),
+            Term::Record(fields) => {
+                let fields = self.types_of(fields)?;
+                TypeVec::from_slice(&[self.formation.types.record(&fields)])
+            }
+            Term::Select { record, field } => {
+                let ty = self.type_of(*record)?;
+                let found = match self.formation.types[ty] {
+                    Type::Record(fields) => self.formation.types[fields].get(*field as usize),
+                    _ => None,
+                };
+                let Some(&found) = found else {
+                    return self.unfit(ty, &format!("has no field {field}"));
+                };
+                TypeVec::from_slice(&[found])
+            }
+            Term::Construct { ty, constructor, fields } => {
+                self.well_formed(*ty)?;
+                let declared = self.fields(*ty, *constructor)?;
+                self.operands("field", &declared, fields)?;
+                TypeVec::from_slice(&[*ty])
+            }
+            Term::Primitive(operation) => self.operation(operation)?.into_iter().collect(),
+            Term::Functions(functions) => {
+                return self.functions(functions, wanted.unwrap_or_default());
+            }
+            Term::Abstraction { parameters, body } => {
+                return self.abstraction(parameters, *body, wanted.unwrap_or_default());
+            }
+            Term::Instantiate { abstraction, types } => self.instance(*abstraction, *types)?,
+        };
+        wanted.map_or(Ok(()), |wanted| self.agree("result", wanted, &results))
+    }
+
+    fn functions(&mut self, functions: &[FunctionId], types: &[TypeId]) -> Checked {
+        if functions.is_empty() || functions.len() != types.len() {
+            let (defined, bound) = (counted(functions.len(), "function"), types.len());
+            return self.fail(format!("a group of {defined} is bound to {bound} variables"));
+        }
+        let was_inert = std::mem::replace(&mut self.is_inert, false);
+        for ((&id, &ty), &variable) in functions.iter().zip(types).zip(self.site.variables) {
+            if std::mem::replace(&mut self.owned_functions[index(id)], true) {
+                return self.fail("a function has two owners");
+            }
+            let Type::Function { parameters, results } = self.formation.types[ty] else {
+                return self.unfit(ty, "cannot be a function");
+            };
+            self.site.span = self.program[variable].span;
+            let function = &self.program[id];
+            let declared = self.declared_types(&function.parameters)?;
+            self.agree("parameter", &self.list(parameters), &declared)?;
+            self.body(&function.parameters, function.body, Some(&self.list(results)))?;
+        }
+        self.is_inert = was_inert;
+        Ok(())
+    }
+
+    fn abstraction(
+        &mut self,
+        parameters: &[TypeParameter],
+        body: BodyId,
+        types: &[TypeId],
+    ) -> Checked {
+        let &[ty] = types else { return self.fail("an abstraction is bound to one variable") };
+        let constraints: Vec<_> = parameters.iter().map(|parameter| parameter.constraint).collect();
+        let own = self.formation.types.binder(&constraints);
+        let results = match self.formation.types[ty] {
+            Type::Forall { binder, results } if binder == own => self.list(results),
+            _ => return self.unfit(ty, "cannot be an abstraction over these parameters"),
+        };
+        let was_inert = std::mem::replace(&mut self.is_inert, true);
+        self.formation.enter(own);
+        self.parameter_names.push(parameters.iter().map(|parameter| parameter.name).collect());
+        self.body(&[], body, Some(&results))?;
+        self.parameter_names.pop();
+        self.formation.leave();
+        self.is_inert = was_inert;
+        Ok(())
+    }
+
+    fn instance(&mut self, abstraction: Atom, arguments: TypeList) -> Checked<TypeVec> {
+        let ty = self.type_of(abstraction)?;
+        let Type::Forall { binder, results } = self.formation.types[ty] else {
+            return self.unfit(ty, "takes no type arguments");
+        };
+        let constraints = self.formation.types[binder].to_vec();
+        let types = self.type_arguments(arguments, constraints.len())?;
+        for (argument, constraint) in types.into_iter().zip(constraints) {
+            self.meets(argument, constraint)?;
+        }
+        let results = self.formation.types.instantiate(results, arguments);
+        Ok(self.list(results))
+    }
+
+    fn operation(&mut self, operation: &Operation) -> Checked<Option<TypeId>> {
+        let Operation { primitive, types, ref operands } = *operation;
+        let classes = primitive.signature().classes;
+        for (argument, &class) in
+            self.type_arguments(types, classes.len())?.into_iter().zip(classes)
+        {
+            self.belongs(argument, class)?;
+        }
+        let declared = self.formation.types.primitive_operands(primitive, types);
+        self.operands("operand", &declared, operands)?;
+        Ok(self.formation.types.primitive_result(primitive, types))
+    }
+
+    fn switch(
+        &mut self,
+        scrutinee: Atom,
+        arms: &[Arm],
+        default: Option<BodyId>,
+        wanted: Wanted<'_>,
+    ) -> Checked {
+        let ty = self.type_of(scrutinee)?;
+        let is_exhaustive = match self.formation.types[ty] {
+            Type::Data(datatype, _) => {
+                arms.len() >= self.formation.types[datatype].constructors.len()
+            }
+            Type::Int(_) | Type::Exn => false,
+            _ => return self.unfit(ty, "cannot be switched on"),
+        };
+        if !is_exhaustive && default.is_none() {
+            return self.fail("this switch needs a default arm");
+        }
+        let mut seen = HashSet::with_capacity(arms.len());
+        for arm in arms {
+            let fields = self.pattern(ty, arm.pattern)?;
+            // Two variables may hold the same tag, so tags cannot be asked to differ.
+            if ty != TypeId::EXN && !seen.insert(arm.pattern) {
+                return self.fail("two arms of this switch match the same value");
+            }
+            let declared = self.declared_types(&arm.fields)?;
+            self.agree("field", &fields, &declared)?;
+            self.body(&arm.fields, arm.body, wanted)?;
+        }
+        default.map_or(Ok(()), |default| self.body(&[], default, wanted))
+    }
+
+    /// The types of the fields that a pattern finds in a value of type `ty`.
+    fn pattern(&mut self, ty: TypeId, pattern: Pattern) -> Checked<TypeVec> {
+        match pattern {
+            Pattern::Constructor(constructor) => self.fields(ty, constructor),
+            Pattern::Int(constant) => match self.program.constants[constant] {
+                Literal::Int(width, _) if TypeId::int(width) == ty => Ok(TypeVec::new()),
+                ref other => self.unfit(ty, &format!("cannot be matched against `{other}`")),
+            },
+            Pattern::Exception(tag) => {
+                self.agree("scrutinee", &[TypeId::EXN], &[ty])?;
+                let tag = self.type_of(tag)?;
+                match self.formation.types[tag] {
+                    Type::Tag(payload) => Ok(TypeVec::from_slice(&[payload])),
+                    _ => self.unfit(tag, "is no exception tag"),
+                }
+            }
+        }
+    }
+
+    fn fields(&mut self, ty: TypeId, constructor: u32) -> Checked<TypeVec> {
+        let types = &mut self.formation.types;
+        match types[ty] {
+            Type::Data(id, _) if (constructor as usize) < types[id].constructors.len() => {
+                let fields = types.constructor_fields(ty, constructor);
+                Ok(self.list(fields))
+            }
+            _ => self.unfit(ty, &format!("has no constructor {constructor}")),
+        }
+    }
+}
+
+/// Types.
+impl Checker<'_> {
+    fn well_formed(&mut self, ty: TypeId) -> Checked {
+        let outcome = self.formation.check(ty);
+        outcome.or_else(|flaw| self.fail(format!("in the type `{}`, {flaw}", self.show(ty))))
+    }
+
+    fn type_arguments(&mut self, arguments: TypeList, count: usize) -> Checked<TypeVec> {
+        let arguments = self.list(arguments);
+        if arguments.len() != count {
+            let (wanted, found) = (counted(count, "type argument"), arguments.len());
+            return self.fail(format!("expected {wanted}, but found {found}"));
+        }
+        for &argument in &arguments {
+            self.well_formed(argument)?;
+            if self.formation.has_quantifier(argument) {
+                let argument = self.show(argument);
+                return self.fail(format!("the type argument `{argument}` has a quantifier"));
+            }
+        }
+        Ok(arguments)
+    }
+
+    fn meets(&mut self, ty: TypeId, constraint: Constraint) -> Checked {
+        if !self.formation.kind(ty).is_subkind_of(constraint.kind) {
+            return self.fail(format!("`{}` is not of kind `box`", self.show(ty)));
+        }
+        if constraint.equality && !self.formation.admits_equality(ty) {
+            return self.fail(format!("`{}` does not admit equality", self.show(ty)));
+        }
+        Ok(())
+    }
+
+    fn belongs(&mut self, ty: TypeId, class: Class) -> Checked {
+        let types = &self.formation.types;
+        let is_number = |ty: TypeId| matches!(types[ty], Type::Int(_) | Type::Real(_));
+        let is_passed_to_c = |&ty: &TypeId| match types[ty] {
+            Type::Vector(element) | Type::Array(element) | Type::Ref(element) => is_number(element),
+            _ => is_number(ty),
+        };
+        let (belongs, description) = match class {
+            Class::Any => return Ok(()),
+            Class::Boxed => return self.meets(ty, Constraint::BOX),
+            Class::Equality => {
+                return self.meets(ty, Constraint { equality: true, ..Constraint::ANY });
+            }
+            Class::Integer => (matches!(types[ty], Type::Int(_)), "an integer type"),
+            Class::Float => (matches!(types[ty], Type::Real(_)), "a real type"),
+            Class::Number => (is_number(ty), "an integer or real type"),
+            Class::CFunction => {
+                let belongs = matches!(types[ty], Type::Function { parameters, results }
+                    if types[parameters].iter().all(is_passed_to_c)
+                        && types[results].len() <= 1
+                        && types[results].iter().copied().all(is_number));
+                (belongs, "the type of a C function")
+            }
+        };
+        if belongs {
+            Ok(())
+        } else {
+            self.fail(format!("`{}` is not {description}", self.show(ty)))
+        }
+    }
+
+    fn list(&self, list: TypeList) -> TypeVec {
+        self.formation.types.to_vec(list)
+    }
+}
+
+/// Comparisons and errors.
+impl Checker<'_> {
+    fn operands(&mut self, role: &str, declared: &[TypeId], operands: &[Atom]) -> Checked {
+        let actual = self.types_of(operands)?;
+        self.agree(role, declared, &actual)
+    }
+
+    fn agree(&self, role: &str, expected: &[TypeId], actual: &[TypeId]) -> Checked {
+        if expected.len() != actual.len() {
+            let (expected, actual) = (counted(expected.len(), role), actual.len());
+            return self.fail(format!("expected {expected}, but found {actual}"));
+        }
+        let Some(position) = expected.iter().zip(actual).position(|(one, other)| one != other)
+        else {
+            return Ok(());
+        };
+        let message = match expected.len() {
+            1 => format!("the {role} has the wrong type"),
+            _ => format!("{role} {} has the wrong type", position + 1),
+        };
+        let (expected, actual) = (self.show(expected[position]), self.show(actual[position]));
+        let mut error = self.error(message);
+        error.notes.extend([format!("expected: {expected}"), format!("  actual: {actual}")]);
+        if expected == actual {
+            error.notes.push("they differ in datatypes of one name, or in a part not shown".into());
+        }
+        Err(error)
+    }
+
+    fn unfit<T>(&self, ty: TypeId, complaint: &str) -> Checked<T> {
+        self.fail(format!("a value of type `{}` {complaint}", self.show(ty)))
+    }
+
+    fn fail<T>(&self, message: impl Into<String>) -> Checked<T> {
+        Err(self.error(message.into()))
+    }
+
+    #[cold]
+    fn error(&self, message: String) -> Box<Diagnostic> {
+        let Site { variables, term, span } = self.site;
+        let term = self.program.describe(variables, term, &self.parameter_names);
+        Box::new(Diagnostic::error(span, message).with_note(format!("      in: {term}")))
+    }
+
+    fn show(&self, ty: TypeId) -> String {
+        self.formation.types.display(ty, &self.parameter_names).to_string()
+    }
+}
+
+fn index<T>(id: la_arena::Idx<T>) -> usize {
+    id.into_raw().into_u32() as usize
+}

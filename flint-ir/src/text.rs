@@ -1,0 +1,128 @@
+//! The text form of programs, which `docs/ir.md` specifies.
+//!
+//! ```text
+//! data list a = nil | cons(a, list a)
+//!
+//! fn sum(items: list int, total: int) -> int =
+//!   switch items {
+//!   | nil => return total
+//!   | cons(head, rest) =>
+//!     let next = add_checked[int](total, head)
+//!     sum(rest, next)
+//!   }
+//! ```
+//!
+//! A body ends with its tail, so it needs no brackets, and indentation means nothing. Reading has
+//! three stages: `lexer`, `parser`, and `resolver`, which binds names and works out the types that
+//! the text leaves out. Printing a well-typed program and reading it gives the same program, up to
+//! ids and spans.
+
+mod labels;
+mod lexer;
+mod parser;
+mod printer;
+mod resolver;
+mod selection;
+mod syntax;
+mod type_printer;
+mod type_resolver;
+
+use std::borrow::Cow;
+use std::fmt;
+
+pub use self::printer::PrintOptions;
+use crate::{Diagnostic, Origin, Program, SourceFile, Sources, Span};
+
+/// The version of the text form, which a file may state in its first line.
+const VERSION: u32 = 1;
+
+/// How deep bodies, operands and types may nest in IR text. Every pass recurses on nesting.
+pub const NESTING_LIMIT: usize = 10_000;
+
+/// Enough stack to read text at the nesting limit in an unoptimised build. It is only reserved.
+const STACK_BYTES: usize = NESTING_LIMIT * 24 * 1024;
+
+/// Reads IR text. The program may still be ill typed: [`check`](crate::check) decides that.
+///
+/// ```
+/// let program = flint_ir::parse("let two = add(1, 1)  return two")?;
+/// assert_eq!(program.to_string(), "let two = add[int](1, 1)\nreturn two\n");
+/// # Ok::<(), flint_ir::ParseError>(())
+/// ```
+///
+/// # Errors
+///
+/// At the first mistake of syntax, unknown name, or type that cannot be worked out.
+pub fn parse(text: &str) -> Result<Program, ParseError> {
+    parse_file("<text>", text.as_bytes().to_vec())
+}
+
+/// As [`parse`], for the contents of a file that messages call `path`.
+///
+/// # Errors
+///
+/// As for [`parse`].
+pub fn parse_file(
+    path: impl Into<String>,
+    text: impl Into<Cow<'static, [u8]>>,
+) -> Result<Program, ParseError> {
+    let mut sources = Sources::default();
+    let outcome = match sources.add(path, text, Origin::User) {
+        Some(file) => read_on_deep_stack(&file),
+        None => Err(Diagnostic::error(Span::NONE, "IR text cannot be longer than 4 GiB").into()),
+    };
+    match outcome {
+        Ok(program) => Ok(Program { sources, ..program }),
+        Err(diagnostic) => Err(ParseError { diagnostic, sources }),
+    }
+}
+
+/// The error is boxed to keep the frames of the recursive descent small.
+type Reading<T> = Result<T, Box<Diagnostic>>;
+
+fn fail<T>(span: Span, message: impl Into<String>) -> Reading<T> {
+    Err(Box::new(Diagnostic::error(span, message)))
+}
+
+/// The caller's stack may be as small as a test's, so the reading gets a thread of its own.
+fn read_on_deep_stack(file: &SourceFile) -> Reading<Program> {
+    let read = || resolver::resolve(&parser::parse(&lexer::tokens(file)?)?, file.text().len());
+    std::thread::scope(|scope| {
+        match std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, read) {
+            Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+            Err(error) => fail(Span::NONE, format!("cannot reserve a stack to read IR: {error}")),
+        }
+    })
+}
+
+/// A mistake in IR text. It displays as `FILE:LINE:COLUMN: MESSAGE`.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct ParseError {
+    /// What is wrong, and where.
+    pub diagnostic: Box<Diagnostic>,
+    /// The text that the diagnostic points into.
+    pub sources: Sources,
+}
+
+impl fmt::Display for ParseError {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(location) = self.sources.locate(self.diagnostic.span) {
+            write!(formatter, "{location}: ")?;
+        }
+        formatter.write_str(&self.diagnostic.message)
+    }
+}
+
+impl fmt::Debug for ParseError {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, formatter)
+    }
+}
+
+impl std::error::Error for ParseError {}
+
+/// "1 field", "2 fields".
+pub(crate) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

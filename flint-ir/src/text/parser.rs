@@ -1,0 +1,457 @@
+//! Builds the syntax tree of IR text by recursive descent.
+//!
+//! Line breaks matter in one way only: what follows a name or `return` belongs to it only if it
+//! starts on the same line.
+
+use super::lexer::{Identifier, Token, TokenKind};
+use super::syntax::{
+    Abbreviation, Abstraction, Arm, Binding, Body, Datatype, File, Function, Head, Pattern, Term,
+    TermKind, Type,
+};
+use super::{NESTING_LIMIT, Reading, VERSION, fail};
+use crate::{Constraint, Inlining, Kind, Literal, Name, Primitive, Span};
+
+pub(super) fn parse(tokens: &[Token]) -> Reading<File> {
+    Parser { tokens, position: 0, nesting: 0 }.file()
+}
+
+struct Parser<'a> {
+    tokens: &'a [Token],
+    position: usize,
+    nesting: usize,
+}
+
+/// Declarations and bodies.
+impl Parser<'_> {
+    fn file(&mut self) -> Reading<File> {
+        self.version()?;
+        let (mut datatypes, mut abbreviations, mut bindings) = (Vec::new(), Vec::new(), Vec::new());
+        loop {
+            if self.eat_declaration("data") {
+                datatypes.push(self.datatype()?);
+            } else if self.eat_declaration("type") {
+                let (name, parameters) = (self.identifier()?, self.identifiers_on_line());
+                self.expect("=")?;
+                abbreviations.push(Abbreviation { name, parameters, definition: self.ty()? });
+            } else if let Some(binding) = self.binding()? {
+                bindings.push(binding);
+            } else {
+                break;
+            }
+        }
+        let tail = match self.peek(0).kind {
+            TokenKind::End => self.finish(self.peek(0).span, TermKind::Return(Vec::new())),
+            _ => self.term()?,
+        };
+        match self.peek(0).kind {
+            TokenKind::End => Ok(File { datatypes, abbreviations, main: Body { bindings, tail } }),
+            _ => self.expected("the end of the text after the program's tail"),
+        }
+    }
+
+    fn version(&mut self) -> Reading<()> {
+        if let TokenKind::Literal(version) = &self.peek(1).kind
+            && self.is_word("flint")
+        {
+            if !matches!(**version, Literal::Int(_, version) if version == VERSION.into()) {
+                let message = format!("this flintc reads version {VERSION} of the text form only");
+                return fail(self.peek(1).span, message);
+            }
+            self.position += 2;
+        }
+        Ok(())
+    }
+
+    /// `data` and `type` are good names for variables, so they are keywords only before a name.
+    fn eat_declaration(&mut self, word: &str) -> bool {
+        matches!(self.peek(1).kind, TokenKind::Identifier(_)) && self.eat_word(word)
+    }
+
+    fn datatype(&mut self) -> Reading<Datatype> {
+        let (name, parameters) = (self.identifier()?, self.identifiers_on_line());
+        let mut constructors = Vec::new();
+        if self.eat("=") {
+            self.eat("|");
+            constructors = self.separated("|", |parser| {
+                let name = parser.identifier()?;
+                Ok((name, parser.attached("(", ")", Self::ty)?.unwrap_or_default()))
+            })?;
+        }
+        Ok(Datatype { name, parameters, constructors })
+    }
+
+    fn body(&mut self) -> Reading<Body> {
+        self.nested(|parser| {
+            let mut bindings = Vec::new();
+            while let Some(binding) = parser.binding()? {
+                bindings.push(binding);
+            }
+            Ok(Body { bindings, tail: parser.bare_term()? })
+        })
+    }
+
+    fn binding(&mut self) -> Reading<Option<Binding>> {
+        Ok(Some(if self.eat("let") {
+            let variables = self.separated(",", |parser| {
+                Ok((parser.identifier()?, parser.eat(":").then(|| parser.ty()).transpose()?))
+            })?;
+            self.expect("=")?;
+            let start = self.peek(0).span;
+            let mut terms = self.separated(",", Self::bare_term)?;
+            let term = match terms.len() {
+                1 => terms.remove(0),
+                _ => self.finish(start, TermKind::Return(terms)),
+            };
+            Binding::Let(variables, term)
+        } else if self.eat("do") {
+            Binding::Let(Vec::new(), self.bare_term()?)
+        } else if self.eat("tfn") {
+            let (name, parameters) = (self.identifier()?, self.type_parameters()?);
+            let results = self.stated_results()?;
+            self.expect("=")?;
+            let body = self.body()?;
+            Binding::Abstraction(Box::new(Abstraction { name, parameters, results, body }))
+        } else if self.starts_named_function() {
+            let inlining = self.inlining();
+            self.expect("fn")?;
+            let mut group = vec![(self.identifier()?, self.function(inlining, "=")?)];
+            // Before a bracket, `and` is the primitive.
+            while !matches!(self.peek(1).kind, TokenKind::Fixed("(" | "[")) && self.eat("and") {
+                let inlining = self.inlining();
+                group.push((self.identifier()?, self.function(inlining, "=")?));
+            }
+            Binding::Functions(group)
+        } else {
+            return Ok(None);
+        }))
+    }
+
+    fn starts_named_function(&self) -> bool {
+        let at = usize::from(self.is("inline") || self.is("noinline"));
+        matches!(self.peek(at).kind, TokenKind::Fixed("fn"))
+            && !matches!(self.peek(at + 1).kind, TokenKind::Fixed("("))
+    }
+
+    fn inlining(&mut self) -> Inlining {
+        if self.eat("inline") {
+            Inlining::Always
+        } else if self.eat("noinline") {
+            Inlining::Never
+        } else {
+            Inlining::Automatic
+        }
+    }
+
+    fn function(&mut self, inlining: Inlining, before_body: &str) -> Reading<Function> {
+        let parameters = self.list("(", ")", |parser| {
+            let name = parser.identifier()?;
+            parser.expect(":")?;
+            Ok((name, parser.ty()?))
+        })?;
+        let results = self.stated_results()?;
+        self.expect(before_body)?;
+        Ok(Function { inlining, parameters, results, body: self.body()? })
+    }
+}
+
+/// Terms.
+impl Parser<'_> {
+    fn term(&mut self) -> Reading<Term> {
+        self.nested(Self::bare_term)
+    }
+
+    /// A term that does not count as a level of nesting, because its body does.
+    fn bare_term(&mut self) -> Reading<Term> {
+        let start = self.peek(0).span;
+        let kind = if self.eat("return") {
+            let is_empty = self.peek(0).starts_line || !self.starts_operand();
+            TermKind::Return(if is_empty { Vec::new() } else { self.separated(",", Self::term)? })
+        } else if self.eat("raise") {
+            TermKind::Raise(self.term()?)
+        } else if self.eat("unreachable") {
+            TermKind::Unreachable
+        } else if self.eat("if") {
+            let test = self.term()?;
+            self.expect("then")?;
+            let then = self.body()?;
+            self.expect("else")?;
+            TermKind::If(test, then, self.body()?)
+        } else if self.eat("switch") {
+            TermKind::Switch(self.term()?, self.arms()?)
+        } else if self.eat("try") {
+            let body = self.body()?;
+            self.expect("handle")?;
+            let exception = self.identifier()?;
+            self.expect("=>")?;
+            TermKind::Try(body, exception, self.body()?)
+        } else if self.is("fn") || self.is("inline") || self.is("noinline") {
+            let inlining = self.inlining();
+            self.expect("fn")?;
+            TermKind::Lambda(self.function(inlining, "=>")?)
+        } else {
+            return self.selections();
+        };
+        Ok(self.finish(start, kind))
+    }
+
+    fn starts_operand(&self) -> bool {
+        match self.peek(0).kind {
+            TokenKind::Identifier(_) | TokenKind::Literal(_) => true,
+            TokenKind::Fixed("(" | "{" | "foreign") => true,
+            TokenKind::Fixed("and" | "fn") => {
+                matches!(self.peek(1).kind, TokenKind::Fixed("(" | "["))
+            }
+            _ => false,
+        }
+    }
+
+    fn arms(&mut self) -> Reading<Vec<Arm>> {
+        self.expect("{")?;
+        self.eat("|");
+        if self.eat("}") {
+            return Ok(Vec::new());
+        }
+        let arms = self.separated("|", |parser| {
+            let span = parser.peek(0).span;
+            let pattern = if let Some(literal) = parser.eat_literal() {
+                Pattern::Literal(literal)
+            } else {
+                match (parser.identifier()?, parser.attached("(", ")", Self::identifier)?) {
+                    (name, None) if name.spelling.as_str() == "_" => Pattern::Default,
+                    (name, fields) => Pattern::Named(name, fields),
+                }
+            };
+            parser.expect("=>")?;
+            Ok(Arm { pattern, span, body: parser.body()? })
+        })?;
+        self.expect("}")?;
+        Ok(arms)
+    }
+
+    fn selections(&mut self) -> Reading<Term> {
+        let (start, outer_nesting) = (self.peek(0).span, self.nesting);
+        let kind = self.simple_term()?;
+        let mut term = self.finish(start, kind);
+        while let TokenKind::Field(field) = self.peek(0).kind {
+            self.deepen()?;
+            self.position += 1;
+            term = self.finish(start, TermKind::Select(term, field));
+        }
+        self.nesting = outer_nesting;
+        Ok(term)
+    }
+
+    fn simple_term(&mut self) -> Reading<TermKind> {
+        let head = if let Some(literal) = self.eat_literal() {
+            return Ok(TermKind::Literal(literal));
+        } else if self.eat("(") {
+            self.expect(")")?;
+            return Ok(TermKind::Literal(Literal::Unit));
+        } else if self.is("{") {
+            return Ok(TermKind::Record(self.list("{", "}", Self::term)?));
+        } else if self.eat("and") {
+            Head::Primitive(Primitive::And)
+        } else if self.eat("foreign") {
+            let (pure, span) = (self.eat_word("pure"), self.peek(0).span);
+            let Some(Literal::String(symbol)) = self.eat_literal() else {
+                return fail(span, "expected the name of a C function, in quotes");
+            };
+            let symbol = Name::new(&String::from_utf8_lossy(&symbol));
+            Head::Primitive(Primitive::Foreign { symbol, pure })
+        } else if let TokenKind::Identifier(name) = self.peek(0).kind {
+            self.position += 1;
+            Head::Identifier(name)
+        } else {
+            return self.expected("a term");
+        };
+        let types = self.attached("[", "]", Self::ty)?;
+        Ok(TermKind::Use { head, types, operands: self.attached("(", ")", Self::term)? })
+    }
+
+    fn finish(&self, start: Span, kind: TermKind) -> Term {
+        let last = self.tokens[self.position.saturating_sub(1)].span;
+        Term { kind: Box::new(kind), span: Span::new(start.start, last.end.max(start.end)) }
+    }
+}
+
+/// Types.
+impl Parser<'_> {
+    fn ty(&mut self) -> Reading<Type> {
+        self.nested(|parser| {
+            if parser.eat("fn") {
+                let parameters = parser.list("(", ")", Self::ty)?;
+                parser.expect("->")?;
+                return Ok(Type::Function(parameters, parser.results()?));
+            }
+            if parser.eat("forall") {
+                return Ok(Type::Forall(parser.type_parameters()?, parser.results()?));
+            }
+            let mut ty = parser.atomic_type()?;
+            if let Type::Named(_, arguments) = &mut ty {
+                while let Token {
+                    kind: TokenKind::Identifier(_) | TokenKind::Fixed("(" | "{"),
+                    starts_line: false,
+                    ..
+                } = parser.peek(0)
+                {
+                    arguments.push(parser.atomic_type()?);
+                }
+            }
+            Ok(ty)
+        })
+    }
+
+    fn atomic_type(&mut self) -> Reading<Type> {
+        if self.is("{") {
+            Ok(Type::Record(self.list("{", "}", Self::ty)?))
+        } else if self.eat("(") {
+            let ty = self.ty()?;
+            self.expect(")")?;
+            Ok(ty)
+        } else if let TokenKind::Identifier(name) = self.peek(0).kind {
+            self.position += 1;
+            Ok(Type::Named(name, Vec::new()))
+        } else {
+            self.expected("a type")
+        }
+    }
+
+    fn stated_results(&mut self) -> Reading<Option<Vec<Type>>> {
+        self.eat("->").then(|| self.results()).transpose()
+    }
+
+    fn results(&mut self) -> Reading<Vec<Type>> {
+        if self.is("(") { self.list("(", ")", Self::ty) } else { Ok(vec![self.ty()?]) }
+    }
+
+    fn type_parameters(&mut self) -> Reading<Vec<(Identifier, Constraint)>> {
+        self.expect("[")?;
+        let parameters = self.separated(",", |parser| {
+            let name = parser.identifier()?;
+            let mut constraint = Constraint::ANY;
+            if parser.eat(":") {
+                constraint.equality = parser.eat_word("eq");
+                if parser.eat_word("box") {
+                    constraint.kind = Kind::Box;
+                } else if !parser.eat_word("mono") && !constraint.equality {
+                    return parser.expected("`eq`, `box` or `mono`");
+                }
+            }
+            Ok((name, constraint))
+        })?;
+        self.expect("]")?;
+        Ok(parameters)
+    }
+}
+
+/// Tokens and lists.
+impl<'a> Parser<'a> {
+    fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Reading<T>) -> Reading<T> {
+        self.deepen()?;
+        let result = parse(self);
+        self.nesting -= 1;
+        result
+    }
+
+    fn deepen(&mut self) -> Reading<()> {
+        self.nesting += 1;
+        if self.nesting > NESTING_LIMIT {
+            return fail(self.peek(0).span, format!("this is nested over {NESTING_LIMIT} deep"));
+        }
+        Ok(())
+    }
+
+    /// One item or more.
+    fn separated<T>(
+        &mut self,
+        separator: &str,
+        mut item: impl FnMut(&mut Self) -> Reading<T>,
+    ) -> Reading<Vec<T>> {
+        let mut items = vec![item(self)?];
+        while self.eat(separator) {
+            items.push(item(self)?);
+        }
+        Ok(items)
+    }
+
+    fn list<T>(
+        &mut self,
+        open: &str,
+        close: &str,
+        item: impl FnMut(&mut Self) -> Reading<T>,
+    ) -> Reading<Vec<T>> {
+        self.expect(open)?;
+        let items = if self.is(close) { Vec::new() } else { self.separated(",", item)? };
+        self.expect(close)?;
+        Ok(items)
+    }
+
+    /// A list, if one opens on this line.
+    fn attached<T>(
+        &mut self,
+        open: &str,
+        close: &str,
+        item: impl FnMut(&mut Self) -> Reading<T>,
+    ) -> Reading<Option<Vec<T>>> {
+        let is_attached = self.is(open) && !self.peek(0).starts_line;
+        is_attached.then(|| self.list(open, close, item)).transpose()
+    }
+
+    fn identifier(&mut self) -> Reading<Identifier> {
+        let TokenKind::Identifier(identifier) = self.peek(0).kind else {
+            return self.expected("a name");
+        };
+        self.position += 1;
+        Ok(identifier)
+    }
+
+    fn identifiers_on_line(&mut self) -> Vec<Identifier> {
+        let next = || if self.peek(0).starts_line { None } else { self.identifier().ok() };
+        std::iter::from_fn(next).collect()
+    }
+
+    fn eat_literal(&mut self) -> Option<Literal> {
+        let TokenKind::Literal(literal) = &self.peek(0).kind else { return None };
+        self.position += 1;
+        Some(Literal::clone(literal))
+    }
+
+    fn peek(&self, offset: usize) -> &'a Token {
+        &self.tokens[(self.position + offset).min(self.tokens.len() - 1)]
+    }
+
+    fn is(&self, fixed: &str) -> bool {
+        matches!(self.peek(0).kind, TokenKind::Fixed(found) if found == fixed)
+    }
+
+    fn is_word(&self, word: &str) -> bool {
+        matches!(self.peek(0).kind, TokenKind::Identifier(found) if found.spelling.as_str() == word)
+    }
+
+    fn eat(&mut self, fixed: &str) -> bool {
+        let is_next = self.is(fixed);
+        self.position += usize::from(is_next);
+        is_next
+    }
+
+    fn eat_word(&mut self, word: &str) -> bool {
+        let is_next = self.is_word(word);
+        self.position += usize::from(is_next);
+        is_next
+    }
+
+    fn expect(&mut self, fixed: &str) -> Reading<()> {
+        if self.eat(fixed) { Ok(()) } else { self.expected(&format!("`{fixed}`")) }
+    }
+
+    fn expected<T>(&self, wanted: &str) -> Reading<T> {
+        let found = match &self.peek(0).kind {
+            TokenKind::Fixed(fixed) => format!("`{fixed}`"),
+            TokenKind::Identifier(identifier) => format!("`{}`", identifier.spelling),
+            TokenKind::Literal(_) => "a constant".into(),
+            TokenKind::Field(field) => format!("`.{field}`"),
+            TokenKind::End => "the end of the text".into(),
+        };
+        fail(self.peek(0).span, format!("expected {wanted}, but found {found}"))
+    }
+}

@@ -1,0 +1,563 @@
+//! Prints programs as IR text, one binding to a line.
+//!
+//! An ill-typed program prints too, since that is when a dump is most wanted.
+
+use std::fmt::{self, Write};
+
+use hashbrown::HashMap;
+
+use super::VERSION;
+use super::labels::{Label, Labels, write_quoted};
+use super::selection::{Guard, Item, Selection};
+use super::type_printer::{TypePrinter, write_parameters};
+use crate::{
+    Arm, Atom, Binding, BodyId, DatatypeId, FunctionId, Inlining, Name, Operation, Pattern,
+    Primitive, Program, Term, Type, TypeId, TypeList, TypeParameter, Variable,
+};
+
+/// Deeper code is indented no further, so that the size of a dump is linear in the program's.
+const DEEPEST_INDENT: usize = 48;
+
+/// A datatype whose declaration is longer than this gets a line for each constructor.
+const LINE_WIDTH: usize = 100;
+
+/// What [`Program::display`] shows. By default, that is the whole program with no version line.
+/// Text that leaves something out may not parse.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct PrintOptions {
+    /// Whether the text starts with the version of its format, as a file should.
+    pub version: bool,
+    /// Whether the Basis Library's definitions are shown.
+    pub library: bool,
+    /// Shows only the functions and abstractions that have this name, at any nesting.
+    pub function: Option<Name>,
+}
+
+impl Default for PrintOptions {
+    fn default() -> Self {
+        Self { version: false, library: true, function: None }
+    }
+}
+
+impl PrintOptions {
+    /// Sets [`version`](Self::version).
+    #[must_use]
+    pub fn with_version(self, version: bool) -> Self {
+        Self { version, ..self }
+    }
+
+    /// Sets [`library`](Self::library).
+    #[must_use]
+    pub fn with_library(self, library: bool) -> Self {
+        Self { library, ..self }
+    }
+
+    /// Sets [`function`](Self::function).
+    #[must_use]
+    pub fn with_function(self, function: Option<Name>) -> Self {
+        Self { function, ..self }
+    }
+}
+
+impl fmt::Display for Program {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.display(&PrintOptions::default()).fmt(formatter)
+    }
+}
+
+impl Program {
+    /// The program, or a part of it, as IR text.
+    pub fn display(&self, options: &PrintOptions) -> impl fmt::Display {
+        fmt::from_fn(move |formatter| {
+            let selection = Selection::new(self, options);
+            let survey = selection.survey(self);
+            let types = TypePrinter::new(&self.types, &survey.datatypes);
+            let mut printer = Printer { uses: survey.uses, ..Printer::new(self, types) };
+            survey.datatypes.iter().try_for_each(|&datatype| printer.datatype(datatype))?;
+            let datatypes = std::mem::take(&mut printer.out);
+            survey.free.iter().for_each(|&variable| _ = printer.label(variable));
+            printer.selection(&selection)?;
+
+            if options.version {
+                writeln!(formatter, "flint {VERSION}\n")?;
+            }
+            if !(printer.types.definitions.is_empty() && datatypes.is_empty()) {
+                writeln!(formatter, "{}{datatypes}", printer.types.definitions)?;
+            }
+            printer.out.strip_prefix('\n').map_or(Ok(()), |code| writeln!(formatter, "{code}"))
+        })
+    }
+
+    /// One binding, or a tail, without the bodies inside it.
+    pub(crate) fn describe(
+        &self,
+        variables: &[Variable],
+        term: &Term,
+        binders: &[Vec<Name>],
+    ) -> String {
+        let types = TypePrinter::for_message(&self.types, binders);
+        let mut printer = Printer { shows_bodies: false, ..Printer::new(self, types) };
+        let is_tail = variables.is_empty() && term.can_be_tail();
+        let printed = if is_tail { printer.term(term) } else { printer.binding(variables, term) };
+        printed.expect("writing to a string does not fail");
+        printer.out.lines().map(str::trim).collect::<Vec<_>>().join(" ")
+    }
+}
+
+struct Printer<'a> {
+    program: &'a Program,
+    out: String,
+    indent: usize,
+    shows_bodies: bool,
+    types: TypePrinter<'a>,
+    labels: Labels,
+    variables: HashMap<Variable, Label>,
+    constructors: HashMap<(DatatypeId, u32), Label>,
+    /// The variables whose labels are held until the end of an open body.
+    scope: Vec<Variable>,
+    /// How many uses of each variable are still to be printed.
+    uses: HashMap<Variable, u32>,
+    /// Variables that have had their last use. Those of the top level give up their labels before
+    /// its next binding, so that an edit there does not renumber everything below.
+    spent: Vec<Variable>,
+}
+
+/// Declarations and the top level.
+impl<'a> Printer<'a> {
+    fn new(program: &'a Program, types: TypePrinter<'a>) -> Self {
+        Self {
+            program,
+            out: String::new(),
+            indent: 0,
+            shows_bodies: true,
+            types,
+            labels: Labels::of_values(),
+            variables: HashMap::new(),
+            constructors: HashMap::new(),
+            scope: Vec::new(),
+            uses: HashMap::new(),
+            spent: Vec::new(),
+        }
+    }
+
+    fn datatype(&mut self, id: DatatypeId) -> fmt::Result {
+        let datatype = &self.program.types[id];
+        let mut head = format!("data {}", self.types.datatype(id));
+        for parameter in self.types.enter(datatype.parameters.iter().copied()) {
+            write!(head, " {parameter}")?;
+        }
+        let mut alternatives = Vec::new();
+        for (position, constructor) in (0..).zip(&datatype.constructors) {
+            let label = self.labels.claim_constructor(constructor.name);
+            self.constructors.insert((id, position), label);
+            let mut text = label.to_string();
+            if constructor.fields != TypeList::EMPTY {
+                text.push('(');
+                self.types.list(&mut text, constructor.fields)?;
+                text.push(')');
+            }
+            alternatives.push(text);
+        }
+        self.types.leave();
+        let line = format!("{head} = {}", alternatives.join(" | "));
+        match line.len() {
+            _ if alternatives.is_empty() => writeln!(self.out, "{head}"),
+            ..=LINE_WIDTH => writeln!(self.out, "{line}"),
+            _ => writeln!(self.out, "{head} =\n  | {}", alternatives.join("\n  | ")),
+        }
+    }
+
+    fn selection(&mut self, selection: &Selection<'_>) -> fmt::Result {
+        match selection {
+            Selection::Definitions(items) => self.top_level(items),
+            Selection::Program { outer, tail, guard: None, .. } => {
+                self.top_level(outer)?;
+                self.new_line();
+                self.term(tail)
+            }
+            Selection::Program { outer, guarded, tail, guard: Some(guard) } => {
+                let Guard { exception, handler } = *guard;
+                self.top_level(outer)?;
+                self.new_line();
+                self.out.push_str("try");
+                self.indent += 1;
+                self.top_level(guarded)?;
+                self.new_line();
+                self.term(tail)?;
+                self.indent -= 1;
+                self.handler(exception, handler)
+            }
+        }
+    }
+
+    fn top_level(&mut self, items: &[Item<'_>]) -> fmt::Result {
+        for Item { variables, term, binders } in items {
+            binders.iter().for_each(|names| _ = self.types.enter(names.iter().copied()));
+            self.new_line();
+            self.binding(variables, term)?;
+            binders.iter().for_each(|_| self.types.leave());
+            self.scope.clear();
+            self.spent.extend(variables.iter().filter(|&bound| !self.uses.contains_key(bound)));
+            while let Some(variable) = self.spent.pop() {
+                self.release(variable);
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Bodies and bindings.
+impl Printer<'_> {
+    /// A body that is a single line of tail stays on the line that introduces it.
+    fn body(&mut self, id: BodyId) -> fmt::Result {
+        let body = &self.program[id];
+        let is_nested =
+            matches!(body.tail, Term::Switch { .. } | Term::Branch { .. } | Term::Handle { .. });
+        if !self.shows_bodies {
+            return self.out.write_str(" ...");
+        }
+        if body.bindings.is_empty() && !is_nested {
+            self.out.push(' ');
+            return self.term(&body.tail);
+        }
+        let outside = self.scope.len();
+        self.indent += 1;
+        for Binding { variables, term } in &body.bindings {
+            self.new_line();
+            self.binding(variables, term)?;
+        }
+        self.new_line();
+        self.term(&body.tail)?;
+        self.indent -= 1;
+        self.close_scope(outside);
+        Ok(())
+    }
+
+    fn binding(&mut self, variables: &[Variable], term: &Term) -> fmt::Result {
+        let labels: Vec<_> = variables.iter().map(|&variable| self.bind(variable)).collect();
+        if let Term::Functions(functions) = term {
+            return self.functions(variables, functions);
+        }
+        // These variables are not in scope in their own term, so its bodies can use their labels.
+        let lends_labels = self.shows_bodies;
+        labels.iter().filter(|_| lends_labels).for_each(|&label| self.labels.release(label));
+        match (variables, term) {
+            (&[variable], Term::Abstraction { parameters, body }) => {
+                self.abstraction(variable, parameters, *body)?;
+            }
+            ([], _) => {
+                self.out.push_str("do ");
+                self.term(term)?;
+            }
+            _ => self.named_results(variables, term)?,
+        }
+        labels.iter().for_each(|&label| self.labels.reclaim(label));
+        Ok(())
+    }
+
+    fn named_results(&mut self, variables: &[Variable], term: &Term) -> fmt::Result {
+        let is_control = term.can_be_tail() && !matches!(term, Term::Return(_) | Term::Call { .. });
+        self.out.push_str("let ");
+        self.variable_list(variables, is_control)?;
+        self.out.push_str(" =");
+        match term {
+            Term::Switch { .. } | Term::Branch { .. } | Term::Handle { .. } => {
+                self.indent += 1;
+                self.new_line();
+                self.term(term)?;
+                self.indent -= 1;
+                Ok(())
+            }
+            Term::Return(values) => self.atoms(" ", values, ""),
+            _ => {
+                self.out.push(' ');
+                self.term(term)
+            }
+        }
+    }
+
+    fn functions(&mut self, variables: &[Variable], functions: &[FunctionId]) -> fmt::Result {
+        for (position, (&variable, &function)) in variables.iter().zip(functions).enumerate() {
+            let (label, inlining) = (self.label(variable), self.inlining(function));
+            if position == 0 {
+                write!(self.out, "{inlining}fn {label}")?;
+            } else {
+                self.new_line();
+                write!(self.out, "and {inlining}{label}")?;
+            }
+            self.function(variable, function, " =")?;
+        }
+        Ok(())
+    }
+
+    fn inlining(&self, function: FunctionId) -> &'static str {
+        match self.program[function].inlining {
+            Inlining::Automatic => "",
+            Inlining::Always => "inline ",
+            Inlining::Never => "noinline ",
+        }
+    }
+
+    fn function(&mut self, variable: Variable, id: FunctionId, before_body: &str) -> fmt::Result {
+        let (function, outside) = (&self.program[id], self.scope.len());
+        function.parameters.iter().for_each(|&parameter| _ = self.bind(parameter));
+        self.out.push('(');
+        self.variable_list(&function.parameters, true)?;
+        self.out.push(')');
+        if let Type::Function { results, .. } = self.program.types[self.program[variable].ty] {
+            self.out.push_str(" -> ");
+            self.types.results(&mut self.out, results)?;
+        }
+        self.out.push_str(before_body);
+        self.body(function.body)?;
+        self.close_scope(outside);
+        Ok(())
+    }
+
+    fn abstraction(
+        &mut self,
+        variable: Variable,
+        parameters: &[TypeParameter],
+        body: BodyId,
+    ) -> fmt::Result {
+        let label = self.label(variable);
+        write!(self.out, "tfn {label}")?;
+        let labels = self.types.enter(parameters.iter().map(|parameter| parameter.name));
+        let constraints = parameters.iter().map(|parameter| parameter.constraint);
+        write_parameters(&mut self.out, labels.into_iter().zip(constraints))?;
+        if let Type::Forall { results, .. } = self.program.types[self.program[variable].ty]
+            && !matches!(self.program[body].tail, Term::Return(_))
+        {
+            self.out.push_str(" -> ");
+            self.types.results(&mut self.out, results)?;
+        }
+        self.out.push_str(" =");
+        if let Some((inner, function)) = self.sole_function(variable, body) {
+            write!(self.out, " {}fn", self.inlining(function))?;
+            self.function(inner, function, " =>")?;
+        } else {
+            self.body(body)?;
+        }
+        self.types.leave();
+        Ok(())
+    }
+
+    /// The function that is all of an abstraction, if it has the same name and is not recursive.
+    fn sole_function(&self, outer: Variable, body: BodyId) -> Option<(Variable, FunctionId)> {
+        let body = &self.program[body];
+        let ([Binding { variables, term: Term::Functions(functions) }], Term::Return(results)) =
+            (&body.bindings[..], &body.tail)
+        else {
+            return None;
+        };
+        let (&[inner], &[function]) = (&variables[..], &functions[..]) else { return None };
+        let is_sole = results[..] == [inner.into()]
+            && self.uses.get(&inner) == Some(&1)
+            && self.program[inner].name == self.program[outer].name;
+        is_sole.then_some((inner, function))
+    }
+}
+
+/// Terms.
+impl Printer<'_> {
+    fn term(&mut self, term: &Term) -> fmt::Result {
+        match term {
+            Term::Return(values) if values.is_empty() => self.out.write_str("return"),
+            Term::Return(values) => self.atoms("return ", values, ""),
+            Term::Call { function, arguments, .. } => {
+                self.atom(*function)?;
+                self.atoms("(", arguments, ")")
+            }
+            Term::Switch { scrutinee, arms, default } => {
+                self.atoms("switch ", &[*scrutinee], " {")?;
+                arms.iter().try_for_each(|arm| self.arm(*scrutinee, arm))?;
+                if let Some(default) = default {
+                    self.new_line();
+                    self.out.push_str("| _ =>");
+                    self.body(*default)?;
+                }
+                self.new_line();
+                self.out.write_char('}')
+            }
+            Term::Branch { test, then, otherwise } => {
+                self.out.push_str("if ");
+                self.operation(test)?;
+                self.out.push_str(" then");
+                self.body(*then)?;
+                self.new_line();
+                self.out.push_str("else");
+                let rest = &self.program[*otherwise];
+                if self.shows_bodies
+                    && rest.bindings.is_empty()
+                    && matches!(rest.tail, Term::Branch { .. })
+                {
+                    self.out.push(' ');
+                    return self.term(&rest.tail);
+                }
+                self.body(*otherwise)
+            }
+            Term::Handle { body, exception, handler } => {
+                self.out.push_str("try");
+                self.body(*body)?;
+                self.handler(*exception, Some(*handler))
+            }
+            Term::Raise { exception, .. } => self.atoms("raise ", &[*exception], ""),
+            Term::Unreachable => self.out.write_str("unreachable"),
+            Term::Record(fields) => self.atoms("{", fields, "}"),
+            Term::Select { record, field } => {
+                self.atom(*record)?;
+                write!(self.out, ".{field}")
+            }
+            Term::Construct { ty, constructor, fields } => {
+                self.constructor(*ty, *constructor)?;
+                if let Type::Data(_, arguments) = self.program.types[*ty] {
+                    self.type_arguments(arguments)?;
+                }
+                // A bare `true` is the constant.
+                let is_bare = fields.is_empty() && *ty != TypeId::BOOL;
+                if is_bare { Ok(()) } else { self.atoms("(", fields, ")") }
+            }
+            Term::Primitive(operation) => self.operation(operation),
+            Term::Instantiate { abstraction, types } => {
+                self.atom(*abstraction)?;
+                self.type_arguments(*types)
+            }
+            // Only an ill-formed program has these anywhere but in a binding of their own.
+            Term::Functions(_) => self.out.write_str("fn ..."),
+            Term::Abstraction { .. } => self.out.write_str("tfn ..."),
+        }
+    }
+
+    fn arm(&mut self, scrutinee: Atom, arm: &Arm) -> fmt::Result {
+        self.new_line();
+        self.out.push_str("| ");
+        match arm.pattern {
+            Pattern::Constructor(position) => {
+                self.constructor(self.program.declared_type(scrutinee), position)?;
+            }
+            Pattern::Int(constant) => self.atom(constant.into())?,
+            Pattern::Exception(tag) => self.atom(tag)?,
+        }
+        let outside = self.scope.len();
+        if !arm.fields.is_empty() {
+            arm.fields.iter().for_each(|&field| _ = self.bind(field));
+            self.out.push('(');
+            self.variable_list(&arm.fields, false)?;
+            self.out.push(')');
+        }
+        self.out.push_str(" =>");
+        self.body(arm.body)?;
+        self.close_scope(outside);
+        Ok(())
+    }
+
+    fn handler(&mut self, exception: Variable, handler: Option<BodyId>) -> fmt::Result {
+        let outside = self.scope.len();
+        let label = self.bind(exception);
+        self.new_line();
+        write!(self.out, "handle {label} =>")?;
+        match handler {
+            Some(handler) => self.body(handler)?,
+            None => self.out.push_str(" ..."),
+        }
+        self.close_scope(outside);
+        Ok(())
+    }
+
+    fn operation(&mut self, operation: &Operation) -> fmt::Result {
+        self.out.push_str(operation.primitive.name());
+        if let Primitive::Foreign { symbol, pure } = operation.primitive {
+            self.out.push_str(if pure { " pure " } else { " " });
+            write_quoted(&mut self.out, symbol.as_str().as_bytes(), b'"')?;
+        }
+        self.type_arguments(operation.types)?;
+        self.atoms("(", &operation.operands, ")")
+    }
+
+    fn constructor(&mut self, ty: TypeId, position: u32) -> fmt::Result {
+        if let Type::Data(datatype, _) = self.program.types[ty] {
+            if let Some(label) = self.constructors.get(&(datatype, position)) {
+                return write!(self.out, "{label}");
+            }
+            if let Some(found) = self.program.types[datatype].constructors.get(position as usize) {
+                return write!(self.out, "{}", found.name);
+            }
+        }
+        write!(self.out, "<constructor {position}>")
+    }
+
+    fn type_arguments(&mut self, arguments: TypeList) -> fmt::Result {
+        if arguments == TypeList::EMPTY {
+            return Ok(());
+        }
+        self.out.push('[');
+        self.types.list(&mut self.out, arguments)?;
+        self.out.write_char(']')
+    }
+}
+
+/// Variables and layout.
+impl Printer<'_> {
+    fn atoms(&mut self, open: &str, atoms: &[Atom], close: &str) -> fmt::Result {
+        self.out.push_str(open);
+        for (position, &atom) in atoms.iter().enumerate() {
+            self.out.push_str(if position > 0 { ", " } else { "" });
+            self.atom(atom)?;
+        }
+        self.out.write_str(close)
+    }
+
+    fn atom(&mut self, atom: Atom) -> fmt::Result {
+        match atom {
+            Atom::Constant(constant) => write!(self.out, "{}", self.program.constants[constant]),
+            Atom::Variable(variable) => {
+                if let Some(uses) = self.uses.get_mut(&variable) {
+                    *uses = uses.saturating_sub(1);
+                    self.spent.extend((*uses == 0).then_some(variable));
+                }
+                let label = self.label(variable);
+                write!(self.out, "{label}")
+            }
+        }
+    }
+
+    fn variable_list(&mut self, variables: &[Variable], with_types: bool) -> fmt::Result {
+        for (position, &variable) in variables.iter().enumerate() {
+            let label = self.label(variable);
+            write!(self.out, "{}{label}", if position > 0 { ", " } else { "" })?;
+            if with_types {
+                self.out.push_str(": ");
+                self.types.ty(&mut self.out, self.program[variable].ty)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn bind(&mut self, variable: Variable) -> Label {
+        self.scope.push(variable);
+        self.label(variable)
+    }
+
+    fn label(&mut self, variable: Variable) -> Label {
+        let name = self.program[variable].name;
+        *self.variables.entry(variable).or_insert_with(|| self.labels.claim(name))
+    }
+
+    fn release(&mut self, variable: Variable) {
+        if let Some(label) = self.variables.remove(&variable) {
+            self.labels.release(label);
+        }
+    }
+
+    fn close_scope(&mut self, outside: usize) {
+        for variable in self.scope.split_off(outside) {
+            self.release(variable);
+        }
+    }
+
+    fn new_line(&mut self) {
+        self.out.push('\n');
+        self.out.extend(std::iter::repeat_n("  ", self.indent.min(DEEPEST_INDENT)));
+    }
+}

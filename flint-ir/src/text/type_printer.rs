@@ -1,0 +1,355 @@
+//! Prints types without unfolding them.
+//!
+//! In a program, a large type is defined once, as an abbreviation whose parameters are its free
+//! variables. Its name is a hash of its definition, so it is the same in every dump. In a message,
+//! a large type is cut short instead.
+
+use std::fmt::{self, Write};
+use std::rc::Rc;
+
+use hashbrown::{HashMap, HashSet};
+
+use super::labels::{Label, Labels};
+use super::type_resolver::NAMED_TYPES;
+use crate::{
+    Constraint, DatatypeId, Kind, Name, Program, Type, TypeId, TypeList, TypeVariable, Types,
+};
+
+/// The most nodes that a type may show before it gets a name: about a line's worth.
+const LARGEST_UNNAMED: usize = 24;
+
+/// The most nodes that a message shows of a type.
+const LARGEST_IN_MESSAGE: usize = 48;
+
+impl Program {
+    /// A type for a remark or an error, cut short if it is large. Its free variables are shown as
+    /// `'a`, `'b` and so on, with a further quote for each binder that they reach past.
+    pub fn display_type(&self, ty: TypeId) -> impl fmt::Display {
+        self.types.display(ty, &[])
+    }
+}
+
+impl Types {
+    /// As [`Program::display_type`], for a type that is written under binders whose parameters
+    /// have these names, outermost first.
+    pub fn display(&self, ty: TypeId, binders: &[Vec<Name>]) -> impl fmt::Display {
+        fmt::from_fn(move |formatter| {
+            let mut printer = TypePrinter::for_message(self, binders);
+            let mut text = String::new();
+            printer.ty(&mut text, ty)?;
+            formatter.pad(&text)
+        })
+    }
+}
+
+pub(super) struct TypePrinter<'a> {
+    types: &'a Types,
+    labels: Labels,
+    datatypes: HashMap<DatatypeId, Label>,
+    /// The parameters of the enclosing abstractions or datatype, outermost first.
+    named: Vec<Vec<Label>>,
+    /// Variables with no names of their own, which are lettered in the order of their binding.
+    lettered: Lettered,
+    /// How many more nodes a message may show. A program has no such limit.
+    budget: Option<usize>,
+    weights: HashMap<TypeId, usize>,
+    free: HashMap<TypeId, Rc<[TypeVariable]>>,
+    abbreviations: HashMap<TypeId, u32>,
+    /// A large type has another id at each depth, but the same definition.
+    by_definition: HashMap<String, u32>,
+    hashes: HashSet<u32>,
+    /// The `type` lines for what has been printed, each after those that it mentions.
+    pub(super) definitions: String,
+}
+
+#[derive(Default)]
+struct Lettered {
+    /// In an abbreviation, its parameters, which are the first to be lettered.
+    parameters: Option<Rc<[TypeVariable]>>,
+    /// The first letter of each enclosing quantifier.
+    quantifiers: Vec<usize>,
+    count: usize,
+}
+
+impl<'a> TypePrinter<'a> {
+    pub(super) fn new(types: &'a Types, datatypes: &[DatatypeId]) -> Self {
+        let mut labels = Labels::of_types();
+        Self {
+            types,
+            datatypes: datatypes.iter().map(|&id| (id, labels.claim(types[id].name))).collect(),
+            labels,
+            named: Vec::new(),
+            lettered: Lettered::default(),
+            budget: None,
+            weights: HashMap::new(),
+            free: HashMap::new(),
+            abbreviations: HashMap::new(),
+            by_definition: HashMap::new(),
+            hashes: HashSet::new(),
+            definitions: String::new(),
+        }
+    }
+
+    pub(super) fn for_message(types: &'a Types, binders: &[Vec<Name>]) -> Self {
+        let mut printer = Self { budget: Some(LARGEST_IN_MESSAGE), ..Self::new(types, &[]) };
+        for names in binders {
+            printer.enter(names.iter().copied());
+        }
+        printer
+    }
+
+    /// Goes under a binder, and gives its parameters' labels.
+    pub(super) fn enter(&mut self, names: impl Iterator<Item = Name>) -> Vec<Label> {
+        let labels: Vec<_> = names.map(|name| self.labels.claim(name)).collect();
+        self.named.push(labels.clone());
+        labels
+    }
+
+    pub(super) fn leave(&mut self) {
+        for label in self.named.pop().into_iter().flatten() {
+            self.labels.release(label);
+        }
+    }
+
+    pub(super) fn datatype(&mut self, id: DatatypeId) -> Label {
+        *self.datatypes.entry(id).or_insert_with(|| self.labels.claim(self.types[id].name))
+    }
+
+    pub(super) fn ty(&mut self, out: &mut String, ty: TypeId) -> fmt::Result {
+        if let Some(budget) = &mut self.budget {
+            let Some(rest) = budget.checked_sub(1) else { return out.write_str("...") };
+            *budget = rest;
+        }
+        if !self.is_abbreviated(ty) {
+            return self.node(out, ty);
+        }
+        write!(out, "${:04x}", self.abbreviation(ty)?)?;
+        for &variable in self.free_variables(ty).iter() {
+            out.push(' ');
+            self.variable(out, variable)?;
+        }
+        Ok(())
+    }
+
+    /// Types with commas between them.
+    pub(super) fn list(&mut self, out: &mut String, list: TypeList) -> fmt::Result {
+        for (position, &ty) in self.types[list].iter().enumerate() {
+            out.push_str(if position > 0 { ", " } else { "" });
+            let is_spent = self.budget == Some(0);
+            self.ty(out, ty)?;
+            if is_spent {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// One type alone, or any other number in parentheses.
+    pub(super) fn results(&mut self, out: &mut String, list: TypeList) -> fmt::Result {
+        if let [ty] = self.types[list] {
+            return self.ty(out, ty);
+        }
+        out.push('(');
+        self.list(out, list)?;
+        out.write_char(')')
+    }
+
+    fn node(&mut self, out: &mut String, ty: TypeId) -> fmt::Result {
+        if let Some((name, _)) = NAMED_TYPES.iter().find(|&&(_, named)| named == ty) {
+            return out.write_str(name);
+        }
+        match self.types[ty] {
+            Type::Int(_) | Type::Real(_) | Type::IntInf | Type::Exn => {
+                unreachable!("these are all among the named types")
+            }
+            Type::Tag(part) => self.application(out, "tag", &[part]),
+            Type::Ref(part) => self.application(out, "ref", &[part]),
+            Type::Array(part) => self.application(out, "array", &[part]),
+            Type::Vector(part) => self.application(out, "vector", &[part]),
+            Type::Data(datatype, arguments) => {
+                let label = self.datatype(datatype);
+                self.application(out, label, &self.types[arguments])
+            }
+            Type::Variable(variable) => self.variable(out, variable),
+            Type::Record(fields) => {
+                out.push('{');
+                self.list(out, fields)?;
+                out.write_char('}')
+            }
+            Type::Function { parameters, results } => {
+                out.push_str("fn(");
+                self.list(out, parameters)?;
+                out.push_str(") -> ");
+                self.results(out, results)
+            }
+            Type::Forall { binder, results } => {
+                let (first, constraints) = (self.lettered.count, &self.types[binder]);
+                out.push_str("forall");
+                write_parameters(out, (first..).map(letter).zip(constraints.iter().copied()))?;
+                out.push(' ');
+                self.lettered.quantifiers.push(first);
+                self.lettered.count += constraints.len();
+                self.results(out, results)?;
+                self.lettered.quantifiers.pop();
+                self.lettered.count = first;
+                Ok(())
+            }
+        }
+    }
+
+    fn application(
+        &mut self,
+        out: &mut String,
+        head: impl fmt::Display,
+        arguments: &[TypeId],
+    ) -> fmt::Result {
+        write!(out, "{head}")?;
+        for &argument in arguments {
+            if self.budget == Some(0) {
+                return out.write_str(" ...");
+            }
+            let is_atomic = self.is_atomic(argument);
+            out.push_str(if is_atomic { " " } else { " (" });
+            self.ty(out, argument)?;
+            out.push_str(if is_atomic { "" } else { ")" });
+        }
+        Ok(())
+    }
+
+    fn is_atomic(&mut self, ty: TypeId) -> bool {
+        if self.is_abbreviated(ty) {
+            return self.types.is_closed(ty);
+        }
+        match self.types[ty] {
+            Type::Record(_) => true,
+            Type::Function { .. } | Type::Forall { .. } => false,
+            _ => ty == TypeId::STRING || self.types.parts(ty).is_empty(),
+        }
+    }
+
+    fn variable(&self, out: &mut String, variable: TypeVariable) -> fmt::Result {
+        let Lettered { parameters, quantifiers, .. } = &self.lettered;
+        let position = variable.position as usize;
+        if let Some(first) = quantifiers.iter().rev().nth(variable.binder as usize) {
+            return write!(out, "{}", letter(first + position));
+        }
+        let binder = variable.binder - quantifiers.len() as u32;
+        if let Some(parameters) = parameters {
+            let key = outermost_first(&TypeVariable { binder, ..variable });
+            let index = parameters.partition_point(|other| outermost_first(other) < key);
+            return write!(out, "{}", letter(index));
+        }
+        match self.named.iter().rev().nth(binder as usize).and_then(|names| names.get(position)) {
+            Some(label) => write!(out, "{label}"),
+            None => {
+                let quotes = (variable.binder as usize).min(LARGEST_IN_MESSAGE);
+                write!(out, "{}{}", letter(position), "'".repeat(quotes))
+            }
+        }
+    }
+}
+
+/// Abbreviations.
+impl TypePrinter<'_> {
+    fn is_abbreviated(&mut self, ty: TypeId) -> bool {
+        self.budget.is_none() && self.weight(ty) > LARGEST_UNNAMED
+    }
+
+    /// How many nodes the type shows, when its large parts are named.
+    fn weight(&mut self, ty: TypeId) -> usize {
+        if let Some(&weight) = self.weights.get(&ty) {
+            return weight;
+        }
+        let parts = self.types.parts(ty).into_iter().map(|part| self.weight(part));
+        let parts: usize = parts.map(|part| if part > LARGEST_UNNAMED { 1 } else { part }).sum();
+        let weight = if ty == TypeId::STRING { 1 } else { 1 + parts };
+        self.weights.insert(ty, weight);
+        weight
+    }
+
+    fn abbreviation(&mut self, ty: TypeId) -> Result<u32, fmt::Error> {
+        if let Some(&hash) = self.abbreviations.get(&ty) {
+            return Ok(hash);
+        }
+        let parameters = self.free_variables(ty);
+        let mut definition = String::new();
+        for index in 0..parameters.len() {
+            write!(definition, " {}", letter(index))?;
+        }
+        definition.push_str(" = ");
+        let inside =
+            Lettered { count: parameters.len(), parameters: Some(parameters), quantifiers: vec![] };
+        let outside = std::mem::replace(&mut self.lettered, inside);
+        self.node(&mut definition, ty)?;
+        self.lettered = outside;
+
+        let hash = match self.by_definition.get(&definition) {
+            Some(&hash) => hash,
+            None => {
+                let full = fnv(&definition);
+                let mut candidates = std::iter::once(full >> 16).chain((full..).chain(0..));
+                let hash = candidates.find(|&hash| self.hashes.insert(hash)).ok_or(fmt::Error)?;
+                writeln!(self.definitions, "type ${hash:04x}{definition}")?;
+                self.by_definition.insert(definition, hash);
+                hash
+            }
+        };
+        self.abbreviations.insert(ty, hash);
+        Ok(hash)
+    }
+
+    fn free_variables(&mut self, ty: TypeId) -> Rc<[TypeVariable]> {
+        if let Some(free) = self.free.get(&ty) {
+            return Rc::clone(free);
+        }
+        let mut free = Vec::new();
+        if let Type::Variable(variable) = self.types[ty] {
+            free.push(variable);
+        } else if !self.types.is_closed(ty) {
+            let bound = u32::from(matches!(self.types[ty], Type::Forall { .. }));
+            for part in self.types.parts(ty) {
+                free.extend(self.free_variables(part).iter().filter_map(|&variable| {
+                    Some(TypeVariable { binder: variable.binder.checked_sub(bound)?, ..variable })
+                }));
+            }
+            free.sort_by_key(outermost_first);
+            free.dedup();
+        }
+        Rc::clone(self.free.entry(ty).or_insert(free.into()))
+    }
+}
+
+fn outermost_first(variable: &TypeVariable) -> (std::cmp::Reverse<u32>, u32) {
+    (std::cmp::Reverse(variable.binder), variable.position)
+}
+
+/// `'a` to `'z`, then `'a1` and so on.
+fn letter(index: usize) -> impl fmt::Display {
+    fmt::from_fn(move |formatter| {
+        write!(formatter, "'{}", char::from(b'a' + (index % 26) as u8))?;
+        if index >= 26 { write!(formatter, "{}", index / 26) } else { Ok(()) }
+    })
+}
+
+/// The 32-bit FNV-1a hash, which unlike the standard library's is the same in every run.
+fn fnv(text: &str) -> u32 {
+    text.bytes().fold(0x811c_9dc5, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
+}
+
+/// `[a, b: box]`.
+pub(super) fn write_parameters(
+    out: &mut String,
+    parameters: impl Iterator<Item = (impl fmt::Display, Constraint)>,
+) -> fmt::Result {
+    out.push('[');
+    for (position, (label, constraint)) in parameters.enumerate() {
+        let constraint = match (constraint.equality, constraint.kind) {
+            (false, Kind::Mono) => "",
+            (false, Kind::Box) => ": box",
+            (true, Kind::Mono) => ": eq",
+            (true, Kind::Box) => ": eq box",
+        };
+        write!(out, "{}{label}{constraint}", if position > 0 { ", " } else { "" })?;
+    }
+    out.write_char(']')
+}

@@ -1,0 +1,197 @@
+//! The checker: each rule with a program that breaks it, and near misses that it accepts.
+
+use flint_ir::{Depth, Program, Term, Type, TypeId, TypeVariable, check, parse};
+use insta::assert_snapshot;
+
+#[track_caller]
+fn accepts(source: &str) {
+    check(&parse(source).expect("the input should parse")).expect("the input is well typed");
+}
+
+#[track_caller]
+fn verdict(program: &Program) -> String {
+    let error = check(program).expect_err("the program should be refused");
+    let location = program.sources.locate(error.span).map(|location| format!("{location}: "));
+    format!("{}{}\n{}\n", location.unwrap_or_default(), error.message, error.notes.join("\n"))
+}
+
+#[track_caller]
+fn refusals(sources: &[&str]) -> String {
+    sources.iter().map(|source| verdict(&parse(source).expect("the input should parse"))).collect()
+}
+
+/// Breaks a well-typed program in a way that text cannot express.
+#[track_caller]
+fn damaged(source: &str, damage: impl FnOnce(&mut Program)) -> String {
+    let mut program = parse(source).expect("the input should parse");
+    check(&program).expect("the input should be well typed");
+    damage(&mut program);
+    let _printing_does_not_panic = program.to_string();
+    verdict(&program)
+}
+
+#[test]
+fn a_mismatch_shows_the_term_and_both_types() {
+    assert_snapshot!(refusals(&[
+        "let x = add[int](1, 2.0)",
+        "fn f(x: {int, int}) = return\n f(1, 2)",
+        "tfn f[a] = tfn g[b] = fn(x: a) -> b => x  return g",
+        "let x: int = if true then 1 else 1i8",
+        "data t = c(int)  let x = c(1n)",
+        "raise 1",
+    ]), @"
+    <text>:1:5: operand 2 has the wrong type
+          in: let x = add[int](1, 2.0)
+    expected: int
+      actual: real
+    <text>:2:2: expected 1 argument, but found 2
+          in: f(1, 2)
+    <text>:1:23: the result has the wrong type
+          in: return x
+    expected: b
+      actual: a
+    <text>:1:5: the result has the wrong type
+          in: return 1i8
+    expected: int
+      actual: int8
+    <text>:1:22: the field has the wrong type
+          in: let x = c(1n)
+    expected: int
+      actual: intinf
+    <text>:1:1: the operand has the wrong type
+          in: raise 1
+    expected: exn
+      actual: int
+    ");
+}
+
+#[test]
+fn type_arguments_meet_their_constraints() {
+    accepts("tfn f[a: eq box] = ()  tfn g[b: eq box] = f[b]  let x = g[ref real]");
+    assert_snapshot!(refusals(&[
+        "tfn f[a: box] = ()  let x = f[int]",
+        "tfn f[a: eq] = ()  tfn g[b] = f[{b}]",
+        "tfn f[a] = ()  let x = f[{forall[b] b}]",
+        "fn f(x: ref (forall[b] b)) = return",
+        "let x = add[real](1.0, 1.0)",
+        "let x = same(1, 1)",
+        "let x = foreign \"f\"[fn({int}) -> int]({1})",
+    ]), @r#"
+    <text>:1:25: `int` is not of kind `box`
+          in: let x = f[int]
+    <text>:1:31: `{b}` does not admit equality
+          in: let g = f[{b}]
+    <text>:1:20: the type argument `{forall['a] 'a}` has a quantifier
+          in: let x = f[{forall['a] 'a}]
+    <text>:1:4: `f` has the type `fn(ref (forall['a] 'a)) -> ()`, in which a type argument has a quantifier
+          in: fn f(x: ref (forall['a] 'a)) -> () = ...
+    <text>:1:5: `real` is not an integer type
+          in: let x = add[real](1.0, 1.0)
+    <text>:1:5: `int` is not of kind `box`
+          in: let x = same[int](1, 1)
+    <text>:1:5: `fn({int}) -> int` is not the type of a C function
+          in: let x = foreign "f"[fn({int}) -> int](t)
+    "#);
+}
+
+#[test]
+fn equality_is_structural() {
+    let declarations = "
+        data nest a = one(a) | more(nest {a, a})
+        data cell a = cell(ref a)
+        data even a b = stop | even(a, odd a b)
+        data odd a b = odd(even b a)
+        data first = first(second)
+        data second = second(first) | code(fn() -> ())";
+    let admits = |ty: &str| {
+        check(&parse(&format!("{declarations}\n fn f(x: {ty}) = equal(x, x)")).unwrap()).is_ok()
+    };
+    for ty in ["nest string", "cell real", "even int intinf", "array exn", "vector {int, bool}"] {
+        assert!(admits(ty), "{ty}");
+    }
+    for ty in ["nest real", "even int real", "first", "exn", "vector real32", "tag int"] {
+        assert!(!admits(ty), "{ty}");
+    }
+}
+
+#[test]
+fn an_abstraction_has_no_effects_outside_its_functions() {
+    accepts("tfn f[a] = fn(x: a) => ref.new(x)");
+    accepts("tfn f[a] = switch true { true => {1}.0 | _ => unreachable }");
+    assert_snapshot!(refusals(&[
+        "tfn f[a] = array.allocate[a](1)",
+        "fn g() = 1  tfn f[a] = if true then 1 else g()",
+        "fn g() = tfn f[a] -> a = raise exn.make(Bind, ())  return",
+    ]), @"
+    <text>:1:12: the body of an abstraction cannot have effects
+          in: let f = array.allocate[a](1)
+    <text>:1:44: the body of an abstraction cannot have effects
+          in: g()
+    <text>:1:26: the body of an abstraction cannot have effects
+          in: raise t
+    ");
+}
+
+#[test]
+fn arms_are_exhaustive_and_distinct() {
+    assert_snapshot!(refusals(&[
+        "switch true { true => 1 }",
+        "switch true { true => 1 | true => 2 }",
+        "switch 1 { 1 => 1 }",
+        "switch 1 { 1i8 => 1 | _ => 2 }",
+        "switch 1n { _ => 2 }",
+    ]), @"
+    this switch needs a default arm
+          in: switch true { | true => ... }
+    two arms of this switch match the same value
+          in: switch true { | true => ... | true => ... }
+    this switch needs a default arm
+          in: switch 1 { | 1 => ... }
+    a value of type `int` cannot be matched against `1i8`
+          in: switch 1 { | 1i8 => ... | _ => ... }
+    a value of type `intinf` cannot be switched on
+          in: switch 1n { | _ => ... }
+    ");
+}
+
+#[test]
+fn broken_structure_is_reported() {
+    let verdicts = [
+        damaged("let x = 1  let y = x", |program| program.bodies[program.main].bindings.swap(0, 1)),
+        damaged("let x = 1", |program| {
+            let bindings = &mut program.bodies[program.main].bindings;
+            bindings.push(bindings[0].clone());
+        }),
+        damaged("try 1 handle e => 2", |program| {
+            if let Term::Handle { body, handler, .. } = &mut program.bodies[program.main].tail {
+                *handler = *body;
+            }
+        }),
+        damaged("let x = 1", |program| {
+            program.variables.values_mut().for_each(|variable| variable.depth = Depth::new(1));
+        }),
+        damaged("fn f() = return", |program| {
+            let stray =
+                program.types.intern(Type::Variable(TypeVariable { binder: 2, position: 0 }));
+            let ty = program.types.function(&[stray], &[TypeId::INT]);
+            program.variables.values_mut().for_each(|variable| variable.ty = ty);
+        }),
+        damaged("return", |program| {
+            program.bodies[program.main].tail = Term::Record(Default::default());
+        }),
+    ];
+    assert_snapshot!(verdicts.concat(), @"
+    <text>:1:16: `x` is not in scope
+          in: let y = x
+    <text>:1:5: `x` is bound twice
+          in: let x = 1
+    a body has two owners
+          in: try ... handle e => ...
+    <text>:1:5: `x` is declared at depth 1, but bound at 0
+          in: let x = 1
+    <text>:1:4: `f` has the type `fn('a'') -> int`, in which a type variable is not in scope
+          in: fn f() -> int = ...
+    this term cannot be a tail
+          in: do {}
+    ");
+}

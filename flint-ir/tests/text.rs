@@ -1,0 +1,277 @@
+//! The text form: what is read, how it is printed, and how mistakes are reported.
+
+use flint_ir::{NESTING_LIMIT, Origin, PrintOptions, check, parse};
+use insta::assert_snapshot;
+
+/// Reads and prints a well-typed program, and makes sure that the result is a fixed point.
+#[track_caller]
+fn reprint(source: &str) -> String {
+    let program = parse(source).expect("the input should parse");
+    check(&program).expect("the input should be well typed");
+    let text = program.to_string();
+    let again = parse(&text).expect("the output should parse");
+    check(&again).expect("the output should be well typed");
+    assert_eq!(again.to_string(), text);
+    assert_eq!(again.size(), program.size());
+    text
+}
+
+#[track_caller]
+fn mistake(source: &str) -> String {
+    parse(source).expect_err("the input should be refused").to_string()
+}
+
+#[test]
+fn every_term_prints_and_parses() {
+    let source = r#"
+        flint 1
+        data list a = nil | cons(a, list a)
+        data unused = nothing
+        tfn id[a] = fn(x: a) => x
+        tfn length[a: eq box] =
+          fn length(items: list a) -> int =
+            switch items { nil => 0 | cons(_, rest) => add_checked(length(rest), 1) }
+          return length
+        noinline fn even(n: int) -> bool = if eq(n, 0) then true else odd(sub(n, 1))
+        and inline odd(n: int) -> bool = switch n { 0 => false() | _ => even(and(n, 7)) }
+        let Fail = tag.new[string]("Fail")
+        let a, b = 1, {id[real](1.5), {}}.0
+        let size = try raise exn.make(Fail, "no") handle e =>
+          switch e { Fail(text) => length[string](cons(text, nil[string])) | Div => 0 | _ => unreachable }
+        do ref.set(ref.new(()), ())
+        if even(size) then return foreign pure "sin"[fn(real) -> real](b) else b"#;
+    assert_snapshot!(reprint(source), @r#"
+    data list a = nil | cons(a, list a)
+
+    tfn id[a] = fn(x: a) -> a => return x
+    tfn length[a: eq box] =
+      fn length(items: list a) -> int =
+        switch items {
+        | nil => return 0
+        | cons(_, rest) =>
+          let t = length(rest)
+          let result = add_checked[int](t, 1)
+          return result
+        }
+      return length
+    noinline fn even(n: int) -> bool =
+      if eq[int](n, 0) then return true
+      else
+        let t = sub[int](n, 1)
+        odd(t)
+    and inline odd(n: int) -> bool =
+      switch n {
+      | 0 =>
+        let result = false()
+        return result
+      | _ =>
+        let t = and[int](n, 7)
+        even(t)
+      }
+    let Fail = tag.new[string]("Fail")
+    let t = id[real]
+    let t#2 = t(1.5)
+    let t = {}
+    let t#3 = {t#2, t}
+    let t = t#3.0
+    let a, b = 1, t
+    let size: int =
+      try
+        let t = exn.make[string](Fail, "no")
+        raise t
+      handle e =>
+        switch e {
+        | Fail(text) =>
+          let t = nil[string]
+          let t#2 = cons[string](text, t)
+          let t#3 = length[string]
+          t#3(t#2)
+        | Div(_) => return 0
+        | _ => unreachable
+        }
+    let t = ref.new[unit](())
+    do ref.set[unit](t, ())
+    let t = even(size)
+    switch t {
+    | true =>
+      let t#2 = foreign pure "sin"[fn(real) -> real](b)
+      return t#2
+    | false => return b
+    }
+    "#);
+}
+
+#[test]
+fn constants_keep_their_exact_values() {
+    let source = r#"return 255i8, #"a", -1i16, 0xffi32, -9223372036854775808, -12345678901234567890n,
+        0.1, -0.0, 1e300, 5e-324, 0.1r32, 0x7ff8000000000001r64, 0xff800000r32, "a\n\"\xff", Size"#;
+    assert_snapshot!(reprint(source), @r#"
+    return -1i8, 97i8, -1i16, 255i32, -9223372036854775808, -12345678901234567890n, 0.1, -0.0, 1e300, 5e-324, 0.1r32, 0x7ff8000000000001r64, 0xff800000r32, "a\n\"\xff", Size
+    "#);
+}
+
+#[test]
+fn awkward_names_are_quoted_or_numbered() {
+    let source = "
+        data `int` = `::` | `add`(int) | `true` | `_`
+        data list = nil
+        data list#2 = nil#2
+        let `fn`, nil#7, `ref.get`, add = `::`, nil, nil#2, 1
+        fn f(x: int, x#5: int) = add[int](x, x#5)
+        switch `fn` { `_` => f(add, add) | `true` => 1 | _ => 2 }";
+    assert_snapshot!(reprint(source), @"
+    data `int` = `::` | `add`(int) | `true` | `_`
+    data list = nil
+    data list#2 = nil#2
+
+    let t = `::`
+    let t#2 = nil
+    let t#3 = nil#2
+    let `fn`, nil#3, `ref.get`, add#2 = t, t#2, t#3, 1
+    fn f(x: int, x#2: int) -> int =
+      let result = add[int](x, x#2)
+      return result
+    switch `fn` {
+    | `_` => f(add#2, add#2)
+    | `true` => return 1
+    | _ => return 2
+    }
+    ");
+}
+
+#[test]
+fn an_edit_above_does_not_renumber_a_function() {
+    let function = "fn f(x: int) = add(add(x, 1), add(x, 2))  return f";
+    let alone = reprint(function);
+    let after = reprint(&format!("let x = add(add(1, 2), add(3, 4))  do sys.exit(x)  {function}"));
+    assert!(after.ends_with(&alone), "{after}");
+}
+
+#[test]
+fn a_huge_type_is_printed_as_a_graph() {
+    let mut source = "tfn f[a, b] = fn(x0: {a, b}) =>".to_owned();
+    for level in 1..=60 {
+        source += &format!(" let x{level} = {{x{0}, x{0}}}", level - 1);
+    }
+    source += " return x60";
+    let text = reprint(&source);
+    assert!(text.len() < 10_000, "{} bytes", text.len());
+
+    let program = parse(&source).unwrap();
+    let huge = program[program[program.main].bindings[0].variables[0]].ty;
+    assert!(program.display_type(huge).to_string().len() < 400);
+}
+
+#[test]
+fn quantifiers_inside_abbreviations_keep_their_scope() {
+    let wide = ["fn(a, b) -> c"; 8].join(", ");
+    let source = format!("tfn f[a] = tfn g[b] = fn(x: forall[c: box] {{{wide}}}) => return\n g");
+    assert_snapshot!(reprint(&source), @"
+    type $57c8 'a 'b 'c = {fn('a, 'b) -> 'c, fn('a, 'b) -> 'c, fn('a, 'b) -> 'c, fn('a, 'b) -> 'c, fn('a, 'b) -> 'c, fn('a, 'b) -> 'c, fn('a, 'b) -> 'c, fn('a, 'b) -> 'c}
+
+    tfn f[a] =
+      tfn g[b] = fn(x: forall['a: box] $57c8 a b 'a) -> () => return
+      return g
+    return
+    ");
+}
+
+#[test]
+fn one_function_can_be_shown_alone() {
+    let program = parse("let k = 1  tfn outer[a] = fn inner(x: a) = return x, k  return inner");
+    let options = PrintOptions::default().with_function(Some("inner".into())).with_version(true);
+    assert_snapshot!(program.unwrap().display(&options), @"
+    flint 1
+
+    fn inner(x: a) -> (a, int) = return x, k
+    ");
+}
+
+#[test]
+fn library_definitions_can_be_left_out() {
+    let source = "fn print(x: int) = return  try fn mine() = print(1)  mine() handle e => print(2)";
+    let mut program = parse(source).unwrap();
+    let library = program.sources.add("basis.sml", &b"library"[..], Origin::Library).unwrap();
+    for (_, declaration) in program.variables.iter_mut() {
+        if matches!(declaration.name.as_str(), "print" | "e") {
+            declaration.span = library.span(0..1);
+        }
+    }
+    assert_snapshot!(program.display(&PrintOptions::default().with_library(false)), @"
+    try
+      fn mine() -> () = print(1)
+      mine()
+    handle e => ...
+    ");
+}
+
+#[test]
+fn mistakes_are_located() {
+    let sources = [
+        "flint 2",
+        "let x = y",
+        "let x = 256i8",
+        "let x = \"open",
+        "let x = 1.5i8",
+        "let x = 1 ?",
+        "let x, y = 1",
+        "let x = {1}.1",
+        "let x = 1  x(2)",
+        "let x = nil",
+        "data list a = nil  let x = nil",
+        "fn f(x: ref) = x",
+        "fn f(x: int) = f(x)",
+        "fn f() = unreachable",
+        "fn f() = do sys.collect()",
+        "switch true { _ => 1 | false => 2 }",
+        "switch 1 { true => 1 }",
+        "foreign \"f\"[int]()",
+        "data t = a | a",
+        "return 1\nreturn 2",
+    ];
+    assert_snapshot!(sources.map(mistake).join("\n"), @"
+    <text>:1:7: this flintc reads version 1 of the text form only
+    <text>:1:9: there is no `y` here
+    <text>:1:9: this number does not fit its type
+    <text>:1:9: this quotation does not end on its line
+    <text>:1:9: `i8` is no suffix for this number
+    <text>:1:11: `?` starts no token
+    <text>:1:12: this gives 1 result, but is bound to 2 names
+    <text>:1:9: a value of type `{int}` has no field 1
+    <text>:1:12: a value of type `int` cannot be called
+    <text>:1:9: there is no `nil` here
+    <text>:1:28: this needs 1 type argument in `[]`
+    <text>:1:9: `ref` takes 1 argument, not 0
+    <text>:1:16: `f` is recursive, so it needs `-> RESULTS`
+    <text>:1:4: this needs `-> RESULTS`, because its body never returns
+    <text>:1:26: expected a term, but found the end of the text
+    <text>:1:24: the arm `_` must be the last
+    <text>:1:12: a value of type `int` has no constructor `true`
+    <text>:1:1: the type argument of `foreign` must be a function type
+    <text>:1:14: there is already a constructor `a`
+    <text>:2:1: expected the end of the text after the program's tail, but found `return`
+    ");
+}
+
+#[test]
+fn deep_nesting_is_refused() {
+    let deep = NESTING_LIMIT + 1;
+    for opening in ["{", "try ", "fn f() = ", "tfn f[a] = ", "if true then ", "switch 1 { _ => "] {
+        assert!(mistake(&opening.repeat(deep)).contains("nested over"), "{opening}");
+    }
+    assert!(mistake(&format!("x{}", ".0".repeat(deep))).contains("nested over"));
+    assert!(mistake(&format!("let x: {}", "ref (".repeat(deep))).contains("nested over"));
+    let allowed = NESTING_LIMIT - 10;
+    let nest = format!("{}1{}", "switch 1 { _ => ".repeat(allowed), "}".repeat(allowed));
+    assert!(parse(&nest).is_ok());
+}
+
+#[test]
+fn abbreviations_that_explode_are_refused() {
+    let chain = |step: fn(usize) -> String| {
+        let lines = (1..60).map(|level| format!("type t{level} a = {}\n", step(level - 1)));
+        mistake(&format!("type t0 a = ref a\n{}", lines.collect::<String>()))
+    };
+    assert!(chain(|last| format!("t{last} (t{last} a)")).contains("nested over"));
+    assert!(chain(|last| format!("{{t{last} (ref a), t{last} (tag a)}}")).contains("expands to"));
+}
