@@ -1,8 +1,31 @@
 //! From files to syntax trees.
+//!
+//! [`load`] follows ML Basis files to the sources that they name, and parses those in parallel.
+//! Parsing needs no environment: whatever depends on fixity is left to [`fixity`]. Each file
+//! reports its first syntax error only, since later ones are mostly its echoes.
 
 pub(crate) mod ast;
+mod extensions;
 pub(crate) mod fixity;
+mod lexer;
+mod loader;
+mod parser;
+mod token;
+
+pub(crate) use extensions::Extensions;
+pub(crate) use loader::{LoadOptions, load, load_text};
+pub(crate) use parser::parse_program;
+
+use flint_ir::{Diagnostic, Span};
 
 /// The greatest height of a syntax tree. Later stages recurse on nesting, and this bounds their
 /// stack.
 pub(crate) const NESTING_LIMIT: u32 = 10_000;
+
+type Parsed<T> = Result<T, Diagnostic>;
+
+fn too_deep(span: Span) -> Diagnostic {
+    let message = format!("this is nested more than {NESTING_LIMIT} levels deep, the limit");
+    Diagnostic::error(span, message)
+        .with_note("each operand and operator of an infix expression counts as a level")
+}

@@ -37,6 +37,12 @@ pub(crate) struct Path {
     pub span: Span,
 }
 
+impl From<Identifier> for Path {
+    fn from(Identifier { name, span }: Identifier) -> Self {
+        Self { qualifiers: Box::default(), name, span }
+    }
+}
+
 impl fmt::Display for Path {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         for qualifier in &self.qualifiers {
@@ -79,7 +85,7 @@ pub(crate) enum Literal {
     /// The digits in the form that `str::parse` reads, so that each precision rounds only once.
     Real(Box<str>),
     Char(u32),
-    /// One element for each byte of the source or escape sequence; only `\u` and `\U` exceed 255.
+    /// One element for each source byte or escape sequence; a numeric escape may exceed 255.
     String(Box<[u32]>),
 }
 

@@ -43,7 +43,8 @@ pub(crate) fn resolve<'tree, T: Item>(
         let (_, operator) = waiting.last().expect("a flat run is never empty");
         return Err(missing_operand(operator.name, "right"));
     };
-    let combine = |right, (left, operator): (_, Operator)| Resolved::infix(left, operator.name, right);
+    let combine =
+        |right, (left, operator): (_, Operator)| Resolved::infix(left, operator.name, right);
     Ok(waiting.into_iter().rev().fold(last, combine))
 }
 

@@ -11,6 +11,8 @@ pub(crate) struct Project {
     /// The files on the command line, as if an ML Basis file listed them. If one is SML source,
     /// the list starts with [`Library::Default`].
     pub root: Box<[BasisDeclaration]>,
+    /// In force at the start of the root and of each ML Basis file.
+    pub default_annotations: Box<[Annotation]>,
     pub basis_files: Arena<BasisFile>,
     pub programs: Arena<Program>,
 }

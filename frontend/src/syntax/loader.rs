@@ -1,0 +1,250 @@
+//! Finds and parses every file of a program.
+//!
+//! ML Basis files are read depth first, since each says what to read next. The SML files that
+//! they name are only queued, and are parsed in parallel at the end. Files enter [`Sources`] in
+//! the order in which they are named, so spans do not depend on the number of threads.
+
+mod annotation;
+mod parser;
+mod paths;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use flint_ir::{Diagnostic, Origin, SourceFile, Sources, Span};
+use hashbrown::HashMap;
+use la_arena::Idx;
+use rayon::prelude::*;
+
+use self::paths::{PathMap, Target};
+use super::ast::{BasisDeclaration, BasisDeclarationKind, BasisFile, Library, Program, Project};
+use super::{Extensions, Parsed, parse_program};
+
+/// How to find files, and how to read them where no annotation says otherwise.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct LoadOptions {
+    /// Names and values. These override the maps, and later ones override earlier ones.
+    pub path_variables: Vec<(String, String)>,
+    /// Files with a name and a value on each line.
+    pub path_maps: Vec<PathBuf>,
+    /// Where to look for `$(SML_LIB)`, before the places where MLton is usually installed.
+    pub library_path: Vec<PathBuf>,
+    pub default_annotations: Vec<String>,
+}
+
+/// Loads `paths` and all that they name. Gives `None` if it reported an error.
+pub(crate) fn load(
+    paths: &[PathBuf],
+    options: &LoadOptions,
+    sources: &mut Sources,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Option<Project> {
+    Loader::run(options, sources, diagnostics, |loader| {
+        let import = |path: &PathBuf| {
+            let imported = if is_basis_file(path) {
+                loader.basis_file(path, Span::NONE)
+            } else {
+                loader.program(path, loader.default_extensions, Span::NONE)
+            };
+            loader.report(imported)
+        };
+        paths.iter().filter_map(import).collect()
+    })
+}
+
+/// Loads one SML file that is already in memory.
+pub(crate) fn load_text(
+    name: &str,
+    text: Vec<u8>,
+    options: &LoadOptions,
+    sources: &mut Sources,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Option<Project> {
+    Loader::run(options, sources, diagnostics, |loader| {
+        let added = add(loader.sources, Path::new(name), text, Span::NONE);
+        let queued = loader.report(added).map(|file| loader.queue(file, loader.default_extensions));
+        queued.map(BasisDeclarationKind::Program).into_iter().collect()
+    })
+}
+
+/// Enough for a phrase at the nesting limit, even in a build without optimisation.
+const PARSER_STACK_BYTES: usize = 256 << 20;
+
+struct Loader<'run> {
+    sources: &'run mut Sources,
+    diagnostics: &'run mut Vec<Diagnostic>,
+    paths: PathMap,
+    default_extensions: Extensions,
+    project: Project,
+    /// By canonical path. A file that is still being read is `None`.
+    basis_files: HashMap<PathBuf, Option<Idx<BasisFile>>>,
+    programs: HashMap<(PathBuf, Extensions), Idx<Program>>,
+    /// The files that are being read, outermost first: canonical paths, and paths as shown.
+    open: Vec<(PathBuf, PathBuf)>,
+    /// The nesting of ML Basis phrases, across files.
+    depth: u32,
+    /// One entry for each of the project's programs.
+    queued: Vec<(Arc<SourceFile>, Extensions)>,
+}
+
+impl<'run> Loader<'run> {
+    fn run(
+        options: &LoadOptions,
+        sources: &'run mut Sources,
+        diagnostics: &'run mut Vec<Diagnostic>,
+        import_roots: impl FnOnce(&mut Self) -> Vec<BasisDeclarationKind>,
+    ) -> Option<Project> {
+        let earlier = diagnostics.len();
+        let paths = PathMap::new(options, sources).map_err(|error| diagnostics.push(error)).ok()?;
+        let mut default_extensions = Extensions::default();
+        let texts = options.default_annotations.iter().map(|text| (text.as_str(), Span::NONE));
+        let default_annotations =
+            annotation::interpret(texts, &mut default_extensions, diagnostics);
+        let mut loader = Self {
+            sources,
+            diagnostics,
+            paths,
+            default_extensions,
+            project: Project { default_annotations, ..Project::default() },
+            basis_files: HashMap::new(),
+            programs: HashMap::new(),
+            open: Vec::new(),
+            depth: 0,
+            queued: Vec::new(),
+        };
+
+        let mut roots = import_roots(&mut loader);
+        if roots.iter().any(|root| matches!(root, BasisDeclarationKind::Program(_))) {
+            roots.insert(0, BasisDeclarationKind::Library(Library::Default));
+        }
+        let declare = |kind| BasisDeclaration { kind, span: Span::NONE };
+        loader.project.root = roots.into_iter().map(declare).collect();
+        loader.parse_queued();
+        let failed = loader.diagnostics[earlier..].iter().any(Diagnostic::is_error);
+        (!failed).then_some(loader.project)
+    }
+
+    fn report<T>(&mut self, result: Parsed<T>) -> Option<T> {
+        result.map_err(|error| self.diagnostics.push(error)).ok()
+    }
+
+    /// Loads the file that the innermost open ML Basis file calls `written`.
+    fn import(
+        &mut self,
+        written: &str,
+        extensions: Extensions,
+        span: Span,
+    ) -> Parsed<BasisDeclarationKind> {
+        let (_, importer) = self.open.last().expect("only an open file imports");
+        let path = match self.paths.resolve(written, importer, span)? {
+            Target::Library(library) => return Ok(BasisDeclarationKind::Library(library)),
+            Target::File(path) => path,
+        };
+        match path.extension().and_then(|extension| extension.to_str()) {
+            Some("mlb") => self.basis_file(&path, span),
+            Some("sml" | "sig" | "fun" | "ML") => self.program(&path, extensions, span),
+            _ => Err(Diagnostic::error(
+                span,
+                format!("cannot tell what kind of file `{written}` is"),
+            )
+            .with_note("names must end in `.mlb`, `.sml`, `.sig`, `.fun` or `.ML`")),
+        }
+    }
+
+    fn basis_file(&mut self, path: &Path, span: Span) -> Parsed<BasisDeclarationKind> {
+        let identity = identify(path, span)?;
+        match self.basis_files.get(&identity) {
+            Some(&Some(file)) => return Ok(BasisDeclarationKind::File(file)),
+            Some(None) => return Err(self.cycle(&identity, span)),
+            None => {}
+        }
+        let source = read(self.sources, path, span)?;
+        self.basis_files.insert(identity.clone(), None);
+        self.open.push((identity.clone(), path.to_owned()));
+        let parsed = parser::parse(&source, self);
+        self.open.pop();
+
+        let declarations = self.report(parsed).unwrap_or_default();
+        let file = self.project.basis_files.alloc(BasisFile { declarations });
+        self.basis_files.insert(identity, Some(file));
+        Ok(BasisDeclarationKind::File(file))
+    }
+
+    fn cycle(&self, identity: &Path, span: Span) -> Diagnostic {
+        let members = self.open.iter().skip_while(|(open, _)| open != identity);
+        let mut names: Vec<_> = members.map(|(_, path)| path.display().to_string()).collect();
+        names.push(names[0].clone());
+        Diagnostic::error(span, format!("ML Basis files form a cycle: {}", names.join(" -> ")))
+    }
+
+    fn program(
+        &mut self,
+        path: &Path,
+        extensions: Extensions,
+        span: Span,
+    ) -> Parsed<BasisDeclarationKind> {
+        let key = (identify(path, span)?, extensions);
+        if let Some(&program) = self.programs.get(&key) {
+            return Ok(BasisDeclarationKind::Program(program));
+        }
+        let file = read(self.sources, path, span)?;
+        let program = self.queue(file, extensions);
+        self.programs.insert(key, program);
+        Ok(BasisDeclarationKind::Program(program))
+    }
+
+    fn queue(&mut self, file: Arc<SourceFile>, extensions: Extensions) -> Idx<Program> {
+        self.queued.push((file, extensions));
+        self.project.programs.alloc(Program::default())
+    }
+
+    fn parse_queued(&mut self) {
+        let parse = |(file, extensions): &(Arc<SourceFile>, _)| parse_program(file, *extensions);
+        // The threads of the current pool say how many to use, but their stacks may be small.
+        let pool = (self.queued.len() > 1).then(|| {
+            let builder = rayon::ThreadPoolBuilder::new().stack_size(PARSER_STACK_BYTES);
+            builder.num_threads(rayon::current_num_threads().min(self.queued.len())).build()
+        });
+        let results: Vec<_> = match pool {
+            Some(Ok(pool)) => pool.install(|| self.queued.par_iter().map(parse).collect()),
+            Some(Err(_)) | None => self.queued.iter().map(parse).collect(),
+        };
+        for (program, result) in self.project.programs.values_mut().zip(results) {
+            match result {
+                Ok(parsed) => *program = parsed,
+                Err(error) => self.diagnostics.push(error),
+            }
+        }
+    }
+}
+
+fn is_basis_file(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "mlb")
+}
+
+/// What tells one file from another, whatever links lead to it. A pipe has only its given name.
+fn identify(path: &Path, span: Span) -> Parsed<PathBuf> {
+    fs::canonicalize(path)
+        .or_else(|error| if path.exists() { Ok(path.to_owned()) } else { Err(error) })
+        .map_err(|error| unreadable(path, &error, span))
+}
+
+fn read(sources: &mut Sources, path: &Path, span: Span) -> Parsed<Arc<SourceFile>> {
+    let text = fs::read(path).map_err(|error| unreadable(path, &error, span))?;
+    add(sources, path, text, span)
+}
+
+fn add(sources: &mut Sources, path: &Path, text: Vec<u8>, span: Span) -> Parsed<Arc<SourceFile>> {
+    sources.add(path.to_string_lossy(), text, Origin::User).ok_or_else(|| {
+        let message =
+            format!("`{}` takes the program past 4 GiB of source, the limit", path.display());
+        Diagnostic::error(span, message)
+    })
+}
+
+fn unreadable(path: &Path, error: &std::io::Error, span: Span) -> Diagnostic {
+    let reason = error.to_string();
+    let reason = reason.split(" (os error").next().unwrap_or(&reason);
+    Diagnostic::error(span, format!("cannot read `{}`: {reason}", path.display()))
+}

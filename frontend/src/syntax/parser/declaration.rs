@@ -1,0 +1,205 @@
+//! The declarations of the core language.
+
+use flint_ir::Diagnostic;
+
+use super::Parser;
+use crate::syntax::ast::{
+    Clause, ConstructorBinding, DatatypeBinding, Datatypes, Declaration, DeclarationKind,
+    ExceptionBinding, Fixity, FunctionBinding, Identifier, Path, TypeBinding, ValueBinding,
+};
+use crate::syntax::token::TokenKind;
+use crate::syntax::{Extensions, Parsed};
+
+impl Parser<'_> {
+    pub(super) fn declarations(&mut self) -> Parsed<Box<[Declaration]>> {
+        let declarations = self.sequence(|parser| parser.nested(Self::declaration))?;
+        if matches!(self.peek(), TokenKind::Structure | TokenKind::Signature | TokenKind::Functor) {
+            let keyword = self.peek().description();
+            let message = format!("a {keyword} declaration cannot stand inside the core language");
+            return Err(Diagnostic::error(self.span(), message));
+        }
+        Ok(declarations)
+    }
+
+    /// Parses a declaration, if one starts here.
+    pub(super) fn declaration(&mut self) -> Parsed<Option<Declaration>> {
+        let start = self.span();
+        let kind = match self.peek() {
+            TokenKind::Val => self.val_declaration()?,
+            TokenKind::Fun => {
+                self.advance();
+                let type_variables = self.type_variables()?;
+                let functions = self.separated(TokenKind::And, Self::function_binding)?;
+                DeclarationKind::Fun { type_variables, functions }
+            }
+            TokenKind::Type => DeclarationKind::Type(self.bindings(Self::type_binding)?),
+            TokenKind::Datatype => match self.replication()? {
+                Some((name, original)) => DeclarationKind::Replication(name, original),
+                None => DeclarationKind::Datatype(self.datatypes()?),
+            },
+            TokenKind::Abstype => {
+                let keyword = self.tokens[self.position];
+                let datatypes = self.datatypes()?;
+                self.close(TokenKind::With, keyword)?;
+                let declarations = self.declarations()?;
+                self.close(TokenKind::End, keyword)?;
+                DeclarationKind::Abstype(datatypes, declarations)
+            }
+            TokenKind::Exception => {
+                DeclarationKind::Exception(self.bindings(Self::exception_binding)?)
+            }
+            TokenKind::Local => {
+                let (hidden, visible) = self.scoped(Self::declarations, Self::declarations)?;
+                DeclarationKind::Local(hidden, visible)
+            }
+            TokenKind::Open => {
+                self.advance();
+                let mut paths = vec![self.path("the name of a structure")?];
+                while self.at_path() {
+                    paths.push(self.path("the name of a structure")?);
+                }
+                DeclarationKind::Open(paths.into())
+            }
+            TokenKind::Infix | TokenKind::Infixr | TokenKind::Nonfix => {
+                self.fixity_declaration()?
+            }
+            TokenKind::Do => {
+                self.require(Extensions::DO, "`do` declarations")?;
+                self.advance();
+                DeclarationKind::Do(self.expression()?)
+            }
+            _ => return Ok(None),
+        };
+        Ok(Some(Declaration { kind, span: self.span_from(start) }))
+    }
+
+    /// Parses `local first in second end`, or the same after `let`.
+    pub(super) fn scoped<A, B>(
+        &mut self,
+        first: impl FnOnce(&mut Self) -> Parsed<A>,
+        second: impl FnOnce(&mut Self) -> Parsed<B>,
+    ) -> Parsed<(A, B)> {
+        let keyword = self.advance();
+        let first = first(self)?;
+        self.close(TokenKind::In, keyword)?;
+        let second = second(self)?;
+        self.close(TokenKind::End, keyword)?;
+        Ok((first, second))
+    }
+
+    fn val_declaration(&mut self) -> Parsed<DeclarationKind> {
+        self.advance();
+        let type_variables = self.type_variables()?;
+        let (mut plain, mut recursive) = (Vec::new(), Vec::new());
+        let mut is_recursive = false;
+        loop {
+            while self.eat(TokenKind::Rec) {
+                is_recursive = true;
+            }
+            let pattern = self.pattern()?;
+            self.expect(TokenKind::Equals)?;
+            let binding = ValueBinding { pattern, expression: self.expression()? };
+            if is_recursive { &mut recursive } else { &mut plain }.push(binding);
+            if !self.eat(TokenKind::And) {
+                let (plain, recursive) = (plain.into(), recursive.into());
+                return Ok(DeclarationKind::Val { type_variables, plain, recursive });
+            }
+        }
+    }
+
+    fn function_binding(&mut self) -> Parsed<FunctionBinding> {
+        let start = self.span();
+        let clauses = self.alternatives(|parser| {
+            let head = parser.nested(Self::atomic_patterns)?.into();
+            let result = parser.after(TokenKind::Colon, Self::ty)?;
+            parser.expect(TokenKind::Equals)?;
+            Ok(Clause { head, result, body: parser.expression()? })
+        })?;
+        Ok(FunctionBinding { clauses, span: self.span_from(start) })
+    }
+
+    pub(super) fn type_binding(&mut self) -> Parsed<TypeBinding> {
+        let (parameters, name) = (self.type_variables()?, self.type_name()?);
+        self.expect(TokenKind::Equals)?;
+        Ok(TypeBinding { parameters, name, ty: self.ty()? })
+    }
+
+    /// Parses `datatype name = datatype original`, if that is what follows.
+    pub(super) fn replication(&mut self) -> Parsed<Option<(Identifier, Path)>> {
+        if !self
+            .tokens
+            .get(self.position + 3)
+            .is_some_and(|token| token.kind == TokenKind::Datatype)
+        {
+            return Ok(None);
+        }
+        self.advance();
+        let name = self.type_name()?;
+        self.expect(TokenKind::Equals)?;
+        self.advance();
+        Ok(Some((name, self.path("the name of a datatype")?)))
+    }
+
+    /// Parses from `datatype` or `abstype` to the end of any `withtype`.
+    fn datatypes(&mut self) -> Parsed<Datatypes> {
+        let bindings = self.bindings(Self::datatype_binding)?;
+        Ok(Datatypes { bindings, withtype: self.withtype()? })
+    }
+
+    pub(super) fn withtype(&mut self) -> Parsed<Box<[TypeBinding]>> {
+        match self.peek() {
+            TokenKind::Withtype => self.bindings(Self::type_binding),
+            _ => Ok(Box::default()),
+        }
+    }
+
+    pub(super) fn datatype_binding(&mut self) -> Parsed<DatatypeBinding> {
+        let (parameters, name) = (self.type_variables()?, self.type_name()?);
+        self.expect(TokenKind::Equals)?;
+        let constructors = self.alternatives(Self::constructor_binding)?;
+        Ok(DatatypeBinding { parameters, name, constructors })
+    }
+
+    pub(super) fn constructor_binding(&mut self) -> Parsed<ConstructorBinding> {
+        let name = self.value_name("the name of a constructor")?;
+        Ok(ConstructorBinding { name, argument: self.after(TokenKind::Of, Self::ty)? })
+    }
+
+    fn exception_binding(&mut self) -> Parsed<ExceptionBinding> {
+        let binding = self.constructor_binding()?;
+        if binding.argument.is_none() && self.eat(TokenKind::Equals) {
+            let original = self.value_path("the name of an exception")?;
+            return Ok(ExceptionBinding::Alias(binding.name, original));
+        }
+        Ok(ExceptionBinding::New(binding))
+    }
+
+    fn fixity_declaration(&mut self) -> Parsed<DeclarationKind> {
+        let fixity = match self.advance().kind {
+            TokenKind::Infix => Fixity::Left(self.precedence()?),
+            TokenKind::Infixr => Fixity::Right(self.precedence()?),
+            _ => Fixity::Nonfix,
+        };
+        let mut names = Vec::new();
+        while let Some(name) = self.peek_value_name() {
+            names.push(Identifier { name, span: self.advance().span });
+        }
+        if names.is_empty() {
+            return Err(self.expected("an identifier"));
+        }
+        Ok(DeclarationKind::Fixity(fixity, names.into()))
+    }
+
+    fn precedence(&mut self) -> Parsed<u8> {
+        match (self.peek(), self.text()) {
+            (TokenKind::Literal(_), &[digit]) => {
+                self.advance();
+                Ok(digit - b'0')
+            }
+            (TokenKind::Literal(_), _) => {
+                Err(Diagnostic::error(self.span(), "a precedence is one digit, from 0 to 9"))
+            }
+            _ => Ok(0),
+        }
+    }
+}

@@ -1,0 +1,306 @@
+//! Programs, structures, signatures and functors.
+
+use std::sync::Arc;
+
+use flint_ir::{Diagnostic, Span};
+
+use super::Parser;
+use crate::syntax::ast::{
+    Datatypes, Declaration, DeclarationKind, FunctorBinding, ModuleDeclaration,
+    ModuleDeclarationKind, Opacity, Program, Signature, SignatureBinding, SignatureKind,
+    Specification, SpecificationKind, Structure, StructureBinding, StructureKind, TypeBinding,
+    TypeDescription, WhereType,
+};
+use crate::syntax::token::TokenKind;
+use crate::syntax::{Extensions, Parsed};
+
+impl Parser<'_> {
+    pub(super) fn program(&mut self) -> Parsed<Program> {
+        let mut groups = Vec::new();
+        loop {
+            while self.eat(TokenKind::Semicolon) {}
+            if self.peek() == TokenKind::EndOfFile {
+                return Ok(Program { groups: groups.into() });
+            }
+            let mut group = self.repeated(Self::top_declaration)?;
+            let mut wanted = "a declaration";
+            if group.is_empty() {
+                let expression = self.expression()?;
+                let span = expression.span;
+                let kind = ModuleDeclarationKind::Expression(expression);
+                group.push(ModuleDeclaration { kind, span });
+                wanted = "`;` after a top-level expression";
+            }
+            if !matches!(self.peek(), TokenKind::Semicolon | TokenKind::EndOfFile) {
+                return Err(self.expected(wanted));
+            }
+            groups.push(group.into());
+        }
+    }
+
+    fn top_declaration(&mut self) -> Parsed<Option<ModuleDeclaration>> {
+        let start = self.span();
+        let kind = match self.peek() {
+            TokenKind::Signature => {
+                ModuleDeclarationKind::Signature(self.bindings(Self::signature_binding)?)
+            }
+            TokenKind::Functor => {
+                ModuleDeclarationKind::Functor(self.bindings(Self::functor_binding)?)
+            }
+            _ => return self.nested(Self::module_declaration),
+        };
+        Ok(Some(ModuleDeclaration { kind, span: self.span_from(start) }))
+    }
+
+    fn module_declarations(&mut self) -> Parsed<Box<[ModuleDeclaration]>> {
+        let declarations = self.sequence(|parser| parser.nested(Self::module_declaration))?;
+        if matches!(self.peek(), TokenKind::Signature | TokenKind::Functor) {
+            let keyword = self.peek().description();
+            let message = format!("a {keyword} declaration can stand only at top level");
+            return Err(Diagnostic::error(self.span(), message));
+        }
+        Ok(declarations)
+    }
+
+    fn module_declaration(&mut self) -> Parsed<Option<ModuleDeclaration>> {
+        let start = self.span();
+        let kind = match self.peek() {
+            TokenKind::Structure => {
+                ModuleDeclarationKind::Structure(self.bindings(Self::structure_binding)?)
+            }
+            TokenKind::Local => {
+                let (hidden, visible) =
+                    self.scoped(Self::module_declarations, Self::module_declarations)?;
+                local(hidden, visible, self.span_from(start))
+            }
+            _ => match self.declaration()? {
+                Some(declaration) => ModuleDeclarationKind::Core(declaration),
+                None => return Ok(None),
+            },
+        };
+        Ok(Some(ModuleDeclaration { kind, span: self.span_from(start) }))
+    }
+
+    fn structure_binding(&mut self) -> Parsed<StructureBinding> {
+        let name = self.module_name("the name of a structure")?;
+        Ok(StructureBinding { name, body: self.ascribed_body()? })
+    }
+
+    fn signature_binding(&mut self) -> Parsed<SignatureBinding> {
+        let name = self.module_name("the name of a signature")?;
+        self.expect(TokenKind::Equals)?;
+        Ok(SignatureBinding { name, body: self.signature()? })
+    }
+
+    fn functor_binding(&mut self) -> Parsed<Arc<FunctorBinding>> {
+        let name = self.module_name("the name of a functor")?;
+        let opener = self.expect(TokenKind::LeftParenthesis)?;
+        let (parameter, signature) = if self.at_path() {
+            let parameter = self.module_name("the name of a structure")?;
+            self.expect(TokenKind::Colon)?;
+            (Some(parameter), self.signature()?)
+        } else {
+            let kind = SignatureKind::Sig(self.sequence(Self::specification)?);
+            (None, Signature { kind, span: opener.span.to(self.span()) })
+        };
+        self.close(TokenKind::RightParenthesis, opener)?;
+        Ok(Arc::new(FunctorBinding { name, parameter, signature, body: self.ascribed_body()? }))
+    }
+
+    /// Parses `: signature = structure`, where the signature is optional.
+    fn ascribed_body(&mut self) -> Parsed<Structure> {
+        let ascription = self.ascription()?;
+        self.expect(TokenKind::Equals)?;
+        let body = self.structure()?;
+        Ok(match ascription {
+            Some(ascription) => ascribe(body, ascription),
+            None => body,
+        })
+    }
+
+    fn ascription(&mut self) -> Parsed<Option<(Opacity, Signature)>> {
+        let opacity = match self.peek() {
+            TokenKind::Colon => Opacity::Transparent,
+            TokenKind::Seal => Opacity::Opaque,
+            _ => return Ok(None),
+        };
+        self.advance();
+        Ok(Some((opacity, self.signature()?)))
+    }
+
+    fn structure(&mut self) -> Parsed<Structure> {
+        self.nested(|parser| {
+            let start = parser.span();
+            let kind = parser.atomic_structure()?;
+            let mut structure = Structure { kind, span: parser.span_from(start) };
+            while let Some(ascription) = parser.ascription()? {
+                parser.link()?;
+                structure = ascribe(structure, ascription);
+            }
+            Ok(structure)
+        })
+    }
+
+    fn atomic_structure(&mut self) -> Parsed<StructureKind> {
+        Ok(match (self.peek(), self.peek_second()) {
+            (TokenKind::Struct, _) => {
+                let keyword = self.advance();
+                let declarations = self.module_declarations()?;
+                self.close(TokenKind::End, keyword)?;
+                StructureKind::Struct(declarations)
+            }
+            (TokenKind::Let, _) => {
+                let (declarations, body) =
+                    self.scoped(Self::module_declarations, Self::structure)?;
+                StructureKind::Let(declarations, Box::new(body))
+            }
+            (TokenKind::Name(_), TokenKind::LeftParenthesis) => {
+                let functor = self.module_name("the name of a functor")?;
+                let opener = self.advance();
+                let argument = if self.at_path()
+                    || matches!(self.peek(), TokenKind::Struct | TokenKind::Let)
+                {
+                    self.structure()?
+                } else {
+                    let kind = StructureKind::Struct(self.module_declarations()?);
+                    Structure { kind, span: opener.span.to(self.span()) }
+                };
+                self.close(TokenKind::RightParenthesis, opener)?;
+                StructureKind::Apply(functor, Box::new(argument))
+            }
+            _ => StructureKind::Path(self.path("a structure")?),
+        })
+    }
+
+    fn signature(&mut self) -> Parsed<Signature> {
+        let start = self.span();
+        let kind = if self.peek() == TokenKind::Sig {
+            let keyword = self.advance();
+            let specifications = self.nested(|parser| parser.sequence(Self::specification))?;
+            self.close(TokenKind::End, keyword)?;
+            SignatureKind::Sig(specifications)
+        } else {
+            SignatureKind::Name(self.module_name("a signature")?)
+        };
+        let signature = Signature { kind, span: self.span_from(start) };
+        if self.peek() != TokenKind::Where {
+            return Ok(signature);
+        }
+
+        let mut realisations = Vec::new();
+        while let (TokenKind::Where, _) | (TokenKind::And, TokenKind::Type) =
+            (self.peek(), self.peek_second())
+        {
+            self.advance();
+            self.expect(TokenKind::Type)?;
+            let (parameters, path) = (self.type_variables()?, self.path("the name of a type")?);
+            self.expect(TokenKind::Equals)?;
+            realisations.push(WhereType { parameters, path, ty: self.ty()? });
+        }
+        let kind = SignatureKind::Where(Box::new(signature), realisations.into());
+        Ok(Signature { kind, span: self.span_from(start) })
+    }
+
+    fn specification(&mut self) -> Parsed<Option<Specification>> {
+        let start = self.span();
+        let kind = match self.peek() {
+            TokenKind::Val => SpecificationKind::Val(self.bindings(|parser| {
+                let name = parser.value_name("the name of a value")?;
+                parser.expect(TokenKind::Colon)?;
+                Ok((name, parser.ty()?))
+            })?),
+            TokenKind::Type => self.type_specification()?,
+            TokenKind::Eqtype => SpecificationKind::Eqtype(self.bindings(Self::type_description)?),
+            TokenKind::Datatype => self.datatype_specification()?,
+            TokenKind::Exception => {
+                SpecificationKind::Exception(self.bindings(Self::constructor_binding)?)
+            }
+            TokenKind::Structure => SpecificationKind::Structure(self.bindings(|parser| {
+                let name = parser.module_name("the name of a structure")?;
+                parser.expect(TokenKind::Colon)?;
+                Ok((name, parser.signature()?))
+            })?),
+            TokenKind::Include => self.include_specification()?,
+            TokenKind::Sharing => self.sharing_specification()?,
+            _ => return Ok(None),
+        };
+        Ok(Some(Specification { kind, span: self.span_from(start) }))
+    }
+
+    fn type_description(&mut self) -> Parsed<TypeDescription> {
+        Ok(TypeDescription { parameters: self.type_variables()?, name: self.type_name()? })
+    }
+
+    /// The first description decides whether all are abbreviations or none is.
+    fn type_specification(&mut self) -> Parsed<SpecificationKind> {
+        self.advance();
+        let first = self.type_description()?;
+        let Some(ty) = self.after(TokenKind::Equals, Self::ty)? else {
+            let rest =
+                self.repeated(|parser| parser.after(TokenKind::And, Self::type_description))?;
+            return Ok(SpecificationKind::Type([first].into_iter().chain(rest).collect()));
+        };
+        let first = TypeBinding { parameters: first.parameters, name: first.name, ty };
+        let rest = self.repeated(|parser| parser.after(TokenKind::And, Self::type_binding))?;
+        Ok(SpecificationKind::Abbreviation([first].into_iter().chain(rest).collect()))
+    }
+
+    fn datatype_specification(&mut self) -> Parsed<SpecificationKind> {
+        if let Some((name, original)) = self.replication()? {
+            return Ok(SpecificationKind::Replication(name, original));
+        }
+        let bindings = self.bindings(Self::datatype_binding)?;
+        if self.peek() == TokenKind::Withtype {
+            self.require(Extensions::SIGNATURE_WITHTYPE, "`withtype` in signatures")?;
+        }
+        Ok(SpecificationKind::Datatype(Datatypes { bindings, withtype: self.withtype()? }))
+    }
+
+    fn include_specification(&mut self) -> Parsed<SpecificationKind> {
+        self.advance();
+        let mut signatures = vec![self.signature()?];
+        while matches!(signatures[0].kind, SignatureKind::Name(_)) && self.at_path() {
+            let name = self.module_name("the name of a signature")?;
+            signatures.push(Signature { kind: SignatureKind::Name(name), span: name.span });
+        }
+        Ok(SpecificationKind::Include(signatures.into()))
+    }
+
+    fn sharing_specification(&mut self) -> Parsed<SpecificationKind> {
+        self.advance();
+        let of_types = self.eat(TokenKind::Type);
+        let what = if of_types { "the name of a type" } else { "the name of a structure" };
+        let paths = self.separated(TokenKind::Equals, |parser| parser.path(what))?;
+        match (paths.len(), of_types) {
+            (1, _) => Err(self.expected("`=`")),
+            (_, true) => Ok(SpecificationKind::SharingTypes(paths)),
+            (_, false) => Ok(SpecificationKind::SharingStructures(paths)),
+        }
+    }
+}
+
+fn ascribe(structure: Structure, (opacity, signature): (Opacity, Signature)) -> Structure {
+    let span = structure.span.to(signature.span);
+    let kind = StructureKind::Ascription(Box::new(structure), opacity, Box::new(signature));
+    Structure { kind, span }
+}
+
+/// A `local` that could be either a core or a module declaration is a core one (Definition,
+/// section 3.4).
+fn local(
+    hidden: Box<[ModuleDeclaration]>,
+    visible: Box<[ModuleDeclaration]>,
+    span: Span,
+) -> ModuleDeclarationKind {
+    let is_core = |part: &ModuleDeclaration| matches!(part.kind, ModuleDeclarationKind::Core(_));
+    if !hidden.iter().chain(&visible).all(is_core) {
+        return ModuleDeclarationKind::Local(hidden, visible);
+    }
+    let core = |part: ModuleDeclaration| match part.kind {
+        ModuleDeclarationKind::Core(declaration) => Some(declaration),
+        _ => None,
+    };
+    let [hidden, visible] =
+        [hidden, visible].map(|part| part.into_iter().filter_map(core).collect());
+    ModuleDeclarationKind::Core(Declaration { kind: DeclarationKind::Local(hidden, visible), span })
+}
