@@ -1,5 +1,7 @@
 //! The user's mistakes, as values. SML and IR text report theirs in the same form.
 
+mod render;
+
 use crate::Span;
 
 /// Whether a diagnostic stops the build.
