@@ -1,0 +1,253 @@
+//! Elaboration: checks a program against the static semantics of the Definition of Standard ML
+//! (Revised, 1997), and turns it into the module-free [`typed`] tree.
+//!
+//! One walk over the syntax does both. Types are inferred by unification (see [`crate::types`]).
+//! Structures exist only here, as environments: their declarations go into one flat list, and a
+//! path resolves to the variable itself. The comments cite the Definition's rules by number.
+//!
+//! After an error the walk goes on. What could not be elaborated gets a type or an environment that
+//! agrees with everything, so that one mistake gives one message.
+//!
+//! | Files | Their part |
+//! |---|---|
+//! | [`environment`], [`scope`], [`lookup`] | what identifiers mean |
+//! | [`expression`], [`pattern`], [`ty`], [`declaration`], [`value`], [`datatype`] | the core language |
+//! | [`overloading`] | what is settled only at the end of a declaration |
+//! | [`structure`], [`signature`], [`matching`], [`functor`] | modules |
+//! | [`basis`], [`library`], [`initial`] | ML Basis files, and the Basis Library |
+//! | [`mismatch`], [`naming`], [`unused`] | messages |
+
+mod basis;
+mod datatype;
+mod declaration;
+mod environment;
+mod expression;
+mod functor;
+mod initial;
+mod library;
+mod lookup;
+mod matching;
+mod mismatch;
+mod naming;
+mod overloading;
+mod pattern;
+mod scope;
+mod signature;
+mod structure;
+#[cfg(test)]
+mod tests;
+mod ty;
+mod unused;
+mod value;
+
+use flint_ir::{Diagnostic, Name, Sources, Span};
+use hashbrown::{HashMap, HashSet};
+
+use crate::DefaultTypes;
+use crate::syntax::ast::{self, Report};
+use crate::typed::{self, Declaration, ExpressionId, MatchCheck, Tree};
+use crate::types::{self, TypeId, TypeName, Types};
+
+/// Later errors are mostly noise, and each costs a search of the environment for names.
+const ERROR_LIMIT: usize = 100;
+
+/// The most expressions and type names that a program may have once its functors are expanded.
+const SIZE_LIMIT: usize = 12_000_000;
+
+/// The most structures that may be made or compared. Functors and signatures can double the number
+/// with each line.
+const MODULE_WORK_LIMIT: usize = 10_000_000;
+
+/// What the caller wants.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Goal {
+    /// Only diagnostics. No functor is expanded.
+    Check,
+    Compile,
+}
+
+/// The result of [`elaborate`].
+pub(crate) struct Elaborated {
+    pub diagnostics: Vec<Diagnostic>,
+    pub match_checks: Vec<MatchCheck>,
+    /// `None` if there are errors. It can be lowered only if the goal was [`Goal::Compile`].
+    pub program: Option<typed::Program>,
+}
+
+/// Elaborates a project. The Basis files that it needs are added to `sources`.
+pub(crate) fn elaborate(
+    project: &ast::Project,
+    default_types: DefaultTypes,
+    goal: Goal,
+    sources: &mut Sources,
+) -> Elaborated {
+    let mut elaborator = Elaborator::new(default_types, goal, sources);
+    elaborator.project(project);
+    elaborator.finish()
+}
+
+struct Elaborator<'a> {
+    goal: Goal,
+    sources: &'a mut Sources,
+    types: Types,
+    tree: Tree,
+    library: library::Library,
+    context: Context,
+    diagnostics: Vec<Diagnostic>,
+    error_count: usize,
+    /// Whether a limit has been passed, and reported. Nothing more is elaborated.
+    has_given_up: bool,
+    module_work: usize,
+    module_depth: usize,
+    match_checks: Vec<MatchCheck>,
+    usage: unused::Usage,
+    stand_ins: pattern::StandIns,
+    /// Uses of constructors that a signature has made into ordinary values.
+    disguised_constructors: HashSet<ExpressionId>,
+}
+
+/// What belongs to the code being elaborated, and is set aside when it calls for a Basis file.
+#[derive(Default)]
+struct Context {
+    scope: scope::Scope,
+    /// The explicit type variables in scope, innermost last.
+    type_variables: Vec<(Name, TypeId)>,
+    annotations: basis::Annotations,
+    is_library: bool,
+    mode: functor::Mode,
+    output: Vec<Declaration>,
+    pending: overloading::Pending,
+    /// The type names that declarations have generated so far.
+    generated: Vec<TypeName>,
+}
+
+impl<'a> Elaborator<'a> {
+    fn new(default_types: DefaultTypes, goal: Goal, sources: &'a mut Sources) -> Self {
+        let mut elaborator = Self {
+            goal,
+            sources,
+            types: Types::new(default_types),
+            tree: Tree::default(),
+            library: library::Library::new(default_types),
+            context: Context::default(),
+            diagnostics: Vec::new(),
+            error_count: 0,
+            has_given_up: false,
+            module_work: 0,
+            module_depth: 0,
+            match_checks: Vec::new(),
+            usage: unused::Usage::default(),
+            stand_ins: pattern::StandIns::default(),
+            disguised_constructors: HashSet::new(),
+        };
+        elaborator.load_top_level();
+        elaborator
+    }
+
+    fn finish(mut self) -> Elaborated {
+        self.report_unused();
+        let mut finish = |name| match self.is_emitting() {
+            true => self.library_value("Finish", name, Span::NONE),
+            false => self.error_expression(Span::NONE),
+        };
+        let (finish_normally, finish_uncaught) = (finish("normally"), finish("uncaught"));
+        if self.is_emitting() {
+            self.types.reveal();
+            self.is_within_limits(Span::NONE);
+        }
+        let program = (self.error_count == 0).then(|| typed::Program {
+            types: self.types,
+            tree: self.tree,
+            library: self.library.declarations,
+            user: self.context.output,
+            finish_normally,
+            finish_uncaught,
+        });
+        Elaborated { diagnostics: self.diagnostics, match_checks: self.match_checks, program }
+    }
+
+    /// Whether the code being elaborated will be lowered.
+    fn is_emitting(&self) -> bool {
+        self.goal == Goal::Compile && self.error_count == 0 && !self.context.mode.is_checking()
+    }
+
+    /// Whether this is the user's code, met for the first time.
+    fn wants_warnings(&self) -> bool {
+        !self.context.is_library && !self.context.mode.is_expanding()
+    }
+
+    fn report(&mut self, diagnostic: Diagnostic) {
+        // Once the types are exhausted, their answers are arbitrary.
+        if !self.is_within_limits(diagnostic.span) {
+            return;
+        }
+        self.error_count += usize::from(diagnostic.is_error());
+        self.diagnostics.push(diagnostic);
+        if self.error_count == ERROR_LIMIT {
+            self.give_up(Span::NONE, format!("stopping after {ERROR_LIMIT} errors"));
+        }
+    }
+
+    fn error(&mut self, span: Span, message: impl Into<String>) {
+        self.report(Diagnostic::error(span, message));
+    }
+
+    /// Reports something doubtful as an annotation asks.
+    fn report_as(&mut self, report: Report, span: Span, message: String) {
+        match report {
+            Report::Ignore => {}
+            Report::Warn => self.report(Diagnostic::warning(span, message)),
+            Report::Error => self.error(span, message),
+        }
+    }
+
+    /// Reports each identifier that repeats an earlier one (Definition, sections 2.9 and 3.5).
+    fn require_distinct(&mut self, noun: &str, names: impl Iterator<Item = ast::Identifier>) {
+        let mut seen = HashMap::new();
+        for ast::Identifier { name, span } in names {
+            if let Some(first) = seen.insert(name, span) {
+                self.report_repetition(noun, name, span, first);
+            }
+        }
+    }
+
+    fn report_repetition(&mut self, noun: &str, name: Name, span: Span, first: Span) {
+        let message = format!("the {noun} `{name}` is bound twice here");
+        self.report(Diagnostic::error(span, message).with_label(first, "first bound here"));
+    }
+
+    /// Whether to go on. If a limit has been passed, blames the declaration at `span`.
+    fn is_within_limits(&mut self, span: Span) -> bool {
+        let excess = if self.has_given_up {
+            return false;
+        } else if self.types.is_too_deep() {
+            format!("a type here is nested more than {} levels deep", types::DEPTH_LIMIT)
+        } else if self.types.is_exhausted() {
+            format!("the program's types have grown to more than {} nodes", types::NODE_LIMIT)
+        } else if self.tree.expressions.len() + self.types.name_count() > SIZE_LIMIT {
+            format!("the program has grown to more than {SIZE_LIMIT} expressions and type names")
+        } else if self.module_work > MODULE_WORK_LIMIT {
+            format!("the program has grown to more than {MODULE_WORK_LIMIT} structures")
+        } else {
+            return true;
+        };
+        self.give_up(span, format!("{excess}, the limit"));
+        false
+    }
+
+    fn give_up(&mut self, span: Span, message: String) {
+        if !std::mem::replace(&mut self.has_given_up, true) {
+            self.error_count += 1;
+            self.diagnostics.push(Diagnostic::error(span, message));
+        }
+    }
+}
+
+/// `no arguments`, `1 argument`, `2 arguments`.
+fn count(number: usize, noun: &str) -> String {
+    match number {
+        0 => format!("no {noun}s"),
+        1 => format!("1 {noun}"),
+        _ => format!("{number} {noun}s"),
+    }
+}

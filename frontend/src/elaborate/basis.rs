@@ -1,0 +1,225 @@
+//! ML Basis files: their declarations, and the annotations that bear on elaboration.
+//!
+//! A basis is the list of events that its declarations leave in the scope. An ML Basis file is
+//! elaborated once, in an empty scope, and naming it replays those events.
+
+use std::rc::Rc;
+
+use la_arena::ArenaMap;
+
+use super::Elaborator;
+use super::environment::{Namespace, Structure};
+use super::scope::{Binding, Event, Layer};
+use crate::syntax::ast::{
+    self, Annotation, BasisDeclaration, BasisDeclarationKind, BasisExpression, Report,
+};
+
+/// The annotations in force. The defaults are MLton's.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Annotations {
+    pub allow_ffi: bool,
+    pub allow_prim: bool,
+    pub warn_unused: bool,
+    pub sequence_non_unit: Report,
+    pub matches: MatchReports,
+    pub bindings: MatchReports,
+    pub handlers: MatchReports,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct MatchReports {
+    pub nonexhaustive: Report,
+    pub redundant: Report,
+    pub ignore_missing_exceptions: bool,
+}
+
+impl Default for Annotations {
+    fn default() -> Self {
+        let warn = MatchReports {
+            nonexhaustive: Report::Warn,
+            redundant: Report::Warn,
+            ignore_missing_exceptions: false,
+        };
+        Self {
+            allow_ffi: false,
+            allow_prim: false,
+            warn_unused: false,
+            sequence_non_unit: Report::Ignore,
+            matches: warn,
+            bindings: warn,
+            handlers: MatchReports {
+                nonexhaustive: Report::Ignore,
+                ignore_missing_exceptions: true,
+                ..warn
+            },
+        }
+    }
+}
+
+impl Annotations {
+    fn with(mut self, annotations: &[Annotation]) -> Self {
+        for &annotation in annotations {
+            match annotation {
+                Annotation::AllowFfi(allow) => self.allow_ffi = allow,
+                Annotation::AllowPrim(allow) => self.allow_prim = allow,
+                Annotation::WarnUnused(warn) => self.warn_unused = warn,
+                Annotation::SequenceNonUnit(report) => self.sequence_non_unit = report,
+                Annotation::NonexhaustiveMatch(report) => self.matches.nonexhaustive = report,
+                Annotation::NonexhaustiveBind(report) => self.bindings.nonexhaustive = report,
+                Annotation::NonexhaustiveRaise(report) => self.handlers.nonexhaustive = report,
+                Annotation::RedundantMatch(report) => self.matches.redundant = report,
+                Annotation::RedundantBind(report) => self.bindings.redundant = report,
+                Annotation::RedundantRaise(report) => self.handlers.redundant = report,
+                Annotation::IgnoreNonexhaustiveExnMatch(ignore) => {
+                    self.matches.ignore_missing_exceptions = ignore
+                }
+                Annotation::IgnoreNonexhaustiveExnBind(ignore) => {
+                    self.bindings.ignore_missing_exceptions = ignore
+                }
+                Annotation::IgnoreNonexhaustiveExnRaise(ignore) => {
+                    self.handlers.ignore_missing_exceptions = ignore
+                }
+                // This acts once, on what the declarations export.
+                Annotation::ForceUsed => {}
+            }
+        }
+        self
+    }
+}
+
+/// A project, and the ML Basis files of it that have been elaborated.
+struct Files<'a> {
+    project: &'a ast::Project,
+    elaborated: ArenaMap<la_arena::Idx<ast::BasisFile>, Rc<[Event]>>,
+}
+
+impl Elaborator<'_> {
+    pub(super) fn project(&mut self, project: &ast::Project) {
+        self.basis_file(&project.root, &mut Files { project, elaborated: ArenaMap::new() });
+    }
+
+    fn basis_file(
+        &mut self,
+        declarations: &[BasisDeclaration],
+        files: &mut Files<'_>,
+    ) -> Rc<[Event]> {
+        let scope = std::mem::take(&mut self.context.scope);
+        let outer = std::mem::take(&mut self.context.annotations);
+        self.annotated(&files.project.default_annotations, declarations, files);
+        self.context.annotations = outer;
+        std::mem::replace(&mut self.context.scope, scope).take(Default::default()).into()
+    }
+
+    fn annotated(
+        &mut self,
+        annotations: &[Annotation],
+        declarations: &[BasisDeclaration],
+        files: &mut Files<'_>,
+    ) {
+        let (start, outer) = (self.context.scope.mark(), self.context.annotations);
+        self.context.annotations = outer.with(annotations);
+        if self.context.annotations.warn_unused {
+            self.usage.track();
+        }
+        self.basis_declarations(declarations, files);
+        self.context.annotations = outer;
+        if annotations.contains(&Annotation::ForceUsed) {
+            self.usage.force(self.context.scope.events(start));
+        }
+    }
+
+    fn basis_declarations(&mut self, declarations: &[BasisDeclaration], files: &mut Files<'_>) {
+        for declaration in declarations {
+            match &declaration.kind {
+                &BasisDeclarationKind::Program(program) => {
+                    self.program(&files.project.programs[program])
+                }
+                &BasisDeclarationKind::File(file) => {
+                    if !files.elaborated.contains_idx(file) {
+                        let basis =
+                            self.basis_file(&files.project.basis_files[file].declarations, files);
+                        files.elaborated.insert(file, basis);
+                    }
+                    self.open_basis(&files.elaborated[file]);
+                }
+                &BasisDeclarationKind::Library(library) => {
+                    self.context.scope.open(Layer::Library(library.into()), &mut self.types);
+                }
+                BasisDeclarationKind::Basis(bindings) => {
+                    self.require_distinct("basis", bindings.iter().map(|binding| binding.0));
+                    let bases: Vec<_> = bindings
+                        .iter()
+                        .map(|(_, basis)| self.basis_expression(basis, files))
+                        .collect();
+                    for ((name, _), basis) in bindings.iter().zip(bases) {
+                        self.context.scope.bind(name.name, Binding::Basis(basis));
+                    }
+                }
+                BasisDeclarationKind::Local(hidden, visible) => {
+                    self.local(&**hidden, visible, |elaborator, part| {
+                        elaborator.basis_declarations(part, files)
+                    });
+                }
+                BasisDeclarationKind::Open(names) => {
+                    let bases: Vec<_> =
+                        names.iter().map(|&name| self.look_up_basis(name)).collect();
+                    bases.iter().for_each(|basis| self.open_basis(basis));
+                }
+                BasisDeclarationKind::Structure(renamings) => {
+                    self.renamings(Namespace::Structure, renamings)
+                }
+                BasisDeclarationKind::Signature(renamings) => {
+                    self.renamings(Namespace::Signature, renamings)
+                }
+                BasisDeclarationKind::Functor(renamings) => {
+                    self.renamings(Namespace::Functor, renamings)
+                }
+                BasisDeclarationKind::Annotated(annotations, inner) => {
+                    self.annotated(annotations, inner, files)
+                }
+            }
+        }
+    }
+
+    fn basis_expression(
+        &mut self,
+        expression: &BasisExpression,
+        files: &mut Files<'_>,
+    ) -> Rc<[Event]> {
+        let start = self.context.scope.mark();
+        match expression {
+            BasisExpression::Bas(declarations) => {
+                self.basis_declarations(declarations, files);
+                self.context.scope.take(start).into()
+            }
+            &BasisExpression::Name(name) => self.look_up_basis(name),
+            BasisExpression::Let(declarations, body) => {
+                self.basis_declarations(declarations, files);
+                let basis = self.basis_expression(body, files);
+                self.context.scope.undo(start);
+                basis
+            }
+        }
+    }
+
+    fn look_up_basis(&mut self, name: ast::Identifier) -> Rc<[Event]> {
+        match self.look_up(Namespace::Basis, name.into()) {
+            Some(Binding::Basis(basis)) => basis,
+            _ => Rc::new([Event::Open(Layer::Structure(Structure::error()))]),
+        }
+    }
+
+    fn open_basis(&mut self, basis: &[Event]) {
+        self.context.scope.replay(basis.iter().cloned(), &mut self.types);
+    }
+
+    fn renamings(&mut self, namespace: Namespace, renamings: &[ast::Renaming]) {
+        self.require_distinct(namespace.noun(), renamings.iter().map(|renaming| renaming.new));
+        let look_up = |renaming: &ast::Renaming| {
+            Some((renaming.new.name, self.look_up(namespace, renaming.old.into())?))
+        };
+        for (name, binding) in renamings.iter().filter_map(look_up).collect::<Vec<_>>() {
+            self.context.scope.bind(name, binding);
+        }
+    }
+}

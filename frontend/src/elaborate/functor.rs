@@ -1,0 +1,182 @@
+//! Functors (Definition, rules 54, 85 and 86).
+//!
+//! A functor's body is *checked* once, where it is declared, against its formal parameter. That
+//! finds its errors and warnings, and gives the Definition's functor signature. An application in
+//! code that will not be lowered just instantiates that signature, so checking a program takes time
+//! in proportion to its text, however deeply its functors nest.
+//!
+//! An application that will be lowered is *expanded*: the body is elaborated again, with the actual
+//! argument, and its declarations join the program. For that the functor keeps a closure, which
+//! holds only the bindings that the check looked up.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use flint_ir::{Name, Span};
+use hashbrown::{HashMap, HashSet};
+
+use super::Elaborator;
+use super::basis::Annotations;
+use super::environment::{Namespace, Signature, Structure, StructureEntry};
+use super::matching::{Realization, Site};
+use super::scope::{Binding, Mark, Scope};
+use crate::syntax::ast::{self, Identifier};
+use crate::types::{Definition, TypeFunction, TypeName, Types};
+
+#[derive(Debug)]
+pub(super) struct Functor {
+    pub syntax: Arc<ast::FunctorBinding>,
+    parameter: Signature,
+    pub result: Structure,
+    /// The type names of the body, which each application makes anew.
+    generative: HashSet<TypeName>,
+    findings: Findings,
+    annotations: Annotations,
+    is_library: bool,
+}
+
+/// What checking a body finds out, that expanding it needs.
+#[derive(Debug, Default)]
+pub(super) struct Findings {
+    closure: RefCell<HashMap<(Namespace, Name), Binding>>,
+    /// The datatypes that do not admit equality. An actual argument must not give it to them.
+    without_equality: HashSet<Span>,
+}
+
+/// How the current code relates to functors. They do not nest, so neither do these.
+#[derive(Default)]
+pub(super) enum Mode {
+    #[default]
+    Outside,
+    /// Whatever was bound before the mark is outside the body.
+    Checking(Mark, Findings),
+    Expanding(Rc<Functor>),
+}
+
+impl Mode {
+    pub(super) fn is_checking(&self) -> bool {
+        matches!(self, Self::Checking(..))
+    }
+
+    pub(super) fn is_expanding(&self) -> bool {
+        matches!(self, Self::Expanding(_))
+    }
+
+    /// Notes that a lookup has found `binding` at `mark`.
+    pub(super) fn capture(&self, mark: Mark, name: Name, binding: &Binding) {
+        if let Self::Checking(start, findings) = self
+            && mark < *start
+        {
+            let key = (binding.namespace(), name);
+            findings.closure.borrow_mut().entry(key).or_insert_with(|| binding.clone());
+        }
+    }
+
+    pub(super) fn note_no_equality(&mut self, datatype: Span) {
+        if let Self::Checking(_, findings) = self {
+            findings.without_equality.insert(datatype);
+        }
+    }
+
+    pub(super) fn allows_equality(&self, datatype: Span) -> bool {
+        !matches!(self, Self::Expanding(functor) if functor.findings.without_equality.contains(&datatype))
+    }
+}
+
+impl Elaborator<'_> {
+    /// Rule 85.
+    pub(super) fn functor_declaration(&mut self, bindings: &[Arc<ast::FunctorBinding>]) {
+        self.require_distinct("functor", bindings.iter().map(|binding| binding.name));
+        let functors: Vec<_> = bindings.iter().map(|binding| self.check_functor(binding)).collect();
+        for functor in functors {
+            self.declare(functor.syntax.name.name, Binding::Functor(Rc::new(functor)));
+        }
+    }
+
+    /// Rule 54.
+    pub(super) fn apply_functor(
+        &mut self,
+        name: Identifier,
+        argument: &ast::Structure,
+    ) -> Structure {
+        let functor = self.look_up(Namespace::Functor, name.into());
+        let actual = self.structure(argument);
+        let Some(Binding::Functor(functor)) = functor else { return Structure::error() };
+        let (argument, realization) =
+            self.match_signature(&actual, &functor.parameter, Site::Argument(name));
+        match self.is_emitting() {
+            true => self.expand(&functor, argument),
+            false => self.instantiate(&functor, realization),
+        }
+    }
+
+    /// Rule 86.
+    fn check_functor(&mut self, syntax: &Arc<ast::FunctorBinding>) -> Functor {
+        let parameter = self.signature(&syntax.signature);
+        let (start, output) = (self.context.scope.mark(), self.context.output.len());
+        let generated = self.context.generated.len();
+        self.context.mode = Mode::Checking(start, Findings::default());
+        let result = self.functor_body(syntax, parameter.structure.clone());
+        let Mode::Checking(_, findings) = std::mem::take(&mut self.context.mode) else {
+            unreachable!("nothing is expanded while a functor is checked")
+        };
+        self.context.scope.undo(start);
+        self.context.output.truncate(output);
+        Functor {
+            syntax: syntax.clone(),
+            parameter,
+            result,
+            generative: self.context.generated.drain(generated..).collect(),
+            findings,
+            annotations: self.context.annotations,
+            is_library: self.context.is_library,
+        }
+    }
+
+    fn functor_body(&mut self, syntax: &ast::FunctorBinding, structure: Structure) -> Structure {
+        match syntax.parameter {
+            Some(Identifier { name, span }) => {
+                self.declare(name, Binding::Structure(StructureEntry { structure, span }))
+            }
+            None => self.open(structure),
+        }
+        self.structure(&syntax.body)
+    }
+
+    /// The functor's result for an argument with these types. Only those generative names that the
+    /// result mentions are made anew.
+    fn instantiate(&mut self, functor: &Functor, mut realization: Realization) -> Structure {
+        let generated = &mut self.context.generated;
+        let mut image = |types: &mut Types, name| {
+            if !functor.generative.contains(&name) {
+                return realization.get(&name).copied();
+            }
+            Some(*realization.entry(name).or_insert_with(|| {
+                let new = types.copy_name(name, Definition::Formal);
+                generated.push(new);
+                TypeFunction::Name(new)
+            }))
+        };
+        functor.result.realize(&mut self.types, &mut image)
+    }
+
+    fn expand(&mut self, functor: &Rc<Functor>, argument: Structure) -> Structure {
+        let mut scope = Scope::default();
+        // The names are distinct, so their order does not matter.
+        for (&(_, name), binding) in functor.findings.closure.borrow().iter() {
+            scope.bind(name, binding.clone());
+        }
+        let context = &mut self.context;
+        let outer = (
+            std::mem::replace(&mut context.scope, scope),
+            std::mem::replace(&mut context.mode, Mode::Expanding(functor.clone())),
+            std::mem::replace(&mut context.annotations, functor.annotations),
+            std::mem::replace(&mut context.is_library, functor.is_library),
+        );
+        let result = self.functor_body(&functor.syntax, argument);
+        let context = &mut self.context;
+        (context.scope, context.mode, context.annotations, context.is_library) = outer;
+        result
+    }
+}

@@ -1,0 +1,343 @@
+//! The Basis Library, elaborated on demand.
+//!
+//! Its sources are embedded in the compiler, with an index of the modules that each file declares
+//! (see `build.rs`). A file is parsed and elaborated when one of those is first looked up, so a
+//! small program pays for very little of the library. Every file sees the same environment: the
+//! top level, the primitive types, and all the other files.
+
+use flint_ir::{Diagnostic, Name, Origin, Span};
+use hashbrown::HashMap;
+use smallvec::SmallVec;
+
+use super::environment::{Namespace, Status, TypeEntry, ValueEntry};
+use super::lookup::Reference;
+use super::scope::{Binding, Event, Layer, Mark};
+use super::{Context, Elaborator, initial};
+use crate::syntax::{self, Extensions, ast};
+use crate::typed::{Declaration, ExpressionId};
+use crate::{DefaultTypes, IntType, RealType, WordType};
+
+/// One embedded file. Its path is relative to the `basis` folder.
+struct File {
+    path: &'static str,
+    text: &'static [u8],
+    exports: &'static [(Namespace, &'static str)],
+}
+
+static FILES: &[File] = &include!(concat!(env!("OUT_DIR"), "/basis_index.rs"));
+static PRELUDE: File =
+    File { path: "prelude.sml", text: include_bytes!("../../basis/prelude.sml"), exports: &[] };
+static ALIASES: &str = include_str!("../../basis/top-level.txt");
+
+/// A set of the library's parts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Shelves(u8);
+
+impl Shelves {
+    const TOP_LEVEL: Self = Self(1);
+    const STANDARD: Self = Self(2);
+    const MLTON: Self = Self(4);
+    const SML_NJ: Self = Self(8);
+    const UNSAFE: Self = Self(16);
+    const INTERNAL: Self = Self(32);
+    const ALL: Self = Self(63);
+
+    fn includes(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
+
+    /// Where the file at `path` belongs, unless it is for other default types.
+    fn of(path: &str, defaults: DefaultTypes) -> Option<Self> {
+        let int = match defaults.int {
+            IntType::Int32 => "int32",
+            IntType::Int64 => "int64",
+            IntType::IntInf => "intinf",
+        };
+        let word = if defaults.word == WordType::Word32 { "word32" } else { "word64" };
+        let real = if defaults.real == RealType::Real32 { "real32" } else { "real64" };
+        let mut folders = path.split('/');
+        Some(match folders.next()? {
+            "default" if ![int, word, real].contains(&folders.next()?) => return None,
+            _ if path.split('/').any(|folder| folder == "internal") => Self::INTERNAL,
+            "mlton" => Self::MLTON,
+            "sml-nj" => Self::SML_NJ,
+            "unsafe" => Self::UNSAFE,
+            _ => Self::STANDARD,
+        })
+    }
+}
+
+impl From<ast::Library> for Shelves {
+    fn from(library: ast::Library) -> Self {
+        match library {
+            ast::Library::Basis => Self(Self::TOP_LEVEL.0 | Self::STANDARD.0),
+            ast::Library::Pervasive => Self::TOP_LEVEL,
+            ast::Library::Mlton => Self::MLTON,
+            ast::Library::SmlNj => Self::SML_NJ,
+            ast::Library::Unsafe => Self::UNSAFE,
+            ast::Library::Default => Self(Self::ALL.0 & !Self::INTERNAL.0),
+        }
+    }
+}
+
+type Bindings = HashMap<(Namespace, Name), Binding>;
+
+pub(super) struct Library {
+    /// What the files that have been elaborated declare, each after those that it needs.
+    pub declarations: Vec<Declaration>,
+    /// The initial basis, the prelude, and the aliases that have been looked up.
+    top_level: Bindings,
+    /// The other top-level values and types, each with the structure and the name that it has there.
+    aliases: HashMap<(Namespace, Name), (Name, Name)>,
+    /// The files that declare each module, by their place in [`FILES`].
+    index: HashMap<(Namespace, Name), SmallVec<[(usize, Shelves); 1]>>,
+    states: Vec<State>,
+}
+
+enum State {
+    Unread,
+    InProgress,
+    Elaborated(Bindings),
+}
+
+impl Library {
+    pub(super) fn new(defaults: DefaultTypes) -> Self {
+        let mut index: HashMap<_, SmallVec<_>> = HashMap::new();
+        for (number, file) in FILES.iter().enumerate() {
+            let Some(shelf) = Shelves::of(file.path, defaults) else { continue };
+            for &(namespace, name) in file.exports {
+                index.entry((namespace, Name::new(name))).or_default().push((number, shelf));
+            }
+        }
+        let lines =
+            ALIASES.lines().filter(|line| !line.trim().is_empty() && !line.starts_with('#'));
+        let aliases =
+            lines.map(|line| parse_alias(line).expect("top-level.txt is well formed")).collect();
+        let states = FILES.iter().map(|_| State::Unread).collect();
+        Self { declarations: Vec::new(), top_level: Bindings::new(), aliases, index, states }
+    }
+
+    pub(super) fn has(&self, shelves: Shelves, namespace: Namespace, name: Name) -> bool {
+        let key = (namespace, name);
+        match namespace {
+            Namespace::Structure | Namespace::Signature | Namespace::Functor => {
+                self.file(shelves, key).is_some()
+            }
+            _ if !shelves.includes(Shelves::TOP_LEVEL) => false,
+            _ if self.top_level.contains_key(&key) => true,
+            Namespace::Type
+                if shelves.includes(Shelves::INTERNAL)
+                    && initial::primitive_type(name).is_some() =>
+            {
+                true
+            }
+            Namespace::Value | Namespace::Type => self.aliases.contains_key(&key),
+            Namespace::Basis | Namespace::Fixity => false,
+        }
+    }
+
+    pub(super) fn top_level(&self, namespace: Namespace, name: Name) -> Option<&Binding> {
+        self.top_level.get(&(namespace, name))
+    }
+
+    /// The meaning of `name`, if it has already been elaborated.
+    pub(super) fn ready(
+        &self,
+        shelves: Shelves,
+        namespace: Namespace,
+        name: Name,
+    ) -> Option<&Binding> {
+        let key = (namespace, name);
+        match self.file(shelves, key).map(|file| &self.states[file]) {
+            Some(State::Elaborated(bindings)) => bindings.get(&key),
+            _ => self.top_level.get(&key),
+        }
+    }
+
+    /// The names on `shelves`, sorted.
+    pub(super) fn names(&self, shelves: Shelves, namespace: Namespace) -> Vec<Name> {
+        let keys = self.top_level.keys().chain(self.aliases.keys()).chain(self.index.keys());
+        let visible = keys.filter(|key| key.0 == namespace && self.has(shelves, namespace, key.1));
+        let mut names: Vec<_> = visible.map(|key| key.1).collect();
+        names.sort_unstable();
+        names
+    }
+
+    /// The built-in ML Basis file that would bring `name` into scope.
+    pub(super) fn basis_file_for(&self, namespace: Namespace, name: Name) -> Option<&'static str> {
+        let files = [
+            (ast::Library::Basis, "basis.mlb"),
+            (ast::Library::Mlton, "mlton.mlb"),
+            (ast::Library::SmlNj, "sml-nj.mlb"),
+            (ast::Library::Unsafe, "unsafe.mlb"),
+        ];
+        files
+            .into_iter()
+            .find(|&(library, _)| self.has(library.into(), namespace, name))
+            .map(|file| file.1)
+    }
+
+    fn file(&self, shelves: Shelves, key: (Namespace, Name)) -> Option<usize> {
+        let files = self.index.get(&key)?;
+        files.iter().find(|&&(_, shelf)| shelves.includes(shelf)).map(|&(file, _)| file)
+    }
+}
+
+/// Reads `val print = TextIO.print`.
+fn parse_alias(line: &str) -> Option<((Namespace, Name), (Name, Name))> {
+    let [keyword, name, "=", path] = line.split_whitespace().collect::<Vec<_>>()[..] else {
+        return None;
+    };
+    let namespace = if keyword == "type" { Namespace::Type } else { Namespace::Value };
+    let (structure, component) = path.split_once('.')?;
+    Some(((namespace, name.into()), (structure.into(), component.into())))
+}
+
+impl Elaborator<'_> {
+    /// Makes the initial basis, and elaborates the prelude.
+    pub(super) fn load_top_level(&mut self) {
+        self.types.enter_library();
+        let initial = self.initial_basis().into_iter();
+        self.types.leave_library();
+        self.library
+            .top_level
+            .extend(initial.map(|(name, binding)| ((binding.namespace(), name), binding)));
+        let prelude = self.elaborate_file(&PRELUDE);
+        self.library.top_level.extend(prelude);
+    }
+
+    /// The meaning of a name that the library [has](Library::has).
+    pub(super) fn fetch(
+        &mut self,
+        shelves: Shelves,
+        namespace: Namespace,
+        name: Name,
+    ) -> Option<Binding> {
+        let key = (namespace, name);
+        if let Some(file) = self.library.file(shelves, key) {
+            self.load_file(file);
+        } else if !self.library.top_level.contains_key(&key) {
+            return match self.library.aliases.get(&key) {
+                Some(&(structure, component)) => {
+                    let binding = match self.library_component(
+                        structure,
+                        namespace,
+                        component,
+                        Span::NONE,
+                    )? {
+                        Binding::Value(entry) => {
+                            Binding::Value(ValueEntry { status: Status::Variable, ..entry })
+                        }
+                        other => other,
+                    };
+                    self.library.top_level.insert(key, binding.clone());
+                    Some(binding)
+                }
+                None => {
+                    let function = self.primitive_function(initial::primitive_type(name)?);
+                    Some(Binding::Type(TypeEntry::abbreviation(function, Span::NONE)))
+                }
+            };
+        }
+        self.library.ready(shelves, namespace, name).cloned()
+    }
+
+    /// A use of `structure.name` from the library, whatever the user has in scope.
+    pub(super) fn library_value(
+        &mut self,
+        structure: &str,
+        name: &str,
+        span: Span,
+    ) -> ExpressionId {
+        match self.library_component(structure.into(), Namespace::Value, name.into(), span) {
+            Some(Binding::Value(entry)) => self.value_expression(entry, span),
+            _ => self.error_expression(span),
+        }
+    }
+
+    /// Elaborates every file, and looks up every alias and every module of the index.
+    #[cfg(test)]
+    pub(super) fn load_whole_library(&mut self) {
+        for namespace in [
+            Namespace::Structure,
+            Namespace::Signature,
+            Namespace::Functor,
+            Namespace::Value,
+            Namespace::Type,
+        ] {
+            for name in self.library.names(Shelves::ALL, namespace) {
+                if self.fetch(Shelves::ALL, namespace, name).is_none() {
+                    self.error(
+                        Span::NONE,
+                        format!("the Basis lacks the {} `{name}`", namespace.noun()),
+                    );
+                }
+            }
+        }
+    }
+
+    fn library_component(
+        &mut self,
+        structure: Name,
+        namespace: Namespace,
+        name: Name,
+        span: Span,
+    ) -> Option<Binding> {
+        let Some(Binding::Structure(entry)) =
+            self.fetch(Shelves::ALL, Namespace::Structure, structure)
+        else {
+            self.error(span, format!("the Basis Library has no `{structure}.{name}`"));
+            return None;
+        };
+        self.look_up_inside(
+            &entry.structure,
+            &[structure],
+            namespace,
+            Reference { qualifiers: &[], name, span },
+        )
+    }
+
+    fn load_file(&mut self, file: usize) {
+        match self.library.states[file] {
+            State::Elaborated(_) => {}
+            State::InProgress => {
+                let message = format!("the Basis file `{}` depends on itself", FILES[file].path);
+                self.report(Diagnostic::error(Span::NONE, message));
+            }
+            State::Unread => {
+                self.library.states[file] = State::InProgress;
+                self.library.states[file] = State::Elaborated(self.elaborate_file(&FILES[file]));
+            }
+        }
+    }
+
+    fn elaborate_file(&mut self, file: &'static File) -> Bindings {
+        let Some(source) =
+            self.sources.add(format!("<basis>/{}", file.path), file.text, Origin::Library)
+        else {
+            self.error(Span::NONE, "the program's files take more than 4 GiB, the limit");
+            return Bindings::new();
+        };
+        let program = syntax::parse_program(&source, Extensions::ALL).unwrap_or_else(|error| {
+            self.report(error);
+            ast::Program::default()
+        });
+
+        let outer = std::mem::replace(
+            &mut self.context,
+            Context { is_library: true, ..Context::default() },
+        );
+        self.types.enter_library();
+        self.context.scope.open(Layer::Library(Shelves::ALL), &mut self.types);
+        self.program(&program);
+        self.types.leave_library();
+        let Context { mut scope, output, .. } = std::mem::replace(&mut self.context, outer);
+
+        self.library.declarations.extend(output);
+        let binding = |event| match event {
+            Event::Bind(name, binding) => Some(((binding.namespace(), name), binding)),
+            Event::Open(_) => None,
+        };
+        scope.take(Mark::default()).into_iter().filter_map(binding).collect()
+    }
+}

@@ -1,0 +1,278 @@
+//! Finds what identifiers and paths mean, and reports those that mean nothing.
+
+use flint_ir::{Diagnostic, Name, Span};
+
+use super::Elaborator;
+use super::environment::{Namespace, Status, Structure, TypeEntry, ValueEntry};
+use super::library::Shelves;
+use super::naming::nearest;
+use super::scope::{Binding, Event, Layer, Mark};
+use crate::syntax::ast::{Fixity, Identifier, Path};
+
+/// A possibly qualified identifier.
+#[derive(Clone, Copy)]
+pub(super) struct Reference<'a> {
+    pub qualifiers: &'a [Name],
+    pub name: Name,
+    pub span: Span,
+}
+
+impl<'a> From<&'a Path> for Reference<'a> {
+    fn from(path: &'a Path) -> Self {
+        Self { qualifiers: &path.qualifiers, name: path.name, span: path.span }
+    }
+}
+
+impl From<Identifier> for Reference<'_> {
+    fn from(Identifier { name, span }: Identifier) -> Self {
+        Self { qualifiers: &[], name, span }
+    }
+}
+
+impl std::fmt::Display for Reference<'_> {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.qualifiers.iter().try_for_each(|qualifier| write!(formatter, "{qualifier}."))?;
+        write!(formatter, "{}", self.name)
+    }
+}
+
+/// Where a binding is. Finding that out is cheap, and elaborates no Basis file.
+enum Place<'a> {
+    Scope(&'a Binding),
+    Component(&'a Structure, usize),
+    Library(Shelves),
+}
+
+impl Elaborator<'_> {
+    pub(super) fn look_up_value(&mut self, reference: Reference<'_>) -> Option<ValueEntry> {
+        match self.look_up(Namespace::Value, reference)? {
+            Binding::Value(entry) => Some(entry),
+            _ => unreachable!("a value identifier is bound to a value"),
+        }
+    }
+
+    pub(super) fn look_up_type(&mut self, reference: Reference<'_>) -> Option<TypeEntry> {
+        match self.look_up(Namespace::Type, reference)? {
+            Binding::Type(entry) => Some(entry),
+            _ => unreachable!("a type constructor is bound to a type"),
+        }
+    }
+
+    pub(super) fn look_up_structure(&mut self, reference: Reference<'_>) -> Structure {
+        match self.look_up(Namespace::Structure, reference) {
+            Some(Binding::Structure(entry)) => entry.structure,
+            _ => Structure::error(),
+        }
+    }
+
+    /// The meaning of `reference`. If it has none, that has been reported.
+    pub(super) fn look_up(
+        &mut self,
+        namespace: Namespace,
+        reference: Reference<'_>,
+    ) -> Option<Binding> {
+        let Reference { qualifiers, name, span } = reference;
+        let Some((&first, rest)) = qualifiers.split_first() else {
+            let binding = self.find(namespace, name);
+            if binding.is_none() {
+                self.report_unbound(namespace, name, span);
+            }
+            return binding;
+        };
+        let root = self.look_up_structure(Identifier { name: first, span }.into());
+        self.look_up_inside(&root, &[first], namespace, Reference { qualifiers: rest, name, span })
+    }
+
+    /// The meaning of `reference` within `structure`, which the user calls `prefix`.
+    pub(super) fn look_up_inside(
+        &mut self,
+        structure: &Structure,
+        prefix: &[Name],
+        namespace: Namespace,
+        reference: Reference<'_>,
+    ) -> Option<Binding> {
+        let steps = reference.qualifiers.iter().map(|&name| (Namespace::Structure, name));
+        let mut found = None;
+        for (depth, (namespace, name)) in steps.chain([(namespace, reference.name)]).enumerate() {
+            let structure = match &found {
+                Some(Binding::Structure(entry)) => &entry.structure,
+                _ => structure,
+            };
+            let Some(position) = structure.table().position(namespace, name) else {
+                let owner = [prefix, &reference.qualifiers[..depth]].concat();
+                self.report_missing_component(structure, &owner, namespace, name, reference.span);
+                return None;
+            };
+            let binding = self.component(structure, namespace, position);
+            self.usage.note_use(namespace, binding.span());
+            found = Some(binding);
+        }
+        found
+    }
+
+    /// The constructor or exception called `name`, if that is what it means here.
+    pub(super) fn find_constructor(&mut self, name: Name) -> Option<ValueEntry> {
+        let binding = match self.locate(Namespace::Value, name)?.1 {
+            Place::Scope(binding) => binding,
+            Place::Component(structure, position) => {
+                &Binding::Value(structure.table().values[position].1)
+            }
+            Place::Library(_) => self.library.top_level(Namespace::Value, name)?,
+        };
+        if matches!(binding, Binding::Value(entry) if entry.status == Status::Variable) {
+            return None;
+        }
+        self.look_up_value(Identifier { name, span: Span::NONE }.into())
+    }
+
+    pub(super) fn fixity(&self, name: Name) -> Fixity {
+        let Some((mark, place)) = self.locate(Namespace::Fixity, name) else {
+            return Fixity::Nonfix;
+        };
+        let binding = match place {
+            Place::Scope(binding) => Some(binding),
+            Place::Library(_) => self.library.top_level(Namespace::Fixity, name),
+            Place::Component(..) => None,
+        };
+        let Some(binding @ &Binding::Fixity(fixity)) = binding else {
+            unreachable!("only the scope and the top level give fixities")
+        };
+        self.context.mode.capture(mark, name, binding);
+        fixity
+    }
+
+    /// Whether an unbound name might be one that an earlier error has hidden.
+    pub(super) fn is_scope_incomplete(&self) -> bool {
+        self.context.scope.layers().any(|(_, layer)| match layer {
+            Layer::Structure(structure) => structure.table().is_incomplete,
+            Layer::Library(_) => false,
+        })
+    }
+
+    /// Binds a name that the user has declared.
+    pub(super) fn declare(&mut self, name: Name, binding: Binding) {
+        if self.context.annotations.warn_unused && self.wants_warnings() {
+            self.usage.note_declaration(name, &binding);
+        }
+        self.context.scope.bind(name, binding);
+    }
+
+    pub(super) fn component(
+        &mut self,
+        structure: &Structure,
+        namespace: Namespace,
+        position: usize,
+    ) -> Binding {
+        match namespace {
+            Namespace::Value => Binding::Value(structure.value(position, &mut self.types)),
+            Namespace::Type => Binding::Type(structure.ty(position, &mut self.types)),
+            _ => Binding::Structure(structure.substructure(position)),
+        }
+    }
+
+    fn find(&mut self, namespace: Namespace, name: Name) -> Option<Binding> {
+        let (mark, place) = self.locate(namespace, name)?;
+        let binding = match place {
+            Place::Scope(binding) => binding.clone(),
+            Place::Component(structure, position) => {
+                self.component(&structure.clone(), namespace, position)
+            }
+            Place::Library(shelves) => self.fetch(shelves, namespace, name)?,
+        };
+        self.context.mode.capture(mark, name, &binding);
+        self.usage.note_use(namespace, binding.span());
+        Some(binding)
+    }
+
+    fn locate(&self, namespace: Namespace, name: Name) -> Option<(Mark, Place<'_>)> {
+        let scope = &self.context.scope;
+        let latest = scope.latest(namespace, name);
+        let is_later = |&(mark, _): &(Mark, &Layer)| latest.is_none_or(|(latest, _)| mark > latest);
+        for (mark, layer) in scope.layers().rev().take_while(is_later) {
+            match layer {
+                Layer::Structure(_) if namespace == Namespace::Fixity => {}
+                Layer::Structure(structure) => {
+                    if let Some(position) = structure.table().position(namespace, name) {
+                        return Some((mark, Place::Component(structure, position)));
+                    }
+                }
+                &Layer::Library(shelves) => {
+                    if self.library.has(shelves, namespace, name) {
+                        return Some((mark, Place::Library(shelves)));
+                    }
+                }
+            }
+        }
+        latest.map(|(mark, binding)| (mark, Place::Scope(binding)))
+    }
+
+    fn report_unbound(&mut self, namespace: Namespace, name: Name, span: Span) {
+        let could_be_hidden =
+            matches!(namespace, Namespace::Value | Namespace::Type | Namespace::Structure);
+        if self.has_given_up || (could_be_hidden && self.is_scope_incomplete()) {
+            return;
+        }
+        let mut error = Diagnostic::error(span, format!("unbound {} `{name}`", namespace.noun()));
+        if let Some(file) = self.library.basis_file_for(namespace, name) {
+            let help =
+                format!("add `$(SML_LIB)/basis/{file}` to the ML Basis file, before this file");
+            error = error.with_help(help);
+        } else if let Some(near) = nearest(name, self.names_in_scope(namespace)) {
+            error = error.with_help(format!("did you mean `{near}`?"));
+        }
+        self.report(error);
+    }
+
+    fn report_missing_component(
+        &mut self,
+        structure: &Structure,
+        owner: &[Name],
+        namespace: Namespace,
+        name: Name,
+        span: Span,
+    ) {
+        if structure.table().is_incomplete {
+            return;
+        }
+        let owner = match owner.split_last() {
+            Some((&name, qualifiers)) => {
+                format!("structure `{}`", Reference { qualifiers, name, span })
+            }
+            None => "signature".into(),
+        };
+        let message = format!("the {owner} has no {} `{name}`", namespace.noun());
+        let mut error = Diagnostic::error(span, message);
+        if let Some(near) = nearest(name, structure.table().names(namespace)) {
+            error = error.with_help(format!("did you mean `{near}`?"));
+        }
+        self.report(error);
+    }
+
+    pub(super) fn names_in_scope(&self, namespace: Namespace) -> Vec<Name> {
+        let mut names = Vec::new();
+        for event in self.context.scope.events(Mark::default()) {
+            match event {
+                Event::Bind(name, binding) if binding.namespace() == namespace => names.push(*name),
+                Event::Bind(..) | Event::Open(_) => {}
+            }
+        }
+        for (_, layer) in self.context.scope.layers() {
+            match layer {
+                Layer::Structure(structure) => names.extend(structure.table().names(namespace)),
+                &Layer::Library(shelves) => names.extend(self.library.names(shelves, namespace)),
+            }
+        }
+        names
+    }
+
+    /// The meaning of `name`, if finding it needs no Basis file that has not been elaborated.
+    pub(super) fn peek(&mut self, namespace: Namespace, name: Name) -> Option<Binding> {
+        match self.locate(namespace, name)?.1 {
+            Place::Scope(binding) => Some(binding.clone()),
+            Place::Component(structure, position) => {
+                Some(self.component(&structure.clone(), namespace, position))
+            }
+            Place::Library(shelves) => self.library.ready(shelves, namespace, name).cloned(),
+        }
+    }
+}

@@ -1,0 +1,352 @@
+//! Requires phrases to have types, and explains it when they do not.
+//!
+//! A message points at the smallest phrase that is to blame, marks the place that set the expected
+//! type, and shows both types with the differing parts underlined.
+
+use flint_ir::{Diagnostic, Span};
+
+use super::Elaborator;
+use super::expression::Common;
+use super::overloading::describe;
+use crate::syntax::ast::Identifier;
+use crate::typed::{ExpressionId, ExpressionKind, Pattern, PatternId, Value};
+use crate::types::{Class, Conflict, Definition, Primitive, TypeId};
+
+/// Why a phrase must have a certain type.
+#[derive(Clone, Copy)]
+pub(super) enum Demand {
+    /// The language fixes the type of a phrase in this role.
+    Fixed(&'static str),
+    /// These phrases must agree, and the first is at this span.
+    Same(&'static str, Span),
+    Annotation(Span),
+    /// It is the argument of this function.
+    Argument(ExpressionId),
+    /// It is the argument of a constructor in a pattern: the use, and the declaration.
+    Constructor(Span, Span),
+    /// It is a pattern for the subject of a `case`.
+    Subject(Span),
+    /// It is bound to this pattern.
+    Binding(Span),
+    /// It is part of this function, whose recursive uses came first.
+    Recursion(Identifier),
+}
+
+impl Elaborator<'_> {
+    pub(super) fn require(&mut self, expression: ExpressionId, expected: TypeId, demand: Demand) {
+        let found = self.type_of(expression);
+        if let Err(conflict) = self.types.unify(expected, found) {
+            let (culprit, wanted) = self.blame(expression, expected, conflict);
+            let Common { ty, origin } = self.common(culprit);
+            let part = (origin, wanted, ty);
+            self.report_mismatch(part, (expected, found), conflict, demand);
+        }
+    }
+
+    pub(super) fn require_pattern(&mut self, pattern: PatternId, expected: TypeId, demand: Demand) {
+        let Pattern { ty, span, .. } = self.tree.patterns[pattern];
+        self.require_type(span, ty, expected, demand);
+    }
+
+    pub(super) fn require_type(
+        &mut self,
+        span: Span,
+        found: TypeId,
+        expected: TypeId,
+        demand: Demand,
+    ) {
+        if let Err(conflict) = self.types.unify(expected, found) {
+            self.report_mismatch((span, expected, found), (expected, found), conflict, demand);
+        }
+    }
+
+    pub(super) fn report_not_function(
+        &mut self,
+        function: ExpressionId,
+        argument: ExpressionId,
+        wanted: TypeId,
+        conflict: Conflict,
+    ) {
+        let Common { ty, origin } = self.common(function);
+        let argument = self.common(argument).origin;
+        let shown = self.printer(&[ty]).show(ty);
+        let error = match (conflict, &self.tree.expressions[function].kind) {
+            (Conflict::Mismatch, ExpressionKind::Apply(..)) => {
+                Diagnostic::error(argument, "this function is given too many arguments")
+                    .with_label(argument, "this is one too many")
+                    .with_label(origin, format!("this already has type `{shown}`"))
+            }
+            (Conflict::Mismatch, _) => {
+                Diagnostic::error(origin, "this is not a function, but it is given an argument")
+                    .with_label(origin, format!("this has type `{shown}`"))
+            }
+            _ => {
+                let error = Diagnostic::error(origin, "this cannot be applied to its argument");
+                self.explain(error, conflict, ("expected", wanted), ("found", ty))
+            }
+        };
+        self.report(error);
+    }
+
+    pub(super) fn report_escape_from_let(&mut self, body: ExpressionId, conflict: Conflict) {
+        let Conflict::NameEscapes(name) = conflict else {
+            unreachable!("only a type name can be younger than a `let` and outlive its declaration")
+        };
+        let Common { ty, origin } = self.common(body);
+        let mut printer = self.printer(&[ty]);
+        let (shown, local) = (printer.show(ty), printer.name(name));
+        let error = Diagnostic::error(
+            origin,
+            format!("the type `{local}` would escape the `let` that declares it"),
+        )
+        .with_label(origin, format!("the result has type `{shown}`"))
+        .with_label(self.types.name(name).span, "declared here");
+        self.report(error);
+    }
+
+    /// Adds two captioned types to `error`, and says what keeps them apart.
+    pub(super) fn explain(
+        &mut self,
+        error: Diagnostic,
+        conflict: Conflict,
+        first: (&str, TypeId),
+        second: (&str, TypeId),
+    ) -> Diagnostic {
+        let types = [first.1, second.1];
+        let contrast = self.printer(&types).contrast(first, second);
+        self.explain_conflict(error.with_note(contrast), conflict, types)
+    }
+
+    fn explain_conflict(
+        &mut self,
+        mut error: Diagnostic,
+        conflict: Conflict,
+        types: [TypeId; 2],
+    ) -> Diagnostic {
+        let names = self.declared_names(&types);
+        let mut printer = self.printer(&types);
+        // Showing the types first gives their variables the same names as elsewhere in the message.
+        types.iter().for_each(|&ty| _ = printer.show(ty));
+        match conflict {
+            Conflict::Circular => error.with_note("a type cannot contain itself"),
+            Conflict::NotEquality(part) => {
+                let part = printer.show(part);
+                let error = error.with_note(format!("`{part}` does not admit equality"));
+                match part.as_str() {
+                    "real" => error.with_help("compare reals with `Real.==`"),
+                    _ => error,
+                }
+            }
+            Conflict::VariableEscapes(variable) => {
+                let variable = printer.show(variable);
+                error.with_note(format!("`{variable}` must stand for any type, but here it meets a type that is not polymorphic"))
+            }
+            Conflict::NameEscapes(name) => {
+                let note = format!(
+                    "the type `{}` would be used outside the scope of its declaration",
+                    printer.name(name)
+                );
+                self.with_user_label(
+                    error.with_note(note),
+                    self.types.name(name).span,
+                    "declared here",
+                )
+            }
+            Conflict::Mismatch => {
+                let mut shown: Vec<_> =
+                    names.iter().map(|&name| (printer.name(name), name)).collect();
+                shown.sort();
+                if let Some([(text, one), (_, other)]) =
+                    shown.array_windows().find(|[one, other]| one.0 == other.0)
+                {
+                    error = error.with_note(format!("two different types are called `{text}`"));
+                    let [one, other] = [one, other].map(|&name| self.types.name(name).span);
+                    error = match one == other {
+                        true => {
+                            self.with_user_label(error, one, "each use of this makes a new type")
+                        }
+                        false => {
+                            let error = self.with_user_label(error, one, "one is declared here");
+                            self.with_user_label(error, other, "the other is declared here")
+                        }
+                    };
+                }
+                match self.default_type_hint(types) {
+                    Some(help) => error.with_help(help),
+                    None => error,
+                }
+            }
+        }
+    }
+
+    /// Follows a mismatch into the one component of a tuple or record that has it, and to the end
+    /// of a `let` or a sequence. Returns that phrase, and the type that it should have had.
+    fn blame(
+        &self,
+        mut expression: ExpressionId,
+        mut expected: TypeId,
+        conflict: Conflict,
+    ) -> (ExpressionId, TypeId) {
+        loop {
+            let wanted = self.types.as_record(expected);
+            let same_labels = wanted.zip(self.types.as_record(self.type_of(expression)));
+            let wanted =
+                same_labels.filter(|(wanted, own)| wanted.0 == own.0).map(|(wanted, _)| wanted);
+            let parts: Vec<_> = match (&self.tree.expressions[expression].kind, wanted) {
+                (&ExpressionKind::Let(_, body), _) => vec![(body, expected)],
+                (ExpressionKind::Sequence(parts), _) => vec![(parts[parts.len() - 1], expected)],
+                _ if !matches!(conflict, Conflict::Mismatch) => Vec::new(),
+                (ExpressionKind::Tuple(parts), Some((_, types))) => {
+                    parts.iter().copied().zip(types.iter().copied()).collect()
+                }
+                (ExpressionKind::Record(fields), Some((labels, types))) => {
+                    let pair = |(label, value): &(_, _)| {
+                        Some((*value, types[labels.binary_search(label).ok()?]))
+                    };
+                    fields.iter().filter_map(pair).collect()
+                }
+                _ => Vec::new(),
+            };
+            let mut wrong = parts
+                .into_iter()
+                .filter(|&(part, ty)| !self.types.are_equal(self.type_of(part), ty));
+            match (wrong.next(), wrong.next()) {
+                (Some(part), None) => (expression, expected) = part,
+                _ => return (expression, expected),
+            }
+        }
+    }
+
+    /// `part` is the phrase to blame, with the type that it should have and the one that it has.
+    fn report_mismatch(
+        &mut self,
+        part: (Span, TypeId, TypeId),
+        (expected, found): (TypeId, TypeId),
+        conflict: Conflict,
+        demand: Demand,
+    ) {
+        let (span, wanted, actual) = part;
+        let mut printer = self.printer(&[expected, found]);
+        let contrast = printer.contrast(("expected", expected), ("found", found));
+        let (whole, wanted, actual) =
+            (printer.show(expected), printer.show(wanted), printer.show(actual));
+        let is_short = wanted.len() + actual.len() <= 60;
+        let this_is = |subject: &str| match whole.len() <= 40 {
+            true => format!("{subject} `{whole}`"),
+            false => "the expected type comes from here".into(),
+        };
+
+        let error = |message: &str| Diagnostic::error(span, message);
+        let mut error = match demand {
+            Demand::Fixed(role) => error(&format!("{role} must have type `{whole}`")),
+            Demand::Same(phrases, first) => error(&format!("{phrases} have different types"))
+                .with_label(first, this_is("this has type")),
+            Demand::Annotation(annotation) => {
+                error("this does not have the type of its annotation")
+                    .with_label(annotation, "expected because of this")
+            }
+            Demand::Argument(function) => {
+                self.wrong_argument(span, function, this_is("this takes"))
+            }
+            Demand::Constructor(name, declaration) => {
+                let error = error("this constructor is given an argument of the wrong type");
+                self.with_user_label(
+                    error.with_label(name, this_is("this takes")),
+                    declaration,
+                    "declared here",
+                )
+            }
+            Demand::Subject(subject) => {
+                error("this pattern does not have the type of the value that it matches")
+                    .with_label(subject, this_is("this has type"))
+            }
+            Demand::Binding(pattern) => {
+                error("this expression does not have the type of its pattern")
+                    .with_label(pattern, this_is("this has type"))
+            }
+            Demand::Recursion(Identifier { name, span }) => {
+                error(&format!("this does not agree with a recursive use of `{name}`"))
+                    .with_label(span, "a function has only one type within its own declaration")
+            }
+        };
+        if is_short && wanted != actual {
+            error = error.with_label(span, format!("expected `{wanted}`, found `{actual}`"));
+        }
+        // The label says it all if the types have no parts to compare.
+        if !is_short || wanted == actual || contrast.lines().count() > 2 {
+            error = error.with_note(contrast);
+        }
+        let error = self.explain_conflict(error, conflict, [expected, found]);
+        self.report(error);
+    }
+
+    fn wrong_argument(&self, span: Span, function: ExpressionId, takes: String) -> Diagnostic {
+        let mut head = function;
+        while let ExpressionKind::Apply(inner, _) = self.tree.expressions[head].kind {
+            head = inner;
+        }
+        let (origin, head) = (self.common(function).origin, &self.tree.expressions[head]);
+        let name = match (&head.kind, self.sources.file(head.span)) {
+            (ExpressionKind::Value(..) | ExpressionKind::Selector(_), Some(file)) => {
+                format!("`{}`", String::from_utf8_lossy(&file.text()[file.range(head.span)]))
+            }
+            _ => "this function".into(),
+        };
+        let error =
+            Diagnostic::error(span, format!("{name} is given an argument of the wrong type"));
+        match head.kind {
+            ExpressionKind::Value(Value::Overloaded(operator), _) => {
+                error.with_note(format!("{name} works on {}", members(describe(operator).1)))
+            }
+            ExpressionKind::Value(Value::Variable(variable), _) => self.with_user_label(
+                error.with_label(origin, takes),
+                self.tree.variables[variable].span,
+                "declared here",
+            ),
+            _ => error.with_label(origin, takes),
+        }
+    }
+
+    /// Programs written for MLton often assume that `int` is `Int32.int`, and `word` `Word32.word`.
+    fn default_type_hint(&self, types: [TypeId; 2]) -> Option<String> {
+        let names = self.types.clashing_names(types[0], types[1])?;
+        let [Definition::Primitive(one), Definition::Primitive(other)] =
+            names.map(|name| self.types.name(name).definition)
+        else {
+            return None;
+        };
+        let builtin = &self.types.builtin;
+        let (class, option) =
+            [(one, other), (other, one)].into_iter().find_map(|(default, other)| match other {
+                Primitive::Int(bits @ (32 | 64)) if default == builtin.int => {
+                    Some(("int", format!("int{bits}")))
+                }
+                Primitive::Word(bits @ (32 | 64)) if default == builtin.word => {
+                    Some(("word", format!("word{bits}")))
+                }
+                _ => None,
+            })?;
+        let default = if class == "int" { builtin.int } else { builtin.word };
+        Some(format!(
+            "`{class}` is `{}.{class}` here; `--default-type {option}` would make these types the same",
+            default.structure()?
+        ))
+    }
+}
+
+/// The types in `class`, in words.
+fn members(class: Class) -> String {
+    let all = [
+        (Class::INT, "integers"),
+        (Class::WORD, "words"),
+        (Class::REAL, "reals"),
+        (Class::CHAR, "characters"),
+        (Class::STRING, "strings"),
+    ];
+    let names: Vec<_> =
+        all.into_iter().filter(|&(basic, _)| class.includes(basic)).map(|(_, name)| name).collect();
+    match names.split_last() {
+        Some((last, others @ [_, ..])) => format!("{} and {last}", others.join(", ")),
+        _ => names.concat(),
+    }
+}

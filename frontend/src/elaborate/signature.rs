@@ -1,0 +1,422 @@
+//! Signatures and specifications (Definition, rules 62 to 65, and 68 to 84).
+
+use std::rc::Rc;
+
+use flint_ir::{Diagnostic, Name, Span};
+use hashbrown::{HashMap, HashSet};
+
+use super::environment::{
+    Namespace, Signature, Status, Structure, StructureEntry, TypeEntry, ValueEntry,
+};
+use super::lookup::Reference;
+use super::scope::{Binding, Event, Layer, Mark};
+use super::{Elaborator, count};
+use crate::syntax::ast::{self, Identifier, SignatureKind, SpecificationKind};
+use crate::typed::Value;
+use crate::types::{Definition, Equality, TypeFunction, TypeName};
+
+/// The specifications of one `sig ... end`, so far.
+#[derive(Default)]
+struct Specifications {
+    specified: HashMap<(Namespace, Name), Span>,
+    flexible: Vec<TypeName>,
+    /// For each flexible name, an earlier one that it is shared with, or else itself. Sharing is
+    /// applied to the environment only once, at the end.
+    shared: HashMap<TypeName, TypeName>,
+    has_sharing: bool,
+}
+
+impl Specifications {
+    fn add_flexible(&mut self, names: impl IntoIterator<Item = TypeName>) {
+        for name in names {
+            self.flexible.push(name);
+            self.shared.insert(name, name);
+        }
+    }
+
+    /// The name that stands for all those shared with `name`, if it is flexible here.
+    fn representative(&mut self, mut name: TypeName) -> Option<TypeName> {
+        loop {
+            let parent = *self.shared.get(&name)?;
+            if parent == name {
+                return Some(name);
+            }
+            let grandparent = self.shared[&parent];
+            self.shared.insert(name, grandparent);
+            name = grandparent;
+        }
+    }
+}
+
+impl Elaborator<'_> {
+    /// Rules 62 to 65. The flexible names of the result are new.
+    pub(super) fn signature(&mut self, signature: &ast::Signature) -> Signature {
+        match &signature.kind {
+            SignatureKind::Sig(specifications) => self.specifications(specifications),
+            SignatureKind::Name(name) => {
+                let original = self.look_up_signature(*name);
+                let rename = |&name: &TypeName| self.types.copy_name(name, Definition::Formal);
+                let flexible: Vec<_> = original.flexible.iter().map(rename).collect();
+                Signature { structure: self.rename(&original, &flexible), flexible }
+            }
+            SignatureKind::Where(inner, constraints) => {
+                let inner = self.signature(inner);
+                self.where_types(inner, constraints)
+            }
+        }
+    }
+
+    /// As [`Self::signature`], for a caller that lets no flexible name into any type. So they need
+    /// not be new.
+    pub(super) fn signature_to_match(&mut self, signature: &ast::Signature) -> Rc<Signature> {
+        match signature.kind {
+            SignatureKind::Name(name) => self.look_up_signature(name),
+            _ => Rc::new(self.signature(signature)),
+        }
+    }
+
+    /// The environment of `signature`, with `names` for its flexible names.
+    pub(super) fn rename(&mut self, signature: &Signature, names: &[TypeName]) -> Structure {
+        let pairs = signature.flexible.iter().copied().zip(names.iter().copied());
+        let renaming: HashMap<_, _> = pairs.collect();
+        let mut image = |_: &mut _, name| renaming.get(&name).copied().map(TypeFunction::Name);
+        signature.structure.realize(&mut self.types, &mut image)
+    }
+
+    fn look_up_signature(&mut self, name: Identifier) -> Rc<Signature> {
+        match self.look_up(Namespace::Signature, name.into()) {
+            Some(Binding::Signature(signature, _)) if self.is_within_limits(name.span) => signature,
+            _ => Rc::new(Signature { flexible: Vec::new(), structure: Structure::error() }),
+        }
+    }
+
+    /// Rule 64, for each constraint in turn.
+    fn where_types(&mut self, signature: Signature, constraints: &[ast::WhereType]) -> Signature {
+        let Signature { mut flexible, structure } = signature;
+        let mut open: HashSet<_> = flexible.iter().copied().collect();
+        let mut realization = HashMap::new();
+        for ast::WhereType { parameters, path, ty } in constraints {
+            let mut function = self.type_function(parameters, path.name, ty);
+            let Some(Binding::Type(entry)) =
+                self.look_up_inside(&structure, &[], Namespace::Type, path.into())
+            else {
+                continue;
+            };
+            let name = match entry.function {
+                TypeFunction::Name(name) if open.remove(&name) => name,
+                TypeFunction::Error => continue,
+                _ => {
+                    let message = format!(
+                        "`where type` cannot define `{path}`, which already has a definition"
+                    );
+                    self.report(self.with_user_label(
+                        Diagnostic::error(path.span, message),
+                        entry.span,
+                        "specified here",
+                    ));
+                    continue;
+                }
+            };
+            if let Some(fault) = self.unfit_definition(name, &entry, parameters.len(), function) {
+                let error =
+                    Diagnostic::error(path.span.to(ty.span), format!("the type `{path}` {fault}"));
+                self.report(self.with_user_label(error, entry.span, "specified here"));
+                function = TypeFunction::Error;
+            }
+            realization.insert(name, function);
+        }
+        flexible.retain(|name| open.contains(name));
+        let structure =
+            structure.realize(&mut self.types, &mut |_, name| realization.get(&name).copied());
+        Signature { flexible, structure }
+    }
+
+    /// Why `function` cannot be the definition of `name`, if it cannot.
+    fn unfit_definition(
+        &self,
+        name: TypeName,
+        entry: &TypeEntry,
+        arity: usize,
+        function: TypeFunction,
+    ) -> Option<String> {
+        let info = self.types.name(name);
+        if info.arity != arity {
+            Some(format!("takes {}, but is given {arity} here", count(info.arity, "parameter")))
+        } else if info.equality != Equality::Never && !self.types.function_admits_equality(function)
+        {
+            Some("must admit equality, and this definition does not".into())
+        } else if entry.constructors.is_some() && matches!(function, TypeFunction::Lambda(_)) {
+            Some("is a datatype, so it can only be defined as another type name".into())
+        } else {
+            None
+        }
+    }
+
+    /// Rules 62, 76 and 77.
+    fn specifications(&mut self, specifications: &[ast::Specification]) -> Signature {
+        let start = self.context.scope.mark();
+        let mut state = Specifications::default();
+        // A specification is no declaration, and is never unused.
+        let warn_unused = std::mem::take(&mut self.context.annotations.warn_unused);
+        for specification in specifications {
+            let mark = self.context.scope.mark();
+            self.specification(specification, &mut state);
+            self.require_new(mark, specification.span, &mut state);
+        }
+        self.context.annotations.warn_unused = warn_unused;
+        let mut structure = self.context.scope.take_structure(start, &mut self.types);
+        if state.has_sharing {
+            let mut image = |_: &mut _, name| state.representative(name).map(TypeFunction::Name);
+            structure = structure.realize(&mut self.types, &mut image);
+            state.flexible.retain(|name| state.shared[name] == *name);
+        }
+        Signature { flexible: state.flexible, structure }
+    }
+
+    fn specification(&mut self, specification: &ast::Specification, state: &mut Specifications) {
+        match &specification.kind {
+            // Rules 68 and 79.
+            SpecificationKind::Val(descriptions) => {
+                for (name, ty) in descriptions {
+                    self.require_bindable(*name, Status::Variable);
+                    let (scheme, identity) = (self.closed_scheme(ty), Value::Formal.into());
+                    let entry =
+                        ValueEntry { scheme, status: Status::Variable, identity, span: name.span };
+                    self.declare(name.name, Binding::Value(entry));
+                }
+            }
+            // Rules 69, 70 and 80.
+            SpecificationKind::Type(types) => self.abstract_types(types, Equality::Never, state),
+            SpecificationKind::Eqtype(types) => {
+                self.abstract_types(types, Equality::IfArgumentsDo, state)
+            }
+            // A derived form of `where type` (appendix A).
+            SpecificationKind::Abbreviation(bindings) => self.abbreviations(bindings),
+            // Rule 71.
+            SpecificationKind::Datatype(datatypes) => {
+                let withtype =
+                    |elaborator: &mut Self| elaborator.abbreviations(&datatypes.withtype);
+                state.add_flexible(self.datatypes(datatypes, withtype));
+            }
+            SpecificationKind::Replication(name, original) => self.replication(*name, original),
+            // Rules 73 and 83.
+            SpecificationKind::Exception(descriptions) => {
+                for description in descriptions {
+                    self.require_bindable(description.name, Status::Exception);
+                    let (_, entry) = self.new_exception(description);
+                    self.declare(description.name.name, Binding::Value(entry));
+                }
+            }
+            // Rules 74 and 84.
+            SpecificationKind::Structure(descriptions) => {
+                let signatures: Vec<_> =
+                    descriptions.iter().map(|(_, inner)| self.signature(inner)).collect();
+                for ((name, _), Signature { flexible, structure }) in
+                    descriptions.iter().zip(signatures)
+                {
+                    state.add_flexible(flexible);
+                    self.declare(
+                        name.name,
+                        Binding::Structure(StructureEntry { structure, span: name.span }),
+                    );
+                }
+            }
+            // Rule 75.
+            SpecificationKind::Include(signatures) => {
+                for signature in signatures {
+                    let Signature { flexible, structure } = self.signature(signature);
+                    state.add_flexible(flexible);
+                    self.open(structure);
+                }
+            }
+            SpecificationKind::SharingTypes(paths) => {
+                let mut types = Vec::new();
+                for path in paths {
+                    if let Some(Binding::Type(entry)) =
+                        self.look_up_specified(Namespace::Type, path, state)
+                    {
+                        types.push((path, entry.function));
+                    }
+                }
+                self.share_types(&types, &[], state);
+            }
+            SpecificationKind::SharingStructures(paths) => {
+                let mut structures = Vec::new();
+                for path in paths {
+                    if let Some(Binding::Structure(entry)) =
+                        self.look_up_specified(Namespace::Structure, path, state)
+                    {
+                        structures.push((path, entry.structure));
+                    }
+                }
+                self.share_structures(&structures, &mut Vec::new(), state);
+            }
+        }
+    }
+
+    fn abstract_types(
+        &mut self,
+        types: &[ast::TypeDescription],
+        equality: Equality,
+        state: &mut Specifications,
+    ) {
+        for ast::TypeDescription { parameters, name: Identifier { name, span } } in types {
+            self.require_distinct("type variable", parameters.iter().copied());
+            let new =
+                self.types.new_name(*name, *span, parameters.len(), equality, Definition::Formal);
+            state.add_flexible([new]);
+            let entry = TypeEntry::abbreviation(TypeFunction::Name(new), *span);
+            self.declare(*name, Binding::Type(TypeEntry { is_origin: true, ..entry }));
+        }
+    }
+
+    /// Rule 77: nothing is specified twice. Checks what was bound since `mark`.
+    fn require_new(&mut self, mark: Mark, specification: Span, state: &mut Specifications) {
+        let mut repeated = Vec::new();
+        let mut specify = |namespace, name, span| {
+            // A datatype is bound twice, at the same span: before and after its constructors.
+            match state.specified.insert((namespace, name), span) {
+                Some(first) if first != span || span == specification => {
+                    repeated.push((namespace, name, span, first))
+                }
+                _ => {}
+            }
+        };
+        for event in self.context.scope.events(mark) {
+            match event {
+                Event::Bind(name, binding) => {
+                    let span = binding.span();
+                    let is_written_here =
+                        specification.start <= span.start && span.end <= specification.end;
+                    specify(
+                        binding.namespace(),
+                        *name,
+                        if is_written_here { span } else { specification },
+                    );
+                }
+                Event::Open(Layer::Structure(included)) => {
+                    for namespace in [Namespace::Value, Namespace::Type, Namespace::Structure] {
+                        for name in included.table().names(namespace) {
+                            specify(namespace, name, specification);
+                        }
+                    }
+                }
+                Event::Open(Layer::Library(_)) => {}
+            }
+        }
+        // One clash is enough to show that a signature is included twice.
+        repeated.dedup_by_key(|&mut (_, _, span, first)| (span, first));
+        for (namespace, name, span, first) in repeated {
+            let message = format!("the {} `{name}` is specified twice", namespace.noun());
+            self.report(Diagnostic::error(span, message).with_label(first, "first specified here"));
+        }
+    }
+
+    /// Looks up a path in a sharing constraint, which can name only this signature's components.
+    fn look_up_specified(
+        &mut self,
+        namespace: Namespace,
+        path: &ast::Path,
+        state: &Specifications,
+    ) -> Option<Binding> {
+        let binding = self.look_up(namespace, path.into())?;
+        let root = path
+            .qualifiers
+            .first()
+            .map_or((namespace, path.name), |&first| (Namespace::Structure, first));
+        if !state.specified.contains_key(&root) {
+            let message =
+                format!("`{path}` cannot be shared, because this signature does not specify it");
+            self.report(Diagnostic::error(path.span, message).with_help("use `where type`"));
+            return None;
+        }
+        Some(binding)
+    }
+
+    /// Rule 78. Each type is at `suffix` from its path.
+    fn share_types(
+        &mut self,
+        types: &[(&ast::Path, TypeFunction)],
+        suffix: &[Name],
+        state: &mut Specifications,
+    ) {
+        let mut first: Option<TypeName> = None;
+        for &(path, function) in types {
+            let full = || {
+                let names = [&path.qualifiers, &[path.name][..], suffix].concat();
+                let (&name, qualifiers) = names.split_last().expect("a path has a name");
+                Reference { qualifiers, name, span: path.span }.to_string()
+            };
+            let flexible = match function {
+                TypeFunction::Name(name) => state.representative(name).map(|root| (name, root)),
+                TypeFunction::Lambda(_) => None,
+                TypeFunction::Error => continue,
+            };
+            let Some((name, root)) = flexible else {
+                let message =
+                    format!("the type `{}` cannot be shared, because it has a definition", full());
+                self.error(path.span, message);
+                continue;
+            };
+            let other = *first.get_or_insert(root);
+            let (own_info, other_info) = (self.types.name(root), self.types.name(other));
+            if own_info.arity != other_info.arity {
+                let (own, other) = (count(own_info.arity, "parameter"), other_info.arity);
+                self.error(path.span, format!("the type `{}` takes {own}, so it cannot be shared with one that takes {other}", full()));
+                continue;
+            }
+            if own_info.equality != other_info.equality {
+                for name in [name, root, other] {
+                    self.types.set_equality(name, Equality::IfArgumentsDo);
+                }
+            }
+            state.shared.insert(root.max(other), root.min(other));
+            state.has_sharing = true;
+            first = Some(root.min(other));
+        }
+    }
+
+    /// The derived form: shares every type that two of the structures both have (appendix A).
+    fn share_structures(
+        &mut self,
+        structures: &[(&ast::Path, Structure)],
+        suffix: &mut Vec<Name>,
+        state: &mut Specifications,
+    ) {
+        self.module_work += 1;
+        if structures.len() < 2 || !self.is_within_limits(structures[0].0.span) {
+            return;
+        }
+        for (index, (_, structure)) in structures[..structures.len() - 1].iter().enumerate() {
+            let (earlier, rest) = structures.split_at(index);
+            let is_first = |namespace, name| {
+                earlier.iter().all(|(_, other)| other.table().position(namespace, name).is_none())
+            };
+            for &(name, _) in
+                structure.table().types.iter().filter(|entry| is_first(Namespace::Type, entry.0))
+            {
+                let mut types = Vec::new();
+                for (path, other) in rest {
+                    if let Some(position) = other.table().position(Namespace::Type, name) {
+                        types.push((*path, other.type_function(position, &mut self.types)));
+                    }
+                }
+                if types.len() > 1 {
+                    suffix.push(name);
+                    self.share_types(&types, suffix, state);
+                    suffix.pop();
+                }
+            }
+            for (name, _) in
+                structure.substructures().filter(|entry| is_first(Namespace::Structure, entry.0))
+            {
+                let inner = rest.iter().filter_map(|(path, other)| {
+                    Some((*path, other.find_substructure(name)?.clone()))
+                });
+                suffix.push(name);
+                self.share_structures(&inner.collect::<Vec<_>>(), suffix, state);
+                suffix.pop();
+            }
+        }
+    }
+}

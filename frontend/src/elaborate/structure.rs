@@ -1,0 +1,105 @@
+//! Structures and top-level declarations (Definition, rules 50 to 61, and 87 to 89).
+
+use std::rc::Rc;
+
+use super::Elaborator;
+use super::environment::{Structure, StructureEntry};
+use super::matching::Site;
+use super::scope::Binding;
+use crate::syntax::ast::{self, ModuleDeclarationKind, StructureKind};
+
+/// The deepest that structures may be nested, counting the bodies of the functors being expanded.
+const DEPTH_LIMIT: usize = 30_000;
+
+impl Elaborator<'_> {
+    pub(super) fn program(&mut self, program: &ast::Program) {
+        program.groups.iter().for_each(|group| self.module_declarations(group));
+    }
+
+    /// Rules 50 to 55.
+    pub(super) fn structure(&mut self, structure: &ast::Structure) -> Structure {
+        self.module_work += 1;
+        if self.module_depth == DEPTH_LIMIT {
+            let message = format!(
+                "functor applications are nested more than {DEPTH_LIMIT} levels deep, the limit"
+            );
+            self.give_up(structure.span, message);
+        }
+        if !self.is_within_limits(structure.span) {
+            return Structure::error();
+        }
+        self.module_depth += 1;
+        let start = self.context.scope.mark();
+        let result = match &structure.kind {
+            StructureKind::Struct(declarations) => {
+                self.module_declarations(declarations);
+                self.context.scope.take_structure(start, &mut self.types)
+            }
+            StructureKind::Path(path) => self.look_up_structure(path.into()),
+            StructureKind::Ascription(inner, opacity, signature) => {
+                let actual = self.structure(inner);
+                let site = Site::Ascription(signature.span);
+                let signature = self.signature_to_match(signature);
+                self.ascribe(&actual, &signature, *opacity, site)
+            }
+            StructureKind::Apply(functor, argument) => self.apply_functor(*functor, argument),
+            StructureKind::Let(declarations, body) => {
+                self.module_declarations(declarations);
+                let result = self.structure(body);
+                self.context.scope.undo(start);
+                result
+            }
+        };
+        self.module_depth -= 1;
+        result
+    }
+
+    /// Rules 56 to 61, and 87 to 89.
+    fn module_declarations(&mut self, declarations: &[ast::ModuleDeclaration]) {
+        for declaration in declarations {
+            if !matches!(declaration.kind, ModuleDeclarationKind::Core(_)) {
+                self.settle();
+            }
+            if self.has_given_up {
+                break;
+            }
+            match &declaration.kind {
+                ModuleDeclarationKind::Core(declaration) => self.declaration(declaration),
+                ModuleDeclarationKind::Expression(expression) => {
+                    self.top_level_expression(expression)
+                }
+                ModuleDeclarationKind::Structure(bindings) => self.structure_declaration(bindings),
+                ModuleDeclarationKind::Local(hidden, visible) => {
+                    self.local(&**hidden, visible, Self::module_declarations);
+                }
+                ModuleDeclarationKind::Signature(bindings) => self.signature_declaration(bindings),
+                ModuleDeclarationKind::Functor(bindings) => self.functor_declaration(bindings),
+            }
+            self.is_within_limits(declaration.span);
+        }
+        self.settle();
+    }
+
+    /// Rules 57 and 61.
+    fn structure_declaration(&mut self, bindings: &[ast::StructureBinding]) {
+        self.require_distinct("structure", bindings.iter().map(|binding| binding.name));
+        let structures: Vec<_> =
+            bindings.iter().map(|binding| self.structure(&binding.body)).collect();
+        for (ast::StructureBinding { name, .. }, structure) in bindings.iter().zip(structures) {
+            self.declare(
+                name.name,
+                Binding::Structure(StructureEntry { structure, span: name.span }),
+            );
+        }
+    }
+
+    /// Rules 66 and 67.
+    fn signature_declaration(&mut self, bindings: &[ast::SignatureBinding]) {
+        self.require_distinct("signature", bindings.iter().map(|binding| binding.name));
+        let elaborate = |binding: &ast::SignatureBinding| self.signature_to_match(&binding.body);
+        let signatures: Vec<Rc<_>> = bindings.iter().map(elaborate).collect();
+        for (ast::SignatureBinding { name, .. }, signature) in bindings.iter().zip(signatures) {
+            self.declare(name.name, Binding::Signature(signature, name.span));
+        }
+    }
+}

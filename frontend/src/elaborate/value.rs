@@ -1,0 +1,336 @@
+//! `val`, `val rec` and `fun` (Definition, rules 15, 25 and 26), and the value restriction.
+//!
+//! The bindings of `val x = a and y = b` cannot see each other, so each becomes a declaration of
+//! its own, with its own copy of the explicit type variables.
+
+use flint_ir::{Diagnostic, Name, Span};
+
+use super::Elaborator;
+use super::environment::{Namespace, Status, ValueEntry};
+use super::expression::Common;
+use super::mismatch::Demand;
+use super::pattern::PatternVariables;
+use super::scope::Binding;
+use super::ty::Unguarded;
+use crate::syntax::ast::{self, Identifier};
+use crate::syntax::fixity::{self, ResolvedFunction};
+use crate::typed::{
+    Declaration, ExpressionKind, Match, MatchId, Pattern, PatternId, PatternKind, Rule, Subject,
+    Variable, VariableId,
+};
+use crate::types::{Time, TypeId, TypeList};
+
+/// Values that have been elaborated, and are not yet in scope.
+type Entries = Vec<(Name, ValueEntry)>;
+
+/// A function of a `fun` declaration, whose clauses are still to be elaborated.
+struct Function<'tree> {
+    syntax: ResolvedFunction<'tree>,
+    variable: VariableId,
+    parameters: Vec<TypeId>,
+    result: TypeId,
+    span: Span,
+}
+
+impl Elaborator<'_> {
+    /// Rule 15.
+    pub(super) fn value_declaration(
+        &mut self,
+        listed: &[Identifier],
+        plain: &[ast::ValueBinding],
+        recursive: &[ast::ValueBinding],
+    ) {
+        let unguarded = Unguarded::of_values(plain.iter().chain(recursive));
+        let scoped = self.scoped_type_variables(listed, unguarded);
+        let mut entries = Entries::new();
+        for ast::ValueBinding { pattern, expression } in plain {
+            entries.extend(self.value_binding(&scoped, expression, |elaborator, variables| {
+                elaborator.pattern(pattern, variables)
+            }));
+        }
+        if !recursive.is_empty() {
+            entries.extend(self.recursive_bindings(&scoped, recursive));
+        }
+        if plain.len() + recursive.len() > 1 {
+            let names = entries.iter().map(|&(name, entry)| Identifier { name, span: entry.span });
+            self.require_distinct("variable", names);
+        }
+        self.declare_values(entries);
+    }
+
+    /// `do e`, which is `val () = e`.
+    pub(super) fn do_declaration(&mut self, expression: &ast::Expression) {
+        let scoped = self.scoped_type_variables(&[], Unguarded::of_expression(expression));
+        self.value_binding(&scoped, expression, |elaborator, _| {
+            let (kind, span) = (PatternKind::Wildcard, Span::NONE);
+            elaborator.tree.patterns.alloc(Pattern { kind, ty: TypeId::UNIT, span })
+        });
+    }
+
+    /// `e;` at top level, which is `val it = e;`.
+    pub(super) fn top_level_expression(&mut self, expression: &ast::Expression) {
+        let scoped = self.scoped_type_variables(&[], Unguarded::of_expression(expression));
+        let it =
+            ast::Pattern { kind: ast::PatternKind::Bare(Name::new("it")), span: expression.span };
+        let pattern = |elaborator: &mut Self, variables: &mut _| elaborator.pattern(&it, variables);
+        for (name, entry) in self.value_binding(&scoped, expression, pattern) {
+            self.context.scope.bind(name, Binding::Value(entry));
+        }
+    }
+
+    /// The derived form `fun` (Definition, appendix A).
+    pub(super) fn function_declaration(
+        &mut self,
+        listed: &[Identifier],
+        bindings: &[ast::FunctionBinding],
+    ) {
+        let scoped = self.scoped_type_variables(listed, Unguarded::of_functions(bindings));
+        let (start, scope) = (self.types.tick(), self.context.scope.mark());
+        let explicit = self.new_type_variables(&scoped);
+        let functions: Vec<_> =
+            bindings.iter().filter_map(|binding| self.function_head(binding)).collect();
+        self.require_distinct("function", functions.iter().map(|function| function.syntax.name));
+        let is_complete = functions.len() == bindings.len();
+        if !is_complete {
+            self.open_error_structure();
+        }
+        for function in &functions {
+            let (name, entry) = self.variable_entry(function.variable, TypeList::EMPTY);
+            self.context.scope.bind(name, Binding::Value(entry));
+        }
+        let group = self.with_type_variables(&explicit, |elaborator| {
+            functions
+                .iter()
+                .map(|function| (function.variable, elaborator.clauses(function)))
+                .collect()
+        });
+        self.context.scope.undo(scope);
+        let parameters = self.emit_functions(group, start, &explicit);
+        let entry = |function: &Function<'_>| self.variable_entry(function.variable, parameters);
+        self.declare_values(functions.iter().map(entry).collect());
+        if !is_complete {
+            self.open_error_structure();
+        }
+    }
+
+    /// Rule 25.
+    fn value_binding(
+        &mut self,
+        scoped: &[Name],
+        expression: &ast::Expression,
+        pattern: impl FnOnce(&mut Self, &mut PatternVariables) -> PatternId,
+    ) -> Entries {
+        let start = self.types.tick();
+        let explicit = self.new_type_variables(scoped);
+        let mut variables = PatternVariables::default();
+        let (expression, pattern) = self.with_type_variables(&explicit, |elaborator| {
+            (elaborator.expression(expression), pattern(elaborator, &mut variables))
+        });
+        let Pattern { ty, span, .. } = self.tree.patterns[pattern];
+        let demand = match span {
+            Span::NONE => Demand::Fixed("the operand of `do`"),
+            _ => Demand::Binding(span),
+        };
+        self.require(expression, ty, demand);
+        if !matches!(
+            self.tree.patterns[pattern].kind,
+            PatternKind::Wildcard | PatternKind::Variable(_)
+        ) {
+            self.check_match(Subject::Binding(pattern));
+        }
+
+        let mut parameters = TypeList::EMPTY;
+        if !variables.bound.is_empty() && self.is_nonexpansive(expression) {
+            parameters = self.types.generalize(&[ty], start);
+        } else if !explicit.is_empty() {
+            self.refuse_explicit_variables(&variables, start, self.common(expression).origin);
+        }
+        self.retire_unbound(&explicit, parameters);
+        let span = span.to(self.common(expression).origin);
+        self.context.output.push(Declaration::Val { parameters, pattern, expression, span });
+        variables.bound.iter().map(|&variable| self.variable_entry(variable, parameters)).collect()
+    }
+
+    /// The side condition of rule 15: a type variable must be generalised where it is scoped.
+    fn refuse_explicit_variables(
+        &mut self,
+        variables: &PatternVariables,
+        start: Time,
+        expression: Span,
+    ) {
+        for &variable in &variables.bound {
+            let Variable { name, span, ty } = self.tree.variables[variable];
+            if let Some(&explicit) = self.types.parameters_in(&[ty], start).first() {
+                let mut printer = self.printer(&[ty]);
+                let (ty, explicit) = (printer.show(ty), printer.show(explicit));
+                let error = Diagnostic::error(span, format!("`{name}` cannot be polymorphic in `{explicit}`"))
+                    .with_label(span, format!("this would have type `{ty}`"))
+                    .with_label(expression, "but this is not a value")
+                    .with_note("by the value restriction, only a constant, variable, `fn`, or data built from these is generalised");
+                self.report(error);
+                self.tree.variables[variable].ty = TypeId::ERROR;
+            }
+        }
+    }
+
+    /// Rule 26.
+    fn recursive_bindings(&mut self, scoped: &[Name], bindings: &[ast::ValueBinding]) -> Entries {
+        let (start, scope) = (self.types.tick(), self.context.scope.mark());
+        let explicit = self.new_type_variables(scoped);
+        // Each name, and the function that it is bound to. In `f as g` two names share one.
+        let mut names = Vec::new();
+        let group = self.with_type_variables(&explicit, |elaborator| {
+            let mut head = |binding: &ast::ValueBinding| {
+                elaborator.recursive_head(&binding.pattern, &mut names)
+            };
+            let functions: Vec<_> = bindings.iter().map(&mut head).collect();
+            for (name, entry) in elaborator.alias_entries(&names, TypeList::EMPTY) {
+                elaborator.context.scope.bind(name, Binding::Value(entry));
+            }
+            let body = |(binding, function)| {
+                Some((function, elaborator.recursive_body(binding, function)?))
+            };
+            bindings.iter().zip(functions).filter_map(body).collect()
+        });
+        self.context.scope.undo(scope);
+        let parameters = self.emit_functions(group, start, &explicit);
+        self.alias_entries(&names, parameters)
+    }
+
+    fn recursive_head(
+        &mut self,
+        pattern: &ast::Pattern,
+        names: &mut Vec<(Identifier, VariableId)>,
+    ) -> VariableId {
+        let mut variables = PatternVariables::default();
+        variables.rebinds_constructors = true;
+        let pattern = self.pattern(pattern, &mut variables);
+        let Pattern { ty, span, .. } = self.tree.patterns[pattern];
+        let function = variables.bound.first().copied();
+        let function = function.unwrap_or_else(|| {
+            self.tree.variables.alloc(Variable { name: Name::new("_"), span, ty })
+        });
+        self.tree.variables[function].ty = ty;
+        for variable in variables.bound {
+            let Variable { name, span, .. } = self.tree.variables[variable];
+            names.push((Identifier { name, span }, function));
+        }
+        function
+    }
+
+    fn recursive_body(
+        &mut self,
+        binding: &ast::ValueBinding,
+        function: VariableId,
+    ) -> Option<MatchId> {
+        let expression = self.expression(&binding.expression);
+        let ExpressionKind::Fn(rules) = self.tree.expressions[expression].kind else {
+            self.error(binding.expression.span, "the right-hand side of `val rec` must be a `fn`");
+            self.tree.variables[function].ty = TypeId::ERROR;
+            return None;
+        };
+        self.require(
+            expression,
+            self.tree.variables[function].ty,
+            Demand::Binding(binding.pattern.span),
+        );
+        Some(rules)
+    }
+
+    fn alias_entries(&self, names: &[(Identifier, VariableId)], parameters: TypeList) -> Entries {
+        let entry = |&(Identifier { name, span }, function): &_| {
+            (name, ValueEntry { span, ..self.variable_entry(function, parameters).1 })
+        };
+        names.iter().map(entry).collect()
+    }
+
+    fn function_head<'tree>(
+        &mut self,
+        binding: &'tree ast::FunctionBinding,
+    ) -> Option<Function<'tree>> {
+        let resolved = fixity::resolve_function(binding, &|name| self.fixity(name));
+        let syntax = resolved.map_err(|error| self.report(error)).ok()?;
+        self.require_bindable(syntax.name, Status::Variable);
+        let parameters: Vec<_> =
+            syntax.clauses[0].parameters.iter().map(|_| self.types.unknown()).collect();
+        let result = self.types.unknown();
+        let ty = parameters
+            .iter()
+            .rfold(result, |result, &parameter| self.types.function(parameter, result));
+        let Identifier { name, span } = syntax.name;
+        let variable = self.tree.variables.alloc(Variable { name, span, ty });
+        Some(Function { syntax, variable, parameters, result, span: binding.span })
+    }
+
+    fn clauses(&mut self, function: &Function<'_>) -> MatchId {
+        let (name, first) = (function.syntax.name, &function.syntax.clauses[0]);
+        let was_used = self.usage.is_used(Namespace::Value, name.span);
+        let mut result_demand = Demand::Recursion(name);
+        let mut rules = Vec::new();
+        for clause in &function.syntax.clauses {
+            let (scope, is_first) = (self.context.scope.mark(), rules.is_empty());
+            let mut variables = PatternVariables::default();
+            let mut patterns = Vec::new();
+            for (index, parameter) in clause.parameters.iter().enumerate() {
+                let pattern = self.resolved_pattern(parameter, &mut variables);
+                let demand = match is_first {
+                    true => Demand::Recursion(name),
+                    false => Demand::Same(
+                        "the parameters of these clauses",
+                        first.parameters[index].span(),
+                    ),
+                };
+                self.require_pattern(pattern, function.parameters[index], demand);
+                patterns.push(pattern);
+            }
+            if let Some(annotation) = clause.result {
+                let ty = self.ty(annotation);
+                self.require_type(annotation.span, ty, function.result, result_demand);
+                result_demand = Demand::Annotation(annotation.span);
+            }
+            self.bind_variables(&variables, TypeList::EMPTY);
+            let body = self.expression(clause.body);
+            self.require(body, function.result, result_demand);
+            if let Demand::Recursion(_) = result_demand {
+                let Common { origin, .. } = self.common(body);
+                result_demand = Demand::Same("the results of these clauses", origin);
+            }
+            self.context.scope.undo(scope);
+            rules.push(Rule { patterns: patterns.into(), body, span: clause.span });
+        }
+        if !was_used {
+            self.usage.forget_use(Namespace::Value, name.span);
+        }
+        let rules = self.tree.matches.alloc(Match { rules: rules.into(), span: function.span });
+        self.check_match(Subject::Match(rules));
+        rules
+    }
+
+    /// Generalises a recursive group, and returns its parameters.
+    fn emit_functions(
+        &mut self,
+        functions: Box<[(VariableId, MatchId)]>,
+        start: Time,
+        explicit: &[(Name, TypeId)],
+    ) -> TypeList {
+        let types: Vec<_> =
+            functions.iter().map(|&(function, _)| self.tree.variables[function].ty).collect();
+        let parameters = self.types.generalize(&types, start);
+        self.retire_unbound(explicit, parameters);
+        self.context.output.push(Declaration::Functions { parameters, functions });
+        parameters
+    }
+
+    /// An explicit type variable that is in no variable's type can be any type at all.
+    fn retire_unbound(&mut self, explicit: &[(Name, TypeId)], parameters: TypeList) {
+        for (_, variable) in explicit {
+            if !self.types.list(parameters).contains(variable) {
+                self.types.retire(*variable);
+            }
+        }
+    }
+
+    fn declare_values(&mut self, entries: Entries) {
+        entries.into_iter().for_each(|(name, entry)| self.declare(name, Binding::Value(entry)));
+    }
+}

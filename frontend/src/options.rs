@@ -1,0 +1,105 @@
+//! What a caller can choose.
+
+use std::fmt;
+use std::path::PathBuf;
+
+/// How to read and type-check a program.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// What `int`, `word` and `real` mean.
+    pub default_types: DefaultTypes,
+    /// Names and values for `$(NAME)` in ML Basis files.
+    pub path_variables: Vec<(String, String)>,
+    /// Files that define further path variables, one a line.
+    pub path_maps: Vec<PathBuf>,
+    /// Where to look for libraries under `$(SML_LIB)` that are not built in.
+    pub library_path: Vec<PathBuf>,
+    /// ML Basis annotations that hold everywhere, such as `warnUnused true`.
+    pub default_annotations: Vec<String>,
+}
+
+/// The types of constants and operators that nothing else determines. By default all have 64 bits.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct DefaultTypes {
+    /// The type `int`.
+    pub int: IntType,
+    /// The type `word`.
+    pub word: WordType,
+    /// The type `real`.
+    pub real: RealType,
+}
+
+impl DefaultTypes {
+    /// MLton's defaults: `int` and `word` have 32 bits.
+    pub const MLTON: Self =
+        Self { int: IntType::Int32, word: WordType::Word32, real: RealType::Real64 };
+
+    /// Makes the type called `name`, such as `int32` or `intinf`, the default of its class.
+    pub fn set(&mut self, name: &str) -> Result<(), UnknownDefaultType> {
+        match name {
+            "int32" => self.int = IntType::Int32,
+            "int64" => self.int = IntType::Int64,
+            "intinf" => self.int = IntType::IntInf,
+            "word32" => self.word = WordType::Word32,
+            "word64" => self.word = WordType::Word64,
+            "real32" => self.real = RealType::Real32,
+            "real64" => self.real = RealType::Real64,
+            // MLton accepts this too, and it is the only choice.
+            "char8" => {}
+            _ => return Err(UnknownDefaultType { name: name.into() }),
+        }
+        Ok(())
+    }
+}
+
+/// A choice for `int`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum IntType {
+    /// `Int32.int`
+    Int32,
+    /// `Int64.int`
+    #[default]
+    Int64,
+    /// `IntInf.int`
+    IntInf,
+}
+
+/// A choice for `word`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum WordType {
+    /// `Word32.word`
+    Word32,
+    /// `Word64.word`
+    #[default]
+    Word64,
+}
+
+/// A choice for `real`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum RealType {
+    /// `Real32.real`
+    Real32,
+    /// `Real64.real`
+    #[default]
+    Real64,
+}
+
+/// The error of [`DefaultTypes::set`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct UnknownDefaultType {
+    name: String,
+}
+
+impl fmt::Display for UnknownDefaultType {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let choices = "int32, int64, intinf, word32, word64, real32 and real64";
+        write!(formatter, "`{}` cannot be a default type: the choices are {choices}", self.name)
+    }
+}
+
+impl std::error::Error for UnknownDefaultType {}

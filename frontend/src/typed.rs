@@ -1,0 +1,231 @@
+//! The typed tree: what elaboration makes and lowering reads.
+//!
+//! It is core Standard ML with every name resolved and every type known. Modules are gone: a
+//! structure has dissolved into its declarations, a functor's body appears once for each
+//! application, and an opaque type has become its implementation.
+//!
+//! ```text
+//! structure S :> sig val first : 'c * int -> 'c end =      fun ['a, 'b] first (x, _) = x
+//!   struct fun first (x, _) = x end
+//! val one = S.first ("one", 1)                             val one = first [string, int] ("one", 1)
+//! ```
+//!
+//! As the example shows, a signature that narrows a value's type leaves no code behind: each use
+//! names the original variable, with the type arguments that the original wants.
+//!
+//! Every variable is bound once, and every [`View::Parameter`](crate::types::View::Parameter) by one
+//! declaration or datatype. A type that nothing determines reads as `unit`.
+
+use flint_ir::{Name, Span};
+use la_arena::{Arena, Idx};
+
+use crate::syntax::ast::{Label, Literal, Report};
+use crate::types::{Constructor, TypeId, TypeList, Types};
+
+/// A whole program without errors.
+#[derive(Debug)]
+pub(crate) struct Program {
+    pub types: Types,
+    pub tree: Tree,
+    /// The declarations of the Basis files that were looked at, each after those that it needs.
+    /// Most of them are unused.
+    pub library: Vec<Declaration>,
+    pub user: Vec<Declaration>,
+    /// The Basis's `Finish.normally : unit -> unit`.
+    pub finish_normally: ExpressionId,
+    /// The Basis's `Finish.uncaught : exn -> unit`.
+    pub finish_uncaught: ExpressionId,
+}
+
+/// The nodes of a program. It also holds nodes that no declaration reaches: the bodies of functors
+/// as they were checked, before any application.
+#[derive(Debug, Default)]
+pub(crate) struct Tree {
+    pub variables: Arena<Variable>,
+    pub exceptions: Arena<Exception>,
+    pub expressions: Arena<Expression>,
+    pub patterns: Arena<Pattern>,
+    pub matches: Arena<Match>,
+}
+
+pub(crate) type VariableId = Idx<Variable>;
+pub(crate) type ExceptionId = Idx<Exception>;
+pub(crate) type ExpressionId = Idx<Expression>;
+pub(crate) type PatternId = Idx<Pattern>;
+pub(crate) type MatchId = Idx<Match>;
+
+#[derive(Debug)]
+pub(crate) struct Variable {
+    pub name: Name,
+    pub span: Span,
+    /// In terms of the parameters of the declaration that binds the variable.
+    pub ty: TypeId,
+}
+
+/// An exception declaration. `exception A = B` makes none: uses of `A` name `B`'s.
+#[derive(Debug)]
+pub(crate) struct Exception {
+    pub name: Name,
+    pub span: Span,
+    pub argument: Option<TypeId>,
+    /// `Overflow`, `Div`, `Subscript`, `Size`, `Bind` and `Match` have no [`Declaration`].
+    pub is_primitive: bool,
+}
+
+#[derive(Debug)]
+pub(crate) enum Declaration {
+    /// `val pattern = expression`. If there are parameters, the expression is non-expansive, and
+    /// each variable of the pattern takes all of them.
+    Val { parameters: TypeList, pattern: PatternId, expression: ExpressionId, span: Span },
+    /// `fun` or `val rec`. Outside the group each function takes all the parameters. Inside it the
+    /// functions are monomorphic, and their uses have no type arguments.
+    Functions { parameters: TypeList, functions: Box<[(VariableId, MatchId)]> },
+    /// Makes a new tag each time that it is evaluated.
+    Exception(ExceptionId),
+}
+
+#[derive(Debug)]
+pub(crate) struct Expression {
+    pub kind: ExpressionKind,
+    pub ty: TypeId,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub(crate) enum ExpressionKind {
+    /// It is in range for its type.
+    Literal(Literal),
+    /// An identifier, and its type arguments.
+    Value(Value, TypeList),
+    /// In the order of evaluation.
+    Record(Box<[(Label, ExpressionId)]>),
+    /// A record whose labels are 1 to n.
+    Tuple(Box<[ExpressionId]>),
+    List(Box<[ExpressionId]>),
+    Vector(Box<[ExpressionId]>),
+    /// `#label`, a function.
+    Selector(Label),
+    Sequence(Box<[ExpressionId]>),
+    Let(Box<[Declaration]>, ExpressionId),
+    /// An infix operator is applied to a [`Self::Tuple`].
+    Apply(ExpressionId, ExpressionId),
+    Fn(MatchId),
+    Case(ExpressionId, MatchId),
+    Handle(ExpressionId, MatchId),
+    Raise(ExpressionId),
+    If(ExpressionId, ExpressionId, ExpressionId),
+    AndAlso(ExpressionId, ExpressionId),
+    OrElse(ExpressionId, ExpressionId),
+    While(ExpressionId, ExpressionId),
+    /// `_prim "name"`, a function. Neither the name nor the type has been checked.
+    Primitive(Name),
+    /// `_import "symbol"`, a function. Whether C can take its type has not been checked.
+    Import {
+        symbol: Name,
+        is_pure: bool,
+    },
+}
+
+/// What a value identifier stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Value {
+    Variable(VariableId),
+    /// Its type arguments are those of the datatype.
+    Constructor(Constructor),
+    Exception(ExceptionId),
+    /// `ref`
+    Ref,
+    /// `=`
+    Equal,
+    /// `<>`
+    NotEqual,
+    /// Its one type argument is the type of its operands: an integer or word of 8, 16, 32 or 64
+    /// bits, `intinf`, a real, a character or `string`. At any other type, the operator has been
+    /// replaced by the Basis's function.
+    Overloaded(Operator),
+    /// A value of a functor's formal parameter, or one whose declaration has an error. No
+    /// declaration of a [`Program`] reaches one.
+    Formal,
+}
+
+/// An overloaded operator (Definition, appendix E).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Operator {
+    Add,
+    Subtract,
+    Multiply,
+    /// `/`
+    Divide,
+    Div,
+    Mod,
+    Negate,
+    Abs,
+    Less,
+    LessOrEqual,
+    Greater,
+    GreaterOrEqual,
+}
+
+/// The rules of a `fn`, `case` or `handle`, or the clauses of a function.
+#[derive(Debug)]
+pub(crate) struct Match {
+    /// At least one. All have the same number of patterns.
+    pub rules: Box<[Rule]>,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub(crate) struct Rule {
+    /// One for each curried parameter of a `fun` clause, and otherwise just one.
+    pub patterns: Box<[PatternId]>,
+    pub body: ExpressionId,
+    /// Covers the patterns.
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub(crate) struct Pattern {
+    pub kind: PatternKind,
+    pub ty: TypeId,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub(crate) enum PatternKind {
+    Wildcard,
+    Variable(VariableId),
+    /// `variable as pattern`
+    Layered(VariableId, PatternId),
+    /// Never a real, and in range for its type.
+    Literal(Literal),
+    Constructor(Constructor, Option<PatternId>),
+    Exception(ExceptionId, Option<PatternId>),
+    Ref(PatternId),
+    /// A record or tuple, in source order. The pattern's type has all the labels, of which a
+    /// flexible pattern names only some.
+    Record(Box<[(Label, PatternId)]>),
+    List(Box<[PatternId]>),
+    Vector(Box<[PatternId]>),
+    /// The alternatives bind the very same variables.
+    Or(Box<[PatternId]>),
+}
+
+/// Patterns to examine for missing and redundant cases. Each that the user wrote is listed once,
+/// however often its functor is applied, and none is listed if the program has errors.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct MatchCheck {
+    pub subject: Subject,
+    pub nonexhaustive: Report,
+    pub redundant: Report,
+    /// Whether to say nothing when all that is missing is exception constructors.
+    pub ignore_missing_exceptions: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Subject {
+    /// `fn`, `case` or `fun`.
+    Match(MatchId),
+    Handler(MatchId),
+    /// The pattern of a `val`.
+    Binding(PatternId),
+}

@@ -1,0 +1,289 @@
+//! Shows types as the user would write them, and marks where two differ.
+//!
+//! ```text
+//! expected: int list -> string
+//!           ^^^
+//!    found: real list -> string
+//!           ^^^^
+//! ```
+//!
+//! A type can be exponentially larger as text than as a graph, so printing stops at a budget.
+
+use std::fmt::Write;
+use std::ops::Range;
+
+use hashbrown::HashMap;
+
+use super::{Class, Definition, Head, Kind, Primitive, TypeId, TypeName, Types};
+use crate::syntax::ast::Label;
+
+/// Beyond this many characters, the rest of a type is left out.
+const LENGTH_LIMIT: usize = 400;
+
+/// Beyond this many characters, the parts on which two types agree are left out.
+const COMFORTABLE_LENGTH: usize = 88;
+
+/// Prints the types of one message, so that an unknown has the same name throughout.
+pub(crate) struct Printer<'a> {
+    types: &'a Types,
+    /// How the user can refer to each type name here. Others go by their declared names.
+    paths: HashMap<TypeName, String>,
+    variables: HashMap<TypeId, String>,
+    text: String,
+    marks: Vec<Range<usize>>,
+    elides_agreement: bool,
+    depth: usize,
+}
+
+/// How tightly the context binds.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Precedence {
+    Function,
+    Tuple,
+    Atom,
+}
+
+impl<'a> Printer<'a> {
+    /// `explicit` lists the explicit type variables that will be shown, whose names are taken.
+    pub(crate) fn new(
+        types: &'a Types,
+        paths: HashMap<TypeName, String>,
+        explicit: &[TypeId],
+    ) -> Self {
+        let named = explicit.iter().filter_map(|&ty| match types.node(ty).kind {
+            Kind::Parameter { name: Some(name), .. } => Some((ty, name.to_string())),
+            _ => None,
+        });
+        let (variables, text, marks) = (named.collect(), String::new(), Vec::new());
+        Self { types, paths, variables, text, marks, elides_agreement: false, depth: 0 }
+    }
+
+    pub(crate) fn show(&mut self, ty: TypeId) -> String {
+        self.print(ty, None, Precedence::Function);
+        self.marks.clear();
+        std::mem::take(&mut self.text)
+    }
+
+    /// Two captioned lines, each underlined where its type differs from the other's.
+    pub(crate) fn contrast(&mut self, first: (&str, TypeId), second: (&str, TypeId)) -> String {
+        self.elides_agreement = self.show(first.1).len() > COMFORTABLE_LENGTH
+            || self.show(second.1).len() > COMFORTABLE_LENGTH;
+        let width = first.0.len().max(second.0.len());
+        let mut lines = Vec::new();
+        for ((caption, ty), other) in [(first, second.1), (second, first.1)] {
+            self.print(ty, Some(other), Precedence::Function);
+            let (text, marks) = (std::mem::take(&mut self.text), std::mem::take(&mut self.marks));
+            lines.push(format!("{caption:>width$}: {text}"));
+            if marks.iter().any(|mark| mark.len() < text.len()) {
+                let mut underline = String::new();
+                for mark in marks {
+                    underline.extend(std::iter::repeat_n(' ', mark.start - underline.len()));
+                    underline.extend(std::iter::repeat_n('^', mark.len()));
+                }
+                lines.push(format!("{:width$}  {underline}", ""));
+            }
+        }
+        self.elides_agreement = false;
+        lines.join("\n")
+    }
+
+    pub(crate) fn name(&self, name: TypeName) -> String {
+        let info = self.types.name(name);
+        match (info.definition, self.paths.get(&name)) {
+            (Definition::Primitive(primitive), _) => self.primitive(primitive, info.name.as_str()),
+            (_, Some(path)) => path.clone(),
+            (_, None) => info.name.to_string(),
+        }
+    }
+
+    fn primitive(&self, primitive: Primitive, name: &str) -> String {
+        let builtin = &self.types.builtin;
+        let is_default = [builtin.int, builtin.word, builtin.real].contains(&primitive);
+        match primitive.structure() {
+            Some(structure) if !is_default => format!("{structure}.{name}"),
+            _ => name.into(),
+        }
+    }
+
+    /// Prints `ty`, marking where it differs from `other`.
+    fn print(&mut self, ty: TypeId, other: Option<TypeId>, context: Precedence) {
+        if self.text.len() > LENGTH_LIMIT || self.depth > LENGTH_LIMIT {
+            return self.text.push_str("...");
+        }
+        let types = self.types;
+        let ty = types.canonical(ty);
+        let other = other.map(|other| types.canonical(other));
+        let agrees = other.is_some_and(|other| types.are_equal(ty, other));
+        if agrees && self.elides_agreement {
+            return self.text.push('_');
+        }
+        let other = other.filter(|_| !agrees);
+        let alike = other.filter(|&other| self.have_same_form(ty, other));
+        let start = self.text.len();
+        self.depth += 1;
+        match types.spellings.get(&ty) {
+            Some(name) if alike.is_none() => self.text.push_str(name.as_str()),
+            _ => self.print_form(ty, alike, context),
+        }
+        self.depth -= 1;
+        if other.is_some() && alike.is_none() {
+            self.marks.push(start..self.text.len());
+        }
+    }
+
+    /// Whether the two types can be compared part by part.
+    fn have_same_form(&self, ty: TypeId, other: TypeId) -> bool {
+        match (self.types.node(ty).kind, self.types.node(other).kind) {
+            _ if self.string(ty).is_some() || self.string(other).is_some() => false,
+            (Kind::Compound(head, _), Kind::Compound(other, _)) if head == other => true,
+            _ => [ty, other].iter().all(|&ty| self.fields(ty).is_some() && !self.is_tuple(ty)),
+        }
+    }
+
+    fn print_form(&mut self, ty: TypeId, other: Option<TypeId>, context: Precedence) {
+        let types = self.types;
+        let parts = |ty| match types.node(ty).kind {
+            Kind::Compound(_, children) => &types.children[children.range()],
+            _ => &[],
+        };
+        let (own, others) = (parts(ty), other.map(parts));
+        let part = |index: usize| (own[index], others.map(|others| others[index]));
+        match types.node(ty).kind {
+            _ if let Some(string) = self.string(ty) => self.text.push_str(string),
+            Kind::Compound(Head::Function, _) => {
+                self.parenthesize(context > Precedence::Function, |printer| {
+                    printer.print(part(0).0, part(0).1, Precedence::Tuple);
+                    printer.text.push_str(" -> ");
+                    printer.print(part(1).0, part(1).1, Precedence::Function);
+                });
+            }
+            Kind::Compound(Head::Name(name), _) => {
+                let context = if own.len() > 1 { Precedence::Function } else { Precedence::Atom };
+                self.parenthesize(own.len() > 1, |printer| {
+                    printer.separate((0..own.len()).map(part), ", ", context);
+                });
+                let space = if own.is_empty() { "" } else { " " };
+                self.text += &format!("{space}{}", self.name(name));
+            }
+            Kind::Compound(Head::Record(_), _) if own.is_empty() => self.text.push_str("unit"),
+            Kind::Compound(Head::Record(_), _) if self.is_tuple(ty) => {
+                self.parenthesize(context > Precedence::Tuple, |printer| {
+                    printer.separate((0..own.len()).map(part), " * ", Precedence::Atom);
+                });
+            }
+            Kind::Compound(Head::Record(_), _) | Kind::Flexible(_) => self.print_record(ty, other),
+            Kind::Unknown { class: Some(class), .. } => {
+                self.text.push_str(match class.preferred() {
+                    Class::INT => "int",
+                    Class::WORD => "word",
+                    Class::REAL => "real",
+                    Class::CHAR => "char",
+                    _ => "string",
+                })
+            }
+            Kind::Unknown { is_equality, .. } | Kind::Parameter { is_equality, .. } => {
+                self.print_variable(ty, is_equality);
+            }
+            Kind::Link(_) | Kind::Error => self.text.push('_'),
+        }
+    }
+
+    fn print_record(&mut self, ty: TypeId, other: Option<TypeId>) {
+        let is_flexible = |ty| matches!(self.types.node(ty).kind, Kind::Flexible(_));
+        let (mut is_incomplete, other_is_flexible) =
+            (is_flexible(ty), other.is_some_and(is_flexible));
+        let others = other.and_then(|other| self.fields(other));
+        let mut separator = "";
+        self.text.push('{');
+        for (label, field) in self.fields(ty).unwrap_or_default() {
+            let counterpart = others.as_ref().and_then(|others| {
+                Some(others[others.binary_search_by_key(&label, |field| field.0).ok()?].1)
+            });
+            let is_extra = other.is_some() && counterpart.is_none() && !other_is_flexible;
+            let agrees = counterpart.is_some_and(|other| self.types.are_equal(field, other));
+            if self.text.len() > LENGTH_LIMIT || (self.elides_agreement && agrees) {
+                is_incomplete = true;
+                continue;
+            }
+            self.text.push_str(std::mem::replace(&mut separator, ", "));
+            let start = self.text.len();
+            write!(self.text, "{label}: ").expect("writing to a string succeeds");
+            self.print(field, counterpart, Precedence::Function);
+            if is_extra {
+                self.marks.push(start..self.text.len());
+            }
+        }
+        if is_incomplete {
+            self.text += &format!("{separator}...");
+        }
+        self.text.push('}');
+    }
+
+    fn print_variable(&mut self, ty: TypeId, is_equality: bool) {
+        if !self.variables.contains_key(&ty) {
+            let letters = |index: usize| {
+                let letter = char::from(b'a' + (index % 26) as u8);
+                if index < 26 { letter.to_string() } else { format!("{letter}{}", index / 26) }
+            };
+            let is_free = |letters: &String| {
+                self.variables.values().all(|taken| taken.trim_start_matches('\'') != letters)
+            };
+            let letters = (0..).map(letters).find(is_free).expect("the supply of names is endless");
+            self.variables.insert(ty, format!("{}{letters}", if is_equality { "''" } else { "'" }));
+        }
+        self.text.push_str(&self.variables[&ty]);
+    }
+
+    fn separate(
+        &mut self,
+        parts: impl Iterator<Item = (TypeId, Option<TypeId>)>,
+        separator: &str,
+        context: Precedence,
+    ) {
+        for (index, (ty, other)) in parts.enumerate() {
+            if index > 0 {
+                self.text.push_str(separator);
+            }
+            let is_over_budget = self.text.len() > LENGTH_LIMIT;
+            self.print(ty, other, context);
+            if is_over_budget {
+                break;
+            }
+        }
+    }
+
+    fn parenthesize(&mut self, is_needed: bool, print: impl FnOnce(&mut Self)) {
+        self.text.extend(is_needed.then_some('('));
+        print(self);
+        self.text.extend(is_needed.then_some(')'));
+    }
+
+    fn fields(&self, ty: TypeId) -> Option<Vec<(Label, TypeId)>> {
+        if let Kind::Flexible(record) = self.types.node(ty).kind {
+            return Some(self.types.records.labelled_fields(record).to_vec());
+        }
+        let (labels, fields) = self.types.as_record(ty)?;
+        Some(labels.iter().copied().zip(fields.iter().copied()).collect())
+    }
+
+    /// Whether `ty` is written with `*`, or is `unit`.
+    fn is_tuple(&self, ty: TypeId) -> bool {
+        self.types.as_record(ty).is_some_and(|(labels, _)| {
+            labels.len() != 1
+                && labels.iter().zip(1..).all(|(&label, at)| label == Label::Number(at))
+        })
+    }
+
+    /// The usual name of `ty`, if it is a vector of characters.
+    fn string(&self, ty: TypeId) -> Option<&'static str> {
+        let super::View::Primitive(Primitive::Vector, &[element]) = self.types.view(ty) else {
+            return None;
+        };
+        match (self.types.view(element), self.types.node(self.types.canonical(element)).kind) {
+            (super::View::Primitive(Primitive::Char, _), _)
+            | (_, Kind::Unknown { class: Some(Class::CHAR), .. }) => Some("string"),
+            (super::View::Primitive(Primitive::WideChar, _), _) => Some("WideString.string"),
+            _ => None,
+        }
+    }
+}
