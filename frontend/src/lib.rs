@@ -1,5 +1,120 @@
 //! The Standard ML front end of flintc, and its Basis Library.
+//!
+//! [`check`] finds a program's errors, and [`compile`] also turns it into the typed lambda IR:
+//!
+//! ```text
+//! .sml .mlb ─ syntax ─▶ syntax tree ─ elaborate ─▶ typed tree ─ lower ─▶ flint_ir::Program
+//! ```
+//!
+//! Whatever is wrong with the input comes back as a [`Diagnostic`]. Nothing here prints, and the
+//! same input gives the same diagnostics and the same program on every run.
+//!
+//! ```
+//! use flint_frontend::{Input, Options, check};
+//!
+//! let input = Input::Text { name: "one.sml", text: b"val one : string = 1" };
+//! let outcome = check(input, &Options::default());
+//! assert!(outcome.has_errors());
+//! ```
 
 #![forbid(unsafe_code)]
 
+mod elaborate;
+mod options;
 mod syntax;
+mod typed;
+mod types;
+
+use std::path::PathBuf;
+use std::{io, panic, thread};
+
+use flint_ir::{Diagnostic, Program, Sources, Span};
+
+use elaborate::Goal;
+
+pub use options::{DefaultTypes, IntType, Options, RealType, UnknownDefaultType, WordType};
+
+/// Parses and type-checks a program. Functors are not expanded, so this is quicker than
+/// [`compile`]. The outcome has no program.
+pub fn check(input: Input<'_>, options: &Options) -> Outcome {
+    run(input, options, Goal::Check)
+}
+
+/// Parses, type-checks and lowers a program, with the parts of the Basis Library that it uses.
+pub fn compile(input: Input<'_>, options: &Options) -> Outcome {
+    run(input, options, Goal::Compile)
+}
+
+/// Where a program comes from.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Input<'a> {
+    /// Source files and ML Basis files, in the order in which they are elaborated.
+    Files(&'a [PathBuf]),
+    /// One source file that is already in memory.
+    Text {
+        /// The file's name, for messages.
+        name: &'a str,
+        /// The file's contents.
+        text: &'a [u8],
+    },
+}
+
+/// What the front end made of a program.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Outcome {
+    /// The program, if [`compile`] found no errors.
+    pub program: Option<Program>,
+    /// Errors and warnings, in the order of the declarations that they concern.
+    pub diagnostics: Vec<Diagnostic>,
+    /// Every file that was read. The diagnostics' spans refer to these.
+    pub sources: Sources,
+}
+
+impl Outcome {
+    /// Whether the program was refused.
+    pub fn has_errors(&self) -> bool {
+        self.diagnostics.iter().any(Diagnostic::is_error)
+    }
+}
+
+/// Every stage recurses on nesting, which the parser and the elaborator limit. This much stack is
+/// enough at those limits. Only the part that is touched takes memory.
+const STACK_BYTES: usize = 512 << 20;
+
+fn run(input: Input<'_>, options: &Options, goal: Goal) -> Outcome {
+    let mut outcome =
+        Outcome { program: None, diagnostics: Vec::new(), sources: Sources::default() };
+    let started = thread::scope(|scope| {
+        let builder = thread::Builder::new().name("frontend".into()).stack_size(STACK_BYTES);
+        let worker =
+            builder.spawn_scoped(scope, || run_stages(input, options, goal, &mut outcome))?;
+        worker.join().unwrap_or_else(|payload| panic::resume_unwind(payload));
+        io::Result::Ok(())
+    });
+    if let Err(error) = started {
+        let message = format!("cannot reserve a stack of {} MiB: {error}", STACK_BYTES >> 20);
+        outcome.diagnostics.push(Diagnostic::error(Span::NONE, message));
+    }
+    outcome
+}
+
+fn run_stages(input: Input<'_>, options: &Options, goal: Goal, outcome: &mut Outcome) {
+    let Outcome { diagnostics, sources, .. } = outcome;
+    let load_options = syntax::LoadOptions {
+        path_variables: options.path_variables.clone(),
+        path_maps: options.path_maps.clone(),
+        library_path: options.library_path.clone(),
+        default_annotations: options.default_annotations.clone(),
+    };
+    let project = match input {
+        Input::Files(paths) => syntax::load(paths, &load_options, sources, diagnostics),
+        Input::Text { name, text } => {
+            syntax::load_text(name, text.into(), &load_options, sources, diagnostics)
+        }
+    };
+    let Some(project) = project else { return };
+    let elaborated = elaborate::elaborate(&project, options.default_types, goal, sources);
+    diagnostics.extend(elaborated.diagnostics);
+}
