@@ -43,7 +43,7 @@ mod value;
 use flint_ir::{Diagnostic, Name, Sources, Span};
 use hashbrown::{HashMap, HashSet};
 
-use crate::DefaultTypes;
+use crate::Options;
 use crate::syntax::ast::{self, Report};
 use crate::typed::{self, Declaration, ExpressionId, MatchCheck, Tree};
 use crate::types::{self, TypeId, TypeName, Types};
@@ -77,16 +77,17 @@ pub(crate) struct Elaborated {
 /// Elaborates a project. The Basis files that it needs are added to `sources`.
 pub(crate) fn elaborate(
     project: &ast::Project,
-    default_types: DefaultTypes,
+    options: &Options,
     goal: Goal,
     sources: &mut Sources,
 ) -> Elaborated {
-    let mut elaborator = Elaborator::new(default_types, goal, sources);
+    let mut elaborator = Elaborator::new(options, goal, sources);
     elaborator.project(project);
     elaborator.finish()
 }
 
 struct Elaborator<'a> {
+    options: &'a Options,
     goal: Goal,
     sources: &'a mut Sources,
     types: Types,
@@ -122,13 +123,14 @@ struct Context {
 }
 
 impl<'a> Elaborator<'a> {
-    fn new(default_types: DefaultTypes, goal: Goal, sources: &'a mut Sources) -> Self {
+    fn new(options: &'a Options, goal: Goal, sources: &'a mut Sources) -> Self {
         let mut elaborator = Self {
+            options,
             goal,
             sources,
-            types: Types::new(default_types),
+            types: Types::new(options.default_types),
             tree: Tree::default(),
-            library: library::Library::new(default_types),
+            library: library::Library::new(options.default_types),
             context: Context::default(),
             diagnostics: Vec::new(),
             error_count: 0,

@@ -115,6 +115,6 @@ fn run_stages(input: Input<'_>, options: &Options, goal: Goal, outcome: &mut Out
         }
     };
     let Some(project) = project else { return };
-    let elaborated = elaborate::elaborate(&project, options.default_types, goal, sources);
+    let elaborated = elaborate::elaborate(&project, options, goal, sources);
     diagnostics.extend(elaborated.diagnostics);
 }

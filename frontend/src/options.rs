@@ -17,6 +17,9 @@ pub struct Options {
     pub library_path: Vec<PathBuf>,
     /// ML Basis annotations that hold everywhere, such as `warnUnused true`.
     pub default_annotations: Vec<String>,
+    /// Lets the types of an `abstype` keep their equality outside it. MLton does, though the
+    /// Definition does not.
+    pub abstype_keeps_equality: bool,
 }
 
 /// The types of constants and operators that nothing else determines. By default all have 64 bits.

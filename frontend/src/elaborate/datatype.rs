@@ -114,7 +114,9 @@ impl Elaborator<'_> {
             self.context.scope.bind(name, Binding::Type(entry));
         }
         self.context.scope.replay(declared, &mut self.types);
-        names.into_iter().for_each(|name| self.types.set_equality(name, Equality::Never));
+        if !self.options.abstype_keeps_equality {
+            names.into_iter().for_each(|name| self.types.set_equality(name, Equality::Never));
+        }
     }
 
     fn begin_datatype<'tree>(&mut self, syntax: &'tree ast::DatatypeBinding) -> Member<'tree> {

@@ -190,8 +190,10 @@ impl Elaborator<'_> {
             SpecificationKind::Eqtype(types) => {
                 self.abstract_types(types, Equality::IfArgumentsDo, state)
             }
-            // A derived form of `where type` (appendix A).
-            SpecificationKind::Abbreviation(bindings) => self.abbreviations(bindings),
+            // The derived form is a sequence (appendix A), so each can see those before it.
+            SpecificationKind::Abbreviation(bindings) => {
+                bindings.chunks(1).for_each(|binding| self.abbreviations(binding));
+            }
             // Rule 71.
             SpecificationKind::Datatype(datatypes) => {
                 let withtype =

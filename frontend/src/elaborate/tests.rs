@@ -3,7 +3,7 @@
 use flint_ir::Sources;
 
 use super::{Elaborator, Goal};
-use crate::DefaultTypes;
+use crate::Options;
 
 /// A program elaborates only the Basis files that it uses, so this is what checks them all.
 #[test]
@@ -13,10 +13,12 @@ fn the_whole_basis_elaborates_under_each_default_type() {
         ["int32", "word32", "real64"],
         ["intinf", "word32", "real32"],
     ] {
-        let mut defaults = DefaultTypes::default();
-        choices.iter().for_each(|name| defaults.set(name).expect("it is a default type"));
+        let mut options = Options::default();
+        choices
+            .iter()
+            .for_each(|name| options.default_types.set(name).expect("it is a default type"));
         let mut sources = Sources::default();
-        let mut elaborator = Elaborator::new(defaults, Goal::Compile, &mut sources);
+        let mut elaborator = Elaborator::new(&options, Goal::Compile, &mut sources);
         elaborator.load_whole_library();
         let diagnostics = elaborator.finish().diagnostics;
         let text: String =
