@@ -12,7 +12,7 @@ mod value;
 
 use std::ops::{Index, IndexMut};
 
-use flint_ir::{Name, Sources, Span};
+use flint_ir::{Diagnostic, Name, Sources, Span};
 use la_arena::{Arena, Idx, RawIdx};
 use smallvec::SmallVec;
 
@@ -33,6 +33,11 @@ pub type Variables = SmallVec<[Variable; 4]>;
 /// The position of a node in its arena, for side tables.
 pub fn position<T>(id: Idx<T>) -> usize {
     id.into_raw().into_u32() as usize
+}
+
+/// The node at a position in its arena.
+pub(crate) fn id<T>(position: usize) -> Idx<T> {
+    Idx::from_raw(RawIdx::from_u32(position as u32))
 }
 
 /// A whole program. Index it with a [`FunctionId`] or a [`StaticId`].
@@ -81,6 +86,8 @@ pub struct Function {
     pub closure: Option<Variable>,
     /// Before closure conversion, the variables that stand for those of enclosing functions.
     pub free: Vec<Free>,
+    /// Whether it is a chunk of top-level code, which is called from one place and at most once.
+    pub top_level: bool,
     /// What it returns. A function that it tail-calls returns the same.
     pub results: SmallVec<[Representation; 8]>,
     /// The variables.
@@ -110,12 +117,26 @@ pub struct Declaration {
     pub span: Span,
     /// How its value is held.
     pub representation: Representation,
+    /// Whether its type puts a bound on the memory that its value keeps alive.
+    pub bounded: bool,
+    /// Whether its type has a single layout, so that its fields can be loaded with no test first.
+    pub product: bool,
+    /// Whether it is the length of a sequence, and so lies between 0 and `i32::MAX`.
+    pub is_length: bool,
 }
 
 impl Declaration {
     /// A variable that has no counterpart in the source.
     pub fn temporary(representation: Representation) -> Self {
-        Self { name: None, span: Span::NONE, representation }
+        let bounded = representation != Representation::Traced;
+        Self {
+            name: None,
+            span: Span::NONE,
+            representation,
+            bounded,
+            product: false,
+            is_length: false,
+        }
     }
 }
 
@@ -144,6 +165,28 @@ impl Continuation {
                 Transfer::Unreachable | Transfer::Raise(Value::Static { .. })
             )
     }
+
+    /// The variables that it binds, in order.
+    pub fn bound(&self) -> impl Iterator<Item = Variable> {
+        let results = self.statements.iter().filter_map(|statement| statement.result);
+        self.parameters.iter().copied().chain(results)
+    }
+
+    /// Visits the operands of its statements and its transfer.
+    pub fn for_each_operand(&self, mut visit: impl FnMut(Value)) {
+        for statement in &self.statements {
+            statement.operation.for_each_operand(&mut visit);
+        }
+        self.transfer.for_each_operand(visit);
+    }
+
+    /// Lets `visit` change the operands of its statements and its transfer.
+    pub fn for_each_operand_mut(&mut self, mut visit: impl FnMut(&mut Value)) {
+        for statement in &mut self.statements {
+            statement.operation.for_each_operand_mut(&mut visit);
+        }
+        self.transfer.for_each_operand_mut(visit);
+    }
 }
 
 impl Function {
@@ -157,6 +200,7 @@ impl Function {
             span,
             closure: None,
             free: Vec::new(),
+            top_level: false,
             results: SmallVec::new(),
             variables: Arena::default(),
             continuations: [Continuation::default()].into_iter().collect(),
@@ -185,9 +229,21 @@ impl Function {
         self.variables.alloc(Declaration::temporary(representation))
     }
 
+    /// Declares a variable that is like `original`.
+    pub fn copy(&mut self, original: Variable) -> Variable {
+        self.variables.alloc(self[original])
+    }
+
     /// Adds a continuation that has these parameters and no code yet.
     pub fn continuation(&mut self, parameters: &[Variable]) -> ContinuationId {
         self.continuations.alloc(Continuation { parameters: parameters.into(), ..<_>::default() })
+    }
+
+    /// Lets `visit` change every operand in the function.
+    pub fn for_each_operand_mut(&mut self, mut visit: impl FnMut(&mut Value)) {
+        for continuation in self.continuations.values_mut() {
+            continuation.for_each_operand_mut(&mut visit);
+        }
     }
 
     /// The number of statements and transfers.
@@ -212,6 +268,21 @@ impl Program {
     /// The number of statements and transfers.
     pub fn size(&self) -> usize {
         self.functions.values().map(Function::size).sum()
+    }
+
+    /// Whether closures have been converted, so that the functions are independent.
+    pub fn is_closed(&self) -> bool {
+        self.functions.values().all(|function| {
+            let mut statements =
+                function.continuations.values().flat_map(|block| &block.statements);
+            function.free.is_empty()
+                && !statements.any(|statement| matches!(statement.operation, Operation::Closure(_)))
+        })
+    }
+
+    pub(crate) fn require_closed(&self, pass: &str) -> Result<(), Diagnostic> {
+        let message = || format!("the pass `{pass}` must come after `close`");
+        if self.is_closed() { Ok(()) } else { Err(Diagnostic::error(Span::NONE, message())) }
     }
 }
 

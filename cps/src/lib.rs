@@ -7,6 +7,25 @@
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
+mod check;
+mod close;
+mod convert;
+mod flow;
+mod globalize;
+mod graph;
 mod ir;
+mod layout;
+mod nesting;
+mod parallel;
+mod print;
+mod prune;
+mod schedule;
 
+pub use check::check;
+pub use close::Close;
+pub use convert::convert;
+pub use globalize::Globalize;
 pub use ir::*;
+pub use print::Listing;
+pub use prune::Prune;
+pub use schedule::Schedule;

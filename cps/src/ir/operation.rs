@@ -14,6 +14,18 @@ pub struct Statement {
     pub operation: Operation,
 }
 
+impl Statement {
+    /// A statement that has a result.
+    pub fn bind(result: Variable, operation: Operation) -> Self {
+        Self { result: Some(result), operation }
+    }
+
+    /// A statement that has no result.
+    pub fn effect(operation: Operation) -> Self {
+        Self { result: None, operation }
+    }
+}
+
 /// Something that a [`Statement`] does. None raises.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Operation {
@@ -183,6 +195,16 @@ macro_rules! visit_operands {
 }
 
 impl Operation {
+    /// A primitive on these operands.
+    pub fn primitive(primitive: Primitive, operands: &[Value]) -> Self {
+        Self::Primitive { primitive, operands: operands.into() }
+    }
+
+    /// Reads a field that never changes.
+    pub fn select(base: Value, offset: i32) -> Self {
+        Self::Load { address: Address::field(base, offset), mutability: Mutability::Immutable }
+    }
+
     /// What the operation may do. One that is `GUARDED` must stay below the tests that precede it.
     pub fn effects(&self) -> Effects {
         match self {

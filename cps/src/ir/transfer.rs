@@ -220,3 +220,10 @@ impl Transfer {
         visit_successors!(self, visit);
     }
 }
+
+impl Comparison {
+    /// Whether it reads integers as unsigned.
+    pub fn is_unsigned(self) -> bool {
+        matches!(self, Self::Below | Self::BelowOrEqual)
+    }
+}

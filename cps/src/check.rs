@@ -1,0 +1,328 @@
+//! The checker: the invariants of [`Function`], and that representations agree.
+//!
+//! There are no types left, so it cannot tell whether a load suits the object that it reads.
+
+use flint_ir::{Diagnostic, Primitive, Slot};
+use rayon::prelude::*;
+
+use crate::flow::{Dominators, Predecessors};
+use crate::print::Printer;
+use crate::{
+    Address, Call, Callee, Comparison, Contents, ContinuationId, Function, FunctionId, Key,
+    Operation, Program, Record, Representation, Routine, Statement, Test, Transfer, Value,
+    Variable, position,
+};
+
+/// Checks that a program is well formed, before or after closure conversion.
+///
+/// # Errors
+///
+/// The first fault, with the text of the function that has it as a note.
+pub fn check(program: &Program) -> Result<(), Diagnostic> {
+    let main = &program[program.main];
+    if !(main.parameters().is_empty() && main.results.is_empty() && main.closure.is_none()) {
+        return Err(Diagnostic::error(main.span, "the main function takes or returns something"));
+    }
+    for object in program.statics.values() {
+        if let Contents::Record(record) = &object.contents {
+            let constant = record.fields.iter().all(|field| field.value.is_constant());
+            require(constant, "a field is not a constant")
+                .and_then(|()| check_record(main, record))
+                .map_err(|fault| {
+                    Diagnostic::error(object.span, format!("in static data, {fault}"))
+                })?;
+        }
+    }
+    let functions: Vec<_> = program.functions.iter().collect();
+    let check = |(id, function)| Some((id, check_function(program, function).err()?));
+    match functions.into_par_iter().find_map_first(check) {
+        Some((id, (label, fault))) => Err(describe(program, id, label, fault)),
+        None => Ok(()),
+    }
+}
+
+fn describe(program: &Program, id: FunctionId, label: ContinuationId, fault: &str) -> Diagnostic {
+    let function = &program[id];
+    let message = format!("in `{}` at k{}, {fault}", function.name, position(label));
+    let mut text = String::new();
+    Printer::new(program).function(&mut text, id, function).expect("a string takes any text");
+    Diagnostic::error(function.span, message).with_note(text)
+}
+
+type Outcome = Result<(), &'static str>;
+
+fn require(holds: bool, fault: &'static str) -> Outcome {
+    if holds { Ok(()) } else { Err(fault) }
+}
+
+fn check_function(
+    program: &Program,
+    function: &Function,
+) -> Result<(), (ContinuationId, &'static str)> {
+    for (label, continuation) in function.continuations.iter() {
+        let mut exists = true;
+        let transfer = &continuation.transfer;
+        transfer
+            .for_each_successor(|target| exists &= position(target) < function.continuations.len());
+        require(exists, "an edge leads nowhere").map_err(|fault| (label, fault))?;
+    }
+    let predecessors = Predecessors::new(function);
+    for label in function.labels() {
+        let outcome = match predecessors.of(label).next() {
+            first if label == Function::ENTRY => {
+                require(first.is_none(), "an edge leads to the entry")
+            }
+            first => require(
+                first.is_some_and(|first| first < label),
+                "no earlier continuation leads here",
+            ),
+        };
+        outcome.map_err(|fault| (label, fault))?;
+    }
+    let dominators = Dominators::new(&predecessors);
+    let bindings = vec![None; function.variables.len()];
+    let mut checker =
+        Checker { program, function, predecessors, dominators, bindings, label: Function::ENTRY };
+    for label in function.labels() {
+        checker.label = label;
+        checker.continuation().map_err(|fault| (label, fault))?;
+    }
+    Ok(())
+}
+
+struct Checker<'a> {
+    program: &'a Program,
+    function: &'a Function,
+    predecessors: Predecessors,
+    dominators: Dominators,
+    bindings: Vec<Option<ContinuationId>>,
+    label: ContinuationId,
+}
+
+impl Checker<'_> {
+    fn continuation(&mut self) -> Outcome {
+        let (function, continuation) = (self.function, &self.function[self.label]);
+        if self.label == Function::ENTRY {
+            function.closure.into_iter().try_for_each(|closure| self.bind(closure))?;
+            for free in &function.free {
+                self.bind(free.local)?;
+                let outer = self.program[free.owner][free.variable].representation;
+                self.expect(free.local.into(), outer)?;
+            }
+        }
+        continuation.parameters.iter().try_for_each(|&parameter| self.bind(parameter))?;
+        for statement in &continuation.statements {
+            let mut in_scope = true;
+            statement.operation.for_each_operand(|value| in_scope &= self.is_in_scope(value));
+            require(in_scope, "a statement uses a variable that is not in scope")?;
+            self.statement(statement)?;
+            statement.result.into_iter().try_for_each(|result| self.bind(result))?;
+        }
+        let mut in_scope = true;
+        continuation.transfer.for_each_operand(|value| in_scope &= self.is_in_scope(value));
+        require(in_scope, "the transfer uses a variable that is not in scope")?;
+        self.transfer(&continuation.transfer)
+    }
+
+    fn bind(&mut self, variable: Variable) -> Outcome {
+        let earlier = self.bindings[position(variable)].replace(self.label);
+        require(earlier.is_none(), "a variable is bound twice")
+    }
+
+    fn is_in_scope(&self, value: Value) -> bool {
+        value.variable().is_none_or(|variable| {
+            let binding = self.bindings[position(variable)];
+            binding.is_some_and(|binding| self.dominators.dominates(binding, self.label))
+        })
+    }
+
+    fn held(&self, value: Value) -> Representation {
+        self.function.representation(value)
+    }
+
+    fn expect(&self, value: Value, wanted: Representation) -> Outcome {
+        require(self.held(value) == wanted, "a value has the wrong representation")
+    }
+
+    fn expect_all(
+        &self,
+        values: &[Value],
+        wanted: impl Iterator<Item = Representation>,
+    ) -> Outcome {
+        let held = values.iter().map(|&value| self.held(value));
+        require(held.eq(wanted), "values are passed in the wrong number or representation")
+    }
+
+    fn statement(&self, Statement { result, operation }: &Statement) -> Outcome {
+        use Representation::Traced;
+        let result = result.map(|result| self.function[result].representation);
+        let gives =
+            |wanted| require(result == wanted, "a result is missing, extra or held wrongly");
+        match operation {
+            Operation::Primitive { primitive, operands } => {
+                self.primitive(*primitive, operands, result)
+            }
+            Operation::Routine { routine, operands } => {
+                let count = if *routine == Routine::BigCompare { 2 } else { 1 };
+                self.expect_all(operands, std::iter::repeat_n(Traced, count))?;
+                gives((*routine != Routine::SequenceFill).then_some(Representation::INT))
+            }
+            Operation::Foreign { .. } => require(result != Some(Traced), "C returns a traced word"),
+            &Operation::Cast(value) if self.held(value) == Traced => {
+                gives(Some(Representation::INT))
+            }
+            &Operation::Cast(value) => {
+                self.expect(value, Representation::INT).and(gives(Some(Traced)))
+            }
+            Operation::Allocate { record, pointer_tag } => {
+                require(*pointer_tag < 4, "a pointer tag is too large")?;
+                check_record(self.function, record).and(gives(Some(Traced)))
+            }
+            &Operation::AllocateSequence { length, .. } => {
+                self.expect(length, Representation::INT).and(gives(Some(Traced)))
+            }
+            &Operation::Sibling { closure, .. } => {
+                self.expect(closure, Traced).and(gives(Some(Traced)))
+            }
+            &Operation::Load { address, .. } => {
+                self.address(address).and(require(result.is_some(), "a load has no result"))
+            }
+            &Operation::Store { address, value, barrier } => {
+                require(!barrier || self.held(value) == Traced, "a raw store has a barrier")?;
+                self.address(address).and(gives(None))
+            }
+            Operation::Closure(_) => gives(Some(Traced)),
+        }
+    }
+
+    /// Matches the operands and the result against the primitive's row of the table.
+    fn primitive(
+        &self,
+        primitive: Primitive,
+        operands: &[Value],
+        result: Option<Representation>,
+    ) -> Outcome {
+        let signature = primitive.signature();
+        require(
+            !primitive.is_test() || primitive == Primitive::StringEqual,
+            "a test is no statement",
+        )?;
+        require(
+            operands.len() == signature.operands.len()
+                && result.is_some() == signature.result.is_some(),
+            "a primitive has the wrong number of operands or results",
+        )?;
+        let held = operands.iter().map(|&operand| self.held(operand)).chain(result);
+        let mut first_argument = None;
+        let suits = |(slot, held): (&Slot, Representation)| match slot {
+            Slot::A => {
+                held != Representation::Traced && *first_argument.get_or_insert(held) == held
+            }
+            Slot::B => held != Representation::Traced,
+            Slot::Int | Slot::Bool => held == Representation::INT,
+            _ => held == Representation::Traced,
+        };
+        let all_suit = signature.operands.iter().chain(&signature.result).zip(held).all(suits);
+        require(all_suit, "a primitive's operand or result has the wrong representation")
+    }
+
+    fn address(&self, Address { base, index, scale, .. }: Address) -> Outcome {
+        let is_pointer = matches!(self.held(base), Representation::Traced | Representation::INT);
+        require(is_pointer && matches!(scale, 1 | 2 | 4 | 8), "an address is malformed")?;
+        index.map_or(Ok(()), |index| self.expect(index, Representation::INT))
+    }
+
+    fn transfer(&self, transfer: &Transfer) -> Outcome {
+        let function = self.function;
+        match transfer {
+            Transfer::Jump { target, arguments } => self.expect_all(arguments, self.takes(*target)),
+            &Transfer::Branch { test, then, otherwise } => {
+                match test {
+                    Test::IsImmediate(value) => self.expect(value, Representation::Traced)?,
+                    Test::Compare(comparison, left, right) => {
+                        let is_defined = match self.held(left) {
+                            Representation::Traced => comparison == Comparison::Equal,
+                            Representation::Real(_) => !comparison.is_unsigned(),
+                            Representation::Int(_) => true,
+                        };
+                        require(is_defined, "a comparison does not suit its operands")?;
+                        self.expect(right, self.held(left))?;
+                    }
+                }
+                self.edge(then, &[]).and(self.edge(otherwise, &[]))
+            }
+            Transfer::Switch { scrutinee, key, cases, default } => {
+                let suits = match self.held(*scrutinee) {
+                    Representation::Traced => true,
+                    Representation::Int(_) => *key == Key::Bits,
+                    Representation::Real(_) => false,
+                };
+                require(suits, "a switch's key does not suit its scrutinee")?;
+                let is_sorted = !cases.is_empty() && cases.is_sorted_by(|a, b| a.0 < b.0);
+                require(is_sorted, "a switch has no cases, or has them out of order")?;
+                let mut targets = cases.iter().map(|(_, target)| target).chain(default);
+                targets.try_for_each(|&target| self.edge(target, &[]))
+            }
+            &Transfer::Checked { left, right, next, overflow, .. } => {
+                let held = self.held(left);
+                require(matches!(held, Representation::Int(_)), "only integers overflow")?;
+                self.expect(right, held).and(self.edge(next, &[held])).and(self.edge(overflow, &[]))
+            }
+            Transfer::Call { call, next, handler } => {
+                let results: Vec<_> = self.takes(*next).collect();
+                self.call(call, &results).and(self.edge(*next, &results))?;
+                handler.map_or(Ok(()), |handler| self.edge(handler, &[Representation::Traced]))
+            }
+            Transfer::TailCall(call) => self.call(call, &function.results),
+            Transfer::Return(results) => self.expect_all(results, function.results.iter().copied()),
+            &Transfer::Raise(exception) => self.expect(exception, Representation::Traced),
+            Transfer::Unreachable => Ok(()),
+        }
+    }
+
+    fn takes(&self, label: ContinuationId) -> impl Iterator<Item = Representation> {
+        self.function[label].parameters.iter().map(|&parameter| self.held(parameter.into()))
+    }
+
+    /// An edge that is not a jump.
+    fn edge(&self, target: ContinuationId, passed: &[Representation]) -> Outcome {
+        require(
+            self.takes(target).eq(passed.iter().copied()),
+            "a target has the wrong parameters",
+        )?;
+        let is_private =
+            self.predecessors.only(target).is_some() || self.function[target].is_bare_exit();
+        require(is_private, "an edge that is not a jump leads to a join")
+    }
+
+    fn call(&self, call: &Call, results: &[Representation]) -> Outcome {
+        call.closure.map_or(Ok(()), |closure| self.expect(closure, Representation::Traced))?;
+        let Callee::Known(callee) = call.callee else {
+            return require(
+                call.closure.is_some(),
+                "an unknown function is called with no closure",
+            );
+        };
+        let callee = &self.program[callee];
+        require(call.closure.is_some() || callee.closure.is_none(), "a call lacks the closure")?;
+        require(callee.results[..] == *results, "a call expects other results than it gets")?;
+        let parameters =
+            callee.parameters().iter().map(|&parameter| callee[parameter].representation);
+        self.expect_all(&call.arguments, parameters)
+    }
+}
+
+fn check_record(function: &Function, record: &Record) -> Outcome {
+    let (mut end, mut traced) = (0, 0);
+    for field in &record.fields {
+        let held = function.representation(field.value);
+        require(field.offset >= end, "the fields of a record overlap")?;
+        require(field.offset.is_multiple_of(held.bytes()), "a field is not aligned")?;
+        let is_scanned = field.offset < 8 * u32::from(record.traced);
+        require(is_scanned == (held == Representation::Traced), "traced fields do not come first")?;
+        end = field.offset + held.bytes();
+        traced += u16::from(is_scanned);
+    }
+    require(traced == record.traced, "a traced word has no field")?;
+    require(0 < end && end <= 8 * u32::from(record.words), "a record has the wrong size")
+}

@@ -1,0 +1,483 @@
+//! CPS conversion: from the typed lambda IR to graphs of continuations.
+//!
+//! ```text
+//! before                              after
+//! fn sum(a, i, s) =                   function sum(a, i, s)
+//!   handle                              i <u length(a) ? k1 : k2
+//!     let x = array.get(a, i)         k1: x = load a[i]
+//!     let t = add(s, x)                   t = add s, x
+//!     return t                            return t
+//!   e => return s                     k2: jump k3(Subscript)
+//!                                     k3(e): return s
+//! ```
+//!
+//! Each body is converted in a [`Context`], which says where its results and its exceptions go. So
+//! a raise under a handler of the same function is a jump, and a call is a tail call exactly if both
+//! go out of the function. Types are erased here, so this is also where objects get their layouts
+//! and primitives their checks.
+//!
+//! Two analyses run first, while scopes are still explicit: [`chunks`] cuts top-level code into
+//! functions, and [`contify`] finds the functions that can be continuations. Bodies wait in a
+//! worklist, so the conversion recurses only into type abstractions.
+
+mod big_integers;
+mod chunks;
+mod contify;
+mod data;
+mod emitter;
+mod integers;
+mod primitives;
+
+use std::collections::VecDeque;
+
+use flint_ir::{self as lambda, Atom, Binding, BodyId, Diagnostic, Kind, Report, Span, Term, Type};
+use hashbrown::HashMap;
+use la_arena::{Arena, ArenaMap};
+
+use self::chunks::Cuts;
+use self::contify::Contified;
+use self::emitter::Emitter;
+use crate::layout::{Layouts, RecordLayout};
+use crate::{
+    Call, Callee, ContinuationId, Declaration, Free, Function, FunctionId, Operation, Program,
+    Representation, Static, Transfer, Value, Values, Variable, Variables, id, parallel, position,
+};
+
+/// Converts a well-typed lambda program. Its functions still have free variables afterwards.
+///
+/// # Errors
+///
+/// If the program still abstracts over a type of kind `mono`, still uses polymorphic equality, or
+/// has a record or a datatype that is too large for an object's header.
+pub fn convert(source: &lambda::Program, report: &mut Report) -> Result<Program, Diagnostic> {
+    let is_shared = check_abstractions(source)?;
+    let cuts = Cuts::new(source);
+    let layouts = Layouts::new(&source.types, is_shared);
+    let mut converter = Converter {
+        source,
+        layouts: &layouts,
+        contified: Contified::new(source, &cuts, report),
+        cuts,
+        meanings: vec![Meaning::Unbound; source.variables.len()],
+        constants: HashMap::new(),
+        records: HashMap::new(),
+        exceptions: HashMap::new(),
+        labels: ArenaMap::default(),
+        known: HashMap::new(),
+        statics: Arena::default(),
+        waiting: VecDeque::new(),
+        functions: Arena::default(),
+        declared: 0,
+        rounding_varies: false,
+        error: None,
+        owner: id(0),
+        emitter: Emitter::new(Function::new("main".into(), Span::NONE)),
+        aliases: HashMap::new(),
+        jobs: Vec::new(),
+    };
+    let main = converter.declare(Unit::Chunk { body: source.main, start: 0 });
+    while let Some(unit) = converter.waiting.pop_front() {
+        converter.function(unit);
+    }
+    let Converter { mut functions, statics, rounding_varies, error, .. } = converter;
+    error.map_or(Ok(()), Err)?;
+    parallel::for_each(&mut functions, |_, function| function.reorder());
+    Ok(Program { main, functions, statics, rounding_varies, sources: source.sources.clone() })
+}
+
+/// Whether any abstraction remains. Each must be one that can be erased.
+fn check_abstractions(source: &lambda::Program) -> Result<bool, Diagnostic> {
+    let mut verdict = Ok(false);
+    source.walk(source.main, &mut |variables, term| {
+        let (Term::Abstraction { parameters, .. }, Ok(_)) = (term, &verdict) else { return };
+        let unboxed = parameters.iter().find(|parameter| parameter.constraint.kind != Kind::Box);
+        verdict = unboxed.map_or(Ok(true), |parameter| {
+            let lambda::Declaration { name, span, .. } = source[variables[0]];
+            let message = format!("`{name}` is still polymorphic in `{}`", parameter.name);
+            Err(Diagnostic::error(span, message)
+                .with_note("native code can be shared only between types of kind `box`")
+                .with_help("run the `clone` pass first"))
+        });
+    });
+    verdict
+}
+
+/// A body's bindings and tail, with `let x = t; return x` read as `t`.
+fn split(body: &lambda::Body) -> (&[Binding], &Term) {
+    if let (Some((last, before)), Term::Return(results)) = (body.bindings.split_last(), &body.tail)
+        && last.term.can_be_tail()
+        && last.variables.iter().map(|&variable| Atom::from(variable)).eq(results.iter().copied())
+    {
+        return (before, &last.term);
+    }
+    (&body.bindings, &body.tail)
+}
+
+/// Where results and exceptions go. `None` is the function's own continuation.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+struct Context {
+    returns: Option<ContinuationId>,
+    handler: Option<ContinuationId>,
+}
+
+/// What a variable of the lambda program has become.
+#[derive(Clone, Debug)]
+enum Meaning {
+    Unbound,
+    /// A constant, or a variable of this function.
+    Value(FunctionId, Value),
+    /// A function that becomes a continuation.
+    Label(lambda::FunctionId),
+    /// The values of an abstraction. They become a record only where the abstraction escapes.
+    Several(Box<[Meaning]>),
+}
+
+/// Code that becomes a function.
+#[derive(Clone, Copy)]
+enum Unit {
+    Function { variable: lambda::Variable, function: lambda::FunctionId },
+    Chunk { body: BodyId, start: usize },
+}
+
+/// A body that is yet to be converted, from its binding `start`.
+struct Job {
+    body: BodyId,
+    start: usize,
+    label: ContinuationId,
+    context: Context,
+}
+
+struct Converter<'a> {
+    source: &'a lambda::Program,
+    layouts: &'a Layouts<'a>,
+    cuts: Cuts,
+    contified: Contified,
+    meanings: Vec<Meaning>,
+    constants: HashMap<lambda::Constant, Value>,
+    records: HashMap<lambda::TypeList, RecordLayout>,
+    /// The tag and the value of each built-in exception.
+    exceptions: HashMap<lambda::BuiltinException, (Value, Value)>,
+    /// The continuation of each contified function that has been called.
+    labels: ArenaMap<lambda::FunctionId, ContinuationId>,
+    /// The function that each result of an [`Operation::Closure`] is.
+    known: HashMap<(FunctionId, Variable), FunctionId>,
+    statics: Arena<Static>,
+    /// Functions are converted in the order of their ids, so each after the one that defines it.
+    waiting: VecDeque<Unit>,
+    functions: Arena<Function>,
+    declared: usize,
+    rounding_varies: bool,
+    /// The first thing that could not be converted. Conversion goes on with a stand-in.
+    error: Option<Diagnostic>,
+    /// The function that is being converted, to which the rest of the fields belong.
+    owner: FunctionId,
+    emitter: Emitter,
+    aliases: HashMap<(FunctionId, Variable), Variable>,
+    jobs: Vec<Job>,
+}
+
+impl Converter<'_> {
+    fn declare(&mut self, unit: Unit) -> FunctionId {
+        self.waiting.push_back(unit);
+        self.declared += 1;
+        id(self.declared - 1)
+    }
+
+    fn refuse(&mut self, diagnostic: Diagnostic) {
+        self.error.get_or_insert(diagnostic);
+    }
+
+    fn function(&mut self, unit: Unit) {
+        let source = self.source;
+        self.owner = id(self.functions.len());
+        self.aliases = HashMap::new();
+        let (body, start) = match unit {
+            Unit::Function { variable, function } => {
+                let lambda::Declaration { name, span, ty, .. } = source[variable];
+                self.emitter = Emitter::new(Function::new(name, span));
+                let results = source.types.function_parts(ty).1;
+                self.emitter.function.results = self.layouts.representations(results).collect();
+                let parameters = self.parameters(&source[function].parameters);
+                self.emitter.function[Function::ENTRY].parameters = parameters;
+                (source[function].body, 0)
+            }
+            Unit::Chunk { body, start } => {
+                self.emitter = Emitter::new(Function::new("top_level".into(), Span::NONE));
+                self.emitter.function.top_level = true;
+                (body, start)
+            }
+        };
+        self.jobs.push(Job { body, start, label: Function::ENTRY, context: Context::default() });
+        while let Some(job) = self.jobs.pop() {
+            self.body(job);
+        }
+        self.functions.alloc(self.emitter.finish());
+    }
+
+    fn body(&mut self, Job { body, start, label, context }: Job) {
+        self.emitter.resume(label);
+        let (bindings, tail) = split(&self.source[body]);
+        let cut = self.cuts.after(body, start);
+        for binding in &bindings[start..cut.unwrap_or(bindings.len())] {
+            self.binding(binding, context.handler);
+        }
+        match cut {
+            Some(start) => self.call_chunk(body, start, context),
+            None => self.control(tail, context),
+        }
+    }
+
+    fn binding(&mut self, Binding { variables, term }: &Binding, handler: Option<ContinuationId>) {
+        let span = variables.first().map_or(Span::NONE, |&variable| self.source[variable].span);
+        let value = match term {
+            Term::Return(atoms) => {
+                for (&variable, &atom) in variables.iter().zip(atoms) {
+                    self.meanings[position(variable)] = self.meaning(atom);
+                }
+                None
+            }
+            Term::Record(fields) => {
+                let fields = self.values(fields);
+                Some(self.allocate(&fields, span))
+            }
+            &Term::Select { record, field } => Some(self.select(record, field)),
+            Term::Construct { ty, constructor, fields } => {
+                Some(self.construct(*ty, *constructor, fields, span))
+            }
+            Term::Primitive(operation) => {
+                let result = variables.first().map(|&variable| self.source[variable].ty);
+                self.primitive(operation, result, handler, span)
+            }
+            Term::Functions(functions) => {
+                for (&variable, &function) in variables.iter().zip(functions) {
+                    if self.contified.contains(function) {
+                        self.meanings[position(variable)] = Meaning::Label(function);
+                    } else {
+                        let (closure, _) = self.closure(Unit::Function { variable, function });
+                        self.bind(variable, closure);
+                    }
+                }
+                None
+            }
+            &Term::Abstraction { body, .. } => {
+                self.abstraction(variables[0], body);
+                None
+            }
+            &Term::Instantiate { abstraction, .. } => {
+                self.instantiate(variables, abstraction);
+                None
+            }
+            Term::Call { .. }
+            | Term::Switch { .. }
+            | Term::Branch { .. }
+            | Term::Handle { .. }
+            | Term::Raise { .. }
+            | Term::Unreachable => {
+                let join = self.label(variables);
+                self.control(term, Context { returns: Some(join), handler });
+                self.emitter.resume(join);
+                None
+            }
+        };
+        if let Some(value) = value {
+            self.bind(variables[0], value);
+        }
+    }
+
+    /// Ends the current continuation with a term that can be a tail.
+    fn control(&mut self, term: &Term, context: Context) {
+        match term {
+            Term::Return(atoms) => {
+                let results = self.values(atoms);
+                self.emitter.give(results, context.returns);
+            }
+            Term::Call { function, arguments, .. } => self.call(*function, arguments, context),
+            Term::Switch { scrutinee, arms, default } => {
+                self.switch(*scrutinee, arms, *default, context);
+            }
+            Term::Branch { test, then, otherwise } => {
+                let [then, otherwise] = [*then, *otherwise].map(|body| self.later(body, context));
+                self.test(test, then, otherwise, Span::NONE);
+            }
+            &Term::Handle { body, exception, handler } => {
+                let label = self.label(&[exception]);
+                self.jobs.push(Job { body: handler, start: 0, label, context });
+                let guarded = Context { handler: Some(label), ..context };
+                if self.cuts.is_chunk(body) {
+                    self.call_chunk(body, 0, guarded);
+                } else {
+                    let label = self.later(body, guarded);
+                    self.emitter.end(Transfer::goto(label));
+                }
+            }
+            &Term::Raise { exception, .. } => {
+                let exception = self.value(exception);
+                self.emitter.end(Emitter::raise(exception, context.handler));
+            }
+            Term::Unreachable => self.emitter.end(Transfer::Unreachable),
+            _ => unreachable!("the checker allows only control terms as tails"),
+        }
+    }
+
+    fn call(&mut self, function: Atom, arguments: &[Atom], context: Context) {
+        let source = self.source;
+        let arguments = self.values(arguments);
+        let callee = match self.meaning(function) {
+            Meaning::Label(callee) => {
+                // Every call of a contified function has the same context, so the first supplies it.
+                let target = self.labels.get(callee).copied().unwrap_or_else(|| {
+                    let label = self.label(&source[callee].parameters);
+                    self.jobs.push(Job { body: source[callee].body, start: 0, label, context });
+                    self.labels.insert(callee, label);
+                    label
+                });
+                return self.emitter.end(Transfer::Jump { target, arguments });
+            }
+            Meaning::Value(owner, Value::Variable(variable)) => self.known.get(&(owner, variable)),
+            _ => None,
+        };
+        if callee == Some(&self.owner) && context == Context::default() {
+            return self.emitter.restart(arguments);
+        }
+        let callee = callee.map_or(Callee::Unknown, |&known| Callee::Known(known));
+        let closure = Some(self.value(function));
+        let results = source.types.function_parts(source.declared_type(function)).1;
+        let results = self.layouts.representations(results);
+        self.emitter.call(Call { callee, closure, arguments }, results, context);
+    }
+
+    fn call_chunk(&mut self, body: BodyId, start: usize, context: Context) {
+        let (closure, chunk) = self.closure(Unit::Chunk { body, start });
+        let call =
+            Call { callee: Callee::Known(chunk), closure: Some(closure), arguments: Values::new() };
+        self.emitter.call(call, std::iter::empty(), context);
+    }
+
+    fn closure(&mut self, unit: Unit) -> (Value, FunctionId) {
+        let function = self.declare(unit);
+        let closure = self.emitter.emit(Operation::Closure(function), Representation::Traced);
+        self.known.extend(closure.variable().map(|variable| ((self.owner, variable), function)));
+        (closure, function)
+    }
+
+    /// Erases an abstraction. Its body has no effects, so it simply runs here, once.
+    fn abstraction(&mut self, variable: lambda::Variable, body: BodyId) {
+        let source = self.source;
+        let (bindings, tail) = split(&source[body]);
+        for binding in bindings {
+            self.binding(binding, None);
+        }
+        let values = if let Term::Return(atoms) = tail {
+            atoms.iter().map(|&atom| self.meaning(atom)).collect()
+        } else {
+            let Type::Forall { results, .. } = source.types[source[variable].ty] else {
+                unreachable!("an abstraction has a quantified type");
+            };
+            let (join, values) = self.emitter.join(self.layouts.representations(results));
+            self.control(tail, Context { returns: Some(join), handler: None });
+            self.emitter.resume(join);
+            values.into_iter().map(|value| Meaning::Value(self.owner, value)).collect()
+        };
+        self.meanings[position(variable)] = Meaning::Several(values);
+    }
+
+    fn instantiate(&mut self, variables: &[lambda::Variable], abstraction: Atom) {
+        match (self.meaning(abstraction), variables) {
+            (Meaning::Several(values), _) => {
+                for (&variable, value) in variables.iter().zip(values) {
+                    self.meanings[position(variable)] = value;
+                }
+            }
+            (value, &[variable]) => self.meanings[position(variable)] = value,
+            (record, _) => {
+                let record = self.realise(record);
+                self.bind_fields(variables, record, 0);
+            }
+        }
+    }
+
+    /// A continuation that will hold `body`.
+    fn later(&mut self, body: BodyId, context: Context) -> ContinuationId {
+        let label = self.emitter.label();
+        self.jobs.push(Job { body, start: 0, label, context });
+        label
+    }
+
+    /// A continuation that binds these variables.
+    fn label(&mut self, variables: &[lambda::Variable]) -> ContinuationId {
+        let parameters = self.parameters(variables);
+        self.emitter.function.continuation(&parameters)
+    }
+
+    fn parameters(&mut self, variables: &[lambda::Variable]) -> Variables {
+        let declare = |&variable: &lambda::Variable| {
+            let declaration = self.layouts.erase(&self.source[variable]);
+            let parameter = self.emitter.function.variables.alloc(declaration);
+            self.meanings[position(variable)] = Meaning::Value(self.owner, parameter.into());
+            parameter
+        };
+        variables.iter().map(declare).collect()
+    }
+
+    /// Gives `variable` its value, which takes the variable's name if it has none.
+    fn bind(&mut self, variable: lambda::Variable, value: Value) {
+        let mut meaning = Meaning::Value(self.owner, value);
+        if let Value::Variable(local) = value {
+            let function = &mut self.emitter.function;
+            // Locals are declared in increasing order.
+            if let Ok(index) = function.free.binary_search_by_key(&local, |free| free.local) {
+                let Free { owner, variable, .. } = function.free[index];
+                meaning = Meaning::Value(owner, variable.into());
+            } else if function[local].name.is_none() {
+                let erased = self.layouts.erase(&self.source[variable]);
+                function[local] = Declaration { is_length: function[local].is_length, ..erased };
+            }
+        }
+        self.meanings[position(variable)] = meaning;
+    }
+
+    fn meaning(&mut self, atom: Atom) -> Meaning {
+        match atom {
+            Atom::Variable(variable) => self.meanings[position(variable)].clone(),
+            Atom::Constant(constant) => Meaning::Value(self.owner, self.constant(constant)),
+        }
+    }
+
+    fn values(&mut self, atoms: &[Atom]) -> Values {
+        atoms.iter().map(|&atom| self.value(atom)).collect()
+    }
+
+    /// An operand of the current function.
+    fn value(&mut self, atom: Atom) -> Value {
+        let meaning = self.meaning(atom);
+        self.realise(meaning)
+    }
+
+    fn realise(&mut self, meaning: Meaning) -> Value {
+        match meaning {
+            Meaning::Value(owner, Value::Variable(variable)) if owner != self.owner => {
+                self.alias(owner, variable).into()
+            }
+            Meaning::Value(_, value) => value,
+            Meaning::Several(parts) => {
+                let parts: Values = parts.into_iter().map(|part| self.realise(part)).collect();
+                match parts[..] {
+                    [value] => value,
+                    _ => self.allocate(&parts, Span::NONE),
+                }
+            }
+            Meaning::Label(_) => unreachable!("a contified function is only ever called"),
+            Meaning::Unbound => unreachable!("a variable is bound before it is used"),
+        }
+    }
+
+    /// The free variable that stands for a variable of an enclosing function.
+    fn alias(&mut self, owner: FunctionId, variable: Variable) -> Variable {
+        *self.aliases.entry((owner, variable)).or_insert_with(|| {
+            let function = &mut self.emitter.function;
+            let local = function.variables.alloc(self.functions[owner][variable]);
+            function.free.push(Free { local, owner, variable });
+            local
+        })
+    }
+}

@@ -1,0 +1,264 @@
+//! Primitives: tests become branches, memory becomes loads and stores, and checks become explicit.
+
+use flint_ir::{
+    self as lambda, BuiltinException, Diagnostic, MAXIMUM_LENGTH, Primitive, Span, Type, TypeId,
+};
+
+use super::Converter;
+use super::data::EXCEPTION_TAG;
+use crate::{
+    Address, Comparison, ContinuationId, ForeignArgument, Mutability, Operation, Representation,
+    Routine, Test, Transfer, Value,
+};
+
+/// Where an exception goes: to a continuation of the function, or else out of it.
+pub(super) type Handler = Option<ContinuationId>;
+
+impl Converter<'_> {
+    /// Applies a primitive, and gives its result if it has a `result` type.
+    pub(super) fn primitive(
+        &mut self,
+        operation: &lambda::Operation,
+        result: Option<TypeId>,
+        handler: Handler,
+        span: Span,
+    ) -> Option<Value> {
+        let primitive = operation.primitive;
+        if primitive.is_test() {
+            return Some(self.test_as_value(operation, span));
+        }
+        let result = result.map(|ty| self.layouts.representation(ty));
+        let operands = self.values(&operation.operands);
+        let first_type = self.source.types[operation.types].first().copied();
+        let operation = match (primitive, result) {
+            (Primitive::Foreign { symbol, pure }, _) => {
+                let arguments = operation.operands.iter().zip(operands).map(|(&atom, value)| {
+                    let ty = self.source.types[self.source.declared_type(atom)];
+                    let is_sequence = matches!(ty, Type::Array(_) | Type::Vector(_));
+                    ForeignArgument { value, offset: if is_sequence { 8 } else { 0 } }
+                });
+                Operation::Foreign { symbol, pure, arguments: arguments.collect() }
+            }
+            (Primitive::ArrayCopyVector, _) => {
+                Operation::primitive(Primitive::ArrayCopy, &operands)
+            }
+            (_, Some(result)) => {
+                let expanded = (self.integer(primitive, &operands, result, handler))
+                    .or_else(|| self.big_integer(primitive, &operands, handler))
+                    .or_else(|| self.object(primitive, &operands, first_type, handler))
+                    .or_else(|| self.load(primitive, &operands, result, handler));
+                if expanded.is_some() {
+                    return expanded;
+                }
+                Operation::Primitive { primitive, operands }
+            }
+            (_, None) => (self.store(primitive, &operands, first_type, handler))
+                .unwrap_or(Operation::Primitive { primitive, operands }),
+        };
+        if let Some(result) = result {
+            return Some(self.emitter.emit(operation, result));
+        }
+        self.emitter.effect(operation);
+        self.rounding_varies |= primitive == Primitive::SetRoundingMode;
+        if primitive == Primitive::SystemExit {
+            // What follows is written to a continuation that nothing reaches.
+            self.emitter.end(Transfer::Unreachable);
+            let rest = self.emitter.label();
+            self.emitter.resume(rest);
+        }
+        None
+    }
+
+    /// Ends the current continuation with a test. Nothing else leads to `then` or `otherwise`.
+    pub(super) fn test(
+        &mut self,
+        operation: &lambda::Operation,
+        then: ContinuationId,
+        otherwise: ContinuationId,
+        span: Span,
+    ) {
+        let [left, right] = self.values(&operation.operands)[..] else {
+            unreachable!("every test has two operands");
+        };
+        let comparison = match operation.primitive {
+            Primitive::Same | Primitive::IntEqual | Primitive::RealEqual => Comparison::Equal,
+            Primitive::Less | Primitive::RealLess => Comparison::Less,
+            Primitive::LessOrEqual | Primitive::RealLessOrEqual => Comparison::LessOrEqual,
+            Primitive::LessUnsigned => Comparison::Below,
+            Primitive::LessOrEqualUnsigned => Comparison::BelowOrEqual,
+            Primitive::StringEqual => return self.string_equal(left, right, then, otherwise),
+            primitive @ (Primitive::BigEqual | Primitive::BigLess | Primitive::BigLessOrEqual) => {
+                return self.big_test(primitive, left, right, then, otherwise);
+            }
+            primitive => {
+                let message = format!("`{}` has no machine code", primitive.name());
+                let help = "run the pass that generates equality for each type first";
+                return self.refuse(Diagnostic::error(span, message).with_help(help));
+            }
+        };
+        let test = Test::Compare(comparison, left, right);
+        self.emitter.end(Transfer::Branch { test, then, otherwise });
+    }
+
+    /// A branch to two constants, which jump threading removes if the result is only tested.
+    fn test_as_value(&mut self, operation: &lambda::Operation, span: Span) -> Value {
+        let (target, result) = self.emitter.join([self.layouts.representation(TypeId::BOOL)]);
+        let [then, otherwise] = [true, false].map(|truth| {
+            let arguments = smallvec::smallvec![self.boolean(truth)];
+            self.emitter.stub(Transfer::Jump { target, arguments })
+        });
+        self.test(operation, then, otherwise, span);
+        self.emitter.resume(target);
+        result[0]
+    }
+
+    /// Compares the lengths inline, since most strings that differ do so there.
+    fn string_equal(
+        &mut self,
+        left: Value,
+        right: Value,
+        then: ContinuationId,
+        otherwise: ContinuationId,
+    ) {
+        let lengths = Test::Compare(Comparison::Equal, self.length(left), self.length(right));
+        let [shorter, otherwise] = [(); 2].map(|()| self.emitter.stub(Transfer::goto(otherwise)));
+        self.emitter.require(lengths, shorter);
+        let compare = Operation::primitive(Primitive::StringEqual, &[left, right]);
+        let equal = self.emitter.emit(compare, Representation::INT);
+        self.emitter.leave_if_equal(equal, Value::int(0), otherwise);
+        self.emitter.end(Transfer::goto(then));
+    }
+
+    /// The primitives that make or inspect refs, sequences and exceptions as wholes.
+    fn object(
+        &mut self,
+        primitive: Primitive,
+        operands: &[Value],
+        element: Option<TypeId>,
+        handler: Handler,
+    ) -> Option<Value> {
+        let traced = Representation::Traced;
+        Some(match (primitive, operands) {
+            (Primitive::RefNew | Primitive::TagNew, &[contents]) => self.allocate_cell(contents),
+            (Primitive::ArrayAllocate, &[length]) => self.sequence(element?, length, handler),
+            (Primitive::ArrayNew, &[length, value]) => {
+                let array = self.sequence(element?, length, handler);
+                let filled = self.emitter.label();
+                let empty = self.emitter.stub(Transfer::goto(filled));
+                self.emitter.leave_if_equal(length, Value::int(0), empty);
+                let address =
+                    element_of(array, Value::int(0), self.layouts.representation(element?));
+                let barrier = self.needs_barrier(value, element?);
+                self.emitter.effect(Operation::Store { address, value, barrier });
+                let operands = smallvec::smallvec![array];
+                self.emitter
+                    .effect(Operation::Routine { routine: Routine::SequenceFill, operands });
+                self.emitter.end(Transfer::goto(filled));
+                self.emitter.resume(filled);
+                array
+            }
+            (Primitive::ArrayFreeze, &[array]) => array,
+            (Primitive::ArrayLength | Primitive::VectorLength, &[sequence]) => {
+                self.length(sequence)
+            }
+            (Primitive::ExceptionMake, &[tag, payload]) => self.make_exception(tag, payload),
+            (Primitive::ExceptionName, &[exception]) => {
+                let tag = self.emitter.emit(Operation::select(exception, EXCEPTION_TAG), traced);
+                self.emitter.emit(Operation::select(tag, 0), traced)
+            }
+            _ => return None,
+        })
+    }
+
+    fn load(
+        &mut self,
+        primitive: Primitive,
+        operands: &[Value],
+        result: Representation,
+        handler: Handler,
+    ) -> Option<Value> {
+        use Primitive::*;
+        let address = match (primitive, operands) {
+            (RefGet | PointerLoad, &[base]) => Address::field(base, 0),
+            (ArrayGet | VectorGet, &[sequence, index]) => {
+                self.check_index(sequence, index, handler);
+                element_of(sequence, index, result)
+            }
+            (ArrayGetUnchecked | VectorGetUnchecked, &[sequence, index]) => {
+                element_of(sequence, index, result)
+            }
+            (StringLoad | BytesLoad, &[bytes, offset]) => Address::element(bytes, offset, 1),
+            _ => return None,
+        };
+        let mutability = match primitive {
+            VectorGet | VectorGetUnchecked | StringLoad => Mutability::Immutable,
+            _ => Mutability::Mutable,
+        };
+        Some(self.emitter.emit(Operation::Load { address, mutability }, result))
+    }
+
+    fn store(
+        &mut self,
+        primitive: Primitive,
+        operands: &[Value],
+        ty: Option<TypeId>,
+        handler: Handler,
+    ) -> Option<Operation> {
+        let (&value, place) = operands.split_last()?;
+        let representation = self.emitter.function.representation(value);
+        let address = match (primitive, place) {
+            (Primitive::RefSet | Primitive::PointerStore, &[base]) => Address::field(base, 0),
+            (Primitive::ArraySet, &[array, index]) => {
+                self.check_index(array, index, handler);
+                element_of(array, index, representation)
+            }
+            (Primitive::ArraySetUnchecked, &[array, index]) => {
+                element_of(array, index, representation)
+            }
+            (Primitive::BytesStore, &[bytes, offset]) => Address::element(bytes, offset, 1),
+            _ => return None,
+        };
+        Some(Operation::Store { address, value, barrier: self.needs_barrier(value, ty?) })
+    }
+
+    fn needs_barrier(&self, value: Value, ty: TypeId) -> bool {
+        !value.is_constant() && self.layouts.may_be_pointer(ty)
+    }
+
+    fn sequence(&mut self, element: TypeId, length: Value, handler: Handler) -> Value {
+        let fits =
+            Test::Compare(Comparison::BelowOrEqual, length, Value::int(MAXIMUM_LENGTH as i64));
+        let failure = self.failure(BuiltinException::Size, handler);
+        self.emitter.require(fits, failure);
+        let element = self.layouts.representation(element);
+        self.emitter.emit(Operation::AllocateSequence { element, length }, Representation::Traced)
+    }
+
+    fn length(&mut self, sequence: Value) -> Value {
+        let length = self.emitter.emit(Operation::select(sequence, 0), Representation::INT);
+        if let Value::Variable(variable) = length {
+            self.emitter.function[variable].is_length = true;
+        }
+        length
+    }
+
+    /// One unsigned comparison, to which a negative index looks huge.
+    fn check_index(&mut self, sequence: Value, index: Value, handler: Handler) {
+        let in_range = Test::Compare(Comparison::Below, index, self.length(sequence));
+        let failure = self.failure(BuiltinException::Subscript, handler);
+        self.emitter.require(in_range, failure);
+    }
+
+    pub(super) fn failure(
+        &mut self,
+        exception: BuiltinException,
+        handler: Handler,
+    ) -> ContinuationId {
+        let (_, exception) = self.builtin(exception);
+        self.emitter.failure(exception, handler)
+    }
+}
+
+fn element_of(sequence: Value, index: Value, element: Representation) -> Address {
+    Address::element(sequence, index, element.bytes() as u8)
+}

@@ -1,0 +1,358 @@
+//! Moves constants into static data, and top-level values into static slots.
+//!
+//! ```text
+//! before                              after
+//! top level:                          static digits = {1, 2}
+//!   digits = allocate {1, 2}          slot width
+//!   width = call read()               top level:
+//!   f = closure f                       width = call read()
+//! function f [digits, width]:           store [slot width], width
+//!   .. digits .. width ..             function f:
+//!                                       .. static digits .. load [slot width] ..
+//! ```
+//!
+//! The point is that `f` is now closed: it needs no closure, nothing need capture it, and its
+//! callers pass nothing. So closedness spreads, and a constant is the greatest fixed point of: a
+//! record of constants, or a function whose free variables are all constants or in slots.
+//!
+//! A slot is a root, and must not keep alive what the program is done with. [`homes`] decides which
+//! values may have one, and when it is cleared.
+
+mod homes;
+mod timeline;
+
+use std::mem::take;
+
+use flint_ir::{Diagnostic, Pass, Report};
+use hashbrown::HashMap;
+
+use self::homes::{Home, Homes};
+use self::timeline::Timeline;
+use crate::graph::Lists;
+use crate::nesting::{Global, Nesting};
+use crate::{
+    Address, Callee, Contents, ContinuationId, Field, Free, Function, FunctionId, Mutability,
+    Operation, Program, Record, Representation, Statement, Static, StaticId, Value, Variable,
+    parallel, position,
+};
+
+/// Makes constants static data, and gives top-level values static slots.
+#[derive(Clone, Copy, Debug)]
+pub struct Globalize;
+
+impl Pass<Program> for Globalize {
+    fn name(&self) -> &'static str {
+        "globalize"
+    }
+
+    fn description(&self) -> &'static str {
+        "make constants static data, and give top-level values static slots"
+    }
+
+    fn run(&self, program: &mut Program, report: &mut Report) -> Result<(), Diagnostic> {
+        let nesting = Nesting::new(program);
+        let timeline = Timeline::new(program);
+        let homes = Homes::new(program, &nesting, &timeline);
+        let constants = find_constants(program, &nesting, &homes);
+        let mut plan = Plan::default();
+        plan.make_constants(program, &nesting, &constants, report);
+        plan.make_slots(program, &nesting, &homes, &timeline, report);
+        plan.reload_captured(program, &nesting);
+        parallel::for_each(&mut program.functions, |owner, function| {
+            let (statements, loaded) = Default::default();
+            Rewriter { plan: &plan, nesting: &nesting, owner, function, statements, loaded }.run();
+        });
+        Ok(())
+    }
+}
+
+/// Which variables are constants. Every candidate is one until something that it needs is not.
+fn find_constants(program: &Program, nesting: &Nesting, homes: &Homes) -> Vec<bool> {
+    let mut constant = vec![false; nesting.count()];
+    let (mut holders, mut mentions) = (Vec::new(), Vec::new());
+    for (owner, function) in program.functions.iter() {
+        mentions
+            .extend(function.free.iter().map(|free| (nesting.global(owner, free.local), owner)));
+        for (result, operation) in definitions(function) {
+            let result = nesting.global(owner, result);
+            constant[result as usize] = match operation {
+                Operation::Closure(_) => true,
+                Operation::Allocate { record, .. } => {
+                    let fields = record.fields.iter().filter_map(|field| field.value.variable());
+                    holders.extend(fields.map(|field| (nesting.global(owner, field), result)));
+                    record.mutability == Mutability::Immutable || homes.may_be_static(result)
+                }
+                _ => false,
+            };
+        }
+    }
+    let holders = Lists::group(nesting.count(), &holders);
+    let mentions = Lists::group(nesting.count(), &mentions);
+
+    // For each function, the owner that it was last found to capture from. A later walk out to the
+    // same owner can stop there.
+    let mut captures_from = vec![None; program.functions.len()];
+    let mut pending: Vec<_> = (0..nesting.count()).filter(|&global| !constant[global]).collect();
+    while let Some(global) = pending.pop() {
+        let mut refute = |other: Global| {
+            if take(&mut constant[other as usize]) {
+                pending.push(other as usize);
+            }
+        };
+        holders.of(global).iter().copied().for_each(&mut refute);
+        let home = homes.of(global as Global);
+        if matches!(home, Home::Slot { .. }) || mentions.of(global).is_empty() {
+            continue;
+        }
+        let (owner, _) = nesting.local(global as Global);
+        for mut function in mentions.of(global).iter().copied() {
+            while let Some(definition) = nesting.definition(function)
+                && function != owner
+                && !(program[function].top_level && matches!(home, Home::Captured { .. }))
+                && captures_from[position(function)].replace(owner) != Some(owner)
+            {
+                refute(definition.closure);
+                function = definition.parent;
+            }
+        }
+    }
+    constant
+}
+
+fn definitions(function: &Function) -> impl Iterator<Item = (Variable, &Operation)> {
+    let statements = function.continuations.values().flat_map(|block| &block.statements);
+    statements.filter_map(|statement| Some((statement.result?, &statement.operation)))
+}
+
+/// How code gets at a variable from now on.
+#[derive(Clone, Copy)]
+enum Access {
+    Constant(Value),
+    /// Every function but its owner loads it.
+    Slot(StaticId),
+    /// Later chunks load it, and other functions capture it from the chunk that defines them.
+    Relayed(StaticId),
+}
+
+#[derive(Default)]
+struct Plan {
+    accesses: HashMap<Global, Access>,
+    /// The roots that become null once the statements of a continuation have run.
+    clears: HashMap<(FunctionId, ContinuationId), Vec<StaticId>>,
+    /// The loads that go before the statement that defines a function.
+    reloads: HashMap<FunctionId, Vec<Statement>>,
+}
+
+impl Plan {
+    fn make_constants(
+        &mut self,
+        program: &mut Program,
+        nesting: &Nesting,
+        constants: &[bool],
+        report: &mut Report,
+    ) {
+        let mut records = Vec::new();
+        for (owner, function) in program.functions.iter() {
+            for (result, operation) in definitions(function) {
+                let global = nesting.global(owner, result);
+                let (record, pointer_tag) = match operation {
+                    _ if !constants[global as usize] => continue,
+                    Operation::Allocate { record, pointer_tag } => (record.clone(), *pointer_tag),
+                    &Operation::Closure(code) => {
+                        report.count("closed functions");
+                        let fields = vec![Field { offset: 0, value: Value::Code(code) }];
+                        let mutability = Mutability::Immutable;
+                        (Record { words: 1, traced: 1, tag: 0, mutability, fields }, 0)
+                    }
+                    _ => continue,
+                };
+                let (name, span) = (function[result].name, function[result].span);
+                let object = program.statics.alloc(Static {
+                    name,
+                    span,
+                    contents: Contents::Record(record),
+                });
+                self.accesses
+                    .insert(global, Access::Constant(Value::Static { object, pointer_tag }));
+                records.push((owner, object));
+            }
+        }
+        report.add("static objects", records.len() as u64);
+        for (owner, object) in records {
+            let Contents::Record(record) = &mut program[object].contents else { continue };
+            for field in &mut record.fields {
+                if let Some(variable) = field.value.variable()
+                    && let Access::Constant(value) = self.accesses[&nesting.global(owner, variable)]
+                {
+                    field.value = value;
+                }
+            }
+        }
+    }
+
+    fn make_slots(
+        &mut self,
+        program: &mut Program,
+        nesting: &Nesting,
+        homes: &Homes,
+        timeline: &Timeline,
+        report: &mut Report,
+    ) {
+        for global in 0..nesting.count() as Global {
+            let home = homes.of(global);
+            let (until, access): (_, fn(_) -> _) = match home {
+                Home::Local => continue,
+                Home::Slot { until } => (until, Access::Slot),
+                Home::Captured { until } => (Some(until), Access::Relayed),
+            };
+            let (owner, variable) = nesting.local(global);
+            let declaration = program[owner][variable];
+            let root = match self.accesses.get(&global) {
+                Some(&Access::Constant(Value::Static { object, .. })) => {
+                    let is_ref = matches!(&program[object].contents, Contents::Record(record)
+                        if record.mutability == Mutability::Mutable && record.traced == 1);
+                    is_ref.then_some(object)
+                }
+                _ => {
+                    let (name, span) = (declaration.name, declaration.span);
+                    let contents = Contents::Slot(declaration.representation);
+                    let slot = program.statics.alloc(Static { name, span, contents });
+                    self.accesses.insert(global, access(slot));
+                    report.count(home.event());
+                    if let Some(name) = name {
+                        report.remark(span, || format!("`{name}` {}", home.reason()));
+                    }
+                    Some(slot)
+                }
+            };
+            if let Some((root, site)) = root.zip(until.and_then(|time| timeline.site_after(time))) {
+                self.clears.entry(site).or_default().push(root);
+            }
+        }
+    }
+
+    /// Where a function captures a relayed variable of an earlier chunk, has the chunk around it
+    /// load the value, and makes the function capture that.
+    fn reload_captured(&mut self, program: &mut Program, nesting: &Nesting) {
+        let mut outermost = vec![None; program.functions.len()];
+        let mut copies = HashMap::new();
+        for &function in &nesting.outside_in {
+            let Some(definition) = nesting.definition(function) else { continue };
+            if program[function].top_level {
+                continue;
+            }
+            let outer = outermost[position(definition.parent)].unwrap_or(definition);
+            outermost[position(function)] = Some(outer);
+            for index in 0..program[function].free.len() {
+                let Free { local, owner, .. } = program[function].free[index];
+                let global = nesting.global(function, local);
+                if let Some(&Access::Relayed(slot)) = self.accesses.get(&global)
+                    && owner != outer.parent
+                {
+                    let variable = *copies.entry((outer.first, global)).or_insert_with(|| {
+                        let declaration = program[function][local];
+                        let copy = program[outer.parent].variables.alloc(declaration);
+                        self.reloads.entry(outer.first).or_default().push(load(copy, slot));
+                        copy
+                    });
+                    program[function].free[index] = Free { local, owner: outer.parent, variable };
+                }
+            }
+        }
+    }
+}
+
+/// Applies a plan to one function.
+struct Rewriter<'a> {
+    plan: &'a Plan,
+    nesting: &'a Nesting,
+    owner: FunctionId,
+    function: &'a mut Function,
+    /// The new statements of the current continuation, and the slots that they have loaded.
+    statements: Vec<Statement>,
+    loaded: HashMap<Variable, Variable>,
+}
+
+impl Rewriter<'_> {
+    fn run(mut self) {
+        let mut free = take(&mut self.function.free);
+        free.retain(|free| match self.access(free.local) {
+            Some(Access::Relayed(_)) => !self.function.top_level,
+            other => other.is_none(),
+        });
+        self.function.free = free;
+        self.function.labels().for_each(|label| self.continuation(label));
+    }
+
+    fn access(&self, variable: Variable) -> Option<Access> {
+        self.plan.accesses.get(&self.nesting.global(self.owner, variable)).copied()
+    }
+
+    fn continuation(&mut self, label: ContinuationId) {
+        let mut continuation = take(&mut self.function[label]);
+        self.loaded.clear();
+        let mut unsaved = continuation.parameters.to_vec();
+        for mut statement in continuation.statements {
+            // Stores wait for the end of a run of closures, which must stay consecutive.
+            if let Operation::Closure(defined) = statement.operation {
+                self.statements
+                    .extend(self.plan.reloads.get(&defined).into_iter().flatten().cloned());
+            } else {
+                unsaved.drain(..).for_each(|variable| self.save(variable));
+            }
+            if !matches!(
+                statement.result.and_then(|result| self.access(result)),
+                Some(Access::Constant(_))
+            ) {
+                statement.operation.for_each_operand_mut(|value| self.resolve(value));
+                unsaved.extend(statement.result);
+                self.statements.push(statement);
+            }
+        }
+        unsaved.into_iter().for_each(|variable| self.save(variable));
+        continuation.transfer.for_each_operand_mut(|value| self.resolve(value));
+        if let Some(call) = continuation.transfer.call_mut()
+            && call.callee != Callee::Unknown
+        {
+            call.closure.take_if(|closure| closure.is_constant());
+        }
+        let clears = self.plan.clears.get(&(self.owner, label)).into_iter().flatten();
+        self.statements.extend(clears.map(|&root| store(root, Value::Immediate(0), false)));
+        continuation.statements = take(&mut self.statements);
+        self.function[label] = continuation;
+    }
+
+    fn save(&mut self, variable: Variable) {
+        if let Some(Access::Slot(slot) | Access::Relayed(slot)) = self.access(variable) {
+            let barrier = self.function[variable].representation == Representation::Traced;
+            self.statements.push(store(slot, variable.into(), barrier));
+        }
+    }
+
+    fn resolve(&mut self, value: &mut Value) {
+        let Value::Variable(variable) = *value else { return };
+        let slot = match self.access(variable) {
+            Some(Access::Constant(constant)) => return *value = constant,
+            Some(Access::Slot(slot)) => slot,
+            Some(Access::Relayed(slot)) if self.function.top_level => slot,
+            _ => return,
+        };
+        if !self.nesting.is_bound_in(self.nesting.global(self.owner, variable), self.owner) {
+            *value = Value::Variable(*self.loaded.entry(variable).or_insert_with(|| {
+                let copy = self.function.copy(variable);
+                self.statements.push(load(copy, slot));
+                copy
+            }));
+        }
+    }
+}
+
+/// The load counts as immutable, because a slot changes only before and after all its loads.
+fn load(result: Variable, slot: StaticId) -> Statement {
+    Statement::bind(result, Operation::select(Value::address_of(slot), 0))
+}
+
+fn store(root: StaticId, value: Value, barrier: bool) -> Statement {
+    let address = Address::field(Value::address_of(root), 0);
+    Statement::effect(Operation::Store { address, value, barrier })
+}

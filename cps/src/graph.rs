@@ -1,0 +1,153 @@
+//! Algorithms on directed graphs whose nodes are numbers. None recurses.
+
+/// A list of items for each of a range of numbers, such as the successors of each node.
+#[derive(Clone, Debug)]
+pub(crate) struct Lists<T = u32> {
+    starts: Vec<u32>,
+    items: Vec<T>,
+}
+
+impl<T: Copy> Lists<T> {
+    /// Groups items by their keys, which are below `count`. Each list keeps the given order.
+    pub fn group(count: usize, pairs: &[(u32, T)]) -> Self {
+        let mut starts = vec![0; count + 2];
+        for &(key, _) in pairs {
+            starts[key as usize + 2] += 1;
+        }
+        for key in 2..starts.len() {
+            starts[key] += starts[key - 1];
+        }
+        let mut items: Vec<T> = pairs.iter().map(|&(_, item)| item).collect();
+        for &(key, item) in pairs {
+            let next = &mut starts[key as usize + 1];
+            items[*next as usize] = item;
+            *next += 1;
+        }
+        starts.pop();
+        Self { starts, items }
+    }
+
+    pub fn count(&self) -> usize {
+        self.starts.len() - 1
+    }
+
+    pub fn of(&self, key: usize) -> &[T] {
+        &self.items[self.starts[key] as usize..self.starts[key + 1] as usize]
+    }
+}
+
+/// The nodes that node 0 reaches, in reverse postorder. Where there is a choice, a node's earlier
+/// successors come first.
+pub(crate) fn reverse_postorder(successors: &Lists) -> Vec<u32> {
+    let mut seen = vec![false; successors.count()];
+    let mut order = Vec::with_capacity(successors.count());
+    let mut stack = vec![(0, successors.of(0))];
+    seen[0] = true;
+    while let Some((node, remaining)) = stack.last_mut() {
+        if let Some(&next) = remaining.split_off_last() {
+            if !std::mem::replace(&mut seen[next as usize], true) {
+                stack.push((next, successors.of(next as usize)));
+            }
+        } else {
+            order.push(*node);
+            stack.pop();
+        }
+    }
+    order.reverse();
+    order
+}
+
+/// The immediate dominator of each node; node 0 is its own. The nodes must be numbered in reverse
+/// postorder, and each list of predecessors must be in increasing order.
+///
+/// This is the iteration of Cooper, Harvey and Kennedy. Taking the latest predecessor first makes
+/// one walk up the tree serve a whole chain of them, as when many checks share one handler.
+pub(crate) fn immediate_dominators(predecessors: &Lists) -> Vec<u32> {
+    const UNKNOWN: u32 = u32::MAX;
+    let mut dominators = vec![UNKNOWN; predecessors.count()];
+    dominators[0] = 0;
+    let has_loop = (0..predecessors.count())
+        .any(|node| predecessors.of(node).last().is_some_and(|&last| last as usize >= node));
+    loop {
+        let mut changed = false;
+        for node in 1..predecessors.count() {
+            let known = predecessors.of(node).iter().rev().copied();
+            let common = known
+                .filter(|&predecessor| dominators[predecessor as usize] != UNKNOWN)
+                .reduce(|left, right| common_ancestor(&dominators, left, right))
+                .expect("a node comes after one of its predecessors");
+            changed |= std::mem::replace(&mut dominators[node], common) != common;
+        }
+        if !(changed && has_loop) {
+            return dominators;
+        }
+    }
+}
+
+/// The nearest common ancestor in a tree whose parents have smaller numbers than their children.
+fn common_ancestor(parents: &[u32], mut left: u32, mut right: u32) -> u32 {
+    while left != right && left != 0 && right != 0 {
+        if left > right {
+            left = parents[left as usize];
+        } else {
+            right = parents[right as usize];
+        }
+    }
+    left.min(right)
+}
+
+/// The strongly connected components, each after those that it reaches, by Tarjan's algorithm.
+/// The members of each are in increasing order.
+pub(crate) fn components(successors: &Lists) -> Vec<Vec<u32>> {
+    const UNSEEN: u32 = 0;
+    const FINISHED: u32 = u32::MAX;
+    let mut lowest = vec![UNSEEN; successors.count()];
+    let (mut components, mut open, mut path) = (Vec::new(), Vec::new(), Vec::new());
+    for root in 0..successors.count() as u32 {
+        let mut entering = (lowest[root as usize] == UNSEEN).then_some(root);
+        loop {
+            if let Some(node) = entering.take() {
+                open.push(node);
+                lowest[node as usize] = open.len() as u32;
+                path.push((node as usize, open.len() as u32, successors.of(node as usize)));
+            }
+            let Some((node, height, remaining)) = path.last_mut() else { break };
+            match remaining.first() {
+                Some(&next) if lowest[next as usize] == UNSEEN => entering = Some(next),
+                Some(&next) => {
+                    lowest[*node] = lowest[*node].min(lowest[next as usize]);
+                    remaining.split_off_first();
+                }
+                None => {
+                    if lowest[*node] == *height {
+                        let mut members = open.split_off(*height as usize - 1);
+                        members.iter().for_each(|&member| lowest[member as usize] = FINISHED);
+                        members.sort_unstable();
+                        components.push(members);
+                    }
+                    path.pop();
+                }
+            }
+        }
+    }
+    components
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_loop_with_two_entries_is_dominated_from_outside() {
+        let edges = [(0, 1), (0, 2), (1, 2), (2, 1), (2, 3)];
+        assert_eq!(reverse_postorder(&Lists::group(5, &edges)), [0, 2, 1, 3]);
+        let reversed = edges.map(|(source, target)| (target, source));
+        assert_eq!(immediate_dominators(&Lists::group(4, &reversed)), [0, 0, 0, 2]);
+    }
+
+    #[test]
+    fn components_come_after_what_they_reach() {
+        let edges = [(0, 1), (1, 2), (2, 1), (2, 3), (4, 4), (4, 0)];
+        assert_eq!(components(&Lists::group(5, &edges)), [vec![3], vec![1, 2], vec![0], vec![4]]);
+    }
+}

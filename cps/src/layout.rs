@@ -1,0 +1,189 @@
+//! Layout: the representation of each type, and the place of each field.
+//!
+//! A record has its traced fields first, then the others by falling size, so nothing needs padding
+//! but the end. The layout depends on the fields' representations alone, which is what lets shared
+//! polymorphic code and specialised code exchange values.
+
+use std::cmp::Reverse;
+
+use flint_ir::{DatatypeId, IntWidth, Type, TypeId, TypeList, Types};
+use smallvec::SmallVec;
+
+use crate::{Declaration, Field, Mutability, Record, Representation, Value, position};
+
+/// The most words in a record, and the most constructors with fields: what a header can hold.
+pub(crate) const HEADER_LIMIT: usize = u16::MAX as usize;
+
+/// How many constructors the spare bits of a pointer can tell apart.
+const POINTER_TAGS: u32 = 4;
+
+/// A type with more nodes than this counts as unbounded. So does every recursive type, therefore.
+const BOUNDED_NODES: u32 = 32;
+
+/// Where the fields of a record lie.
+pub(crate) struct RecordLayout {
+    /// For each field, in the order in which they were given.
+    pub offsets: SmallVec<[u32; 8]>,
+    traced: usize,
+    pub words: usize,
+}
+
+impl RecordLayout {
+    /// Traced fields keep their order, so a closure's code addresses stay in front.
+    pub fn new(fields: impl IntoIterator<Item = Representation>) -> Self {
+        let mut fields: SmallVec<[_; 8]> = fields.into_iter().enumerate().collect();
+        let is_raw = |field| field != Representation::Traced;
+        fields.sort_by_key(|&(_, field)| (is_raw(field), Reverse(field.bytes())));
+        let mut offsets = smallvec::smallvec![0; fields.len()];
+        let mut end = 0;
+        for &(index, field) in &fields {
+            offsets[index] = end;
+            end += field.bytes();
+        }
+        let traced = fields.partition_point(|&(_, field)| !is_raw(field));
+        Self { offsets, traced, words: end.div_ceil(8) as usize }
+    }
+
+    /// An immutable record with these values in its fields, unless it exceeds [`HEADER_LIMIT`].
+    pub fn record(&self, values: impl IntoIterator<Item = Value>) -> Option<Record> {
+        let fields = self.offsets.iter().zip(values);
+        let mut fields: Vec<_> = fields.map(|(&offset, value)| Field { offset, value }).collect();
+        fields.sort_unstable_by_key(|field| field.offset);
+        let words = u16::try_from(self.words).ok()?;
+        let traced = self.traced as u16;
+        Some(Record { words, traced, tag: 0, mutability: Mutability::Immutable, fields })
+    }
+}
+
+/// How one constructor's values look.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Variant {
+    /// It has no fields, and is this integer or immediate.
+    Constant(Value),
+    /// It is a record. The number counts the constructors before it that are records too.
+    Block(u32),
+}
+
+/// How the constructors of a datatype are told apart.
+pub(crate) struct DataLayout {
+    pub representation: Representation,
+    pub variants: Vec<Variant>,
+    /// How many variants are blocks.
+    pub blocks: u32,
+}
+
+impl DataLayout {
+    /// Whether the pointer says which block it points to. If not, the header does.
+    pub fn tags_pointers(&self) -> bool {
+        self.blocks <= POINTER_TAGS
+    }
+
+    pub fn pointer_tag(&self, block: u32) -> u8 {
+        if self.tags_pointers() { block as u8 } else { 0 }
+    }
+}
+
+/// The layouts of one program's types.
+pub(crate) struct Layouts<'a> {
+    types: &'a Types,
+    datatypes: Vec<DataLayout>,
+}
+
+impl<'a> Layouts<'a> {
+    /// Unless code `is_shared` between types, nothing needs an enumeration to be a traced word. It
+    /// is then a narrow integer, which packs in arrays and is no root.
+    pub fn new(types: &'a Types, is_shared: bool) -> Self {
+        let datatypes = types.datatypes().map(|(_, datatype)| {
+            let fits_a_byte = datatype.constructors.len() <= i8::MAX as usize;
+            let width = if fits_a_byte { IntWidth::W8 } else { IntWidth::W32 };
+            let is_raw = !is_shared && datatype.is_enumeration();
+            let (mut constants, mut blocks) = (0, 0);
+            let variants = datatype.constructors.iter().map(|constructor| {
+                if constructor.fields != TypeList::EMPTY {
+                    blocks += 1;
+                    return Variant::Block(blocks - 1);
+                }
+                constants += 1;
+                Variant::Constant(match is_raw {
+                    true => Value::Int(width, constants - 1),
+                    false => Value::Immediate(2 * constants - 1),
+                })
+            });
+            let variants = variants.collect();
+            let representation =
+                if is_raw { Representation::Int(width) } else { Representation::Traced };
+            DataLayout { representation, variants, blocks }
+        });
+        Self { types, datatypes: datatypes.collect() }
+    }
+
+    /// A type variable is traced, because only those of kind `box` remain.
+    pub fn representation(&self, ty: TypeId) -> Representation {
+        match self.types[ty] {
+            Type::Int(width) => Representation::Int(width),
+            Type::Real(width) => Representation::Real(width),
+            Type::Data(datatype, _) => self.datatype(datatype).representation,
+            // An erased abstraction is its value, or a record if it has several.
+            Type::Forall { results, .. } if self.types[results].len() == 1 => {
+                self.representation(self.types[results][0])
+            }
+            _ => Representation::Traced,
+        }
+    }
+
+    pub fn representations(&self, list: TypeList) -> impl Iterator<Item = Representation> {
+        self.types[list].iter().map(|&ty| self.representation(ty))
+    }
+
+    pub fn datatype(&self, datatype: DatatypeId) -> &DataLayout {
+        &self.datatypes[position(datatype)]
+    }
+
+    /// Whether a value of this type can point into the heap.
+    pub fn may_be_pointer(&self, ty: TypeId) -> bool {
+        match self.types[ty] {
+            Type::Data(datatype, _) => self.datatype(datatype).blocks > 0,
+            _ => ty != TypeId::UNIT && self.representation(ty) == Representation::Traced,
+        }
+    }
+
+    /// Whether a type's values keep only a bounded amount of memory alive. A type variable is
+    /// bounded only inside a datatype, whose arguments are checked in its place.
+    fn is_bounded(&self, ty: TypeId, fuel: &mut u32) -> bool {
+        let Some(left) = fuel.checked_sub(1) else { return false };
+        *fuel = left;
+        let types = self.types;
+        match types[ty] {
+            Type::Int(_) | Type::Real(_) | Type::Tag(_) => true,
+            Type::Ref(contents) => self.is_bounded(contents, fuel),
+            Type::Record(fields) => types[fields].iter().all(|&field| self.is_bounded(field, fuel)),
+            Type::Data(datatype, _) if self.datatype(datatype).blocks == 0 => true,
+            Type::Data(datatype, arguments) => {
+                let constructors = types[datatype].constructors.iter();
+                let fields = constructors.flat_map(|constructor| &types[constructor.fields]);
+                let fields = fields.filter(|&&field| !matches!(types[field], Type::Variable(_)));
+                types[arguments].iter().chain(fields).all(|&part| self.is_bounded(part, fuel))
+            }
+            _ => false,
+        }
+    }
+
+    /// What is left of a variable's declaration once its type is erased.
+    pub fn erase(&self, declaration: &flint_ir::Declaration) -> Declaration {
+        let product = match self.types[declaration.ty] {
+            Type::Record(fields) => fields != TypeList::EMPTY,
+            Type::Data(datatype, _) => {
+                matches!(self.datatype(datatype).variants[..], [Variant::Block(_)])
+            }
+            _ => false,
+        };
+        Declaration {
+            name: Some(declaration.name),
+            span: declaration.span,
+            representation: self.representation(declaration.ty),
+            bounded: self.is_bounded(declaration.ty, &mut { BOUNDED_NODES }),
+            product,
+            is_length: false,
+        }
+    }
+}

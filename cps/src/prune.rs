@@ -1,0 +1,93 @@
+//! Drops the functions and the static data that nothing reaches.
+//!
+//! Most of them are the static closures of functions that are only ever called directly.
+
+use std::mem::take;
+
+use flint_ir::{Diagnostic, Pass, Report};
+use la_arena::{Arena, Idx};
+
+use crate::{Callee, Contents, Program, Value, id, parallel, position};
+
+/// Drops unused functions and static data.
+#[derive(Clone, Copy, Debug)]
+pub struct Prune;
+
+impl Pass<Program> for Prune {
+    fn name(&self) -> &'static str {
+        "prune"
+    }
+
+    fn description(&self) -> &'static str {
+        "drop the functions and the static data that nothing reaches"
+    }
+
+    fn run(&self, program: &mut Program, report: &mut Report) -> Result<(), Diagnostic> {
+        program.require_closed(self.name())?;
+        let (live_functions, live_statics) = mark(program);
+        let dead = |live: &[bool]| live.iter().filter(|&&is_live| !is_live).count() as u64;
+        report.add("functions dropped", dead(&live_functions));
+        report.add("statics dropped", dead(&live_statics));
+
+        let functions = compact(&mut program.functions, &live_functions);
+        let statics = compact(&mut program.statics, &live_statics);
+        let rename = |value: &mut Value| match value {
+            Value::Code(function) => *function = functions[position(*function)],
+            Value::Static { object, .. } => *object = statics[position(*object)],
+            _ => {}
+        };
+        program.main = functions[position(program.main)];
+        for object in program.statics.values_mut() {
+            if let Contents::Record(record) = &mut object.contents {
+                record.fields.iter_mut().for_each(|field| rename(&mut field.value));
+            }
+        }
+        parallel::for_each(&mut program.functions, |_, function| {
+            function.for_each_operand_mut(rename);
+            for call in function.continuations.values_mut().filter_map(|k| k.transfer.call_mut()) {
+                if let Callee::Known(callee) = &mut call.callee {
+                    *callee = functions[position(*callee)];
+                }
+            }
+        });
+        Ok(())
+    }
+}
+
+fn mark(program: &Program) -> (Vec<bool>, Vec<bool>) {
+    let mut functions = vec![false; program.functions.len()];
+    let mut statics = vec![false; program.statics.len()];
+    let is_new = |mark: &mut bool| !std::mem::replace(mark, true);
+    let mut pending = vec![Value::Code(program.main)];
+    while let Some(value) = pending.pop() {
+        match value {
+            Value::Code(function) if is_new(&mut functions[position(function)]) => {
+                for continuation in program[function].continuations.values() {
+                    continuation.for_each_operand(|value| {
+                        if let Value::Code(_) | Value::Static { .. } = value {
+                            pending.push(value);
+                        }
+                    });
+                    if let Some(Callee::Known(callee)) =
+                        continuation.transfer.call().map(|call| call.callee)
+                    {
+                        pending.push(Value::Code(callee));
+                    }
+                }
+            }
+            Value::Static { object, .. } if is_new(&mut statics[position(object)]) => {
+                if let Contents::Record(record) = &program[object].contents {
+                    pending.extend(record.fields.iter().map(|field| field.value));
+                }
+            }
+            _ => {}
+        }
+    }
+    (functions, statics)
+}
+
+/// Keeps the live nodes in their order, and gives the new id of each.
+fn compact<T>(arena: &mut Arena<T>, live: &[bool]) -> Vec<Idx<T>> {
+    let nodes = take(arena).into_iter().zip(live);
+    nodes.map(|((_, node), &is_live)| if is_live { arena.alloc(node) } else { id(0) }).collect()
+}
