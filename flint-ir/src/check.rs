@@ -25,6 +25,7 @@ use crate::{
 /// At the first term that breaks a rule. The notes show the term, and both types of a mismatch.
 #[allow(clippy::result_large_err, reason = "it is returned once, as every pass returns its error")]
 pub fn check(program: &Program) -> Result<(), Diagnostic> {
+    let start = program.sources.files().next().map_or(Span::NONE, |file| file.span(0..0));
     let mut checker = Checker {
         program,
         formation: Formation::new(program.types.clone()),
@@ -34,7 +35,7 @@ pub fn check(program: &Program) -> Result<(), Diagnostic> {
         owned_functions: vec![false; program.functions.len()],
         parameter_names: Vec::new(),
         is_inert: false,
-        site: Site { variables: &[], term: &program[program.main].tail, span: Span::NONE },
+        site: Site { variables: &[], term: &program[program.main].tail, span: start },
     };
     checker.body(&[], program.main, None).map_err(|error| *error)
 }

@@ -14,7 +14,9 @@ mod check;
 mod constant;
 mod diagnostic;
 mod effects;
+mod evaluate;
 mod interner;
+mod interpreter;
 mod name;
 mod pass;
 mod primitive;
@@ -32,6 +34,10 @@ pub use check::check;
 pub use constant::{BuiltinException, Constant, Constants, Literal};
 pub use diagnostic::{Diagnostic, Severity};
 pub use effects::Effects;
+pub use evaluate::{Evaluation, evaluate};
+pub use interpreter::{
+    CapturingHost, Ending, Errno, Host, Interpreter, Outcome, SystemHost, interpret,
+};
 pub use name::Name;
 pub use pass::{Pass, Remark, Report};
 pub use primitive::{Class, MAXIMUM_LENGTH, Primitive, Signature, Slot};

@@ -141,15 +141,15 @@ fn arms_are_exhaustive_and_distinct() {
         "switch 1 { 1i8 => 1 | _ => 2 }",
         "switch 1n { _ => 2 }",
     ]), @"
-    this switch needs a default arm
+    <text>:1:1: this switch needs a default arm
           in: switch true { | true => ... }
-    two arms of this switch match the same value
+    <text>:1:1: two arms of this switch match the same value
           in: switch true { | true => ... | true => ... }
-    this switch needs a default arm
+    <text>:1:1: this switch needs a default arm
           in: switch 1 { | 1 => ... }
-    a value of type `int` cannot be matched against `1i8`
+    <text>:1:1: a value of type `int` cannot be matched against `1i8`
           in: switch 1 { | 1i8 => ... | _ => ... }
-    a value of type `intinf` cannot be switched on
+    <text>:1:1: a value of type `intinf` cannot be switched on
           in: switch 1n { | _ => ... }
     ");
 }
@@ -185,13 +185,13 @@ fn broken_structure_is_reported() {
           in: let y = x
     <text>:1:5: `x` is bound twice
           in: let x = 1
-    a body has two owners
+    <text>:1:1: a body has two owners
           in: try ... handle e => ...
     <text>:1:5: `x` is declared at depth 1, but bound at 0
           in: let x = 1
     <text>:1:4: `f` has the type `fn('a'') -> int`, in which a type variable is not in scope
           in: fn f() -> int = ...
-    this term cannot be a tail
+    <text>:1:1: this term cannot be a tail
           in: do {}
     ");
 }

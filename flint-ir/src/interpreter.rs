@@ -1,0 +1,146 @@
+//! The reference interpreter, which defines what a program means.
+//!
+//! `code` erases the types and gives each variable a slot, once. `machine` runs the result on a
+//! stack of its own, so tail calls take no space and deep recursion needs no native stack. The
+//! outside world is behind a [`Host`]. Where native code would be undefined, the interpreter stops
+//! and says why.
+
+mod code;
+mod foreign;
+mod host;
+mod machine;
+mod render;
+mod state;
+
+use std::fmt;
+
+pub use self::host::{CapturingHost, Errno, Host, SystemHost};
+use crate::{Diagnostic, Program, Span};
+
+/// Runs a program with no input and no files, and captures what it does.
+///
+/// ```
+/// let program = flint_ir::parse(r#"let _ = sys.write_string(1, "hello", 0, 4)  add(1, 2)"#)?;
+/// let outcome = flint_ir::interpret(&program);
+/// assert_eq!(outcome.stdout, b"hell");
+/// assert_eq!(outcome.ending.to_string(), "returned 3");
+/// # Ok::<(), flint_ir::ParseError>(())
+/// ```
+pub fn interpret(program: &Program) -> Outcome {
+    Interpreter::new(program).capture(CapturingHost::default())
+}
+
+/// The settings for running one program.
+#[derive(Clone, Copy, Debug)]
+pub struct Interpreter<'a> {
+    program: &'a Program,
+    fuel: u64,
+}
+
+impl<'a> Interpreter<'a> {
+    /// An interpreter with no limit on fuel.
+    pub fn new(program: &'a Program) -> Self {
+        Self { program, fuel: u64::MAX }
+    }
+
+    /// Stops the program after this many calls.
+    #[must_use]
+    pub fn with_fuel(self, fuel: u64) -> Self {
+        Self { fuel, ..self }
+    }
+
+    /// Checks the program and runs it. As in native code, output buffers are written at the end,
+    /// and then an uncaught exception is reported on the host's standard error.
+    pub fn run(&self, host: &mut dyn Host) -> Ending {
+        match crate::check(self.program) {
+            Ok(()) => machine::run(&code::compile(self.program), self.fuel, host),
+            Err(error) => Ending::Stuck(Box::new(error)),
+        }
+    }
+
+    /// [Runs](Self::run) the program, and gives all that can be seen of the run.
+    pub fn capture(&self, mut host: CapturingHost) -> Outcome {
+        let ending = self.run(&mut host);
+        Outcome { stdout: host.stdout, stderr: host.stderr, ending }
+    }
+}
+
+/// All that can be seen of a run. A pass must keep it the same.
+#[derive(Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Outcome {
+    /// What was written to standard output.
+    pub stdout: Vec<u8>,
+    /// What was written to standard error.
+    pub stderr: Vec<u8>,
+    /// How the run ended.
+    pub ending: Ending,
+}
+
+impl Outcome {
+    /// The [status](Ending::exit_status) of the ending.
+    pub fn exit_status(&self) -> u8 {
+        self.ending.exit_status()
+    }
+}
+
+impl fmt::Debug for Outcome {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("Outcome")
+            .field("stdout", &format_args!("\"{}\"", self.stdout.escape_ascii()))
+            .field("stderr", &format_args!("\"{}\"", self.stderr.escape_ascii()))
+            .field("ending", &self.ending)
+            .finish()
+    }
+}
+
+/// How a run ended.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Ending {
+    /// The program returned these values, shown to a bounded size.
+    Returned(Vec<String>),
+    /// It exited with this status.
+    Exited(u8),
+    /// It did not handle an exception with this name.
+    Raised(String),
+    /// It made more calls than it had fuel for.
+    OutOfFuel,
+    /// The interpreter could not go on. The program is ill typed, broke a precondition, reached
+    /// `unreachable`, ran out of memory, or needs something that only native code has.
+    Stuck(Box<Diagnostic>),
+}
+
+impl Ending {
+    /// The status that a process would exit with.
+    pub fn exit_status(&self) -> u8 {
+        match *self {
+            Self::Returned(_) => 0,
+            Self::Exited(status) => status,
+            Self::Raised(_) | Self::OutOfFuel | Self::Stuck(_) => 1,
+        }
+    }
+
+    /// Whether the program ran to an end of its own, so that native code must end the same way.
+    pub fn is_complete(&self) -> bool {
+        !matches!(self, Self::OutOfFuel | Self::Stuck(_))
+    }
+
+    fn stuck(span: Span, message: impl Into<String>) -> Self {
+        Self::Stuck(Box::new(Diagnostic::error(span, message)))
+    }
+}
+
+impl fmt::Display for Ending {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Returned(values) if values.is_empty() => write!(formatter, "returned"),
+            Self::Returned(values) => write!(formatter, "returned {}", values.join(", ")),
+            Self::Exited(status) => write!(formatter, "exited with status {status}"),
+            Self::Raised(name) => write!(formatter, "raised {name}"),
+            Self::OutOfFuel => write!(formatter, "ran out of fuel"),
+            Self::Stuck(error) => write!(formatter, "{}", error.message),
+        }
+    }
+}

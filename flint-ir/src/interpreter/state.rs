@@ -1,0 +1,228 @@
+//! The primitives that touch mutable state or the outside world.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use super::{Ending, Errno, Host, foreign};
+use crate::evaluate::real::Rounding;
+use crate::evaluate::value::{Elements, Sequence, Value, in_bounds};
+use crate::evaluate::{Trap, compute, load};
+use crate::{BuiltinException, MAXIMUM_LENGTH, Primitive, TypeId};
+
+/// How many bytes at the start of an output buffer count its pending ones.
+const BUFFER_HEADER: usize = 8;
+
+/// Why a primitive gives no value.
+pub(super) enum Halt {
+    Trap(Trap),
+    Exit(u8),
+}
+
+impl From<Trap> for Halt {
+    fn from(trap: Trap) -> Self {
+        Self::Trap(trap)
+    }
+}
+
+pub(super) struct State<'a> {
+    host: &'a mut dyn Host,
+    rounding: Rounding,
+    /// The open output buffers, each with its descriptor.
+    buffers: Vec<(i64, Rc<Sequence>)>,
+}
+
+impl<'a> State<'a> {
+    pub(super) fn new(host: &'a mut dyn Host) -> Self {
+        Self { host, rounding: Rounding::Nearest, buffers: Vec::new() }
+    }
+
+    /// A primitive with no result gives the empty record.
+    #[inline(always)]
+    pub(super) fn apply(
+        &mut self,
+        primitive: Primitive,
+        target: TypeId,
+        operands: &[&Value],
+    ) -> Result<Value, Halt> {
+        use Primitive as P;
+        match primitive {
+            P::RefNew => Ok(Value::Ref(Rc::new(RefCell::new(operands[0].clone())))),
+            P::RefGet => Ok(operands[0].cell().borrow().clone()),
+            P::RefSet => {
+                operands[0].cell().replace(operands[1].clone());
+                Ok(Value::Unit)
+            }
+            P::TagNew => Ok(Value::Tag(Rc::new(operands[0].bytes().to_vec()))),
+            P::ArrayNew
+            | P::ArrayAllocate
+            | P::ArrayGet
+            | P::ArraySet
+            | P::ArrayGetUnchecked
+            | P::ArraySetUnchecked
+            | P::ArrayCopy
+            | P::ArrayCopyVector
+            | P::ArrayFreeze
+            | P::BytesLoad
+            | P::BytesStore => Ok(array(primitive, target, operands)?),
+            P::SetRoundingMode
+            | P::GetRoundingMode
+            | P::SystemOpen
+            | P::SystemClose
+            | P::SystemRead
+            | P::SystemWrite
+            | P::SystemWriteString
+            | P::SystemBufferOpen
+            | P::SystemBufferClose
+            | P::SystemExit
+            | P::SystemArguments
+            | P::SystemEnvironment
+            | P::SystemErrorMessage
+            | P::SystemMeasure
+            | P::SystemCollect
+            | P::Foreign { .. } => self.system(primitive, target, operands),
+            _ => Ok(compute(primitive, target, self.rounding, operands)?),
+        }
+    }
+
+    /// Does what the runtime does however a program ends.
+    pub(super) fn finish(&mut self, ending: &Ending) {
+        for (descriptor, buffer) in std::mem::take(&mut self.buffers) {
+            let bytes = buffer.bytes();
+            let count = load(TypeId::INT, &bytes, 0).map_or(0, |count| count.as_int() as usize);
+            let pending = &bytes[BUFFER_HEADER..];
+            self.write_all(descriptor, &pending[..count.min(pending.len())]);
+        }
+        if let Ending::Raised(name) = ending {
+            self.write_all(2, format!("unhandled exception: {name}\n").as_bytes());
+        }
+    }
+
+    /// The program is over, so there is nobody to tell of a failure.
+    fn write_all(&mut self, descriptor: i64, mut bytes: &[u8]) {
+        while !bytes.is_empty()
+            && let Ok(written @ 1..) = self.host.write(descriptor, bytes)
+        {
+            bytes = &bytes[written..];
+        }
+    }
+
+    fn system(
+        &mut self,
+        primitive: Primitive,
+        target: TypeId,
+        operands: &[&Value],
+    ) -> Result<Value, Halt> {
+        use Primitive as P;
+        let status = |result: Result<i64, Errno>| {
+            Value::int(result.unwrap_or_else(|errno| -i64::from(errno.0)))
+        };
+        let strings = |strings: Vec<Vec<u8>>| {
+            let terminated = strings.into_iter().flat_map(|string| string.into_iter().chain([0]));
+            Value::string(terminated.collect::<Vec<_>>())
+        };
+        Ok(match (primitive, operands) {
+            (P::SetRoundingMode, [mode]) => {
+                self.rounding = Rounding::ALL[mode.as_int() as usize % Rounding::ALL.len()];
+                Value::Unit
+            }
+            (P::GetRoundingMode, []) => Value::int(self.rounding as i64),
+            (P::SystemOpen, [path, flags, mode]) => {
+                status(self.host.open(&path.bytes(), flags.as_int() as u32, mode.as_int() as u32))
+            }
+            (P::SystemClose, [descriptor]) => {
+                status(self.host.close(descriptor.as_int()).map(|()| 0))
+            }
+            (P::SystemRead, [descriptor, array, from, count]) => {
+                let mut bytes = array.sequence().bytes_mut()?;
+                let range = in_bounds(from.as_int(), count.as_int(), bytes.len())?;
+                status(
+                    self.host.read(descriptor.as_int(), &mut bytes[range]).map(|read| read as i64),
+                )
+            }
+            (P::SystemWrite | P::SystemWriteString, [descriptor, source, from, count]) => {
+                let bytes = source.bytes();
+                let range = in_bounds(from.as_int(), count.as_int(), bytes.len())?;
+                status(
+                    self.host.write(descriptor.as_int(), &bytes[range]).map(|count| count as i64),
+                )
+            }
+            (P::SystemBufferOpen, [descriptor, capacity]) => {
+                let capacity = length(capacity).map_err(|_| Trap::OutOfMemory)?;
+                let buffer = Sequence::new(Elements::Bytes(vec![0; BUFFER_HEADER + capacity]));
+                self.buffers.push((descriptor.as_int(), Rc::clone(&buffer)));
+                Value::Array(buffer)
+            }
+            (P::SystemBufferClose, [buffer]) => {
+                self.buffers.retain(|(_, open)| !Rc::ptr_eq(open, buffer.sequence()));
+                Value::Unit
+            }
+            (P::SystemExit, [status]) => return Err(Halt::Exit(status.as_int() as u8)),
+            (P::SystemArguments, []) => strings(self.host.arguments()),
+            (P::SystemEnvironment, []) => strings(self.host.environment()),
+            (P::SystemErrorMessage, [errno]) => {
+                Value::string(Errno(errno.as_int() as i32).to_string())
+            }
+            (P::SystemMeasure, [which]) => Value::int(self.host.measure(which.as_int())),
+            (P::SystemCollect, []) => Value::Unit,
+            (P::Foreign { symbol, .. }, [Value::Int(_, status)]) if symbol.as_str() == "_exit" => {
+                self.buffers.clear();
+                return Err(Halt::Exit(*status as u8));
+            }
+            (P::Foreign { symbol, .. }, _) => {
+                let is_as_declared = |result: &Value| {
+                    target == TypeId::UNIT || result.literal().is_some_and(|it| it.ty() == target)
+                };
+                foreign::call(symbol.as_str(), operands, self.rounding, self.host)
+                    .filter(is_as_declared)
+                    .ok_or(Trap::Unsupported)?
+            }
+            _ => return Err(Trap::Unsupported.into()),
+        })
+    }
+}
+
+fn array(primitive: Primitive, target: TypeId, operands: &[&Value]) -> Result<Value, Trap> {
+    use Primitive as P;
+    let index = |array: &Value, index: &Value| match primitive {
+        P::ArrayGet | P::ArraySet => array.sequence().checked_index(index),
+        _ => Ok(in_bounds(index.as_int(), 1, array.sequence().length())?.start),
+    };
+    match (primitive, operands) {
+        (P::ArrayNew | P::ArrayAllocate, [count, element @ ..]) => {
+            let array = Sequence::new(Elements::Unwritten(length(count)?));
+            element.iter().try_for_each(|element| array.fill(0..array.length(), element))?;
+            return Ok(Value::Array(array));
+        }
+        (P::ArrayGet | P::ArrayGetUnchecked, [array, at]) => {
+            return array.sequence().get(index(array, at)?);
+        }
+        (P::ArrayFreeze, [array]) => {
+            array.sequence().freeze();
+            return Ok(Value::Vector(Rc::clone(array.sequence())));
+        }
+        (P::BytesLoad, [array, offset]) => return load(target, &array.bytes(), offset.as_int()),
+        (P::ArraySet | P::ArraySetUnchecked, [array, at, element]) => {
+            let at = index(array, at)?;
+            array.sequence().fill(at..at + 1, element)?;
+        }
+        (P::ArrayCopy | P::ArrayCopyVector, [array, at, source, from, count]) => {
+            let (array, source) = (array.sequence(), source.sequence());
+            let at = in_bounds(at.as_int(), count.as_int(), array.length())?.start;
+            array.copy(at, source, in_bounds(from.as_int(), count.as_int(), source.length())?)?;
+        }
+        (P::BytesStore, [array, offset, number]) => {
+            let ((bits, size), mut bytes) = (number.encoding(), array.sequence().bytes_mut()?);
+            let range = in_bounds(offset.as_int(), size as i64, bytes.len())?;
+            bytes[range].copy_from_slice(&bits.to_le_bytes()[..size]);
+        }
+        _ => return Err(Trap::Unsupported),
+    }
+    Ok(Value::Unit)
+}
+
+fn length(value: &Value) -> Result<usize, Trap> {
+    match value.as_int() as u64 {
+        length @ ..=MAXIMUM_LENGTH => Ok(length as usize),
+        _ => Err(Trap::Raises(BuiltinException::Size)),
+    }
+}
