@@ -17,9 +17,9 @@
 //! ```
 
 use crate::{
-    Atom, Binder, Binding, Body, BodyId, Declaration, Depth, Function, FunctionId, Inlining, Kind,
-    Name, Operation, Primitive, Program, Span, Term, Type, TypeId, TypeParameter, Variable,
-    Variables,
+    Atom, Binder, Binding, Body, BodyId, Constraint, Declaration, Depth, Function, FunctionId,
+    Inlining, Kind, Name, Operation, Primitive, Program, Span, Term, Type, TypeId, TypeParameter,
+    Variable, Variables,
 };
 
 /// Appends code to a program.
@@ -57,6 +57,12 @@ impl<'program> Builder<'program> {
     /// The least kind of a type that is written here.
     pub fn kind_of(&self, ty: TypeId) -> Kind {
         self.program.types.kind(ty, &self.binders)
+    }
+
+    /// What is known of a type that is written here, if it is a variable.
+    pub fn constraint_of(&self, ty: TypeId) -> Option<Constraint> {
+        let Type::Variable(variable) = self.program.types[ty] else { return None };
+        Some(self.program.types.constraint(variable, &self.binders))
     }
 
     /// A new variable for the caller to bind at this depth.
@@ -162,8 +168,7 @@ impl<'program> Builder<'program> {
 
     /// Goes under the binder of an abstraction, in order to write its body.
     pub fn enter_binder(&mut self, parameters: &[TypeParameter]) {
-        let constraints: Vec<_> = parameters.iter().map(|parameter| parameter.constraint).collect();
-        self.binders.push(self.program.types.binder(&constraints));
+        self.binders.push(self.program.types.binder_of(parameters));
     }
 
     /// Comes out from under the innermost binder.

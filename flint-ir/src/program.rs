@@ -99,10 +99,7 @@ impl Program {
                 .collect(),
             Term::Instantiate { abstraction, types } => {
                 let abstraction = self.type_at(*abstraction, depth);
-                let Type::Forall { results, .. } = self.types[abstraction] else {
-                    panic!("only an abstraction takes types, not {:?}", self.types[abstraction]);
-                };
-                let results = self.types.instantiate(results, *types);
+                let results = self.types.instance(abstraction, *types);
                 self.types.to_vec(results)
             }
             Term::Switch { .. }

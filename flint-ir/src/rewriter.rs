@@ -326,6 +326,14 @@ impl Rewriter<'_> {
         variable
     }
 
+    /// Prepares a variable of the new code to be bound further out, at `depth`, where its type
+    /// must be in scope.
+    pub fn hoist(&mut self, variable: Variable, depth: Depth) {
+        let ty = self.program.type_at(variable.into(), depth);
+        let declaration = &mut self.program[variable];
+        (declaration.ty, declaration.depth) = (ty, depth);
+    }
+
     fn is_copying(&self) -> bool {
         self.overwritten.is_some()
     }

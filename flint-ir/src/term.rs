@@ -229,7 +229,7 @@ pub enum Pattern {
 }
 
 /// A parameter of an abstraction.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct TypeParameter {
     /// The name in the source, without quotes.
     pub name: Name,

@@ -16,7 +16,7 @@ use smallvec::SmallVec;
 use self::substitution::Substitutions;
 pub use self::substitution::{Depth, Placed, Substitution};
 use crate::interner::Interner;
-use crate::{Name, Span};
+use crate::{Name, Span, TypeParameter};
 
 /// A type in a [`Types`] table.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -323,6 +323,12 @@ impl Types {
         Binder(self.binders.intern(constraints, || constraints.into()))
     }
 
+    /// The binder of an abstraction over `parameters`.
+    pub fn binder_of(&mut self, parameters: &[TypeParameter]) -> Binder {
+        let constraints: Vec<_> = parameters.iter().map(|parameter| parameter.constraint).collect();
+        self.binder(&constraints)
+    }
+
     /// A copy of a list, for use while the table grows.
     pub fn to_vec(&self, list: TypeList) -> TypeVec {
         self[list].into()
@@ -374,6 +380,11 @@ impl Types {
     /// How many types the table holds: the bound on [`TypeId::index`].
     pub fn count(&self) -> usize {
         self.node_reach.len()
+    }
+
+    /// Every type, each after its parts.
+    pub fn iter(&self) -> impl Iterator<Item = (TypeId, Type)> {
+        (0..self.count() as u32).map(|number| (TypeId(number), *self.nodes.get(number)))
     }
 
     /// Whether a type has no free variable.

@@ -35,6 +35,14 @@ impl Types {
         (parameters, results)
     }
 
+    /// The types of the values that an abstraction of type `ty` yields at `arguments`.
+    pub fn instance(&mut self, ty: TypeId, arguments: TypeList) -> TypeList {
+        let Type::Forall { results, .. } = self[ty] else {
+            panic!("only an abstraction takes types, but this is {:?}", self[ty]);
+        };
+        self.instantiate(results, arguments)
+    }
+
     /// The types of a primitive's operands, at type arguments that are in its classes.
     pub fn primitive_operands(&mut self, primitive: Primitive, arguments: TypeList) -> TypeVec {
         if let Primitive::Foreign { .. } = primitive {

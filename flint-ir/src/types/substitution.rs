@@ -7,7 +7,7 @@
 
 use hashbrown::HashMap;
 
-use super::{Type, TypeId, TypeList, TypeVariable, TypeVec, Types};
+use super::{Binder, Type, TypeId, TypeList, TypeVariable, TypeVec, Types};
 use crate::interner::Interner;
 
 /// How many type abstractions enclose a place in the program.
@@ -182,6 +182,14 @@ impl Types {
         let here = Depth::ANYWHERE;
         let substitution = self.extend(Substitution::identity(here), arguments, here);
         self.map_list(under_binder, |types, ty| types.apply(substitution, ty, here))
+    }
+
+    /// The type of an abstraction that has `binder` and does what one of type `ty` does at
+    /// `arguments`, which are written under that binder.
+    pub fn reabstract(&mut self, ty: TypeId, binder: Binder, arguments: TypeList) -> TypeId {
+        let inside = self.shift(ty, Depth::ANYWHERE, Depth::ANYWHERE.inside());
+        let results = self.instance(inside, arguments);
+        self.intern(Type::Forall { binder, results })
     }
 
     /// Applies `operation` to the variables of `ty` that reach past `bound` binders.
