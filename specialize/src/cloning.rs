@@ -1,0 +1,275 @@
+//! Cloning: copies the abstractions that derivation leaves, once for each way they are used.
+//!
+//! ```text
+//! before                       full                         shape
+//! tfn id[a] { ... }            fun id(x: int) ...           fun id(x: int) ...
+//! let f = id[int]              fun id(x: string) ...        tfn id[a: box] { ... }
+//! let g = id[string]           fun id(x: list int) ...      let g = id[string]
+//! let h = id[list int]                                      let h = id[list int]
+//! ```
+//!
+//! Copies are made on demand, from the uses inward: an abstraction's scope comes first and says
+//! which [shapes](shape) it needs, and each copy of the body may then ask for copies of what was
+//! defined earlier. SML has no polymorphic recursion, so this ends. It can still take exponentially
+//! many copies, so past a budget an abstraction is shared as in `shape` mode, and past a limit the
+//! program is refused.
+//!
+//! An abstraction that escapes keeps its original beside any copies.
+
+mod shape;
+
+use flint_ir::{
+    Atom, Binding, BodyId, Diagnostic, Pass, Program, Report, Rewrite, Rewriter, Term, TypeList,
+    TypeParameter, Variable, Variables,
+};
+use hashbrown::HashMap;
+
+use self::shape::Shape;
+use crate::explain::Use;
+
+/// An abstraction may always have this many exact copies: real programs stay below it for all but
+/// small functions.
+const FREE_COPIES: usize = 256;
+
+/// Beyond those, its exact copies may add up to this many terms, which is room for some thousands
+/// of copies of a function like `map`.
+const BUDGET_IN_TERMS: usize = 100_000;
+
+/// All copies together may add up to this many terms, and [`LIMIT_IN_PROGRAMS`] times the program.
+/// It keeps a refusal within seconds.
+const LIMIT_IN_TERMS: usize = 2_000_000;
+const LIMIT_IN_PROGRAMS: usize = 10;
+
+/// How much [`Cloning`] copies.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Specialization {
+    /// One copy for each list of type arguments. No abstraction remains.
+    #[default]
+    Full,
+    /// All types of kind `box` share a copy. Abstractions over that kind remain.
+    Shape,
+}
+
+/// Copies abstractions until the representation of every value is known.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Cloning {
+    mode: Specialization,
+}
+
+impl Cloning {
+    /// The pass that copies as much as `mode` says.
+    pub fn new(mode: Specialization) -> Self {
+        Self { mode }
+    }
+}
+
+impl Pass for Cloning {
+    fn name(&self) -> &'static str {
+        "clone"
+    }
+
+    fn description(&self) -> &'static str {
+        "copy each abstraction for the types, or the shapes, that it is used at"
+    }
+
+    fn run(&self, program: &mut Program, report: &mut Report) -> Result<(), Diagnostic> {
+        let mut cloner = Cloner {
+            mode: self.mode,
+            originals: HashMap::new(),
+            spending: HashMap::new(),
+            limit: LIMIT_IN_TERMS + LIMIT_IN_PROGRAMS * program.size(),
+            terms: 0,
+            refusal: None,
+            report,
+        };
+        Rewriter::run(program, &mut cloner);
+        cloner.refusal.map_or(Ok(()), Err)
+    }
+}
+
+struct Cloner<'report> {
+    mode: Specialization,
+    /// Each abstraction whose scope is being visited.
+    originals: HashMap<Variable, Original>,
+    /// By the abstraction's body, which the copies of an enclosing abstraction have in common.
+    spending: HashMap<BodyId, Spending>,
+    limit: usize,
+    /// How many terms have been written.
+    terms: usize,
+    refusal: Option<Diagnostic>,
+    report: &'report mut Report,
+}
+
+struct Original {
+    parameters: Vec<TypeParameter>,
+    body: BodyId,
+    escapes: bool,
+    /// The copies that are wanted, each with the variables that it is to bind: an abstraction if
+    /// the shape has parameters, and otherwise the body's results.
+    copies: Vec<(Shape, Variables)>,
+    positions: HashMap<Shape, usize>,
+    /// For remarks only.
+    uses: Vec<Use>,
+}
+
+#[derive(Default)]
+struct Spending {
+    copies: usize,
+    /// Measured only once the free copies are spent.
+    size: Option<usize>,
+}
+
+impl Spending {
+    fn is_over_budget(&self) -> bool {
+        self.size.is_some_and(|size| size * self.copies > BUDGET_IN_TERMS)
+    }
+}
+
+impl Rewrite for Cloner<'_> {
+    fn binding(&mut self, rewriter: &mut Rewriter, Binding { variables, term }: Binding) {
+        match term {
+            Term::Abstraction { parameters, body } => {
+                let (copies, positions, uses) = Default::default();
+                let original =
+                    Original { parameters, body, escapes: false, copies, positions, uses };
+                self.originals.insert(variables[0], original);
+                rewriter.defer(variables[0]);
+            }
+            Term::Instantiate { abstraction: Atom::Variable(of), types }
+                if self.originals.contains_key(&of) =>
+            {
+                self.demand(rewriter, of, types, variables);
+            }
+            // Another name for an abstraction is no escape.
+            Term::Return(atoms) => rewriter.replace_all(&variables, &atoms),
+            term => rewriter.keep(self, Binding { variables, term }),
+        }
+    }
+
+    fn term(&mut self, rewriter: &mut Rewriter, term: Term) -> Term {
+        self.terms += 1;
+        term.for_each_operand(|atom| {
+            if let Some(original) = atom.variable().and_then(|it| self.originals.get_mut(&it)) {
+                original.escapes = true;
+            }
+        });
+        rewriter.descend(self, term)
+    }
+
+    fn resume(&mut self, rewriter: &mut Rewriter, variable: Variable) {
+        let original = self.originals.remove(&variable).expect("each is resumed once");
+        self.explain(rewriter.program, variable, &original);
+        for (shape, variables) in original.copies {
+            if self.terms > self.limit {
+                self.refusal.get_or_insert_with(|| refusal(rewriter.program, variable, self.limit));
+                return;
+            }
+            let term = self.copy(rewriter, original.body, shape);
+            rewriter.push(variables, term);
+        }
+        if original.escapes {
+            let shape = Shape::generic(&mut rewriter.program.types, original.parameters);
+            let term = self.copy(rewriter, original.body, shape);
+            rewriter.push([variable], term);
+        }
+    }
+}
+
+impl Cloner<'_> {
+    /// Rewrites `results = of[types]` to use a copy, which it asks for if none has that shape.
+    fn demand(
+        &mut self,
+        rewriter: &mut Rewriter,
+        of: Variable,
+        types: TypeList,
+        results: Variables,
+    ) {
+        let original = self.originals.get_mut(&of).expect("the caller has found it");
+        let spending = self.spending.entry(original.body).or_default();
+        let mode = if spending.is_over_budget() { Specialization::Shape } else { self.mode };
+        let defined_at = rewriter.program[of].depth;
+        let (shape, arguments) = Shape::of(rewriter, &original.parameters, types, defined_at, mode);
+        if self.report.wants_remarks() {
+            original.uses.push(Use::here(rewriter, types));
+        }
+
+        let is_shared = !shape.parameters.is_empty();
+        let wanted = original.copies.len();
+        let position = *original.positions.entry(shape.clone()).or_insert(wanted);
+        if position == wanted {
+            spending.copies += 1;
+            if spending.copies == FREE_COPIES {
+                spending.size = Some(rewriter.program.size_of(original.body));
+            }
+            let variables = if is_shared {
+                [shape.declare(rewriter, of)].into_iter().collect()
+            } else {
+                results.iter().for_each(|&result| rewriter.hoist(result, defined_at));
+                results.clone()
+            };
+            original.copies.push((shape, variables));
+        }
+
+        let variables = &original.copies[position].1;
+        if is_shared {
+            let abstraction = variables[0].into();
+            rewriter.push(results, Term::Instantiate { abstraction, types: arguments });
+        } else if position != wanted {
+            results
+                .iter()
+                .zip(variables)
+                .for_each(|(&result, &same)| rewriter.replace(result, same.into()));
+        }
+    }
+
+    /// Writes one copy of an abstraction's body, and gives the term to bind.
+    fn copy(&mut self, rewriter: &mut Rewriter, body: BodyId, shape: Shape) -> Term {
+        let Shape { parameters, arguments } = shape;
+        let splice = |this: &mut Self, rewriter: &mut Rewriter| {
+            let substitution = rewriter.instantiation(rewriter.substitution(), arguments);
+            rewriter.splice_copy(this, body, substitution, (&[], &[]))
+        };
+        if parameters.is_empty() {
+            self.report.count("exact copies");
+            return splice(self, rewriter);
+        }
+        self.report.count("shared copies");
+        let body = rewriter.within_binder(&parameters, |rewriter| rewriter.nested(self, splice));
+        Term::Abstraction { parameters, body }
+    }
+
+    fn explain(&mut self, program: &Program, variable: Variable, original: &Original) {
+        if original.copies.is_empty() {
+            return;
+        }
+        let is_over_budget = self.spending[&original.body].is_over_budget();
+        self.report.remark(program[variable].span, || {
+            let (name, count) = (program[variable].name, original.copies.len());
+            let copies = if count == 1 { "1 copy".to_owned() } else { format!("{count} copies") };
+            let shared = original.copies.iter().filter(|(shape, _)| !shape.parameters.is_empty());
+            let sharing = match shared.count() {
+                0 => String::new(),
+                shared if is_over_budget => format!(
+                    ", {shared} shared by shape because the exact ones passed the budget of \
+                     {BUDGET_IN_TERMS} terms"
+                ),
+                shared => format!(", {shared} shared by shape"),
+            };
+            let uses = Use::summarize(program, &original.uses, 0..original.parameters.len());
+            format!("`{name}` is used at {uses}: {copies} made{sharing}")
+        });
+    }
+}
+
+fn refusal(program: &Program, abstraction: Variable, limit: usize) -> Diagnostic {
+    let declaration = &program[abstraction];
+    let message = format!("`{}` is used at too many types to specialize", declaration.name);
+    Diagnostic::error(declaration.span, message)
+        .with_note(format!(
+            "the copies of this program's polymorphic code pass the limit of {limit} terms"
+        ))
+        .with_help(
+            "look for a chain of functions that each use the one before at several new types",
+        )
+}

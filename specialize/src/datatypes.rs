@@ -1,0 +1,161 @@
+//! Gives each instance of a datatype a declaration of its own, and drops what it does not need.
+//!
+//! ```text
+//! before                                          after
+//! data option[a] = NONE | SOME(a)                 data option = NONE | SOME(int)
+//! data point = Point(real, real)
+//! let some = option[int].SOME(1)                  let some = option.SOME(1)
+//! let origin = point.Point(0.0, 0.0)              let origin = {0.0, 0.0}
+//! ```
+//!
+//! A constructor that the program never builds goes, with the arms that match it. That is also why
+//! a non-regular datatype gives only finitely many declarations. A datatype that is left with one
+//! constructor becomes a record, or its one field, unless it would then contain itself. Once an
+//! instance has its own declaration, later passes can choose a representation for it alone.
+//!
+//! Shared code must agree with its callers on every type that it can see inside. So a datatype
+//! that is used at a type variable anywhere keeps its one declaration, and while any abstraction
+//! remains, no type of kind `box` is made a number.
+
+mod translation;
+
+use flint_ir::{
+    Arm, Atom, Binding, BodyId, Constant, Diagnostic, Operation, Pass, Pattern, Primitive, Program,
+    Report, Rewrite, Rewriter, Term, Type, TypeId, Variable, VariableMap,
+};
+
+use self::translation::{Representation, Translation};
+
+/// Specialises datatypes, and removes constructors that are never built or that stand alone.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Datatypes;
+
+impl Pass for Datatypes {
+    fn name(&self) -> &'static str {
+        "datatypes"
+    }
+
+    fn description(&self) -> &'static str {
+        "give each datatype instance a declaration with only the constructors that it needs"
+    }
+
+    fn run(&self, program: &mut Program, report: &mut Report) -> Result<(), Diagnostic> {
+        let translation = Translation::new(program);
+        let mut pass = Retyping { translation, former: VariableMap::default() };
+        Rewriter::run(program, &mut pass);
+        pass.translation.finish(program, report);
+        Ok(())
+    }
+}
+
+struct Retyping {
+    translation: Translation,
+    /// The types that variables had. Copies are kept as bindings, so that these stay true.
+    former: VariableMap<Option<TypeId>>,
+}
+
+impl Rewrite for Retyping {
+    fn body(&mut self, rewriter: &mut Rewriter, binders: &[Variable], body: BodyId) -> BodyId {
+        self.retype(rewriter.program, binders);
+        rewriter.nested(self, |this, rewriter| rewriter.splice(this, body))
+    }
+
+    fn binding(&mut self, rewriter: &mut Rewriter, Binding { variables, term }: Binding) {
+        self.retype(rewriter.program, &variables);
+        let term = self.term(rewriter, term);
+        rewriter.push(variables, term);
+    }
+
+    fn term(&mut self, rewriter: &mut Rewriter, mut term: Term) -> Term {
+        let types = &mut rewriter.program.types;
+        match term {
+            Term::Construct { ty, constructor, fields } => {
+                match self.translation.representation(ty) {
+                    Representation::Field => Term::Return(fields),
+                    Representation::Record => Term::Record(fields),
+                    Representation::Declared => {
+                        let constructor =
+                            self.translation.position(ty, constructor).expect("it is built");
+                        Term::Construct {
+                            ty: self.translation.translate(types, ty),
+                            constructor,
+                            fields,
+                        }
+                    }
+                }
+            }
+            Term::Switch { scrutinee: Atom::Variable(scrutinee), arms, default } => {
+                self.switch(rewriter, scrutinee, arms, default)
+            }
+            _ => {
+                term.map_types(types, |types, ty| self.translation.translate(types, ty));
+                if let Term::Primitive(test) | Term::Branch { test, .. } = &mut term {
+                    compare_numbers(rewriter, test);
+                }
+                rewriter.descend(self, term)
+            }
+        }
+    }
+}
+
+impl Retyping {
+    fn retype(&mut self, program: &mut Program, variables: &[Variable]) {
+        for &variable in variables {
+            let ty = program[variable].ty;
+            self.former[variable] = Some(ty);
+            program[variable].ty = self.translation.translate(&mut program.types, ty);
+        }
+    }
+
+    fn switch(
+        &mut self,
+        rewriter: &mut Rewriter,
+        scrutinee: Variable,
+        mut arms: Vec<Arm>,
+        default: Option<BodyId>,
+    ) -> Term {
+        let ty = self.former[scrutinee].expect("a variable is bound before use");
+        arms.retain_mut(|arm| match &mut arm.pattern {
+            Pattern::Constructor(constructor) => {
+                self.translation.position(ty, *constructor).map(|new| *constructor = new).is_some()
+            }
+            Pattern::Int(_) | Pattern::Exception(_) => true,
+        });
+        let representation = self.translation.representation(ty);
+        match (arms.first(), default) {
+            (None, None) => Term::Unreachable,
+            (None, Some(default)) => rewriter.splice(self, default),
+            (Some(arm), _) if representation != Representation::Declared => {
+                self.retype(rewriter.program, &arm.fields);
+                for (&variable, field) in arm.fields.iter().zip(0..) {
+                    let term = match representation {
+                        Representation::Field => Term::value(scrutinee),
+                        _ => Term::Select { record: scrutinee.into(), field },
+                    };
+                    rewriter.push([variable], term);
+                }
+                rewriter.splice(self, arm.body)
+            }
+            (Some(_), _) => {
+                let default = default.filter(|_| self.translation.count(ty) != Some(arms.len()));
+                rewriter.descend(self, Term::Switch { scrutinee: scrutinee.into(), arms, default })
+            }
+        }
+    }
+}
+
+/// `same` is for boxes. Where one has become a number, it means equality; and since it may always
+/// answer false on a real, it does.
+fn compare_numbers(rewriter: &mut Rewriter, test: &mut Operation) {
+    if test.primitive != Primitive::Same {
+        return;
+    }
+    match rewriter.program.types[rewriter.program.types[test.types][0]] {
+        Type::Int(_) => test.primitive = Primitive::IntEqual,
+        Type::Real(_) => {
+            let different = [Constant::FALSE.into(), Constant::TRUE.into()];
+            *test = rewriter.operation(Primitive::Same, &[TypeId::BOOL], &different);
+        }
+        _ => {}
+    }
+}

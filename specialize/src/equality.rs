@@ -1,0 +1,227 @@
+//! Generates equality for each type that it is used at.
+//!
+//! ```text
+//! before                                 after
+//! let b = equal[{int, string}](p, q)     fun equal(x: {int, string}, y: {int, string}) ...
+//! let c = equal[int](m, n)               let b = equal(p, q)
+//! let d = equal[list int](l, nil)        let c = eq[int](m, n)
+//!                                        let d = switch l { nil => true, _ => false }
+//! ```
+//!
+//! It runs after cloning, when every such type is known but for what lies under `ref` or `array`.
+//! The functions form one group at the start of the program, or of the innermost abstraction whose
+//! parameters the type mentions; contraction then cuts the group apart. Equality at a type
+//! variable, which only an abstraction that escapes can have, stays a primitive.
+
+mod buildable;
+mod functions;
+
+use flint_ir::{
+    Arm, Atom, Binding, BodyId, Constant, Diagnostic, FunctionId, Operation, Pass, Pattern,
+    Primitive, Program, Report, Rewrite, Rewriter, Term, Type, TypeId, Variable, Variables,
+};
+use hashbrown::HashMap;
+
+use self::buildable::Buildable;
+
+/// Replaces the primitive `equal` by code for each type.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Equality;
+
+impl Pass for Equality {
+    fn name(&self) -> &'static str {
+        "equality"
+    }
+
+    fn description(&self) -> &'static str {
+        "generate polymorphic equality for each type that it is used at"
+    }
+
+    fn run(&self, program: &mut Program, report: &mut Report) -> Result<(), Diagnostic> {
+        let buildable = Buildable::new(program);
+        let mut expansion =
+            Expansion { buildable, scopes: Vec::new(), bare: HashMap::new(), report };
+        Rewriter::run(program, &mut expansion);
+        Ok(())
+    }
+}
+
+struct Expansion<'report> {
+    buildable: Buildable,
+    /// The top level and each enclosing abstraction.
+    scopes: Vec<Scope>,
+    /// The variables that hold a constructor with no fields.
+    bare: HashMap<Variable, u32>,
+    report: &'report mut Report,
+}
+
+/// The functions that belong at one depth, by the type that they compare as it is written there.
+#[derive(Default)]
+struct Scope {
+    functions: HashMap<TypeId, Variable>,
+    wanted: Vec<(TypeId, Variable)>,
+}
+
+/// How two values are compared.
+enum Comparison {
+    Test(Operation),
+    /// A term that gives a `bool`.
+    Compute(Term),
+}
+
+impl Rewrite for Expansion<'_> {
+    fn body(&mut self, rewriter: &mut Rewriter, _: &[Variable], body: BodyId) -> BodyId {
+        let opens_scope = self.scopes.len() == rewriter.depth().binders();
+        if opens_scope {
+            self.scopes.push(Scope::default());
+        }
+        let body = rewriter.nested(self, |this, rewriter| rewriter.splice(this, body));
+        if opens_scope {
+            let group = self.define_wanted(rewriter);
+            rewriter.program[body].bindings.splice(..0, group);
+            self.scopes.pop();
+        }
+        body
+    }
+
+    fn binding(&mut self, rewriter: &mut Rewriter, binding: Binding) {
+        if let Term::Construct { constructor, fields, .. } = &binding.term
+            && fields.is_empty()
+        {
+            self.bare.insert(binding.variables[0], *constructor);
+        }
+        let Term::Primitive(operation @ Operation { primitive: Primitive::Equal, .. }) =
+            &binding.term
+        else {
+            return rewriter.keep(self, binding);
+        };
+        let term = self.expand(rewriter, operation).into_term();
+        rewriter.push(binding.variables, term);
+    }
+
+    fn term(&mut self, rewriter: &mut Rewriter, term: Term) -> Term {
+        match rewriter.descend(self, term) {
+            Term::Branch { test, then, otherwise } if test.primitive == Primitive::Equal => {
+                self.expand(rewriter, &test).choose(rewriter, then, otherwise)
+            }
+            term => term,
+        }
+    }
+}
+
+impl Expansion<'_> {
+    fn expand(&mut self, rewriter: &mut Rewriter, equal: &Operation) -> Comparison {
+        let ty = rewriter.program.types[equal.types][0];
+        let (left, right) = (equal.operands[0], equal.operands[1]);
+        let bare = |atom: Atom| self.bare.get(&atom.variable()?).copied();
+        match (bare(left), bare(right)) {
+            (_, Some(constructor)) => is_constructor(rewriter, left, constructor),
+            (Some(constructor), _) => is_constructor(rewriter, right, constructor),
+            (None, None) => self.compare(rewriter, ty, left, right),
+        }
+    }
+
+    fn compare(
+        &mut self,
+        rewriter: &mut Rewriter,
+        ty: TypeId,
+        left: Atom,
+        right: Atom,
+    ) -> Comparison {
+        let types = &rewriter.program.types;
+        let (primitive, arguments) = match types[ty] {
+            Type::Int(_) => (Primitive::IntEqual, &[ty][..]),
+            Type::IntInf => (Primitive::BigEqual, &[][..]),
+            _ if ty == TypeId::STRING => (Primitive::StringEqual, &[][..]),
+            Type::Ref(_) | Type::Array(_) | Type::Tag(_) => (Primitive::Same, &[ty][..]),
+            Type::Data(datatype, _) if types[datatype].is_enumeration() => {
+                (Primitive::Same, &[ty][..])
+            }
+            Type::Data(datatype, _) if !self.buildable.is_known(datatype) => {
+                (Primitive::Equal, &[ty][..])
+            }
+            Type::Variable(_) => (Primitive::Equal, &[ty][..]),
+            Type::Record(_) | Type::Vector(_) | Type::Data(..) => {
+                let function = self.function_for(rewriter, ty).into();
+                let arguments = [left, right].into();
+                return Comparison::Compute(Term::Call {
+                    function,
+                    arguments,
+                    span: rewriter.span,
+                });
+            }
+            Type::Real(_) | Type::Exn | Type::Function { .. } | Type::Forall { .. } => {
+                panic!("`equal` is used only at types that admit equality")
+            }
+        };
+        Comparison::Test(rewriter.operation(primitive, arguments, &[left, right]))
+    }
+
+    /// The function that compares values of type `ty`, which is defined when its scope ends.
+    fn function_for(&mut self, rewriter: &mut Rewriter, ty: TypeId) -> Variable {
+        let here = rewriter.depth();
+        let placed = rewriter.program.types.place(ty, here);
+        let at_home = rewriter.program.types.at(placed, placed.depth());
+        let scope = &mut self.scopes[placed.depth().binders()];
+        *scope.functions.entry(at_home).or_insert_with(|| {
+            let function_type = rewriter.program.types.function(&[ty, ty], &[TypeId::BOOL]);
+            let function = rewriter.variable("equal", function_type);
+            rewriter.hoist(function, placed.depth());
+            scope.wanted.push((at_home, function));
+            function
+        })
+    }
+
+    /// Defines the functions of the innermost scope, and those that they want in their turn.
+    fn define_wanted(&mut self, rewriter: &mut Rewriter) -> Option<Binding> {
+        let mut group: Vec<(Variable, FunctionId)> = Vec::new();
+        while let Some((ty, variable)) = self.scopes.last_mut()?.wanted.pop() {
+            self.report.count("functions generated");
+            rewriter.span = rewriter.program[variable].span;
+            group.push((variable, self.define(rewriter, ty)));
+        }
+        let (variables, functions): (Variables, _) = group.into_iter().unzip();
+        (!variables.is_empty()).then_some(Binding { variables, term: Term::Functions(functions) })
+    }
+}
+
+impl Comparison {
+    fn into_term(self) -> Term {
+        match self {
+            Self::Test(test) => Term::Primitive(test),
+            Self::Compute(term) => term,
+        }
+    }
+
+    /// The term that runs `then` if the values are equal, and `otherwise` if not.
+    fn choose(self, rewriter: &mut Rewriter, then: BodyId, otherwise: BodyId) -> Term {
+        match self {
+            Self::Test(test) => Term::Branch { test, then, otherwise },
+            Self::Compute(term) => {
+                let outcome = rewriter.variable("is_equal", TypeId::BOOL);
+                rewriter.push([outcome], term);
+                let arm =
+                    Arm { pattern: Pattern::Constructor(1), fields: Variables::new(), body: then };
+                Term::Switch {
+                    scrutinee: outcome.into(),
+                    arms: vec![arm],
+                    default: Some(otherwise),
+                }
+            }
+        }
+    }
+}
+
+fn is_constructor(rewriter: &mut Rewriter, value: Atom, constructor: u32) -> Comparison {
+    let pattern = Pattern::Constructor(constructor);
+    let arms = vec![Arm { pattern, fields: Variables::new(), body: answer(rewriter, true) }];
+    Comparison::Compute(Term::Switch {
+        scrutinee: value,
+        arms,
+        default: Some(answer(rewriter, false)),
+    })
+}
+
+fn answer(rewriter: &mut Rewriter, value: bool) -> BodyId {
+    rewriter.body(|_| Term::value(Constant::boolean(value)))
+}

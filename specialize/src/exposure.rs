@@ -1,0 +1,44 @@
+//! The datatypes whose declarations no typed rewrite may change.
+
+use flint_ir::{BodyId, DatatypeId, Operation, Primitive, Program, Term, Type, TypeId};
+use hashbrown::HashSet;
+
+/// The datatypes that something looks inside other than by a switch: `bool`, which primitives give,
+/// and those that the program's results or a remaining `equal` can reach.
+pub(crate) fn exposed_datatypes(program: &Program) -> HashSet<DatatypeId> {
+    let mut waiting = vec![TypeId::BOOL];
+    result_types(program, program.main, &mut waiting);
+    program.walk(program.main, &mut |_, term| {
+        if let Term::Primitive(operation) | Term::Branch { test: operation, .. } = term
+            && let Operation { primitive: Primitive::Equal, types, .. } = *operation
+        {
+            waiting.push(program.types[types][0]);
+        }
+    });
+
+    let types = &program.types;
+    let (mut seen, mut exposed) = (HashSet::new(), HashSet::new());
+    while let Some(ty) = waiting.pop() {
+        if !seen.insert(ty) {
+            continue;
+        }
+        waiting.extend(types.parts(ty));
+        if let Type::Data(datatype, _) = types[ty]
+            && exposed.insert(datatype)
+        {
+            waiting.extend(types[datatype].constructors.iter().flat_map(|it| &types[it.fields]));
+        }
+    }
+    exposed
+}
+
+fn result_types(program: &Program, body: BodyId, found: &mut Vec<TypeId>) {
+    match &program[body].tail {
+        Term::Return(atoms) => found.extend(atoms.iter().map(|&atom| program.declared_type(atom))),
+        Term::Call { function, .. } => {
+            let (_, results) = program.types.function_parts(program.declared_type(*function));
+            found.extend(&program.types[results]);
+        }
+        tail => program.for_each_body(tail, |_, inner| result_types(program, inner, found)),
+    }
+}

@@ -1,0 +1,305 @@
+//! Which tuples need their box.
+//!
+//! Every variable and slot of a record type is a *place*, with a place for each field that is a
+//! record in turn. Values move along edges between places, and three facts spread over that graph:
+//!
+//! - **Fresh** goes forwards from where a tuple is built. A slot that nothing fresh reaches gains
+//!   nothing from flattening, since its tuples are in the heap already.
+//! - **Needs a box** goes backwards from where a tuple is stored or otherwise used whole, so that
+//!   the box is made once, where it was before.
+//! - **Has a box** goes forwards from where a tuple is loaded, or gets a box for another reason.
+//!
+//! A need stops at a function's results unless they may have a box: a caller that builds the tuple
+//! does only what the callee would have done, and other callers are spared.
+
+use flint_ir::{
+    Atom, Binding, BodyId, FunctionId, Program, Term, Type, TypeId, Variable, VariableMap,
+};
+use hashbrown::HashMap;
+use smallvec::SmallVec;
+
+use crate::flow::{Class, Flow, Slot};
+use crate::reshape::Layout;
+
+/// One tuple is spread into no more values than this, so that a call's arguments stay in registers.
+const WIDEST: usize = 8;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Decision {
+    Spread { width: usize },
+    Shared,
+    TooWide { limit: usize },
+    NeverFresh,
+    NeededWhole,
+}
+
+type PlaceId = usize;
+
+#[derive(Default)]
+struct Place {
+    /// One for each field: its place, if it is a record. There are none if the record is too wide.
+    fields: Option<Vec<Option<PlaceId>>>,
+    receivers: SmallVec<[PlaceId; 2]>,
+    senders: SmallVec<[PlaceId; 2]>,
+    is_result: bool,
+    is_fresh: bool,
+    needs_box: bool,
+    has_box: bool,
+}
+
+enum Event {
+    Needs(PlaceId),
+    Has(PlaceId),
+}
+
+pub(super) struct Boxes {
+    places: Vec<Place>,
+    slots: HashMap<Slot, PlaceId>,
+}
+
+impl Boxes {
+    pub(super) fn new(program: &Program, flow: &Flow) -> Self {
+        let mut graph = Graph {
+            boxes: Self { places: Vec::new(), slots: HashMap::new() },
+            program,
+            flow,
+            variables: VariableMap::default(),
+            function: None,
+            fresh: Vec::new(),
+            events: Vec::new(),
+        };
+        graph.body(program.main, Class::PLAIN);
+        let Graph { mut boxes, fresh, mut events, .. } = graph;
+        boxes.spread_freshness(fresh);
+        let stale = boxes.places.iter().enumerate().filter(|(_, place)| !place.is_fresh);
+        events.extend(stale.map(|(id, _)| Event::Has(id)));
+        boxes.settle(events);
+        boxes
+    }
+
+    /// The layouts of the slots that are spread.
+    pub(super) fn layouts(&self) -> HashMap<Slot, Layout> {
+        let layouts = self.slots.iter().map(|(&slot, &place)| (slot, self.layout(Some(place))));
+        layouts.filter(|(_, layout)| *layout != Layout::Whole).collect()
+    }
+
+    /// What becomes of the record in a slot, which is `None` if its row is fixed.
+    pub(super) fn decision(&self, slot: Option<Slot>) -> Decision {
+        let Some(slot) = slot else { return Decision::Shared };
+        let Some(&id) = self.slots.get(&slot) else { return Decision::NeverFresh };
+        match &self.places[id] {
+            Place { fields: None, .. } => Decision::TooWide { limit: WIDEST },
+            Place { is_fresh: false, .. } => Decision::NeverFresh,
+            Place { needs_box: true, .. } => Decision::NeededWhole,
+            _ => Decision::Spread { width: self.layout(Some(id)).width() },
+        }
+    }
+
+    fn layout(&self, place: Option<PlaceId>) -> Layout {
+        match place.map(|id| &self.places[id]) {
+            Some(Place { fields: Some(fields), is_fresh: true, needs_box: false, .. }) => {
+                Layout::Spread(fields.iter().map(|&field| self.layout(field)).collect())
+            }
+            _ => Layout::Whole,
+        }
+    }
+
+    fn spread_freshness(&mut self, mut waiting: Vec<PlaceId>) {
+        while let Some(id) = waiting.pop() {
+            if !std::mem::replace(&mut self.places[id].is_fresh, true) {
+                waiting.extend(&self.places[id].receivers);
+            }
+        }
+    }
+
+    fn settle(&mut self, mut events: Vec<Event>) {
+        while let Some(event) = events.pop() {
+            let (Event::Needs(id) | Event::Has(id)) = event;
+            let flag = match event {
+                Event::Needs(_) => &mut self.places[id].needs_box,
+                Event::Has(_) => &mut self.places[id].has_box,
+            };
+            if std::mem::replace(flag, true) {
+                continue;
+            }
+            let place = &self.places[id];
+            let fields = place.fields.iter().flatten().flatten().copied();
+            if let Event::Needs(_) = event {
+                let must_give = |&sender: &PlaceId| {
+                    !self.places[sender].is_result || self.places[sender].has_box
+                };
+                events.extend(
+                    place.senders.iter().copied().filter(must_give).chain(fields).map(Event::Needs),
+                );
+                events.push(Event::Has(id));
+            } else {
+                events.extend(place.receivers.iter().copied().chain(fields).map(Event::Has));
+                if place.is_result
+                    && place.receivers.iter().any(|&receiver| self.places[receiver].needs_box)
+                {
+                    events.push(Event::Needs(id));
+                }
+            }
+        }
+    }
+}
+
+/// Builds the places and their edges.
+struct Graph<'a> {
+    boxes: Boxes,
+    program: &'a Program,
+    flow: &'a Flow,
+    /// Each variable's place, and the function in which it is bound.
+    variables: VariableMap<Option<(PlaceId, Option<FunctionId>)>>,
+    function: Option<FunctionId>,
+    fresh: Vec<PlaceId>,
+    events: Vec<Event>,
+}
+
+impl Graph<'_> {
+    fn body(&mut self, body: BodyId, results: Class) {
+        let program = self.program;
+        program[body].bindings.iter().for_each(|binding| self.binding(binding));
+        self.control(&program[body].tail, results);
+    }
+
+    fn binding(&mut self, Binding { variables, term }: &Binding) {
+        let (program, flow) = (self.program, self.flow);
+        match term {
+            Term::Record(fields) => {
+                let record = self.place(variables[0].into());
+                self.fresh.extend(record);
+                // A tuple of constants is static data, and costs nothing to keep whole.
+                if fields.iter().all(|field| field.constant().is_some()) && !fields.is_empty() {
+                    self.events.extend(record.map(Event::Has));
+                }
+                for (position, &field) in fields.iter().enumerate() {
+                    let (sender, receiver) = (self.place(field), self.field(record, position));
+                    self.connect(sender, receiver);
+                }
+            }
+            Term::Select { record, field } => {
+                let (record, receiver) = (self.place(*record), self.place(variables[0].into()));
+                self.connect(self.field(record, *field as usize), receiver);
+            }
+            Term::Functions(functions) => {
+                for (&variable, &function) in variables.iter().zip(functions) {
+                    let outer = self.function.replace(function);
+                    self.receive(flow.parameters(variable), &program[function].parameters, false);
+                    self.body(program[function].body, flow.results(variable));
+                    self.function = outer;
+                }
+            }
+            _ if term.can_be_tail() => {
+                let results = flow.bound_results(variables);
+                self.control(term, results);
+                self.receive(results, variables, true);
+            }
+            _ => {
+                self.control(term, Class::PLAIN);
+                self.receive(Class::PLAIN, variables, false);
+            }
+        }
+    }
+
+    fn control(&mut self, term: &Term, results: Class) {
+        match term {
+            Term::Return(atoms) => self.send(results, atoms, true),
+            Term::Call { function, arguments, .. } => {
+                self.send(self.flow.parameters(*function), arguments, false)
+            }
+            _ => term.for_each_operand(|atom| self.send(Class::PLAIN, &[atom], false)),
+        }
+        self.program.for_each_body(term, |binders, inner| {
+            self.receive(Class::PLAIN, binders, false);
+            self.body(inner, results);
+        });
+    }
+
+    fn send(&mut self, row: Class, atoms: &[Atom], is_result: bool) {
+        for (position, &atom) in atoms.iter().enumerate() {
+            let slot = self.slot(row, position, self.program.declared_type(atom), is_result);
+            let sender = self.place(atom);
+            // A tuple from outside the function was not built for this return.
+            let home = atom.variable().and_then(|variable| self.variables[variable]);
+            if is_result && home.is_some_and(|(_, function)| function != self.function) {
+                self.events.extend(slot.map(Event::Has));
+            }
+            self.connect(sender, slot);
+        }
+    }
+
+    fn receive(&mut self, row: Class, variables: &[Variable], is_result: bool) {
+        for (position, &variable) in variables.iter().enumerate() {
+            let slot = self.slot(row, position, self.program[variable].ty, is_result);
+            let receiver = self.place(variable.into());
+            self.connect(slot, receiver);
+        }
+    }
+
+    /// Adds an edge. A missing end is the heap, unless the value is no record at all.
+    fn connect(&mut self, sender: Option<PlaceId>, receiver: Option<PlaceId>) {
+        let (from, to) = match (sender, receiver) {
+            (Some(from), Some(to)) => (from, to),
+            (Some(from), None) => return self.events.push(Event::Needs(from)),
+            (None, to) => return self.events.extend(to.map(Event::Has)),
+        };
+        self.boxes.places[from].receivers.push(to);
+        self.boxes.places[to].senders.push(from);
+        let count = |place: PlaceId| self.boxes.places[place].fields.as_ref().map_or(0, Vec::len);
+        for position in 0..count(from).max(count(to)) {
+            self.connect(self.field(sender, position), self.field(receiver, position));
+        }
+    }
+
+    fn field(&self, place: Option<PlaceId>, position: usize) -> Option<PlaceId> {
+        self.boxes.places[place?].fields.as_ref()?[position]
+    }
+
+    fn place(&mut self, atom: Atom) -> Option<PlaceId> {
+        let variable = atom.variable()?;
+        let ty = self.program[variable].ty;
+        if self.variables[variable].is_none() && ty != TypeId::UNIT {
+            self.variables[variable] =
+                Some((self.new_place(ty, &mut { WIDEST - 1 }, false)?, self.function));
+        }
+        self.variables[variable].map(|(place, _)| place)
+    }
+
+    fn slot(
+        &mut self,
+        row: Class,
+        position: usize,
+        ty: TypeId,
+        is_result: bool,
+    ) -> Option<PlaceId> {
+        let Type::Record(_) = self.program.types[ty] else { return None };
+        let slot = self.flow.slot(row, position)?;
+        if !self.boxes.slots.contains_key(&slot) {
+            let place = self.new_place(ty, &mut { WIDEST - 1 }, is_result)?;
+            self.boxes.slots.insert(slot, place);
+        }
+        // The empty record is made anywhere for nothing, so it has no edges and always goes.
+        (ty != TypeId::UNIT).then(|| self.boxes.slots[&slot])
+    }
+
+    /// The place for a record type, whose spreading may add `spare` values.
+    fn new_place(&mut self, ty: TypeId, spare: &mut usize, is_result: bool) -> Option<PlaceId> {
+        let Type::Record(list) = self.program.types[ty] else { return None };
+        let types = &self.program.types[list];
+        let id = self.boxes.places.len();
+        self.boxes.places.push(Place { is_result, is_fresh: types.is_empty(), ..Place::default() });
+        // A record of one field counts too, which bounds the depth.
+        match spare.checked_sub(types.len().saturating_sub(1).max(types.len().min(1))) {
+            Some(left) => {
+                *spare = left;
+                let mut field = |&ty: &TypeId| {
+                    (ty != TypeId::UNIT).then(|| self.new_place(ty, spare, is_result))?
+                };
+                self.boxes.places[id].fields = Some(types.iter().map(&mut field).collect());
+            }
+            None => self.events.push(Event::Needs(id)),
+        }
+        Some(id)
+    }
+}
