@@ -1,5 +1,30 @@
 //! The x86-64 code generator and ELF writer of flintc.
+//!
+//! [`generate()`] takes closure-converted CPS to an [`elf::Image`], one function at a time:
+//!
+//! ```text
+//! CPS ─ select ─▶ machine IR ─ allocate ─▶ locations and moves ─ emit ─▶ bytes and stack maps
+//! ```
+//!
+//! The code keeps the contract in [`flint_runtime::layout`], and uses nothing beyond SSE2. The same
+//! program gives the same bytes on every run and for any number of threads. No assembler or linker
+//! is involved: [`elf`] joins the image with the runtime.
 
 #![forbid(unsafe_code)]
+#![warn(missing_docs)]
 
+mod allocate;
+mod assembler;
+mod data;
 pub mod elf;
+mod emit;
+mod error;
+mod generate;
+mod listing;
+mod machine;
+mod register;
+mod select;
+
+pub use error::Error;
+pub use generate::generate;
+pub use listing::disassemble;

@@ -1,0 +1,249 @@
+//! A buffer of machine code with labels, and branch relaxation.
+//!
+//! Jumps and alignments have no size until the end, so they are kept beside the bytes as *gaps*.
+//! Relaxation starts with every gap at its largest and shrinks the jumps that are then in range.
+//! Shrinking never lengthens another jump, so each round is sound, and a few rounds find nearly all.
+//!
+//! The buffer is a [`DynasmApi`], so that fixed sequences can be written with `dynasm!`. The forms
+//! with run-time registers are in [`encode`], because dynasm's take up to three bytes more.
+
+mod encode;
+
+use dynasmrt::{AssemblyOffset, DynasmApi};
+
+pub(crate) use self::encode::{Arithmetic, Memory, Place};
+use crate::machine::Condition;
+
+/// The alignment of functions, and the largest that code within one may ask for.
+pub(crate) const ALIGNMENT: u32 = 16;
+
+const RELAXATION_ROUNDS: usize = 3;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Label(u32);
+
+/// A point in the code: after so many bytes and so many gaps.
+#[derive(Clone, Copy, Debug)]
+struct Position {
+    bytes: u32,
+    gaps: u32,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Gap {
+    Jump { condition: Option<Condition>, target: Label, short: bool },
+    Align(u32),
+}
+
+/// What belongs in a 32-bit field, once functions have addresses.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Reference {
+    /// The address of a label of this function.
+    Label(Label),
+    /// The distance to a label of this function, from `trailing` bytes past the end of the field.
+    RelativeLabel { label: Label, trailing: u8 },
+    /// The address of the function with this number.
+    Function(u32),
+    /// The distance from the end of the field to the function with this number.
+    RelativeFunction(u32),
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Assembler {
+    bytes: Vec<u8>,
+    gaps: Vec<(u32, Gap)>,
+    labels: Vec<Option<Position>>,
+    references: Vec<(Position, Reference)>,
+}
+
+/// The code of a function, which can go at any multiple of [`ALIGNMENT`].
+#[derive(Debug)]
+pub(crate) struct Assembly {
+    pub(crate) bytes: Vec<u8>,
+    labels: Vec<u32>,
+    references: Vec<(u32, Reference)>,
+}
+
+impl Assembler {
+    pub(crate) fn new_label(&mut self) -> Label {
+        self.labels.push(None);
+        Label(self.labels.len() as u32 - 1)
+    }
+
+    pub(crate) fn bind(&mut self, label: Label) {
+        self.labels[label.0 as usize] = Some(self.position());
+    }
+
+    /// A new label for the next instruction.
+    pub(crate) fn here(&mut self) -> Label {
+        let label = self.new_label();
+        self.bind(label);
+        label
+    }
+
+    pub(crate) fn jump(&mut self, target: Label) {
+        self.gap(Gap::Jump { condition: None, target, short: false });
+    }
+
+    pub(crate) fn jump_if(&mut self, condition: Condition, target: Label) {
+        self.gap(Gap::Jump { condition: Some(condition), target, short: false });
+    }
+
+    /// Pads with instructions that do nothing.
+    pub(crate) fn align_to(&mut self, alignment: u32) {
+        self.gap(Gap::Align(alignment));
+    }
+
+    /// Appends a 32-bit field.
+    pub(crate) fn reference(&mut self, reference: Reference) {
+        self.references.push((self.position(), reference));
+        self.push_u32(0);
+    }
+
+    fn gap(&mut self, gap: Gap) {
+        self.gaps.push((self.bytes.len() as u32, gap));
+    }
+
+    fn position(&self) -> Position {
+        Position { bytes: self.bytes.len() as u32, gaps: self.gaps.len() as u32 }
+    }
+
+    pub(crate) fn finish(mut self) -> Assembly {
+        for _ in 0..RELAXATION_ROUNDS {
+            if !self.shrink_jumps() {
+                break;
+            }
+        }
+        let before = self.gap_totals(|offset, alignment| offset.wrapping_neg() % alignment);
+        let offset = |position: Position| position.bytes + before[position.gaps as usize];
+        let labels: Vec<_> =
+            self.labels.iter().map(|label| label.map_or(u32::MAX, offset)).collect();
+
+        let mut bytes = Vec::with_capacity(offset(self.position()) as usize);
+        let mut copied = 0;
+        for (index, &(at, gap)) in self.gaps.iter().enumerate() {
+            bytes.extend(&self.bytes[copied..at as usize]);
+            copied = at as usize;
+            let end = at + before[index + 1];
+            match gap {
+                Gap::Align(_) => pad(&mut bytes, end as usize),
+                Gap::Jump { condition, target, short } => {
+                    match (condition, short) {
+                        (None, true) => bytes.push(0xeb),
+                        (None, false) => bytes.push(0xe9),
+                        (Some(condition), true) => bytes.push(0x70 + condition as u8),
+                        (Some(condition), false) => bytes.extend([0x0f, 0x80 + condition as u8]),
+                    }
+                    let distance = labels[target.0 as usize].wrapping_sub(end).to_le_bytes();
+                    bytes.extend(&distance[..if short { 1 } else { 4 }]);
+                }
+            }
+        }
+        bytes.extend(&self.bytes[copied..]);
+        let references = self.references.iter().map(|&(at, to)| (offset(at), to)).collect();
+        Assembly { bytes, labels, references }
+    }
+
+    /// Shortens the jumps that reach even if every alignment takes its most. Says whether any did.
+    fn shrink_jumps(&mut self) -> bool {
+        let before = self.gap_totals(|_, alignment| alignment - 1);
+        let mut shrunk = false;
+        for (index, (at, gap)) in self.gaps.iter_mut().enumerate() {
+            if let Gap::Jump { target, short: short @ false, .. } = gap {
+                let target = self.labels[target.0 as usize].expect("a jump's label is bound");
+                let forward = target.gaps as usize > index;
+                let end = *at + if forward { before[index + 1] } else { before[index] + 2 };
+                let distance =
+                    i64::from(target.bytes + before[target.gaps as usize]) - i64::from(end);
+                *short = i8::try_from(distance).is_ok();
+                shrunk |= *short;
+            }
+        }
+        shrunk
+    }
+
+    /// For each number of gaps, how many bytes the first so many take.
+    fn gap_totals(&self, padding: impl Fn(u32, u32) -> u32) -> Vec<u32> {
+        let mut total = 0;
+        let totals = self.gaps.iter().map(|&(at, gap)| {
+            total += match gap {
+                Gap::Jump { short: true, .. } => 2,
+                Gap::Jump { condition: None, .. } => 5,
+                Gap::Jump { .. } => 6,
+                Gap::Align(alignment) => padding(at + total, alignment),
+            };
+            total
+        });
+        std::iter::once(0).chain(totals).collect()
+    }
+}
+
+/// Extends `bytes` to `length` with the multi-byte `nop`s that Intel and AMD recommend.
+fn pad(bytes: &mut Vec<u8>, length: usize) {
+    const NOPS: [&[u8]; 9] = [
+        &[0x90],
+        &[0x66, 0x90],
+        &[0x0f, 0x1f, 0],
+        &[0x0f, 0x1f, 0x40, 0],
+        &[0x0f, 0x1f, 0x44, 0, 0],
+        &[0x66, 0x0f, 0x1f, 0x44, 0, 0],
+        &[0x0f, 0x1f, 0x80, 0, 0, 0, 0],
+        &[0x0f, 0x1f, 0x84, 0, 0, 0, 0, 0],
+        &[0x66, 0x0f, 0x1f, 0x84, 0, 0, 0, 0, 0],
+    ];
+    while bytes.len() < length {
+        bytes.extend(NOPS[(length - bytes.len()).min(NOPS.len()) - 1]);
+    }
+}
+
+impl Assembly {
+    /// The distance from the start of the code to a label.
+    pub(crate) fn offset(&self, label: Label) -> u32 {
+        self.labels[label.0 as usize]
+    }
+
+    /// Fills in the references, given this code's address and those of all functions.
+    pub(crate) fn link(&mut self, address: u32, functions: &[u32]) {
+        for &(at, reference) in &self.references {
+            let end = address + at + 4;
+            let field = match reference {
+                Reference::Label(label) => address + self.offset(label),
+                Reference::RelativeLabel { label, trailing } => {
+                    (address + self.offset(label)).wrapping_sub(end + u32::from(trailing))
+                }
+                Reference::Function(function) => functions[function as usize],
+                Reference::RelativeFunction(function) => {
+                    functions[function as usize].wrapping_sub(end)
+                }
+            };
+            self.bytes[at as usize..][..4].copy_from_slice(&field.to_le_bytes());
+        }
+    }
+}
+
+impl Extend<u8> for Assembler {
+    fn extend<I: IntoIterator<Item = u8>>(&mut self, bytes: I) {
+        self.bytes.extend(bytes);
+    }
+}
+
+impl<'a> Extend<&'a u8> for Assembler {
+    fn extend<I: IntoIterator<Item = &'a u8>>(&mut self, bytes: I) {
+        self.bytes.extend(bytes);
+    }
+}
+
+impl DynasmApi for Assembler {
+    /// The offset before relaxation.
+    fn offset(&self) -> AssemblyOffset {
+        AssemblyOffset(self.bytes.len())
+    }
+
+    fn push(&mut self, byte: u8) {
+        self.bytes.push(byte);
+    }
+
+    fn align(&mut self, alignment: usize, _: u8) {
+        self.align_to(alignment as u32);
+    }
+}

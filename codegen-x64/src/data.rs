@@ -1,0 +1,175 @@
+//! Static data: where each object goes, and its bytes.
+//!
+//! Addresses are fixed before any function is compiled, so code needs no relocation for data. The
+//! bytes are written afterwards, because static closures hold the addresses of code.
+
+use dashu_int::{IBig, Sign};
+use flint_cps::{
+    Contents, Mutability, Operation, Program, Record, Representation, StaticId, Value, position,
+};
+use flint_ir::Name;
+use flint_runtime::layout::{ARGUMENTS, DATA_BASE, Header, RootRange, big_integer_elements};
+use hashbrown::HashMap;
+use rayon::prelude::*;
+
+use crate::Error;
+use crate::elf::{Image, ImportedSymbol, Symbol};
+
+/// The addresses of a program's static objects, and of the words that hold its C functions'.
+pub(crate) struct Addresses {
+    statics: Vec<u32>,
+    imports: HashMap<Name, u32>,
+    end: u32,
+}
+
+impl Addresses {
+    pub(crate) fn new(program: &Program) -> Result<Self, Error> {
+        let mut end = u64::from(DATA_BASE);
+        let mut take = |words: usize| {
+            end += 8 * words as u64;
+            (end - 8 * words as u64) as u32
+        };
+        let imports = imported_names(program).into_iter().map(|name| (name, take(1))).collect();
+
+        // What can change goes first, so that running a program dirties few pages.
+        let mut statics = vec![0; program.statics.len()];
+        for mutable in [true, false] {
+            for (id, object) in
+                program.statics.iter().filter(|(_, o)| is_mutable(&o.contents) == mutable)
+            {
+                let header_words = usize::from(!matches!(object.contents, Contents::Slot(_)));
+                statics[position(id)] = take(header_words + words(&object.contents))
+                    .wrapping_add(8 * header_words as u32);
+            }
+        }
+        match u32::try_from(end) {
+            Ok(end) if end <= ARGUMENTS => Ok(Self { statics, imports, end }),
+            _ => Err(Error::DataTooLarge),
+        }
+    }
+
+    pub(crate) fn of_static(&self, object: StaticId, pointer_tag: u8) -> u32 {
+        self.statics[position(object)] + 2 * u32::from(pointer_tag)
+    }
+
+    pub(crate) fn of_import(&self, symbol: Name) -> u32 {
+        self.imports[&symbol]
+    }
+
+    /// Gives `image` its data, roots and imports, and symbols for the objects that have names.
+    pub(crate) fn write(&self, program: &Program, functions: &[u32], image: &mut Image) {
+        image.data = vec![0; (self.end - DATA_BASE) as usize];
+        for (id, object) in program.statics.iter() {
+            let address = self.of_static(id, 0);
+            let mut put = |offset: i64, bytes: &[u8]| {
+                let start = (i64::from(address - DATA_BASE) + offset) as usize;
+                image.data[start..][..bytes.len()].copy_from_slice(bytes);
+            };
+            let mut traced_roots = 0;
+            match &object.contents {
+                Contents::Record(record) => {
+                    put(-8, &record_header(record).bits().to_le_bytes());
+                    for field in &record.fields {
+                        let (bits, bytes) = self.constant(field.value, functions);
+                        put(field.offset.into(), &bits.to_le_bytes()[..bytes as usize]);
+                    }
+                    if record.mutability == Mutability::Mutable {
+                        traced_roots = record.traced.into();
+                    }
+                }
+                Contents::String(bytes) => {
+                    put(-8, &Header::BYTES.bits().to_le_bytes());
+                    put(0, &(bytes.len() as u64).to_le_bytes());
+                    put(8, bytes);
+                }
+                Contents::BigInteger(value) => {
+                    let elements = elements(value);
+                    put(-8, &Header::BIG_INTEGER.bits().to_le_bytes());
+                    put(0, &(elements.len() as u64).to_le_bytes());
+                    (1..)
+                        .zip(elements)
+                        .for_each(|(word, element)| put(8 * word, &element.to_le_bytes()));
+                }
+                Contents::Slot(representation) => {
+                    traced_roots = u32::from(*representation == Representation::Traced)
+                }
+            }
+
+            match image.roots.last_mut() {
+                _ if traced_roots == 0 => {}
+                Some(last) if last.address + 8 * last.words == address => {
+                    last.words += traced_roots
+                }
+                _ => image.roots.push(RootRange { address, words: traced_roots }),
+            }
+            if let Some(name) = object.name {
+                let size = 8 * words(&object.contents) as u32;
+                image.symbols.push(Symbol { name: format!("{name}.data"), address, size });
+            }
+        }
+        image.imports = self
+            .imports
+            .iter()
+            .map(|(name, &word)| ImportedSymbol { name: name.to_string(), word })
+            .collect();
+        image.imports.sort_by_key(|import| import.word);
+    }
+
+    /// The bits of a constant, and how many bytes they take.
+    fn constant(&self, value: Value, functions: &[u32]) -> (u64, u32) {
+        match value {
+            Value::Int(width, bits) => (bits as u64, Representation::Int(width).bytes()),
+            Value::Real(width, bits) => (bits, Representation::Real(width).bytes()),
+            Value::Immediate(bits) => (bits as u64, 8),
+            Value::Static { object, pointer_tag } => {
+                (self.of_static(object, pointer_tag).into(), 8)
+            }
+            Value::Code(function) => (functions[position(function)].into(), 8),
+            Value::Infix(words) => (Header::infix(words).bits(), 8),
+            Value::Variable(_) => unreachable!("a static record's fields are constants"),
+        }
+    }
+}
+
+pub(crate) fn record_header(record: &Record) -> Header {
+    Header::record(record.words.into(), record.traced.into(), record.tag.into())
+        .expect("a header holds any 16-bit size and tag")
+}
+
+/// The C functions that the program calls, in alphabetical order.
+fn imported_names(program: &Program) -> Vec<Name> {
+    let functions: Vec<_> = program.functions.values().collect();
+    let statements = functions.par_iter().flat_map_iter(|function| {
+        function.continuations.values().flat_map(|continuation| &continuation.statements)
+    });
+    let symbol = |statement: &flint_cps::Statement| match statement.operation {
+        Operation::Foreign { symbol, .. } => Some(symbol),
+        _ => None,
+    };
+    let mut names: Vec<_> = statements.filter_map(symbol).collect();
+    names.sort_unstable();
+    names.dedup();
+    names
+}
+
+fn is_mutable(contents: &Contents) -> bool {
+    matches!(
+        contents,
+        Contents::Slot(_) | Contents::Record(Record { mutability: Mutability::Mutable, .. })
+    )
+}
+
+/// The size of an object without its header.
+fn words(contents: &Contents) -> usize {
+    match contents {
+        Contents::Record(record) => record.words.into(),
+        Contents::String(bytes) => 1 + bytes.len().div_ceil(8),
+        Contents::BigInteger(value) => 1 + elements(value).len(),
+        Contents::Slot(_) => 1,
+    }
+}
+
+fn elements(value: &IBig) -> Vec<u64> {
+    let (sign, limbs) = value.as_sign_words();
+    big_integer_elements(sign == Sign::Negative, limbs)
+}

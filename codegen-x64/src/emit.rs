@@ -1,0 +1,255 @@
+//! Emission: lays out an allocated function's blocks and encodes them.
+//!
+//! Hot blocks come first, in the order of [`Flow`]; then cold blocks, the slow paths of heap checks
+//! and traps, and last the constants and jump tables. A block that only jumps is skipped. A jump to
+//! a short block that returns or that tests a loop's condition becomes a copy of that block, so a
+//! loop has its test at the bottom.
+
+mod call;
+mod instruction;
+
+use flint_runtime::layout::Safepoint;
+
+use crate::allocate::{Allocation, Location, Roots, Step};
+use crate::assembler::{Arithmetic, Assembler, Assembly, Label, Memory, Reference};
+use crate::machine::{Block, Condition, Flow, Function, Op, Width};
+use crate::register::RSP;
+use dynasmrt::DynasmApi;
+
+/// The most steps in a block that is copied to save a jump.
+const COPY_LIMIT: usize = 5;
+
+/// The alignment of the first instruction of a loop.
+const LOOP_ALIGNMENT: u32 = 16;
+
+/// A function's machine code.
+pub(crate) struct Code {
+    pub(crate) assembly: Assembly,
+    /// How many bytes are instructions. The rest are constants.
+    pub(crate) size: u32,
+    /// With return addresses counted from the start of the function.
+    pub(crate) safepoints: Vec<Safepoint>,
+}
+
+pub(crate) fn emit(function: &Function, flow: &Flow, allocation: &Allocation) -> Code {
+    let mut assembler = Assembler::default();
+    let mut emitter = Emitter {
+        function,
+        flow,
+        allocation,
+        labels: (0..function.block_count()).map(|_| assembler.new_label()).collect(),
+        assembler,
+        destinations: vec![Block::ENTRY; function.block_count()],
+        next: None,
+        safepoints: Vec::new(),
+        heap_checks: Vec::new(),
+        traps: Vec::new(),
+        constants: Vec::new(),
+        constant_labels: hashbrown::HashMap::new(),
+        tables: Vec::new(),
+    };
+    emitter.blocks();
+    emitter.slow_paths();
+    let end = emitter.assembler.here();
+    emitter.data();
+
+    let assembly = emitter.assembler.finish();
+    let safepoints = emitter.safepoints.into_iter().map(|(label, safepoint)| Safepoint {
+        return_address: assembly.offset(label),
+        ..safepoint
+    });
+    Code { safepoints: safepoints.collect(), size: assembly.offset(end), assembly }
+}
+
+/// The slow path of a heap check, which is yet to be emitted.
+struct HeapCheck<'a> {
+    slow: Label,
+    back: Label,
+    bytes: u32,
+    roots: &'a Roots,
+}
+
+struct Emitter<'a> {
+    function: &'a Function,
+    flow: &'a Flow,
+    allocation: &'a Allocation,
+    assembler: Assembler,
+    labels: Vec<Label>,
+    /// For each block, the first block with any code that it leads to.
+    destinations: Vec<Block>,
+    /// The block that follows the one being emitted.
+    next: Option<Block>,
+
+    safepoints: Vec<(Label, Safepoint)>,
+    heap_checks: Vec<HeapCheck<'a>>,
+    /// The code that raises each static exception.
+    traps: Vec<(u32, Label)>,
+    constants: Vec<(Label, i64)>,
+    constant_labels: hashbrown::HashMap<i64, Label>,
+    tables: Vec<(Label, Block)>,
+}
+
+impl<'a> Emitter<'a> {
+    fn blocks(&mut self) {
+        let flow = self.flow;
+        for &block in flow.order.iter().rev() {
+            self.destinations[block.index()] = match *self.function.successors(block) {
+                [target] if self.is_skipped(block) && flow.is_header(target) => target,
+                [target] if self.is_skipped(block) => self.destination(target),
+                _ => block,
+            };
+        }
+        let mut layout: Vec<_> =
+            flow.order.iter().copied().filter(|&b| self.destination(b) == b).collect();
+        layout.sort_by_key(|&block| flow.is_cold(block));
+
+        let aligned = self.loop_starts();
+        for (place, &block) in layout.iter().enumerate() {
+            self.next = layout.get(place + 1).copied();
+            if aligned[block.index()] {
+                self.assembler.align_to(LOOP_ALIGNMENT);
+            }
+            self.assembler.bind(self.labels[block.index()]);
+            if self.is_handler(block) {
+                self.land();
+            }
+            self.block(block);
+        }
+    }
+
+    fn is_skipped(&self, block: Block) -> bool {
+        self.function.terminator(block).op == Op::Jump
+            && self.allocation.steps(block).next().is_none()
+            && !(block == Block::ENTRY || self.flow.is_header(block) || self.is_handler(block))
+    }
+
+    fn is_handler(&self, block: Block) -> bool {
+        matches!(*self.flow.predecessors(block), [call]
+            if matches!(self.function.terminator(call).op, Op::Invoke(_))
+                && self.function.successors(call)[1] == block)
+    }
+
+    fn is_copied(&self, block: Block) -> bool {
+        let wanted = match self.function.terminator(block).op {
+            Op::Return => true,
+            Op::Branch(_) => self.flow.is_header(block),
+            _ => false,
+        };
+        wanted && self.allocation.steps(block).nth(COPY_LIMIT).is_none()
+    }
+
+    /// Marks the blocks at which the hot back edges of innermost loops arrive.
+    fn loop_starts(&self) -> Vec<bool> {
+        let (function, flow) = (self.function, self.flow);
+        let mut is_outer = vec![false; function.block_count()];
+        let mut starts = vec![false; function.block_count()];
+        for &header in flow.order.iter().rev().filter(|&&block| flow.is_header(block)) {
+            flow.outer_loop(header).into_iter().for_each(|outer| is_outer[outer.index()] = true);
+            let mut latches = flow.predecessors(header).iter().rev();
+            let latch =
+                latches.find(|&&from| flow.is_back_edge(from, header) && !flow.is_cold(from));
+            let Some(&latch) = latch.filter(|_| !is_outer[header.index()]) else { continue };
+            let start = match *function.successors(header) {
+                [first, second] if self.is_copied(header) && !self.is_skipped(latch) => {
+                    self.destination(self.likelier(first, second))
+                }
+                _ => header,
+            };
+            starts[start.index()] = true;
+        }
+        starts
+    }
+
+    fn block(&mut self, block: Block) {
+        for step in self.allocation.steps(block) {
+            match *step {
+                Step::Execute(index) => self.instruction(block, index, None),
+                Step::Safepoint(index, ref roots) => self.instruction(block, index, Some(roots)),
+                Step::Move { to, from } => self.copy(to, from),
+                Step::EnterFrame => {
+                    let bottom = Memory::at(RSP, -self.frame_bytes());
+                    self.assembler.load_address(Width::W64, RSP, bottom);
+                }
+                Step::LeaveFrame => {
+                    let bytes = self.frame_bytes();
+                    self.assembler.arithmetic_immediate(
+                        Arithmetic::Add,
+                        Width::W64,
+                        RSP.into(),
+                        bytes,
+                    );
+                }
+            }
+        }
+        if let Op::Jump | Op::Invoke(_) = self.function.terminator(block).op {
+            let target = self.destination(self.function.successors(block)[0]);
+            if self.next != Some(target) && self.is_copied(target) && !self.flow.is_cold(block) {
+                self.block(target);
+            } else {
+                self.go_to(target);
+            }
+        }
+    }
+
+    fn go_to(&mut self, target: Block) {
+        if self.next != Some(target) {
+            self.assembler.jump(self.labels[target.index()]);
+        }
+    }
+
+    fn branch(&mut self, condition: Condition, then: Block, otherwise: Block) {
+        let then_is_likelier = self.likelier(then, otherwise) == then;
+        let (then, otherwise) = (self.destination(then), self.destination(otherwise));
+        if self.next == Some(otherwise) || self.next != Some(then) && then_is_likelier {
+            self.assembler.jump_if(condition, self.labels[then.index()]);
+            self.go_to(otherwise);
+        } else {
+            self.assembler.jump_if(condition.negated(), self.labels[otherwise.index()]);
+            self.go_to(then);
+        }
+    }
+
+    fn likelier(&self, first: Block, second: Block) -> Block {
+        let likelihood = |block| (!self.flow.is_cold(block), self.flow.depth(block));
+        if likelihood(first) > likelihood(second) { first } else { second }
+    }
+
+    fn destination(&self, block: Block) -> Block {
+        self.destinations[block.index()]
+    }
+
+    fn frame_bytes(&self) -> i32 {
+        8 * self.allocation.frame_words as i32
+    }
+
+    /// The label of a word that holds `bits`.
+    fn constant(&mut self, bits: i64) -> Label {
+        *self.constant_labels.entry(bits).or_insert_with(|| {
+            let label = self.assembler.new_label();
+            self.constants.push((label, bits));
+            label
+        })
+    }
+
+    fn data(&mut self) {
+        if !(self.constants.is_empty() && self.tables.is_empty()) {
+            self.assembler.align_to(8);
+        }
+        for &(label, bits) in &self.constants {
+            self.assembler.bind(label);
+            self.assembler.push_i64(bits);
+        }
+        for &(label, block) in &self.tables {
+            self.assembler.bind(label);
+            for &target in self.function.successors(block) {
+                self.assembler
+                    .reference(Reference::Label(self.labels[self.destination(target).index()]));
+                self.assembler.push_u32(0);
+            }
+        }
+    }
+
+    fn locations(&self, index: u32) -> &'a [Location] {
+        &self.allocation.locations[self.function.instructions[index as usize].operands()]
+    }
+}

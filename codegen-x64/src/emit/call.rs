@@ -1,0 +1,148 @@
+//! The fixed sequences of the runtime's contract: calls, handlers, heap checks and the barrier.
+
+use dynasmrt::{DynasmApi, dynasm};
+use flint_runtime::layout::{
+    ALLOCATION_LIMIT, ALLOCATION_REQUEST, ALLOCATION_SLACK, ARGUMENTS, Entry, HANDLER,
+    NURSERY_BASE, NURSERY_SPAN, STACK_BASE, Safepoint,
+};
+
+use super::{Emitter, HeapCheck};
+use crate::allocate::Roots;
+use crate::assembler::{Label, Memory, Reference};
+use crate::machine::{Block, Callee, Condition, Width};
+use crate::register::{RAX, Register, SCRATCH};
+
+/// The size of the handler record that lies below the frame during a call with a handler.
+const HANDLER_WORDS: u32 = 2;
+
+impl<'a> Emitter<'a> {
+    pub(super) fn call(&mut self, callee: Callee) {
+        let code = &mut self.assembler;
+        match callee {
+            Callee::Function(function) => code.call_function(function),
+            Callee::Closure => dynasm!(code; .arch x64; call QWORD [rbp]),
+            Callee::Runtime(entry) => dynasm!(code; .arch x64; call QWORD [entry.address() as i32]),
+            Callee::Foreign { word, stack_words, reals } => {
+                dynasm!(code; .arch x64; mov rbx, rsp; and rsp, BYTE -16);
+                if stack_words % 2 == 1 {
+                    dynasm!(code; .arch x64; push rax);
+                }
+                for argument in (0..u32::from(stack_words)).rev() {
+                    dynasm!(code; .arch x64; push QWORD [(ARGUMENTS + 8 * argument) as i32]);
+                }
+                dynasm!(code; .arch x64; mov eax, reals.into(); call QWORD [word as i32]; mov rsp, rbx);
+            }
+        }
+    }
+
+    pub(super) fn tail_call(&mut self, callee: Callee) {
+        match callee {
+            Callee::Function(function) => self.assembler.jump_to_function(function),
+            Callee::Closure => dynasm!(self.assembler; .arch x64; jmp QWORD [rbp]),
+            _ => unreachable!("only SML functions are tail-called"),
+        }
+    }
+
+    /// A handler is installed for one call only. Every other raise under it is a jump, so no other
+    /// code has to know which handler is current.
+    pub(super) fn invoke(&mut self, callee: Callee, handler: Block, roots: &Roots) {
+        self.assembler.push_reference(Reference::Label(self.labels[handler.index()]));
+        dynasm!(self.assembler; .arch x64
+            ; push QWORD [HANDLER as i32]
+            ; mov r11, rsp
+            ; sub r11, [STACK_BASE as i32]
+            ; mov [HANDLER as i32], r11
+        );
+        self.call(callee);
+        self.safepoint(roots, HANDLER_WORDS);
+        self.pop_handler();
+    }
+
+    /// The start of a handler.
+    pub(super) fn land(&mut self) {
+        dynasm!(self.assembler; .arch x64; mov rsp, r11);
+        self.pop_handler();
+    }
+
+    fn pop_handler(&mut self) {
+        dynasm!(self.assembler; .arch x64; pop r11; mov [HANDLER as i32], r11; pop r11);
+    }
+
+    pub(super) fn raise(&mut self) {
+        dynasm!(self.assembler; .arch x64
+            ; mov r11, [HANDLER as i32]
+            ; add r11, [STACK_BASE as i32]
+            ; jmp QWORD [r11 + 8]
+        );
+    }
+
+    /// The label of code that raises a static exception.
+    pub(super) fn trap(&mut self, exception: u32) -> Label {
+        // Most functions have two or three. Looking back no further keeps the search constant.
+        let known = self.traps.iter().rev().take(8).find(|&&(other, _)| other == exception);
+        known.map(|&(_, label)| label).unwrap_or_else(|| {
+            let label = self.assembler.new_label();
+            self.traps.push((exception, label));
+            label
+        })
+    }
+
+    /// Records the stack map of the call that was just emitted, made with `pushed` words below the
+    /// frame.
+    pub(super) fn safepoint(&mut self, roots: &Roots, pushed: u32) {
+        let mut slots: Vec<_> =
+            self.allocation.root_words(roots).map(|word| word + pushed).collect();
+        slots.sort_unstable();
+        let frame_words = pushed + if roots.framed { self.allocation.frame_words } else { 0 };
+        let registers = roots.registers.general_bits();
+        let safepoint = Safepoint { return_address: 0, frame_words, slots, registers };
+        self.safepoints.push((self.assembler.here(), safepoint));
+    }
+
+    pub(super) fn heap_check(&mut self, bytes: u32, roots: &'a Roots) {
+        let code = &mut self.assembler;
+        if bytes > ALLOCATION_SLACK {
+            let excess = (bytes - ALLOCATION_SLACK) as i32;
+            dynasm!(code; .arch x64; lea r11, [r15 + excess]; cmp r11, [ALLOCATION_LIMIT as i32]);
+        } else {
+            dynasm!(code; .arch x64; cmp r15, [ALLOCATION_LIMIT as i32]);
+        }
+        let slow = code.new_label();
+        code.jump_if(Condition::Above, slow);
+        self.heap_checks.push(HeapCheck { slow, back: code.here(), bytes, roots });
+    }
+
+    pub(super) fn write_barrier(&mut self, slot: Memory, value: Register) {
+        let skip = self.assembler.new_label();
+        self.assembler.load_address(Width::W64, SCRATCH, Memory::at(value, -(NURSERY_BASE as i32)));
+        dynasm!(self.assembler; .arch x64; cmp r11, NURSERY_SPAN as i32);
+        self.assembler.jump_if(Condition::AboveOrEqual, skip);
+        self.assembler.load_address(Width::W64, SCRATCH, slot);
+        self.call(Callee::Runtime(Entry::Remember));
+        self.assembler.bind(skip);
+    }
+
+    pub(super) fn slow_paths(&mut self) {
+        for HeapCheck { slow, back, bytes, roots } in std::mem::take(&mut self.heap_checks) {
+            self.assembler.bind(slow);
+            if bytes > ALLOCATION_SLACK {
+                dynasm!(self.assembler; .arch x64; mov QWORD [ALLOCATION_REQUEST as i32], bytes as i32);
+            }
+            self.call(Callee::Runtime(Entry::Collect));
+            self.safepoint(roots, 0);
+            self.assembler.jump(back);
+        }
+
+        let Some((&last, others)) = self.traps.split_last() else { return };
+        let raise = self.assembler.new_label();
+        for &(exception, label) in others.iter().chain([&last]) {
+            self.assembler.bind(label);
+            self.assembler.load_immediate(RAX, exception.into());
+            if label != last.1 {
+                self.assembler.jump(raise);
+            }
+        }
+        self.assembler.bind(raise);
+        self.raise();
+    }
+}

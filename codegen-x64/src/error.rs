@@ -1,0 +1,78 @@
+//! The limits that a program can exceed.
+
+use std::fmt;
+
+use flint_ir::{Name, Span};
+use flint_runtime::layout::{
+    ARGUMENT_WORDS, ARGUMENTS, CODE_BASE, DATA_BASE, DESCRIPTOR, MAX_FRAME_BYTES,
+};
+
+/// Why a program cannot be compiled.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Error {
+    /// The machine code does not fit its part of the address space.
+    CodeTooLarge,
+    /// The static data does not fit its part of the address space.
+    DataTooLarge,
+    /// A function has too many values live at once.
+    FrameTooLarge {
+        /// The function's name.
+        function: Name,
+        /// Where it is defined.
+        span: Span,
+    },
+    /// A function passes or takes more values than the overflow area holds.
+    TooManyArguments {
+        /// The function's name.
+        function: Name,
+        /// Where it is defined.
+        span: Span,
+    },
+}
+
+impl Error {
+    /// The source at fault, or [`Span::NONE`] if it is the whole program.
+    pub fn span(&self) -> Span {
+        match *self {
+            Self::CodeTooLarge | Self::DataTooLarge => Span::NONE,
+            Self::FrameTooLarge { span, .. } | Self::TooManyArguments { span, .. } => span,
+        }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::CodeTooLarge => {
+                write!(
+                    f,
+                    "the program's machine code exceeds the limit of {} MB",
+                    (DESCRIPTOR - CODE_BASE) >> 20
+                )
+            }
+            Self::DataTooLarge => {
+                write!(
+                    f,
+                    "the program's static data exceeds the limit of {} MB",
+                    (ARGUMENTS - DATA_BASE) >> 20
+                )
+            }
+            Self::FrameTooLarge { function, .. } => {
+                write!(
+                    f,
+                    "the stack frame of `{function}` exceeds the limit of {} MB",
+                    MAX_FRAME_BYTES >> 20
+                )
+            }
+            Self::TooManyArguments { function, .. } => {
+                write!(
+                    f,
+                    "a call in `{function}` exceeds the limit of {ARGUMENT_WORDS} arguments or results"
+                )
+            }
+        }
+    }
+}
+
+impl std::error::Error for Error {}

@@ -1,0 +1,77 @@
+//! Compiles every function, in parallel, and joins the results into an image.
+
+use flint_cps::{self as cps, Program, position};
+use flint_runtime::layout::{ARGUMENT_WORDS, CODE_BASE, DESCRIPTOR, MAX_FRAME_BYTES};
+use hashbrown::HashMap;
+use rayon::prelude::*;
+
+use crate::Error;
+use crate::allocate::allocate;
+use crate::assembler::ALIGNMENT;
+use crate::data::Addresses;
+use crate::elf::{Image, Symbol};
+use crate::emit::{Code, emit};
+use crate::machine::Flow;
+use crate::select::select;
+
+/// What fills the space between functions: `int3`.
+const FILLER: u8 = 0xcc;
+
+/// Compiles a program that is ready for code generation, as [`flint_cps::Function`] describes it.
+///
+/// It runs on the current rayon pool. The image is the same for any number of threads, and its first
+/// symbols are the functions', in their order.
+///
+/// # Errors
+///
+/// If the program, or one of its functions, exceeds what the runtime's address space allows.
+pub fn generate(program: &Program) -> Result<Image, Error> {
+    let addresses = Addresses::new(program)?;
+    let functions: Vec<_> = program.functions.values().collect();
+    let compiled: Vec<_> =
+        functions.par_iter().map(|function| compile(function, &addresses)).collect();
+    let compiled = compiled.into_iter().collect::<Result<Vec<_>, _>>()?;
+
+    let mut starts = Vec::with_capacity(compiled.len());
+    let mut end = CODE_BASE;
+    for code in &compiled {
+        let start = end.next_multiple_of(ALIGNMENT);
+        starts.push(start);
+        let next = u32::try_from(start as usize + code.assembly.bytes.len());
+        end = next.ok().filter(|&next| next <= DESCRIPTOR).ok_or(Error::CodeTooLarge)?;
+    }
+
+    let mut image = Image { entry: starts[position(program.main)], ..Image::default() };
+    image.code.reserve((end - CODE_BASE) as usize);
+    let mut namesakes = HashMap::new();
+    for ((mut code, function), &address) in compiled.into_iter().zip(functions).zip(&starts) {
+        code.assembly.link(address, &starts);
+        image.code.resize((address - CODE_BASE) as usize, FILLER);
+        image.code.extend(code.assembly.bytes);
+        code.safepoints.iter_mut().for_each(|safepoint| safepoint.return_address += address);
+        image.safepoints.extend(code.safepoints);
+
+        let name =
+            match *namesakes.entry(function.name).and_modify(|count| *count += 1).or_insert(1) {
+                1 => function.name.to_string(),
+                count => format!("{}.{count}", function.name),
+            };
+        image.symbols.push(Symbol { name, address, size: code.size });
+    }
+    addresses.write(program, &starts, &mut image);
+    Ok(image)
+}
+
+fn compile(source: &cps::Function, addresses: &Addresses) -> Result<Code, Error> {
+    let (function, overflow_words) = select(source, addresses);
+    if overflow_words >= ARGUMENT_WORDS {
+        return Err(Error::TooManyArguments { function: source.name, span: source.span });
+    }
+    let flow = Flow::new(&function);
+    let allocation = allocate(&function, &flow);
+    // A handler's record and a return address come on top of the slots.
+    if allocation.frame_words + 3 > MAX_FRAME_BYTES / 8 {
+        return Err(Error::FrameTooLarge { function: source.name, span: source.span });
+    }
+    Ok(emit(&function, &flow, &allocation))
+}

@@ -1,0 +1,263 @@
+//! The machine IR: x86-64 instructions over SSA values, in blocks with parameters.
+//!
+//! An instruction is an [`Op`] and a list of operands, each with a [`Role`]. The register
+//! allocator reads the roles and knows little of the operations; the emitter reads the operations
+//! and takes the operands' locations in order. Arithmetic has three addresses, and the emitter adds
+//! a move where the result is not in the first operand's register.
+//!
+//! Invariants:
+//!
+//! - Only [`Op::Jump`] leads to a block with parameters or with several predecessors. So no edge is
+//!   critical, and the moves for an edge always have a place.
+//! - An instruction that reads the flags directly follows the one that sets them.
+//! - An integer narrower than 64 bits has arbitrary bits above its width.
+//! - A traced value is a whole traced word, never an address derived from one.
+
+mod flow;
+mod op;
+
+use std::ops::Range;
+
+pub(crate) use flow::Flow;
+pub(crate) use op::{
+    Address, Base, BinaryOp, Callee, Condition, Op, RealOp, ShiftOp, UnaryOp, Width,
+};
+
+use crate::register::{Class, Register};
+
+/// An SSA value.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Value(u32);
+
+/// A basic block.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Block(u32);
+
+impl Value {
+    pub(crate) const fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+impl Block {
+    pub(crate) const ENTRY: Self = Self(0);
+
+    pub(crate) const fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// What the allocator and the collector must know about a value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Traced,
+    Integer,
+    Real,
+}
+
+impl Kind {
+    pub(crate) const fn class(self) -> Class {
+        match self {
+            Self::Traced | Self::Integer => Class::General,
+            Self::Real => Class::Real,
+        }
+    }
+}
+
+/// What an operand stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Source {
+    Value(Value),
+    /// An integer, the bits of a real, or the address of static data.
+    Constant(i64),
+    /// The address of the function with this number. It can only be moved or stored.
+    Code(u32),
+}
+
+impl From<Value> for Source {
+    fn from(value: Value) -> Self {
+        Self::Value(value)
+    }
+}
+
+/// What an instruction asks of an operand.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Role {
+    /// Read from a register. A constant stays a constant.
+    Read,
+    /// Read from a register or a slot.
+    ReadAnywhere,
+    /// As `ReadAnywhere`, but after the results are written, so it shares no register with them.
+    ReadLate,
+    /// Read from this register.
+    ReadFrom(Register),
+    /// Written to a register.
+    Write,
+    /// Written to this register.
+    WriteTo(Register),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Operand {
+    pub(crate) source: Source,
+    pub(crate) role: Role,
+}
+
+impl Operand {
+    pub(crate) fn new(source: impl Into<Source>, role: Role) -> Self {
+        Self { source: source.into(), role }
+    }
+
+    /// The value that the operand reads, if any.
+    pub(crate) fn read(self) -> Option<Value> {
+        match (self.source, self.role) {
+            (_, Role::Write | Role::WriteTo(_)) => None,
+            (Source::Value(value), _) => Some(value),
+            _ => None,
+        }
+    }
+
+    /// The value that the operand defines, if any.
+    pub(crate) fn written(self) -> Option<Value> {
+        match (self.source, self.role) {
+            (Source::Value(value), Role::Write | Role::WriteTo(_)) => Some(value),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Instruction {
+    pub(crate) op: Op,
+    operands: Range<u32>,
+}
+
+impl Instruction {
+    /// The places of its operands in [`Function::operands`].
+    pub(crate) fn operands(&self) -> Range<usize> {
+        widen(&self.operands)
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+struct BlockData {
+    parameters: Range<u32>,
+    instructions: Range<u32>,
+    successors: Range<u32>,
+    cold: bool,
+}
+
+/// A function, which is built one block at a time.
+#[derive(Debug, Default)]
+pub(crate) struct Function {
+    pub(crate) instructions: Vec<Instruction>,
+    pub(crate) operands: Vec<Operand>,
+    kinds: Vec<Kind>,
+    blocks: Vec<BlockData>,
+    successors: Vec<Block>,
+    /// Where the block that is being built starts.
+    open: u32,
+}
+
+impl Function {
+    pub(crate) fn new_value(&mut self, kind: Kind) -> Value {
+        self.kinds.push(kind);
+        Value(self.kinds.len() as u32 - 1)
+    }
+
+    /// Declares a block. The first is the entry, which has no parameters and no predecessors.
+    pub(crate) fn new_block(&mut self, parameters: impl IntoIterator<Item = Kind>) -> Block {
+        let first = self.kinds.len() as u32;
+        self.kinds.extend(parameters);
+        let parameters = first..self.kinds.len() as u32;
+        self.blocks.push(BlockData { parameters, ..BlockData::default() });
+        Block(self.blocks.len() as u32 - 1)
+    }
+
+    /// Says that a block seldom runs.
+    pub(crate) fn mark_cold(&mut self, block: Block) {
+        self.blocks[block.index()].cold = true;
+    }
+
+    /// Adds an instruction to the block that is being built.
+    pub(crate) fn push(&mut self, op: Op, operands: impl IntoIterator<Item = Operand>) {
+        let first = self.operands.len() as u32;
+        self.operands.extend(operands);
+        self.instructions.push(Instruction { op, operands: first..self.operands.len() as u32 });
+    }
+
+    /// The index of the first instruction of the block that is being built.
+    pub(crate) fn open_block_start(&self) -> usize {
+        self.open as usize
+    }
+
+    /// Makes the instructions since the last call, which end with a terminator, those of `block`.
+    pub(crate) fn close(&mut self, block: Block, successors: &[Block]) {
+        let first = self.successors.len() as u32;
+        self.successors.extend(successors);
+        let data = &mut self.blocks[block.index()];
+        data.successors = first..self.successors.len() as u32;
+        data.instructions = self.open..self.instructions.len() as u32;
+        self.open = data.instructions.end;
+    }
+
+    /// Blanks the pure instructions whose results nothing reads. Selection leaves these behind when
+    /// it folds them into their users.
+    pub(crate) fn remove_dead_instructions(&mut self) {
+        let mut reads = vec![0_u32; self.kinds.len()];
+        for value in self.operands.iter().filter_map(|operand| operand.read()) {
+            reads[value.index()] += 1;
+        }
+        for instruction in self.instructions.iter_mut().rev() {
+            let operands = &self.operands[instruction.operands()];
+            let mut results = operands.iter().filter_map(|operand| operand.written());
+            if instruction.op.is_pure() && results.all(|value| reads[value.index()] == 0) {
+                for value in operands.iter().filter_map(|operand| operand.read()) {
+                    reads[value.index()] -= 1;
+                }
+                *instruction = Instruction { op: Op::Receive, operands: 0..0 };
+            }
+        }
+    }
+
+    pub(crate) fn value_count(&self) -> usize {
+        self.kinds.len()
+    }
+
+    pub(crate) fn block_count(&self) -> usize {
+        self.blocks.len()
+    }
+
+    pub(crate) fn kind(&self, value: Value) -> Kind {
+        self.kinds[value.index()]
+    }
+
+    pub(crate) fn class(&self, value: Value) -> Class {
+        self.kind(value).class()
+    }
+
+    pub(crate) fn parameters(&self, block: Block) -> impl Iterator<Item = Value> + use<> {
+        self.blocks[block.index()].parameters.clone().map(Value)
+    }
+
+    /// The places of a block's instructions in [`Self::instructions`].
+    pub(crate) fn body(&self, block: Block) -> Range<usize> {
+        widen(&self.blocks[block.index()].instructions)
+    }
+
+    pub(crate) fn terminator(&self, block: Block) -> &Instruction {
+        &self.instructions[self.body(block).end - 1]
+    }
+
+    pub(crate) fn successors(&self, block: Block) -> &[Block] {
+        &self.successors[widen(&self.blocks[block.index()].successors)]
+    }
+
+    pub(crate) fn operands_of(&self, instruction: &Instruction) -> &[Operand] {
+        &self.operands[instruction.operands()]
+    }
+}
+
+fn widen(range: &Range<u32>) -> Range<usize> {
+    range.start as usize..range.end as usize
+}

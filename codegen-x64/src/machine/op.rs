@@ -1,0 +1,301 @@
+//! The operations of the machine IR. Each comment lists the operands, results last.
+
+use flint_runtime::layout::{Convention, Entry};
+
+use crate::register::{RBX, Registers};
+
+/// The size of an integer or a real.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Width {
+    W8,
+    W16,
+    W32,
+    W64,
+}
+
+impl Width {
+    pub(crate) const fn bytes(self) -> u32 {
+        1 << self as u32
+    }
+
+    pub(crate) const fn bits(self) -> u32 {
+        8 * self.bytes()
+    }
+
+    /// The width at which to compute when the flags do not matter. Writing part of a register
+    /// would make the result wait for the register's old contents.
+    pub(crate) fn at_least_32(self) -> Self {
+        self.max(Self::W32)
+    }
+
+    /// The low bits of `value`, read as a signed number.
+    pub(crate) const fn signed(self, value: i64) -> i64 {
+        value << (64 - self.bits()) >> (64 - self.bits())
+    }
+
+    /// The low bits of `value`, read as an unsigned number.
+    pub(crate) const fn unsigned(self, value: i64) -> u64 {
+        value as u64 & u64::MAX >> (64 - self.bits())
+    }
+}
+
+/// A test of the flags, numbered as instructions encode it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Condition {
+    Overflow = 0,
+    NoOverflow = 1,
+    Below = 2,
+    AboveOrEqual = 3,
+    Equal = 4,
+    NotEqual = 5,
+    BelowOrEqual = 6,
+    Above = 7,
+    Less = 12,
+    GreaterOrEqual = 13,
+    LessOrEqual = 14,
+    Greater = 15,
+}
+
+impl Condition {
+    pub(crate) const fn negated(self) -> Self {
+        match self {
+            Self::Overflow => Self::NoOverflow,
+            Self::NoOverflow => Self::Overflow,
+            Self::Below => Self::AboveOrEqual,
+            Self::AboveOrEqual => Self::Below,
+            Self::Equal => Self::NotEqual,
+            Self::NotEqual => Self::Equal,
+            Self::BelowOrEqual => Self::Above,
+            Self::Above => Self::BelowOrEqual,
+            Self::Less => Self::GreaterOrEqual,
+            Self::GreaterOrEqual => Self::Less,
+            Self::LessOrEqual => Self::Greater,
+            Self::Greater => Self::LessOrEqual,
+        }
+    }
+
+    /// The same test, after a comparison whose operands have changed places.
+    pub(crate) const fn swapped(self) -> Self {
+        match self {
+            Self::Below => Self::Above,
+            Self::Above => Self::Below,
+            Self::AboveOrEqual => Self::BelowOrEqual,
+            Self::BelowOrEqual => Self::AboveOrEqual,
+            Self::Less => Self::Greater,
+            Self::Greater => Self::Less,
+            Self::GreaterOrEqual => Self::LessOrEqual,
+            Self::LessOrEqual => Self::GreaterOrEqual,
+            Self::Overflow | Self::NoOverflow | Self::Equal | Self::NotEqual => self,
+        }
+    }
+}
+
+/// The shape of `base + (index << shift) + displacement`. The base and the index, where they are
+/// values, are the instruction's first operands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Address {
+    pub(crate) base: Base,
+    pub(crate) index_shift: Option<u8>,
+    pub(crate) displacement: i32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Base {
+    None,
+    Operand,
+    AllocationPointer,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum BinaryOp {
+    Add,
+    Subtract,
+    Multiply,
+    And,
+    Or,
+    Xor,
+}
+
+/// Numbered as instructions encode them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum UnaryOp {
+    Not = 2,
+    Negate = 3,
+}
+
+/// Numbered as instructions encode them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum ShiftOp {
+    RotateLeft = 0,
+    Left = 4,
+    Right = 5,
+    RightSigned = 7,
+}
+
+/// Numbered by opcode.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum RealOp {
+    Add = 0x58,
+    Multiply = 0x59,
+    Subtract = 0x5c,
+    Divide = 0x5e,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Callee {
+    /// The function with this number.
+    Function(u32),
+    /// The function whose address is at the start of the closure that is passed.
+    Closure,
+    Runtime(Entry),
+    /// A C function, whose address is in a static word. Its stack arguments wait in the overflow
+    /// area.
+    Foreign {
+        word: u32,
+        stack_words: u16,
+        reals: u8,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Op {
+    /// `results...`: names the values that are in registers at the start of a block. No code.
+    Receive,
+    /// `source, result`. Between the two register files, it copies the bits.
+    Copy,
+    /// `left, right, result`. If `checked`, it sets the overflow flag for the width.
+    Binary { op: BinaryOp, width: Width, checked: bool },
+    /// `operand, result`.
+    Unary { op: UnaryOp, width: Width },
+    /// `operand, count, result`, at 32 or 64 bits. The count is a constant or in `rcx`.
+    Shift { op: ShiftOp, width: Width },
+    /// `operand, result`: extends to 64 bits.
+    Extend { from: Width, signed: bool },
+    /// `dividend in rax, divisor, quotient in rax, remainder in rdx`, at 32 or 64 bits.
+    Divide { width: Width, signed: bool },
+    /// `left in rax, right, low half in rax, high half in rdx`.
+    MultiplyWide { signed: bool },
+    /// `address..., result`.
+    LoadAddress(Address),
+    /// `address..., result`. An integer is extended with zeros.
+    Load { address: Address, width: Width },
+    /// `address..., value`.
+    Store { address: Address, width: Width },
+    /// `address..., value`: stores a traced word, with the write barrier.
+    StoreWithBarrier(Address),
+
+    /// `left, right`.
+    Compare(Width),
+    /// `address..., right`: compares memory, on the left, with an operand.
+    CompareMemory { address: Address, width: Width },
+    /// `operand, mask`.
+    Test(Width),
+    /// `result`: 1 if the condition holds, and 0 if not.
+    Set(Condition),
+    /// `otherwise, chosen, result`: the second operand if the condition holds.
+    Choose(Condition),
+    /// Raises the static exception at this address to the caller, if the condition holds.
+    Trap { condition: Condition, exception: u32 },
+
+    /// `left, right, result`.
+    Real { op: RealOp, width: Width },
+    /// `operand, result`.
+    SquareRoot(Width),
+    /// `operand, result`.
+    RealNegate(Width),
+    /// `operand, result`.
+    RealAbsolute(Width),
+    /// `integer, result`.
+    RealFromInteger(Width),
+    /// `real, result`.
+    RealTruncate(Width),
+    /// `real, result`: converts from the other width.
+    RealConvert { to: Width },
+    /// `left, right`: sets the flags as an unsigned comparison does, with a NaN below everything.
+    RealCompare(Width),
+    /// `left, right`: clears the zero flag if the two are equal.
+    RealEqual(Width),
+
+    /// Makes room for this many bytes, and for at least the runtime's slack. A safepoint.
+    HeapCheck { bytes: u32 },
+    /// `bytes`: advances the allocation pointer.
+    Advance,
+    /// `arguments..., results...`.
+    Call(Callee),
+
+    /// `arguments...`, to the one successor.
+    Jump,
+    /// To the first successor if the condition holds, and otherwise to the second, which is the
+    /// one to prefer when all else is equal.
+    Branch(Condition),
+    /// `index`, to the successor with that number.
+    Table,
+    /// `arguments...`: a call that returns to the first successor or raises to the second.
+    Invoke(Callee),
+    /// `arguments...`.
+    TailCall(Callee),
+    /// `results...`.
+    Return,
+    /// `exception in rax`, to the innermost handler of a caller.
+    Raise,
+    /// Follows a call that does not return. No code.
+    Halt,
+}
+
+impl Op {
+    /// The registers that the operation changes, apart from its results.
+    pub(crate) fn clobbers(self) -> Registers {
+        match self {
+            Self::Call(Callee::Runtime(entry)) if entry.convention() == Convention::Leaf => {
+                Registers::C_CLOBBERS
+            }
+            // The stack pointer waits in `rbx` while the stack is aligned for C.
+            Self::Call(Callee::Foreign { .. }) => Registers::C_CLOBBERS | Registers::of(&[RBX]),
+            Self::Call(_) | Self::Invoke(_) => Registers::ALL,
+            _ => Registers::NONE,
+        }
+    }
+
+    pub(crate) fn is_call(self) -> bool {
+        matches!(self, Self::Call(_) | Self::Invoke(_))
+    }
+
+    /// Whether the collector may run during the operation.
+    pub(crate) fn is_safepoint(self) -> bool {
+        matches!(self, Self::HeapCheck { .. }) || self.clobbers() == Registers::ALL
+    }
+
+    /// Which of the first operands the result can overwrite, at the saving of a move.
+    pub(crate) fn overwritable_operands(self) -> usize {
+        match self {
+            Self::Binary { op: BinaryOp::Subtract, .. }
+            | Self::Real { op: RealOp::Subtract | RealOp::Divide, .. }
+            | Self::Copy
+            | Self::Unary { .. }
+            | Self::Shift { .. }
+            | Self::Extend { .. }
+            | Self::SquareRoot(_)
+            | Self::RealNegate(_)
+            | Self::RealAbsolute(_) => 1,
+            Self::Binary { .. } | Self::Real { .. } | Self::Choose(_) => 2,
+            _ => 0,
+        }
+    }
+
+    /// Whether the operation can go if nothing reads its results.
+    pub(crate) fn is_pure(self) -> bool {
+        matches!(
+            self,
+            Self::Copy
+                | Self::Binary { checked: false, .. }
+                | Self::Unary { .. }
+                | Self::Shift { .. }
+                | Self::Extend { .. }
+                | Self::MultiplyWide { .. }
+                | Self::LoadAddress(_)
+                | Self::Load { .. }
+                | Self::Set(_)
+                | Self::Choose(_)
+        )
+    }
+}

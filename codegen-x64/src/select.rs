@@ -1,0 +1,374 @@
+//! Instruction selection: from a CPS function to the machine IR.
+//!
+//! Continuations are visited in their own order, so every operand has been selected before its
+//! users. A user can therefore look at the instruction that defines its operand and fold it in, as an
+//! addressing mode, a memory operand or a rotation; what is then unused is swept away at the end.
+//!
+//! Machine blocks are longer than continuations. A call with no handler stays inside a block, and
+//! so does a check that can only raise a static exception to the caller: it becomes a *trap*, which
+//! needs no registers and no frame.
+
+mod arithmetic;
+mod branch;
+mod call;
+mod divide;
+mod memory;
+mod switch;
+
+use flint_cps::{
+    self as cps, ContinuationId, Operation, Representation, Statement, Transfer, position,
+};
+use flint_runtime::layout::{Entry, Header};
+
+use self::memory::Heap;
+use crate::data::Addresses;
+use crate::machine::{Block, Callee, Function, Kind, Op, Operand, Role, Source, Value, Width};
+use crate::register::RAX;
+
+/// Returns the machine function, and how many words of the overflow area it uses.
+pub(crate) fn select(source: &cps::Function, addresses: &Addresses) -> (Function, u32) {
+    let mut selector = Selector::new(source, addresses);
+    selector.block = selector.function.new_block([]);
+    selector.receive_arguments();
+    selector.chain(cps::Function::ENTRY);
+    for (id, _) in source.continuations.iter() {
+        let Label { block: Some(block), room, .. } = selector.labels[position(id)] else {
+            continue;
+        };
+        selector.block = block;
+        selector.heap = Heap::with_room(room);
+        selector.receive_parameters(id);
+        selector.chain(id);
+    }
+    selector.function.remove_dead_instructions();
+    (selector.function, selector.overflow_words)
+}
+
+/// What is known about a continuation.
+#[derive(Clone, Copy)]
+struct Label {
+    /// The block that it starts, unless it is in the middle of one.
+    block: Option<Block>,
+    edges: u32,
+    /// How many bytes can be allocated there without a heap check, by every edge seen so far.
+    room: u32,
+    /// Whether its parameters arrive from a call, and not as those of its block.
+    follows_call: bool,
+}
+
+/// What is known about a machine value.
+#[derive(Clone, Copy)]
+struct Facts {
+    /// The index of the instruction that defines it.
+    definition: Option<u32>,
+    /// All its bits above this width are zero.
+    unsigned_in: Width,
+    /// All its bits above this width are copies of the sign.
+    signed_in: Width,
+}
+
+impl Facts {
+    const NONE: Self = Self { definition: None, unsigned_in: Width::W64, signed_in: Width::W64 };
+}
+
+struct Selector<'a> {
+    source: &'a cps::Function,
+    addresses: &'a Addresses,
+    function: Function,
+    /// The block that is being built.
+    block: Block,
+    labels: Vec<Label>,
+    /// What each variable has become. Changes of width that need no code share one value.
+    variables: Vec<Option<Source>>,
+    uses: Vec<u32>,
+    facts: Vec<Facts>,
+    heap: Heap,
+    overflow_words: u32,
+}
+
+impl<'a> Selector<'a> {
+    fn new(source: &'a cps::Function, addresses: &'a Addresses) -> Self {
+        let label = Label { block: None, edges: 0, room: u32::MAX, follows_call: false };
+        let mut labels = vec![label; source.continuations.len()];
+        let mut uses = vec![0; source.variables.len()];
+        for (id, continuation) in source.continuations.iter() {
+            let mut count = |value: cps::Value| {
+                value.variable().into_iter().for_each(|variable| uses[position(variable)] += 1);
+            };
+            continuation.statements.iter().for_each(|s| s.operation.for_each_operand(&mut count));
+            continuation.transfer.for_each_operand(count);
+            continuation.transfer.for_each_successor(|target| {
+                let label = &mut labels[position(target)];
+                label.edges += 1;
+                if position(target) <= position(id) {
+                    label.room = 0;
+                }
+            });
+        }
+        Self {
+            source,
+            addresses,
+            function: Function::default(),
+            block: Block::ENTRY,
+            labels,
+            variables: vec![None; source.variables.len()],
+            uses,
+            facts: Vec::new(),
+            heap: Heap::with_room(0),
+            overflow_words: 0,
+        }
+    }
+
+    /// Selects a continuation, and those that follow it in the same block.
+    fn chain(&mut self, first: ContinuationId) {
+        let mut next = Some(first);
+        while let Some(id) = next {
+            let continuation = &self.source[id];
+            continuation.statements.iter().for_each(|statement| self.statement(statement));
+            self.commit_allocations();
+            next = self.transfer(&continuation.transfer);
+        }
+    }
+
+    fn statement(&mut self, Statement { result, operation }: &Statement) {
+        let representation = result.map(|result| self.source[result].representation);
+        let wanted = || representation.expect("the operation has a result");
+        let value = match *operation {
+            Operation::Primitive { primitive, ref operands } => {
+                match call::entry_for(primitive, self.source, operands, representation) {
+                    Some(entry) => self.call_runtime_with(entry, operands, representation),
+                    None => Some(self.primitive(primitive, operands, wanted())),
+                }
+            }
+            Operation::Routine { routine, ref operands } => {
+                self.call_runtime_with(call::entry_for_routine(routine), operands, representation)
+            }
+            Operation::Foreign { symbol, ref arguments, .. } => {
+                self.call_foreign(symbol, arguments, representation)
+            }
+            // An immediate means nothing to the collector, so it may be traced or not.
+            Operation::Cast(value) => Some(self.operand(value)),
+            Operation::Allocate { ref record, pointer_tag } => {
+                Some(self.allocate_record(record, pointer_tag))
+            }
+            Operation::AllocateSequence { element, length } => {
+                Some(self.allocate_sequence(element, length))
+            }
+            Operation::Sibling { closure, offset } => {
+                Some(self.displace(closure, offset, Kind::Traced))
+            }
+            Operation::Load { address, .. } => {
+                let place = self.place(address);
+                Some(self.load(place, wanted()))
+            }
+            Operation::Store { address, value, barrier } => {
+                let place = self.place(address);
+                self.store(place, value, barrier);
+                None
+            }
+            Operation::Closure(_) => unreachable!("closure conversion leaves no nested function"),
+        };
+        if let Some(result) = *result {
+            self.variables[position(result)] = value;
+        }
+    }
+
+    /// Returns the continuation with which the block goes on, unless it has been closed.
+    fn transfer(&mut self, transfer: &Transfer) -> Option<ContinuationId> {
+        match *transfer {
+            Transfer::Jump { target, ref arguments } => {
+                let arguments: Sources =
+                    arguments.iter().map(|&value| self.operand(value)).collect();
+                if self.labels[position(target)].edges == 1 {
+                    self.bind(target, arguments);
+                    return Some(target);
+                }
+                self.jump(target, &arguments);
+            }
+            Transfer::Branch { test, then, otherwise } => {
+                return self.branch(test, then, otherwise);
+            }
+            Transfer::Checked { arithmetic, left, right, next, overflow } => {
+                let (result, condition) = self.checked(arithmetic, left, right);
+                self.bind(next, [result]);
+                return self.fork(condition, overflow, next);
+            }
+            Transfer::Switch { scrutinee, key, ref cases, default } => {
+                self.switch(scrutinee, key, cases, default)
+            }
+            Transfer::Call { ref call, next, handler } => return self.call(call, next, handler),
+            Transfer::TailCall(ref call) => self.tail_call(call),
+            Transfer::Return(ref results) => self.return_with(results),
+            Transfer::Raise(exception) => {
+                let exception = Operand::new(self.operand(exception), Role::ReadFrom(RAX));
+                self.terminate(Op::Raise, [exception], &[]);
+            }
+            Transfer::Unreachable => {
+                self.function.push(Op::Call(Callee::Runtime(Entry::Unreachable)), []);
+                self.terminate(Op::Halt, [], &[]);
+            }
+        }
+        None
+    }
+
+    /// Closes the block with a jump to a continuation.
+    fn jump(&mut self, target: ContinuationId, arguments: &[Source]) {
+        let block = self.labels[position(target)].block.unwrap_or_else(|| {
+            let parameters = &self.source[target].parameters;
+            let block = self
+                .function
+                .new_block(parameters.iter().map(|&p| kind(self.source[p].representation)));
+            self.bind(target, self.function.parameters(block).map(Source::Value));
+            block
+        });
+        self.reach(target, block);
+        self.jump_to_block(block, arguments);
+    }
+
+    fn jump_to_block(&mut self, block: Block, arguments: &[Source]) {
+        self.terminate(
+            Op::Jump,
+            arguments.iter().map(|&a| Operand::new(a, Role::ReadAnywhere)),
+            &[block],
+        );
+    }
+
+    /// Closes the block with a terminator whose successors are continuations.
+    fn fan_out(
+        &mut self,
+        op: Op,
+        operands: impl IntoIterator<Item = Operand>,
+        targets: &[ContinuationId],
+    ) {
+        let blocks: smallvec::SmallVec<[_; 2]> =
+            targets.iter().map(|_| self.function.new_block([])).collect();
+        self.terminate(op, operands, &blocks);
+        for (&target, block) in targets.iter().zip(blocks) {
+            self.block = block;
+            self.leave_for(target);
+        }
+    }
+
+    /// Makes the current block, which is empty, lead to a continuation that has no other edge into
+    /// it. A bare exit may have, and is copied.
+    fn leave_for(&mut self, target: ContinuationId) {
+        if self.source[target].is_bare_exit() {
+            self.chain(target);
+        } else {
+            self.reach(target, self.block);
+        }
+    }
+
+    /// Notes an edge from here to `target`, which starts `block`.
+    fn reach(&mut self, target: ContinuationId, block: Block) {
+        let label = &mut self.labels[position(target)];
+        label.block = Some(block);
+        label.room = label.room.min(self.heap.room());
+        if self.source[target].cold {
+            self.function.mark_cold(block);
+        }
+    }
+
+    fn terminate(
+        &mut self,
+        op: Op,
+        operands: impl IntoIterator<Item = Operand>,
+        successors: &[Block],
+    ) {
+        self.function.push(op, operands);
+        self.function.close(self.block, successors);
+    }
+
+    /// Gives the parameters of a continuation their values.
+    fn bind(&mut self, target: ContinuationId, values: impl IntoIterator<Item = Source>) {
+        for (&parameter, value) in self.source[target].parameters.iter().zip(values) {
+            self.variables[position(parameter)] = Some(value);
+        }
+    }
+
+    fn operand(&self, value: cps::Value) -> Source {
+        match value {
+            cps::Value::Variable(variable) => {
+                self.variables[position(variable)].expect("a variable is bound before its uses")
+            }
+            cps::Value::Int(_, bits) | cps::Value::Immediate(bits) => Source::Constant(bits),
+            cps::Value::Real(_, bits) => Source::Constant(bits as i64),
+            cps::Value::Static { object, pointer_tag } => {
+                Source::Constant(self.addresses.of_static(object, pointer_tag).into())
+            }
+            cps::Value::Code(function) => Source::Code(position(function) as u32),
+            cps::Value::Infix(words) => Source::Constant(Header::infix(words).bits() as i64),
+        }
+    }
+
+    fn width_of(&self, value: cps::Value) -> Width {
+        width(self.source.representation(value))
+    }
+
+    fn is_used_once(&self, value: cps::Value) -> bool {
+        value.variable().is_some_and(|variable| self.uses[position(variable)] == 1)
+    }
+
+    /// Adds an instruction with one result, in any register.
+    fn define(
+        &mut self,
+        op: Op,
+        kind: Kind,
+        operands: impl IntoIterator<Item = Operand>,
+    ) -> Source {
+        let result = self.function.new_value(kind);
+        self.facts_mut(result).definition = Some(self.function.instructions.len() as u32);
+        self.function.push(op, operands.into_iter().chain([Operand::new(result, Role::Write)]));
+        result.into()
+    }
+
+    /// The instruction that defines a value, with its operands.
+    fn definition(&self, source: Source) -> Option<(Op, &[Operand])> {
+        let instruction = &self.function.instructions[self.facts(source).definition? as usize];
+        Some((instruction.op, self.function.operands_of(instruction)))
+    }
+
+    fn facts(&self, source: Source) -> Facts {
+        match source {
+            Source::Value(value) => self.facts.get(value.index()).copied().unwrap_or(Facts::NONE),
+            Source::Constant(_) | Source::Code(_) => Facts::NONE,
+        }
+    }
+
+    fn facts_mut(&mut self, value: Value) -> &mut Facts {
+        self.facts.resize(self.function.value_count(), Facts::NONE);
+        &mut self.facts[value.index()]
+    }
+
+    /// Notes that a new value has only zeros above `width`.
+    fn known_unsigned(&mut self, source: Source, width: Width) -> Source {
+        if let Source::Value(value) = source {
+            let facts = self.facts_mut(value);
+            facts.unsigned_in = facts.unsigned_in.min(width);
+        }
+        source
+    }
+}
+
+type Sources = smallvec::SmallVec<[Source; 8]>;
+
+fn anywhere(source: Source) -> Operand {
+    Operand::new(source, Role::ReadAnywhere)
+}
+
+fn kind(representation: Representation) -> Kind {
+    match representation {
+        Representation::Traced => Kind::Traced,
+        Representation::Int(_) => Kind::Integer,
+        Representation::Real(_) => Kind::Real,
+    }
+}
+
+fn width(representation: Representation) -> Width {
+    match representation.bytes() {
+        1 => Width::W8,
+        2 => Width::W16,
+        4 => Width::W32,
+        _ => Width::W64,
+    }
+}

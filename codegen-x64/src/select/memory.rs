@@ -1,0 +1,268 @@
+//! Loads, stores and allocation.
+//!
+//! A heap check that passes guarantees [`ALLOCATION_SLACK`] bytes, however few are wanted. So no
+//! lookahead is needed to merge checks: selection counts down the room that is left, across branches
+//! and joins, and checks again only after a call, at the top of a loop, or when the room runs out.
+
+use flint_cps::{self as cps, Record, Representation};
+use flint_runtime::layout::{ALLOCATION_SLACK, Entry, Header};
+use smallvec::SmallVec;
+
+use super::{Selector, anywhere, kind, width};
+use crate::machine::{Address, Base, BinaryOp, Condition, Kind, Op, Operand, Role, Source, Width};
+
+/// The most bytes of elements in a sequence that is allocated inline.
+const INLINE_SEQUENCE_BYTES: u32 = 256;
+/// The most traced elements that are cleared without a loop.
+const UNROLLED_ELEMENTS: i64 = 8;
+
+#[derive(Clone, Copy)]
+pub(super) struct Heap {
+    /// How many more bytes the last heap check covers.
+    room: u32,
+    /// How many bytes have been allocated beyond the allocation pointer.
+    pending: u32,
+}
+
+impl Heap {
+    pub(super) fn with_room(room: u32) -> Self {
+        Self { room, pending: 0 }
+    }
+
+    pub(super) fn room(self) -> u32 {
+        self.room
+    }
+}
+
+/// An address, with the operands that it needs.
+pub(super) struct Place {
+    address: Address,
+    operands: SmallVec<[Operand; 3]>,
+}
+
+impl Place {
+    pub(super) fn absolute(address: u32) -> Self {
+        Self::fixed(Base::None, address)
+    }
+
+    /// So many bytes past the allocation pointer.
+    fn fresh(offset: u32) -> Self {
+        Self::fixed(Base::AllocationPointer, offset)
+    }
+
+    fn fixed(base: Base, displacement: u32) -> Self {
+        let address = Address { base, index_shift: None, displacement: displacement as i32 };
+        Self { address, operands: SmallVec::new() }
+    }
+}
+
+impl Selector<'_> {
+    /// Finds the addressing mode, folding into the displacement whatever constants fit.
+    pub(super) fn place(&mut self, address: cps::Address) -> Place {
+        let mut displacement = address.offset;
+        let mut absorb = |constant: i64, scale: u8| {
+            let sum = i128::from(displacement) + i128::from(constant) * i128::from(scale);
+            i32::try_from(sum).map(|sum| displacement = sum).is_ok()
+        };
+        let mut operands = SmallVec::new();
+        let mut part = |value: cps::Value, scale: u8| {
+            let source = match self.operand(value) {
+                Source::Constant(constant) if absorb(constant, scale) => return false,
+                constant @ Source::Constant(_) => self.copy(Kind::Integer, constant),
+                source => match self.definition(source) {
+                    Some((
+                        Op::Binary { op: BinaryOp::Add, width: Width::W64, checked: false },
+                        sum,
+                    )) if self.is_used_once(value)
+                        && matches!((sum[0].source, sum[1].source), (Source::Value(_), Source::Constant(c)) if absorb(c, scale)) =>
+                    {
+                        sum[0].source
+                    }
+                    _ => source,
+                },
+            };
+            operands.push(Operand::new(source, Role::Read));
+            true
+        };
+        let base = if part(address.base, 1) { Base::Operand } else { Base::None };
+        let is_indexed = address.index.is_some_and(|index| part(index, address.scale));
+        let index_shift = is_indexed.then(|| address.scale.ilog2() as u8);
+        Place { address: Address { base, index_shift, displacement }, operands }
+    }
+
+    /// The address so many bytes from `base`.
+    pub(super) fn displace(&mut self, base: cps::Value, offset: i32, kind: Kind) -> Source {
+        let place = self.place(cps::Address::field(base, offset));
+        match place.address.base {
+            Base::None => Source::Constant(place.address.displacement.into()),
+            _ => self.address_of(place, kind),
+        }
+    }
+
+    fn address_of(&mut self, place: Place, kind: Kind) -> Source {
+        self.define(Op::LoadAddress(place.address), kind, place.operands)
+    }
+
+    pub(super) fn load(
+        &mut self,
+        Place { address, operands }: Place,
+        representation: Representation,
+    ) -> Source {
+        let width = width(representation);
+        let result = self.define(Op::Load { address, width }, kind(representation), operands);
+        self.known_unsigned(result, width)
+    }
+
+    pub(super) fn store(&mut self, place: Place, value: cps::Value, barrier: bool) {
+        match self.operand(value) {
+            source @ Source::Value(_) if barrier => {
+                let operands = place.operands.into_iter().chain([Operand::new(source, Role::Read)]);
+                self.function.push(Op::StoreWithBarrier(place.address), operands);
+            }
+            source => self.store_bits(place, self.width_of(value), source),
+        }
+    }
+
+    pub(super) fn store_bits(
+        &mut self,
+        Place { address, operands }: Place,
+        width: Width,
+        value: Source,
+    ) {
+        self.function
+            .push(Op::Store { address, width }, operands.into_iter().chain([anywhere(value)]));
+    }
+
+    pub(super) fn allocate_record(&mut self, record: &Record, pointer_tag: u8) -> Source {
+        let object = self.allocate(crate::data::record_header(record), 8 * u32::from(record.words));
+        for field in &record.fields {
+            self.store(Place::fresh(object + field.offset), field.value, false);
+        }
+        self.address_of(Place::fresh(object + 2 * u32::from(pointer_tag)), Kind::Traced)
+    }
+
+    /// A short sequence is allocated inline, and a long one by the runtime.
+    pub(super) fn allocate_sequence(
+        &mut self,
+        element: Representation,
+        length: cps::Value,
+    ) -> Source {
+        let traced = element == Representation::Traced;
+        let header = Header::sequence(element.bytes() as usize, traced.into())
+            .expect("an element is at most a word");
+        let limit = i64::from(INLINE_SEQUENCE_BYTES / element.bytes());
+        let length = self.operand(length);
+        let from_runtime = |selector: &mut Self| {
+            let operands = [Source::Constant(header.bits() as i64), length];
+            let sequence = selector.call_runtime(Entry::SequenceNew, &operands, Some(Kind::Traced));
+            sequence.expect("a result was asked for")
+        };
+
+        match length {
+            Source::Constant(count) if !(0..=limit).contains(&count) => from_runtime(self),
+            Source::Constant(count) if !traced || count <= UNROLLED_ELEMENTS => {
+                let bytes = (count as u32 * element.bytes()).next_multiple_of(8);
+                let object = self.allocate(header, 8 + bytes);
+                self.store_bits(Place::fresh(object), Width::W64, length);
+                for offset in (0..bytes).step_by(8).filter(|_| traced) {
+                    self.store_bits(
+                        Place::fresh(object + 8 + offset),
+                        Width::W64,
+                        Source::Constant(0),
+                    );
+                }
+                self.address_of(Place::fresh(object), Kind::Traced)
+            }
+            _ => {
+                self.commit_allocations();
+                let join = self.function.new_block([Kind::Traced]);
+                let [long, short] = self.split(Width::W64, length, limit, Condition::Above);
+                self.block = short;
+                let sequence = self.allocate_short_sequence(header, element, length);
+                self.jump_to_block(join, &[sequence]);
+
+                self.block = long;
+                self.function.mark_cold(long);
+                let sequence = from_runtime(self);
+                self.jump_to_block(join, &[sequence]);
+                self.block = join;
+                self.function.parameters(join).next().expect("the join has a parameter").into()
+            }
+        }
+    }
+
+    fn allocate_short_sequence(
+        &mut self,
+        header: Header,
+        element: Representation,
+        length: Source,
+    ) -> Source {
+        self.reserve(16 + INLINE_SEQUENCE_BYTES);
+        if element == Representation::Traced {
+            self.clear_elements(length);
+        }
+        self.store_bits(Place::fresh(0), Width::W64, Source::Constant(header.bits() as i64));
+        self.store_bits(Place::fresh(8), Width::W64, length);
+        let sequence = self.address_of(Place::fresh(8), Kind::Traced);
+
+        let padding = 8 - i64::from(element.bytes());
+        let bytes = self.binary(
+            BinaryOp::Multiply,
+            Width::W64,
+            length,
+            Source::Constant(element.bytes().into()),
+        );
+        let mut bytes =
+            self.binary(BinaryOp::Add, Width::W64, bytes, Source::Constant(16 + padding));
+        if padding != 0 {
+            bytes = self.binary(BinaryOp::And, Width::W64, bytes, Source::Constant(-8));
+        }
+        self.function.push(Op::Advance, [anywhere(bytes)]);
+        sequence
+    }
+
+    /// Clears the elements of the sequence at the allocation pointer, last first. If there are none,
+    /// it clears the length, which is yet to be written.
+    fn clear_elements(&mut self, length: Source) {
+        let header = self.function.new_block([Kind::Integer]);
+        self.jump_to_block(header, &[length]);
+        self.block = header;
+        let count = self.function.parameters(header).next().expect("the loop has a parameter");
+        let mut place = Place::fresh(8);
+        place.address.index_shift = Some(3);
+        place.operands.push(Operand::new(count, Role::Read));
+        self.store_bits(place, Width::W64, Source::Constant(0));
+        let count = self.binary(BinaryOp::Subtract, Width::W64, count.into(), Source::Constant(1));
+        let [again, done] = self.split(Width::W64, count, 0, Condition::Greater);
+        self.block = again;
+        self.jump_to_block(header, &[count]);
+        self.block = done;
+    }
+
+    /// Writes the header of an object of `bytes` bytes. Returns the object's distance from the
+    /// allocation pointer.
+    fn allocate(&mut self, header: Header, bytes: u32) -> u32 {
+        self.reserve(8 + bytes);
+        let start = self.heap.pending;
+        self.heap.pending += 8 + bytes;
+        self.store_bits(Place::fresh(start), Width::W64, Source::Constant(header.bits() as i64));
+        start + 8
+    }
+
+    fn reserve(&mut self, bytes: u32) {
+        if bytes > self.heap.room {
+            self.commit_allocations();
+            self.function.push(Op::HeapCheck { bytes }, []);
+            self.heap.room = bytes.max(ALLOCATION_SLACK);
+        }
+        self.heap.room -= bytes;
+    }
+
+    /// Moves the allocation pointer past the objects of this run. It changes the flags.
+    pub(super) fn commit_allocations(&mut self) {
+        let bytes = std::mem::take(&mut self.heap.pending);
+        if bytes != 0 {
+            self.function.push(Op::Advance, [anywhere(Source::Constant(bytes.into()))]);
+        }
+    }
+}
