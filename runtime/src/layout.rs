@@ -115,6 +115,8 @@ mod safepoint;
 mod state;
 
 pub use descriptor::{Descriptor, Import, RootRange, Table};
+#[cfg(any(stub, test, clippy))]
+pub(crate) use entry::for_each_entry;
 pub use entry::{Convention, Entry};
 pub use object::{Header, Shape, big_integer_elements};
 pub use safepoint::{FrameMap, Safepoint, StackMaps, encode_stack_maps};

@@ -1,7 +1,34 @@
 //! The runtime of programs compiled by flintc: heap, collector, stack and system calls.
+//!
+//! This crate is compiled twice. As a library it gives the compiler the [`layout`] that generated
+//! code must follow, and the [`STUB`]. The build script compiles it again with `--cfg stub`, as the
+//! executable that the stub is; only then does it contain the runtime proper, in `process`.
+//!
+//! The runtime knows nothing of the compiler, runs on one thread, and never raises an SML exception.
 
 #![no_std]
+#![cfg_attr(stub, no_main)]
+#![warn(missing_docs, clippy::undocumented_unsafe_blocks)]
 
 extern crate alloc;
+#[cfg(test)]
+extern crate std;
 
+#[cfg_attr(stub, allow(unused))]
 pub mod layout;
+#[cfg(any(stub, test, clippy))]
+#[cfg_attr(not(stub), allow(dead_code))]
+mod process;
+
+/// An ELF executable that holds the runtime and no program.
+///
+/// Its sections [`CODE_SECTION`] and [`DATA_SECTION`] are placeholders, each alone in a segment, at
+/// [`layout::CODE_BASE`] and [`layout::DESCRIPTOR`]. Giving them contents makes it a program.
+#[cfg(not(stub))]
+pub static STUB: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/stub"));
+
+/// The name of the section of [`STUB`] that stands for generated code.
+pub const CODE_SECTION: &str = ".flint.code";
+
+/// The name of the section of [`STUB`] that stands for static data.
+pub const DATA_SECTION: &str = ".flint.data";

@@ -27,8 +27,10 @@ pub struct State {
     pub remembered_next: usize,
     /// The end of that buffer.
     pub remembered_end: usize,
-    /// The newest of the return barriers' records.
-    pub newest_barrier: usize,
+    /// The end of the return barriers' records, which run from the oldest to the newest.
+    pub barriers_end: usize,
+    /// Where the return barrier that is running will resume.
+    pub barrier_target: usize,
     /// The general registers during a heap check, by their number in the instruction encoding.
     pub registers: [usize; 16],
     /// The low halves of `xmm0` to `xmm15` during a heap check.

@@ -1,0 +1,92 @@
+//! Builds this crate's sources a second time, as the executable that flintc embeds.
+//!
+//! The stub needs settings that a dependency cannot ask for (no unwinding, fixed addresses, full
+//! optimisation in every profile), so it gets a manifest and a Cargo invocation of its own.
+
+use std::env;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+/// The placeholder sections and the state block. The crate's tests compare these with `layout`.
+const SECTIONS: [(&str, u32); 3] =
+    [(".flint.code", 0x1000_0000), (".flint.data", 0x4000_0000), (".flint.state", 0x7000_0000)];
+
+/// Settings of the outer build that must not reach the inner one.
+const INHERITED: [&str; 7] = [
+    "RUSTFLAGS",
+    "CARGO_ENCODED_RUSTFLAGS",
+    "CARGO_BUILD_RUSTFLAGS",
+    "CARGO_BUILD_TARGET",
+    "CARGO_BUILD_BUILD_DIR",
+    "RUSTC_WORKSPACE_WRAPPER",
+    "RUSTC_WRAPPER",
+];
+
+fn main() {
+    println!("cargo::rerun-if-changed=src");
+    let out = PathBuf::from(variable("OUT_DIR"));
+    if cfg!(clippy) {
+        // Linting runs nothing, and has an output directory of its own.
+        fs::write(out.join("stub"), []).expect("OUT_DIR should be writable");
+        return;
+    }
+
+    let target = variable("TARGET");
+    assert!(
+        target == "x86_64-unknown-linux-gnu",
+        "flintc supports only x86_64-unknown-linux-gnu, not {target}"
+    );
+    let manifest = out.join("Cargo.toml");
+    let root = Path::new(&variable("CARGO_MANIFEST_DIR")).join("src/lib.rs");
+    fs::write(&manifest, stub_manifest(&root)).expect("OUT_DIR should be writable");
+
+    // The outer build has fetched the same dependencies. No lock file is copied in, because
+    // `cargo install` ignores it, and the versions that it names might then be missing.
+    let mut cargo = Command::new(variable("CARGO"));
+    cargo.args(["rustc", "--release", "--offline", "--quiet", "--target", &target]);
+    cargo.arg("--manifest-path").arg(&manifest).arg("--target-dir").arg(out.join("target"));
+    cargo.args(["--", "--cfg", "stub", "--check-cfg", "cfg(stub)"]);
+    for (name, address) in SECTIONS {
+        cargo.arg(format!("-Clink-arg=-Wl,--section-start={name}={address:#x}"));
+    }
+    for name in INHERITED {
+        cargo.env_remove(name);
+    }
+    cargo.env("CARGO_ENCODED_RUSTFLAGS", "-Crelocation-model=static");
+    let status = cargo.status().expect("cargo should start");
+    assert!(status.success(), "the runtime stub did not build");
+
+    let built = out.join("target").join(target).join("release/flint-stub");
+    fs::copy(built, out.join("stub")).expect("cargo should have written the stub");
+}
+
+fn variable(name: &str) -> String {
+    env::var(name).unwrap_or_else(|error| panic!("cargo should set {name}: {error}"))
+}
+
+fn stub_manifest(root: &Path) -> String {
+    let root = root.display().to_string().replace('\\', "\\\\").replace('"', "\\\"");
+    format!(
+        r#"[workspace]
+
+[package]
+name = "flint-stub"
+edition = "2024"
+
+[[bin]]
+name = "flint-stub"
+path = "{root}"
+
+[dependencies]
+dashu-int = {{ version = "0.6", default-features = false }}
+libc = {{ version = "0.2", default-features = false }}
+
+[profile.release]
+panic = "abort"
+lto = true
+codegen-units = 1
+strip = "debuginfo"
+"#
+    )
+}

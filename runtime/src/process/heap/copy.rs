@@ -1,0 +1,247 @@
+//! Cheney's breadth-first copy, which both kinds of collection use.
+//!
+//! The copies form the queue: those between `scan` and `free` still point to originals. An original
+//! has its header replaced by the address of its copy, which a header's low bit tells apart.
+
+use alloc::vec::Vec;
+use core::ptr;
+
+use super::{is_young, large};
+use crate::layout::{Header, NURSERY_BASE, Shape};
+use crate::process::sequence::Sequence;
+
+/// How far past the end of an object the copy may read, and past the end of its copy write.
+pub(super) const OVERRUN_BYTES: usize = 8 * EAGER_WORDS;
+
+/// So many fields are copied whatever a record's size. Most have no more, and a test would often
+/// be mispredicted.
+const EAGER_WORDS: usize = 3;
+
+const POINTER_TAG: usize = 0b110;
+
+/// Copies young objects or, if `MAJOR`, all objects but the static and the large.
+pub(super) struct Copier<const MAJOR: bool> {
+    scan: *mut usize,
+    free: *mut usize,
+    /// Large sequences that are marked and not yet scanned.
+    marked: Vec<Sequence>,
+}
+
+impl<const MAJOR: bool> Copier<MAJOR> {
+    /// The copies will lie from `start` on.
+    pub fn new(start: usize) -> Self {
+        Self { scan: start as *mut usize, free: start as *mut usize, marked: Vec::new() }
+    }
+
+    /// Makes a root point to the copy of its object.
+    ///
+    /// # Safety
+    ///
+    /// The slot must hold a traced word, which a major collection has not yet forwarded. There must
+    /// be room for every object that may be copied.
+    #[inline(always)]
+    pub unsafe fn forward(&mut self, slot: *mut usize) {
+        // SAFETY: the conditions are the caller's.
+        self.free = unsafe { forward::<MAJOR>(slot, self.free, &mut self.marked) };
+    }
+
+    /// Copies all that the roots reach, and returns the end of the copies.
+    ///
+    /// # Safety
+    ///
+    /// As for [`Self::forward`].
+    #[inline(never)]
+    pub unsafe fn finish(self) -> usize {
+        // As locals, the two pointers stay in registers.
+        let Self { mut scan, mut free, mut marked } = self;
+        // SAFETY: copies lie end to end, and each header tells which words are traced.
+        unsafe {
+            loop {
+                while scan < free {
+                    let (header, object) = (Header::from_bits(*scan as u64), scan.add(1));
+                    if header.is_short_record()
+                        && let Shape::Record { words, traced } = header.shape()
+                    {
+                        scan = object.add(words);
+                        for index in 0..traced {
+                            free = forward::<MAJOR>(object.add(index), free, &mut marked);
+                        }
+                    } else {
+                        scan = scan.byte_add(total_bytes(header, object));
+                        free = scan_uncommon::<MAJOR>(header, object, free, &mut marked);
+                    }
+                }
+                let Some(Sequence(object)) = marked.pop() else { return free as usize };
+                free = scan_uncommon::<MAJOR>(
+                    *object.cast::<Header>().sub(1),
+                    object,
+                    free,
+                    &mut marked,
+                );
+            }
+        }
+    }
+}
+
+/// Forwards one slot, and returns the new end of the copies.
+#[inline(always)]
+unsafe fn forward<const MAJOR: bool>(
+    slot: *mut usize,
+    free: *mut usize,
+    marked: &mut Vec<Sequence>,
+) -> *mut usize {
+    // SAFETY: a word that passes the test points just past a header, and `free` has room.
+    unsafe {
+        let word = *slot;
+        let moves =
+            if MAJOR { word & 1 == 0 && word >= NURSERY_BASE as usize } else { is_young(word) };
+        if !moves {
+            return free;
+        }
+        let (object, tag) = ((word & !POINTER_TAG) as *mut usize, word & POINTER_TAG);
+        let first = *object.sub(1);
+        if first & 1 == 0 {
+            *slot = first | tag;
+            return free;
+        }
+        let header = Header::from_bits(first as u64);
+        if header.is_short_record()
+            && let Shape::Record { words, .. } = header.shape()
+        {
+            // Volatile reads keep these as single words. A wider load would stall on the
+            // forwarding address that was just stored in the neighbour, and `memcpy` costs a call.
+            let copy = free.add(1);
+            *free = first;
+            for index in 0..EAGER_WORDS {
+                *copy.add(index) = object.add(index).read_volatile();
+            }
+            let mut index = EAGER_WORDS;
+            while index < words {
+                *copy.add(index) = object.add(index).read_volatile();
+                index += 1;
+            }
+            *object.sub(1) = copy as usize;
+            *slot = copy as usize | tag;
+            return copy.add(words);
+        }
+        forward_uncommon::<MAJOR>(slot, header, free, marked)
+    }
+}
+
+/// Forwards a pointer to a sequence, a wide record or the inside of a closure block.
+#[inline(never)]
+unsafe fn forward_uncommon<const MAJOR: bool>(
+    slot: *mut usize,
+    header: Header,
+    free: *mut usize,
+    marked: &mut Vec<Sequence>,
+) -> *mut usize {
+    // SAFETY: as for `forward`. Only a block's own header is ever replaced, never an infix one.
+    unsafe {
+        let (object, tag) = ((*slot & !POINTER_TAG) as *mut usize, *slot & POINTER_TAG);
+        if let Shape::Infix { offset_words } = header.shape() {
+            let mut block = object.sub(offset_words) as usize;
+            let free = forward::<MAJOR>(&raw mut block, free, marked);
+            *slot = (block + 8 * offset_words) | tag;
+            return free;
+        }
+        if MAJOR && header.is_large() {
+            if large::mark(Sequence(object)) {
+                marked.push(Sequence(object));
+            }
+            return free;
+        }
+        let bytes = total_bytes(header, object);
+        ptr::copy_nonoverlapping(object.sub(1), free, bytes / 8);
+        *object.sub(1) = free.add(1) as usize;
+        *slot = free.add(1) as usize | tag;
+        free.byte_add(bytes)
+    }
+}
+
+/// Forwards the traced words of a sequence or a wide record.
+#[inline(never)]
+unsafe fn scan_uncommon<const MAJOR: bool>(
+    header: Header,
+    object: *mut usize,
+    mut free: *mut usize,
+    marked: &mut Vec<Sequence>,
+) -> *mut usize {
+    // SAFETY: the header tells which words are traced.
+    unsafe {
+        if let Shape::Record { traced, .. } = header.shape() {
+            for index in 0..traced {
+                free = forward::<MAJOR>(object.add(index), free, marked);
+            }
+        } else {
+            let sequence = Sequence(object);
+            sequence.for_each_traced(0, sequence.length(), |slot| {
+                free = forward::<MAJOR>(slot, free, marked);
+            });
+        }
+    }
+    free
+}
+
+/// The size of an object with its header.
+#[inline(always)]
+unsafe fn total_bytes(header: Header, object: *mut usize) -> usize {
+    match header.shape() {
+        Shape::Record { words, .. } => 8 + 8 * words,
+        Shape::Sequence { element_bytes, .. } => {
+            // SAFETY: the header says that this is a sequence.
+            Sequence::total_bytes(element_bytes, unsafe { Sequence(object).length() })
+        }
+        Shape::Infix { .. } => panic!("an object starts with an infix header"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const CODE: usize = crate::layout::CODE_BASE as usize;
+
+    fn record(words: usize, traced: usize) -> usize {
+        Header::record(words, traced, 0).unwrap().bits() as usize
+    }
+
+    /// Collects a heap that `build` makes from a function that gives each word's address.
+    /// Returns the copies, then the roots, with pointers shown as `1000 +` their offset in bytes.
+    fn collect(build: impl Fn(&dyn Fn(usize) -> usize) -> (Vec<usize>, Vec<usize>)) -> Vec<usize> {
+        let (mut from, mut to) = ([0; 64], [0; 64]);
+        let (from, start) = (from.as_mut_ptr(), to.as_mut_ptr() as usize);
+        let (objects, mut roots) = build(&|index| from as usize + 8 * index);
+        let mut copier = Copier::<true>::new(start);
+        // SAFETY: both arrays are larger than the heaps below.
+        let end = unsafe {
+            from.copy_from(objects.as_ptr(), objects.len());
+            roots.iter_mut().for_each(|root| copier.forward(root));
+            copier.finish()
+        };
+        let shown = |&word| if (start..=end).contains(&word) { 1000 + word - start } else { word };
+        to[..(end - start) / 8].iter().chain(&roots).map(shown).collect()
+    }
+
+    #[test]
+    fn sharing_cycles_and_tags_survive_and_garbage_does_not() {
+        let (dead, pair) = (record(1, 0), record(2, 2));
+        let after = collect(|at| ([dead, 7, pair, at(3) + 4, 9].into(), [at(3) + 2, at(3)].into()));
+        assert_eq!(after, [pair, 1008 + 4, 9, 1008 + 2, 1008]);
+    }
+
+    #[test]
+    fn an_inner_pointer_keeps_its_whole_closure_block() {
+        let (block, infix) = (record(4, 4), Header::infix(2).bits() as usize);
+        let after = collect(|at| ([block, CODE, infix, CODE, at(1)].into(), [at(3), at(3)].into()));
+        assert_eq!(after, [block, CODE, infix, CODE, 1008, 1024, 1024]);
+    }
+
+    #[test]
+    fn the_raw_words_of_flattened_elements_are_not_followed() {
+        let (pairs, cell) = (Header::sequence(16, 1).unwrap().bits() as usize, record(1, 0));
+        let raw = 1 << 40;
+        let after = collect(|at| ([cell, 5, pairs, 2, 0, raw, at(1), raw].into(), [at(3)].into()));
+        assert_eq!(after, [pairs, 2, 0, raw, 1056, raw, cell, 5, 1008]);
+    }
+}

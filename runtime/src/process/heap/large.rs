@@ -1,0 +1,156 @@
+//! Sequences that are too large to copy, or that must not move.
+//!
+//! Each has a mapping of its own, with a mark word before its header. A dead one's mapping is kept
+//! until the next sweep, because a program that drops a large array tends to make another like it,
+//! and fresh pages cost more than the array's initialisation does.
+
+use alloc::vec::Vec;
+
+use super::poison;
+use crate::layout::Header;
+use crate::process::mapping::{HUGE_PAGE, Mapping, PAGE};
+use crate::process::sequence::{Sequence, element_of};
+
+const CACHE_LINE: usize = 64;
+
+/// Arrays start at this many different offsets in a page, so that a loop over several of them does
+/// not keep hitting one set of the cache.
+const COLOURS: usize = 16;
+
+#[derive(Default)]
+pub(super) struct LargeSpace {
+    objects: Vec<(Sequence, Mapping)>,
+    /// The size of the objects' mappings.
+    bytes: usize,
+    /// The mappings that the last sweep freed, by size.
+    cache: Vec<Mapping>,
+    colour: usize,
+}
+
+/// Marks a large sequence, and says whether it was unmarked.
+///
+/// # Safety
+///
+/// The sequence must come from [`LargeSpace::allocate`].
+pub(super) unsafe fn mark(sequence: Sequence) -> bool {
+    // SAFETY: there is a mark word.
+    unsafe { mark_word(sequence).replace(1) == 0 }
+}
+
+fn mark_word(sequence: Sequence) -> *mut usize {
+    sequence.0.wrapping_sub(2)
+}
+
+impl LargeSpace {
+    pub fn bytes(&self) -> usize {
+        self.bytes
+    }
+
+    /// Allocates a sequence whose traced words are null.
+    pub fn allocate(&mut self, header: Header, length: usize) -> Option<Sequence> {
+        let (element_bytes, traced) = element_of(header);
+        let contents = element_bytes * length;
+        let size = size_class(contents + (COLOURS + 1) * CACHE_LINE);
+
+        let cached = self.take_cached(size);
+        let dirty = cached.is_some();
+        let memory = cached.or_else(|| self.map(size))?;
+        self.colour = (self.colour + 1) % COLOURS;
+        let elements = memory.start() + (self.colour + 1) * CACHE_LINE;
+        let sequence = Sequence((elements - 8) as *mut usize);
+        // SAFETY: the mapping covers the three words before the elements, and the elements.
+        unsafe {
+            mark_word(sequence).write(0);
+            sequence.0.cast::<Header>().sub(1).write(header.large());
+            sequence.0.write(length);
+            if dirty && traced > 0 {
+                sequence.elements::<u8>().write_bytes(0, contents);
+            }
+        }
+        self.bytes += memory.bytes();
+        self.objects.push((sequence, memory));
+        Some(sequence)
+    }
+
+    /// The smallest cached mapping that has `size` bytes, unless it has over twice as many.
+    fn take_cached(&mut self, size: usize) -> Option<Mapping> {
+        let fitting = self.cache.get(self.cache.partition_point(|it| it.bytes() < size))?.bytes();
+        let last = self.cache.partition_point(|it| it.bytes() <= fitting) - 1;
+        (fitting <= 2 * size).then(|| self.cache.remove(last))
+    }
+
+    fn map(&mut self, size: usize) -> Option<Mapping> {
+        // What the cache could not supply, it makes room for.
+        let cached: usize = self.cache.iter().map(Mapping::bytes).sum();
+        self.trim_cache(cached.saturating_sub(size));
+        let memory = Mapping::new(size).or_else(|| {
+            self.cache.clear();
+            Mapping::new(size)
+        })?;
+        if size >= HUGE_PAGE {
+            memory.prefer_huge_pages(memory.start(), memory.end());
+        }
+        Some(memory)
+    }
+
+    /// Frees the unmarked sequences and unmarks the others. Returns the size of those among them
+    /// that hold pointers.
+    pub fn sweep(&mut self, stress: bool) -> usize {
+        let mut traced_bytes = 0;
+        // SAFETY: each sequence has a mark word and a header.
+        let dead = self.objects.extract_if(.., |(sequence, memory)| unsafe {
+            let marked = mark_word(*sequence).replace(0) != 0;
+            if marked && sequence.element().1 > 0 {
+                traced_bytes += memory.bytes();
+            }
+            !marked
+        });
+        self.cache = dead.map(|(_, memory)| memory).collect();
+        self.cache.sort_unstable_by_key(Mapping::bytes);
+        for memory in &self.cache {
+            self.bytes -= memory.bytes();
+            if stress {
+                // SAFETY: nothing live is there.
+                unsafe { poison(memory.start(), memory.end()) };
+            }
+        }
+        traced_bytes
+    }
+
+    /// Unmaps cached memory, largest first, until at most `bytes` is left.
+    pub fn trim_cache(&mut self, bytes: usize) {
+        let mut total = 0;
+        self.cache.retain(|memory| {
+            total += memory.bytes();
+            total <= bytes
+        });
+    }
+}
+
+/// Rounds up by less than a sixteenth, so that arrays of nearly one size can share a mapping.
+fn size_class(bytes: usize) -> usize {
+    bytes.next_multiple_of((bytes.next_power_of_two() / 32).max(PAGE))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_dead_array_is_reused_cleared_and_a_marked_one_is_kept() {
+        let pointers = Header::sequence(8, 1).unwrap();
+        let mut space = LargeSpace::default();
+        let [dead, live] = [(); 2].map(|()| space.allocate(pointers, 50_000).unwrap());
+        let each = space.bytes() / 2;
+        // SAFETY: both are large sequences of 50,000 words.
+        unsafe {
+            dead.elements::<u8>().write_bytes(1, 400_000);
+            assert!(mark(live) && !mark(live));
+            assert_eq!((space.sweep(false), space.bytes()), (each, each));
+
+            let next = space.allocate(pointers, 49_000).unwrap();
+            assert_eq!(next.0 as usize / PAGE, dead.0 as usize / PAGE);
+            assert!((0..49_000).all(|index| *next.elements::<usize>().add(index) == 0));
+        }
+    }
+}

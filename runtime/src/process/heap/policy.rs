@@ -1,0 +1,219 @@
+//! Decides how large the nursery is and when a major collection is due. It touches no memory.
+//!
+//! The nursery starts small enough for the second-level cache. While more than a few percent of it
+//! survives it doubles, giving objects longer to die, up to a small multiple of the live data.
+//!
+//! After a major collection the old generation may grow by a *headroom* proportional to the work
+//! that the collection took, which bounds the cost of each promoted byte. Both sizes shrink to fit
+//! the budget, in which the old space counts twice because a major collection copies it.
+
+use crate::layout::NURSERY_SPAN;
+use crate::process::limits::Limits;
+use crate::process::options::Options;
+
+const KB: usize = 1 << 10;
+const MB: usize = 1 << 20;
+
+const MINIMUM_NURSERY: usize = 256 * KB;
+const MAXIMUM_NURSERY: usize = 64 * MB;
+
+/// The nursery may always grow to this, and beyond it to so many times the live data.
+const MODEST_NURSERY: usize = 2 * MB;
+const NURSERY_PER_LIVE_BYTE: usize = 4;
+
+/// The nursery grows if more than one part in this many survives.
+const GROWTH_SURVIVAL: usize = 32;
+
+/// It shrinks after a run of collections in each of which less than one part in this many does.
+const SHRINK_SURVIVAL: usize = 256;
+const SHRINK_RUN: usize = 16;
+
+const MINIMUM_HEADROOM: usize = MB;
+
+/// A sequence of this size, or of a quarter of the nursery if that is more, is not copied.
+const LARGE_BYTES: usize = 128 * KB;
+
+/// The distance between return barriers, which is also the most stack that is scanned in vain.
+const BARRIER_SPACING: usize = 4 * KB;
+
+/// Under stress, one collection is major for every few, and for every so many bytes of work.
+const STRESS_MINORS: usize = 3;
+const STRESS_BYTES_PER_MINOR: usize = 256;
+
+pub(super) struct Policy {
+    limits: Limits,
+    /// The most that the heap may take.
+    budget: usize,
+    nursery: usize,
+    nursery_is_fixed: bool,
+    /// How many minor collections in a row have found almost nothing alive.
+    quiet_minors: usize,
+    /// What the last major collection found.
+    live: Live,
+    headroom: usize,
+    /// Under stress, the number of minor collections before the next major one.
+    stress_countdown: Option<usize>,
+}
+
+/// What survived a major collection, in bytes.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Live {
+    pub small: usize,
+    pub large: usize,
+    /// The stack, the static roots, and the large sequences that hold pointers.
+    pub scanned_in_place: usize,
+}
+
+impl Live {
+    /// The cost of a major collection, in bytes copied. Scanning is several times cheaper.
+    fn work(self) -> usize {
+        self.small + self.scanned_in_place / 2
+    }
+}
+
+impl Policy {
+    pub fn new(options: &Options, limits: Limits) -> Self {
+        let fixed = options.nursery.map(|bytes| bytes.clamp(16 * KB, NURSERY_SPAN as usize / 2));
+        let mut policy = Self {
+            budget: 0,
+            limits,
+            nursery: fixed.unwrap_or(MINIMUM_NURSERY).next_multiple_of(8),
+            nursery_is_fixed: fixed.is_some() || options.stress,
+            quiet_minors: 0,
+            live: Live::default(),
+            headroom: 0,
+            stress_countdown: options.stress.then_some(0),
+        };
+        policy.after_major(Live::default(), 0);
+        policy
+    }
+
+    pub fn budget(&self) -> usize {
+        self.budget
+    }
+
+    pub fn nursery_bytes(&self) -> usize {
+        self.nursery
+    }
+
+    pub fn headroom(&self) -> usize {
+        self.headroom
+    }
+
+    #[inline(always)]
+    pub fn large_bytes(&self) -> usize {
+        LARGE_BYTES.max(self.nursery / 4)
+    }
+
+    pub fn barrier_spacing(&self) -> usize {
+        if self.stress_countdown.is_some() { 64 } else { BARRIER_SPACING }
+    }
+
+    /// Whether an old generation of this size, large sequences included, should be collected.
+    pub fn is_major_due(&self, old_bytes: usize) -> bool {
+        old_bytes > self.live.small + self.live.large + self.headroom
+            || self.stress_countdown == Some(0)
+    }
+
+    /// Whether the budget allows so many bytes of small and of large objects.
+    pub fn admits(&self, small: usize, large: usize) -> bool {
+        2 * small + large + self.nursery <= self.budget
+    }
+
+    /// The address space for an old space in which up to `live` bytes survive.
+    pub fn old_capacity(&self, live: usize) -> usize {
+        let headroom = headroom_for(Live { small: live, ..self.live });
+        (live + headroom + 2 * self.nursery).min(self.budget / 2).max(live + self.nursery)
+    }
+
+    /// Resizes the nursery, given how much of it was in use, how much survived, and how much of
+    /// the stack was walked.
+    pub fn after_minor(&mut self, young: usize, copied: usize, walked: usize) {
+        if let Some(countdown) = &mut self.stress_countdown {
+            *countdown -= 1;
+        }
+        if self.nursery_is_fixed {
+            return;
+        }
+        let work = copied + walked / 2;
+        self.quiet_minors = if work < young / SHRINK_SURVIVAL { self.quiet_minors + 1 } else { 0 };
+        if work > young / GROWTH_SURVIVAL && 2 * self.nursery <= self.largest_nursery(work) {
+            self.nursery *= 2;
+        } else if self.quiet_minors == SHRINK_RUN {
+            self.nursery = MINIMUM_NURSERY.max(self.nursery / 2);
+            self.quiet_minors = 0;
+        }
+    }
+
+    fn largest_nursery(&self, surviving: usize) -> usize {
+        let live = surviving.max(self.live.work());
+        (NURSERY_PER_LIVE_BYTE * live).clamp(MODEST_NURSERY, MAXIMUM_NURSERY).min(self.budget / 32)
+    }
+
+    /// Sets the headroom. Returns false if so little is left that the program would do nothing but
+    /// collect.
+    pub fn after_major(&mut self, live: Live, stack_depth: usize) -> bool {
+        self.live = live;
+        self.budget = self.limits.heap_bytes(stack_depth);
+        if let Some(countdown) = &mut self.stress_countdown {
+            *countdown = STRESS_MINORS + live.work() / STRESS_BYTES_PER_MINOR;
+        }
+        // The last minor collection may overshoot the headroom by a nursery, and that is copied too.
+        let committed = 2 * live.small + live.large + 3 * self.nursery;
+        let affordable = self.budget.saturating_sub(committed) / 2;
+        self.headroom = headroom_for(live).min(affordable);
+        affordable > live.small / 32
+    }
+}
+
+/// Generous while the heap is small, and tending to the size of the live data as that grows.
+fn headroom_for(live: Live) -> usize {
+    let work = live.work();
+    ((3 * work).min(work + 128 * MB) + live.large / 2).max(MINIMUM_HEADROOM)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn policy(max_heap: usize) -> Policy {
+        let mut options = Options::default();
+        options.max_heap = Some(max_heap);
+        Policy::new(&options, Limits::of_this_process(&options))
+    }
+
+    fn small(bytes: usize) -> Live {
+        Live { small: bytes, ..Live::default() }
+    }
+
+    #[test]
+    fn the_nursery_follows_the_survival_rate() {
+        let mut policy = policy(1024 * MB);
+        for _ in 0..20 {
+            policy.after_minor(policy.nursery, policy.nursery.min(2 * MB), 0);
+        }
+        assert_eq!(policy.nursery, 8 * MB);
+        for _ in 0..200 {
+            policy.after_minor(policy.nursery, 100, 0);
+        }
+        assert_eq!(policy.nursery, MINIMUM_NURSERY);
+    }
+
+    #[test]
+    fn the_old_generation_grows_and_shrinks_with_the_live_data() {
+        let mut policy = policy(1024 * MB);
+        assert!(policy.after_major(small(10 * MB), 0));
+        assert!(!policy.is_major_due(39 * MB) && policy.is_major_due(41 * MB));
+        assert!(policy.after_major(small(KB), 0));
+        assert!(policy.is_major_due(2 * MB));
+    }
+
+    #[test]
+    fn the_budget_leaves_room_for_the_copy() {
+        let mut policy = policy(100 * MB);
+        assert!(policy.after_major(small(40 * MB), 0));
+        assert!(policy.is_major_due(50 * MB));
+        assert!(!policy.after_major(small(49 * MB), 0));
+        assert!(policy.admits(MB, 90 * MB) && !policy.admits(6 * MB, 90 * MB));
+    }
+}

@@ -1,0 +1,109 @@
+//! Counts what the collector does, for `gc-messages`, `gc-summary` and `sys.measure`.
+
+use crate::process::options::Options;
+use crate::process::output::{Size, report};
+use crate::process::system;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Generation {
+    Minor,
+    Major,
+}
+
+/// One collection. Sizes are in bytes.
+pub(super) struct Collection {
+    pub generation: Generation,
+    /// How much had been allocated in the nursery.
+    pub young: usize,
+    pub copied: usize,
+    /// The sizes afterwards.
+    pub old: usize,
+    pub nursery: usize,
+    pub nanoseconds: u64,
+}
+
+#[derive(Default)]
+struct Totals {
+    collections: u64,
+    copied: usize,
+    nanoseconds: u64,
+}
+
+pub(super) struct Statistics {
+    /// All bytes allocated, but for those now in the nursery.
+    pub allocated: usize,
+    minor: Totals,
+    major: Totals,
+    most_live: usize,
+    longest_pause: u64,
+    started: u64,
+    messages: bool,
+    summary: bool,
+}
+
+impl Statistics {
+    pub fn new(options: &Options) -> Self {
+        Self {
+            allocated: 0,
+            minor: Totals::default(),
+            major: Totals::default(),
+            most_live: 0,
+            longest_pause: 0,
+            started: if options.summary { system::now() } else { 0 },
+            messages: options.messages,
+            summary: options.summary,
+        }
+    }
+
+    pub fn record(&mut self, collection: Collection) {
+        let Collection { generation, young, copied, old, nursery, nanoseconds } = collection;
+        let (name, totals) = match generation {
+            Generation::Minor => ("minor", &mut self.minor),
+            Generation::Major => {
+                self.most_live = self.most_live.max(old);
+                ("major", &mut self.major)
+            }
+        };
+        totals.collections += 1;
+        totals.copied += copied;
+        totals.nanoseconds += nanoseconds;
+        self.allocated += young;
+        self.longest_pause = self.longest_pause.max(nanoseconds);
+        if self.messages {
+            report(format_args!(
+                "[gc] {name}: copied {} in {} us; old generation {}, nursery {}",
+                Size(copied),
+                nanoseconds / 1000,
+                Size(old),
+                Size(nursery),
+            ));
+        }
+    }
+
+    pub fn nanoseconds(&self) -> u64 {
+        self.minor.nanoseconds + self.major.nanoseconds
+    }
+
+    pub fn report_summary(&self, allocated: usize) {
+        if !self.summary {
+            return;
+        }
+        report(format_args!("bytes allocated: {allocated}"));
+        report(format_args!("most bytes live: {}", self.most_live));
+        for (name, totals) in [("minor", &self.minor), ("major", &self.major)] {
+            report(format_args!(
+                "{name} collections: {}, copying {} in {} ms",
+                totals.collections,
+                Size(totals.copied),
+                totals.nanoseconds / 1_000_000,
+            ));
+        }
+        let elapsed = (system::now() - self.started).max(1);
+        report(format_args!(
+            "time collecting: {}% of {} ms; longest pause {} us",
+            100 * self.nanoseconds() / elapsed,
+            elapsed / 1_000_000,
+            self.longest_pause / 1000,
+        ));
+    }
+}

@@ -1,0 +1,96 @@
+//! Anonymous memory from the kernel.
+
+use core::ffi::{c_int, c_void};
+
+pub(super) const PAGE: usize = 4 << 10;
+pub(super) const HUGE_PAGE: usize = 2 << 20;
+
+/// Readable and writable pages, zero at first, that take memory only once they are touched.
+#[derive(Debug)]
+pub(super) struct Mapping {
+    start: usize,
+    bytes: usize,
+}
+
+impl Mapping {
+    /// Maps at least `bytes`, wherever the kernel likes.
+    pub fn new(bytes: usize) -> Option<Self> {
+        Self::map(0, bytes.next_multiple_of(PAGE), 0)
+    }
+
+    /// Maps whole pages at `start`, unless something is there.
+    pub fn at(start: usize, bytes: usize) -> Option<Self> {
+        // Kernels that predate the flag take the address as a hint.
+        Self::map(start, bytes, libc::MAP_FIXED_NOREPLACE).filter(|mapping| mapping.start == start)
+    }
+
+    fn map(address: usize, bytes: usize, flags: c_int) -> Option<Self> {
+        let flags = flags | libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
+        let protection = libc::PROT_READ | libc::PROT_WRITE;
+        // SAFETY: without `MAP_FIXED`, this disturbs no other mapping.
+        let start = unsafe { libc::mmap(address as *mut c_void, bytes, protection, flags, -1, 0) };
+        (start != libc::MAP_FAILED).then(|| Self { start: start as usize, bytes })
+    }
+
+    pub fn start(&self) -> usize {
+        self.start
+    }
+
+    pub fn end(&self) -> usize {
+        self.start + self.bytes
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.bytes
+    }
+
+    /// Grows in place to whole pages, and says whether that was possible.
+    pub fn extend(&mut self, bytes: usize) -> bool {
+        let Some(more) = Self::at(self.end(), bytes - self.bytes) else { return false };
+        core::mem::forget(more);
+        self.bytes = bytes;
+        true
+    }
+
+    /// Unmaps the pages after the first `bytes`.
+    pub fn truncate(&mut self, bytes: usize) {
+        let bytes = bytes.next_multiple_of(PAGE);
+        if bytes < self.bytes {
+            drop(Self { start: self.start + bytes, bytes: self.bytes - bytes });
+            self.bytes = bytes;
+        }
+    }
+
+    /// Asks for huge pages between two addresses. They are several times cheaper to fault in, but
+    /// would inflate a small program.
+    pub fn prefer_huge_pages(&self, from: usize, to: usize) {
+        self.advise(from, to, libc::MADV_HUGEPAGE);
+    }
+
+    /// Returns the memory between two addresses to the kernel. It reads as zero afterwards.
+    pub fn release(&self, from: usize, to: usize) {
+        self.advise(from, to, libc::MADV_DONTNEED);
+    }
+
+    fn advise(&self, from: usize, to: usize, advice: c_int) {
+        let from = from.max(self.start).next_multiple_of(PAGE);
+        let to = to.min(self.end()) / PAGE * PAGE;
+        if from < to {
+            // SAFETY: the range lies inside this mapping, to which Rust holds no references.
+            unsafe { libc::madvise(from as *mut c_void, to - from, advice) };
+        }
+    }
+
+    /// Makes any access to the first `bytes` fault, and says whether that was possible.
+    pub fn guard(&self, bytes: usize) -> bool {
+        // SAFETY: the range lies inside this mapping, to which Rust holds no references.
+        unsafe { libc::mprotect(self.start as *mut c_void, bytes, libc::PROT_NONE) == 0 }
+    }
+}
+
+impl Drop for Mapping {
+    fn drop(&mut self) {
+        // SAFETY: this value owns the pages.
+        unsafe { libc::munmap(self.start as *mut c_void, self.bytes) };
+    }
+}

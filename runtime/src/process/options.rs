@@ -1,0 +1,156 @@
+//! Run-time options. They come from the compiler, then the environment, then `@MLton ... --` at the
+//! start of the command line, and the last word wins.
+
+use alloc::vec::Vec;
+use core::ffi::CStr;
+use core::fmt;
+
+use super::output::Text;
+
+/// The environment variable that holds options, separated by spaces.
+pub(super) const VARIABLE: &CStr = c"FLINT_RUNTIME";
+
+/// Options of MLton's runtime that tune its own collector. Each takes a value and has no effect.
+const IGNORED: [&str; 13] = [
+    "copy-generational-ratio",
+    "copy-ratio",
+    "grow-ratio",
+    "hash-cons",
+    "live-ratio",
+    "mark-compact-generational-ratio",
+    "mark-compact-ratio",
+    "may-page-heap",
+    "nursery-ratio",
+    "ram-slop",
+    "stack-current-grow-ratio",
+    "stack-shrink-ratio",
+    "use-mmap",
+];
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct Options {
+    /// `max-heap SIZE`: the most memory for the heap, the collector's copy included.
+    pub max_heap: Option<usize>,
+    /// `max-stack SIZE`.
+    pub max_stack: Option<usize>,
+    /// `nursery SIZE`: a fixed size for the nursery.
+    pub nursery: Option<usize>,
+    /// `gc-messages`: a line for each collection.
+    pub messages: bool,
+    /// `gc-summary`: totals at exit.
+    pub summary: bool,
+    /// `stress`: collect at every allocation, and overwrite what is freed.
+    pub stress: bool,
+    /// `stop`: any further `@MLton` is an argument for the program.
+    stopped: bool,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub(super) enum Error<'a> {
+    Unknown(&'a [u8]),
+    MissingValue(&'a [u8]),
+    BadSize(&'a [u8]),
+    Unterminated,
+}
+
+impl Options {
+    /// Reads all three sources, and removes the runtime's part from the `command_line`.
+    pub fn parse<'a>(
+        compiled: &'a [u8],
+        environment: &'a [u8],
+        command_line: &mut Vec<&'a [u8]>,
+    ) -> Result<Self, Error<'a>> {
+        let mut options = Self::default();
+        for text in [compiled, environment] {
+            options.apply(text.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty()))?;
+        }
+        while !options.stopped && command_line.get(1).is_some_and(|word| word == b"@MLton") {
+            let length = command_line[2..].iter().position(|word| word == b"--");
+            let end = 2 + length.ok_or(Error::Unterminated)?;
+            options.apply(command_line[2..end].iter().copied())?;
+            command_line.drain(1..=end);
+        }
+        Ok(options)
+    }
+
+    fn apply<'a>(&mut self, mut words: impl Iterator<Item = &'a [u8]>) -> Result<(), Error<'a>> {
+        while let Some(word) = words.next() {
+            let mut value = || words.next().ok_or(Error::MissingValue(word));
+            let size = |text| parse_size(text).map(Some).ok_or(Error::BadSize(text));
+            match word {
+                b"max-heap" | b"fixed-heap" => self.max_heap = size(value()?)?,
+                b"max-stack" => self.max_stack = size(value()?)?,
+                b"nursery" => self.nursery = size(value()?)?,
+                b"gc-messages" => self.messages = true,
+                b"gc-summary" => self.summary = true,
+                b"stress" => self.stress = true,
+                b"stop" => self.stopped = true,
+                b"no-load-world" => {}
+                _ if IGNORED.iter().any(|name| name.as_bytes() == word) => _ = value()?,
+                _ => return Err(Error::Unknown(word)),
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Reads a positive size such as `4096`, `64k` or `1.5G`.
+fn parse_size(text: &[u8]) -> Option<usize> {
+    let (number, shift) = match text.split_last()? {
+        (b'k' | b'K', number) => (number, 10),
+        (b'm' | b'M', number) => (number, 20),
+        (b'g' | b'G', number) => (number, 30),
+        _ => (text, 0),
+    };
+    let bytes = str::from_utf8(number).ok()?.parse::<f64>().ok()? * f64::from(1 << shift);
+    // Nothing near the upper bound can be mapped, and staying below it keeps sums from wrapping.
+    (bytes >= 1.0 && bytes.is_finite()).then_some((bytes as usize).min(1 << 46))
+}
+
+impl fmt::Display for Error<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match *self {
+            Self::Unknown(word) => write!(
+                f,
+                "unknown run-time option `{}`; the options are max-heap SIZE, max-stack SIZE, \
+                 nursery SIZE, gc-messages, gc-summary, stress and stop",
+                Text(word)
+            ),
+            Self::MissingValue(word) => write!(f, "run-time option `{}` needs a value", Text(word)),
+            Self::BadSize(word) => write!(f, "`{}` is not a size such as 64m or 1.5g", Text(word)),
+            Self::Unterminated => f.write_str("run-time options after `@MLton` must end with `--`"),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn parse<'a>(environment: &'a str, line: &'a str) -> Result<(Options, usize), Error<'a>> {
+        let mut line = line.split(' ').map(str::as_bytes).collect();
+        Options::parse(b"max-heap 1k", environment.as_bytes(), &mut line).map(|o| (o, line.len()))
+    }
+
+    #[test]
+    fn the_command_line_overrides_the_environment_and_is_removed() {
+        let line = "p @MLton max-heap 1.5m ram-slop 0.5 -- @MLton stress -- a --";
+        let expected =
+            Options { max_heap: Some(3 << 19), stress: true, summary: true, ..Options::default() };
+        assert_eq!(parse(" gc-summary  max-heap 2g", line), Ok((expected, 3)));
+    }
+
+    #[test]
+    fn stop_leaves_later_options_to_the_program() {
+        let (options, arguments) = parse("", "p @MLton stop -- @MLton stress --").unwrap();
+        assert_eq!((options.stress, arguments), (false, 4));
+    }
+
+    #[test]
+    fn mistakes_are_named() {
+        assert_eq!(parse("fast", "p"), Err(Error::Unknown(b"fast")));
+        assert_eq!(parse("max-heap", "p"), Err(Error::MissingValue(b"max-heap")));
+        assert_eq!(parse("max-heap -1g", "p"), Err(Error::BadSize(b"-1g")));
+        assert_eq!(parse("", "p @MLton stress"), Err(Error::Unterminated));
+    }
+}

@@ -1,0 +1,149 @@
+//! Output buffers, messages, and every way in which a program ends.
+//!
+//! Nothing on the way out allocates or takes a lock, since it may run in a signal handler or after
+//! memory has run out.
+
+use alloc::vec::Vec;
+use core::ffi::c_int;
+use core::fmt::{self, Write};
+
+use super::sequence::Sequence;
+use super::{Global, heap, system};
+
+/// The status after an uncaught exception, or when the stack or the heap is exhausted.
+const FAILURE: c_int = 1;
+
+/// The status after a bug in flintc.
+const INTERNAL_ERROR: c_int = 101;
+
+/// The open output buffers, oldest first, with their file descriptors. Each is pinned.
+static BUFFERS: Global<Vec<(c_int, Sequence)>> = Global::new(Vec::new());
+
+/// The bytes at the start of a buffer that count what is pending.
+const COUNT_BYTES: usize = 8;
+
+pub(super) unsafe extern "C" fn open_buffer(descriptor: i64, capacity: usize) -> Sequence {
+    // SAFETY: this is a safepoint, and the new buffer has room for its count.
+    unsafe {
+        let buffer = heap::get().allocate_pinned(COUNT_BYTES + capacity);
+        buffer.elements::<u64>().write(0);
+        BUFFERS.get().push((descriptor as c_int, buffer));
+        buffer
+    }
+}
+
+pub(super) unsafe extern "C" fn close_buffer(buffer: Sequence) {
+    // SAFETY: nothing else in the runtime is running.
+    let (buffers, heap) = unsafe { (BUFFERS.get(), heap::get()) };
+    if let Some(index) = buffers.iter().rposition(|&(_, open)| open == buffer) {
+        buffers.remove(index);
+        heap.unpin(buffer);
+    }
+}
+
+/// Writes what is pending in every buffer. Errors are ignored, as nobody is left to hear of them.
+pub(super) fn flush_buffers() {
+    // SAFETY: the program is ending, so whatever was using the list will not resume.
+    for (descriptor, buffer) in unsafe { BUFFERS.get() }.drain(..) {
+        // SAFETY: the buffer is pinned, and starts with its count.
+        let (count, bytes) = unsafe { (*buffer.elements::<usize>(), buffer.bytes()) };
+        let pending = &bytes[COUNT_BYTES..];
+        system::write_all(descriptor, &pending[..count.min(pending.len())]);
+    }
+}
+
+pub(super) unsafe extern "C" fn exit(status: i64) -> ! {
+    flush_buffers();
+    // SAFETY: nothing else in the runtime is running. C's `exit` flushes C's own streams.
+    unsafe {
+        heap::get().report_summary();
+        libc::exit(status as c_int)
+    }
+}
+
+pub(super) unsafe extern "C" fn unhandled_exception(exception: *const *const Sequence) -> ! {
+    flush_buffers();
+    // SAFETY: an exception starts with its tag, and a tag with its name.
+    unsafe {
+        report(format_args!("unhandled exception: {}", Text((**exception).bytes())));
+        exit(FAILURE.into())
+    }
+}
+
+pub(super) extern "C" fn unreachable() -> ! {
+    internal_error(format_args!("the program reached code that was marked unreachable"))
+}
+
+/// Ends a program that cannot go on.
+pub(super) fn fail(message: fmt::Arguments) -> ! {
+    stop(message, FAILURE)
+}
+
+/// Ends a program that has met a bug in the compiler or the runtime.
+pub(super) fn internal_error(message: fmt::Arguments) -> ! {
+    stop(format_args!("internal error: {message}\nThis is a bug in flintc."), INTERNAL_ERROR)
+}
+
+fn stop(message: fmt::Arguments, status: c_int) -> ! {
+    flush_buffers();
+    report(message);
+    // SAFETY: `_exit` may be called anywhere.
+    unsafe { libc::_exit(status) }
+}
+
+/// Writes a line to standard error.
+pub(super) fn report(message: fmt::Arguments) {
+    let mut line = Line { bytes: [0; 256], length: 0 };
+    _ = writeln!(line, "{message}");
+    line.flush();
+}
+
+/// Gathers the pieces of a message, so that a line of ordinary length is one `write`.
+struct Line {
+    bytes: [u8; 256],
+    length: usize,
+}
+
+impl Line {
+    fn flush(&mut self) {
+        system::write_all(libc::STDERR_FILENO, &self.bytes[..self.length]);
+        self.length = 0;
+    }
+}
+
+impl Write for Line {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        for byte in text.bytes() {
+            if self.length == self.bytes.len() {
+                self.flush();
+            }
+            self.bytes[self.length] = byte;
+            self.length += 1;
+        }
+        Ok(())
+    }
+}
+
+/// Shows bytes that are probably UTF-8.
+pub(super) struct Text<'a>(pub &'a [u8]);
+
+impl fmt::Display for Text<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.0
+            .utf8_chunks()
+            .try_for_each(|chunk| write!(f, "{}{}", chunk.valid(), chunk.invalid().escape_ascii()))
+    }
+}
+
+/// Shows a number of bytes in a convenient unit.
+pub(super) struct Size(pub usize);
+
+impl fmt::Display for Size {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self.0 {
+            bytes if bytes < 10 << 10 => write!(f, "{bytes} B"),
+            bytes if bytes < 10 << 20 => write!(f, "{} KB", bytes >> 10),
+            bytes => write!(f, "{} MB", bytes >> 20),
+        }
+    }
+}

@@ -1,0 +1,215 @@
+//! The program's stack: its memory, its overflow, and the walk that finds its roots.
+//!
+//! A minor collection promotes all that survives, so a frame that it has scanned holds no young
+//! pointer until it runs again. To learn when that is, the walk replaces a return address every few
+//! kilobytes with that of the return barrier, and keeps the original in a record. The next walk
+//! stops at the first barrier that it meets, since no frame beyond it has run. This is the
+//! generational stack collection of Cheng, Harper and Lee.
+//!
+//! A raise needs no part in this. A barrier that it jumps over is no longer any frame's return
+//! address, so no walk meets it, and its record goes with that of the next older barrier.
+
+use alloc::vec::Vec;
+use core::ffi::{c_int, c_void};
+use core::ops::Range;
+use core::{mem, ptr};
+
+use super::mapping::{HUGE_PAGE, Mapping, PAGE};
+use super::output::{self, Size, fail};
+use super::{Global, state, trampolines};
+use crate::layout::{CODE_BASE, FrameMap, MAX_FRAME_BYTES, StackMaps};
+
+const GUARD_BYTES: usize = MAX_FRAME_BYTES as usize + 16 * PAGE;
+
+/// Room for the kernel's signal frame, which grows with the processor's vector registers.
+const SIGNAL_STACK_BYTES: usize = 64 << 10;
+
+/// How much shallower the stack must have become for its memory to be worth returning.
+const RELEASE_BYTES: usize = 64 << 20;
+
+/// The addresses of the guard, for the signal handler.
+static GUARD: Global<Range<usize>> = Global::new(0..0);
+
+pub(super) struct Stack {
+    /// From the lowest address: the guard, the stack, and the stack for signal handlers.
+    memory: Mapping,
+    base: usize,
+    maps: StackMaps<'static>,
+    /// Oldest first. The barrier's code drops records by lowering `State::barriers_end`.
+    barriers: Vec<Barrier>,
+    /// The barriers that the current walk has placed, newest first.
+    placed: Vec<Barrier>,
+    /// The lowest stack pointer that a collection has seen since memory was last returned.
+    deepest: usize,
+}
+
+/// A replaced return address. The barrier's code knows this layout.
+#[derive(Clone, Copy)]
+#[repr(C)]
+struct Barrier {
+    slot: *mut usize,
+    return_address: usize,
+}
+
+/// Which frames a walk visits.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Frames {
+    /// Those that may have run since the last walk.
+    Recent,
+    All,
+}
+
+impl Stack {
+    pub fn new(bytes: usize, maps: StackMaps<'static>) -> Self {
+        let memory = Mapping::new(GUARD_BYTES + bytes + SIGNAL_STACK_BYTES)
+            .filter(|memory| memory.guard(GUARD_BYTES))
+            .unwrap_or_else(|| fail(format_args!("cannot reserve a stack of {}", Size(bytes))));
+        let base = memory.end() - SIGNAL_STACK_BYTES;
+        memory.prefer_huge_pages(memory.start() + GUARD_BYTES, base.saturating_sub(HUGE_PAGE));
+        // SAFETY: the program has not started, and the handler is not yet installed.
+        unsafe {
+            (*state()).stack_base = base;
+            *GUARD.get() = memory.start()..memory.start() + GUARD_BYTES;
+        }
+        catch_faults(base);
+        let (barriers, placed) = (Vec::new(), Vec::new());
+        let mut stack = Self { memory, base, maps, barriers, placed, deepest: base };
+        stack.publish_barriers();
+        stack
+    }
+
+    /// The bytes in use, when the program has called the runtime.
+    pub fn depth(&self) -> usize {
+        // SAFETY: the trampoline has stored the stack pointer.
+        self.base - unsafe { (*state()).stack_pointer }
+    }
+
+    /// Calls `visit` on each root in the registers and the `frames`, leaves barriers `spacing`
+    /// bytes apart, and returns how many bytes it walked.
+    ///
+    /// # Safety
+    ///
+    /// The program must be at a safepoint, and `visit` must leave no young pointer behind.
+    #[inline(always)]
+    pub unsafe fn walk(
+        &mut self,
+        frames: Frames,
+        spacing: usize,
+        mut visit: impl FnMut(*mut usize),
+    ) -> usize {
+        let barrier = trampolines::return_barrier as *const () as usize;
+        // SAFETY: each stack map describes the frame above its return address, and so leads to
+        // the next return address. The last of them is in the runtime's `enter`.
+        unsafe {
+            let live = ((*state()).barriers_end as *const Barrier)
+                .offset_from_unsigned(self.barriers.as_ptr());
+            self.barriers.truncate(live);
+
+            let top = (*state()).stack_pointer as *mut usize;
+            self.deepest = self.deepest.min(top as usize);
+            let (mut mapped_address, mut map) = (*top, self.map_of(*top));
+            for register in (0..16).filter(|register| map.registers >> register & 1 == 1) {
+                visit(&raw mut (*state()).registers[register]);
+            }
+
+            let mut slot = top;
+            let mut next_barrier = top as usize + spacing;
+            loop {
+                for &index in map.slots {
+                    visit(slot.add(1 + index as usize));
+                }
+                slot = slot.add(1 + map.frame_words as usize);
+
+                if *slot < CODE_BASE as usize {
+                    if *slot != barrier {
+                        self.barriers.clear();
+                        break;
+                    }
+                    let record = self.take_barrier(slot);
+                    if frames == Frames::Recent {
+                        self.barriers.push(record);
+                        break;
+                    }
+                    *slot = record.return_address;
+                }
+                // A deep stack is mostly one function calling itself.
+                if *slot != mapped_address {
+                    (mapped_address, map) = (*slot, self.map_of(*slot));
+                }
+                if slot as usize >= next_barrier {
+                    self.placed.push(Barrier { slot, return_address: slot.replace(barrier) });
+                    next_barrier = slot as usize + spacing;
+                }
+            }
+            self.barriers.extend(self.placed.drain(..).rev());
+            self.publish_barriers();
+            slot as usize - top as usize
+        }
+    }
+
+    #[inline]
+    fn map_of(&self, return_address: usize) -> FrameMap<'static> {
+        let map = u32::try_from(return_address).ok().and_then(|address| self.maps.find(address));
+        map.unwrap_or_else(|| panic!("no stack map for the return address {return_address:#x}"))
+    }
+
+    /// Removes the record of the barrier in `slot`, and those that a raise has left after it.
+    fn take_barrier(&mut self, slot: *mut usize) -> Barrier {
+        loop {
+            let record = self.barriers.pop().expect("every barrier should have a record");
+            if record.slot == slot {
+                return record;
+            }
+        }
+    }
+
+    fn publish_barriers(&mut self) {
+        // SAFETY: the program is not running.
+        unsafe { (*state()).barriers_end = self.barriers.as_ptr_range().end as usize };
+    }
+
+    /// Returns the memory of a deep recursion that is over.
+    pub fn shrink(&mut self) {
+        // The margin covers the runtime's own frames.
+        let keep = (self.base - self.depth()).saturating_sub(HUGE_PAGE);
+        if keep > self.deepest + RELEASE_BYTES {
+            self.memory.release(self.memory.start() + GUARD_BYTES, keep);
+            self.deepest = keep;
+        }
+    }
+}
+
+/// Handles memory faults on a stack of their own, which starts at `signal_stack`.
+fn catch_faults(signal_stack: usize) {
+    let stack = libc::stack_t {
+        ss_sp: signal_stack as *mut c_void,
+        ss_flags: 0,
+        ss_size: SIGNAL_STACK_BYTES,
+    };
+    // SAFETY: that stack is never unmapped, and the handler has the type that `SA_SIGINFO` needs.
+    unsafe {
+        let mut action: libc::sigaction = mem::zeroed();
+        action.sa_sigaction = on_fault as *const () as usize;
+        action.sa_flags = libc::SA_SIGINFO | libc::SA_ONSTACK | libc::SA_RESETHAND;
+        libc::sigaltstack(&stack, ptr::null_mut());
+        libc::sigaction(libc::SIGSEGV, &action, ptr::null_mut());
+        libc::sigaction(libc::SIGBUS, &action, ptr::null_mut());
+    }
+}
+
+unsafe extern "C" fn on_fault(signal: c_int, information: *mut libc::siginfo_t, _: *mut c_void) {
+    // SAFETY: the kernel passes the fault's details, and nothing writes to these variables now.
+    let (address, guard, base) =
+        unsafe { ((*information).si_addr() as usize, GUARD.get().clone(), (*state()).stack_base) };
+    if guard.contains(&address) {
+        let size = Size(base - guard.end);
+        fail(format_args!(
+            "stack overflow: the recursion has used all {size} of the stack \
+             (the run-time option max-stack sets its size)"
+        ));
+    }
+    output::flush_buffers();
+    output::report(format_args!("invalid memory access at {address:#x}"));
+    // SAFETY: the default action is back, so this ends the process as the fault would have.
+    unsafe { libc::raise(signal) };
+}
