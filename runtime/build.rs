@@ -8,9 +8,16 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-/// The placeholder sections and the state block. The crate's tests compare these with `layout`.
-const SECTIONS: [(&str, u32); 3] =
-    [(".flint.code", 0x1000_0000), (".flint.data", 0x4000_0000), (".flint.state", 0x7000_0000)];
+/// Where the sections of fixed address go. The ELF writer's tests compare these with `layout`.
+///
+/// Neighbours differ in their permissions, or the linker would join them and fill the gap. The
+/// last keeps the runtime and C's heap out of the addresses of static data and the nursery.
+const SECTIONS: [(&str, u32); 4] = [
+    (".flint.state", 0x0fff_0000),
+    (".flint.code", 0x1000_0000),
+    (".flint.data", 0x4000_0000),
+    (".flint.end", 0x7000_0000),
+];
 
 /// Settings of the outer build that must not reach the inner one.
 const INHERITED: [&str; 7] = [

@@ -1,5 +1,62 @@
-//! Writes executables.
+//! Writes executables, with no linker.
+//!
+//! The runtime is already linked, as a stub with a placeholder segment for code and another for
+//! data. Generated code is placed at those addresses and needs no relocation. So an executable is
+//! the stub with the program appended, and a few headers pointed at what was appended:
+//!
+//! ```text
+//! stub | code | descriptor, data, tables | symbols | names
+//! ```
+//!
+//! The symbols are the stub's followed by the program's, for debuggers and profilers.
 
 mod image;
+mod stub;
+mod tables;
+
+use std::fmt;
+
+use flint_runtime::layout::{ARGUMENTS, CODE_BASE, DESCRIPTOR};
+use flint_runtime::{CODE_SECTION, DATA_SECTION};
 
 pub use image::{Image, ImportedSymbol, Symbol};
+use stub::Executable;
+
+/// Joins a program with the runtime, and returns the bytes of the executable file.
+///
+/// # Errors
+///
+/// If the code or the data does not fit the addresses set aside for it.
+pub fn executable(image: &Image) -> Result<Vec<u8>, Error> {
+    fits("machine code", image.code.len(), DESCRIPTOR - CODE_BASE)?;
+    fits("static data", image.data.len(), ARGUMENTS - DESCRIPTOR)?;
+    let data = tables::data_segment(image);
+    fits("static data", data.len(), ARGUMENTS - DESCRIPTOR)?;
+
+    let mut file = Executable::from_stub(image.code.len() + data.len());
+    let code_section = file.fill_placeholder(CODE_SECTION, CODE_BASE, &image.code);
+    let data_section = file.fill_placeholder(DATA_SECTION, DESCRIPTOR, &data);
+    file.add_symbols(&image.symbols, code_section, data_section);
+    Ok(file.into_bytes())
+}
+
+/// A program that is too large for an executable.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Error {
+    part: &'static str,
+    bytes: usize,
+    limit: u32,
+}
+
+fn fits(part: &'static str, bytes: usize, limit: u32) -> Result<(), Error> {
+    if bytes <= limit as usize { Ok(()) } else { Err(Error { part, bytes, limit }) }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let Self { part, bytes, limit } = self;
+        write!(f, "the program has {bytes} bytes of {part}, and the limit is {limit}")
+    }
+}
+
+impl std::error::Error for Error {}

@@ -11,15 +11,15 @@
 //!
 //! | From | Holds |
 //! |---|---|
-//! | low addresses | the runtime's own code and data |
+//! | [`STATE`] | the [`State`] block, which ends with the table of entries |
 //! | [`CODE_BASE`] | generated code |
 //! | [`DESCRIPTOR`], [`DATA_BASE`] | the descriptor, then static data and slots, all writable |
 //! | [`ARGUMENTS`] | arguments and results that do not fit in registers |
 //! | [`NURSERY_BASE`] | the nursery |
-//! | [`STATE`] | the [`State`] block, which ends with the table of entries |
 //!
 //! The old generation and the stack lie above them. So one comparison with a constant tells static
-//! data from the heap, and one more tells young from old.
+//! data from the heap, and one more tells young from old. The runtime's own code and data are below
+//! or above all of this, as the linker sees fit.
 //!
 //! # Registers
 //!
@@ -122,6 +122,9 @@ pub use object::{Header, Shape, big_integer_elements};
 pub use safepoint::{FrameMap, Safepoint, StackMaps, encode_stack_maps};
 pub use state::{ALLOCATION_LIMIT, ALLOCATION_REQUEST, HANDLER, STACK_BASE, State};
 
+/// Where the [`State`] block lies.
+pub const STATE: u32 = 0x0fff_0000;
+
 /// Where generated code starts.
 pub const CODE_BASE: u32 = 0x1000_0000;
 
@@ -144,9 +147,6 @@ pub const NURSERY_BASE: u32 = 0x6000_0000;
 
 /// The size of the address range that is set aside for the nursery.
 pub const NURSERY_SPAN: u32 = 0x1000_0000;
-
-/// Where the [`State`] block lies.
-pub const STATE: u32 = NURSERY_BASE + NURSERY_SPAN;
 
 /// How many bytes may be allocated once `r15` is known not to exceed the limit.
 pub const ALLOCATION_SLACK: u32 = 4096;

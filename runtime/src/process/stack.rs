@@ -17,7 +17,7 @@ use core::{mem, ptr};
 use super::mapping::{HUGE_PAGE, Mapping, PAGE};
 use super::output::{self, Size, fail};
 use super::{Global, state, trampolines};
-use crate::layout::{CODE_BASE, FrameMap, MAX_FRAME_BYTES, StackMaps};
+use crate::layout::{CODE_BASE, DESCRIPTOR, FrameMap, MAX_FRAME_BYTES, StackMaps};
 
 const GUARD_BYTES: usize = MAX_FRAME_BYTES as usize + 16 * PAGE;
 
@@ -120,7 +120,7 @@ impl Stack {
                 }
                 slot = slot.add(1 + map.frame_words as usize);
 
-                if *slot < CODE_BASE as usize {
+                if !(CODE_BASE as usize..DESCRIPTOR as usize).contains(&*slot) {
                     if *slot != barrier {
                         self.barriers.clear();
                         break;

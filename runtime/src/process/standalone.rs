@@ -63,12 +63,15 @@ unsafe impl GlobalAlloc for Malloc {
     }
 }
 
-// The placeholders that flintc fills. `R` keeps the linker from dropping them.
+// The placeholders that flintc fills, and the end of its addresses. `R` makes the linker keep them.
 core::arch::global_asm!(
     ".pushsection .flint.code, \"axR\", @progbits",
     "ud2",
     ".popsection",
     ".pushsection .flint.data, \"awR\", @progbits",
     ".zero 128",
+    ".popsection",
+    ".pushsection .flint.end, \"aR\", @progbits",
+    ".zero 8",
     ".popsection",
 );

@@ -10,12 +10,12 @@ pub(super) fn compare(a: &[u64], b: &[u64]) -> Ordering {
 
 /// `result` has one limb more than `long`.
 pub(super) fn add(result: &mut [u64], long: &[u64], short: &[u64]) {
-    with_carry(result, long, short, |carry, a, b, out| _addcarry_u64(carry, a, b, out));
+    with_carry(result, long, short, _addcarry_u64);
 }
 
 /// `result` has one limb more than `larger`.
 pub(super) fn subtract(result: &mut [u64], larger: &[u64], smaller: &[u64]) {
-    with_carry(result, larger, smaller, |borrow, a, b, out| _subborrow_u64(borrow, a, b, out));
+    with_carry(result, larger, smaller, _subborrow_u64);
 }
 
 #[inline(always)]
