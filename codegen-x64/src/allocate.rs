@@ -20,6 +20,8 @@ mod joins;
 mod liveness;
 mod moves;
 mod slots;
+#[cfg(test)]
+mod tests;
 
 use std::ops::Range;
 

@@ -8,6 +8,8 @@
 //! with run-time registers are in [`encode`], because dynasm's take up to three bytes more.
 
 mod encode;
+#[cfg(test)]
+mod tests;
 
 use dynasmrt::{AssemblyOffset, DynasmApi};
 

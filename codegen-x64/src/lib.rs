@@ -22,6 +22,8 @@ mod error;
 mod generate;
 mod listing;
 mod machine;
+#[cfg(test)]
+mod random;
 mod register;
 mod select;
 
