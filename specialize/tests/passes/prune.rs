@@ -1,0 +1,79 @@
+use flint_lcontract::Contract;
+use flint_specialize::Prune;
+use insta::assert_snapshot;
+
+#[track_caller]
+fn prune(source: &str) -> String {
+    crate::run(&[&Prune, &Contract], source)
+}
+
+#[test]
+fn a_parameter_that_only_feeds_itself_goes() {
+    let source = "
+        fn count(n: int, steps: int) -> int = if eq(n, 0) then 0 else count(sub(n, 1), add(steps, 1))
+        count(3, 0)";
+    assert_snapshot!(prune(source), @"
+    ; `count` loses its parameter `steps`: nothing uses it
+    fn count(n: int) -> int =
+      if eq[int](n, 0) then return 0
+      else
+        let t = sub[int](n, 1)
+        count(t)
+    count(3)
+    ");
+}
+
+#[test]
+fn an_operation_that_may_raise_keeps_its_operand() {
+    let source = "
+        fn count(n: int, steps: int) -> int =
+          if eq(n, 0) then 0 else count(sub(n, 1), add_checked(steps, 1))
+        count(3, 0)";
+    assert_snapshot!(prune(source), @"
+    fn count(n: int, steps: int) -> int =
+      if eq[int](n, 0) then return 0
+      else
+        let t = sub[int](n, 1)
+        let t#2 = add_checked[int](steps, 1)
+        count(t, t#2)
+    count(3, 0)
+    ");
+}
+
+#[test]
+fn unused_results_and_fields_go() {
+    let source = r#"
+        data entry = entry(string, {int, real})
+        noinline fn make(n: int) = return entry("unused", {n, 1.0}), n
+        let e, _ = make(1)
+        switch e { entry(_, p) => p.0 }"#;
+    assert_snapshot!(prune(source), @"
+    data entry = entry({int})
+
+    noinline fn make(n: int) -> entry =
+      let t = {n}
+      let t#2 = entry(t)
+      return t#2
+    let e = make(1)
+    switch e {
+    | entry(p) =>
+      let result = p.0
+      return result
+    }
+    ");
+}
+
+#[test]
+fn a_parameter_stays_if_another_function_of_its_class_uses_it() {
+    let source = "
+        noinline fn apply(f: fn(int, int) -> int) = f(1, 2)
+        return apply(fn(x: int, y: int) => x), apply(fn(x: int, y: int) => y)";
+    assert_snapshot!(prune(source), @"
+    noinline fn apply(f: fn(int, int) -> int) -> int = f(1, 2)
+    fn t(x: int, y: int) -> int = return x
+    let t#2 = apply(t)
+    fn t(x: int, y: int) -> int = return y
+    let t#3 = apply(t)
+    return t#2, t#3
+    ");
+}
