@@ -136,8 +136,8 @@ impl Allocator<'_> {
         };
         let model = hot.iter().max_by_key(fullness).expect("a block has a forward predecessor");
 
-        let mut state = State::default();
-        state.framed = hot.iter().all(|from| exit(from).framed);
+        let framed = hot.iter().all(|from| exit(from).framed);
+        let mut state = State { framed, ..State::default() };
         for class in Class::ALL {
             let mut candidates = self.candidates(block, *model, class);
             let live = candidates.len();
