@@ -16,6 +16,8 @@
 //! assert_eq!(program[four].ty, TypeId::INT);
 //! ```
 
+use std::fmt;
+
 use crate::{
     Atom, Binder, Binding, Body, BodyId, Constraint, Declaration, Depth, Function, FunctionId,
     Inlining, Kind, Name, Operation, Primitive, Program, Span, Term, Type, TypeId, TypeParameter,
@@ -35,13 +37,15 @@ pub struct Builder<'program> {
     /// Bodies that nothing owns any longer, whose places in the arena can be used again.
     pub(crate) vacant: Vec<BodyId>,
     binders: Vec<Binder>,
+    /// The names of the parameters of `binders`.
+    names: Vec<Vec<Name>>,
 }
 
 impl<'program> Builder<'program> {
     /// A builder with no open body, outside every abstraction.
     pub fn new(program: &'program mut Program) -> Self {
-        let (bindings, starts, vacant, binders) = Default::default();
-        Self { program, span: Span::NONE, bindings, starts, vacant, binders }
+        let (bindings, starts, vacant, binders, names) = Default::default();
+        Self { program, span: Span::NONE, bindings, starts, vacant, binders, names }
     }
 
     /// The depth of the place that is being written.
@@ -52,6 +56,11 @@ impl<'program> Builder<'program> {
     /// The type of an operand, as it is written here.
     pub fn type_of(&mut self, atom: impl Into<Atom>) -> TypeId {
         self.program.type_at(atom.into(), self.depth())
+    }
+
+    /// A type that is written here, for a remark or an error.
+    pub fn display_type(&self, ty: TypeId) -> impl fmt::Display {
+        self.program.types.display(ty, &self.names)
     }
 
     /// The least kind of a type that is written here.
@@ -169,10 +178,12 @@ impl<'program> Builder<'program> {
     /// Goes under the binder of an abstraction, in order to write its body.
     pub fn enter_binder(&mut self, parameters: &[TypeParameter]) {
         self.binders.push(self.program.types.binder_of(parameters));
+        self.names.push(parameters.iter().map(|parameter| parameter.name).collect());
     }
 
     /// Comes out from under the innermost binder.
     pub fn leave_binder(&mut self) -> Binder {
+        self.names.pop();
         self.binders.pop().expect("a binder is left only after it is entered")
     }
 

@@ -17,7 +17,7 @@ pub(crate) struct Use {
 impl Use {
     /// The instance at `arguments` that is being rewritten.
     pub(crate) fn here(rewriter: &Rewriter, arguments: TypeList) -> Self {
-        let describe = |&argument| rewriter.program.display_type(argument).to_string();
+        let describe = |&argument| rewriter.display_type(argument).to_string();
         let arguments = rewriter.program.types[arguments].iter().map(describe).collect();
         Self { arguments, span: rewriter.span }
     }

@@ -20,8 +20,11 @@ mod exposure;
 mod flatten;
 mod flatten_data;
 mod flow;
+mod placement;
+mod propagate;
 mod prune;
 mod reshape;
+mod traffic;
 
 pub use cloning::{Cloning, Specialization};
 pub use datatypes::Datatypes;
@@ -29,4 +32,5 @@ pub use derive::Derive;
 pub use equality::Equality;
 pub use flatten::Flatten;
 pub use flatten_data::FlattenData;
+pub use propagate::Propagate;
 pub use prune::Prune;

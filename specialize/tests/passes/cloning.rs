@@ -110,7 +110,7 @@ fn a_shared_copy_shares_what_it_uses() {
         tfn g[b] = fn(y: b) => id[b](y)
         return g[string], g[{int}]";
     assert_snapshot!(shape(source), @"
-    ; `id` is used at `'a` (<text>:3:32): 1 copy made, 1 shared by shape
+    ; `id` is used at `b` (<text>:3:32): 1 copy made, 1 shared by shape
     ; `g` is used at `string` (<text>:4:16) and `{int}` (<text>:4:27): 1 copy made, 1 shared by shape
     tfn id[a: box] = fn(x: a) -> a => return x
     tfn g[b: box] = fn(y: b) -> b =>

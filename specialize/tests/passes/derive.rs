@@ -93,7 +93,7 @@ fn an_instance_is_hoisted_to_the_binder_that_it_mentions() {
         tfn g[b] = fn(y: list b) => id[list b](y)
         return g[int], g[real]";
     assert_snapshot!(derive(source), @"
-    ; `id` narrows `'a` to box: used at `list 'a` (<text>:4:37)
+    ; `id` narrows `'a` to box: used at `list b` (<text>:4:37)
     ; `g` stays polymorphic in `'b`: used at `int` (<text>:5:16) and `real` (<text>:5:24)
     data list a = nil | cons(a, list a)
 
@@ -115,7 +115,7 @@ fn a_hoisted_instance_loses_the_arguments_that_go() {
         tfn g[b] = fn(y: b) => pair[int, b](1, y)
         return g[int], g[real]";
     assert_snapshot!(derive(source), @"
-    ; `pair` loses `'a`: always used at `int` (<text>:3:32); stays polymorphic in `'b`: used at `'a` (<text>:3:32)
+    ; `pair` loses `'a`: always used at `int` (<text>:3:32); stays polymorphic in `'b`: used at `b` (<text>:3:32)
     ; `g` stays polymorphic in `'b`: used at `int` (<text>:4:16) and `real` (<text>:4:24)
     tfn pair[b] = fn(x: int, y: b) -> {int, b} =>
       let result = {x, y}
@@ -139,7 +139,7 @@ fn an_inner_abstraction_goes_although_the_outer_stays() {
         return g[int], g[real]";
     assert_snapshot!(derive(source), @"
     ; `g` stays polymorphic in `'b`: used at `int` (<text>:5:16) and `real` (<text>:5:24)
-    ; `id` loses `'a`: always used at `'a` (<text>:4:23)
+    ; `id` loses `'a`: always used at `b` (<text>:4:23)
     tfn g[b] =
       fn id(x: b) -> b = return x
       let t = id
@@ -164,8 +164,8 @@ fn the_middle_of_three_binders_goes() {
         return f(1, {2, 3}, 4), h, i, g";
     assert_snapshot!(derive(source), @"
     ; `outer` stays polymorphic in `'a`: used at `int` (<text>:7:16) and `real` (<text>:8:16)
-    ; `middle` loses `'b`: always used at `{'a, int}` (<text>:6:11)
-    ; `inner` stays polymorphic in `'c`: used at `'a` (<text>:5:20) and `{'a, int}` (<text>:5:30)
+    ; `middle` loses `'b`: always used at `{a, int}` (<text>:6:11)
+    ; `inner` stays polymorphic in `'c`: used at `a` (<text>:5:20) and `{a, int}` (<text>:5:30)
     tfn outer[a] =
       tfn inner[c] = fn(x: a, y: {a, int}, z: c) -> {c, {a, int}, a} =>
         let result = {z, y, x}
@@ -226,7 +226,7 @@ fn a_narrowed_parameter_narrows_what_it_is_passed_to() {
         tfn g[b] = fn(y: b) => id[b](y)
         return g[string], g[{int}]";
     assert_snapshot!(derive(source), @"
-    ; `id` narrows `'a` to box: used at `'a` (<text>:3:32)
+    ; `id` narrows `'a` to box: used at `b` (<text>:3:32)
     ; `g` narrows `'b` to box: used at `string` (<text>:4:16) and `{int}` (<text>:4:27)
     tfn id[a: box] = fn(x: a) -> a => return x
     tfn g[b: box] =

@@ -170,9 +170,18 @@ fn a_tuple_that_is_loaded_and_returned_stays_whole() {
 fn a_type_that_shared_code_can_see_stays() {
     let source = r#"
         tfn apply[a: box] = fn(f: fn({a, a}) -> a, x: a) => f({x, x})
-        return apply[string](fn(p: {string, string}) => p.0, "s")"#;
+        return apply[string](fn(p: {string, string}) => p.0, "s"), apply[{int}]"#;
     assert_snapshot!(flatten(source), @r#"
     ; `t` takes `{string, string}` whole: shared code can see it
-    return "s"
+    tfn apply[a: box] = fn(f: fn({a, a}) -> a, x: a) -> a =>
+      let t = {x, x}
+      f(t)
+    fn t(p: {string, string}) -> string =
+      let result = p.0
+      return result
+    let t#2 = apply[string]
+    let t#3 = t#2(t, "s")
+    let t = apply[{int}]
+    return t#3, t
     "#);
 }

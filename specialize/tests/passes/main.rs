@@ -6,6 +6,7 @@ mod derive;
 mod equality;
 mod flatten;
 mod flatten_data;
+mod propagate;
 mod prune;
 
 use flint_ir::{Pass, Report, check, interpret, parse};
