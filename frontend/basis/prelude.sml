@@ -26,4 +26,4 @@ val op := = _prim "ref.set" : 'a ref * 'a -> unit
 fun (f o g) x = f (g x)
 fun x before () = x
 fun ignore _ = ()
-fun not condition = if condition then false else true
+val not = _prim "not" : bool -> bool

@@ -20,6 +20,8 @@
 #![forbid(unsafe_code)]
 
 mod elaborate;
+mod lower;
+mod matches;
 mod options;
 mod syntax;
 mod typed;
@@ -117,4 +119,12 @@ fn run_stages(input: Input<'_>, options: &Options, goal: Goal, outcome: &mut Out
     let Some(project) = project else { return };
     let elaborated = elaborate::elaborate(&project, options, goal, sources);
     diagnostics.extend(elaborated.diagnostics);
+    let Some(typed) = elaborated.program else { return };
+    diagnostics.extend(matches::check(&typed.tree, &typed.types, &elaborated.match_checks));
+    if goal == Goal::Compile && !diagnostics.iter().any(Diagnostic::is_error) {
+        match lower::lower(&typed, sources) {
+            Ok(program) => outcome.program = Some(program),
+            Err(errors) => diagnostics.extend(errors),
+        }
+    }
 }

@@ -229,3 +229,23 @@ pub(crate) enum Subject {
     /// The pattern of a `val`.
     Binding(PatternId),
 }
+
+impl Tree {
+    /// Visits a pattern, and then each pattern inside it.
+    pub(crate) fn walk_pattern(&self, pattern: PatternId, visit: &mut impl FnMut(&PatternKind)) {
+        let kind = &self.patterns[pattern].kind;
+        visit(kind);
+        let mut walk = |&inner: &PatternId| self.walk_pattern(inner, visit);
+        match kind {
+            PatternKind::Wildcard | PatternKind::Variable(_) | PatternKind::Literal(_) => {}
+            PatternKind::Layered(_, inner) | PatternKind::Ref(inner) => walk(inner),
+            PatternKind::Constructor(_, argument) | PatternKind::Exception(_, argument) => {
+                argument.iter().for_each(walk);
+            }
+            PatternKind::Record(fields) => fields.iter().for_each(|(_, field)| walk(field)),
+            PatternKind::List(parts) | PatternKind::Vector(parts) | PatternKind::Or(parts) => {
+                parts.iter().for_each(walk);
+            }
+        }
+    }
+}

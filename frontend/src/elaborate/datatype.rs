@@ -123,7 +123,7 @@ impl Elaborator<'_> {
         let Identifier { name: spelling, span } = syntax.name;
         let parameters = self.type_parameters(&syntax.parameters);
         let list = self.parameter_list(&parameters);
-        let datatype = self.types.new_datatype(spelling, list);
+        let datatype = self.types.new_datatype(spelling, span, list);
         let (equality, definition) = (Equality::IfArgumentsDo, Definition::Datatype(datatype));
         let name = self.types.new_name(spelling, span, parameters.len(), equality, definition);
         let entry = TypeEntry::abbreviation(TypeFunction::Name(name), span);

@@ -154,10 +154,6 @@ impl Table {
         }
     }
 
-    pub(super) fn len(&self) -> usize {
-        self.positions.len()
-    }
-
     fn mentions(&self, types: &mut Types) -> &Mentions {
         self.mentions.get_or_init(|| {
             let mut mentions = Mentions::default();

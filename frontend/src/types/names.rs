@@ -65,6 +65,7 @@ pub(crate) enum Primitive {
 #[derive(Debug)]
 pub(crate) struct Datatype {
     pub name: Name,
+    pub span: Span,
     pub parameters: TypeList,
     /// In the order of the declaration.
     pub constructors: Vec<ConstructorInfo>,
@@ -111,7 +112,13 @@ impl Types {
         let mut declare = |name: &str, arity| {
             let (name, none) = (Name::new(name), TypeList::EMPTY);
             let constructors = Vec::new();
-            let datatype = Datatype { name, parameters: none, constructors, enclosing: none };
+            let datatype = Datatype {
+                name,
+                span: Span::NONE,
+                parameters: none,
+                constructors,
+                enclosing: none,
+            };
             let datatype = datatypes.alloc(datatype);
             let definition = Definition::Datatype(datatype);
             let info = TypeNameInfo::builtin(name, arity, Equality::IfArgumentsDo, definition);
@@ -196,9 +203,14 @@ impl Types {
         enclosing.filter(|&variable| self.canonical(variable) == variable)
     }
 
-    pub(crate) fn new_datatype(&mut self, name: Name, parameters: TypeList) -> DatatypeId {
+    pub(crate) fn new_datatype(
+        &mut self,
+        name: Name,
+        span: Span,
+        parameters: TypeList,
+    ) -> DatatypeId {
         let (constructors, enclosing) = (Vec::new(), TypeList::EMPTY);
-        self.datatypes.alloc(Datatype { name, parameters, constructors, enclosing })
+        self.datatypes.alloc(Datatype { name, span, parameters, constructors, enclosing })
     }
 
     pub(crate) fn datatype_mut(&mut self, datatype: DatatypeId) -> &mut Datatype {

@@ -1,0 +1,198 @@
+//! Lowering: from the typed tree to the typed lambda IR.
+//!
+//! ```text
+//! fun swap (x, y) = (y, x)        tfn swap[a, b] = fn(argument: {a, b}) =>
+//! val pair = swap (1, "one")        let x = argument.0  let y = argument.1  {y, x}
+//!                                 let pair = swap[int, string]({1, "one"})
+//! ```
+//!
+//! The translation is direct. Every function takes one argument and gives one result; flattening
+//! and uncurrying are passes of their own. What we do avoid is code that a pass would only have to
+//! take away again: unused declarations, functions for primitives and constructors that are applied
+//! at once, tuples that are only taken apart, and booleans that are only branched on.
+//!
+//! A program is the Basis's declarations, and then the user's under a handler:
+//!
+//! ```text
+//! library; (user; Finish.normally ()) handle exception => Finish.uncaught exception
+//! ```
+//!
+//! | File | Its part |
+//! |---|---|
+//! | [`liveness`] | which top-level declarations are needed |
+//! | [`types`] | types and datatypes |
+//! | [`declaration`] | `val`, `fun`, `exception`, and type abstraction |
+//! | [`expression`], [`condition`], [`literal`] | expressions |
+//! | [`known`], [`primitive`] | identifiers, and their applications |
+//! | [`matching`], [`places`] | code for a decision graph |
+
+mod condition;
+mod declaration;
+mod expression;
+mod known;
+mod literal;
+mod liveness;
+mod matching;
+mod places;
+mod primitive;
+mod types;
+
+use flint_ir::{
+    Atom, BodyId, Builder, BuiltinException, Diagnostic, Literal, Name, Primitive, Program,
+    Sources, Span, Term, TypeId, Variable,
+};
+use la_arena::ArenaMap;
+
+use self::known::Meaning;
+use self::types::Translation;
+use crate::typed::{self, ExceptionId, ExpressionId, Tree, VariableId};
+use crate::types::Types;
+
+/// Lowers a program. The only errors are limits, and a `_prim` or `_import` of the wrong type.
+pub(crate) fn lower(typed: &typed::Program, sources: &Sources) -> Result<Program, Vec<Diagnostic>> {
+    let mut program = Program::default();
+    program.sources = sources.clone();
+    let mut lowerer = Lowerer {
+        tree: &typed.tree,
+        types: &typed.types,
+        builder: Builder::new(&mut program),
+        translation: Translation::new(&typed.types),
+        meanings: ArenaMap::with_capacity(typed.tree.variables.len()),
+        tags: ArenaMap::default(),
+        names: Placeholders::new(),
+        errors: Vec::new(),
+    };
+    let main = lowerer.main(typed, sources);
+    let errors = lowerer.errors;
+    program.main = main;
+    if errors.is_empty() { Ok(program) } else { Err(errors) }
+}
+
+struct Lowerer<'a> {
+    tree: &'a Tree,
+    types: &'a Types,
+    builder: Builder<'a>,
+    translation: Translation<'a>,
+    meanings: ArenaMap<VariableId, Meaning>,
+    tags: ArenaMap<ExceptionId, Atom>,
+    names: Placeholders,
+    errors: Vec<Diagnostic>,
+}
+
+/// The names of values that the source has not named, or not yet.
+struct Placeholders {
+    value: Name,
+    argument: Name,
+    function: Name,
+}
+
+impl Placeholders {
+    fn new() -> Self {
+        Self { value: "t".into(), argument: "argument".into(), function: "lambda".into() }
+    }
+}
+
+impl Lowerer<'_> {
+    fn main(&mut self, program: &typed::Program, sources: &Sources) -> BodyId {
+        let live = liveness::live_declarations(program, sources);
+        self.builder.begin_body();
+        live.library.into_iter().for_each(|declaration| self.declaration(declaration));
+        let body = self.body(|lowerer| {
+            live.user.into_iter().for_each(|declaration| lowerer.declaration(declaration));
+            lowerer.finish(program.finish_normally, Atom::UNIT)
+        });
+        let exception = self.builder.variable("exception", TypeId::EXN);
+        let handler =
+            self.body(|lowerer| lowerer.finish(program.finish_uncaught, exception.into()));
+        self.builder.end_body(Term::Handle { body, exception, handler })
+    }
+
+    fn finish(&mut self, function: ExpressionId, argument: Atom) -> Term {
+        self.builder.span = Span::NONE;
+        call(self.atom(function), [argument], Span::NONE)
+    }
+
+    /// The body that `build` writes and gives the tail of.
+    fn body(&mut self, build: impl FnOnce(&mut Self) -> Term) -> BodyId {
+        let span = self.builder.span;
+        self.builder.begin_body();
+        let tail = build(self);
+        let body = self.builder.end_body(tail);
+        self.builder.span = span;
+        body
+    }
+
+    fn ty(&mut self, ty: crate::types::TypeId) -> TypeId {
+        self.translation.ty(&mut self.builder.program.types, ty)
+    }
+
+    fn ir_types(&mut self) -> &mut flint_ir::Types {
+        &mut self.builder.program.types
+    }
+
+    /// Appends a term whose operands settle its type, unless it is an atom already.
+    fn bind(&mut self, term: Term) -> Atom {
+        match term {
+            Term::Return(atoms) => atoms[0],
+            _ => self.builder.bind(self.names.value, term).into(),
+        }
+    }
+
+    /// Appends a term of type `ty`, unless it is an atom already.
+    fn bind_as(&mut self, term: Term, ty: TypeId) -> Atom {
+        if let Term::Return(atoms) = term {
+            return atoms[0];
+        }
+        let variable = self.builder.variable(self.names.value, ty);
+        self.builder.push([variable], term);
+        variable.into()
+    }
+
+    /// Appends a primitive. One without a result gives `()`.
+    fn perform(&mut self, primitive: Primitive, types: &[TypeId], operands: &[Atom]) -> Atom {
+        let term = Term::Primitive(self.builder.operation(primitive, types, operands));
+        let results = self.builder.bind_all(self.names.value, term);
+        results.first().map_or(Atom::UNIT, |&result| result.into())
+    }
+
+    /// Lets `variable` stand for `atom`, which takes its name if it has none.
+    fn define(&mut self, variable: VariableId, atom: Atom) {
+        if let Atom::Variable(holder) = atom {
+            self.christen(holder, variable);
+        }
+        self.meanings.insert(variable, Meaning::atom(atom));
+    }
+
+    fn christen(&mut self, holder: Variable, namesake: VariableId) {
+        let Placeholders { value, argument, function } = self.names;
+        let declaration = &mut self.builder.program[holder];
+        if [value, argument, function].contains(&declaration.name) {
+            declaration.name = self.tree.variables[namesake].name;
+        }
+    }
+
+    /// The tag of an exception constructor.
+    fn tag(&mut self, exception: ExceptionId) -> Atom {
+        let info = &self.tree.exceptions[exception];
+        if !info.is_primitive {
+            return self.tags[exception];
+        }
+        let mut builtins = BuiltinException::ALL.iter();
+        let builtin = builtins.find(|builtin| builtin.name() == info.name.as_str());
+        self.constant(Literal::Tag(*builtin.expect("the IR has each primitive exception")))
+    }
+
+    fn raise_builtin(&mut self, builtin: BuiltinException, span: Span) -> Term {
+        let tag = self.constant(Literal::Tag(builtin));
+        let exception = self.perform(Primitive::ExceptionMake, &[TypeId::UNIT], &[tag, Atom::UNIT]);
+        Term::Raise { exception, span }
+    }
+
+    fn constant(&mut self, literal: Literal) -> Atom {
+        self.builder.program.constants.intern(literal).into()
+    }
+}
+
+fn call(function: impl Into<Atom>, arguments: impl IntoIterator<Item = Atom>, span: Span) -> Term {
+    Term::Call { function: function.into(), arguments: arguments.into_iter().collect(), span }
+}

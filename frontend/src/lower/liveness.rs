@@ -1,0 +1,169 @@
+//! Finds the top-level declarations that a program needs.
+//!
+//! A declaration can only use earlier ones, so one sweep from the end is enough. It keeps those that
+//! may have an effect, and those that something kept has used.
+//!
+//! The Basis is held to a convention: a `val` that binds variables exists only for their sake, even
+//! if it calls a function. One that is wanted for its effect binds none.
+
+use flint_ir::Sources;
+
+use crate::typed::{
+    Declaration, ExpressionId, ExpressionKind, MatchId, PatternId, PatternKind, Program, Tree,
+    Value,
+};
+
+pub(super) struct Live<'a> {
+    pub library: Vec<&'a Declaration>,
+    pub user: Vec<&'a Declaration>,
+}
+
+pub(super) fn live_declarations<'a>(program: &'a Program, sources: &Sources) -> Live<'a> {
+    let tree = &program.tree;
+    let mut sweep = Sweep {
+        tree,
+        sources,
+        variables: vec![false; tree.variables.len()],
+        exceptions: vec![false; tree.exceptions.len()],
+        pending: vec![program.finish_normally, program.finish_uncaught],
+    };
+    let user = sweep.filter(&program.user);
+    Live { library: sweep.filter(&program.library), user }
+}
+
+struct Sweep<'a> {
+    tree: &'a Tree,
+    sources: &'a Sources,
+    /// Whether each is used by what has been kept so far.
+    variables: Vec<bool>,
+    exceptions: Vec<bool>,
+    pending: Vec<ExpressionId>,
+}
+
+impl Sweep<'_> {
+    fn filter<'a>(&mut self, declarations: &'a [Declaration]) -> Vec<&'a Declaration> {
+        let mut live = Vec::new();
+        for declaration in declarations.iter().rev() {
+            self.drain();
+            if self.is_needed(declaration) {
+                self.declaration(declaration);
+                live.push(declaration);
+            }
+        }
+        live.reverse();
+        live
+    }
+
+    fn is_needed(&self, declaration: &Declaration) -> bool {
+        match *declaration {
+            Declaration::Exception(exception) => self.exceptions[index(exception)],
+            Declaration::Functions { ref functions, .. } => {
+                functions.iter().any(|&(function, _)| self.variables[index(function)])
+            }
+            Declaration::Val { pattern, expression, span, .. } => {
+                let (mut binds, mut is_used, mut can_fail) = (false, false, false);
+                self.tree.walk_pattern(pattern, &mut |kind| match *kind {
+                    PatternKind::Variable(variable) | PatternKind::Layered(variable, _) => {
+                        binds = true;
+                        is_used |= self.variables[index(variable)];
+                    }
+                    PatternKind::Wildcard | PatternKind::Record(_) => {}
+                    _ => can_fail = true,
+                });
+                let has_effect = || can_fail || !self.is_pure(expression);
+                is_used || (!(binds && self.sources.is_library(span)) && has_effect())
+            }
+        }
+    }
+
+    fn is_pure(&self, expression: ExpressionId) -> bool {
+        match &self.tree.expressions[expression].kind {
+            ExpressionKind::Literal(_)
+            | ExpressionKind::Value(..)
+            | ExpressionKind::Selector(_)
+            | ExpressionKind::Fn(_)
+            | ExpressionKind::Primitive(_)
+            | ExpressionKind::Import { .. } => true,
+            ExpressionKind::Record(fields) => fields.iter().all(|field| self.is_pure(field.1)),
+            ExpressionKind::Tuple(parts)
+            | ExpressionKind::List(parts)
+            | ExpressionKind::Vector(parts) => parts.iter().all(|&part| self.is_pure(part)),
+            &ExpressionKind::Apply(function, argument) => {
+                let builds = matches!(
+                    self.tree.expressions[function].kind,
+                    ExpressionKind::Value(
+                        Value::Constructor(_) | Value::Exception(_) | Value::Ref,
+                        _
+                    )
+                );
+                builds && self.is_pure(argument)
+            }
+            _ => false,
+        }
+    }
+
+    fn declaration(&mut self, declaration: &Declaration) {
+        match declaration {
+            &Declaration::Val { pattern, expression, .. } => {
+                self.pattern(pattern);
+                self.pending.push(expression);
+            }
+            Declaration::Functions { functions, .. } => {
+                functions.iter().for_each(|&(_, rules)| self.rules(rules));
+            }
+            Declaration::Exception(_) => {}
+        }
+    }
+
+    fn rules(&mut self, rules: MatchId) {
+        for rule in &self.tree.matches[rules].rules {
+            rule.patterns.iter().for_each(|&pattern| self.pattern(pattern));
+            self.pending.push(rule.body);
+        }
+    }
+
+    fn pattern(&mut self, pattern: PatternId) {
+        self.tree.walk_pattern(pattern, &mut |kind| {
+            if let PatternKind::Exception(exception, _) = *kind {
+                self.exceptions[index(exception)] = true;
+            }
+        });
+    }
+
+    /// Marks all that the pending expressions use.
+    fn drain(&mut self) {
+        use ExpressionKind::*;
+        while let Some(expression) = self.pending.pop() {
+            match self.tree.expressions[expression].kind {
+                Value(self::Value::Variable(variable), _) => self.variables[index(variable)] = true,
+                Value(self::Value::Exception(which), _) => self.exceptions[index(which)] = true,
+                Literal(_) | Value(..) | Selector(_) | Primitive(_) | Import { .. } => {}
+                Record(ref fields) => self.pending.extend(fields.iter().map(|field| field.1)),
+                Tuple(ref parts) | List(ref parts) | Vector(ref parts) | Sequence(ref parts) => {
+                    self.pending.extend(parts);
+                }
+                Let(ref declarations, body) => {
+                    declarations.iter().for_each(|declaration| self.declaration(declaration));
+                    self.pending.push(body);
+                }
+                Apply(one, other)
+                | AndAlso(one, other)
+                | OrElse(one, other)
+                | While(one, other) => {
+                    self.pending.extend([one, other]);
+                }
+                Fn(rules) => self.rules(rules),
+                Case(subject, rules) | Handle(subject, rules) => {
+                    self.pending.push(subject);
+                    self.rules(rules);
+                }
+                Raise(exception) => self.pending.push(exception),
+                If(condition, then, otherwise) => self.pending.extend([condition, then, otherwise]),
+            }
+        }
+    }
+}
+
+fn index<T>(id: la_arena::Idx<T>) -> usize {
+    id.into_raw().into_u32() as usize
+}

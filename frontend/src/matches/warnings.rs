@@ -1,0 +1,70 @@
+//! Reports missing cases and dead rules (Definition, section 4.11).
+
+use flint_ir::{Diagnostic, Span};
+
+use super::Decision;
+use super::example::missing_case;
+use crate::syntax::ast::Report;
+use crate::typed::{MatchCheck, PatternId, Subject, Tree};
+use crate::types::Types;
+
+/// Examines each match, and gives the findings in the order of the source.
+pub(crate) fn check(tree: &Tree, types: &Types, checks: &[MatchCheck]) -> Vec<Diagnostic> {
+    let mut diagnostics = Vec::new();
+    for check in checks {
+        check_one(tree, types, check, &mut diagnostics);
+    }
+    diagnostics.sort_by_key(|diagnostic| diagnostic.span);
+    diagnostics
+}
+
+fn check_one(tree: &Tree, types: &Types, check: &MatchCheck, diagnostics: &mut Vec<Diagnostic>) {
+    if (check.nonexhaustive, check.redundant) == (Report::Ignore, Report::Ignore) {
+        return;
+    }
+    let (rules, what): (Vec<(&[PatternId], Span)>, _) = match &check.subject {
+        Subject::Match(id) | Subject::Handler(id) => {
+            let rules = tree.matches[*id].rules.iter();
+            (rules.map(|rule| (&*rule.patterns, rule.span)).collect(), "match")
+        }
+        Subject::Binding(pattern) => {
+            (vec![(std::slice::from_ref(pattern), tree.patterns[*pattern].span)], "pattern")
+        }
+    };
+    // A match can run for pages, so its first rule stands for it.
+    let (first_patterns, first_span) = rules[0];
+    let Some(decision) = Decision::exact(tree, types, rules.iter().map(|&(patterns, _)| patterns))
+    else {
+        let message = format!("this {what} is too intricate to check for missing and dead cases");
+        return diagnostics.push(Diagnostic::warning(first_span, message));
+    };
+
+    if let Some(report) = reporter(check.nonexhaustive)
+        && let Some(example) = missing_case(
+            tree,
+            types,
+            &decision,
+            first_patterns.len(),
+            check.ignore_missing_exceptions,
+        )
+    {
+        let diagnostic = report(first_span, format!("this {what} is not exhaustive"));
+        diagnostics.push(diagnostic.with_note(format!("it does not cover `{example}`")));
+    }
+    if let Some(report) = reporter(check.redundant) {
+        let (_, uses) = decision.uses();
+        let dead = rules.iter().zip(uses).filter(|&(_, uses)| uses == 0);
+        diagnostics.extend(dead.map(|(&(_, span), _)| {
+            report(span, "this rule is redundant".to_owned())
+                .with_note("the rules before it cover every value that it matches")
+        }));
+    }
+}
+
+fn reporter(report: Report) -> Option<fn(Span, String) -> Diagnostic> {
+    match report {
+        Report::Ignore => None,
+        Report::Warn => Some(Diagnostic::warning),
+        Report::Error => Some(Diagnostic::error),
+    }
+}
