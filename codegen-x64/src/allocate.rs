@@ -30,8 +30,13 @@ use self::joins::Loop;
 use self::liveness::{CALL, DEAD, Liveness};
 use self::moves::Move;
 use self::slots::Slots;
-use crate::machine::{Block, Flow, Function, Instruction, Kind, Op, Role, Source, Value};
-use crate::register::{Class, RAX, RBX, RCX, RDI, RDX, RSI, Register, Registers};
+use crate::assembler::Memory;
+use crate::machine::{
+    Address, Base, Block, Flow, Function, Instruction, Kind, Op, Role, Source, Value,
+};
+use crate::register::{
+    ALLOCATION_POINTER, Class, RAX, RBX, RCX, RDI, RDX, RSI, Register, Registers,
+};
 
 /// Gives every operand of `function` a location.
 pub(crate) fn allocate(function: &Function, flow: &Flow) -> Allocation {
@@ -74,6 +79,17 @@ pub(crate) enum Location {
     Slot(Value),
     Constant(i64),
     Code(u32),
+    Memory(Memory),
+}
+
+impl Location {
+    /// The register of an operand whose role asks for one.
+    pub(crate) fn register(self) -> Register {
+        match self {
+            Self::Register(register) => register,
+            _ => unreachable!("the operand's role asks for a register, not {self:?}"),
+        }
+    }
 }
 
 /// One thing to do, in a block or on the edge that leaves it.
@@ -318,20 +334,29 @@ impl Allocator<'_> {
         taken: Registers,
         mut locked: Registers,
     ) -> Registers {
-        let mut read_late = Registers::NONE;
+        let (mut read_late, mut memory, mut reads_end) = (Registers::NONE, None, 0);
         let operands = self.function.operands_of(instruction);
         for value in operands.iter().filter_map(|operand| operand.read()) {
             self.register_of[value.index()].into_iter().for_each(|r| locked.insert(r));
         }
         for (place, operand) in instruction.operands().zip(operands) {
-            if !matches!(operand.role, Role::Read | Role::ReadAnywhere | Role::ReadLate) {
+            let (needs_register, is_late) = match operand.role {
+                Role::Read => (true, false),
+                Role::ReadLate => (true, true),
+                Role::ReadAnywhere => (false, false),
+                Role::ReadAnywhereLate => (false, true),
+                Role::ReadFrom(_) | Role::Write | Role::WriteTo(_) => continue,
+            };
+            reads_end = place + 1;
+            if let Source::Memory(address) = operand.source {
+                memory = Some((place, address));
                 continue;
             }
             if let Location::Slot(value) = self.locate(operand.source) {
                 let allowed = self.function.class(value).registers() & !(taken | locked);
                 let worth_loading = self.distance(value) < liveness::DETOUR
                     && (allowed & !self.state.occupied).len() > 1;
-                if operand.role == Role::Read || worth_loading {
+                if needs_register || worth_loading {
                     let register = self.claim(value, allowed);
                     self.emit_move(Location::Register(register), Location::Slot(value));
                     self.assign(register, value, true);
@@ -339,10 +364,14 @@ impl Allocator<'_> {
                 }
             }
             let location = self.locate(operand.source);
-            if let (Role::ReadLate, Location::Register(register)) = (operand.role, location) {
+            if let (true, Location::Register(register)) = (is_late, location) {
                 read_late.insert(register);
             }
             self.output.locations[place] = location;
+        }
+        if let Some((place, address)) = memory {
+            let parts = &self.output.locations[reads_end - address.parts()..reads_end];
+            self.output.locations[place] = Location::Memory(resolve(address, parts));
         }
         read_late
     }
@@ -483,7 +512,19 @@ fn locate(source: Source, register_of: impl FnOnce(Value) -> Option<Register>) -
         }
         Source::Constant(bits) => Location::Constant(bits),
         Source::Code(function) => Location::Code(function),
+        Source::Memory(_) => unreachable!("memory is located by its base and its index"),
     }
+}
+
+/// An address whose base and index are in `parts`.
+fn resolve(address: Address, parts: &[Location]) -> Memory {
+    let base = match address.base {
+        Base::None => None,
+        Base::Operand => Some(parts[0].register()),
+        Base::AllocationPointer => Some(ALLOCATION_POINTER),
+    };
+    let index = address.index_shift.map(|shift| (parts[parts.len() - 1].register(), shift));
+    Memory { base, index, displacement: address.displacement }
 }
 
 /// How many registers of a class can hold values.

@@ -9,12 +9,15 @@
 //!
 //! - Only [`Op::Jump`] leads to a block with parameters or with several predecessors. So no edge is
 //!   critical, and the moves for an edge always have a place.
-//! - An instruction that reads the flags directly follows the one that sets them.
-//! - An integer narrower than 64 bits has arbitrary bits above its width.
+//! - An instruction that reads the flags follows the one that sets them, with at most extensions
+//!   between.
+//! - An integer narrower than 64 bits has arbitrary bits above its width, except that one of 32
+//!   bits has zeros there when it is passed to a block or a function, or returned.
 //! - A traced value is a whole traced word, never an address derived from one.
 
 mod flow;
 mod op;
+mod tidy;
 
 use std::ops::Range;
 
@@ -72,6 +75,8 @@ pub(crate) enum Source {
     Constant(i64),
     /// The address of the function with this number. It can only be moved or stored.
     Code(u32),
+    /// What is at an address, whose base and index are the last operands that the instruction reads.
+    Memory(Address),
 }
 
 impl From<Value> for Source {
@@ -85,10 +90,12 @@ impl From<Value> for Source {
 pub(crate) enum Role {
     /// Read from a register. A constant stays a constant.
     Read,
-    /// Read from a register or a slot.
-    ReadAnywhere,
-    /// As `ReadAnywhere`, but after the results are written, so it shares no register with them.
+    /// As `Read`, but after the results are written, so it shares no register with them.
     ReadLate,
+    /// Read from a register, a slot or memory.
+    ReadAnywhere,
+    /// As `ReadAnywhere`, but late.
+    ReadAnywhereLate,
     /// Read from this register.
     ReadFrom(Register),
     /// Written to a register.
@@ -186,11 +193,6 @@ impl Function {
         self.instructions.push(Instruction { op, operands: first..self.operands.len() as u32 });
     }
 
-    /// The index of the first instruction of the block that is being built.
-    pub(crate) fn open_block_start(&self) -> usize {
-        self.open as usize
-    }
-
     /// Makes the instructions since the last call, which end with a terminator, those of `block`.
     pub(crate) fn close(&mut self, block: Block, successors: &[Block]) {
         let first = self.successors.len() as u32;
@@ -199,25 +201,6 @@ impl Function {
         data.successors = first..self.successors.len() as u32;
         data.instructions = self.open..self.instructions.len() as u32;
         self.open = data.instructions.end;
-    }
-
-    /// Blanks the pure instructions whose results nothing reads. Selection leaves these behind when
-    /// it folds them into their users.
-    pub(crate) fn remove_dead_instructions(&mut self) {
-        let mut reads = vec![0_u32; self.kinds.len()];
-        for value in self.operands.iter().filter_map(|operand| operand.read()) {
-            reads[value.index()] += 1;
-        }
-        for instruction in self.instructions.iter_mut().rev() {
-            let operands = &self.operands[instruction.operands()];
-            let mut results = operands.iter().filter_map(|operand| operand.written());
-            if instruction.op.is_pure() && results.all(|value| reads[value.index()] == 0) {
-                for value in operands.iter().filter_map(|operand| operand.read()) {
-                    reads[value.index()] -= 1;
-                }
-                *instruction = Instruction { op: Op::Receive, operands: 0..0 };
-            }
-        }
     }
 
     pub(crate) fn value_count(&self) -> usize {

@@ -40,7 +40,7 @@ pub(crate) fn select(source: &cps::Function, addresses: &Addresses) -> (Function
         selector.receive_parameters(id);
         selector.chain(id);
     }
-    selector.function.remove_dead_instructions();
+    selector.function.tidy();
     (selector.function, selector.overflow_words)
 }
 
@@ -168,8 +168,8 @@ impl<'a> Selector<'a> {
             }
             Operation::Closure(_) => unreachable!("closure conversion leaves no nested function"),
         };
-        if let Some(result) = *result {
-            self.variables[position(result)] = value;
+        if let Some((result, value)) = result.zip(value) {
+            self.bind_variable(result, value);
         }
     }
 
@@ -177,9 +177,12 @@ impl<'a> Selector<'a> {
     fn transfer(&mut self, transfer: &Transfer) -> Option<ContinuationId> {
         match *transfer {
             Transfer::Jump { target, ref arguments } => {
-                let arguments: Sources =
-                    arguments.iter().map(|&value| self.operand(value)).collect();
-                if self.labels[position(target)].edges == 1 {
+                let is_join = self.labels[position(target)].edges > 1;
+                let arguments: Sources = arguments
+                    .iter()
+                    .map(|&value| if is_join { self.argument(value) } else { self.operand(value) })
+                    .collect();
+                if !is_join {
                     self.bind(target, arguments);
                     return Some(target);
                 }
@@ -218,7 +221,9 @@ impl<'a> Selector<'a> {
             let block = self
                 .function
                 .new_block(parameters.iter().map(|&p| kind(self.source[p].representation)));
-            self.bind(target, self.function.parameters(block).map(Source::Value));
+            for (&parameter, value) in parameters.iter().zip(self.function.parameters(block)) {
+                self.bind_parameter(parameter, value.into());
+            }
             block
         });
         self.reach(target, block);
@@ -286,6 +291,34 @@ impl<'a> Selector<'a> {
         }
     }
 
+    fn bind_variable(&mut self, variable: cps::Variable, source: Source) {
+        self.variables[position(variable)] = Some(source);
+        if let Source::Value(value) = source
+            && self.source[variable].is_length
+            && matches!(self.definition(source), Some((Op::Load(Width::W64), _)))
+        {
+            let facts = self.facts_mut(value);
+            (facts.unsigned_in, facts.signed_in) = (Width::W32, Width::W32);
+        }
+    }
+
+    /// Binds a variable to a new value that was passed as an [`argument`](Self::argument).
+    fn bind_parameter(&mut self, parameter: cps::Variable, source: Source) {
+        if self.source[parameter].representation == INT32 {
+            self.known_unsigned(source, Width::W32);
+        }
+        self.bind_variable(parameter, source);
+    }
+
+    /// An operand as it is passed to a join or a function, or returned. Nearly every instruction
+    /// leaves zeros above a 32-bit result, so it costs little to promise them to the receiver.
+    fn argument(&mut self, value: cps::Value) -> Source {
+        match self.source.representation(value) {
+            INT32 => self.extend(Width::W32, false, self.operand(value)),
+            _ => self.operand(value),
+        }
+    }
+
     fn operand(&self, value: cps::Value) -> Source {
         match value {
             cps::Value::Variable(variable) => {
@@ -331,7 +364,7 @@ impl<'a> Selector<'a> {
     fn facts(&self, source: Source) -> Facts {
         match source {
             Source::Value(value) => self.facts.get(value.index()).copied().unwrap_or(Facts::NONE),
-            Source::Constant(_) | Source::Code(_) => Facts::NONE,
+            _ => Facts::NONE,
         }
     }
 
@@ -349,6 +382,8 @@ impl<'a> Selector<'a> {
         source
     }
 }
+
+const INT32: Representation = Representation::Int(flint_ir::IntWidth::W32);
 
 type Sources = smallvec::SmallVec<[Source; 8]>;
 

@@ -61,6 +61,8 @@ fn key(location: Location) -> (usize, Value) {
     match location {
         Location::Register(register) => (register.index(), Value::default()),
         Location::Slot(value) => (usize::MAX - 1, value),
-        Location::Constant(_) | Location::Code(_) => (usize::MAX, Value::default()),
+        Location::Constant(_) | Location::Code(_) | Location::Memory(_) => {
+            (usize::MAX, Value::default())
+        }
     }
 }

@@ -117,11 +117,15 @@ impl Generator<'_> {
         let binary = Op::Binary { op: BinaryOp::Add, width: Width::W64, checked: true };
         let (op, kind, roles): (_, _, &[Role]) = match self.random.below(10) {
             0 => (Op::HeapCheck { bytes: 8 }, Kind::Traced, &[]),
-            1 => (binary, Kind::Integer, &[ReadFrom(RAX), ReadLate, WriteTo(RAX), WriteTo(RDX)]),
+            1 => (
+                binary,
+                Kind::Integer,
+                &[ReadFrom(RAX), ReadAnywhereLate, WriteTo(RAX), WriteTo(RDX)],
+            ),
             2 => (binary, Kind::Integer, &[ReadAnywhere, ReadFrom(RCX), Write]),
             3 => (Op::Compare(Width::W64), self.kind(), &[Read, Read, Read]),
-            4 | 5 => (binary, self.kind(), &[ReadAnywhere, ReadLate, Write]),
-            6 => (binary, self.kind(), &[Read, Read, Write]),
+            4 | 5 => (binary, self.kind(), &[ReadAnywhere, ReadAnywhereLate, Write]),
+            6 => (binary, self.kind(), &[Read, ReadLate, Write]),
             _ => (binary, self.kind(), &[ReadAnywhere, ReadAnywhere, Write]),
         };
         let operands: Vec<_> = (roles.iter())
@@ -265,7 +269,9 @@ impl<'a> Machine<'a> {
         assert_eq!(roots.is_some(), instruction.op.is_safepoint());
         roots.into_iter().for_each(|roots| self.collect(roots));
         self.write_results(instruction.operands());
-        self.check_reads(instruction.operands(), |role| role == Role::ReadLate);
+        self.check_reads(instruction.operands(), |role| {
+            matches!(role, Role::ReadLate | Role::ReadAnywhereLate)
+        });
     }
 
     fn check_reads(&mut self, places: std::ops::Range<usize>, wanted: impl Fn(Role) -> bool) {
@@ -308,7 +314,7 @@ impl<'a> Machine<'a> {
             (_, Source::Value(value), Location::Register(register)) => {
                 Class::registers(self.function.class(value)).contains(register)
             }
-            (Role::Read | Role::Write, Source::Value(_), _) => false,
+            (Role::Read | Role::ReadLate | Role::Write, Source::Value(_), _) => false,
             _ => true,
         };
         assert!(is_met, "seed {}: {operand:?} is in {location:?}", self.seed);
@@ -340,7 +346,7 @@ impl<'a> Machine<'a> {
                 word => word,
             },
             Source::Constant(bits) => Word::Constant(bits),
-            Source::Code(_) => unreachable!("the generator makes no code addresses"),
+            Source::Code(_) | Source::Memory(_) => unreachable!("the generator makes no addresses"),
         }
     }
 

@@ -8,15 +8,15 @@ use dynasmrt::dynasm;
 use super::Emitter;
 use crate::allocate::{Location, Roots};
 use crate::assembler::{Arithmetic, Memory, Place, Reference};
-use crate::machine::{Address, Base, BinaryOp, Block, Condition, Op, RealOp, Width};
+use crate::machine::{BinaryOp, Block, Condition, Op, RealOp, Width};
 use crate::register::{ALLOCATION_POINTER, Class, RDX, REAL_SCRATCH, RSP, Register, SCRATCH};
 
 impl<'a> Emitter<'a> {
     pub(super) fn instruction(&mut self, block: Block, index: u32, roots: Option<&'a Roots>) {
         let op = self.function.instructions[index as usize].op;
         let operands = self.locations(index);
-        let result = || register(operands[operands.len() - 1]);
-        let last = || operands[operands.len() - 1];
+        let result = || operands[operands.len() - 1].register();
+
         let successors = self.function.successors(block);
         let stack_map = || roots.expect("the allocator gives every safepoint its roots");
         match op {
@@ -50,22 +50,18 @@ impl<'a> Emitter<'a> {
                 self.assembler.multiply_wide(signed, right);
             }
 
-            Op::LoadAddress(address) => {
-                self.assembler.load_address(Width::W64, result(), memory(address, operands));
+            Op::LoadAddress(width) => {
+                self.assembler.load_address(width, result(), memory(operands[0]))
             }
-            Op::Load { address, width } => {
-                self.assembler.load(width, result(), memory(address, operands).into());
-            }
-            Op::Store { address, width } => self.store(width, memory(address, operands), last()),
-            Op::StoreWithBarrier(address) => {
-                self.write_barrier(memory(address, operands), register(last()));
-                self.store(Width::W64, memory(address, operands), last());
+            Op::Load(width) => self.load(width, result(), operands[0]),
+            Op::Store(width) => self.store(width, memory(operands[0]), operands[1]),
+            Op::StoreWithBarrier => {
+                self.write_barrier(memory(operands[0]), operands[1].register());
+                self.store(Width::W64, memory(operands[0]), operands[1]);
             }
 
             Op::Compare(width) => self.compare(width, operands[0], operands[1]),
-            Op::CompareMemory { address, width } => {
-                self.compare_place(width, memory(address, operands).into(), last());
-            }
+
             Op::Test(width) => self.test(width, operands[0], operands[1]),
             Op::Set(condition) => {
                 self.assembler.set_if(condition, result());
@@ -99,7 +95,7 @@ impl<'a> Emitter<'a> {
             Op::Table => {
                 let table = self.assembler.new_label();
                 self.tables.push((table, block));
-                let index = self.in_register(operands[0], SCRATCH);
+                let index = self.in_register(Width::W64, operands[0], SCRATCH);
                 self.assembler.jump_through_table(table, index);
             }
             Op::Invoke(callee) => self.invoke(callee, successors[1], stack_map()),
@@ -110,10 +106,8 @@ impl<'a> Emitter<'a> {
     }
 
     fn binary(&mut self, op: BinaryOp, width: Width, checked: bool, operands: &[Location]) {
-        let (mut left, mut right, result) = (operands[0], operands[1], register(operands[2]));
-        if op != BinaryOp::Subtract && right == operands[2] {
-            (left, right) = (right, left);
-        }
+        let result = operands[operands.len() - 1].register();
+        let [left, right] = two_address_order(op != BinaryOp::Subtract, operands);
         let op = match op {
             BinaryOp::Add => Arithmetic::Add,
             BinaryOp::Subtract => Arithmetic::Subtract,
@@ -135,13 +129,14 @@ impl<'a> Emitter<'a> {
                 return self.assembler.load_address(width, result, sum);
             }
         }
-        self.load(width.at_least_32(), result, left);
+        let is_memory = matches!(left, Location::Memory(_));
+        self.load(if is_memory { width } else { width.at_least_32() }, result, left);
         self.arithmetic(op, width, result, right);
     }
 
     fn multiply(&mut self, width: Width, result: Register, left: Location, right: Location) {
         if let Some(right) = immediate(right) {
-            let left = self.in_register_or_slot(left);
+            let left = self.in_register_or_memory(left);
             self.assembler.multiply_immediate(width, result, left, right);
         } else {
             self.load(width, result, left);
@@ -164,12 +159,15 @@ impl<'a> Emitter<'a> {
             (Location::Register(left), Location::Constant(0)) => {
                 self.assembler.test(width, left.into(), left)
             }
-            (Location::Slot(_), _) => {
+            (
+                Location::Slot(_) | Location::Memory(_),
+                Location::Register(_) | Location::Constant(_),
+            ) => {
                 let left = self.place(left);
                 self.compare_place(width, left, right);
             }
             _ => {
-                let left = self.in_register(left, SCRATCH);
+                let left = self.in_register(width, left, SCRATCH);
                 self.arithmetic(Arithmetic::Compare, width, left, right);
             }
         }
@@ -179,7 +177,7 @@ impl<'a> Emitter<'a> {
         if let Some(right) = immediate(right) {
             self.assembler.arithmetic_immediate(Arithmetic::Compare, width, left, right);
         } else {
-            let right = self.in_register(right, SCRATCH);
+            let right = self.in_register(width, right, SCRATCH);
             self.assembler.arithmetic_on(Arithmetic::Compare, width, left, right);
         }
     }
@@ -188,10 +186,10 @@ impl<'a> Emitter<'a> {
     fn test(&mut self, width: Width, operand: Location, mask: Location) {
         if let Some(mask) = immediate(mask) {
             let width = if u8::try_from(mask).is_ok() { Width::W8 } else { width };
-            let operand = self.in_register_or_slot(operand);
+            let operand = self.in_register_or_memory(operand);
             self.assembler.test_immediate(width, operand, mask);
         } else {
-            let (operand, mask) = (self.in_register(operand, SCRATCH), self.place(mask));
+            let (operand, mask) = (self.in_register(width, operand, SCRATCH), self.place(mask));
             self.assembler.test(width, mask, operand);
         }
     }
@@ -207,18 +205,18 @@ impl<'a> Emitter<'a> {
             return self.choose(condition.negated(), chosen, otherwise, result);
         }
         self.load_keeping_flags(Width::W64, result, otherwise);
-        let chosen = self.in_register_or_slot(chosen);
+        let chosen = self.in_register_or_memory(chosen);
         self.assembler.move_if(condition, result, chosen);
     }
 
     fn real(&mut self, op: Op, operands: &[Location]) {
-        let result = || register(operands[operands.len() - 1]);
+        let result = || operands[operands.len() - 1].register();
         match op {
             Op::Real { op, width } => {
                 let commutes = matches!(op, RealOp::Add | RealOp::Multiply);
-                let swap = usize::from(commutes && operands[1] == operands[2]);
-                self.load(Width::W64, result(), operands[swap]);
-                let right = self.place(operands[1 - swap]);
+                let [left, right] = two_address_order(commutes, operands);
+                self.load(width, result(), left);
+                let right = self.place(right);
                 self.assembler.real(op, width, result(), right);
             }
             // These two work in place, or they would wait for the old contents of their result.
@@ -252,7 +250,7 @@ impl<'a> Emitter<'a> {
             }
             Op::RealCompare(width) => {
                 let (left, right) =
-                    (self.in_register(operands[0], REAL_SCRATCH), self.place(operands[1]));
+                    (self.in_register(width, operands[0], REAL_SCRATCH), self.place(operands[1]));
                 self.assembler.real_compare(width, left, right);
             }
             // The flags of `ucomisd` would need two jumps, to tell equality from a NaN.
@@ -292,7 +290,7 @@ impl<'a> Emitter<'a> {
             }
             (_, Some(value)) => self.assembler.store_immediate(width, target, value),
             _ => {
-                let value = self.in_register(value, SCRATCH);
+                let value = self.in_register(Width::W64, value, SCRATCH);
                 self.assembler.store(width, target, value);
             }
         }
@@ -322,18 +320,18 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    fn in_register(&mut self, location: Location, scratch: Register) -> Register {
+    fn in_register(&mut self, width: Width, location: Location, scratch: Register) -> Register {
         if let Location::Register(register) = location {
             return register;
         }
-        self.load_keeping_flags(Width::W64, scratch, location);
+        self.load_keeping_flags(width, scratch, location);
         scratch
     }
 
-    fn in_register_or_slot(&mut self, location: Location) -> Place {
+    fn in_register_or_memory(&mut self, location: Location) -> Place {
         match location {
-            Location::Slot(_) => self.place(location),
-            _ => self.in_register(location, SCRATCH).into(),
+            Location::Slot(_) | Location::Memory(_) => self.place(location),
+            _ => self.in_register(Width::W64, location, SCRATCH).into(),
         }
     }
 
@@ -344,17 +342,19 @@ impl<'a> Emitter<'a> {
             Location::Slot(value) => {
                 Memory::at(RSP, 8 * self.allocation.slot_word(value) as i32).into()
             }
+            Location::Memory(memory) => memory.into(),
             Location::Constant(bits) => Place::Label(self.constant(bits)),
             Location::Code(_) => unreachable!("a code address is only moved or stored"),
         }
     }
 }
 
-fn register(location: Location) -> Register {
-    match location {
-        Location::Register(register) => register,
-        _ => unreachable!("the operand's role asks for a register, not {location:?}"),
-    }
+/// The operand to put into the result's register, and the one to apply to it there.
+fn two_address_order(commutes: bool, operands: &[Location]) -> [Location; 2] {
+    let (left, right, result) = (operands[0], operands[1], operands[operands.len() - 1]);
+    // Memory is read first, because the result may take the register of its base or its index.
+    let right_first = right == result || left != result && matches!(right, Location::Memory(_));
+    if commutes && right_first { [right, left] } else { [left, right] }
 }
 
 fn immediate(location: Location) -> Option<i32> {
@@ -364,13 +364,9 @@ fn immediate(location: Location) -> Option<i32> {
     }
 }
 
-fn memory(address: Address, operands: &[Location]) -> Memory {
-    let base = match address.base {
-        Base::None => None,
-        Base::Operand => Some(register(operands[0])),
-        Base::AllocationPointer => Some(ALLOCATION_POINTER),
-    };
-    let index_place = usize::from(address.base == Base::Operand);
-    let index = address.index_shift.map(|shift| (register(operands[index_place]), shift));
-    Memory { base, index, displacement: address.displacement }
+fn memory(location: Location) -> Memory {
+    match location {
+        Location::Memory(memory) => memory,
+        _ => unreachable!("the operand should be memory, not {location:?}"),
+    }
 }

@@ -90,13 +90,19 @@ impl Condition {
     }
 }
 
-/// The shape of `base + (index << shift) + displacement`. The base and the index, where they are
-/// values, are the instruction's first operands.
+/// The shape of `base + (index << shift) + displacement`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Address {
     pub(crate) base: Base,
     pub(crate) index_shift: Option<u8>,
     pub(crate) displacement: i32,
+}
+
+impl Address {
+    /// How many operands it needs.
+    pub(crate) fn parts(self) -> usize {
+        usize::from(self.base == Base::Operand) + usize::from(self.index_shift.is_some())
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -175,19 +181,18 @@ pub(crate) enum Op {
     Divide { width: Width, signed: bool },
     /// `left in rax, right, low half in rax, high half in rdx`.
     MultiplyWide { signed: bool },
-    /// `address..., result`.
-    LoadAddress(Address),
-    /// `address..., result`. An integer is extended with zeros.
-    Load { address: Address, width: Width },
-    /// `address..., value`.
-    Store { address: Address, width: Width },
-    /// `address..., value`: stores a traced word, with the write barrier.
-    StoreWithBarrier(Address),
+    /// `memory, result`.
+    LoadAddress(Width),
+    /// `memory, result`. An integer is extended with zeros.
+    Load(Width),
+    /// `memory, value`.
+    Store(Width),
+    /// `memory, value`: stores a traced word, with the write barrier.
+    StoreWithBarrier,
 
     /// `left, right`.
     Compare(Width),
-    /// `address..., right`: compares memory, on the left, with an operand.
-    CompareMemory { address: Address, width: Width },
+
     /// `operand, mask`.
     Test(Width),
     /// `result`: 1 if the condition holds, and 0 if not.
@@ -293,7 +298,7 @@ impl Op {
                 | Self::Extend { .. }
                 | Self::MultiplyWide { .. }
                 | Self::LoadAddress(_)
-                | Self::Load { .. }
+                | Self::Load(_)
                 | Self::Set(_)
                 | Self::Choose(_)
         )

@@ -7,10 +7,10 @@ use flint_cps::{self as cps, Arithmetic, Representation};
 use flint_ir::Primitive;
 
 use super::divide::{Part, Rounding};
+use super::memory::Place;
 use super::{Selector, anywhere, width};
 use crate::machine::{
-    Address, Base, BinaryOp, Condition, Kind, Op, Operand, RealOp, Role, ShiftOp, Source, UnaryOp,
-    Width,
+    BinaryOp, Condition, Kind, Op, Operand, RealOp, Role, ShiftOp, Source, UnaryOp, Width,
 };
 use crate::register::RCX;
 
@@ -128,9 +128,9 @@ impl Selector<'_> {
         let (left, right) = constant_last(op, left, right);
         let Source::Constant(constant) = right else {
             let folded = match op {
-                BinaryOp::Add if width == Width::W64 => {
-                    self.scaled_sum(left, right).or_else(|| self.scaled_sum(right, left))
-                }
+                BinaryOp::Add => self
+                    .scaled_sum(width, left, right)
+                    .or_else(|| self.scaled_sum(width, right, left)),
                 BinaryOp::Or => {
                     self.rotation(width, left, right).or_else(|| self.rotation(width, right, left))
                 }
@@ -152,7 +152,7 @@ impl Selector<'_> {
                 self.shift_by(ShiftOp::Left, width, left, unsigned.trailing_zeros())
             }
             BinaryOp::Multiply if matches!((unsigned, left), (3 | 5 | 9, Source::Value(_))) => {
-                self.sum_with_shifted(left, left, (unsigned - 1).trailing_zeros() as u8)
+                self.sum_with_shifted(width, left, left, (unsigned - 1).trailing_zeros() as u8)
             }
             BinaryOp::And => {
                 let narrow = [Width::W8, Width::W16, Width::W32].into_iter();
@@ -178,26 +178,24 @@ impl Selector<'_> {
         right: Source,
     ) -> Source {
         let (left, right) = constant_last(op, left, right);
-        let role = if op == BinaryOp::Subtract { Role::ReadLate } else { Role::ReadAnywhere };
+        let role =
+            if op == BinaryOp::Subtract { Role::ReadAnywhereLate } else { Role::ReadAnywhere };
         let operands = [anywhere(left), Operand::new(at_width(width, right), role)];
         let result = self.define(Op::Binary { op, width, checked }, Kind::Integer, operands);
         self.known_unsigned(result, if width == Width::W32 { width } else { Width::W64 })
     }
 
     /// `base + (index << n)` as one `lea`, if `scaled` is such a shift.
-    fn scaled_sum(&mut self, base: Source, scaled: Source) -> Option<Source> {
-        let (index, count) = self.as_shift(ShiftOp::Left, Width::W64, scaled)?;
+    fn scaled_sum(&mut self, width: Width, base: Source, scaled: Source) -> Option<Source> {
+        let (index, count) = self.as_shift(ShiftOp::Left, width, scaled)?;
         let are_values = matches!((base, index), (Source::Value(_), Source::Value(_)));
-        (count <= 3 && are_values).then(|| self.sum_with_shifted(base, index, count as u8))
+        (count <= 3 && are_values).then(|| self.sum_with_shifted(width, base, index, count as u8))
     }
 
-    fn sum_with_shifted(&mut self, base: Source, index: Source, shift: u8) -> Source {
-        let address = Address { base: Base::Operand, index_shift: Some(shift), displacement: 0 };
-        self.define(
-            Op::LoadAddress(address),
-            Kind::Integer,
-            [base, index].map(|s| Operand::new(s, Role::Read)),
-        )
+    fn sum_with_shifted(&mut self, width: Width, base: Source, index: Source, shift: u8) -> Source {
+        let operands = Place::sum(base, index, shift).operands(None);
+        let sum = self.define(Op::LoadAddress(width), Kind::Integer, operands);
+        self.known_unsigned(sum, width)
     }
 
     /// `(x << n) | (x >> (width - n))` as one rotation.
@@ -219,11 +217,9 @@ impl Selector<'_> {
     }
 
     pub(super) fn unary(&mut self, op: UnaryOp, width: Width, operand: Source) -> Source {
-        self.define(
-            Op::Unary { op, width: width.at_least_32() },
-            Kind::Integer,
-            [anywhere(operand)],
-        )
+        let width = width.at_least_32();
+        let result = self.define(Op::Unary { op, width }, Kind::Integer, [anywhere(operand)]);
+        self.known_unsigned(result, width)
     }
 
     fn shift(&mut self, op: ShiftOp, width: Width, mut operand: Source, count: Source) -> Source {
@@ -235,7 +231,8 @@ impl Selector<'_> {
             return self.shift_by(op, width, operand, count as u32 % width.bits());
         }
         let operands = [anywhere(operand), Operand::new(count, Role::ReadFrom(RCX))];
-        self.define(Op::Shift { op, width }, Kind::Integer, operands)
+        let result = self.define(Op::Shift { op, width }, Kind::Integer, operands);
+        self.known_unsigned(result, width)
     }
 
     /// A shift by a constant, at 32 or 64 bits.
@@ -272,6 +269,17 @@ impl Selector<'_> {
         result
     }
 
+    /// If `source` extends the sign of a 32-bit value that has zeros above it, that value. The two
+    /// are equal unless they are negative.
+    pub(super) fn unextended(&self, source: Source) -> Option<Source> {
+        match self.definition(source)? {
+            (Op::Extend { from: Width::W32, signed: true }, &[Operand { source, .. }, _]) => {
+                (self.facts(source).unsigned_in <= Width::W32).then_some(source)
+            }
+            _ => None,
+        }
+    }
+
     /// The same bits as a new value, in a register of its own class.
     pub(super) fn copy(&mut self, kind: Kind, operand: Source) -> Source {
         self.define(Op::Copy, kind, [anywhere(operand)])
@@ -280,7 +288,7 @@ impl Selector<'_> {
     fn real(&mut self, op: RealOp, width: Width, left: Source, right: Source) -> Source {
         let operands = match (op, left) {
             (RealOp::Subtract | RealOp::Divide, _) => {
-                [anywhere(left), Operand::new(right, Role::ReadLate)]
+                [anywhere(left), Operand::new(right, Role::ReadAnywhereLate)]
             }
             (_, Source::Constant(_)) => [anywhere(right), anywhere(left)],
             _ => [anywhere(left), anywhere(right)],

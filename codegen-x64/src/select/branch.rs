@@ -4,10 +4,7 @@ use flint_cps::{self as cps, Comparison, ContinuationId, Representation, Test, T
 
 use super::arithmetic::at_width;
 use super::{Selector, Sources, anywhere, kind};
-use crate::machine::{BinaryOp, Condition, Kind, Op, Operand, Role, Source, Width};
-
-/// How many instructions back a load may be and still become a comparison's memory operand.
-const FOLDING_WINDOW: usize = 3;
+use crate::machine::{BinaryOp, Condition, Kind, Op, Source, Width};
 
 impl Selector<'_> {
     pub(super) fn branch(
@@ -86,8 +83,9 @@ impl Selector<'_> {
             return false;
         }
 
-        let mut arguments: Sources = chosen.iter().map(|&value| self.operand(value)).collect();
-        arguments[place] = match (arguments[place], self.operand(others[place])) {
+        // Extension keeps the flags.
+        let mut arguments: Sources = chosen.iter().map(|&value| self.argument(value)).collect();
+        arguments[place] = match (arguments[place], self.argument(others[place])) {
             (Source::Constant(1), Source::Constant(0)) => {
                 self.define(Op::Set(condition), Kind::Integer, [])
             }
@@ -130,7 +128,7 @@ impl Selector<'_> {
             Comparison::Below => Condition::Below,
             Comparison::BelowOrEqual => Condition::BelowOrEqual,
         };
-        if matches!(self.operand(left), Source::Constant(_)) || self.is_foldable_load(right) {
+        if matches!(self.operand(left), Source::Constant(_)) {
             self.compare(condition.swapped(), right, left)
         } else {
             self.compare(condition, left, right)
@@ -138,16 +136,14 @@ impl Selector<'_> {
     }
 
     fn compare(&mut self, condition: Condition, left: cps::Value, right: cps::Value) -> Condition {
+        if let Some([left, right]) = self.narrowed(left, right) {
+            self.function.push(Op::Compare(Width::W32), [anywhere(left), anywhere(right)]);
+            return condition;
+        }
         let width = self.width_of(left);
         let right = at_width(width, self.operand(right));
         let is_zero_test = condition == Condition::Equal && right == Source::Constant(0);
         match self.definition(self.operand(left)) {
-            Some((Op::Load { address, .. }, operands)) if self.is_foldable_load(left) => {
-                let mut operands =
-                    smallvec::SmallVec::<[_; 3]>::from_slice(&operands[..operands.len() - 1]);
-                operands.push(Operand::new(right, Role::Read));
-                self.function.push(Op::CompareMemory { address, width }, operands);
-            }
             Some((Op::Binary { op: BinaryOp::And, width: and_width, .. }, operands))
                 if is_zero_test && self.is_used_once(left) =>
             {
@@ -163,20 +159,26 @@ impl Selector<'_> {
         condition
     }
 
+    /// The 32-bit values that two 64-bit ones extend. Extending the sign keeps both orders, so an
+    /// index can be checked against a length as it is.
+    fn narrowed(&self, left: cps::Value, right: cps::Value) -> Option<[Source; 2]> {
+        let narrow = |value| {
+            let source = self.operand(value);
+            match (source, self.definition(source)) {
+                _ if self.width_of(value) != Width::W64 => None,
+                (_, Some((Op::Extend { from: Width::W32, signed: true }, operands))) => {
+                    Some(operands[0].source)
+                }
+                (Source::Constant(bits), _) => i32::try_from(bits).is_ok().then_some(source),
+                _ => (self.facts(source).signed_in <= Width::W32).then_some(source),
+            }
+        };
+        Some([narrow(left)?, narrow(right)?])
+    }
+
     /// Returns the condition under which `operand` has a bit of `mask`.
     pub(super) fn test_bits(&mut self, width: Width, operand: Source, mask: Source) -> Condition {
         self.function.push(Op::Test(width), [anywhere(operand), anywhere(mask)]);
         Condition::NotEqual
-    }
-
-    /// Whether `value` is only loaded to be compared, and memory has not changed since.
-    fn is_foldable_load(&self, value: cps::Value) -> bool {
-        let Some(index) = self.facts(self.operand(value)).definition else { return false };
-        let since = &self.function.instructions[index as usize..];
-        self.is_used_once(value)
-            && matches!(since[0].op, Op::Load { width, .. } if width >= self.width_of(value))
-            && index as usize >= self.function.open_block_start()
-            && since.len() <= FOLDING_WINDOW
-            && since.iter().all(|instruction| instruction.op.is_pure())
     }
 }

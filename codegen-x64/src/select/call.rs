@@ -82,7 +82,7 @@ impl Selector<'_> {
 
     fn written_to(&mut self, variable: cps::Variable, register: Register) -> Operand {
         let value = self.function.new_value(kind(self.source[variable].representation));
-        self.variables[position(variable)] = Some(value.into());
+        self.bind_parameter(variable, value.into());
         Operand::new(value, Role::WriteTo(register))
     }
 
@@ -131,10 +131,11 @@ impl Selector<'_> {
         let mut dealer = Dealer::for_sml();
         let mut operands = Operands::new();
         for &value in values {
+            let argument = self.argument(value);
             operands.extend(self.pass(
                 &mut dealer,
                 kind(self.source.representation(value)),
-                self.operand(value),
+                argument,
             ));
         }
         operands

@@ -154,7 +154,8 @@ impl Selector<'_> {
         divisor: Source,
     ) -> Source {
         let op = Op::Divide { width, signed: rounding != Rounding::Unsigned };
-        let [quotient, remainder] = self.in_rax_and_rdx(op, dividend, divisor);
+        let results = self.in_rax_and_rdx(op, dividend, divisor);
+        let [quotient, remainder] = results.map(|result| self.known_unsigned(result, width));
         if rounding != Rounding::Down {
             return if part == Part::Quotient { quotient } else { remainder };
         }
@@ -183,7 +184,7 @@ impl Selector<'_> {
         let [low, high] = [(); 2].map(|()| self.function.new_value(Kind::Integer));
         let operands = [
             Operand::new(left, Role::ReadFrom(RAX)),
-            Operand::new(right, Role::ReadLate),
+            Operand::new(right, Role::ReadAnywhereLate),
             Operand::new(low, Role::WriteTo(RAX)),
             Operand::new(high, Role::WriteTo(RDX)),
         ];

@@ -37,7 +37,7 @@ impl Heap {
 /// An address, with the operands that it needs.
 pub(super) struct Place {
     address: Address,
-    operands: SmallVec<[Operand; 3]>,
+    parts: SmallVec<[Source; 2]>,
 }
 
 impl Place {
@@ -52,7 +52,19 @@ impl Place {
 
     fn fixed(base: Base, displacement: u32) -> Self {
         let address = Address { base, index_shift: None, displacement: displacement as i32 };
-        Self { address, operands: SmallVec::new() }
+        Self { address, parts: SmallVec::new() }
+    }
+
+    /// The place of `base + (index << shift)`.
+    pub(super) fn sum(base: Source, index: Source, shift: u8) -> Self {
+        let address = Address { base: Base::Operand, index_shift: Some(shift), displacement: 0 };
+        Self { address, parts: [base, index].into() }
+    }
+
+    /// The operands of an instruction that takes this place, and then perhaps a `value`.
+    pub(super) fn operands(self, value: Option<Operand>) -> impl Iterator<Item = Operand> {
+        let parts = self.parts.into_iter().map(|part| Operand::new(part, Role::Read));
+        [anywhere(Source::Memory(self.address))].into_iter().chain(value).chain(parts)
     }
 }
 
@@ -64,30 +76,33 @@ impl Selector<'_> {
             let sum = i128::from(displacement) + i128::from(constant) * i128::from(scale);
             i32::try_from(sum).map(|sum| displacement = sum).is_ok()
         };
-        let mut operands = SmallVec::new();
-        let mut part = |value: cps::Value, scale: u8| {
-            let source = match self.operand(value) {
-                Source::Constant(constant) if absorb(constant, scale) => return false,
-                constant @ Source::Constant(_) => self.copy(Kind::Integer, constant),
-                source => match self.definition(source) {
-                    Some((
-                        Op::Binary { op: BinaryOp::Add, width: Width::W64, checked: false },
-                        sum,
-                    )) if self.is_used_once(value)
+        let mut parts = SmallVec::new();
+        let mut part = |source: Source, is_used_once: bool, scale: u8, selector: &mut Self| {
+            parts.push(match (source, selector.definition(source)) {
+                (Source::Constant(constant), _) if absorb(constant, scale) => return false,
+                (Source::Constant(_), _) => selector.copy(Kind::Integer, source),
+                (_, Some((Op::Binary { op: BinaryOp::Add, width: Width::W64, checked: false }, sum)))
+                    if is_used_once
                         && matches!((sum[0].source, sum[1].source), (Source::Value(_), Source::Constant(c)) if absorb(c, scale)) =>
-                    {
-                        sum[0].source
-                    }
-                    _ => source,
-                },
-            };
-            operands.push(Operand::new(source, Role::Read));
+                {
+                    sum[0].source
+                }
+                _ => source,
+            });
             true
         };
-        let base = if part(address.base, 1) { Base::Operand } else { Base::None };
-        let is_indexed = address.index.is_some_and(|index| part(index, address.scale));
+        let has_base = part(self.operand(address.base), self.is_used_once(address.base), 1, self);
+        let is_indexed = address.index.is_some_and(|index| {
+            // With an offset that does not pass the length, a negative index would miss the elements.
+            let is_natural = address.offset <= 8
+                && self.source.representation(address.base) == Representation::Traced;
+            let source = self.operand(index);
+            let source = self.unextended(source).filter(|_| is_natural).unwrap_or(source);
+            part(source, self.is_used_once(index), address.scale, self)
+        });
+        let base = if has_base { Base::Operand } else { Base::None };
         let index_shift = is_indexed.then(|| address.scale.ilog2() as u8);
-        Place { address: Address { base, index_shift, displacement }, operands }
+        Place { address: Address { base, index_shift, displacement }, parts }
     }
 
     /// The address so many bytes from `base`.
@@ -100,37 +115,27 @@ impl Selector<'_> {
     }
 
     fn address_of(&mut self, place: Place, kind: Kind) -> Source {
-        self.define(Op::LoadAddress(place.address), kind, place.operands)
+        self.define(Op::LoadAddress(Width::W64), kind, place.operands(None))
     }
 
-    pub(super) fn load(
-        &mut self,
-        Place { address, operands }: Place,
-        representation: Representation,
-    ) -> Source {
+    pub(super) fn load(&mut self, place: Place, representation: Representation) -> Source {
         let width = width(representation);
-        let result = self.define(Op::Load { address, width }, kind(representation), operands);
+        let result = self.define(Op::Load(width), kind(representation), place.operands(None));
         self.known_unsigned(result, width)
     }
 
     pub(super) fn store(&mut self, place: Place, value: cps::Value, barrier: bool) {
         match self.operand(value) {
             source @ Source::Value(_) if barrier => {
-                let operands = place.operands.into_iter().chain([Operand::new(source, Role::Read)]);
-                self.function.push(Op::StoreWithBarrier(place.address), operands);
+                let value = Operand::new(source, Role::Read);
+                self.function.push(Op::StoreWithBarrier, place.operands(Some(value)));
             }
             source => self.store_bits(place, self.width_of(value), source),
         }
     }
 
-    pub(super) fn store_bits(
-        &mut self,
-        Place { address, operands }: Place,
-        width: Width,
-        value: Source,
-    ) {
-        self.function
-            .push(Op::Store { address, width }, operands.into_iter().chain([anywhere(value)]));
+    pub(super) fn store_bits(&mut self, place: Place, width: Width, value: Source) {
+        self.function.push(Op::Store(width), place.operands(Some(anywhere(value))));
     }
 
     pub(super) fn allocate_record(&mut self, record: &Record, pointer_tag: u8) -> Source {
@@ -230,7 +235,7 @@ impl Selector<'_> {
         let count = self.function.parameters(header).next().expect("the loop has a parameter");
         let mut place = Place::fresh(8);
         place.address.index_shift = Some(3);
-        place.operands.push(Operand::new(count, Role::Read));
+        place.parts.push(count.into());
         self.store_bits(place, Width::W64, Source::Constant(0));
         let count = self.binary(BinaryOp::Subtract, Width::W64, count.into(), Source::Constant(1));
         let [again, done] = self.split(Width::W64, count, 0, Condition::Greater);

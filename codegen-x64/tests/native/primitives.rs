@@ -247,6 +247,59 @@ fn reals() {
 }
 
 #[test]
+fn narrow_values_index_sequences_and_are_compared_wide() {
+    let mut table = Table::new(integer_edges());
+    for (ty, _) in INTEGERS {
+        let [x, y] = ["x", "y"].map(|variable| format!("sext[int, {ty}]({variable})"));
+        let through_call = format!("noinline fn same(n: {ty}) = n  let n = same({x})");
+        let through_join = format!("let n = if lt(y, 3) then {x} else neg({y})");
+        for n in
+            [format!("let n = {x}"), format!("let n = add({x}, {y})"), through_call, through_join]
+        {
+            let (wide, other) = (signed(ty, "n".into()), signed(ty, y.clone()));
+            for term in [
+                format!("array.get(edges, {wide})"),
+                format!("array.get(edges, add({wide}, 2))"),
+                format!("if ult({wide}, {other}) then 1 else if lt({wide}, -2) then 2 else 3"),
+                unsigned(ty, "n".into()),
+            ] {
+                table.cases.push((format!("{n}  {term}"), true));
+            }
+        }
+    }
+    table.check();
+}
+
+#[test]
+fn loads_become_operands() {
+    let mut table = Table::new(integer_edges().into_iter().step_by(2).collect());
+    for (ty, _) in INTEGERS {
+        let [x, y] = ["x", "y"].map(|variable| format!("sext[int, {ty}]({variable})"));
+        let cell = format!("let a, i = array.new(2, {x}), and(y, 1)");
+        let load = "array.get_unchecked(a, i)";
+        for (left, right) in [(load, &*y), (&y, load), (load, load)] {
+            for name in ["add", "sub", "mul", "xor", "add_checked", "sub_checked", "mul_checked"] {
+                let term = signed(ty, format!("{name}({left}, {right})"));
+                table.cases.push((format!("{cell}  {term}"), true));
+            }
+            table.cases.push((format!("{cell}  if lt({left}, {right}) then x else 1"), true));
+        }
+        let overwritten = format!("let old = {load}  do array.set_unchecked(a, i, {y})");
+        table.cases.push((format!("{cell}  {overwritten}  {}", signed(ty, "old".into())), true));
+    }
+    for (ty, _) in REALS {
+        let cell =
+            format!("let a, r = ref.new(real.from_int[{ty}](x)), real.from_int[{ty}](or(y, 1))");
+        for operation in
+            ["add(r, ref.get(a))", "mul(ref.get(a), r)", "sub(r, ref.get(a))", "div(ref.get(a), r)"]
+        {
+            table.cases.push((format!("{cell}  real.to_bits(real.{operation})"), true));
+        }
+    }
+    table.check();
+}
+
+#[test]
 fn switches_dense_and_sparse() {
     let mut table = Table::new((-3..40).chain(integer_edges()).collect());
     let shapes: [Vec<i64>; 6] = [
