@@ -1,0 +1,283 @@
+//! The grammar of the command line. The doc comments here are its `--help`.
+
+use std::env;
+use std::ffi::{OsStr, OsString};
+use std::io::IsTerminal;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use flint_frontend::DefaultTypes;
+
+use super::libraries;
+use crate::{Level, Specialization};
+
+/// An optimising whole-program compiler for Standard ML.
+#[derive(Parser)]
+#[command(
+    name = "flintc",
+    version,
+    arg_required_else_help = true,
+    subcommand_negates_reqs = true,
+    args_override_self = true,
+    disable_help_subcommand = true,
+    override_usage = "flintc [OPTIONS] <FILE>... [-o <EXE>]\n       flintc <COMMAND> [OPTIONS] ...",
+    after_help = "`flintc mlton ARGS...` takes MLton's flags and defaults, as does a link named `mlton`."
+)]
+pub(super) struct Arguments {
+    #[command(subcommand)]
+    action: Option<Action>,
+    /// .sml, .sig, .fun and .mlb files, or one .flint or .cps file
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// The executable to write [default: the last FILE without its extension]
+    #[arg(short, long, value_name = "EXE")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    settings: Settings,
+}
+
+impl Arguments {
+    pub(super) fn into_action(self) -> (Action, Settings) {
+        let Self { action, files, output, settings } = self;
+        (action.unwrap_or(Action::Compile { files, output }), settings)
+    }
+}
+
+#[derive(Subcommand, Debug, PartialEq)]
+pub(super) enum Action {
+    #[command(skip)]
+    Compile { files: Vec<PathBuf>, output: Option<PathBuf> },
+    /// Compile a program and run it
+    Run(Run),
+    /// Type-check a program
+    Check {
+        #[arg(required = true, value_name = "FILE")]
+        files: Vec<PathBuf>,
+    },
+    /// Run passes on a program and print its IR
+    #[command(name = "opt")]
+    Optimise {
+        #[arg(required = true, value_name = "FILE")]
+        files: Vec<PathBuf>,
+        /// Lambda passes, then perhaps `convert` and CPS passes [default: the lambda pipeline]
+        #[arg(long, value_name = "PASS,...", value_delimiter = ',')]
+        passes: Option<Vec<String>>,
+    },
+    /// Run a program on the reference interpreter
+    Interpret {
+        #[command(flatten)]
+        run: Run,
+        /// Run the lambda passes first
+        #[arg(long)]
+        optimised: bool,
+    },
+    /// List the passes in the order in which they run
+    Passes,
+    /// List the files that a program is made of
+    Files {
+        #[arg(required = true, value_name = "FILE")]
+        files: Vec<PathBuf>,
+    },
+}
+
+#[derive(Args, Debug, PartialEq)]
+pub(super) struct Run {
+    #[arg(required = true, value_name = "FILE")]
+    pub files: Vec<PathBuf>,
+    /// The program's arguments
+    #[arg(last = true, value_name = "ARGS")]
+    arguments: Vec<OsString>,
+}
+
+impl Run {
+    /// The program's name, which is that of its last file, and then its arguments.
+    pub(super) fn words(&self) -> Vec<&OsStr> {
+        let name = self.files.last().map(|path| path.as_os_str());
+        name.into_iter().chain(self.arguments.iter().map(OsString::as_os_str)).collect()
+    }
+}
+
+const LANGUAGE: &str = "Language";
+const CODE: &str = "Code generation";
+const INSPECTION: &str = "Inspection";
+const MESSAGES: &str = "Messages";
+
+/// The options that every action takes.
+#[derive(Args, Debug, Default)]
+pub(super) struct Settings {
+    /// What int, word or real means: int32, int64, intinf, word32, word64, real32 or real64
+    #[arg(long, global = true, help_heading = LANGUAGE, value_name = "TYPE,...")]
+    #[arg(value_delimiter = ',', value_parser = default_type)]
+    pub default_type: Vec<String>,
+    /// An ML Basis annotation that holds everywhere, such as 'warnUnused true'
+    #[arg(long, global = true, help_heading = LANGUAGE, value_name = "ANNOTATION")]
+    pub default_ann: Vec<String>,
+    /// Define $(NAME) for ML Basis files
+    #[arg(long, global = true, help_heading = LANGUAGE, value_name = "NAME=VALUE")]
+    #[arg(value_parser = path_variable)]
+    pub path_var: Vec<(String, String)>,
+    /// Read path variables from a file, with a name and a value on each line
+    #[arg(long, global = true, help_heading = LANGUAGE, value_name = "FILE")]
+    pub path_map: Vec<PathBuf>,
+    /// Look here first for libraries under $(SML_LIB)
+    #[arg(long, global = true, help_heading = LANGUAGE, value_name = "DIR")]
+    pub sml_lib: Vec<PathBuf>,
+    /// Whether to follow MLton where it departs from the Definition.
+    #[arg(skip)]
+    pub as_mlton: bool,
+
+    /// How hard to optimise: 0, 1 or 2 [default: 2]
+    #[arg(short = 'O', global = true, help_heading = CODE, value_name = "LEVEL")]
+    #[arg(value_parser = clap::value_parser!(u8).range(0..=2))]
+    pub level: Option<u8>,
+    /// How much polymorphic code to copy
+    #[arg(long, global = true, help_heading = CODE, value_name = "MODE")]
+    #[arg(value_enum, default_value_t)]
+    pub specialize: Mode,
+    /// Leave out optional passes
+    #[arg(long, global = true, help_heading = CODE, value_name = "PASS,...", value_delimiter = ',')]
+    pub disable_pass: Vec<String>,
+    /// Build run-time options into the executable, such as 'max-heap 1g'
+    #[arg(long, global = true, help_heading = CODE, value_name = "OPTIONS")]
+    pub runtime: Vec<String>,
+    /// How many threads to use [default: one for each core]
+    #[arg(short, long, global = true, help_heading = CODE, value_name = "N")]
+    pub jobs: Option<NonZeroUsize>,
+
+    /// Run the checker after every pass
+    #[arg(long, global = true, help_heading = INSPECTION)]
+    pub verify: bool,
+    /// Run the interpreter after every lambda pass, and name one that changes the behaviour
+    #[arg(long, global = true, help_heading = INSPECTION)]
+    pub validate: bool,
+    /// Print the program after these passes, or after all
+    #[arg(long, global = true, help_heading = INSPECTION, value_name = "PASS,...")]
+    #[arg(value_delimiter = ',', num_args = 0.., require_equals = true)]
+    pub dump_ir: Option<Vec<String>>,
+    /// Dump only the functions with this name
+    #[arg(long, global = true, help_heading = INSPECTION, value_name = "NAME")]
+    pub dump_function: Option<String>,
+    /// Dump what each pass changed, as a diff
+    #[arg(long, global = true, help_heading = INSPECTION)]
+    pub dump_diff: bool,
+    /// Write each dump to a file in this directory
+    #[arg(long, global = true, help_heading = INSPECTION, value_name = "DIR")]
+    pub dump_dir: Option<PathBuf>,
+    /// Explain the decisions of these passes, or of all
+    #[arg(long, global = true, help_heading = INSPECTION, value_name = "PASS,...")]
+    #[arg(value_delimiter = ',', num_args = 0.., require_equals = true)]
+    pub remarks: Option<Vec<String>>,
+    /// Include the Basis Library's code in dumps and remarks
+    #[arg(long, global = true, help_heading = INSPECTION)]
+    pub show_basis: bool,
+    /// Print what each pass did, and the program's size before and after
+    #[arg(long, global = true, help_heading = INSPECTION)]
+    pub stats: bool,
+    /// Print the time, peak memory and program size of each pass
+    #[arg(long, global = true, help_heading = INSPECTION)]
+    pub time_passes: bool,
+    /// Write the same as a trace that Perfetto opens
+    #[arg(long, global = true, help_heading = INSPECTION, value_name = "FILE")]
+    pub time_trace: Option<PathBuf>,
+
+    /// The form of errors, warnings and remarks
+    #[arg(long, global = true, help_heading = MESSAGES, value_name = "FORMAT")]
+    #[arg(value_enum, default_value_t)]
+    pub message_format: MessageFormat,
+    /// When to use colour
+    #[arg(long, global = true, help_heading = MESSAGES, value_name = "WHEN", alias = "colour")]
+    #[arg(value_enum, default_value_t)]
+    pub color: Colour,
+}
+
+impl Settings {
+    pub(super) fn level(&self) -> Level {
+        match self.level {
+            Some(0) => Level::O0,
+            Some(1) => Level::O1,
+            _ => Level::O2,
+        }
+    }
+
+    /// The passes that the options mention.
+    pub(super) fn named_passes(&self) -> impl Iterator<Item = &str> {
+        let lists = self.dump_ir.iter().chain(&self.remarks).chain([&self.disable_pass]);
+        lists.flatten().map(String::as_str)
+    }
+
+    pub(super) fn frontend_options(&self) -> flint_frontend::Options {
+        let mut options = flint_frontend::Options::default();
+        if self.as_mlton {
+            options.default_types = DefaultTypes::MLTON;
+            options.abstype_keeps_equality = true;
+        }
+        for name in &self.default_type {
+            options.default_types.set(name).expect("the parser should have checked the name");
+        }
+        options.default_annotations.clone_from(&self.default_ann);
+        options.path_variables.clone_from(&self.path_var);
+        options.path_maps.clone_from(&self.path_map);
+        options.library_path = libraries::search_path(&self.sml_lib);
+        options
+    }
+}
+
+pub(super) fn default_type(name: &str) -> Result<String, String> {
+    DefaultTypes::default().set(name).map(|()| name.into()).map_err(|error| error.to_string())
+}
+
+fn path_variable(text: &str) -> Result<(String, String), &'static str> {
+    let (name, value) = text.split_once('=').ok_or("expected NAME=VALUE")?;
+    Ok((name.into(), value.into()))
+}
+
+#[derive(Clone, Copy, Debug, Default, ValueEnum)]
+pub(super) enum Mode {
+    /// A copy for each type
+    #[default]
+    Full,
+    /// All pointer types share a copy
+    Shape,
+}
+
+impl From<Mode> for Specialization {
+    fn from(mode: Mode) -> Self {
+        match mode {
+            Mode::Full => Self::Full,
+            Mode::Shape => Self::Shape,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
+pub(super) enum MessageFormat {
+    #[default]
+    Human,
+    Json,
+}
+
+#[derive(Clone, Copy, Debug, Default, ValueEnum)]
+pub(super) enum Colour {
+    #[default]
+    Auto,
+    Always,
+    Never,
+}
+
+impl Colour {
+    pub(super) fn applies_to(self, stream: &impl IsTerminal) -> bool {
+        match self {
+            Self::Always => true,
+            Self::Never => false,
+            Self::Auto => {
+                is_capable_terminal(stream) && env::var_os("NO_COLOR").is_none_or(|v| v.is_empty())
+            }
+        }
+    }
+}
+
+/// Whether escape sequences that are written to `stream` will be obeyed.
+pub(super) fn is_capable_terminal(stream: &impl IsTerminal) -> bool {
+    stream.is_terminal() && env::var_os("TERM").is_none_or(|name| name != "dumb")
+}

@@ -1,0 +1,119 @@
+//! `--dump-ir`, and the options that shape it.
+
+use std::fs;
+use std::io::{self, Write};
+use std::path::Path;
+use std::time::Duration;
+
+use flint_ir::{Name, PrintOptions};
+use similar::TextDiff;
+
+use super::arguments::Settings;
+use super::highlight;
+use super::reporter::selects;
+use crate::error::describe;
+use crate::{Product, Step};
+
+/// After this long, a diff settles for being correct rather than short.
+const DIFF_PATIENCE: Duration = Duration::from_secs(5);
+
+pub(super) struct Dumps<'a> {
+    settings: &'a Settings,
+    /// How many steps have had a product. It numbers the files.
+    count: usize,
+    /// The last product, if diffs are wanted.
+    previous: Option<Listing>,
+}
+
+struct Listing {
+    step: &'static str,
+    extension: &'static str,
+    text: String,
+}
+
+impl<'a> Dumps<'a> {
+    /// Any of the options that shape dumps also asks for them.
+    pub(super) fn new(settings: &'a Settings) -> io::Result<Option<Self>> {
+        if let Some(folder) = &settings.dump_dir {
+            fs::create_dir_all(folder).map_err(|error| cannot_write(folder, &error))?;
+        }
+        let is_wanted = settings.dump_ir.is_some()
+            || settings.dump_function.is_some()
+            || settings.dump_dir.is_some()
+            || settings.dump_diff;
+        Ok(is_wanted.then_some(Self { settings, count: 0, previous: None }))
+    }
+
+    pub(super) fn after(&mut self, step: &Step<'_>) -> io::Result<()> {
+        self.count += usize::from(!matches!(step.product, Product::Nothing));
+        let is_selected = selects(self.settings.dump_ir.as_deref().unwrap_or_default(), step.name);
+        if !is_selected && !self.settings.dump_diff {
+            return Ok(());
+        }
+        let Some(listing) = self.listing(step) else { return Ok(()) };
+        if is_selected {
+            match self.previous.as_ref().filter(|old| old.extension == listing.extension) {
+                Some(old) => self.show(step.name, "diff", &difference(old, &listing))?,
+                None => self.show(step.name, listing.extension, &listing.text)?,
+            }
+        }
+        self.previous = self.settings.dump_diff.then_some(listing);
+        Ok(())
+    }
+
+    fn listing(&self, step: &Step<'_>) -> Option<Listing> {
+        let (only, basis) = (self.settings.dump_function.as_deref(), self.settings.show_basis);
+        let (extension, text) = match step.product {
+            Product::Nothing => return None,
+            Product::Lambda(program) => {
+                let options = PrintOptions::default().with_library(basis || only.is_some());
+                ("flint", program.display(&options.with_function(only.map(Name::new))).to_string())
+            }
+            Product::Cps(program) => {
+                let listing = match only {
+                    Some(name) => program.listing().only(name),
+                    None if basis => program.listing(),
+                    None => program.listing().without_library(),
+                };
+                ("cps", listing.to_string())
+            }
+            Product::Machine(program, image) => {
+                let is_wanted = |function: &flint_cps::Function| match only {
+                    Some(name) => function.name.as_str() == name,
+                    None => basis || !program.sources.is_library(function.span),
+                };
+                ("s", flint_codegen_x64::disassemble(program, image, is_wanted))
+            }
+        };
+        Some(Listing { step: step.name, extension, text })
+    }
+
+    fn show(&self, step: &str, extension: &str, text: &str) -> io::Result<()> {
+        if let Some(folder) = &self.settings.dump_dir {
+            return write_file(&folder.join(format!("{:02}-{step}.{extension}", self.count)), text);
+        }
+        let text = match (extension, text) {
+            ("diff", "") => format!("; after {step}: no change\n\n"),
+            _ => format!("; after {step}\n{text}\n"),
+        };
+        let text = match self.settings.color.applies_to(&io::stdout()) {
+            true if extension == "diff" => highlight::difference(&text),
+            true => highlight::code(&text),
+            false => text,
+        };
+        io::stdout().write_all(text.as_bytes())
+    }
+}
+
+fn difference(old: &Listing, new: &Listing) -> String {
+    let diff = TextDiff::configure().timeout(DIFF_PATIENCE).diff_lines(&old.text, &new.text);
+    diff.unified_diff().header(old.step, new.step).to_string()
+}
+
+pub(super) fn write_file(path: &Path, text: &str) -> io::Result<()> {
+    fs::write(path, text).map_err(|error| cannot_write(path, &error))
+}
+
+fn cannot_write(path: &Path, error: &io::Error) -> io::Error {
+    io::Error::other(format!("cannot write `{}`: {}", path.display(), describe(error)))
+}

@@ -1,0 +1,320 @@
+//! Takes a program through the stages, and does the timing and checking for every pass.
+
+mod form;
+mod validation;
+
+use std::any::Any;
+use std::fs;
+use std::panic::{self, AssertUnwindSafe};
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use flint_codegen_x64::elf;
+use flint_frontend::{Input, Outcome};
+use flint_ir::{Diagnostic, Pass, Report, Sources, Span};
+
+use self::form::Form;
+use self::validation::Reference;
+use crate::error::describe;
+use crate::{Bug, Error, Executable, Observer, Pipeline, Product, Stage, Step, stack};
+
+/// The settings of a compilation, and its stages.
+///
+/// Each stage runs on a stack of its own that is deep enough for any program, and does its parallel
+/// work in rayon's global pool. A pass that panics is an [`Error::Bug`].
+///
+/// ```
+/// use flintc::{Compiler, Input};
+///
+/// let text = br#"let _ = sys.write_string(1, "hello", 0, 5)  return"#;
+/// let executable = Compiler::new().compile(Input::Text { name: "hello.flint", text })?;
+/// assert_eq!(executable.load()?.command().output()?.stdout, b"hello");
+/// # Ok::<(), flintc::Error>(())
+/// ```
+#[derive(Default)]
+#[non_exhaustive]
+pub struct Compiler<'a> {
+    /// How to read and type-check SML.
+    pub frontend: flint_frontend::Options,
+    /// The passes.
+    pub pipeline: Pipeline,
+    /// Whether the checker runs after every step.
+    pub verify: bool,
+    /// Whether the interpreter runs after every lambda pass, to see that the behaviour is kept.
+    pub validate: bool,
+    /// Whether passes are asked for remarks.
+    pub remarks: bool,
+    /// Run-time options to build into the executable, a word each.
+    pub runtime_options: Vec<String>,
+    /// Who hears of each step, and of warnings.
+    pub observer: Option<&'a mut dyn Observer>,
+}
+
+/// A step that has run, and that the observer has yet to hear of.
+struct Taken {
+    name: &'static str,
+    stage: Stage,
+    start: Instant,
+    elapsed: Duration,
+    report: Report,
+}
+
+impl Compiler<'_> {
+    /// A compiler with the standard pipeline.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Runs every stage.
+    ///
+    /// # Errors
+    ///
+    /// Here and in each stage: if the program is refused, or a step or the observer fails.
+    pub fn compile(&mut self, input: Input<'_>) -> Result<Executable, Error> {
+        stack::deep(|| {
+            let mut program = self.lower(input)?;
+            self.optimise(&mut program)?;
+            let mut converted = self.convert(&program)?;
+            drop(program);
+            self.close(&mut converted)?;
+            self.emit(&converted)
+        })
+    }
+
+    /// Finds a program's errors, and makes nothing.
+    pub fn check(&mut self, input: Input<'_>) -> Result<(), Error> {
+        if text_named(input, "flint")?.is_some() {
+            return self.lower(input).map(drop);
+        }
+        let (outcome, taken) = self.front_end("check", input, flint_frontend::check)?;
+        self.accept(outcome)?;
+        self.announce(&taken, Product::Nothing)
+    }
+
+    /// Turns SML into the lambda IR. A single `.flint` file is parsed and checked instead.
+    pub fn lower(&mut self, input: Input<'_>) -> Result<flint_ir::Program, Error> {
+        stack::deep(|| {
+            if let Some((name, text)) = text_named(input, "flint")? {
+                return self.read("lower", || flint_ir::parse_file(name, text));
+            }
+            let (outcome, taken) = self.front_end("lower", input, flint_frontend::compile)?;
+            let program = self.accept(outcome)?.expect("an accepted program should be lowered");
+            self.conclude(&taken, &program)?;
+            Ok(program)
+        })
+    }
+
+    /// Runs the pipeline's passes on the lambda IR.
+    pub fn optimise(&mut self, program: &mut flint_ir::Program) -> Result<(), Error> {
+        stack::deep(|| {
+            let reference = self.validate.then(|| self.reference(program)).transpose()?;
+            for pass in self.pipeline.lambda.clone().iter() {
+                self.apply(pass, program, |compiler, program| match &reference {
+                    Some(reference) => compiler.validate(pass.name(), reference, program),
+                    None => Ok(()),
+                })?;
+            }
+            Ok(())
+        })
+    }
+
+    /// Converts a specialized program to CPS.
+    pub fn convert(&mut self, program: &flint_ir::Program) -> Result<flint_cps::Program, Error> {
+        stack::deep(|| {
+            let convert = |report: &mut Report| flint_cps::convert(program, report);
+            let (converted, taken) = self.take("convert", Stage::Cps, convert)?;
+            let converted = converted.map_err(|error| Error::refused(error, &program.sources))?;
+            self.conclude(&taken, &converted).map_err(|error| with_input(error, program))?;
+            Ok(converted)
+        })
+    }
+
+    /// Runs the pipeline's passes on CPS, of which closure conversion is one.
+    pub fn close(&mut self, program: &mut flint_cps::Program) -> Result<(), Error> {
+        let passes = self.pipeline.cps.clone();
+        stack::deep(|| passes.iter().try_for_each(|pass| self.apply(pass, program, |_, _| Ok(()))))
+    }
+
+    /// Generates machine code for a closed program, and joins it with the runtime.
+    pub fn emit(&mut self, program: &flint_cps::Program) -> Result<Executable, Error> {
+        if !program.is_closed() {
+            return Err(Error::message("code can be generated only after closure conversion"));
+        }
+        stack::deep(|| {
+            let generate = |_: &mut Report| flint_codegen_x64::generate(program);
+            let (image, taken) = self.take("asm", Stage::BackEnd, generate)?;
+            let mut image = image.map_err(|error| {
+                Error::refused(Diagnostic::error(error.span(), error.to_string()), &program.sources)
+            })?;
+            self.announce(&taken, Product::Machine(program, &image))?;
+
+            image.runtime_options.clone_from(&self.runtime_options);
+            let (bytes, taken) = self.take("link", Stage::BackEnd, |_| elf::executable(&image))?;
+            self.announce(&taken, Product::Nothing)?;
+            bytes.map(Executable::new).map_err(|error| Error::message(error.to_string()))
+        })
+    }
+
+    fn front_end(
+        &mut self,
+        name: &'static str,
+        input: Input<'_>,
+        run: fn(Input<'_>, &flint_frontend::Options) -> Outcome,
+    ) -> Result<(Outcome, Taken), Error> {
+        let options = self.frontend.clone();
+        self.take(name, Stage::FrontEnd, |_| run(input, &options))
+    }
+
+    fn accept(&mut self, outcome: Outcome) -> Result<Option<flint_ir::Program>, Error> {
+        if outcome.has_errors() {
+            let (diagnostics, sources) = (outcome.diagnostics, outcome.sources);
+            return Err(Error::Refused { diagnostics, sources });
+        }
+        outcome.diagnostics.iter().for_each(|warning| self.warn(warning, &outcome.sources));
+        Ok(outcome.program)
+    }
+
+    /// IR text is the user's, so it is always checked, and a fault in it is no bug of ours.
+    fn read<P: Form>(
+        &mut self,
+        name: &'static str,
+        parse: impl FnOnce() -> Result<P, flint_ir::ParseError>,
+    ) -> Result<P, Error> {
+        let (program, taken) = self.take(name, Stage::FrontEnd, |_| {
+            let program = parse()?;
+            program.check().map_err(|error| Error::refused(*error, program.sources()))?;
+            Ok::<_, Error>(program)
+        })?;
+        let program = program?;
+        self.announce(&taken, program.product())?;
+        Ok(program)
+    }
+
+    /// Runs one pass, the checker if it is wanted, and then `inspect`.
+    fn apply<P: Form>(
+        &mut self,
+        pass: &dyn Pass<P>,
+        program: &mut P,
+        inspect: impl FnOnce(&mut Self, &P) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let input = (self.verify || self.validate).then(|| program.clone());
+        let sources = program.sources().clone();
+        let run = |report: &mut Report| pass.run(program, report).map_err(Box::new);
+        let result = self.take(pass.name(), P::STAGE, run).and_then(|(result, taken)| {
+            result.map_err(|error| Error::refused(*error, &sources))?;
+            self.conclude(&taken, program)?;
+            inspect(self, program)
+        });
+        result.map_err(|error| match &input {
+            Some(input) => with_input(error, input),
+            None => error,
+        })
+    }
+
+    /// Times `work`, and blames a panic in it on the step.
+    fn take<T>(
+        &mut self,
+        name: &'static str,
+        stage: Stage,
+        work: impl FnOnce(&mut Report) -> T,
+    ) -> Result<(T, Taken), Error> {
+        if let Some(observer) = &mut self.observer {
+            observer.starting(name);
+        }
+        let mut report = if self.remarks { Report::with_remarks() } else { Report::default() };
+        let start = Instant::now();
+        let result = panic::catch_unwind(AssertUnwindSafe(|| work(&mut report)));
+        let result = result.map_err(|payload| {
+            let diagnostic = Diagnostic::error(Span::NONE, panic_message(payload.as_ref()));
+            blame(name, "panicked", diagnostic, &Sources::default())
+        })?;
+        Ok((result, Taken { name, stage, start, elapsed: start.elapsed(), report }))
+    }
+
+    /// Shows the observer what a step made, and then verifies it.
+    fn conclude<P: Form>(&mut self, taken: &Taken, program: &P) -> Result<(), Error> {
+        self.announce(taken, program.product())?;
+        if !(self.verify || self.validate) {
+            return Ok(());
+        }
+        let (verdict, checking) = self.take("verify", taken.stage, |_| program.check())?;
+        self.announce(&checking, Product::Nothing)?;
+        verdict.map_err(|error| {
+            blame(taken.name, "made a program that the checker rejects", *error, program.sources())
+        })
+    }
+
+    fn reference(&mut self, program: &flint_ir::Program) -> Result<Reference, Error> {
+        let (reference, taken) =
+            self.take("validate", Stage::Lambda, |_| Reference::new(program))?;
+        self.announce(&taken, Product::Nothing)?;
+        if let Some(warning) = reference.shortcoming() {
+            self.warn(&warning, &program.sources);
+        }
+        Ok(reference)
+    }
+
+    fn validate(
+        &mut self,
+        pass: &'static str,
+        reference: &Reference,
+        program: &flint_ir::Program,
+    ) -> Result<(), Error> {
+        let (change, taken) =
+            self.take("validate", Stage::Lambda, |_| reference.change(program))?;
+        self.announce(&taken, Product::Nothing)?;
+        change.map_or(Ok(()), |change| {
+            Err(blame(pass, "changed what the program does", change, &program.sources))
+        })
+    }
+
+    fn announce(&mut self, taken: &Taken, product: Product<'_>) -> Result<(), Error> {
+        let Some(observer) = &mut self.observer else { return Ok(()) };
+        let &Taken { name, stage, start, elapsed, ref report } = taken;
+        Ok(observer.finished(&Step { name, stage, start, elapsed, report, product })?)
+    }
+
+    fn warn(&mut self, warning: &Diagnostic, sources: &Sources) {
+        if let Some(observer) = &mut self.observer {
+            observer.warning(warning, sources);
+        }
+    }
+}
+
+/// The name and contents of the input, if it is IR text with this extension.
+fn text_named(input: Input<'_>, extension: &str) -> Result<Option<(String, Vec<u8>)>, Error> {
+    let is_wanted = |path: &Path| path.extension().is_some_and(|found| found == extension);
+    match input {
+        Input::Text { name, text } if is_wanted(name.as_ref()) => {
+            Ok(Some((name.into(), text.into())))
+        }
+        Input::Files([path]) if is_wanted(path) => {
+            let name = path.display().to_string();
+            let failure =
+                |error| Error::message(format!("cannot read `{name}`: {}", describe(&error)));
+            let text = fs::read(path).map_err(failure)?;
+            Ok(Some((name, text)))
+        }
+        Input::Files(paths) if paths.iter().any(|path| is_wanted(path)) => Err(Error::message(
+            format!("a `.{extension}` file is a whole program, and cannot go with other files"),
+        )),
+        _ => Ok(None),
+    }
+}
+
+fn blame(step: &'static str, deed: &str, mut diagnostic: Diagnostic, sources: &Sources) -> Error {
+    diagnostic.message = format!("the pass `{step}` {deed}: {}", diagnostic.message);
+    Error::Bug(Box::new(Bug { step, diagnostic, sources: sources.clone(), input: None }))
+}
+
+fn with_input(mut error: Error, input: &impl Form) -> Error {
+    if let Error::Bug(bug) = &mut error {
+        bug.input = Some(input.text());
+    }
+    error
+}
+
+fn panic_message(payload: &(dyn Any + Send)) -> &str {
+    let owned = payload.downcast_ref::<String>().map(String::as_str);
+    owned.or(payload.downcast_ref::<&str>().copied()).unwrap_or("no message")
+}

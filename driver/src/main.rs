@@ -1,0 +1,5 @@
+//! The `flintc` command.
+
+fn main() -> std::process::ExitCode {
+    flintc::CommandLine::new().main()
+}
