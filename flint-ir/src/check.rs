@@ -14,8 +14,8 @@ use self::formation::Formation;
 use crate::text::counted;
 use crate::{
     Arm, Atom, BodyId, Class, Constraint, Diagnostic, Effects, FunctionId, Literal, Name,
-    Operation, Pattern, Program, Span, Term, Type, TypeId, TypeList, TypeParameter, TypeVec,
-    Variable,
+    Operation, Pattern, Primitive, Program, Span, Term, Type, TypeId, TypeList, TypeParameter,
+    TypeVec, Variable,
 };
 
 /// Checks a program. The time is linear in its size.
@@ -291,6 +291,10 @@ impl Checker<'_> {
 
     fn operation(&mut self, operation: &Operation) -> Checked<Option<TypeId>> {
         let Operation { primitive, types, ref operands } = *operation;
+        if self.is_inert && primitive == Primitive::Equal {
+            return self
+                .fail("the body of an abstraction cannot use `equal`, which becomes a call");
+        }
         let classes = primitive.signature().classes;
         for (argument, &class) in
             self.type_arguments(types, classes.len())?.into_iter().zip(classes)

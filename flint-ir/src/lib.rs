@@ -21,10 +21,13 @@ mod name;
 mod pass;
 mod primitive;
 mod program;
+mod reduce;
 mod rewriter;
 mod side_table;
 mod source;
 mod term;
+#[cfg(feature = "testing")]
+pub mod testing;
 mod text;
 mod types;
 
@@ -42,6 +45,7 @@ pub use name::Name;
 pub use pass::{Pass, Remark, Report};
 pub use primitive::{Class, MAXIMUM_LENGTH, Primitive, Signature, Slot};
 pub use program::Program;
+pub use reduce::reduce;
 pub use rewriter::{Rewrite, Rewriter};
 pub use side_table::{SideTable, VariableMap};
 pub use source::{Location, Origin, SourceFile, Sources, Span};

@@ -133,6 +133,15 @@ fn an_abstraction_has_no_effects_outside_its_functions() {
 }
 
 #[test]
+fn equality_counts_as_a_call_in_an_abstraction() {
+    accepts("tfn f[a: eq] = fn(x: a) => equal(x, x)");
+    assert_snapshot!(refusals(&["tfn f[a] = equal({1}, {2})"]), @"
+    <text>:1:12: the body of an abstraction cannot use `equal`, which becomes a call
+          in: let f = equal[{int}](t, t#2)
+    ");
+}
+
+#[test]
 fn arms_are_exhaustive_and_distinct() {
     assert_snapshot!(refusals(&[
         "switch true { true => 1 }",

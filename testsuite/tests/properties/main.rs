@@ -1,0 +1,6 @@
+//! Laws, tested on generated programs. `FLINT_CASES` sets how many each meets, and `FLINT_SEED`
+//! chooses others.
+
+mod generator;
+mod native;
+mod passes;

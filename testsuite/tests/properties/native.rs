@@ -1,0 +1,108 @@
+//! Native code, against the interpreter.
+
+use std::process::Stdio;
+
+use flint_ir::testing::laws::{self, Violation};
+use flint_ir::testing::{Generator, assert_for_all};
+use flint_ir::{Outcome, Program};
+use flintc::{Compiler, Error, Executable, Level, Pipeline, Specialization};
+use rustix::process::{Pid, Resource, Rlimit, prlimit};
+
+/// Code that is compiled wrongly may loop.
+const CPU_SECONDS: u64 = 5;
+
+#[derive(Clone, Copy)]
+struct Trial {
+    level: Level,
+    specialization: Specialization,
+    /// The run-time options of each run.
+    runs: &'static [&'static str],
+    /// Whether abstractions may escape, so that the program may be refused.
+    escapes: bool,
+    /// Whether the checkers run after every pass.
+    verify: bool,
+}
+
+const STANDARD: Trial = Trial {
+    level: Level::O2,
+    specialization: Specialization::Full,
+    runs: &["", "stress"],
+    escapes: false,
+    verify: true,
+};
+
+#[test]
+fn optimised_code_agrees() {
+    STANDARD.repeat(150);
+}
+
+#[test]
+fn shared_code_agrees() {
+    Trial { specialization: Specialization::Shape, ..STANDARD }.repeat(100);
+}
+
+#[test]
+fn unoptimised_code_agrees() {
+    Trial { level: Level::O0, ..STANDARD }.repeat(100);
+}
+
+#[test]
+fn escaping_abstractions_agree_or_are_refused() {
+    Trial { level: Level::O1, escapes: true, runs: &[""], ..STANDARD }.repeat(100);
+}
+
+/// As cheap as a case can be: the interpreter before the passes and after them, and one native run.
+#[test]
+#[ignore = "it takes minutes"]
+fn long_run() {
+    Trial { runs: &[""], verify: false, ..STANDARD }.repeat(100_000);
+}
+
+impl Trial {
+    fn repeat(self, cases: u32) {
+        let generator = Generator::default().with_escapes(self.escapes);
+        assert_for_all(generator, cases, |program| self.agrees(program));
+    }
+
+    fn agrees(self, program: &Program) -> Result<(), Violation> {
+        let Some(expected) = laws::behaviour(program) else { return Ok(()) };
+        let mut optimised = program.clone();
+        let executable = match self.compile(&mut optimised) {
+            Err(Error::Refused { .. }) if self.escapes => return Ok(()),
+            result => result.map_err(|error| Violation::new(error.to_string()))?,
+        };
+        let after = laws::behaviour(&optimised);
+        if after.as_ref() != Some(&expected) {
+            return Err(Violation::new(format!("the passes turn {expected:?}\ninto {after:?}")));
+        }
+        self.runs.iter().try_for_each(|options| compare(&executable, options, &expected))
+    }
+
+    fn compile(self, program: &mut Program) -> Result<Executable, Error> {
+        let mut compiler = Compiler::new();
+        compiler.pipeline = Pipeline::standard(self.level, self.specialization);
+        compiler.verify = self.verify;
+        compiler.optimise(program)?;
+        let mut converted = compiler.convert(program)?;
+        compiler.close(&mut converted)?;
+        compiler.emit(&converted)
+    }
+}
+
+fn compare(executable: &Executable, options: &str, expected: &Outcome) -> Result<(), Violation> {
+    let loaded = executable.load().unwrap();
+    let mut command = loaded.command();
+    command.env("FLINT_RUNTIME", options).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let child = command.spawn().unwrap();
+    let limit = Rlimit { current: Some(CPU_SECONDS), maximum: Some(CPU_SECONDS) };
+    prlimit(Some(Pid::from_child(&child)), Resource::Cpu, limit).unwrap();
+    let actual = child.wait_with_output().unwrap();
+    if (&actual.stdout, &actual.stderr) == (&expected.stdout, &expected.stderr)
+        && actual.status.code() == Some(expected.exit_status().into())
+    {
+        return Ok(());
+    }
+    Err(Violation::new(format!(
+        "with the options `{options}`\ninterpreted: {expected:?}\n     native: {actual:?}"
+    )))
+}

@@ -1,0 +1,105 @@
+//! The lambda passes and the text form, against the checker and the interpreter.
+
+use flint_ir::testing::{Generator, assert_for_all, config, laws};
+use flint_ir::{Pass, Program};
+use flintc::lcontract::Contract;
+use flintc::specialize::{Cloning, Derive};
+use flintc::{Level, Passes, Pipeline, Specialization};
+use proptest::prelude::*;
+
+fn standard(level: Level, specialization: Specialization) -> Passes<Program> {
+    Pipeline::standard(level, specialization).lambda
+}
+
+fn is_sound(program: &Program, passes: &Passes<Program>) -> Result<Program, laws::Violation> {
+    laws::is_sound(program, &passes.iter().collect::<Vec<_>>())
+}
+
+fn names() -> Vec<&'static str> {
+    let mut names: Vec<_> = Pipeline::default().lambda.iter().map(Pass::name).collect();
+    names.sort_unstable();
+    names.dedup();
+    names
+}
+
+#[test]
+fn each_pass_is_sound_alone() {
+    for name in names() {
+        let mut passes = Pipeline::default().lambda;
+        passes.reorder([name]).unwrap();
+        assert_for_all(Generator::default(), 60, |program| is_sound(program, &passes).map(drop));
+    }
+}
+
+proptest! {
+    #![proptest_config(config(200))]
+
+    #[test]
+    fn passes_are_sound_in_any_order(
+        order in prop::collection::vec(prop::sample::select(names()), 2..10),
+        mode in prop::sample::select(&[Specialization::Full, Specialization::Shape][..]),
+        sample in Generator::default(),
+    ) {
+        let mut passes = standard(Level::O2, mode);
+        passes.reorder(order).unwrap();
+        is_sound(&sample.program, &passes)?;
+    }
+}
+
+#[test]
+fn the_full_pipeline_is_sound() {
+    let passes = standard(Level::O2, Specialization::Full);
+    assert_for_all(Generator::default(), 120, |program| is_sound(program, &passes).map(drop));
+}
+
+#[test]
+fn the_shape_pipeline_is_sound() {
+    let passes = standard(Level::O2, Specialization::Shape);
+    assert_for_all(Generator::default(), 120, |program| is_sound(program, &passes).map(drop));
+}
+
+#[test]
+fn no_abstraction_survives_full_cloning() {
+    let passes = standard(Level::O0, Specialization::Full);
+    assert_for_all(Generator::default().with_escapes(false), 150, |program| {
+        laws::is_monomorphic(&is_sound(program, &passes)?)
+    });
+}
+
+#[test]
+fn only_abstractions_over_box_survive_cloning_by_shape() {
+    let cloning = Cloning::new(Specialization::Shape);
+    assert_for_all(Generator::default().with_escapes(false), 150, |program| {
+        laws::abstracts_only_over_box(&laws::is_sound(program, &[&Derive, &cloning])?)
+    });
+}
+
+#[test]
+fn derivation_copies_no_function() {
+    assert_for_all(Generator::default(), 200, |program| laws::copies_no_function(program, &Derive));
+}
+
+#[test]
+fn a_second_derivation_changes_nothing() {
+    assert_for_all(Generator::default().with_escapes(false), 200, |program| {
+        laws::is_idempotent(program, &Derive)
+    });
+}
+
+#[test]
+fn contraction_never_grows_a_program() {
+    assert_for_all(Generator::default(), 200, |program| laws::never_grows(program, &Contract));
+}
+
+#[test]
+fn text_round_trips_after_every_pass() {
+    let passes = standard(Level::O2, Specialization::Shape);
+    assert_for_all(Generator::default(), 25, |program| {
+        laws::round_trips(program)?;
+        let mut program = program.clone();
+        passes.iter().try_for_each(|pass| {
+            program = laws::is_sound(&program, &[pass])?;
+            laws::round_trips(&program)
+        })
+    });
+}
