@@ -123,8 +123,8 @@ pub(super) struct Settings {
     /// Look here first for libraries under $(SML_LIB)
     #[arg(long, global = true, help_heading = LANGUAGE, value_name = "DIR")]
     pub sml_lib: Vec<PathBuf>,
-    /// Whether to follow MLton where it departs from the Definition.
-    #[arg(skip)]
+    /// Take MLton's defaults, and follow it where it departs from the Definition
+    #[arg(long, global = true, help_heading = LANGUAGE)]
     pub as_mlton: bool,
 
     /// How hard to optimise: 0, 1 or 2 [default: 2]

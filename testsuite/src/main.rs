@@ -1,0 +1,36 @@
+//! Runs program tests, and compares flintc with other compilers.
+
+use std::env;
+use std::process::ExitCode;
+
+use clap::Parser;
+use flint_testsuite::{programs, yardstick};
+
+/// Tests and measures flintc.
+#[derive(Parser)]
+#[command(name = "flint-suite")]
+enum Action {
+    /// Run programs and compare what they print with the files beside them
+    Run(programs::Suite),
+    /// Build programs with flintc and its peers, and compare speed, memory and size
+    Compare(yardstick::Yardstick),
+}
+
+fn main() -> ExitCode {
+    // This executable is also the compiler under test, so the two are always of one build.
+    if env::args_os().nth(1).is_some_and(|word| word == "flintc") {
+        return flintc::CommandLine::new().main_with(env::args_os().skip(1));
+    }
+    let has_passed = match Action::parse() {
+        Action::Run(suite) => suite.run(),
+        Action::Compare(yardstick) => yardstick.run(),
+    };
+    match has_passed {
+        Ok(true) => ExitCode::SUCCESS,
+        Ok(false) => ExitCode::FAILURE,
+        Err(error) => {
+            eprintln!("error: {error}");
+            ExitCode::from(2)
+        }
+    }
+}

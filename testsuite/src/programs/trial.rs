@@ -1,0 +1,147 @@
+//! Takes one test through its modes.
+
+use std::ffi::OsStr;
+use std::os::unix::process::CommandExt;
+use std::path::{self, Path, PathBuf};
+use std::process::Command;
+use std::{fs, io};
+
+use clap::ValueEnum;
+use similar::TextDiff;
+use tempfile::TempDir;
+
+use super::{Case, Mode, Suite};
+use crate::process::{self, Finished, excerpt};
+
+/// How the expected outputs of MLton's suite say that the program fails.
+const NONZERO_STATUS: &[u8] = b"Nonzero exit status.\n";
+
+pub(super) struct Trial<'a> {
+    suite: &'a Suite,
+    case: &'a Case,
+    /// The source's folder.
+    home: PathBuf,
+    scratch: TempDir,
+    expected: Option<Vec<u8>>,
+    should_update: bool,
+}
+
+/// Why a test failed, ready to print.
+type Failure = String;
+
+impl<'a> Trial<'a> {
+    pub(super) fn new(suite: &'a Suite, case: &'a Case) -> io::Result<Self> {
+        let mut home = path::absolute(&case.source)?;
+        home.pop();
+        let expected = case.expected.as_ref().map(fs::read).transpose()?;
+        let scratch = tempfile::tempdir()?;
+        Ok(Self { suite, case, home, scratch, expected, should_update: suite.update })
+    }
+
+    pub(super) fn first_failure(mut self) -> io::Result<Option<Failure>> {
+        if self.suite.rejected || self.case.directives.is_rejected {
+            let finished = self.compile(&[], &self.scratch.path().join("rejected"))?;
+            return self.judge(&finished, 1);
+        }
+        for &mode in &self.suite.modes {
+            if self.case.directives.excluded.contains(&mode) {
+                continue;
+            }
+            if let Some(failure) = self.attempt(mode)? {
+                let mode = mode.to_possible_value().expect("every mode should have a name");
+                return Ok(Some(format!("in mode {}, {failure}", mode.get_name())));
+            }
+        }
+        Ok(None)
+    }
+
+    fn attempt(&mut self, mode: Mode) -> io::Result<Option<Failure>> {
+        let optimisation = match mode {
+            Mode::Full | Mode::Stress => "-O2",
+            Mode::Shape => "--specialize=shape",
+            Mode::Unoptimised => "-O0",
+            Mode::Interpret => return self.interpret(),
+        };
+        let executable = self.scratch.path().join(optimisation);
+        if !executable.exists() {
+            let Finished { ending, output } = self.compile(&[optimisation], &executable)?;
+            if ending.code() != Some(0) {
+                return Ok(Some(format!("it did not compile ({ending})\n{}", excerpt(&output))));
+            }
+        }
+        let mut command = Command::new(executable);
+        command.arg0(Path::new(".").join(self.case.source.file_stem().unwrap_or_default()));
+        command.env("FLINT_RUNTIME", if mode == Mode::Stress { "stress" } else { "" });
+        let finished = self.execute(&mut command)?;
+        self.judge(&finished, self.case.directives.status)
+    }
+
+    /// Compiles in the source's folder, so that messages do not depend on where that is.
+    fn compile(&self, flags: &[&str], executable: &Path) -> io::Result<Finished> {
+        let mut command = self.flintc()?;
+        command.args(flags).arg(self.file_name()).arg("-o").arg(executable);
+        process::run(command.current_dir(&self.home), None, self.suite.patience())
+    }
+
+    fn interpret(&mut self) -> io::Result<Option<Failure>> {
+        let mut command = self.flintc()?;
+        command.arg("interpret").arg(self.home.join(self.file_name())).arg("--");
+        let mut finished = self.execute(&mut command)?;
+        if let Ok(text) = str::from_utf8(&finished.output) {
+            finished.output = text.replace(&format!("{}/", self.home.display()), "").into();
+        }
+        self.judge(&finished, self.case.directives.status)
+    }
+
+    fn flintc(&self) -> io::Result<Command> {
+        let mut command = self.suite.flintc.command()?;
+        command.args(["--verify", "--jobs=1"]);
+        if self.suite.mlton || self.case.directives.as_mlton {
+            command.arg("--as-mlton");
+        }
+        command.args(self.suite.flintc.flags()).args(&self.case.directives.flags);
+        Ok(command)
+    }
+
+    fn file_name(&self) -> &OsStr {
+        self.case.source.file_name().unwrap_or_default()
+    }
+
+    fn execute(&self, command: &mut Command) -> io::Result<Finished> {
+        let empty = tempfile::tempdir_in(&self.scratch)?;
+        command.current_dir(if self.suite.in_place { &self.home } else { empty.path() });
+        command.args(&self.case.directives.arguments);
+        process::run(command, self.case.input().as_deref(), self.suite.patience())
+    }
+
+    fn judge(&mut self, finished: &Finished, status: i32) -> io::Result<Option<Failure>> {
+        let Finished { ending, output } = finished;
+        if std::mem::take(&mut self.should_update) && ending.code() == Some(status) {
+            let beside = || self.case.source.with_extension("ok");
+            fs::write(self.case.expected.clone().unwrap_or_else(beside), output)?;
+            self.expected = Some(output.clone());
+        }
+        let expected = self.expected.as_deref().unwrap_or(output);
+        let (expected, has_right_status) = match expected.strip_suffix(NONZERO_STATUS) {
+            Some(rest) => (rest, ending.code() != Some(0) && *ending != process::Ending::TimedOut),
+            None => (expected, ending.code() == Some(status)),
+        };
+        Ok(match (has_right_status, expected == output) {
+            (true, true) => None,
+            (true, false) => Some(format!("its output differs\n{}", difference(expected, output))),
+            (false, true) => Some(format!("it ended wrongly ({ending})\n{}", excerpt(output))),
+            (false, false) => {
+                Some(format!("it ended wrongly ({ending})\n{}", difference(expected, output)))
+            }
+        })
+    }
+}
+
+fn difference(expected: &[u8], actual: &[u8]) -> String {
+    let (expected, actual) = (String::from_utf8_lossy(expected), String::from_utf8_lossy(actual));
+    let patience = std::time::Duration::from_secs(1);
+    let diff = TextDiff::configure().timeout(patience).diff_lines(&*expected, &*actual);
+    excerpt(
+        diff.unified_diff().context_radius(1).header("expected", "actual").to_string().as_bytes(),
+    )
+}

@@ -1,0 +1,198 @@
+//! How each compiler builds a program and runs it.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
+use std::{env, fs, io};
+
+use super::measure::measure;
+use super::results::{Figures, Outcome, Setback};
+use super::{Program, Yardstick};
+use crate::Flintc;
+use crate::process::excerpt;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub(super) enum Peer {
+    Mlton,
+    Polyml,
+    Smlnj,
+    None,
+}
+
+pub(super) struct Contender {
+    name: String,
+    /// The ending of the names of its files, which tells apart its settings too.
+    suffix: String,
+    kind: Kind,
+}
+
+enum Kind {
+    Flintc(Flintc, Vec<String>),
+    Mlton(PathBuf, Vec<String>),
+    PolyMl,
+    SmlNj,
+}
+
+impl Contender {
+    /// First flintc, then the peers that are wanted and installed, then flintc's variants.
+    pub(super) fn installed(yardstick: &Yardstick) -> io::Result<Vec<Self>> {
+        let bits = &yardstick.bits;
+        let contender = |name: &str, kind| {
+            let suffix = format!("{}{bits}", name.to_lowercase().replace('/', ""));
+            Self { name: name.into(), suffix, kind }
+        };
+        let flintc = |name, flags: &str| {
+            let types = format!("--default-type=int{bits},word{bits}");
+            let flags = ["--as-mlton", &types].into_iter().chain(flags.split_whitespace());
+            contender(name, Kind::Flintc(yardstick.flintc.clone(), flags.map(Into::into).collect()))
+        };
+
+        let mut contenders = vec![flintc("flintc", "")];
+        for peer in &yardstick.peers {
+            contenders.extend(match peer {
+                Peer::Mlton => find(&yardstick.mlton).filter(|path| !is_flintc(path)).map(|path| {
+                    let types = format!("-default-type int{bits} -default-type word{bits}");
+                    contender(
+                        "MLton",
+                        Kind::Mlton(path, types.split(' ').map(Into::into).collect()),
+                    )
+                }),
+                Peer::Polyml => find("polyc".as_ref()).map(|_| contender("Poly/ML", Kind::PolyMl)),
+                Peer::Smlnj => find("sml".as_ref()).map(|_| contender("SML/NJ", Kind::SmlNj)),
+                Peer::None => None,
+            });
+        }
+        for variant in &yardstick.variant {
+            let parts = variant.split_once('=');
+            let (name, flags) = parts.ok_or_else(|| io::Error::other("a variant is NAME=FLAGS"))?;
+            contenders.push(flintc(name, flags));
+        }
+        Ok(contenders)
+    }
+
+    pub(super) fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Builds the program in `place`. Its figures for running are left infinite.
+    pub(super) fn build(
+        &self,
+        program: &Program,
+        place: &Path,
+        patience: Duration,
+    ) -> io::Result<Outcome> {
+        let stem = self.stem(program);
+        let source = place.join(format!("{stem}.sml"));
+        let record = place.join(format!("{stem}.seconds"));
+        let text = self.adapt(program);
+        let is_reusable = !matches!(self.kind, Kind::Flintc(..))
+            && fs::read(&source).is_ok_and(|old| old == text);
+        let recorded = fs::read_to_string(&record).ok().and_then(|text| text.parse().ok());
+
+        let compile_seconds = match recorded.filter(|_| is_reusable) {
+            Some(seconds) => seconds,
+            None => {
+                fs::write(&record, "")?;
+                fs::write(&source, text)?;
+                let (finished, cost) = measure(self.compiler(&stem)?.current_dir(place), patience)?;
+                let Some(cost) = cost else {
+                    if let Kind::Flintc(..) = self.kind {
+                        eprint!("{stem} did not compile\n{}", excerpt(&finished.output));
+                    }
+                    return Ok(Err(Setback::DoesNotCompile));
+                };
+                fs::write(&record, cost.seconds.to_string())?;
+                cost.seconds
+            }
+        };
+        let Some(file_bytes) = self.size(&place.join(stem)) else {
+            return Ok(Err(Setback::DoesNotCompile));
+        };
+        let unknown = f64::INFINITY;
+        Ok(Ok(Figures { run_seconds: unknown, peak_bytes: unknown, compile_seconds, file_bytes }))
+    }
+
+    /// The command that runs what [`Self::build`] made.
+    pub(super) fn runner(&self, program: &Program, place: &Path) -> Command {
+        let mut command = match self.kind {
+            Kind::SmlNj => {
+                let mut command = Command::new("sml");
+                command.arg(format!("@SMLload={}", self.stem(program)));
+                command
+            }
+            _ => Command::new(place.join(self.stem(program))),
+        };
+        command.current_dir(place);
+        command
+    }
+
+    fn stem(&self, program: &Program) -> String {
+        format!("{}-{}", program.name, self.suffix)
+    }
+
+    /// Poly/ML and SML/NJ run each declaration as they compile it, so the last is put in a function.
+    fn adapt(&self, program: &Program) -> Vec<u8> {
+        let text = program.text.trim_ascii_end();
+        let start = text.iter().rposition(|&byte| byte == b'\n').map_or(0, |newline| newline + 1);
+        let last = String::from_utf8_lossy(&text[start..]);
+        let main = format!("fun main () = let {last}\nin TextIO.flushOut TextIO.stdOut end;\n");
+        let ending = match self.kind {
+            Kind::Flintc(..) | Kind::Mlton(..) => return program.text.clone(),
+            // The usual way to exit waits for most of a second.
+            Kind::PolyMl => {
+                "fun main' () : unit = (main (); OS.Process.terminate OS.Process.success);\
+                             val main = main';\n"
+                    .into()
+            }
+            Kind::SmlNj => format!(
+                "SMLofNJ.exportFn (\"{}\", fn _ => (main (); OS.Process.success));\n",
+                self.stem(program)
+            ),
+        };
+        [&text[..start], b";", main.as_bytes(), ending.as_bytes()].concat()
+    }
+
+    fn compiler(&self, stem: &str) -> io::Result<Command> {
+        let mut command;
+        match &self.kind {
+            Kind::Flintc(flintc, flags) => {
+                command = flintc.command()?;
+                command.args(flintc.flags()).args(flags).args(["-o", stem]);
+            }
+            Kind::Mlton(path, flags) => {
+                command = Command::new(path);
+                command.args(flags).args(["-output", stem]);
+            }
+            Kind::PolyMl => {
+                command = Command::new("polyc");
+                command.args(["-o", stem]);
+            }
+            Kind::SmlNj => command = Command::new("sml"),
+        }
+        command.arg(format!("{stem}.sml"));
+        Ok(command)
+    }
+
+    /// The size of the executable, or of SML/NJ's heap image.
+    fn size(&self, stem: &Path) -> Option<f64> {
+        let endings: &[&str] =
+            if let Kind::SmlNj = self.kind { &[".amd64-linux", ".x86-linux"] } else { &[""] };
+        let metadata = |ending| fs::metadata(format!("{}{ending}", stem.display())).ok();
+        endings.iter().find_map(metadata).map(|file| file.len() as f64)
+    }
+}
+
+/// Finds a command as the shell would.
+fn find(command: &Path) -> Option<PathBuf> {
+    if command.components().count() > 1 {
+        return std::path::absolute(command).ok();
+    }
+    let folders = env::var_os("PATH")?;
+    env::split_paths(&folders).map(|folder| folder.join(command)).find(|path| path.is_file())
+}
+
+/// Whether this `mlton` is a link to flintc.
+fn is_flintc(mlton: &Path) -> bool {
+    let banner = Command::new(mlton).output();
+    banner.is_ok_and(|banner| String::from_utf8_lossy(&banner.stdout).contains("(flintc "))
+}

@@ -1,0 +1,48 @@
+//! The processor time and peak memory of a command.
+//!
+//! GNU `time` takes them. A child of this process would not do, because Linux counts the memory of
+//! the process that a program replaces in that program's peak.
+
+use std::process::Command;
+use std::time::Duration;
+use std::{fs, io};
+
+use crate::process::{self, Finished};
+
+/// What `time` can resolve. No measurement is less, so that ratios are finite.
+const TICK: f64 = 0.01;
+
+#[derive(Clone, Copy)]
+pub(super) struct Cost {
+    /// User and system time, of all threads and children.
+    pub seconds: f64,
+    /// The peak resident size.
+    pub bytes: f64,
+}
+
+/// Runs `command`. It has a cost only if it succeeds.
+pub(super) fn measure(
+    command: &Command,
+    patience: Duration,
+) -> io::Result<(Finished, Option<Cost>)> {
+    let record = tempfile::NamedTempFile::new()?;
+    let mut timed = Command::new("time");
+    timed.args(["--format", "%U %S %M", "--output"]).arg(record.path());
+    timed.arg(command.get_program()).args(command.get_args());
+    if let Some(folder) = command.get_current_dir() {
+        timed.current_dir(folder);
+    }
+    let finished = process::run(&mut timed, None, patience)
+        .map_err(|error| io::Error::other(format!("{error} (GNU time must be installed)")))?;
+    if finished.ending.code() != Some(0) {
+        return Ok((finished, None));
+    }
+    let text = fs::read_to_string(&record)?;
+    match text.split_whitespace().flat_map(str::parse).collect::<Vec<f64>>()[..] {
+        [user, system, kilobytes] => {
+            let cost = Cost { seconds: TICK.max(user + system), bytes: kilobytes * 1024.0 };
+            Ok((finished, Some(cost)))
+        }
+        _ => Err(io::Error::other(format!("cannot read what `time` wrote: {text}"))),
+    }
+}
