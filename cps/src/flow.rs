@@ -126,6 +126,12 @@ impl Dominators {
         self.extents[position(label)].0
     }
 
+    /// The ranks of the continuations that this one dominates.
+    pub fn ranks_under(&self, label: ContinuationId) -> std::ops::Range<u32> {
+        let (start, size) = self.extents[position(label)];
+        start..start + size
+    }
+
     /// Each continuation just before those that it dominates. It also comes after all its
     /// predecessors, apart from those that close a loop.
     pub fn preorder(&self) -> Vec<ContinuationId> {
@@ -139,7 +145,9 @@ impl Dominators {
 
 /// The loops that have one entry, and how they nest. A loop is named by its header.
 pub(crate) struct Loops {
-    innermost: Vec<Option<ContinuationId>>,
+    /// The header of the loop around each continuation. For a header, that is the next loop out.
+    enclosing: Vec<Option<ContinuationId>>,
+    is_header: Vec<bool>,
     depths: Vec<u32>,
 }
 
@@ -172,16 +180,24 @@ impl Loops {
         for node in 0..count {
             let outside = enclosing[node].map_or(0, |header| depths[position(header)]);
             depths[node] = outside + u32::from(is_header[node]);
-            if is_header[node] {
-                enclosing[node] = Some(id(node));
-            }
         }
-        Self { innermost: enclosing, depths }
+        Self { enclosing, is_header, depths }
     }
 
     /// The header of the innermost loop around a continuation. A header is in its own loop.
     pub fn innermost(&self, label: ContinuationId) -> Option<ContinuationId> {
-        self.innermost[position(label)]
+        if self.is_header[position(label)] { Some(label) } else { self.outer(label) }
+    }
+
+    /// The header of the loop around the one that has this header.
+    pub fn outer(&self, header: ContinuationId) -> Option<ContinuationId> {
+        self.enclosing[position(header)]
+    }
+
+    /// Whether a continuation is in the loop that has this header, or in one nested in it.
+    pub fn contains(&self, header: ContinuationId, label: ContinuationId) -> bool {
+        let outward = std::iter::successors(self.innermost(label), |&inner| self.outer(inner));
+        outward.take_while(|&around| around >= header).any(|around| around == header)
     }
 
     /// How many loops are around a continuation.

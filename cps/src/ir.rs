@@ -166,6 +166,21 @@ impl Continuation {
             )
     }
 
+    /// What it passes to a continuation, if it ends with a jump.
+    pub(crate) fn arguments(&self) -> &[Value] {
+        match &self.transfer {
+            Transfer::Jump { arguments, .. } => arguments,
+            _ => &[],
+        }
+    }
+
+    pub(crate) fn arguments_mut(&mut self) -> &mut Values {
+        match &mut self.transfer {
+            Transfer::Jump { arguments, .. } => arguments,
+            _ => unreachable!("only jumps lead to a join"),
+        }
+    }
+
     /// The variables that it binds, in order.
     pub fn bound(&self) -> impl Iterator<Item = Variable> {
         let results = self.statements.iter().filter_map(|statement| statement.result);

@@ -62,13 +62,15 @@ pub(crate) enum Variant {
     Constant(Value),
     /// It is a record. The number counts the constructors before it that are records too.
     Block(u32),
+    /// It is its one field. That is always a pointer, and every other variant is an immediate.
+    Transparent,
 }
 
 /// How the constructors of a datatype are told apart.
 pub(crate) struct DataLayout {
     pub representation: Representation,
     pub variants: Vec<Variant>,
-    /// How many variants are blocks.
+    /// How many variants are not constants.
     pub blocks: u32,
 }
 
@@ -109,7 +111,14 @@ impl<'a> Layouts<'a> {
                     false => Value::Immediate(2 * constants - 1),
                 })
             });
-            let variants = variants.collect();
+            let mut variants: Vec<_> = variants.collect();
+            for (variant, constructor) in variants.iter_mut().zip(&datatype.constructors) {
+                if blocks == 1
+                    && matches!(types[constructor.fields], [only] if is_pointer(types, only))
+                {
+                    *variant = Variant::Transparent;
+                }
+            }
             let representation =
                 if is_raw { Representation::Int(width) } else { Representation::Traced };
             DataLayout { representation, variants, blocks }
@@ -184,6 +193,26 @@ impl<'a> Layouts<'a> {
             bounded: self.is_bounded(declaration.ty, &mut { BOUNDED_NODES }),
             product,
             is_length: false,
+        }
+    }
+}
+
+/// Whether no value of a declared field's type is an immediate, at any arguments of the datatype.
+/// A type variable may be one, so shared code and its callers always agree on the answer.
+fn is_pointer(types: &Types, ty: TypeId) -> bool {
+    match types[ty] {
+        Type::Record(fields) => fields != TypeList::EMPTY,
+        Type::Data(datatype, _) => {
+            types[datatype].constructors.iter().all(|it| it.fields != TypeList::EMPTY)
+        }
+        Type::Exn
+        | Type::Tag(_)
+        | Type::Ref(_)
+        | Type::Array(_)
+        | Type::Vector(_)
+        | Type::Function { .. } => true,
+        Type::Int(_) | Type::Real(_) | Type::IntInf | Type::Variable(_) | Type::Forall { .. } => {
+            false
         }
     }
 }

@@ -2,7 +2,10 @@
 
 use flint_ir::Pass;
 
-use crate::{Close, Globalize, Program, Prune, Schedule};
+use crate::{
+    Cells, Close, Globalize, Peel, Program, Prune, Ranges, Redundancy, Schedule, Simplify, Sink,
+    Thread, Unbox,
+};
 
 /// The passes that take the output of [`convert`](crate::convert) to what code generation needs.
 pub fn required_passes() -> Vec<Box<dyn Pass<Program>>> {
@@ -12,5 +15,26 @@ pub fn required_passes() -> Vec<Box<dyn Pass<Program>>> {
 /// The [required passes](required_passes) with the optimisations among them. Every pass of this
 /// crate occurs here at least once.
 pub fn optimising_passes() -> Vec<Box<dyn Pass<Program>>> {
-    required_passes()
+    vec![
+        // First, so that closed functions need no closures.
+        Box::new(Globalize),
+        Box::new(Close),
+        Box::new(Simplify),
+        // Before threading and unboxing, which then see what the refs held.
+        Box::new(Cells),
+        // Threading sorts constructors by the way they go, which leaves one layout at each join.
+        Box::new(Thread),
+        Box::new(Unbox),
+        // Before peeling, which should count only what really is invariant.
+        Box::new(Redundancy),
+        Box::new(Peel),
+        // Once each length is one variable.
+        Box::new(Ranges),
+        // The tests that went have brought other joins and tests together.
+        Box::new(Thread),
+        // Last, because it makes copies that `redundancy` would not merge again.
+        Box::new(Sink),
+        Box::new(Prune),
+        Box::new(Schedule),
+    ]
 }

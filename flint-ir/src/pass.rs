@@ -44,6 +44,20 @@ impl Report {
         Self { remarks: Some(Vec::new()), counts: Vec::new() }
     }
 
+    /// An empty report that collects what this one does, for work on another thread.
+    #[must_use]
+    pub fn fork(&self) -> Self {
+        Self { remarks: self.remarks.as_ref().map(|_| Vec::new()), counts: Vec::new() }
+    }
+
+    /// Adds everything that a [fork](Self::fork) has collected.
+    pub fn join(&mut self, fork: Self) {
+        if let Some(remarks) = &mut self.remarks {
+            remarks.extend(fork.remarks.into_iter().flatten());
+        }
+        fork.counts.into_iter().for_each(|(event, amount)| self.add(event, amount));
+    }
+
     /// Whether remarks are collected, and so whether facts that only they need are worth keeping.
     pub fn wants_remarks(&self) -> bool {
         self.remarks.is_some()

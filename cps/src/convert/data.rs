@@ -9,7 +9,7 @@ use super::{Context, Converter};
 use crate::layout::{DataLayout, HEADER_LIMIT, RecordLayout, Variant};
 use crate::{
     Contents, ContinuationId, Key, Mutability, Operation, Record, Representation, Static, Test,
-    Transfer, Value,
+    Transfer, Value, position,
 };
 
 /// The offsets in an exception. Its tag is a record whose one field is the name.
@@ -122,6 +122,7 @@ impl Converter<'_> {
         let layout = self.layouts.datatype(datatype);
         let block = match layout.variants[constructor as usize] {
             Variant::Constant(value) => return value,
+            Variant::Transparent => return self.value(fields[0]),
             Variant::Block(block) => block,
         };
         if layout.blocks as usize > HEADER_LIMIT {
@@ -168,7 +169,8 @@ impl Converter<'_> {
             Type::Data(datatype, _) => {
                 let start = self.emitter.current();
                 let layout = self.layouts.datatype(datatype);
-                let transfer = self.switch_on_constructor(value, layout, arms, default, context);
+                let transfer =
+                    self.switch_on_constructor(scrutinee, layout, arms, default, context);
                 self.emitter.resume(start);
                 transfer
             }
@@ -189,12 +191,13 @@ impl Converter<'_> {
     /// Tells immediates from pointers if there are both, and then one of either from the others.
     fn switch_on_constructor(
         &mut self,
-        value: Value,
+        scrutinee: Atom,
         layout: &DataLayout,
         arms: &[Arm],
         default: Option<ContinuationId>,
         context: Context,
     ) -> Transfer {
+        let value = self.value(scrutinee);
         let (mut constants, mut blocks) = (Cases::new(), Cases::new());
         for arm in arms {
             let Pattern::Constructor(constructor) = arm.pattern else {
@@ -203,6 +206,10 @@ impl Converter<'_> {
             let label = self.later(arm.body, context);
             match layout.variants[constructor as usize] {
                 Variant::Constant(constant) => constants.push((bits(constant), label)),
+                Variant::Transparent => {
+                    blocks.push((0, label));
+                    self.meanings[position(arm.fields[0])] = self.meaning(scrutinee);
+                }
                 Variant::Block(block) => {
                     blocks.push((i64::from(block), label));
                     self.emitter.resume(label);

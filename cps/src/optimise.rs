@@ -1,0 +1,64 @@
+//! The optimiser: passes on closed functions, and what they share.
+//!
+//! It runs after closure conversion, where a closure is a record like any other and no function can
+//! see another's variables. So a pass works on one function at a time, and on all of them at once.
+//! A pass that changes a function [shrinks](simplify::shrink) it afterwards, which lets each rewrite
+//! be as plain as it can: none bothers to avoid a dead statement or a redundant parameter.
+//!
+//! No pass runs an operation on a path that did not run it before. Types are gone, so nothing but
+//! its position says that a load is safe.
+
+mod cells;
+mod fold;
+mod memory;
+mod peel;
+mod ranges;
+mod redundancy;
+mod region;
+mod simplify;
+mod sink;
+mod substitution;
+mod thread;
+mod unbox;
+
+use flint_ir::{Diagnostic, Report};
+use la_arena::Arena;
+use rayon::prelude::*;
+
+pub use self::cells::Cells;
+pub use self::peel::Peel;
+pub use self::ranges::Ranges;
+pub use self::redundancy::Redundancy;
+pub use self::simplify::Simplify;
+pub use self::sink::Sink;
+pub use self::thread::Thread;
+pub use self::unbox::Unbox;
+use crate::{Function, Program, Static};
+
+/// What a pass on one function may know about the rest of the program.
+#[derive(Clone, Copy)]
+struct Surroundings<'a> {
+    statics: &'a Arena<Static>,
+    rounding_varies: bool,
+}
+
+/// Runs `work` on every function. Reports are joined in the order of the functions, so they do not
+/// depend on the number of threads.
+fn each_function(
+    pass: &str,
+    program: &mut Program,
+    report: &mut Report,
+    work: impl Fn(&mut Function, Surroundings<'_>, &mut Report) + Sync,
+) -> Result<(), Diagnostic> {
+    program.require_closed(pass)?;
+    let surroundings =
+        Surroundings { statics: &program.statics, rounding_varies: program.rounding_varies };
+    let functions: Vec<_> = program.functions.values_mut().collect();
+    let add = |mut part, function| {
+        work(function, surroundings, &mut part);
+        part
+    };
+    let parts: Vec<Report> = functions.into_par_iter().fold(|| report.fork(), add).collect();
+    parts.into_iter().for_each(|part| report.join(part));
+    Ok(())
+}

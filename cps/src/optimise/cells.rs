@@ -1,0 +1,254 @@
+//! Turns refs that never leave their function into variables.
+//!
+//! ```text
+//! before                                   after
+//!     r = allocate mutable {0: 0}              jump k1(0)
+//!     jump k1                              k1(r): if r < n then k2 else k3
+//! k1: i = load [r]                         k2: j = add(r, 1)
+//!     if i < n then k2 else k3                 jump k1(j)
+//! k2: j = add(i, 1)
+//!     store [r], j
+//!     jump k1
+//! ```
+//!
+//! A ref qualifies if it is only loaded from and stored to. By now loops and local helpers are
+//! continuations, so that covers a `while` loop's counters. A handler is a continuation like any
+//! other, and sees the value that the ref had at the call that raised.
+//!
+//! Each join at which a ref's contents are live gets a parameter for them. That takes time in
+//! proportion to the live ranges, as register allocation does.
+
+use std::mem::{replace, take};
+
+use flint_ir::{Diagnostic, Pass, Report};
+
+use super::each_function;
+use super::simplify::shrink;
+use super::substitution::Substitution;
+use crate::flow::{Dominators, Predecessors};
+use crate::graph::Lists;
+use crate::{
+    Address, ContinuationId, Declaration, Function, Mutability, Operation, Program, Representation,
+    Statement, Transfer, Value, Variable, position,
+};
+
+/// Keeps the contents of refs that never escape in variables.
+#[derive(Clone, Copy, Debug)]
+pub struct Cells;
+
+impl Pass<Program> for Cells {
+    fn name(&self) -> &'static str {
+        "cells"
+    }
+
+    fn description(&self) -> &'static str {
+        "keep the contents of refs that never escape in variables"
+    }
+
+    fn run(&self, program: &mut Program, report: &mut Report) -> Result<(), Diagnostic> {
+        each_function(self.name(), program, report, |function, surroundings, report| {
+            // A ref that only another ref holds is free once that one is.
+            for round in 0..ROUNDS {
+                let cells = Locals::new(function);
+                let is_last = cells.kept().next().is_none() || round + 1 == ROUNDS;
+                cells.explain(function, is_last, report);
+                if cells.kept().next().is_some() {
+                    promote(function, &cells);
+                    shrink(function, surroundings);
+                }
+                if is_last {
+                    break;
+                }
+            }
+        })
+    }
+}
+
+const ROUNDS: usize = 3;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Verdict {
+    NoRef,
+    Escapes,
+    Local(Representation),
+}
+
+/// The verdict on each variable. It is empty if the function allocates no ref.
+struct Locals(Vec<Verdict>);
+
+impl Locals {
+    fn new(function: &Function) -> Self {
+        let mut verdicts = Vec::new();
+        for continuation in function.continuations.values() {
+            for Statement { result, operation } in &continuation.statements {
+                if let (Some(cell), Some(contents)) = (result, initial_contents(operation)) {
+                    verdicts.resize(function.variables.len(), Verdict::NoRef);
+                    verdicts[position(*cell)] = Verdict::Local(function.representation(contents));
+                }
+            }
+        }
+        let mut locals = Self(verdicts);
+        if !locals.0.is_empty() {
+            for continuation in function.continuations.values() {
+                continuation.statements.iter().for_each(|it| locals.statement(function, it));
+                continuation.transfer.for_each_operand(|value| locals.escape(value));
+            }
+        }
+        locals
+    }
+
+    fn statement(&mut self, function: &Function, Statement { result, operation }: &Statement) {
+        let (address, contents) = match (operation, result) {
+            (&Operation::Load { address, .. }, &Some(result)) => (address, result.into()),
+            (&Operation::Store { address, value, .. }, _) => {
+                self.escape(value);
+                (address, value)
+            }
+            _ => return operation.for_each_operand(|value| self.escape(value)),
+        };
+        let fits = Verdict::Local(function.representation(contents));
+        if let Some(cell) = self.cell(address.base)
+            && (address != Address::field(address.base, 0) || self.0[position(cell)] != fits)
+        {
+            self.escape(address.base);
+        }
+    }
+
+    fn escape(&mut self, value: Value) {
+        if let Some(cell) = self.cell(value) {
+            self.0[position(cell)] = Verdict::Escapes;
+        }
+    }
+
+    fn cell(&self, value: Value) -> Option<Variable> {
+        value.variable().filter(|&cell| matches!(self.0[position(cell)], Verdict::Local(_)))
+    }
+
+    fn kept(&self) -> impl Iterator<Item = (Variable, Representation)> {
+        self.0.iter().enumerate().filter_map(|(cell, verdict)| match verdict {
+            &Verdict::Local(contents) => Some((crate::id(cell), contents)),
+            _ => None,
+        })
+    }
+
+    /// What a statement does to a ref that becomes a variable.
+    fn access(&self, Statement { result, operation }: &Statement) -> Option<(Variable, Access)> {
+        match *operation {
+            Operation::Load { address, .. } => {
+                Some((self.cell(address.base)?, Access::Read((*result)?)))
+            }
+            Operation::Store { address, value, .. } => {
+                Some((self.cell(address.base)?, Access::Write(value)))
+            }
+            _ => Some((self.cell((*result)?.into())?, Access::Write(initial_contents(operation)?))),
+        }
+    }
+
+    fn explain(&self, function: &Function, is_last: bool, report: &mut Report) {
+        for (verdict, declaration) in self.0.iter().zip(function.variables.values()) {
+            let outcome = match verdict {
+                Verdict::Local(_) => {
+                    report.count("refs made variables");
+                    "becomes a variable: it never leaves its function"
+                }
+                Verdict::Escapes if is_last => "stays in the heap: it is passed on or stored",
+                _ => continue,
+            };
+            if let Some(name) = declaration.name {
+                report.remark(declaration.span, || format!("`{name}` {outcome}"));
+            }
+        }
+    }
+}
+
+enum Access {
+    Read(Variable),
+    Write(Value),
+}
+
+fn initial_contents(operation: &Operation) -> Option<Value> {
+    match operation {
+        Operation::Allocate { record, pointer_tag: 0 }
+            if record.mutability == Mutability::Mutable && record.fields.len() == 1 =>
+        {
+            record.field_at(0)
+        }
+        _ => None,
+    }
+}
+
+fn promote(function: &mut Function, cells: &Locals) {
+    let predecessors = Predecessors::new(function);
+    let dominators = Dominators::new(&predecessors);
+    let parameters = place_parameters(function, cells, &predecessors);
+    let mut substitution = Substitution::new(function);
+    // For each ref, the values that it was given on the way here, and some on other ways.
+    let mut writes: Vec<Vec<(ContinuationId, Value)>> = vec![Vec::new(); cells.0.len()];
+    let latest = |writes: &mut Vec<(ContinuationId, Value)>, label| {
+        while writes.pop_if(|&mut (place, _)| !dominators.dominates(place, label)).is_some() {}
+        writes.last().expect("a ref is made before it is read").1
+    };
+    for label in dominators.preorder() {
+        for &(cell, parameter) in parameters.of(position(label)) {
+            function[label].parameters.push(parameter);
+            writes[position(cell)].push((label, parameter.into()));
+        }
+        let mut statements = take(&mut function[label].statements);
+        statements.retain(|statement| {
+            let Some((cell, access)) = cells.access(statement) else { return true };
+            let writes = &mut writes[position(cell)];
+            match access {
+                Access::Read(result) => substitution.insert(result, latest(writes, label)),
+                Access::Write(value) => writes.push((label, value)),
+            }
+            false
+        });
+        function[label].statements = statements;
+        if let Transfer::Jump { target, arguments } = &mut function[label].transfer {
+            let passed = parameters.of(position(*target)).iter();
+            arguments.extend(passed.map(|&(cell, _)| latest(&mut writes[position(cell)], label)));
+        }
+    }
+    function.for_each_operand_mut(|value| substitution.apply(value));
+}
+
+/// For each join, the refs whose contents are live there, each with a new parameter.
+fn place_parameters(
+    function: &mut Function,
+    cells: &Locals,
+    predecessors: &Predecessors,
+) -> Lists<(Variable, Variable)> {
+    let mut accesses = Vec::new();
+    for (label, continuation) in function.continuations.iter() {
+        for (cell, access) in continuation.statements.iter().filter_map(|it| cells.access(it)) {
+            accesses.push((position(cell) as u32, (label, matches!(access, Access::Write(_)))));
+        }
+    }
+    let accesses = Lists::group(cells.0.len(), &accesses);
+    // Each holds the last ref that was found to be written in, or live into, the continuation.
+    let [mut written, mut live] = [(); 2].map(|()| vec![None; function.continuations.len()]);
+    let (mut parameters, mut pending) = (Vec::new(), Vec::new());
+    for (cell, contents) in cells.kept() {
+        for &(label, is_write) in accesses.of(position(cell)) {
+            if is_write {
+                written[position(label)] = Some(cell);
+            } else if written[position(label)] != Some(cell) {
+                pending.push(label);
+            }
+        }
+        while let Some(label) = pending.pop() {
+            if replace(&mut live[position(label)], Some(cell)) == Some(cell) {
+                continue;
+            }
+            if predecessors.of(label).len() > 1 {
+                let Declaration { name, span, .. } = function[cell];
+                let declaration = Declaration { name, span, ..Declaration::temporary(contents) };
+                let parameter = function.variables.alloc(declaration);
+                parameters.push((position(label) as u32, (cell, parameter)));
+            }
+            let sources = predecessors.of(label);
+            pending.extend(sources.filter(|&source| written[position(source)] != Some(cell)));
+        }
+    }
+    Lists::group(function.continuations.len(), &parameters)
+}

@@ -1,0 +1,259 @@
+//! Moves invariant work out of loops, by copying their first iteration.
+//!
+//! ```text
+//! before                                   after
+//!     jump k1(0)                               n = select [a]
+//! k1(i):                                       if 0 <u n then k1 else k9
+//!     n = select [a]                       k1: ..
+//!     if i <u n then k2 else k9                jump k2(1)
+//! k2: ..                                   k2(i): if i <u n then k3 else k9
+//!     jump k1(j)                           k3: ..
+//!                                              jump k2(j)
+//! ```
+//!
+//! Whatever the loop repeats is then redundant, and [`redundancy`](super::redundancy) removes it.
+//! Unlike hoisting, this needs no proof that an operation is safe to run early, so it serves as well
+//! for a load under a test, a bounds check, or arithmetic that may overflow.
+//!
+//! The price is a copy of the loop. So only small innermost loops are peeled, and only those that
+//! make no call, across which the values would not stay in registers anyway.
+
+use flint_ir::{Diagnostic, Pass, Report};
+use hashbrown::HashMap;
+
+use super::region::{self, Region};
+use super::simplify::shrink;
+use super::{Surroundings, each_function, memory, redundancy};
+use crate::flow::{Dominators, Loops, Predecessors};
+use crate::graph::Lists;
+use crate::{
+    ContinuationId, Function, Mutability, Operation, Program, Statement, Transfer, Value, position,
+};
+
+/// The most statements and transfers in a loop that is copied.
+const LARGEST: usize = 80;
+/// At least one in so many of them must be invariant.
+const SPARSEST: usize = 10;
+
+/// Copies the first iteration of small loops, so that the rest need not repeat invariant work.
+#[derive(Clone, Copy, Debug)]
+pub struct Peel;
+
+impl Pass<Program> for Peel {
+    fn name(&self) -> &'static str {
+        "peel"
+    }
+
+    fn description(&self) -> &'static str {
+        "move invariant work out of small loops by copying their first iteration"
+    }
+
+    fn run(&self, program: &mut Program, report: &mut Report) -> Result<(), Diagnostic> {
+        each_function(self.name(), program, report, |function, surroundings, report| {
+            if peel(function, surroundings, report) {
+                shrink(function, surroundings);
+                redundancy::remove(function, surroundings, report);
+            }
+        })
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Verdict {
+    Peel { invariant: usize },
+    TooLittle { invariant: usize, size: usize },
+    TooLarge { size: usize },
+    Calls,
+}
+
+fn peel(function: &mut Function, surroundings: Surroundings<'_>, report: &mut Report) -> bool {
+    let predecessors = Predecessors::new(function);
+    if !function.labels().any(|label| predecessors.is_loop_header(label)) {
+        return false;
+    }
+    let dominators = Dominators::new(&predecessors);
+    let mut analysis = Analysis {
+        function,
+        predecessors: &predecessors,
+        dominators: &dominators,
+        surroundings,
+        varies_in: vec![None; function.variables.len()],
+    };
+    let mut is_chosen = vec![false; function.continuations.len()];
+    let mut regions = Vec::new();
+    for members in innermost_loops(function, &Loops::new(&predecessors, &dominators)) {
+        let verdict = analysis.verdict(&members);
+        // Sealing cannot take a loop that starts at an exit of another.
+        let parent = dominators.parent(members[0]).expect("nothing leads to the entry");
+        if !is_chosen[position(parent)] {
+            explain(function, members[0], verdict, report);
+            if let Verdict::Peel { .. } = verdict {
+                members.iter().for_each(|&member| is_chosen[position(member)] = true);
+                regions.push(members);
+            }
+        }
+    }
+    if regions.is_empty() {
+        return false;
+    }
+    region::seal(function, &mut regions, &predecessors, &dominators);
+    let originals = function.continuations.len();
+    let mut entries = vec![None; originals];
+    for region in &regions {
+        entries[position(region[0])] = Some(copy(function, region));
+    }
+    // An edge into a loop may come from the copy of another, so these change once all are made.
+    let mut homes = vec![None; function.continuations.len()];
+    for region in &regions {
+        let first_copy = entries[position(region[0])].map_or(0, position);
+        let members = region.iter().map(|&member| position(member));
+        for member in members.chain(first_copy..first_copy + region.len()) {
+            homes[member] = Some(region[0]);
+        }
+    }
+    for label in function.labels() {
+        if let Transfer::Jump { target, .. } = &mut function[label].transfer
+            && homes[position(label)] != Some(*target)
+            && let Some(&Some(entry)) = entries.get(position(*target))
+        {
+            *target = entry;
+        }
+    }
+    true
+}
+
+fn innermost_loops(function: &Function, loops: &Loops) -> Vec<Region> {
+    let mut is_outer = vec![false; function.continuations.len()];
+    let mut members = Vec::new();
+    for label in function.labels() {
+        let Some(header) = loops.innermost(label) else { continue };
+        members.push((position(header) as u32, label));
+        if let Some(outer) = loops.outer(header) {
+            is_outer[position(outer)] = true;
+        }
+    }
+    let members = Lists::group(is_outer.len(), &members);
+    let innermost = (0..is_outer.len()).filter(|&it| !is_outer[it]).map(|it| members.of(it));
+    innermost.filter(|members| !members.is_empty()).map(Vec::from).collect()
+}
+
+struct Analysis<'a> {
+    function: &'a Function,
+    predecessors: &'a Predecessors,
+    dominators: &'a Dominators,
+    surroundings: Surroundings<'a>,
+    /// The header of the loop in which each variable may have another value each time round.
+    varies_in: Vec<Option<ContinuationId>>,
+}
+
+impl Analysis<'_> {
+    fn verdict(&mut self, members: &[ContinuationId]) -> Verdict {
+        let (function, header) = (self.function, members[0]);
+        let continuations = || members.iter().map(|&member| &function[member]);
+        let size = continuations().map(|it| it.statements.len() + 1).sum();
+        if continuations().any(|it| it.transfer.call().is_some()) {
+            return Verdict::Calls;
+        } else if size > LARGEST {
+            return Verdict::TooLarge { size };
+        }
+        let changed = continuations().fold(0, |all, it| all | memory::changed_in(function, it));
+        let mut invariant = 0;
+        let mut settled_result = None;
+        for &member in members {
+            // The copy's work is of use only if every way round the loop does it.
+            let mut latches = self.predecessors.of(header).filter(|&source| source >= header);
+            let always_runs = latches.all(|latch| self.dominators.dominates(member, latch));
+            if settled_result != Some(member) {
+                let parameters = function[member].parameters.iter();
+                parameters.for_each(|&it| self.varies_in[position(it)] = Some(header));
+            }
+            for statement in &function[member].statements {
+                let mut is_invariant = always_runs && self.is_repeatable(statement, changed);
+                statement.operation.for_each_operand(|it| is_invariant &= !self.varies(it, header));
+                invariant += usize::from(is_invariant);
+                if let Some(result) = statement.result.filter(|_| !is_invariant) {
+                    self.varies_in[position(result)] = Some(header);
+                }
+            }
+            let transfer = &function[member].transfer;
+            let mut is_invariant = always_runs && !matches!(transfer, Transfer::Jump { .. });
+            transfer.for_each_operand(|it| is_invariant &= !self.varies(it, header));
+            let mut ways_on = 0;
+            transfer.for_each_successor(|it| ways_on += usize::from(members.contains(&it)));
+            if is_invariant && ways_on == 1 {
+                invariant += 1;
+                if let &Transfer::Checked { next, .. } = transfer {
+                    settled_result = Some(next);
+                }
+            }
+        }
+        match invariant {
+            0 | 1 => Verdict::TooLittle { invariant, size },
+            _ if invariant * SPARSEST < size => Verdict::TooLittle { invariant, size },
+            _ => Verdict::Peel { invariant },
+        }
+    }
+
+    fn varies(&self, value: Value, header: ContinuationId) -> bool {
+        value.variable().is_some_and(|it| self.varies_in[position(it)] == Some(header))
+    }
+
+    fn is_repeatable(&self, statement: &Statement, changed: memory::Classes) -> bool {
+        match (&statement.operation, statement.result) {
+            (Operation::Allocate { .. }, _) | (_, None) => false,
+            (&Operation::Load { address, mutability: Mutability::Mutable }, Some(result)) => {
+                let held = self.function[result].representation;
+                changed >> memory::class(self.function, address, held) & 1 == 0
+            }
+            (operation, _) => operation.effects().is_repeatable(self.surroundings.rounding_varies),
+        }
+    }
+}
+
+/// Copies a sealed loop into consecutive continuations, and returns the first. The copy's closing
+/// edges lead to the original.
+fn copy(function: &mut Function, region: &Region) -> ContinuationId {
+    let (mut labels, mut variables) = (HashMap::new(), HashMap::new());
+    for &member in region {
+        let mut copy = function[member].clone();
+        let results = copy.statements.iter_mut().filter_map(|statement| statement.result.as_mut());
+        for variable in copy.parameters.iter_mut().chain(results) {
+            let new = function.copy(*variable);
+            variables.insert(Value::from(std::mem::replace(variable, new)), Value::from(new));
+        }
+        labels.insert(member, function.continuations.alloc(copy));
+    }
+    for member in region {
+        let copy = &mut function[labels[member]];
+        copy.for_each_operand_mut(|value| *value = *variables.get(value).unwrap_or(value));
+        copy.transfer.for_each_successor_mut(|target| {
+            if *target != region[0] {
+                *target = *labels.get(target).unwrap_or(target);
+            }
+        });
+    }
+    labels[&region[0]]
+}
+
+fn explain(function: &Function, header: ContinuationId, verdict: Verdict, report: &mut Report) {
+    if let Verdict::Peel { .. } = verdict {
+        report.count("loops peeled");
+    }
+    let mut parameters = function[header].parameters.iter().map(|&it| function[it]);
+    let Some((name, span)) = parameters.find_map(|it| Some((it.name?, it.span))) else { return };
+    report.remark(span, || {
+        let outcome = match verdict {
+            Verdict::Peel { invariant } => {
+                format!("is peeled: {invariant} operations are invariant")
+            }
+            Verdict::TooLittle { invariant, size } => {
+                format!("is not peeled: only {invariant} of its {size} operations would go")
+            }
+            Verdict::TooLarge { size } => {
+                format!("is not peeled: it has {size} operations, and the limit is {LARGEST}")
+            }
+            Verdict::Calls => "is not peeled: it makes a call".to_owned(),
+        };
+        format!("the loop over `{name}` {outcome}")
+    });
+}

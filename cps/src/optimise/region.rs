@@ -1,0 +1,150 @@
+//! Prepares parts of a function for being copied.
+//!
+//! A copy of a continuation binds new variables, so code after it can no longer name the old ones.
+//! *Sealing* a region makes it hand over, as arguments, whatever later code needs:
+//!
+//! ```text
+//! before                               after
+//! k1(x): if x < 0 then k2 else k3      k1(x):  if x < 0 then k4 else k5
+//! k2:    .. x ..                       k4:     jump k2(x)
+//! k3:    ..                            k5:     jump k3
+//!                                      k2(x'): .. x' ..
+//! ```
+//!
+//! The *exits* of a region are the continuations outside it whose immediate dominator is inside.
+//! Every outside use of one of its variables lies under exactly one exit, and so does the source of
+//! every outside edge into an exit. So the exits are the only places that need parameters, and no
+//! dominance frontier is called for.
+
+use std::collections::VecDeque;
+use std::mem::take;
+
+use hashbrown::HashMap;
+
+use crate::flow::{Dominators, Predecessors};
+use crate::{ContinuationId, Function, Transfer, Value, Variable, Variables, position};
+
+/// The continuations of a region. The first dominates the rest, by way of the region alone.
+pub(super) type Region = Vec<ContinuationId>;
+
+/// Afterwards only a region uses its variables, and only jumps leave it, bare exits aside. Regions
+/// gain the continuations that this takes. None may start at an exit of another.
+pub(super) fn seal(
+    function: &mut Function,
+    regions: &mut [Region],
+    predecessors: &Predecessors,
+    dominators: &Dominators,
+) {
+    let labels = function.labels();
+    let mut sealer = Sealer {
+        region_of: vec![None; function.continuations.len()],
+        homes: vec![None; function.variables.len()],
+        exits: vec![Vec::new(); regions.len()],
+        versions: HashMap::new(),
+        unpassed: VecDeque::new(),
+        dominators,
+        function,
+    };
+    for (region, number) in regions.iter().zip(0..) {
+        for &member in region {
+            sealer.region_of[position(member)] = Some(number);
+            sealer.function[member].bound().for_each(|v| sealer.homes[position(v)] = Some(number));
+        }
+    }
+    let stubs = sealer.find_exits(regions);
+    for label in labels {
+        let mut statements = take(&mut sealer.function[label].statements);
+        let mut transfer = take(&mut sealer.function[label].transfer);
+        let mut rename = |value: &mut Value| *value = sealer.version(*value, label);
+        statements.iter_mut().for_each(|s| s.operation.for_each_operand_mut(&mut rename));
+        transfer.for_each_operand_mut(rename);
+        sealer.function[label].statements = statements;
+        sealer.function[label].transfer = transfer;
+    }
+    while let Some((exit, variable)) = sealer.unpassed.pop_front() {
+        if let Some(&stub) = stubs.get(&exit) {
+            sealer.function[stub].arguments_mut().push(variable.into());
+            continue;
+        }
+        for source in predecessors.of(exit) {
+            let argument = sealer.version(variable.into(), source);
+            sealer.function[source].arguments_mut().push(argument);
+        }
+    }
+}
+
+struct Sealer<'a> {
+    function: &'a mut Function,
+    dominators: &'a Dominators,
+    region_of: Vec<Option<u32>>,
+    /// The region that binds each variable.
+    homes: Vec<Option<u32>>,
+    /// For each region, in the order of their ranks.
+    exits: Vec<Vec<ContinuationId>>,
+    versions: HashMap<(ContinuationId, Variable), Variable>,
+    /// The new parameters that have no arguments yet, oldest first.
+    unpassed: VecDeque<(ContinuationId, Variable)>,
+}
+
+impl Sealer<'_> {
+    /// Returns the continuation that now stands before each exit that no jump led to.
+    fn find_exits(&mut self, regions: &mut [Region]) -> HashMap<ContinuationId, ContinuationId> {
+        for label in self.dominators.preorder() {
+            let parent = self.dominators.parent(label);
+            if let Some(region) = parent.and_then(|parent| self.region_of[position(parent)])
+                && self.region_of[position(label)].is_none()
+            {
+                self.exits[region as usize].push(label);
+            }
+        }
+        let mut stubs = HashMap::new();
+        for region in regions {
+            for member in region.clone() {
+                let mut transfer = take(&mut self.function[member].transfer);
+                if !matches!(transfer, Transfer::Jump { .. }) {
+                    transfer.for_each_successor_mut(|target| {
+                        let is_outside = self.region_of[position(*target)].is_none();
+                        if is_outside && !self.function[*target].is_bare_exit() {
+                            let stub = self.function.stub_before(*target);
+                            stubs.insert(*target, stub);
+                            region.push(stub);
+                            *target = stub;
+                        }
+                    });
+                }
+                self.function[member].transfer = transfer;
+            }
+        }
+        stubs
+    }
+
+    /// What `value` is called in the continuation `user`.
+    fn version(&mut self, value: Value, user: ContinuationId) -> Value {
+        let Value::Variable(variable) = value else { return value };
+        let home = self.homes[position(variable)];
+        let Some(region) = home.filter(|_| home != self.region_of[position(user)]) else {
+            return value;
+        };
+        let (exits, rank) = (&self.exits[region as usize], self.dominators.rank(user));
+        let exit = exits[exits.partition_point(|&exit| self.dominators.rank(exit) <= rank) - 1];
+        Value::Variable(*self.versions.entry((exit, variable)).or_insert_with(|| {
+            let parameter = self.function.copy(variable);
+            self.function[exit].parameters.push(parameter);
+            self.unpassed.push_back((exit, variable));
+            parameter
+        }))
+    }
+}
+
+impl Function {
+    /// A new continuation that passes whatever it receives on to `target`.
+    pub(super) fn stub_before(&mut self, target: ContinuationId) -> ContinuationId {
+        let originals = self[target].parameters.clone();
+        let parameters: Variables = originals.iter().map(|&original| self.copy(original)).collect();
+        let stub = self.continuation(&parameters);
+        let arguments = parameters.iter().map(|&parameter| parameter.into()).collect();
+        self[stub].transfer = Transfer::Jump { target, arguments };
+        self[stub].cold = self[target].cold;
+        stub
+    }
+}

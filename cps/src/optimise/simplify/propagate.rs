@@ -1,0 +1,120 @@
+//! The forward step: parameters that always get one value, and whatever folds.
+
+use crate::flow::Predecessors;
+use crate::optimise::Surroundings;
+use crate::optimise::fold::{Definitions, Folder};
+use crate::optimise::substitution::Substitution;
+use crate::{ContinuationId, Function, Transfer, Value, position};
+
+/// A sweep settles one level of nested loops, so this is the depth that one round sees through.
+const SWEEPS: usize = 8;
+
+/// Replaces the uses of variables, and leaves their bindings dead. Returns whether an edge was cut.
+pub(super) fn propagate(function: &mut Function, surroundings: Surroundings<'_>) -> bool {
+    let mut propagation = Propagation {
+        predecessors: Predecessors::new(function),
+        definitions: Definitions::new(function),
+        substitution: Substitution::new(function),
+        reached: vec![true; function.continuations.len()],
+        function,
+        surroundings,
+    };
+    propagation.loop_parameters();
+    propagation.walk()
+}
+
+struct Propagation<'a> {
+    function: &'a mut Function,
+    surroundings: Surroundings<'a>,
+    predecessors: Predecessors,
+    definitions: Definitions,
+    substitution: Substitution,
+    /// False only for a continuation that the walk has passed, and found no way into.
+    reached: Vec<bool>,
+}
+
+impl Propagation<'_> {
+    /// A value that goes round a loop unchanged may pass several joins on the way, which come after
+    /// the loop's header. So these are found before the walk.
+    fn loop_parameters(&mut self) {
+        let has_loop = self.function.labels().any(|label| self.predecessors.is_loop_header(label));
+        for _ in 0..if has_loop { SWEEPS } else { 0 } {
+            let labels = self.function.labels().chain(self.function.labels().rev());
+            if !labels.fold(false, |found, label| self.parameters(label) | found) {
+                break;
+            }
+        }
+    }
+
+    /// Replaces each parameter that only ever receives itself or one other value.
+    fn parameters(&mut self, label: ContinuationId) -> bool {
+        let (function, mut found) = (&*self.function, false);
+        'parameters: for (index, &parameter) in function[label].parameters.iter().enumerate() {
+            if self.substitution.replaces(parameter) {
+                continue;
+            }
+            let mut only = None;
+            for source in self.predecessors.of(label).filter(|&from| self.reached[position(from)]) {
+                let Transfer::Jump { target, arguments } = &function[source].transfer else {
+                    return false;
+                };
+                if *target != label {
+                    continue;
+                }
+                let argument = self.substitution.resolve(arguments[index]);
+                if argument != Value::from(parameter) && *only.get_or_insert(argument) != argument {
+                    continue 'parameters;
+                }
+            }
+            if let Some(value) = only {
+                self.substitution.insert(parameter, value);
+                found = true;
+            }
+        }
+        found
+    }
+
+    fn walk(&mut self) -> bool {
+        let mut entered = vec![false; self.function.continuations.len()];
+        let mut is_cut = false;
+        for label in self.function.labels() {
+            // A loop with several entries may be entered only from a later continuation.
+            let may_run = label == Function::ENTRY || self.predecessors.is_loop_header(label);
+            if !(entered[position(label)] || may_run) {
+                self.reached[position(label)] = false;
+                continue;
+            }
+            self.parameters(label);
+            (0..self.function[label].statements.len()).for_each(|at| self.statement(label, at));
+            let transfer = &mut self.function[label].transfer;
+            transfer.for_each_operand_mut(|value| self.substitution.apply(value));
+            if let Some(folded) = self.folder().transfer(&self.function[label].transfer) {
+                self.function[label].transfer = folded;
+                is_cut = true;
+            }
+            let transfer = &self.function[label].transfer;
+            transfer.for_each_successor(|target| entered[position(target)] = true);
+        }
+        is_cut
+    }
+
+    fn statement(&mut self, label: ContinuationId, index: usize) {
+        let statement = &mut self.function[label].statements[index];
+        statement.operation.for_each_operand_mut(|value| self.substitution.apply(value));
+        let Some(result) = statement.result else { return };
+        let held = self.function[result].representation;
+        let operation = &self.function[label].statements[index].operation;
+        if let Some(operation) = self.folder().operation(operation, held) {
+            self.function[label].statements[index].operation = operation;
+        }
+        let operation = &self.function[label].statements[index].operation;
+        if let Some(value) = self.folder().value(operation, held) {
+            self.substitution.insert(result, value);
+        }
+    }
+
+    fn folder(&self) -> Folder<'_> {
+        let Self { function, definitions, surroundings, .. } = self;
+        Folder { function, definitions, surroundings: *surroundings }
+    }
+}

@@ -1,0 +1,303 @@
+//! Passes a record to a continuation as its fields.
+//!
+//! ```text
+//! before                                   after
+//!     p = allocate {0: 0, 8: 1}                jump k1(0, 1)
+//!     jump k1(p)                           k1(a, b):
+//! k1(pair):                                    c = add(a, b)
+//!     a = select [pair]                        jump k1(b, c)
+//!     b = select [pair + 8]
+//!     c = add(a, b)
+//!     q = allocate {0: b, 8: c}
+//!     jump k1(q)
+//! ```
+//!
+//! Parameters that are passed to each other form a *web*, which is unboxed as a whole. Every record
+//! that enters it must have one layout. The join then builds the record again, and if that is only
+//! ever taken apart, shrinking removes it along with those that were passed.
+//!
+//! Unboxing must not add allocation. So a record that is needed whole keeps its box, unless that is
+//! only on the way out of the loop that rebuilds it, where sinking will move the allocation.
+
+use std::mem::take;
+
+use flint_ir::{Diagnostic, Pass, Report};
+
+use super::fold::{Definitions, Folder};
+use super::simplify::shrink;
+use super::{Surroundings, each_function};
+use crate::flow::{Dominators, Loops, Predecessors};
+use crate::{
+    Address, ContinuationId, Function, Mutability, Operation, Program, Record, Representation,
+    Statement, Test, Transfer, Value, Values, Variable, position,
+};
+
+/// A round takes off one layer of nested records.
+const ROUNDS: usize = 3;
+/// More fields than this would not stay in registers.
+const WIDEST: usize = 8;
+
+/// Passes records to continuations as their fields.
+#[derive(Clone, Copy, Debug)]
+pub struct Unbox;
+
+impl Pass<Program> for Unbox {
+    fn name(&self) -> &'static str {
+        "unbox"
+    }
+
+    fn description(&self) -> &'static str {
+        "pass records to continuations as their fields"
+    }
+
+    fn run(&self, program: &mut Program, report: &mut Report) -> Result<(), Diagnostic> {
+        each_function(self.name(), program, report, |function, surroundings, report| {
+            for _ in 0..ROUNDS {
+                let unboxed = decide(function, surroundings, report);
+                if unboxed.is_empty() {
+                    break;
+                }
+                unbox(function, &unboxed);
+                shrink(function, surroundings);
+            }
+        })
+    }
+}
+
+/// A record that enters a web, whose layout stands for that of all the others.
+#[derive(Clone)]
+struct Pattern {
+    record: Record,
+    pointer_tag: u8,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Web<'a> {
+    layout: Option<(&'a Record, u8)>,
+    /// Whether some record is allocated just to be passed here, which is the gain.
+    saves: bool,
+    is_spoiled: bool,
+    is_needed_whole: bool,
+}
+
+/// The parameters to unbox, in the order of the continuations and of their parameters.
+fn decide(
+    function: &Function,
+    surroundings: Surroundings<'_>,
+    report: &mut Report,
+) -> Vec<(ContinuationId, Variable, Pattern)> {
+    let is_traced = |value: &Value| function.representation(*value) == Representation::Traced;
+    let allocates = |it: &Statement| matches!(it.operation, Operation::Allocate { .. });
+    let continuations = || function.continuations.values();
+    if !(continuations().any(|block| block.arguments().iter().any(is_traced))
+        && continuations().any(|block| block.statements.iter().any(allocates)))
+    {
+        return Vec::new();
+    }
+    let folder = Folder { function, definitions: &Definitions::new(function), surroundings };
+    let mut webs = Webs::new(function);
+    for (parameter, argument) in passed(function) {
+        webs.enter(folder, parameter, argument);
+    }
+    if !webs.webs.iter().any(|web| web.saves && !web.is_spoiled) {
+        return Vec::new();
+    }
+    webs.find_whole_uses(function);
+    let mut unboxed = Vec::new();
+    for (label, continuation) in function.continuations.iter() {
+        for &parameter in &continuation.parameters {
+            let web = *webs.of(parameter);
+            let Web { layout: Some((record, pointer_tag)), saves: true, is_spoiled: false, .. } =
+                web
+            else {
+                continue;
+            };
+            if let Some(name) = function[parameter].name {
+                report.remark(function[parameter].span, || match web.is_needed_whole {
+                    true => format!("`{name}` keeps its box: it is needed whole"),
+                    false => format!("`{name}` is passed as its fields: {}", record.fields.len()),
+                });
+            }
+            if !web.is_needed_whole {
+                report.count("parameters unboxed");
+                unboxed.push((label, parameter, Pattern { record: record.clone(), pointer_tag }));
+            }
+        }
+    }
+    unboxed
+}
+
+/// Each argument of each jump, after its parameter.
+fn passed(function: &Function) -> impl Iterator<Item = (Variable, Value)> {
+    let jumps = function.continuations.values().filter_map(|block| match &block.transfer {
+        Transfer::Jump { target, arguments } => Some((&function[*target].parameters, arguments)),
+        _ => None,
+    });
+    jumps.flat_map(|(parameters, values)| parameters.iter().copied().zip(values.iter().copied()))
+}
+
+struct Webs<'a> {
+    /// The join that binds each variable that is in a web.
+    joins: Vec<Option<ContinuationId>>,
+    /// A union-find forest over variables. Each web is stored at its root.
+    parents: Vec<Variable>,
+    webs: Vec<Web<'a>>,
+}
+
+impl<'a> Webs<'a> {
+    fn new(function: &Function) -> Self {
+        let count = function.variables.len();
+        let mut webs = Self {
+            joins: vec![None; count],
+            parents: (0..count).map(crate::id).collect(),
+            webs: vec![Web::default(); count],
+        };
+        for continuation in function.continuations.values() {
+            if let Transfer::Jump { target, .. } = continuation.transfer {
+                function[target]
+                    .parameters
+                    .iter()
+                    .for_each(|&p| webs.joins[position(p)] = Some(target));
+            }
+        }
+        for (parameter, argument) in passed(function) {
+            if let Some(member) = webs.member(argument) {
+                let roots = [parameter, member].map(|variable| webs.root(variable));
+                webs.parents[position(roots[0].max(roots[1]))] = roots[0].min(roots[1]);
+            }
+        }
+        webs
+    }
+
+    fn member(&self, value: Value) -> Option<Variable> {
+        value.variable().filter(|&variable| self.joins[position(variable)].is_some())
+    }
+
+    fn root(&mut self, mut variable: Variable) -> Variable {
+        while self.parents[position(variable)] != variable {
+            let parent = self.parents[position(variable)];
+            self.parents[position(variable)] = self.parents[position(parent)];
+            variable = parent;
+        }
+        variable
+    }
+
+    fn of(&mut self, variable: Variable) -> &mut Web<'a> {
+        let root = self.root(variable);
+        &mut self.webs[position(root)]
+    }
+
+    fn enter(&mut self, folder: Folder<'a>, parameter: Variable, argument: Value) {
+        if self.member(argument).is_some() {
+            return;
+        }
+        let (function, web) = (folder.function, self.of(parameter));
+        let Some((record, pointer_tag)) = folder.record(argument) else {
+            // Any value of a type with one layout can be taken apart on the way in.
+            let is_product = |variable: Variable| function[variable].product;
+            web.is_spoiled |=
+                !(argument.variable().is_some_and(is_product) && is_product(parameter));
+            return;
+        };
+        let layout = |(record, pointer_tag): (&'a Record, u8)| {
+            let fields = record.fields.iter();
+            let fields = fields.map(|field| (field.offset, function.representation(field.value)));
+            ((record.tag, pointer_tag), fields)
+        };
+        let (tags, fields) = layout((record, pointer_tag));
+        let (first_tags, first_fields) = layout(*web.layout.get_or_insert((record, pointer_tag)));
+        web.saves |= !argument.is_constant();
+        web.is_spoiled |= record.mutability == Mutability::Mutable
+            || record.fields.len() > WIDEST
+            || matches!(record.fields[0].value, Value::Code(_))
+            || tags != first_tags
+            || !fields.eq(first_fields);
+    }
+
+    fn find_whole_uses(&mut self, function: &Function) {
+        let predecessors = Predecessors::new(function);
+        let loops = Loops::new(&predecessors, &Dominators::new(&predecessors));
+        for (label, continuation) in function.continuations.iter() {
+            let mut use_whole = |value: Value| {
+                if let Some(join) = value.variable().and_then(|it| self.joins[position(it)]) {
+                    let is_on_exit =
+                        loops.innermost(join).is_some_and(|it| !loops.contains(it, label));
+                    let member = self.member(value).expect("it has a join");
+                    self.of(member).is_needed_whole |= !is_on_exit;
+                }
+            };
+            for statement in &continuation.statements {
+                if !matches!(statement.operation, Operation::Load { .. }) {
+                    statement.operation.for_each_operand(&mut use_whole);
+                }
+            }
+            match continuation.transfer {
+                // These tests will fold.
+                Transfer::Jump { .. }
+                | Transfer::Switch { .. }
+                | Transfer::Branch { test: Test::IsImmediate(_), .. } => {}
+                ref transfer => transfer.for_each_operand(use_whole),
+            }
+        }
+    }
+}
+
+fn unbox(function: &mut Function, unboxed: &[(ContinuationId, Variable, Pattern)]) {
+    let predecessors = Predecessors::new(function);
+    for group in unboxed.chunk_by(|one, other| one.0 == other.0) {
+        let join = group[0].0;
+        let mut patterns = group.iter().peekable();
+        let old_parameters = take(&mut function[join].parameters);
+        let patterns: Vec<_> = (old_parameters.iter())
+            .map(|&parameter| Some(&patterns.next_if(|it| it.1 == parameter)?.2))
+            .collect();
+        for source in predecessors.of(join) {
+            let mut arguments = Values::new();
+            for (argument, pattern) in
+                take(function[source].arguments_mut()).into_iter().zip(&patterns)
+            {
+                match pattern {
+                    None => arguments.push(argument),
+                    Some(pattern) => {
+                        take_apart(function, source, argument, pattern, &mut arguments)
+                    }
+                }
+            }
+            *function[source].arguments_mut() = arguments;
+        }
+        let mut statements = Vec::new();
+        for (parameter, pattern) in old_parameters.into_iter().zip(patterns) {
+            let Some(Pattern { mut record, pointer_tag }) = pattern.cloned() else {
+                function[join].parameters.push(parameter);
+                continue;
+            };
+            for field in &mut record.fields {
+                let part = function.temporary(function.representation(field.value));
+                (function[part].name, function[part].span) =
+                    (function[parameter].name, function[parameter].span);
+                function[join].parameters.push(part);
+                field.value = part.into();
+            }
+            statements
+                .push(Statement::bind(parameter, Operation::Allocate { record, pointer_tag }));
+        }
+        function[join].statements.splice(..0, statements);
+    }
+}
+
+fn take_apart(
+    function: &mut Function,
+    label: ContinuationId,
+    whole: Value,
+    pattern: &Pattern,
+    parts: &mut Values,
+) {
+    for field in &pattern.record.fields {
+        let part = function.temporary(function.representation(field.value));
+        let address =
+            Address::field(whole, field.offset as i32 - 2 * i32::from(pattern.pointer_tag));
+        let load = Operation::Load { address, mutability: Mutability::Immutable };
+        function[label].statements.push(Statement::bind(part, load));
+        parts.push(part.into());
+    }
+}
