@@ -53,6 +53,7 @@ pub(crate) fn allocate(function: &Function, flow: &Flow) -> Allocation {
         used_at: vec![NEVER; function.value_count()],
         live: Vec::new(),
         clock: 0,
+        calls_ahead: 0,
         position: 0,
         reserved: Registers::NONE,
         exits: vec![Exit::default(); function.block_count()],
@@ -206,6 +207,8 @@ struct Allocator<'a> {
     live: Vec<Value>,
     /// The distance from the start of the block.
     clock: u64,
+    /// How many calls that change every register are still to come in the block.
+    calls_ahead: usize,
     /// How many instructions have been visited.
     position: u32,
     /// The registers that the innermost loop's back edge must fill.
@@ -220,6 +223,9 @@ impl Allocator<'_> {
     fn block(&mut self, block: Block) {
         let (function, liveness) = (self.function, self.liveness);
         self.clock = 0;
+        let body = function.instructions[function.body(block)].iter();
+        self.calls_ahead =
+            body.filter(|instruction| instruction.op.clobbers() == Registers::ALL).count();
         let parameters = function.parameters(block).map(|p| (p, liveness.parameter_use[p.index()]));
         for (value, distance) in parameters.chain(liveness.live_in[block.index()].iter().copied()) {
             self.set_next_use(value, distance);
@@ -256,6 +262,7 @@ impl Allocator<'_> {
 
         // The registers that the instruction changes, those that it names, and those it reads now.
         let mut changed = instruction.op.clobbers();
+        self.calls_ahead -= usize::from(changed == Registers::ALL);
         let (mut named, mut locked) = (Registers::NONE, Registers::NONE);
         for (place, operand) in instruction.operands().zip(operands) {
             if let Some(value) = operand.read() {
@@ -402,6 +409,9 @@ impl Allocator<'_> {
         forbidden: Registers,
     ) -> Register {
         let allowed = self.function.class(value).registers() & !forbidden;
+        if let Some(wish) = self.wish(value).filter(|&r| allowed.contains(r) && self.is_doomed(r)) {
+            self.evict(wish);
+        }
         let free = allowed & !self.state.occupied;
         let reads = &self.output.locations[instruction.operands()];
         let overwritable =
@@ -410,6 +420,14 @@ impl Allocator<'_> {
             });
         let choice = self.wish(value).into_iter().chain(overwritable).find(|&r| free.contains(r));
         choice.unwrap_or_else(|| self.claim(value, allowed))
+    }
+
+    /// Whether a register's value is not needed before a call takes the register anyway, so that
+    /// evicting it now costs nothing more.
+    fn is_doomed(&self, register: Register) -> bool {
+        self.state.occupied.contains(register)
+            && self.distance(self.state.values[register.index()]) >= CALL
+            && (self.calls_ahead > 0 || self.state.stored.contains(register))
     }
 
     /// A register among `allowed` for `value`, which is emptied if none is free.

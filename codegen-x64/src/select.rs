@@ -22,7 +22,9 @@ use flint_runtime::layout::{Entry, Header};
 
 use self::memory::Heap;
 use crate::data::Addresses;
-use crate::machine::{Block, Callee, Function, Kind, Op, Operand, Role, Source, Value, Width};
+use crate::machine::{
+    BinaryOp, Block, Callee, Function, Kind, Op, Operand, Role, Source, Value, Width,
+};
 use crate::register::RAX;
 
 /// Returns the machine function, and how many words of the overflow area it uses.
@@ -56,6 +58,13 @@ struct Label {
     follows_call: bool,
 }
 
+/// How a variable is used.
+#[derive(Clone, Copy)]
+struct Uses {
+    count: u32,
+    only_jumps: bool,
+}
+
 /// What is known about a machine value.
 #[derive(Clone, Copy)]
 struct Facts {
@@ -80,7 +89,7 @@ struct Selector<'a> {
     labels: Vec<Label>,
     /// What each variable has become. Changes of width that need no code share one value.
     variables: Vec<Option<Source>>,
-    uses: Vec<u32>,
+    uses: Vec<Uses>,
     facts: Vec<Facts>,
     heap: Heap,
     overflow_words: u32,
@@ -90,13 +99,19 @@ impl<'a> Selector<'a> {
     fn new(source: &'a cps::Function, addresses: &'a Addresses) -> Self {
         let label = Label { block: None, edges: 0, room: u32::MAX, follows_call: false };
         let mut labels = vec![label; source.continuations.len()];
-        let mut uses = vec![0; source.variables.len()];
+        let mut uses = vec![Uses { count: 0, only_jumps: true }; source.variables.len()];
         for (id, continuation) in source.continuations.iter() {
-            let mut count = |value: cps::Value| {
-                value.variable().into_iter().for_each(|variable| uses[position(variable)] += 1);
+            let mut count = |value: cps::Value, is_jump: bool| {
+                if let Some(uses) = value.variable().map(|variable| &mut uses[position(variable)]) {
+                    uses.count += 1;
+                    uses.only_jumps &= is_jump;
+                }
             };
-            continuation.statements.iter().for_each(|s| s.operation.for_each_operand(&mut count));
-            continuation.transfer.for_each_operand(count);
+            for statement in &continuation.statements {
+                statement.operation.for_each_operand(|value| count(value, false));
+            }
+            let is_jump = matches!(continuation.transfer, Transfer::Jump { .. });
+            continuation.transfer.for_each_operand(|value| count(value, is_jump));
             continuation.transfer.for_each_successor(|target| {
                 let label = &mut labels[position(target)];
                 label.edges += 1;
@@ -180,7 +195,11 @@ impl<'a> Selector<'a> {
                 let is_join = self.labels[position(target)].edges > 1;
                 let arguments: Sources = arguments
                     .iter()
-                    .map(|&value| if is_join { self.argument(value) } else { self.operand(value) })
+                    .map(
+                        |&value| {
+                            if is_join { self.late_argument(value) } else { self.operand(value) }
+                        },
+                    )
                     .collect();
                 if !is_join {
                     self.bind(target, arguments);
@@ -319,6 +338,22 @@ impl<'a> Selector<'a> {
         }
     }
 
+    /// An argument of a jump. A loop often steps its counter before the last use of the old one, and
+    /// would then need two registers and a move. So a step that only jumps use is taken here.
+    fn late_argument(&mut self, value: cps::Value) -> Source {
+        let is_only_passed = value.variable().is_some_and(|v| self.uses[position(v)].only_jumps);
+        match self.definition(self.operand(value)) {
+            Some((Op::Binary { op: BinaryOp::Add, width, checked: false }, &[old, step, _]))
+                if is_only_passed
+                    && matches!(step.source, Source::Constant(_))
+                    && width == self.width_of(value) =>
+            {
+                self.binary(BinaryOp::Add, width, old.source, step.source)
+            }
+            _ => self.argument(value),
+        }
+    }
+
     fn operand(&self, value: cps::Value) -> Source {
         match value {
             cps::Value::Variable(variable) => {
@@ -339,7 +374,7 @@ impl<'a> Selector<'a> {
     }
 
     fn is_used_once(&self, value: cps::Value) -> bool {
-        value.variable().is_some_and(|variable| self.uses[position(variable)] == 1)
+        value.variable().is_some_and(|variable| self.uses[position(variable)].count == 1)
     }
 
     /// Adds an instruction with one result, in any register.

@@ -196,7 +196,12 @@ impl Allocator<'_> {
     /// Gives each candidate a register: the one that it has, if it can.
     fn seat(&self, candidates: &[Candidate], class: Class, avoid: Registers, state: &mut State) {
         let mut standing = Candidates::new();
-        for candidate in candidates {
+        // A parameter that shares its register with a value from outside needs a copy in any case.
+        let (others, parameters) = (
+            candidates.iter().filter(|c| !c.is_parameter),
+            candidates.iter().filter(|c| c.is_parameter),
+        );
+        for candidate in others.chain(parameters) {
             match candidate.register.filter(|&r| !(state.occupied | avoid).contains(r)) {
                 Some(register) => state.put(register, candidate.value, candidate.stored),
                 None => standing.push(*candidate),
