@@ -411,7 +411,6 @@ impl Checker<'_> {
         };
         let (belongs, description) = match class {
             Class::Any => return Ok(()),
-            Class::Boxed => return self.meets(ty, Constraint::BOX),
             Class::Equality => {
                 return self.meets(ty, Constraint { equality: true, ..Constraint::ANY });
             }

@@ -16,8 +16,6 @@ use crate::{Effects, Name};
 pub enum Class {
     /// Every type.
     Any,
-    /// The types of kind `box`.
-    Boxed,
     /// The types that admit equality.
     Equality,
     /// The integers of every fixed width.
@@ -160,8 +158,9 @@ primitives! {
     /// Structural equality, as SML's `=`. It is generated for each type once cloning is over.
     Equal "equal" [Equality] (A, A) -> Bool;
     /// Whether two values are the same word. It is equality on refs, arrays, tags and datatypes
-    /// whose constructors have no fields. On other types, true implies that they are equal.
-    Same "same" [Boxed] (A, A) -> Bool;
+    /// whose constructors have no fields, and compares the bits of numbers. On other types, true
+    /// implies that they are equal.
+    Same "same" [Any] (A, A) -> Bool;
 
     /// The sum, wrapping.
     Add "add" [Integer] (A, A) -> A;
@@ -399,10 +398,17 @@ primitives! {
     /// What an `errno` means, in the words of `strerror`.
     SystemErrorMessage "sys.error_message" [] (Int) -> Text;
     /// A measure of the run so far. In nanoseconds: 0 the time since 1970, 1 a monotonic clock,
-    /// 2 user time, 3 system time, 4 the collector's time. In bytes: 5 all that was allocated.
+    /// 2 user time, 3 system time, 4 the collector's time. In bytes: 5 all that was allocated,
+    /// 6 what the last full collection kept, 7 the most that one kept. Then the number of 8 minor
+    /// and 9 full collections.
     SystemMeasure "sys.measure" [] (Int) -> Int: READS | WRITES;
     /// Runs a full collection.
     SystemCollect "sys.collect" [] (): WRITES;
+    /// `(report, on)`: turns on or off 0 the collector's messages, or 1 its summary.
+    SystemConfigure "sys.configure" [] (Int, Int): WRITES;
+    /// The bytes of all the objects that a value reaches, each counted once. The interpreter lays
+    /// nothing out, and gives zero.
+    SystemSize "sys.size" [Any] (A) -> Int: READS | WRITES;
 }
 
 /// The most elements that an array or a vector can have, so that a length fits a 32-bit `int`.

@@ -87,8 +87,6 @@ fn type_arguments_meet_their_constraints() {
           in: fn f(x: ref (forall['a] 'a)) -> () = ...
     <text>:1:5: `real` is not an integer type
           in: let x = add[real](1.0, 1.0)
-    <text>:1:5: `int` is not of kind `box`
-          in: let x = same[int](1, 1)
     <text>:1:5: `fn({int}) -> int` is not the type of a C function
           in: let x = foreign "f"[fn({int}) -> int](t)
     "#);

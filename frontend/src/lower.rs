@@ -44,12 +44,31 @@ use flint_ir::{
 use la_arena::ArenaMap;
 
 use self::known::Meaning;
+use self::liveness::Live;
 use self::types::Translation;
 use crate::typed::{self, ExceptionId, ExpressionId, Tree, VariableId};
 use crate::types::Types;
 
 /// Lowers a program. The only errors are limits, and a `_prim` or `_import` of the wrong type.
 pub(crate) fn lower(typed: &typed::Program, sources: &Sources) -> Result<Program, Vec<Diagnostic>> {
+    lower_live(typed, liveness::live_declarations(typed, sources), sources)
+}
+
+/// Lowers even the declarations that nothing uses, to check the whole Basis Library.
+#[cfg(test)]
+pub(crate) fn lower_all(
+    typed: &typed::Program,
+    sources: &Sources,
+) -> Result<Program, Vec<Diagnostic>> {
+    let live = Live { library: typed.library.iter().collect(), user: typed.user.iter().collect() };
+    lower_live(typed, live, sources)
+}
+
+fn lower_live(
+    typed: &typed::Program,
+    live: Live<'_>,
+    sources: &Sources,
+) -> Result<Program, Vec<Diagnostic>> {
     let mut program = Program::default();
     program.sources = sources.clone();
     let mut lowerer = Lowerer {
@@ -62,7 +81,7 @@ pub(crate) fn lower(typed: &typed::Program, sources: &Sources) -> Result<Program
         names: Placeholders::new(),
         errors: Vec::new(),
     };
-    let main = lowerer.main(typed, sources);
+    let main = lowerer.main(typed, live);
     let errors = lowerer.errors;
     program.main = main;
     if errors.is_empty() { Ok(program) } else { Err(errors) }
@@ -93,8 +112,7 @@ impl Placeholders {
 }
 
 impl Lowerer<'_> {
-    fn main(&mut self, program: &typed::Program, sources: &Sources) -> BodyId {
-        let live = liveness::live_declarations(program, sources);
+    fn main(&mut self, program: &typed::Program, live: Live<'_>) -> BodyId {
         self.builder.begin_body();
         live.library.into_iter().for_each(|declaration| self.declaration(declaration));
         let body = self.body(|lowerer| {

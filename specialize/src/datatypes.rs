@@ -20,8 +20,8 @@
 mod translation;
 
 use flint_ir::{
-    Arm, Atom, Binding, BodyId, Constant, Diagnostic, Operation, Pass, Pattern, Primitive, Program,
-    Report, Rewrite, Rewriter, Term, Type, TypeId, Variable, VariableMap,
+    Arm, Atom, Binding, BodyId, Diagnostic, Operation, Pass, Pattern, Primitive, Program, Report,
+    Rewrite, Rewriter, Term, Type, TypeId, Variable, VariableMap,
 };
 
 use self::translation::{Representation, Translation};
@@ -144,18 +144,10 @@ impl Retyping {
     }
 }
 
-/// `same` is for boxes. Where one has become a number, it means equality; and since it may always
-/// answer false on a real, it does.
-fn compare_numbers(rewriter: &mut Rewriter, test: &mut Operation) {
-    if test.primitive != Primitive::Same {
-        return;
-    }
-    match rewriter.program.types[rewriter.program.types[test.types][0]] {
-        Type::Int(_) => test.primitive = Primitive::IntEqual,
-        Type::Real(_) => {
-            let different = [Constant::FALSE.into(), Constant::TRUE.into()];
-            *test = rewriter.operation(Primitive::Same, &[TypeId::BOOL], &different);
-        }
-        _ => {}
+/// Where a box has become an integer, `same` is the equality that later passes know best.
+fn compare_numbers(rewriter: &Rewriter, test: &mut Operation) {
+    let types = &rewriter.program.types;
+    if test.primitive == Primitive::Same && matches!(types[types[test.types][0]], Type::Int(_)) {
+        test.primitive = Primitive::IntEqual;
     }
 }

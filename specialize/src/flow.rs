@@ -281,8 +281,8 @@ impl Unifier<'_> {
         if self.is_plain[argument.index()] {
             return;
         }
-        let class =
-            if operation.primitive == Primitive::Equal { self.fixed() } else { self.fresh() };
+        let sees_inside = matches!(operation.primitive, Primitive::Equal | Primitive::SystemSize);
+        let class = if sees_inside { self.fixed() } else { self.fresh() };
         let signature = operation.primitive.signature();
         let operands = signature.operands.iter().copied().zip(operation.operands.iter().copied());
         for (shape, atom) in operands.chain(signature.result.zip(result.map(Atom::from))) {

@@ -299,6 +299,8 @@ pub(super) fn entry_for(
         Primitive::SystemErrorMessage => Entry::SystemErrorMessage,
         Primitive::SystemMeasure => Entry::SystemMeasure,
         Primitive::SystemCollect => Entry::SystemCollect,
+        Primitive::SystemConfigure => Entry::SystemConfigure,
+        Primitive::SystemSize => Entry::SystemSize,
         _ => return None,
     })
 }

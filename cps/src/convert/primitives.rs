@@ -39,6 +39,11 @@ impl Converter<'_> {
                 });
                 Operation::Foreign { symbol, pure, arguments: arguments.collect() }
             }
+            (Primitive::SystemSize, _)
+                if self.layouts.representation(first_type?) != Representation::Traced =>
+            {
+                return Some(Value::int(0));
+            }
             (Primitive::ArrayCopyVector, _) => {
                 Operation::primitive(Primitive::ArrayCopy, &operands)
             }
@@ -77,9 +82,18 @@ impl Converter<'_> {
         otherwise: ContinuationId,
         span: Span,
     ) {
-        let [left, right] = self.values(&operation.operands)[..] else {
+        let [mut left, mut right] = self.values(&operation.operands)[..] else {
             unreachable!("every test has two operands");
         };
+        let types = &self.source.types;
+        if operation.primitive == Primitive::Same
+            && matches!(types[types[operation.types][0]], Type::Real(_))
+        {
+            [left, right] = [left, right].map(|real| {
+                let bits = Operation::primitive(Primitive::RealToBits, &[real]);
+                self.emitter.emit(bits, Representation::INT)
+            });
+        }
         let comparison = match operation.primitive {
             Primitive::Same | Primitive::IntEqual | Primitive::RealEqual => Comparison::Equal,
             Primitive::Less | Primitive::RealLess => Comparison::Less,

@@ -212,6 +212,7 @@ impl Value {
         match (self, other) {
             (Self::Unit, Self::Unit) => true,
             (Self::Int(_, one), Self::Int(_, other)) => one == other,
+            (Self::Real(_, one), Self::Real(_, other)) => one == other,
             (Self::Big(one), Self::Big(other)) => one == other,
             (Self::Enumerated(one, _), Self::Enumerated(other, _)) => one == other,
             (Self::Block(one), Self::Block(other)) => Rc::ptr_eq(one, other),

@@ -79,6 +79,8 @@ impl<'a> State<'a> {
             | P::SystemErrorMessage
             | P::SystemMeasure
             | P::SystemCollect
+            | P::SystemConfigure
+            | P::SystemSize
             | P::Foreign { .. } => self.system(primitive, target, operands),
             _ => Ok(compute(primitive, target, self.rounding, operands)?),
         }
@@ -163,7 +165,8 @@ impl<'a> State<'a> {
                 Value::string(Errno(errno.as_int() as i32).to_string())
             }
             (P::SystemMeasure, [which]) => Value::int(self.host.measure(which.as_int())),
-            (P::SystemCollect, []) => Value::Unit,
+            (P::SystemCollect | P::SystemConfigure, _) => Value::Unit,
+            (P::SystemSize, _) => Value::int(0),
             (P::Foreign { symbol, .. }, [Value::Int(_, status)]) if symbol.as_str() == "_exit" => {
                 self.buffers.clear();
                 return Err(Halt::Exit(*status as u8));

@@ -232,7 +232,6 @@ fn belongs(ty: Type, class: Class) -> bool {
         Class::Integer => matches!(ty, Type::Int(_)),
         Class::Float => matches!(ty, Type::Real(_)),
         Class::Number => matches!(ty, Type::Int(_) | Type::Real(_)),
-        Class::Boxed => !matches!(ty, Type::Int(_) | Type::Real(_) | Type::Variable(_)),
         // SML has `=` and `_import` for these.
         _ => false,
     }

@@ -127,6 +127,10 @@ macro_rules! for_each_entry {
             SystemMeasure: Leaf = system::measure;
             /// `sys.collect`.
             SystemCollect: Allocating = heap::collect_everything;
+            /// `sys.configure`.
+            SystemConfigure: Leaf = heap::configure;
+            /// `sys.size`, of a traced word.
+            SystemSize: Leaf = heap::reachable_bytes;
 
             /// `(exception)`: reports an exception that no handler caught. It does not return.
             Unhandled: Leaf = output::unhandled_exception;

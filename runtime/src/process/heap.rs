@@ -16,6 +16,7 @@ mod large;
 mod nursery;
 mod policy;
 mod remembered;
+mod size;
 mod statistics;
 
 use alloc::vec::Vec;
@@ -35,6 +36,7 @@ use large::LargeSpace;
 use nursery::Nursery;
 use policy::{Live, Policy};
 use remembered::RememberedSet;
+pub(super) use size::reachable_bytes;
 use statistics::{Collection, Generation, Statistics};
 
 /// An old space up to this size is kept for the next major collection, to save the system calls.
@@ -107,6 +109,12 @@ pub(super) unsafe extern "C" fn collect() {
 pub(super) unsafe extern "C" fn collect_everything() {
     // SAFETY: this is a safepoint.
     unsafe { get().collect(Generation::Major, 0, &mut []) }
+}
+
+pub(super) unsafe extern "C" fn configure(report: u64, on: u64) {
+    // SAFETY: nothing else in the runtime is running.
+    let statistics = unsafe { &mut get().statistics };
+    *(if report == 0 { &mut statistics.messages } else { &mut statistics.summary }) = on != 0;
 }
 
 pub(super) unsafe extern "C" fn remember_overflow() {
@@ -354,6 +362,16 @@ impl Heap {
 
     pub fn collection_nanoseconds(&self) -> u64 {
         self.statistics.nanoseconds()
+    }
+
+    /// The bytes that the last major collection kept, and the most that any has.
+    pub fn live_bytes(&self) -> (usize, usize) {
+        (self.statistics.last_live, self.statistics.most_live)
+    }
+
+    /// How many minor and major collections there have been.
+    pub fn collections(&self) -> (u64, u64) {
+        self.statistics.collections()
     }
 
     pub fn report_summary(&self) {

@@ -151,6 +151,10 @@ pub(super) unsafe extern "C" fn measure(which: i64) -> u64 {
         3 => nanoseconds(usage().ru_stime),
         4 => heap.collection_nanoseconds(),
         5 => heap.allocated_bytes() as u64,
+        6 => heap.live_bytes().0 as u64,
+        7 => heap.live_bytes().1 as u64,
+        8 => heap.collections().0,
+        9 => heap.collections().1,
         _ => 0,
     }
 }

@@ -17,7 +17,7 @@ pub(super) const OVERRUN_BYTES: usize = 8 * EAGER_WORDS;
 /// be mispredicted.
 const EAGER_WORDS: usize = 3;
 
-const POINTER_TAG: usize = 0b110;
+pub(super) const POINTER_TAG: usize = 0b110;
 
 /// Copies young objects or, if `MAJOR`, all objects but the static and the large.
 pub(super) struct Copier<const MAJOR: bool> {
@@ -185,7 +185,7 @@ unsafe fn scan_uncommon<const MAJOR: bool>(
 
 /// The size of an object with its header.
 #[inline(always)]
-unsafe fn total_bytes(header: Header, object: *mut usize) -> usize {
+pub(super) unsafe fn total_bytes(header: Header, object: *mut usize) -> usize {
     match header.shape() {
         Shape::Record { words, .. } => 8 + 8 * words,
         Shape::Sequence { element_bytes, .. } => {

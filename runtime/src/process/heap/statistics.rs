@@ -34,11 +34,12 @@ pub(super) struct Statistics {
     pub allocated: usize,
     minor: Totals,
     major: Totals,
-    most_live: usize,
+    pub last_live: usize,
+    pub most_live: usize,
     longest_pause: u64,
     started: u64,
-    messages: bool,
-    summary: bool,
+    pub messages: bool,
+    pub summary: bool,
 }
 
 impl Statistics {
@@ -47,9 +48,10 @@ impl Statistics {
             allocated: 0,
             minor: Totals::default(),
             major: Totals::default(),
+            last_live: 0,
             most_live: 0,
             longest_pause: 0,
-            started: if options.summary { system::now() } else { 0 },
+            started: system::now(),
             messages: options.messages,
             summary: options.summary,
         }
@@ -60,6 +62,7 @@ impl Statistics {
         let (name, totals) = match generation {
             Generation::Minor => ("minor", &mut self.minor),
             Generation::Major => {
+                self.last_live = old;
                 self.most_live = self.most_live.max(old);
                 ("major", &mut self.major)
             }
@@ -82,6 +85,10 @@ impl Statistics {
 
     pub fn nanoseconds(&self) -> u64 {
         self.minor.nanoseconds + self.major.nanoseconds
+    }
+
+    pub fn collections(&self) -> (u64, u64) {
+        (self.minor.collections, self.major.collections)
     }
 
     pub fn report_summary(&self, allocated: usize) {

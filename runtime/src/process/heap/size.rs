@@ -1,0 +1,38 @@
+//! Measures what a value reaches, for `MLton.size`.
+
+use alloc::collections::BTreeSet;
+use alloc::vec;
+
+use super::copy::{POINTER_TAG, total_bytes};
+use crate::layout::{Header, NURSERY_BASE, Shape};
+use crate::process::sequence::Sequence;
+
+/// The bytes of the heap objects that `root` reaches. Static objects and code take no heap.
+pub(crate) unsafe extern "C" fn reachable_bytes(root: usize) -> usize {
+    let (mut seen, mut pending, mut bytes) = (BTreeSet::new(), vec![root], 0);
+    while let Some(word) = pending.pop() {
+        let object = (word & !POINTER_TAG) as *mut usize;
+        if word & 1 == 1 || word < NURSERY_BASE as usize || !seen.insert(object) {
+            continue;
+        }
+        // SAFETY: the word points just past a header, which tells the words that are traced.
+        unsafe {
+            let header = Header::from_bits(*object.sub(1) as u64);
+            match header.shape() {
+                Shape::Infix { offset_words } => {
+                    pending.push(object.sub(offset_words) as usize);
+                    continue;
+                }
+                Shape::Record { traced, .. } => {
+                    pending.extend((0..traced).map(|index| *object.add(index)));
+                }
+                Shape::Sequence { .. } => {
+                    let sequence = Sequence(object);
+                    sequence.for_each_traced(0, sequence.length(), |slot| pending.push(*slot));
+                }
+            }
+            bytes += total_bytes(header, object);
+        }
+    }
+    bytes
+}
