@@ -27,7 +27,7 @@ struct
 
   fun normally () = exit 0
 
-  fun uncaught exn =
+  fun report exn =
     let
       val message = ExceptionText.message exn handle _ => ExceptionText.name exn
       val line = RawString.concat ["unhandled exception: ", message, "\n"]
@@ -36,4 +36,12 @@ struct
       ignore (write (2, line, 0, RawString.length line));
       exit 1
     end
+
+  (* What `MLton.Exn.setTopLevelHandler` put in the place of `report`. It should not return. *)
+  val handler : (exn -> unit) option ref = ref NONE
+
+  fun uncaught exn =
+    case !handler of
+      NONE => report exn
+    | SOME handler => ((handler exn; exit 1) handle other => report other)
 end

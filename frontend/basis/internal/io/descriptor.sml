@@ -30,10 +30,12 @@ struct
         loop ()
       end
   in
-    (* New files get every read and write permission that the umask allows. *)
-    fun openFile (path, flags) =
+    fun openWithMode (path, flags, mode) =
       (_prim "sext" : int64 -> int32)
-        (attempt (fn () => (_prim "sys.open" : string * int64 * int64 -> int64) (path, flags, 0x1B6)))
+        (attempt (fn () => (_prim "sys.open" : string * int64 * int64 -> int64) (path, flags, mode)))
+
+    (* New files get every read and write permission that the umask allows. *)
+    fun openFile (path, flags) = openWithMode (path, flags, 0x1B6)
 
     (* Not repeated: Linux releases the descriptor even if the call fails. *)
     fun close descriptor =

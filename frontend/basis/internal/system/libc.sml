@@ -80,6 +80,9 @@ struct
   val set32 = _prim "bytes.store" : record * int64 * int32 -> unit
   val set64 = _prim "bytes.store" : record * int64 * int64 -> unit
 
+  fun setString (record : record, start, text) =
+    RawArray.copyVector (record, start, text, 0, RawString.length text)
+
   (* The text from an offset up to a NUL or the end of the structure. *)
   fun getString (record : record, start) : string =
     let
@@ -88,4 +91,20 @@ struct
     in
       RawArray.toVector (record, start, stop start - start)
     end
+
+  (* Applies `use` to an array of C strings that ends with a null pointer, as `execve` takes. *)
+  fun withStrings (strings, use : record -> 'a) =
+    let
+      val copies = List.map (_import "strdup" : string -> address;) (List.map terminated strings)
+      val pointers = record (8 * Index.toIndex (List.length copies) + 8)
+      fun store (0, _) = fail ()
+        | store (copy, offset) = (set64 (pointers, offset, copy); offset + 8)
+      fun release () = List.app free copies
+    in
+      ((ignore (List.foldl store 0 copies); use pointers) handle error => (release (); raise error))
+      before release ()
+    end
+
+  val andb = _prim "and" : int32 * int32 -> int32
+  val orb = _prim "or" : int32 * int32 -> int32
 end

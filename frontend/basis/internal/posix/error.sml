@@ -1,0 +1,54 @@
+structure PosixError : POSIX_ERROR =
+struct
+  datatype syserror = datatype SystemError.syserror
+
+  fun toWord (Errno number) = (_prim "zext" : int64 -> word64) number
+  fun fromWord word = Errno ((_prim "zext" : word64 -> int64) word)
+  val errorMsg = SystemError.message
+  val errorName = SystemError.name
+  val syserror = SystemError.fromName
+
+  val acces = Errno 13
+  val again = Errno 11
+  val badf = Errno 9
+  val badmsg = Errno 74
+  val busy = Errno 16
+  val canceled = Errno 125
+  val child = Errno 10
+  val deadlk = Errno 35
+  val dom = Errno 33
+  val exist = Errno 17
+  val fault = Errno 14
+  val fbig = Errno 27
+  val inprogress = Errno 115
+  val intr = Errno 4
+  val inval = Errno 22
+  val io = Errno 5
+  val isdir = Errno 21
+  val loop = Errno 40
+  val mfile = Errno 24
+  val mlink = Errno 31
+  val msgsize = Errno 90
+  val nametoolong = Errno 36
+  val nfile = Errno 23
+  val nodev = Errno 19
+  val noent = Errno 2
+  val noexec = Errno 8
+  val nolck = Errno 37
+  val nomem = Errno 12
+  val nospc = Errno 28
+  val nosys = Errno 38
+  val notdir = Errno 20
+  val notempty = Errno 39
+  val notsup = Errno 95
+  val notty = Errno 25
+  val nxio = Errno 6
+  val perm = Errno 1
+  val pipe = Errno 32
+  val range = Errno 34
+  val rofs = Errno 30
+  val spipe = Errno 29
+  val srch = Errno 3
+  val toobig = Errno 7
+  val xdev = Errno 18
+end
