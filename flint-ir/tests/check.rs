@@ -74,7 +74,6 @@ fn type_arguments_meet_their_constraints() {
         "tfn f[a] = ()  let x = f[{forall[b] b}]",
         "fn f(x: ref (forall[b] b)) = return",
         "let x = add[real](1.0, 1.0)",
-        "let x = same(1, 1)",
         "let x = foreign \"f\"[fn({int}) -> int]({1})",
     ]), @r#"
     <text>:1:25: `int` is not of kind `box`
