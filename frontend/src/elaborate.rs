@@ -43,7 +43,7 @@ mod value;
 use flint_ir::{Diagnostic, Name, Sources, Span};
 use hashbrown::{HashMap, HashSet};
 
-use crate::Options;
+use crate::{ExceptionTrace, Options};
 use crate::syntax::ast::{self, Report};
 use crate::typed::{self, Declaration, ExpressionId, MatchCheck, Tree};
 use crate::types::{self, TypeId, TypeName, Types};
@@ -148,11 +148,13 @@ impl<'a> Elaborator<'a> {
 
     fn finish(mut self) -> Elaborated {
         self.report_unused();
+        let is_traced = self.options.exception_trace != ExceptionTrace::Off;
         let mut finish = |name| match self.is_emitting() {
             true => self.library_value("Finish", name, Span::NONE),
             false => self.error_expression(Span::NONE),
         };
-        let (finish_normally, finish_uncaught) = (finish("normally"), finish("uncaught"));
+        let finish_normally = finish("normally");
+        let finish_uncaught = finish(if is_traced { "uncaughtAt" } else { "uncaught" });
         if self.is_emitting() {
             self.types.reveal();
             self.is_within_limits(Span::NONE);

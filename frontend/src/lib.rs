@@ -34,7 +34,7 @@ use flint_ir::{Diagnostic, Program, Sources, Span};
 
 use elaborate::Goal;
 
-pub use options::{DefaultTypes, IntType, Options, RealType, UnknownDefaultType, WordType};
+pub use options::{DefaultTypes, ExceptionTrace, IntType, Options, RealType, UnknownDefaultType, WordType};
 
 /// Parses and type-checks a program. Functors are not expanded, so this is quicker than
 /// [`compile`]. The outcome has no program.
@@ -122,7 +122,7 @@ fn run_stages(input: Input<'_>, options: &Options, goal: Goal, outcome: &mut Out
     let Some(typed) = elaborated.program else { return };
     diagnostics.extend(matches::check(&typed.tree, &typed.types, &elaborated.match_checks));
     if goal == Goal::Compile && !diagnostics.iter().any(Diagnostic::is_error) {
-        match lower::lower(&typed, sources) {
+        match lower::lower(&typed, options, sources) {
             Ok(program) => outcome.program = Some(program),
             Err(errors) => diagnostics.extend(errors),
         }

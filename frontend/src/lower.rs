@@ -25,6 +25,7 @@
 //! | [`expression`], [`condition`], [`literal`] | expressions |
 //! | [`known`], [`primitive`] | identifiers, and their applications |
 //! | [`matching`], [`places`] | code for a decision graph |
+//! | [`trace`] | where exceptions come from |
 
 mod condition;
 mod declaration;
@@ -35,6 +36,7 @@ mod liveness;
 mod matching;
 mod places;
 mod primitive;
+mod trace;
 mod types;
 
 use flint_ir::{
@@ -48,6 +50,7 @@ use self::liveness::Live;
 use self::types::Translation;
 use crate::typed::{self, ExceptionId, ExpressionId, Tree, VariableId};
 use crate::types::Types;
+use crate::Options;
 
 /// Lowers a program. The only errors are limits, and a `_prim` or `_import` of the wrong type.
 pub(crate) fn lower(typed: &typed::Program, sources: &Sources) -> Result<Program, Vec<Diagnostic>> {
@@ -79,6 +82,8 @@ fn lower_live(
         meanings: ArenaMap::with_capacity(typed.tree.variables.len()),
         tags: ArenaMap::default(),
         names: Placeholders::new(),
+        trace: None,
+        is_tail: false,
         errors: Vec::new(),
     };
     let main = lowerer.main(typed, live);
@@ -95,6 +100,9 @@ struct Lowerer<'a> {
     meanings: ArenaMap<VariableId, Meaning>,
     tags: ArenaMap<ExceptionId, Atom>,
     names: Placeholders,
+    trace: Option<trace::Trace>,
+    /// Whether the term being lowered gives the result of its function, with no handler between.
+    is_tail: bool,
     errors: Vec<Diagnostic>,
 }
 
@@ -114,14 +122,19 @@ impl Placeholders {
 impl Lowerer<'_> {
     fn main(&mut self, program: &typed::Program, live: Live<'_>) -> BodyId {
         self.builder.begin_body();
+        self.begin_trace(program, options.exception_trace);
         live.library.into_iter().for_each(|declaration| self.declaration(declaration));
         let body = self.body(|lowerer| {
             live.user.into_iter().for_each(|declaration| lowerer.declaration(declaration));
             lowerer.finish(program.finish_normally, Atom::UNIT)
         });
+        self.builder.span = Span::NONE;
         let exception = self.builder.variable("exception", TypeId::EXN);
         let handler =
-            self.body(|lowerer| lowerer.finish(program.finish_uncaught, exception.into()));
+            self.body(|lowerer| {
+            let report = lowerer.report(exception.into());
+            lowerer.finish(program.finish_uncaught, report)
+        });
         self.builder.end_body(Term::Handle { body, exception, handler })
     }
 
@@ -138,6 +151,14 @@ impl Lowerer<'_> {
         let body = self.builder.end_body(tail);
         self.builder.span = span;
         body
+    }
+
+    /// Runs `build` for code that is, or is not, in tail position.
+    fn positioned<T>(&mut self, is_tail: bool, build: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.is_tail, is_tail);
+        let built = build(self);
+        self.is_tail = outer;
+        built
     }
 
     fn ty(&mut self, ty: crate::types::TypeId) -> TypeId {
@@ -203,7 +224,7 @@ impl Lowerer<'_> {
     fn raise_builtin(&mut self, builtin: BuiltinException, span: Span) -> Term {
         let tag = self.constant(Literal::Tag(builtin));
         let exception = self.perform(Primitive::ExceptionMake, &[TypeId::UNIT], &[tag, Atom::UNIT]);
-        Term::Raise { exception, span }
+        self.raise(exception, span)
     }
 
     fn constant(&mut self, literal: Literal) -> Atom {

@@ -20,6 +20,23 @@ pub struct Options {
     /// Lets the types of an `abstype` keep their equality outside it. MLton does, though the
     /// Definition does not.
     pub abstype_keeps_equality: bool,
+    /// How much an uncaught exception says about where it came from.
+    pub exception_trace: ExceptionTrace,
+    /// Lowers the user's top-level declarations even if nothing uses them, so that they can be seen.
+    pub keep_unused: bool,
+}
+
+/// How much an uncaught exception says about where it came from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ExceptionTrace {
+    /// Nothing, as with MLton.
+    Off,
+    /// The `raise` or the failed match, if it is in the user's code.
+    #[default]
+    Origin,
+    /// That, and the calls that led there, apart from tail calls. Programs run more slowly.
+    History,
 }
 
 /// The types of constants and operators that nothing else determines. By default all have 64 bits.

@@ -1,5 +1,6 @@
-(* How a program ends. The compiler calls `normally` after the last declaration, and `uncaught` on
-   an exception that escapes. Every program contains this code, so it uses little else. *)
+(* How a program ends. The compiler calls `normally` after the last declaration, and `uncaught` or
+   `uncaughtAt` on an exception that escapes. Every program contains this code, so it uses little
+   else. *)
 
 structure Finish =
 struct
@@ -27,10 +28,10 @@ struct
 
   fun normally () = exit 0
 
-  fun report exn =
+  fun report (exn, trace) =
     let
       val message = ExceptionText.message exn handle _ => ExceptionText.name exn
-      val line = RawString.concat ["unhandled exception: ", message, "\n"]
+      val line = RawString.concat ["unhandled exception: ", message, "\n", trace]
       val write = _prim "sys.write_string" : int64 * string * int64 * int64 -> int64
     in
       ignore (write (2, line, 0, RawString.length line));
@@ -40,8 +41,12 @@ struct
   (* What `MLton.Exn.setTopLevelHandler` put in the place of `report`. It should not return. *)
   val handler : (exn -> unit) option ref = ref NONE
 
-  fun uncaught exn =
+  fun escaped (exn, trace) =
     case !handler of
-      NONE => report exn
-    | SOME handler => ((handler exn; exit 1) handle other => report other)
+      NONE => report (exn, trace)
+    | SOME handler => ((handler exn; exit 1) handle other => report (other, ""))
+
+  fun uncaught exn = escaped (exn, "")
+
+  fun uncaughtAt (exn, paths, sites) = escaped (exn, ExceptionTrace.describe (paths, sites))
 end

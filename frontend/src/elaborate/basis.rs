@@ -8,10 +8,10 @@ use std::rc::Rc;
 use la_arena::ArenaMap;
 
 use super::Elaborator;
-use super::environment::{Namespace, Structure};
+use super::environment::{Namespace, Structure, StructureEntry};
 use super::scope::{Binding, Event, Layer};
 use crate::syntax::ast::{
-    self, Annotation, BasisDeclaration, BasisDeclarationKind, BasisExpression, Report,
+    self, Annotation, BasisDeclaration, BasisExpression, Identifier, Report,
 };
 
 /// The annotations in force. The defaults are MLton's.
@@ -130,11 +130,11 @@ impl Elaborator<'_> {
 
     fn basis_declarations(&mut self, declarations: &[BasisDeclaration], files: &mut Files<'_>) {
         for declaration in declarations {
-            match &declaration.kind {
-                &BasisDeclarationKind::Program(program) => {
+            match declaration {
+                &BasisDeclaration::Program(program) => {
                     self.program(&files.project.programs[program])
                 }
-                &BasisDeclarationKind::File(file) => {
+                &BasisDeclaration::File(file) => {
                     if !files.elaborated.contains_idx(file) {
                         let basis =
                             self.basis_file(&files.project.basis_files[file].declarations, files);
@@ -142,10 +142,10 @@ impl Elaborator<'_> {
                     }
                     self.open_basis(&files.elaborated[file]);
                 }
-                &BasisDeclarationKind::Library(library) => {
+                &BasisDeclaration::Library(library) => {
                     self.context.scope.open(Layer::Library(library.into()), &mut self.types);
                 }
-                BasisDeclarationKind::Basis(bindings) => {
+                BasisDeclaration::Basis(bindings) => {
                     self.require_distinct("basis", bindings.iter().map(|binding| binding.0));
                     let bases: Vec<_> = bindings
                         .iter()
@@ -155,26 +155,26 @@ impl Elaborator<'_> {
                         self.context.scope.bind(name.name, Binding::Basis(basis));
                     }
                 }
-                BasisDeclarationKind::Local(hidden, visible) => {
+                BasisDeclaration::Local(hidden, visible) => {
                     self.local(&**hidden, visible, |elaborator, part| {
                         elaborator.basis_declarations(part, files)
                     });
                 }
-                BasisDeclarationKind::Open(names) => {
+                BasisDeclaration::Open(names) => {
                     let bases: Vec<_> =
                         names.iter().map(|&name| self.look_up_basis(name)).collect();
                     bases.iter().for_each(|basis| self.open_basis(basis));
                 }
-                BasisDeclarationKind::Structure(renamings) => {
+                BasisDeclaration::Structure(renamings) => {
                     self.renamings(Namespace::Structure, renamings)
                 }
-                BasisDeclarationKind::Signature(renamings) => {
+                BasisDeclaration::Signature(renamings) => {
                     self.renamings(Namespace::Signature, renamings)
                 }
-                BasisDeclarationKind::Functor(renamings) => {
+                BasisDeclaration::Functor(renamings) => {
                     self.renamings(Namespace::Functor, renamings)
                 }
-                BasisDeclarationKind::Annotated(annotations, inner) => {
+                BasisDeclaration::Annotated(annotations, inner) => {
                     self.annotated(annotations, inner, files)
                 }
             }
@@ -202,7 +202,7 @@ impl Elaborator<'_> {
         }
     }
 
-    fn look_up_basis(&mut self, name: ast::Identifier) -> Rc<[Event]> {
+    fn look_up_basis(&mut self, name: Identifier) -> Rc<[Event]> {
         match self.look_up(Namespace::Basis, name.into()) {
             Some(Binding::Basis(basis)) => basis,
             _ => Rc::new([Event::Open(Layer::Structure(Structure::error()))]),
@@ -216,7 +216,10 @@ impl Elaborator<'_> {
     fn renamings(&mut self, namespace: Namespace, renamings: &[ast::Renaming]) {
         self.require_distinct(namespace.noun(), renamings.iter().map(|renaming| renaming.new));
         let look_up = |renaming: &ast::Renaming| {
-            Some((renaming.new.name, self.look_up(namespace, renaming.old.into())?))
+            let Identifier { name, span } = renaming.new;
+            let stand_in = || Binding::Structure(StructureEntry { structure: Structure::error(), span });
+            let binding = self.look_up(namespace, renaming.old.into());
+            Some((name, binding.or_else(|| (namespace == Namespace::Structure).then(stand_in))?))
         };
         for (name, binding) in renamings.iter().filter_map(look_up).collect::<Vec<_>>() {
             self.context.scope.bind(name, binding);

@@ -9,7 +9,7 @@ use super::condition::Exit;
 use super::known::Argument;
 use super::matching::Failure;
 use super::places::Subject;
-use super::{Lowerer, call};
+use super::Lowerer;
 use crate::syntax::ast::Literal;
 use crate::typed::{Expression, ExpressionId, ExpressionKind, MatchId, Value};
 use crate::types::View;
@@ -18,7 +18,7 @@ impl Lowerer<'_> {
     /// Evaluates an expression.
     pub(super) fn atom(&mut self, expression: ExpressionId) -> Atom {
         let outer = self.builder.span;
-        let atom = match self.term(expression) {
+        let atom = match self.positioned(false, |lowerer| lowerer.term(expression)) {
             Term::Return(atoms) => atoms[0],
             term => {
                 let ty = self.ty(self.tree.expressions[expression].ty);
@@ -70,8 +70,14 @@ impl Lowerer<'_> {
                 self.term(body)
             }
             ExpressionKind::Apply(function, argument) => match self.known(function) {
-                Some(known) => self.apply(known, Argument::Expression(argument)),
-                None => call(self.atom(function), [self.atom(argument)], span),
+                Some(known) => {
+                    let is_tail = self.is_tail && !self.is_first_order_library(function);
+                    self.positioned(is_tail, |this| this.apply(known, Argument::Expression(argument)))
+                }
+                None => {
+                    let [function, argument] = [function, argument].map(|part| self.atom(part));
+                    self.traced_call(function, argument, span)
+                }
             },
             ExpressionKind::Fn(rules) => {
                 let ty = self.ty(ty);
@@ -85,15 +91,19 @@ impl Lowerer<'_> {
                 self.rules(rules, vec![subject], ty, Failure::Raise(BuiltinException::Match, span))
             }
             ExpressionKind::Handle(body, rules) => {
-                let (body, ty) = (self.body(|lowerer| lowerer.term(body)), self.ty(ty));
+                let body = self.positioned(false, |this| this.body(|this| this.term(body)));
+                let ty = self.ty(ty);
                 let exception = self.builder.variable(self.names.value, TypeId::EXN);
                 let (subjects, failure) =
                     (vec![Subject::Whole(exception.into())], Failure::Propagate(exception));
-                let handler = self.body(|lowerer| lowerer.rules(rules, subjects, ty, failure));
+                let handler = self.body(|lowerer| {
+                    lowerer.save_trace(exception);
+                    lowerer.rules(rules, subjects, ty, failure)
+                });
                 Term::Handle { body, exception, handler }
             }
             ExpressionKind::Raise(exception) => {
-                Term::Raise { exception: self.atom(exception), span }
+                let exception = self.atom(exception); self.raise(exception, span)
             }
             ExpressionKind::If(condition, then, otherwise) => {
                 let ty = self.ty(ty);
@@ -132,7 +142,8 @@ impl Lowerer<'_> {
         let body = self.body(|lowerer| {
             if earlier.len() == clauses.rules[0].patterns.len() {
                 let failure = Failure::Raise(BuiltinException::Match, clauses.span);
-                return lowerer.rules(rules, std::mem::take(earlier), result, failure);
+                let subjects = std::mem::take(earlier);
+                return lowerer.positioned(true, |this| this.rules(rules, subjects, result, failure));
             }
             let inner = lowerer.builder.variable_like(variable, result);
             let function = lowerer.function(inner, rules, earlier);

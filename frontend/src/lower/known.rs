@@ -140,10 +140,14 @@ impl Lowerer<'_> {
     pub(super) fn apply(&mut self, function: Known, argument: Argument) -> Term {
         let span = self.builder.span;
         match function.kind {
-            Kind::Atom(function) => call(function, [self.evaluate(argument)], span),
+            Kind::Atom(function) => {
+                let argument = self.evaluate(argument);
+                self.traced_call(function, argument, span)
+            }
             Kind::Polymorphic(value) => {
                 let argument = self.evaluate(argument);
-                call(self.instantiate(value, function.types), [argument], span)
+                let function = self.instantiate(value, function.types);
+                self.traced_call(function, argument, span)
             }
             Kind::Constructor(constructor) => {
                 let fields = match self.types.constructor(constructor).is_spread {

@@ -18,11 +18,12 @@ pub(super) struct Live<'a> {
     pub user: Vec<&'a Declaration>,
 }
 
-pub(super) fn live_declarations<'a>(program: &'a Program, sources: &Sources) -> Live<'a> {
+pub(super) fn live_declarations<'a>(program: &'a Program, sources: &Sources, keeps_user_code: bool) -> Live<'a> {
     let tree = &program.tree;
     let mut sweep = Sweep {
         tree,
         sources,
+        keeps_user_code,
         variables: vec![false; tree.variables.len()],
         exceptions: vec![false; tree.exceptions.len()],
         pending: vec![program.finish_normally, program.finish_uncaught],
@@ -34,6 +35,7 @@ pub(super) fn live_declarations<'a>(program: &'a Program, sources: &Sources) -> 
 struct Sweep<'a> {
     tree: &'a Tree,
     sources: &'a Sources,
+    keeps_user_code: bool,
     /// Whether each is used by what has been kept so far.
     variables: Vec<bool>,
     exceptions: Vec<bool>,
@@ -45,13 +47,22 @@ impl Sweep<'_> {
         let mut live = Vec::new();
         for declaration in declarations.iter().rev() {
             self.drain();
-            if self.is_needed(declaration) {
+            if self.is_needed(declaration) || self.is_kept(declaration) {
                 self.declaration(declaration);
                 live.push(declaration);
             }
         }
         live.reverse();
         live
+    }
+
+    fn is_kept(&self, declaration: &Declaration) -> bool {
+        let span = match *declaration {
+            Declaration::Val { span, .. } => span,
+            Declaration::Functions { ref functions, .. } => self.tree.variables[functions[0].0].span,
+            Declaration::Exception(exception) => self.tree.exceptions[exception].span,
+        };
+        self.keeps_user_code && !self.sources.is_library(span)
     }
 
     fn is_needed(&self, declaration: &Declaration) -> bool {

@@ -88,12 +88,19 @@ impl<'a> Lowerer<'a> {
             for (&pattern, subject) in first.patterns.iter().zip(subjects) {
                 self.bind_simple(pattern, subject);
             }
-            return self.term(first.body);
+            return self.rule_body(first, failure);
         }
         let Some(decision) = self.decide(rules.iter().map(|rule| &*rule.patterns), span) else {
             return Term::Unreachable;
         };
         self.emit(&decision, subjects, Success::Evaluate(rules), failure, &[result])
+    }
+
+    fn rule_body(&mut self, rule: &Rule, failure: Failure) -> Term {
+        if let Failure::Propagate(_) = failure {
+            self.clear_trace();
+        }
+        self.term(rule.body)
     }
 
     /// Whether a pattern is a variable or a wildcard.
@@ -223,7 +230,7 @@ impl<'a> Lowerer<'a> {
                     return self.jump(emission, Target::Rule(rule), values, variables.collect());
                 }
                 variables.zip(values).for_each(|(variable, value)| self.define(variable, value));
-                self.term(rules[rule].body)
+                self.rule_body(&rules[rule], emission.failure)
             }
         }
     }
@@ -257,7 +264,7 @@ impl<'a> Lowerer<'a> {
                 for (&variable, &parameter) in join.variables.iter().zip(&join.parameters) {
                     self.define(variable, parameter.into());
                 }
-                self.term(rules[rule].body)
+                self.rule_body(&rules[rule], emission.failure)
             }
             (Target::Rule(_), Success::Yield { .. }) => unreachable!("a yield is never shared"),
         }

@@ -5,7 +5,7 @@
 //! have no row: `identity` converts between types with one representation, and `not` negates a `bool`.
 
 use flint_ir::{
-    Atom, Atoms, Class, Diagnostic, Name, Operation, Primitive, Slot, Term, Type, TypeId, TypeList,
+    Atom, Atoms, Class, Diagnostic, Effects, Name, Operation, Primitive, Slot, Term, Type, TypeId, TypeList,
     TypeVec, Types,
 };
 
@@ -54,8 +54,16 @@ impl Lowerer<'_> {
             Builtin::Identity => Term::value(self.evaluate(argument)),
             Builtin::Plain(primitive) => {
                 let operands = self.operands(primitive, types, argument);
-                let types = self.ir_types().to_vec(types);
-                Term::value(self.perform(primitive, &types, &operands))
+                let term = Term::Primitive(Operation { primitive, types, operands });
+                let term = match primitive.effects().contains(Effects::RAISES) {
+                    true => self.traced(term, self.builder.span),
+                    false => term,
+                };
+                if self.ir_types().primitive_result(primitive, types).is_some() {
+                    return term;
+                }
+                self.builder.push([], term);
+                Term::value(Atom::UNIT)
             }
             _ => {
                 let test = self.test(builtin, types, argument);

@@ -18,7 +18,7 @@ use la_arena::Idx;
 use rayon::prelude::*;
 
 use self::paths::{PathMap, Target};
-use super::ast::{BasisDeclaration, BasisDeclarationKind, BasisFile, Library, Program, Project};
+use super::ast::{BasisDeclaration, BasisFile, Library, Program, Project};
 use super::{Extensions, Parsed, parse_program};
 
 /// How to find files, and how to read them where no annotation says otherwise.
@@ -64,7 +64,7 @@ pub(crate) fn load_text(
     Loader::run(options, sources, diagnostics, |loader| {
         let added = add(loader.sources, Path::new(name), text, Span::NONE);
         let queued = loader.report(added).map(|file| loader.queue(file, loader.default_extensions));
-        queued.map(BasisDeclarationKind::Program).into_iter().collect()
+        queued.map(BasisDeclaration::Program).into_iter().collect()
     })
 }
 
@@ -93,7 +93,7 @@ impl<'run> Loader<'run> {
         options: &LoadOptions,
         sources: &'run mut Sources,
         diagnostics: &'run mut Vec<Diagnostic>,
-        import_roots: impl FnOnce(&mut Self) -> Vec<BasisDeclarationKind>,
+        import_roots: impl FnOnce(&mut Self) -> Vec<BasisDeclaration>,
     ) -> Option<Project> {
         let earlier = diagnostics.len();
         let paths = PathMap::new(options, sources).map_err(|error| diagnostics.push(error)).ok()?;
@@ -115,11 +115,10 @@ impl<'run> Loader<'run> {
         };
 
         let mut roots = import_roots(&mut loader);
-        if roots.iter().any(|root| matches!(root, BasisDeclarationKind::Program(_))) {
-            roots.insert(0, BasisDeclarationKind::Library(Library::Default));
+        if roots.iter().any(|root| matches!(root, BasisDeclaration::Program(_))) {
+            roots.insert(0, BasisDeclaration::Library(Library::Default));
         }
-        let declare = |kind| BasisDeclaration { kind, span: Span::NONE };
-        loader.project.root = roots.into_iter().map(declare).collect();
+        loader.project.root = roots.into();
         loader.parse_queued();
         let failed = loader.diagnostics[earlier..].iter().any(Diagnostic::is_error);
         (!failed).then_some(loader.project)
@@ -135,10 +134,10 @@ impl<'run> Loader<'run> {
         written: &str,
         extensions: Extensions,
         span: Span,
-    ) -> Parsed<BasisDeclarationKind> {
+    ) -> Parsed<BasisDeclaration> {
         let (_, importer) = self.open.last().expect("only an open file imports");
         let path = match self.paths.resolve(written, importer, span)? {
-            Target::Library(library) => return Ok(BasisDeclarationKind::Library(library)),
+            Target::Library(library) => return Ok(BasisDeclaration::Library(library)),
             Target::File(path) => path,
         };
         match path.extension().and_then(|extension| extension.to_str()) {
@@ -152,10 +151,10 @@ impl<'run> Loader<'run> {
         }
     }
 
-    fn basis_file(&mut self, path: &Path, span: Span) -> Parsed<BasisDeclarationKind> {
+    fn basis_file(&mut self, path: &Path, span: Span) -> Parsed<BasisDeclaration> {
         let identity = identify(path, span)?;
         match self.basis_files.get(&identity) {
-            Some(&Some(file)) => return Ok(BasisDeclarationKind::File(file)),
+            Some(&Some(file)) => return Ok(BasisDeclaration::File(file)),
             Some(None) => return Err(self.cycle(&identity, span)),
             None => {}
         }
@@ -168,7 +167,7 @@ impl<'run> Loader<'run> {
         let declarations = self.report(parsed).unwrap_or_default();
         let file = self.project.basis_files.alloc(BasisFile { declarations });
         self.basis_files.insert(identity, Some(file));
-        Ok(BasisDeclarationKind::File(file))
+        Ok(BasisDeclaration::File(file))
     }
 
     fn cycle(&self, identity: &Path, span: Span) -> Diagnostic {
@@ -183,15 +182,15 @@ impl<'run> Loader<'run> {
         path: &Path,
         extensions: Extensions,
         span: Span,
-    ) -> Parsed<BasisDeclarationKind> {
+    ) -> Parsed<BasisDeclaration> {
         let key = (identify(path, span)?, extensions);
         if let Some(&program) = self.programs.get(&key) {
-            return Ok(BasisDeclarationKind::Program(program));
+            return Ok(BasisDeclaration::Program(program));
         }
         let file = read(self.sources, path, span)?;
         let program = self.queue(file, extensions);
         self.programs.insert(key, program);
-        Ok(BasisDeclarationKind::Program(program))
+        Ok(BasisDeclaration::Program(program))
     }
 
     fn queue(&mut self, file: Arc<SourceFile>, extensions: Extensions) -> Idx<Program> {

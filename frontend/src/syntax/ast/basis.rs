@@ -1,6 +1,5 @@
 //! The syntax tree of ML Basis files, with each path replaced by the file that it names.
 
-use flint_ir::Span;
 use la_arena::{Arena, Idx};
 
 use super::{Identifier, Program};
@@ -24,13 +23,7 @@ pub(crate) struct BasisFile {
 }
 
 #[derive(Debug)]
-pub(crate) struct BasisDeclaration {
-    pub kind: BasisDeclarationKind,
-    pub span: Span,
-}
-
-#[derive(Debug)]
-pub(crate) enum BasisDeclarationKind {
+pub(crate) enum BasisDeclaration {
     /// SML source, which is elaborated each time that it is named.
     Program(Idx<Program>),
     File(Idx<BasisFile>),

@@ -6,7 +6,7 @@ use flint_ir::{Diagnostic, Name, SourceFile, Span};
 
 use super::{Loader, annotation};
 use crate::syntax::ast::{
-    BasisDeclaration, BasisDeclarationKind, BasisExpression, Identifier, Renaming,
+    BasisDeclaration, BasisExpression, Identifier, Renaming,
 };
 use crate::syntax::lexer::{Scanner, is_alphanumeric};
 use crate::syntax::{Extensions, NESTING_LIMIT, Parsed, too_deep};
@@ -137,18 +137,17 @@ impl Parser<'_, '_> {
                         None => return Ok(declarations.into()),
                     },
                 };
-                let span = start.to(parser.tokens[parser.position - 1].1);
-                declarations.push(BasisDeclaration { kind, span });
+                declarations.push(kind);
             }
         })
     }
 
-    fn keyword_declaration(&mut self) -> Parsed<Option<BasisDeclarationKind>> {
+    fn keyword_declaration(&mut self) -> Parsed<Option<BasisDeclaration>> {
         Ok(Some(if self.eat("local") {
             let hidden = self.declarations()?;
-            BasisDeclarationKind::Local(hidden, self.body(Self::declarations)?)
+            BasisDeclaration::Local(hidden, self.body(Self::declarations)?)
         } else if self.eat("basis") {
-            BasisDeclarationKind::Basis(self.bindings(|parser| {
+            BasisDeclaration::Basis(self.bindings(|parser| {
                 let name = parser.name()?;
                 parser.expect("=")?;
                 Ok((name, parser.expression()?))
@@ -158,13 +157,13 @@ impl Parser<'_, '_> {
             while matches!(self.peek(), Token::Name(_)) {
                 names.push(self.name()?);
             }
-            BasisDeclarationKind::Open(names.into())
+            BasisDeclaration::Open(names.into())
         } else if self.eat("structure") {
-            BasisDeclarationKind::Structure(self.bindings(Self::renaming)?)
+            BasisDeclaration::Structure(self.bindings(Self::renaming)?)
         } else if self.eat("signature") {
-            BasisDeclarationKind::Signature(self.bindings(Self::renaming)?)
+            BasisDeclaration::Signature(self.bindings(Self::renaming)?)
         } else if self.eat("functor") {
-            BasisDeclarationKind::Functor(self.bindings(Self::renaming)?)
+            BasisDeclaration::Functor(self.bindings(Self::renaming)?)
         } else if self.eat("ann") {
             self.annotated()?
         } else {
@@ -172,7 +171,7 @@ impl Parser<'_, '_> {
         }))
     }
 
-    fn annotated(&mut self) -> Parsed<BasisDeclarationKind> {
+    fn annotated(&mut self) -> Parsed<BasisDeclaration> {
         let quoted = self.tokens[self.position..].iter().map_while(|(token, span)| match token {
             Token::Quoted(text) => Some((text.as_str(), *span)),
             _ => None,
@@ -187,7 +186,7 @@ impl Parser<'_, '_> {
         self.position += count;
         let body = self.body(Self::declarations)?;
         self.extensions = outer;
-        Ok(BasisDeclarationKind::Annotated(annotations, body))
+        Ok(BasisDeclaration::Annotated(annotations, body))
     }
 
     fn expression(&mut self) -> Parsed<BasisExpression> {
