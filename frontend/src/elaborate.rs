@@ -43,10 +43,10 @@ mod value;
 use flint_ir::{Diagnostic, Name, Sources, Span};
 use hashbrown::{HashMap, HashSet};
 
-use crate::{ExceptionTrace, Options};
 use crate::syntax::ast::{self, Report};
 use crate::typed::{self, Declaration, ExpressionId, MatchCheck, Tree};
 use crate::types::{self, TypeId, TypeName, Types};
+use crate::{ExceptionTrace, Options};
 
 /// Later errors are mostly noise, and each costs a search of the environment for names.
 const ERROR_LIMIT: usize = 100;

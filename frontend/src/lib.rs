@@ -28,23 +28,36 @@ mod typed;
 mod types;
 
 use std::path::PathBuf;
+use std::time::{Duration, Instant};
 use std::{io, panic, thread};
 
 use flint_ir::{Diagnostic, Program, Sources, Span};
 
 use elaborate::Goal;
 
-pub use options::{DefaultTypes, ExceptionTrace, IntType, Options, RealType, UnknownDefaultType, WordType};
+pub use options::{
+    DefaultTypes, ExceptionTrace, IntType, Options, RealType, UnknownDefaultType, WordType,
+};
 
 /// Parses and type-checks a program. Functors are not expanded, so this is quicker than
 /// [`compile`]. The outcome has no program.
 pub fn check(input: Input<'_>, options: &Options) -> Outcome {
-    run(input, options, Goal::Check)
+    on_deep_stack(|outcome| run_stages(input, options, Goal::Check, outcome))
 }
 
 /// Parses, type-checks and lowers a program, with the parts of the Basis Library that it uses.
 pub fn compile(input: Input<'_>, options: &Options) -> Outcome {
-    run(input, options, Goal::Compile)
+    on_deep_stack(|outcome| run_stages(input, options, Goal::Compile, outcome))
+}
+
+/// The paths of a program's files, each once, in the order in which they are named. Only ML Basis
+/// files are read, so the list may have sources that a build has yet to generate.
+pub fn source_files(paths: &[PathBuf], options: &Options) -> Result<Vec<PathBuf>, Box<Outcome>> {
+    let mut files = None;
+    let outcome = on_deep_stack(|Outcome { sources, diagnostics, .. }| {
+        files = syntax::list_files(paths, options, sources, diagnostics);
+    });
+    files.ok_or_else(|| outcome.into())
 }
 
 /// Where a program comes from.
@@ -63,7 +76,7 @@ pub enum Input<'a> {
 }
 
 /// What the front end made of a program.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 #[non_exhaustive]
 pub struct Outcome {
     /// The program, if [`compile`] found no errors.
@@ -72,6 +85,20 @@ pub struct Outcome {
     pub diagnostics: Vec<Diagnostic>,
     /// Every file that was read. The diagnostics' spans refer to these.
     pub sources: Sources,
+    /// The phases that ran, in order.
+    pub phases: Vec<Phase>,
+}
+
+/// One stretch of the front end's work.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Phase {
+    /// `parse`, `elaborate` or `lower`.
+    pub name: &'static str,
+    /// When it started.
+    pub start: Instant,
+    /// How long it took.
+    pub elapsed: Duration,
 }
 
 impl Outcome {
@@ -85,13 +112,11 @@ impl Outcome {
 /// enough at those limits. Only the part that is touched takes memory.
 const STACK_BYTES: usize = 512 << 20;
 
-fn run(input: Input<'_>, options: &Options, goal: Goal) -> Outcome {
-    let mut outcome =
-        Outcome { program: None, diagnostics: Vec::new(), sources: Sources::default() };
+fn on_deep_stack(work: impl FnOnce(&mut Outcome) + Send) -> Outcome {
+    let mut outcome = Outcome::default();
     let started = thread::scope(|scope| {
         let builder = thread::Builder::new().name("frontend".into()).stack_size(STACK_BYTES);
-        let worker =
-            builder.spawn_scoped(scope, || run_stages(input, options, goal, &mut outcome))?;
+        let worker = builder.spawn_scoped(scope, || work(&mut outcome))?;
         worker.join().unwrap_or_else(|payload| panic::resume_unwind(payload));
         io::Result::Ok(())
     });
@@ -103,28 +128,27 @@ fn run(input: Input<'_>, options: &Options, goal: Goal) -> Outcome {
 }
 
 fn run_stages(input: Input<'_>, options: &Options, goal: Goal, outcome: &mut Outcome) {
-    let Outcome { diagnostics, sources, .. } = outcome;
-    let load_options = syntax::LoadOptions {
-        path_variables: options.path_variables.clone(),
-        path_maps: options.path_maps.clone(),
-        library_path: options.library_path.clone(),
-        default_annotations: options.default_annotations.clone(),
-    };
-    let project = match input {
-        Input::Files(paths) => syntax::load(paths, &load_options, sources, diagnostics),
-        Input::Text { name, text } => {
-            syntax::load_text(name, text.into(), &load_options, sources, diagnostics)
-        }
-    };
+    let Outcome { program, diagnostics, sources, phases } = outcome;
+    let project = timed("parse", phases, || syntax::load(input, options, sources, diagnostics));
     let Some(project) = project else { return };
-    let elaborated = elaborate::elaborate(&project, options, goal, sources);
-    diagnostics.extend(elaborated.diagnostics);
-    let Some(typed) = elaborated.program else { return };
-    diagnostics.extend(matches::check(&typed.tree, &typed.types, &elaborated.match_checks));
+    let typed = timed("elaborate", phases, || {
+        let elaborated = elaborate::elaborate(&project, options, goal, sources);
+        diagnostics.extend(elaborated.diagnostics);
+        let typed = elaborated.program?;
+        diagnostics.extend(matches::check(&typed.tree, &typed.types, &elaborated.match_checks));
+        Some(typed)
+    });
+    drop(project);
+    let Some(typed) = typed else { return };
     if goal == Goal::Compile && !diagnostics.iter().any(Diagnostic::is_error) {
-        match lower::lower(&typed, options, sources) {
-            Ok(program) => outcome.program = Some(program),
-            Err(errors) => diagnostics.extend(errors),
-        }
+        let lowered = timed("lower", phases, || lower::lower(&typed, options, sources));
+        *program = lowered.map_err(|errors| diagnostics.extend(errors)).ok();
     }
+}
+
+fn timed<T>(name: &'static str, phases: &mut Vec<Phase>, work: impl FnOnce() -> T) -> T {
+    let start = Instant::now();
+    let result = work();
+    phases.push(Phase { name, start, elapsed: start.elapsed() });
+    result
 }

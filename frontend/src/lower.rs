@@ -48,9 +48,9 @@ use la_arena::ArenaMap;
 use self::known::Meaning;
 use self::liveness::Live;
 use self::types::Translation;
+use crate::Options;
 use crate::typed::{self, ExceptionId, ExpressionId, Tree, VariableId};
 use crate::types::Types;
-use crate::Options;
 
 /// Lowers a program. The only errors are limits, and a `_prim` or `_import` of the wrong type.
 pub(crate) fn lower(typed: &typed::Program, sources: &Sources) -> Result<Program, Vec<Diagnostic>> {
@@ -130,8 +130,7 @@ impl Lowerer<'_> {
         });
         self.builder.span = Span::NONE;
         let exception = self.builder.variable("exception", TypeId::EXN);
-        let handler =
-            self.body(|lowerer| {
+        let handler = self.body(|lowerer| {
             let report = lowerer.report(exception.into());
             lowerer.finish(program.finish_uncaught, report)
         });

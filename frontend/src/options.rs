@@ -9,7 +9,7 @@ use std::path::PathBuf;
 pub struct Options {
     /// What `int`, `word` and `real` mean.
     pub default_types: DefaultTypes,
-    /// Names and values for `$(NAME)` in ML Basis files.
+    /// Names and values for `$(NAME)` in ML Basis files. They override the path maps.
     pub path_variables: Vec<(String, String)>,
     /// Files that define further path variables, one a line.
     pub path_maps: Vec<PathBuf>,

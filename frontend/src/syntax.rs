@@ -13,7 +13,7 @@ mod parser;
 mod token;
 
 pub(crate) use extensions::Extensions;
-pub(crate) use loader::{LoadOptions, load, load_text};
+pub(crate) use loader::{list_files, load};
 pub(crate) use parser::parse_program;
 
 use flint_ir::{Diagnostic, Span};

@@ -7,7 +7,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use flint_frontend::DefaultTypes;
+use flint_frontend::{DefaultTypes, ExceptionTrace};
 
 use super::libraries;
 use crate::{Level, Specialization};
@@ -138,6 +138,9 @@ pub(super) struct Settings {
     /// Leave out optional passes
     #[arg(long, global = true, help_heading = CODE, value_name = "PASS,...", value_delimiter = ',')]
     pub disable_pass: Vec<String>,
+    /// Let an uncaught exception list the calls that led to it, at some cost in speed
+    #[arg(long, global = true, help_heading = CODE)]
+    pub exn_history: bool,
     /// Build run-time options into the executable, such as 'max-heap 1g'
     #[arg(long, global = true, help_heading = CODE, value_name = "OPTIONS")]
     pub runtime: Vec<String>,
@@ -211,6 +214,10 @@ impl Settings {
         if self.as_mlton {
             options.default_types = DefaultTypes::MLTON;
             options.abstype_keeps_equality = true;
+            options.exception_trace = ExceptionTrace::Off;
+        }
+        if self.exn_history {
+            options.exception_trace = ExceptionTrace::History;
         }
         for name in &self.default_type {
             options.default_types.set(name).expect("the parser should have checked the name");

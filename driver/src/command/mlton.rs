@@ -4,8 +4,7 @@ use std::ffi::OsString;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use flint_frontend::{Input, Options};
-use flint_ir::Origin;
+use flint_frontend::Options;
 
 use super::arguments::{Action, Settings, default_type};
 use super::{libraries, messages, status};
@@ -121,7 +120,9 @@ impl Request {
             }
             ("runtime", _) => settings.runtime.push(value.into()),
             ("const", _) => match pair().ok_or_else(invalid)? {
-                ("Exn.keepHistory", "false") => {}
+                ("Exn.keepHistory", keep @ ("false" | "true")) => {
+                    settings.exn_history = keep == "true"
+                }
                 (name, _) => self.ignore(format!("-const {name}")),
             },
             ("stop", "f") => self.stop = Stop::Files,
@@ -184,11 +185,10 @@ impl Request {
 
 /// The files that a program is made of, one a line, as a Makefile wants them.
 pub(super) fn source_files(files: &[PathBuf], options: &Options) -> Result<String, Error> {
-    let outcome = flint_frontend::check(Input::Files(files), options);
-    let users = outcome.sources.files().filter(|file| file.origin() == Origin::User);
-    let list: String = users.map(|file| format!("{}\n", file.path())).collect();
-    if list.is_empty() {
-        return Err(Error::Refused { diagnostics: outcome.diagnostics, sources: outcome.sources });
+    match flint_frontend::source_files(files, options) {
+        Ok(paths) => Ok(paths.iter().map(|path| format!("{}\n", path.display())).collect()),
+        Err(outcome) => {
+            Err(Error::Refused { diagnostics: outcome.diagnostics, sources: outcome.sources })
+        }
     }
-    Ok(list)
 }

@@ -10,9 +10,7 @@ use la_arena::ArenaMap;
 use super::Elaborator;
 use super::environment::{Namespace, Structure, StructureEntry};
 use super::scope::{Binding, Event, Layer};
-use crate::syntax::ast::{
-    self, Annotation, BasisDeclaration, BasisExpression, Identifier, Report,
-};
+use crate::syntax::ast::{self, Annotation, BasisDeclaration, BasisExpression, Identifier, Report};
 
 /// The annotations in force. The defaults are MLton's.
 #[derive(Clone, Copy, Debug)]
@@ -217,7 +215,8 @@ impl Elaborator<'_> {
         self.require_distinct(namespace.noun(), renamings.iter().map(|renaming| renaming.new));
         let look_up = |renaming: &ast::Renaming| {
             let Identifier { name, span } = renaming.new;
-            let stand_in = || Binding::Structure(StructureEntry { structure: Structure::error(), span });
+            let stand_in =
+                || Binding::Structure(StructureEntry { structure: Structure::error(), span });
             let binding = self.look_up(namespace, renaming.old.into());
             Some((name, binding.or_else(|| (namespace == Namespace::Structure).then(stand_in))?))
         };

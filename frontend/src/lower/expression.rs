@@ -5,11 +5,11 @@ use flint_ir::{
     Atom, Atoms, BuiltinException, Constant, FunctionId, Primitive, Term, TypeId, Variable,
 };
 
+use super::Lowerer;
 use super::condition::Exit;
 use super::known::Argument;
 use super::matching::Failure;
 use super::places::Subject;
-use super::Lowerer;
 use crate::syntax::ast::Literal;
 use crate::typed::{Expression, ExpressionId, ExpressionKind, MatchId, Value};
 use crate::types::View;
@@ -72,7 +72,9 @@ impl Lowerer<'_> {
             ExpressionKind::Apply(function, argument) => match self.known(function) {
                 Some(known) => {
                     let is_tail = self.is_tail && !self.is_first_order_library(function);
-                    self.positioned(is_tail, |this| this.apply(known, Argument::Expression(argument)))
+                    self.positioned(is_tail, |this| {
+                        this.apply(known, Argument::Expression(argument))
+                    })
                 }
                 None => {
                     let [function, argument] = [function, argument].map(|part| self.atom(part));
@@ -103,7 +105,8 @@ impl Lowerer<'_> {
                 Term::Handle { body, exception, handler }
             }
             ExpressionKind::Raise(exception) => {
-                let exception = self.atom(exception); self.raise(exception, span)
+                let exception = self.atom(exception);
+                self.raise(exception, span)
             }
             ExpressionKind::If(condition, then, otherwise) => {
                 let ty = self.ty(ty);
@@ -143,7 +146,8 @@ impl Lowerer<'_> {
             if earlier.len() == clauses.rules[0].patterns.len() {
                 let failure = Failure::Raise(BuiltinException::Match, clauses.span);
                 let subjects = std::mem::take(earlier);
-                return lowerer.positioned(true, |this| this.rules(rules, subjects, result, failure));
+                return lowerer
+                    .positioned(true, |this| this.rules(rules, subjects, result, failure));
             }
             let inner = lowerer.builder.variable_like(variable, result);
             let function = lowerer.function(inner, rules, earlier);

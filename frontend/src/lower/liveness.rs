@@ -18,7 +18,11 @@ pub(super) struct Live<'a> {
     pub user: Vec<&'a Declaration>,
 }
 
-pub(super) fn live_declarations<'a>(program: &'a Program, sources: &Sources, keeps_user_code: bool) -> Live<'a> {
+pub(super) fn live_declarations<'a>(
+    program: &'a Program,
+    sources: &Sources,
+    keeps_user_code: bool,
+) -> Live<'a> {
     let tree = &program.tree;
     let mut sweep = Sweep {
         tree,
@@ -59,7 +63,9 @@ impl Sweep<'_> {
     fn is_kept(&self, declaration: &Declaration) -> bool {
         let span = match *declaration {
             Declaration::Val { span, .. } => span,
-            Declaration::Functions { ref functions, .. } => self.tree.variables[functions[0].0].span,
+            Declaration::Functions { ref functions, .. } => {
+                self.tree.variables[functions[0].0].span
+            }
             Declaration::Exception(exception) => self.tree.exceptions[exception].span,
         };
         self.keeps_user_code && !self.sources.is_library(span)

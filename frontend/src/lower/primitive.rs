@@ -5,8 +5,8 @@
 //! have no row: `identity` converts between types with one representation, and `not` negates a `bool`.
 
 use flint_ir::{
-    Atom, Atoms, Class, Diagnostic, Effects, Name, Operation, Primitive, Slot, Term, Type, TypeId, TypeList,
-    TypeVec, Types,
+    Atom, Atoms, Class, Diagnostic, Effects, Name, Operation, Primitive, Slot, Term, Type, TypeId,
+    TypeList, TypeVec, Types,
 };
 
 use super::Lowerer;

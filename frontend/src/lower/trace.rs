@@ -133,14 +133,16 @@ impl Lowerer<'_> {
     /// of the path in 24 bits, the line in 24 and the column in 16. `Finish` decodes it.
     fn site(&mut self, span: Span) -> Option<Atom> {
         let (trace, program) = (self.trace.as_mut()?, &mut *self.builder.program);
-        let location = program.sources.locate(span).filter(|_| !program.sources.is_library(span))?;
+        let location =
+            program.sources.locate(span).filter(|_| !program.sources.is_library(span))?;
         let offset = *trace.offsets.entry_ref(location.path).or_insert_with(|| {
             let offset = trace.paths.len() as i64;
             trace.paths.extend(location.path.bytes().chain([0]));
             offset
         });
         let (line, column) = (location.line as i64, location.column.min(0xFFFF) as i64);
-        let site = (offset < 1 << 23 && line < 1 << 24).then_some(offset << 40 | line << 16 | column);
+        let site =
+            (offset < 1 << 23 && line < 1 << 24).then_some(offset << 40 | line << 16 | column);
         Some(program.constants.int(site?))
     }
 

@@ -13,59 +13,42 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use flint_ir::{Diagnostic, Origin, SourceFile, Sources, Span};
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use la_arena::Idx;
 use rayon::prelude::*;
 
 use self::paths::{PathMap, Target};
 use super::ast::{BasisDeclaration, BasisFile, Library, Program, Project};
 use super::{Extensions, Parsed, parse_program};
+use crate::{Input, Options};
 
-/// How to find files, and how to read them where no annotation says otherwise.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct LoadOptions {
-    /// Names and values. These override the maps, and later ones override earlier ones.
-    pub path_variables: Vec<(String, String)>,
-    /// Files with a name and a value on each line.
-    pub path_maps: Vec<PathBuf>,
-    /// Where to look for `$(SML_LIB)`, before the places where MLton is usually installed.
-    pub library_path: Vec<PathBuf>,
-    pub default_annotations: Vec<String>,
-}
-
-/// Loads `paths` and all that they name. Gives `None` if it reported an error.
+/// Loads `input` and all that it names. Gives `None` if it reported an error.
 pub(crate) fn load(
-    paths: &[PathBuf],
-    options: &LoadOptions,
+    input: Input<'_>,
+    options: &Options,
     sources: &mut Sources,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Option<Project> {
-    Loader::run(options, sources, diagnostics, |loader| {
-        let import = |path: &PathBuf| {
-            let imported = if is_basis_file(path) {
-                loader.basis_file(path, Span::NONE)
-            } else {
-                loader.program(path, loader.default_extensions, Span::NONE)
-            };
-            loader.report(imported)
-        };
-        paths.iter().filter_map(import).collect()
-    })
+    let mut loader = Loader::new(options, sources, diagnostics)?;
+    loader.import_roots(input);
+    loader.parse_queued();
+    loader.has_succeeded().then_some(loader.project)
 }
 
-/// Loads one SML file that is already in memory.
-pub(crate) fn load_text(
-    name: &str,
-    text: Vec<u8>,
-    options: &LoadOptions,
+/// The paths of the files that [`load`] would read, found without reading any SML file.
+pub(crate) fn list_files(
+    paths: &[PathBuf],
+    options: &Options,
     sources: &mut Sources,
     diagnostics: &mut Vec<Diagnostic>,
-) -> Option<Project> {
-    Loader::run(options, sources, diagnostics, |loader| {
-        let added = add(loader.sources, Path::new(name), text, Span::NONE);
-        let queued = loader.report(added).map(|file| loader.queue(file, loader.default_extensions));
-        queued.map(BasisDeclaration::Program).into_iter().collect()
-    })
+) -> Option<Vec<PathBuf>> {
+    let mut loader = Loader::new(options, sources, diagnostics)?;
+    loader.listing = Some(Vec::new());
+    loader.import_roots(Input::Files(paths));
+    let mut listing = loader.listing.take().filter(|_| loader.has_succeeded())?;
+    let mut seen = HashSet::new();
+    listing.retain(|path| seen.insert(path.clone()));
+    Some(listing)
 }
 
 /// Enough for a phrase at the nesting limit, even in a build without optimisation.
@@ -86,22 +69,22 @@ struct Loader<'run> {
     depth: u32,
     /// One entry for each of the project's programs.
     queued: Vec<(Arc<SourceFile>, Extensions)>,
+    /// The paths met so far, if they are all that is wanted.
+    listing: Option<Vec<PathBuf>>,
 }
 
 impl<'run> Loader<'run> {
-    fn run(
-        options: &LoadOptions,
+    fn new(
+        options: &Options,
         sources: &'run mut Sources,
         diagnostics: &'run mut Vec<Diagnostic>,
-        import_roots: impl FnOnce(&mut Self) -> Vec<BasisDeclaration>,
-    ) -> Option<Project> {
-        let earlier = diagnostics.len();
+    ) -> Option<Self> {
         let paths = PathMap::new(options, sources).map_err(|error| diagnostics.push(error)).ok()?;
         let mut default_extensions = Extensions::default();
         let texts = options.default_annotations.iter().map(|text| (text.as_str(), Span::NONE));
         let default_annotations =
             annotation::interpret(texts, &mut default_extensions, diagnostics);
-        let mut loader = Self {
+        Some(Self {
             sources,
             diagnostics,
             paths,
@@ -112,16 +95,37 @@ impl<'run> Loader<'run> {
             open: Vec::new(),
             depth: 0,
             queued: Vec::new(),
-        };
+            listing: None,
+        })
+    }
 
-        let mut roots = import_roots(&mut loader);
+    fn import_roots(&mut self, input: Input<'_>) {
+        let extensions = self.default_extensions;
+        let mut roots = Vec::new();
+        match input {
+            Input::Files(paths) => {
+                for path in paths {
+                    let imported = match is_basis_file(path) {
+                        true => self.basis_file(path, Span::NONE),
+                        false => self.program(path, extensions, Span::NONE),
+                    };
+                    roots.extend(self.report(imported));
+                }
+            }
+            Input::Text { name, text } => {
+                let added = add(self.sources, Path::new(name), text.into(), Span::NONE);
+                let queued = self.report(added).map(|file| self.queue(file, extensions));
+                roots.extend(queued.map(BasisDeclaration::Program));
+            }
+        }
         if roots.iter().any(|root| matches!(root, BasisDeclaration::Program(_))) {
             roots.insert(0, BasisDeclaration::Library(Library::Default));
         }
-        loader.project.root = roots.into();
-        loader.parse_queued();
-        let failed = loader.diagnostics[earlier..].iter().any(Diagnostic::is_error);
-        (!failed).then_some(loader.project)
+        self.project.root = roots.into();
+    }
+
+    fn has_succeeded(&self) -> bool {
+        !self.diagnostics.iter().any(Diagnostic::is_error)
     }
 
     fn report<T>(&mut self, result: Parsed<T>) -> Option<T> {
@@ -159,6 +163,7 @@ impl<'run> Loader<'run> {
             None => {}
         }
         let source = read(self.sources, path, span)?;
+        self.listing.iter_mut().for_each(|listing| listing.push(path.to_owned()));
         self.basis_files.insert(identity.clone(), None);
         self.open.push((identity.clone(), path.to_owned()));
         let parsed = parser::parse(&source, self);
@@ -183,6 +188,10 @@ impl<'run> Loader<'run> {
         extensions: Extensions,
         span: Span,
     ) -> Parsed<BasisDeclaration> {
+        if let Some(listing) = &mut self.listing {
+            listing.push(path.to_owned());
+            return Ok(BasisDeclaration::Program(self.project.programs.alloc(Program::default())));
+        }
         let key = (identify(path, span)?, extensions);
         if let Some(&program) = self.programs.get(&key) {
             return Ok(BasisDeclaration::Program(program));

@@ -5,9 +5,7 @@
 use flint_ir::{Diagnostic, Name, SourceFile, Span};
 
 use super::{Loader, annotation};
-use crate::syntax::ast::{
-    BasisDeclaration, BasisExpression, Identifier, Renaming,
-};
+use crate::syntax::ast::{BasisDeclaration, BasisExpression, Identifier, Renaming};
 use crate::syntax::lexer::{Scanner, is_alphanumeric};
 use crate::syntax::{Extensions, NESTING_LIMIT, Parsed, too_deep};
 

@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 use flint_ir::{Diagnostic, Sources, Span};
 use hashbrown::HashMap;
 
-use super::LoadOptions;
+use crate::Options;
 use crate::syntax::Parsed;
 use crate::syntax::ast::Library;
 
@@ -28,7 +28,7 @@ const PREDEFINED: [(&str, &str); 2] = [("TARGET_ARCH", "amd64"), ("TARGET_OS", "
 const EXPANSION_LIMIT: usize = 4096;
 
 impl PathMap {
-    pub(super) fn new(options: &LoadOptions, sources: &mut Sources) -> Parsed<Self> {
+    pub(super) fn new(options: &Options, sources: &mut Sources) -> Parsed<Self> {
         let mut variables: HashMap<_, _> =
             PREDEFINED.iter().map(|&(name, value)| (name.to_owned(), value.to_owned())).collect();
         for path in &options.path_maps {
