@@ -53,25 +53,26 @@ use crate::typed::{self, ExceptionId, ExpressionId, Tree, VariableId};
 use crate::types::Types;
 
 /// Lowers a program. The only errors are limits, and a `_prim` or `_import` of the wrong type.
-pub(crate) fn lower(typed: &typed::Program, sources: &Sources) -> Result<Program, Vec<Diagnostic>> {
-    lower_live(typed, liveness::live_declarations(typed, sources), sources)
+pub(crate) fn lower(typed: &typed::Program, options: &Options, sources: &Sources) -> Lowered {
+    let live = liveness::live_declarations(typed, sources, options.keep_unused);
+    lower_live(typed, live, options, sources)
 }
+
+type Lowered = Result<Program, Vec<Diagnostic>>;
 
 /// Lowers even the declarations that nothing uses, to check the whole Basis Library.
 #[cfg(test)]
-pub(crate) fn lower_all(
-    typed: &typed::Program,
-    sources: &Sources,
-) -> Result<Program, Vec<Diagnostic>> {
+pub(crate) fn lower_all(typed: &typed::Program, sources: &Sources) -> Lowered {
     let live = Live { library: typed.library.iter().collect(), user: typed.user.iter().collect() };
-    lower_live(typed, live, sources)
+    lower_live(typed, live, &Options::default(), sources)
 }
 
 fn lower_live(
     typed: &typed::Program,
     live: Live<'_>,
+    options: &Options,
     sources: &Sources,
-) -> Result<Program, Vec<Diagnostic>> {
+) -> Lowered {
     let mut program = Program::default();
     program.sources = sources.clone();
     let mut lowerer = Lowerer {
@@ -86,7 +87,7 @@ fn lower_live(
         is_tail: false,
         errors: Vec::new(),
     };
-    let main = lowerer.main(typed, live);
+    let main = lowerer.main(typed, live, options);
     let errors = lowerer.errors;
     program.main = main;
     if errors.is_empty() { Ok(program) } else { Err(errors) }
@@ -120,7 +121,7 @@ impl Placeholders {
 }
 
 impl Lowerer<'_> {
-    fn main(&mut self, program: &typed::Program, live: Live<'_>) -> BodyId {
+    fn main(&mut self, program: &typed::Program, live: Live<'_>, options: &Options) -> BodyId {
         self.builder.begin_body();
         self.begin_trace(program, options.exception_trace);
         live.library.into_iter().for_each(|declaration| self.declaration(declaration));

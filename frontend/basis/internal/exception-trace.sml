@@ -5,7 +5,7 @@ struct
   local
     open Index
 
-    (* Of a longer history, this many sites are shown at each end. *)
+    (* Of a longer history, this many lines are shown at each end. *)
     val shown : int64 = 20
 
     fun decimal (n : int64) =
@@ -22,26 +22,28 @@ struct
           [path, ":", decimal (site div 0x10000 mod 0x1000000), ":", decimal (site mod 0x10000)]
       end
 
-    fun count ([], total : int64) = total
-      | count (_ :: rest, total) = count (rest, total + 1)
+    (* Each site with the number of times that it comes in a row, in reverse order. *)
+    fun runs ([], found, count : int64) = (found, count)
+      | runs ((site : int64) :: rest, found as (last, times) :: earlier, count) =
+          if site = last then runs (rest, (last, times + 1) :: earlier, count)
+          else runs (rest, (site, 1) :: found, count + 1)
+      | runs (site :: rest, [], _) = runs (rest, [(site, 1)], 1)
   in
     (* The lines for `sites`, which come outermost first. Zero stands for an unknown site. *)
     fun describe (_, [0]) = "  compile with --exn-history to see where it was raised\n"
       | describe (paths, sites) =
           let
-            val total = count (sites, 0)
-            fun line (words, site) = RawString.concat [words, place (paths, site), "\n"]
-            fun add ([], _, lines) = lines
-              | add ([site], _, lines) = line ("  raised at ", site) :: lines
-              | add (site :: inner, index, lines) =
-                  add (inner, index + 1,
-                    if index < shown orelse index >= total - shown then
-                      line ("  called from ", site) :: lines
-                    else if index = shown then
-                      "  ... " :: decimal (total - 2 * shown) :: " more calls\n" :: lines
-                    else lines)
+            val (found, total) = runs (sites, [], 0)
+            fun lines ([], _) = []
+              | lines ((site, times) :: outer, index) =
+                  if index < shown orelse index >= total - shown then
+                    (if index = 0 then "  raised at " else "  called from ") :: place (paths, site)
+                    :: (if times = 1 then "" else RawString.concat [" (", decimal times, " times)"])
+                    :: "\n" :: lines (outer, index + 1)
+                  else if index = shown then "  ...\n" :: lines (outer, index + 1)
+                  else lines (outer, index + 1)
           in
-            RawString.concat (add (sites, 0, []))
+            RawString.concat (lines (found, 0))
           end
   end
 end

@@ -28,7 +28,7 @@ struct
 
   fun normally () = exit 0
 
-  fun report (exn, trace) =
+  fun reportWith (exn, trace) =
     let
       val message = ExceptionText.message exn handle _ => ExceptionText.name exn
       val line = RawString.concat ["unhandled exception: ", message, "\n", trace]
@@ -38,13 +38,15 @@ struct
       exit 1
     end
 
+  fun report exn = reportWith (exn, "")
+
   (* What `MLton.Exn.setTopLevelHandler` put in the place of `report`. It should not return. *)
   val handler : (exn -> unit) option ref = ref NONE
 
   fun escaped (exn, trace) =
     case !handler of
-      NONE => report (exn, trace)
-    | SOME handler => ((handler exn; exit 1) handle other => report (other, ""))
+      NONE => reportWith (exn, trace)
+    | SOME handler => ((handler exn; exit 1) handle other => report other)
 
   fun uncaught exn = escaped (exn, "")
 
