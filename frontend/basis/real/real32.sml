@@ -35,6 +35,7 @@ structure Real32 = Reals (
   val nan = (_prim "real.from_bits" : word64 -> real) 0wx7FC00000
   val signMask : word64 = 0wx80000000
 
+  val fusedMultiplyAdd = _import "fmaf" pure : real * real * real -> real;
   val toLarge = _prim "real.convert" : real -> real64
   val narrow = _prim "real.convert" : real64 -> real
 

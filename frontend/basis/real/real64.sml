@@ -35,6 +35,7 @@ structure Real64 = Reals (
   val nan = (_prim "real.from_bits" : word64 -> real) 0wx7FF8000000000000
   val signMask : word64 = 0wx8000000000000000
 
+  val fusedMultiplyAdd = _import "fma" pure : real * real * real -> real;
   fun toLarge (x : real) = x
   fun narrow (x : real) = x
   fun fromLarge (_ : IEEEReal.rounding_mode) (x : real) = x)

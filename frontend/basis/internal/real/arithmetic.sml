@@ -30,8 +30,8 @@ struct
   fun x > y = y < x
   fun x >= y = y <= x
   fun != (x, y) = not (== (x, y))
-  fun *+ (x, y, z) = x * y + z
-  fun *- (x, y, z) = x * y - z
+  val *+ = fusedMultiplyAdd
+  fun *- (x, y, z) = *+ (x, y, ~z)
 
   fun isNan x = != (x, x)
   fun isFinite x = abs x <= maxFinite
@@ -122,5 +122,8 @@ struct
 
     (* C gives one for a base of magnitude one and an exponent that is not finite. *)
     fun pow (x, y) = if isFinite y orelse != (abs x, one) then Math.pow (x, y) else nan
+
+    (* The specification keeps the sign of an infinity. *)
+    fun cosh x = if == (x, negInf) then x else Math.cosh x
   end
 end

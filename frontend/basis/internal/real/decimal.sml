@@ -42,8 +42,15 @@ struct
   fun scanMagnitude read source =
     case Scan.decimal read source of
       SOME ((whole, fraction), rest) =>
-        let val (exponent, rest) = scanExponent read rest
-        in SOME (finite (RawString.append (whole, fraction), exponent + RawString.length whole), rest)
+        let
+          val (exponent, rest) = scanExponent read rest
+          val magnitude = finite (RawString.append (whole, fraction), exponent + RawString.length whole)
+        in
+          case magnitude of
+            Finite ("", _) => SOME (magnitude, rest)
+          | _ =>
+              if abs exponent < exponentLimit then SOME (magnitude, rest)
+              else SOME (if exponent > 0 then Infinite else Finite ("", 0), rest)
         end
     | NONE =>
         case Scan.keyword "inf" read source of

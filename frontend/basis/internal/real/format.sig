@@ -3,7 +3,7 @@ signature REAL_FORMAT =
 sig
   type real
 
-  (* C's functions, whose `pow` differs from the specification's in one case. *)
+  (* C's functions, whose `pow` and `cosh` each differ from the specification's in one case. *)
   structure Math : MATH where type real = real
 
   val precision : int
@@ -19,6 +19,7 @@ sig
   (* The sign bit of the encoding. *)
   val signMask : word64
 
+  val fusedMultiplyAdd : real * real * real -> real
   val toLarge : real -> real64
   val fromLarge : IEEEReal.rounding_mode -> real64 -> real
   (* `fromLarge` in the current rounding mode. *)

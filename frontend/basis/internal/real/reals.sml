@@ -19,12 +19,15 @@ struct
     fun significant (x, count) =
       Decimal.fromScientific (scientific (x, Index.smaller (count, mostDigits) - 1))
 
-    fun signed magnitude x =
+    fun signedIf negative magnitude x =
       if R.isNan x then "nan"
       else
         let val text = if R.isFinite x then magnitude x else "inf"
-        in if R.signBit x then RawString.append ("~", text) else text
+        in if negative x then RawString.append ("~", text) else text
         end
+
+    (* As in MLton, only the exact format shows the sign of a zero. *)
+    fun signed magnitude = signedIf (fn x => R.< (x, R.zero)) magnitude
 
     fun count (NONE, default, _) = default
       | count (SOME n, _, least) =
@@ -62,7 +65,7 @@ struct
       end
   in
     (* A bad precision raises as soon as it is given, before the real is. *)
-    fun fmt StringCvt.EXACT = signed (Decimal.exact o shortest)
+    fun fmt StringCvt.EXACT = signedIf R.signBit (Decimal.exact o shortest)
       | fmt (StringCvt.FIX places) =
           let val places = count (places, 6, 0) in signed (fn x => fixed (x, places)) end
       | fmt (StringCvt.SCI places) =

@@ -67,6 +67,7 @@ struct
       case read source of
         NONE => NONE
       | SOME (#"\\", rest) => Option.mapPartial (Option.filter (fn (n, _) => n <= maximum)) (escape read rest)
+      | SOME (#"\"", _) => NONE
       | SOME (c, rest) => if Ascii.isPrint (code c) then SOME (code c, rest) else NONE
   in
     fun isPlainInSml n = Ascii.isPrint n andalso n <> code #"\\" andalso n <> code #"\""
