@@ -1,7 +1,7 @@
 //! Functions and abstractions: put aside, moved to their one use, or finished where they stand.
 
 use flint_ir::{
-    Atom, Body, BodyId, FunctionId, Inlining, Rewriter, Substitution, Term, TypeParameter,
+    Atom, Body, BodyId, FunctionId, Inlining, Program, Rewriter, Substitution, Term, TypeParameter,
     Variable, Variables, strongly_connected_components,
 };
 use hashbrown::HashMap;
@@ -11,6 +11,9 @@ use super::Contraction;
 /// Nothing is inlined into code that is nested deeper than this. A chain of functions that each
 /// call the next once would otherwise nest as deep as the program is long.
 const DEEPEST_INLINING: u32 = 1000;
+
+/// The most bindings in a [slight](is_slight) function.
+const LONGEST_SLIGHT: usize = 8;
 
 /// The definitions that have been met and not yet contracted.
 #[derive(Default)]
@@ -106,7 +109,10 @@ impl Contraction<'_> {
             (
                 Some(&(Definition::Function(id), substitution)),
                 Term::Call { arguments, span, .. },
-            ) if rewriter.program[id].inlining != Inlining::Never => {
+            ) if rewriter.program[id].inlining != Inlining::Never
+                && (rewriter.program[applied].depth == rewriter.depth()
+                    || is_slight(rewriter.program, id)) =>
+            {
                 let name = rewriter.program[applied].name;
                 self.report.count("functions inlined");
                 self.report.remark(*span, || format!("`{name}` is inlined: this is its only use"));
@@ -161,6 +167,17 @@ impl Contraction<'_> {
             let (variables, functions): (Variables, _) = finished.into_iter().unzip();
             rewriter.push(variables, Term::Functions(functions));
         }
+    }
+}
+
+/// Whether a function is too short for its copies to matter. Any other stays out of an abstraction
+/// that it was not defined in, since cloning would copy it for types that it does not mention.
+fn is_slight(program: &Program, function: FunctionId) -> bool {
+    let body = &program[program[function].body];
+    let mut has_bodies = false;
+    body.bindings.len() <= LONGEST_SLIGHT && {
+        body.terms().for_each(|term| program.for_each_body(term, |_, _| has_bodies = true));
+        !has_bodies
     }
 }
 

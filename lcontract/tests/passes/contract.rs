@@ -377,3 +377,28 @@ fn a_call_whose_results_are_returned_becomes_a_tail_call() {
     return f, swapped
     ");
 }
+
+#[test]
+fn only_a_slight_function_moves_into_an_abstraction() {
+    let source = "
+        fn slight(n: int) = add(n, 1)
+        fn larger(n: int) = if lt(n, 0) then neg(n) else n
+        tfn label[a] = fn(x: a, n: int) => {x, larger(slight(n))}
+        return label[int], label[real]";
+    assert_snapshot!(contract(source), @"
+    ; `slight` is inlined: this is its only use
+    fn larger(n: int) -> int =
+      if lt[int](n, 0) then
+        let result = neg[int](n)
+        return result
+      else return n
+    tfn label[a] = fn(x: a, n: int) -> {a, int} =>
+      let result = add[int](n, 1)
+      let t = larger(result)
+      let result#2 = {x, t}
+      return result#2
+    let t = label[int]
+    let t#2 = label[real]
+    return t, t#2
+    ");
+}
