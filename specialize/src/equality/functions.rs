@@ -2,7 +2,7 @@
 
 use flint_ir::{
     Arm, Atom, BodyId, Constant, FunctionId, Pattern, Primitive, Rewriter, Term, Type, TypeId,
-    TypeList, Variable, Variables,
+    TypeList, Types, Variable, Variables,
 };
 
 use super::{Expansion, answer};
@@ -34,14 +34,18 @@ impl Expansion<'_> {
         rewriter.function([left, right], body)
     }
 
-    /// Compares pairs in order. The last comparison is the tail, so that lists need no stack.
+    /// Compares pairs, the cheapest first and otherwise in order. The last comparison is the tail,
+    /// so that lists need no stack.
     fn all_equal(
         &mut self,
         rewriter: &mut Rewriter,
         lefts: &[Variable],
         rights: &[Variable],
     ) -> Term {
-        let mut pairs = lefts.iter().zip(rights).rev();
+        let mut pairs: Vec<_> = lefts.iter().zip(rights).collect();
+        pairs
+            .sort_by_key(|&(&left, _)| expense(&rewriter.program.types, rewriter.program[left].ty));
+        let mut pairs = pairs.into_iter().rev();
         let mut compare = |rewriter: &mut Rewriter, (&left, &right): (&Variable, &Variable)| {
             let ty = rewriter.type_of(left);
             self.compare(rewriter, ty, left.into(), right.into())
@@ -131,6 +135,15 @@ impl Expansion<'_> {
             then: rewriter.body(|_| go_on(zero)),
             otherwise: answer(rewriter, false),
         }
+    }
+}
+
+/// Orders types by the work of comparing two of their values.
+fn expense(types: &Types, ty: TypeId) -> u8 {
+    match types[ty] {
+        Type::Data(datatype, _) if !types[datatype].is_enumeration() => 2,
+        Type::IntInf | Type::Vector(_) | Type::Record(_) => 1,
+        _ => 0,
     }
 }
 

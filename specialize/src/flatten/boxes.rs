@@ -10,10 +10,14 @@
 //! - **Has a box** goes forwards from where a tuple is loaded, or gets a box for another reason.
 //!
 //! A need stops at a function's results unless they may have a box: a caller that builds the tuple
-//! does only what the callee would have done, and other callers are spared.
+//! does only what the callee would have done, and other callers are spared. Likewise it
+//! stops at a parameter that is needed whole only on some paths, if every caller builds the tuple
+//! just to pass it. A loop that stores its last state then allocates once, not at every step.
+
+use std::mem::{replace, take};
 
 use flint_ir::{
-    Atom, Binding, BodyId, FunctionId, Program, Term, Type, TypeId, Variable, VariableMap,
+    Atom, Binding, BodyId, Census, FunctionId, Program, Term, Type, TypeId, Variable, VariableMap,
 };
 use hashbrown::HashMap;
 use smallvec::SmallVec;
@@ -42,6 +46,8 @@ struct Place {
     receivers: SmallVec<[PlaceId; 2]>,
     senders: SmallVec<[PlaceId; 2]>,
     is_result: bool,
+    /// For a parameter: whether the callee may build the tuple in its callers' stead.
+    can_rebuild: bool,
     is_fresh: bool,
     needs_box: bool,
     has_box: bool,
@@ -64,7 +70,10 @@ impl Boxes {
             program,
             flow,
             variables: VariableMap::default(),
+            census: Census::new(program),
+            is_built: VariableMap::default(),
             function: None,
+            is_conditional: false,
             fresh: Vec::new(),
             events: Vec::new(),
         };
@@ -106,7 +115,7 @@ impl Boxes {
 
     fn spread_freshness(&mut self, mut waiting: Vec<PlaceId>) {
         while let Some(id) = waiting.pop() {
-            if !std::mem::replace(&mut self.places[id].is_fresh, true) {
+            if !replace(&mut self.places[id].is_fresh, true) {
                 waiting.extend(&self.places[id].receivers);
             }
         }
@@ -119,14 +128,15 @@ impl Boxes {
                 Event::Needs(_) => &mut self.places[id].needs_box,
                 Event::Has(_) => &mut self.places[id].has_box,
             };
-            if std::mem::replace(flag, true) {
+            if replace(flag, true) {
                 continue;
             }
             let place = &self.places[id];
             let fields = place.fields.iter().flatten().flatten().copied();
             if let Event::Needs(_) = event {
                 let must_give = |&sender: &PlaceId| {
-                    !self.places[sender].is_result || self.places[sender].has_box
+                    let Place { is_result, has_box, can_rebuild, .. } = self.places[sender];
+                    !can_rebuild && (!is_result || has_box)
                 };
                 events.extend(
                     place.senders.iter().copied().filter(must_give).chain(fields).map(Event::Needs),
@@ -151,7 +161,12 @@ struct Graph<'a> {
     flow: &'a Flow,
     /// Each variable's place, and the function in which it is bound.
     variables: VariableMap<Option<(PlaceId, Option<FunctionId>)>>,
+    census: Census,
+    /// Whether a variable is bound to a new tuple.
+    is_built: VariableMap<bool>,
     function: Option<FunctionId>,
+    /// Whether the code being read runs only on some paths through its function.
+    is_conditional: bool,
     fresh: Vec<PlaceId>,
     events: Vec<Event>,
 }
@@ -173,6 +188,7 @@ impl Graph<'_> {
                 if fields.iter().all(|field| field.constant().is_some()) && !fields.is_empty() {
                     self.events.extend(record.map(Event::Has));
                 }
+                self.is_built[variables[0]] = true;
                 for (position, &field) in fields.iter().enumerate() {
                     let (sender, receiver) = (self.place(field), self.field(record, position));
                     self.connect(sender, receiver);
@@ -184,10 +200,10 @@ impl Graph<'_> {
             }
             Term::Functions(functions) => {
                 for (&variable, &function) in variables.iter().zip(functions) {
-                    let outer = self.function.replace(function);
+                    let outer = (self.function.replace(function), take(&mut self.is_conditional));
                     self.receive(flow.parameters(variable), &program[function].parameters, false);
                     self.body(program[function].body, flow.results(variable));
-                    self.function = outer;
+                    (self.function, self.is_conditional) = outer;
                 }
             }
             _ if term.can_be_tail() => {
@@ -210,22 +226,35 @@ impl Graph<'_> {
             }
             _ => term.for_each_operand(|atom| self.send(Class::PLAIN, &[atom], false)),
         }
+        let outer = replace(&mut self.is_conditional, true);
         self.program.for_each_body(term, |binders, inner| {
             self.receive(Class::PLAIN, binders, false);
             self.body(inner, results);
         });
+        self.is_conditional = outer;
     }
 
     fn send(&mut self, row: Class, atoms: &[Atom], is_result: bool) {
         for (position, &atom) in atoms.iter().enumerate() {
             let slot = self.slot(row, position, self.program.declared_type(atom), is_result);
             let sender = self.place(atom);
+            let (Some(sender), Atom::Variable(variable)) = (sender, atom) else { continue };
+            let is_local = self.variables[variable].is_some_and(|(_, home)| home == self.function);
             // A tuple from outside the function was not built for this return.
-            let home = atom.variable().and_then(|variable| self.variables[variable]);
-            if is_result && home.is_some_and(|(_, function)| function != self.function) {
+            if is_result && !is_local {
                 self.events.extend(slot.map(Event::Has));
             }
-            self.connect(sender, slot);
+            let is_temporary =
+                is_local && self.is_built[variable] && self.census.uses(variable) == 1;
+            let places = &mut self.boxes.places;
+            slot.into_iter().for_each(|slot| places[slot].can_rebuild &= is_temporary);
+            if is_local
+                && !self.is_conditional
+                && let [parameter] = places[sender].senders[..]
+            {
+                places[parameter].can_rebuild = false;
+            }
+            self.connect(Some(sender), slot);
         }
     }
 
@@ -277,6 +306,7 @@ impl Graph<'_> {
         let slot = self.flow.slot(row, position)?;
         if !self.boxes.slots.contains_key(&slot) {
             let place = self.new_place(ty, &mut { WIDEST - 1 }, is_result)?;
+            self.boxes.places[place].can_rebuild = !is_result;
             self.boxes.slots.insert(slot, place);
         }
         // The empty record is made anywhere for nothing, so it has no edges and always goes.

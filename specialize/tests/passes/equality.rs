@@ -146,3 +146,21 @@ fn a_non_regular_datatype_is_followed_only_where_it_is_built() {
     test(value, value)
     ");
 }
+
+#[test]
+fn cheap_fields_are_compared_first() {
+    let source = "
+        return fn(p: {string, int}, q: {string, int}) => equal(p, q)";
+    assert_snapshot!(equality(source), @"
+    fn t(p: {string, int}, q: {string, int}) -> bool =
+      let field = p.0
+      let field#2 = p.1
+      let field#3 = q.0
+      let field#4 = q.1
+      if eq[int](field#2, field#4) then
+        let result = string.eq(field, field#3)
+        return result
+      else return false
+    return t
+    ");
+}

@@ -185,3 +185,49 @@ fn a_type_that_shared_code_can_see_stays() {
     return t#3, t
     "#);
 }
+
+#[test]
+fn a_tuple_that_a_loop_stores_only_at_its_end_is_flattened() {
+    let source = "
+        let cell = ref.new({0, 0})
+        fn count(p: {int, int}) -> () = if eq(p.0, 0) then ref.set(cell, p) else count({sub(p.0, 1), p.1})
+        count({3, 4})";
+    assert_snapshot!(flatten(source), @"
+    ; `count` takes `{int, int}` as 2 values
+    let t = {0, 0}
+    let cell = ref.new[{int, int}](t)
+    fn count(p: int, p#2: int) -> () =
+      let p#3 = {p, p#2}
+      if eq[int](p, 0) then
+        do ref.set[{int, int}](cell, p#3)
+        return
+      else
+        let t = sub[int](p, 1)
+        count(t, p#2)
+    count(3, 4)
+    ");
+}
+
+#[test]
+fn a_loop_that_stores_one_tuple_many_times_keeps_it_whole() {
+    let source = "
+        let cell = ref.new({0, 0})
+        fn fill(p: {int, int}, n: int) -> () = if eq(n, 0) then return else do ref.set(cell, p)  fill(p, sub(n, 1))
+        noinline fn f(x: int) = fill({x, x}, 3)
+        f(1)";
+    assert_snapshot!(flatten(source), @"
+    ; `fill` takes `{int, int}` whole: it would have to be built again
+    let t = {0, 0}
+    let cell = ref.new[{int, int}](t)
+    fn fill(p: {int, int}, n: int) -> () =
+      if eq[int](n, 0) then return
+      else
+        do ref.set[{int, int}](cell, p)
+        let t = sub[int](n, 1)
+        fill(p, t)
+    noinline fn f(x: int) -> () =
+      let t = {x, x}
+      fill(t, 3)
+    f(1)
+    ");
+}
