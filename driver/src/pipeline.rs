@@ -4,7 +4,7 @@ mod passes;
 
 use flint_lcontract::{Contract, Inline, StaticArguments, Uncurry};
 use flint_specialize::{
-    Cloning, Datatypes, Derive, Equality, Flatten, FlattenData, Prune, Specialization,
+    Cloning, Datatypes, Derive, Equality, Flatten, FlattenData, Propagate, Prune, Specialization,
 };
 
 pub use passes::{Passes, UnknownPass};
@@ -68,9 +68,17 @@ fn lambda_passes(level: Level, specialization: Specialization) -> Passes<flint_i
         (O1, Box::new(Contract)),
         (O1, Box::new(Flatten)),
         (O1, Box::new(Contract)),
-        // The first round makes functional arguments known, and the second inlines them.
+        // The first round makes functional arguments known.
         (O2, Box::new(StaticArguments)),
         (O2, Box::new(Inline)),
+        (O2, Box::new(Contract)),
+        // Copies have parted the flow classes, so that more slots hold one function.
+        (O2, Box::new(Propagate)),
+        (O2, Box::new(Prune)),
+        (O2, Box::new(Contract)),
+        // The second round treats the calls that have become direct.
+        (O2, Box::new(Uncurry)),
+        (O2, Box::new(Flatten)),
         (O2, Box::new(Contract)),
         (O2, Box::new(StaticArguments)),
         (O2, Box::new(Inline)),
