@@ -54,6 +54,8 @@ fn main() {
     cargo.args(["rustc", "--release", "--offline", "--quiet", "--target", &target]);
     cargo.arg("--manifest-path").arg(&manifest).arg("--target-dir").arg(out.join("target"));
     cargo.args(["--", "--cfg", "stub", "--check-cfg", "cfg(stub)"]);
+    // Every executable would have the stub's build id, and `perf` caches symbols by it.
+    cargo.arg("-Clink-arg=-Wl,--build-id=none");
     for (name, address) in SECTIONS {
         cargo.arg(format!("-Clink-arg=-Wl,--section-start={name}={address:#x}"));
     }

@@ -16,8 +16,14 @@ use dynasmrt::{AssemblyOffset, DynasmApi};
 pub(crate) use self::encode::{Arithmetic, Memory, Place};
 use crate::machine::Condition;
 
-/// The alignment of functions, and the largest that code within one may ask for.
-pub(crate) const ALIGNMENT: u32 = 16;
+/// The alignment of functions.
+const ALIGNMENT: u32 = 16;
+
+/// The size of a cache line, which is also the unit in which decoded instructions are fetched.
+const LINE: u32 = 64;
+
+/// The longest loop that gains from lying in one line fewer.
+const FITTED_LOOP_BYTES: u32 = 3 * LINE;
 
 const RELAXATION_ROUNDS: usize = 3;
 
@@ -33,8 +39,14 @@ struct Position {
 
 #[derive(Clone, Copy, Debug)]
 enum Gap {
-    Jump { condition: Option<Condition>, target: Label, short: bool },
+    Jump {
+        condition: Option<Condition>,
+        target: Label,
+        short: bool,
+    },
     Align(u32),
+    /// Padding that makes the code up to this label span as few lines as it can.
+    Fit(Label),
 }
 
 /// What belongs in a 32-bit field, once functions have addresses.
@@ -58,10 +70,11 @@ pub(crate) struct Assembler {
     references: Vec<(Position, Reference)>,
 }
 
-/// The code of a function, which can go at any multiple of [`ALIGNMENT`].
+/// The code of a function, which can go at any multiple of its alignment.
 #[derive(Debug)]
 pub(crate) struct Assembly {
     pub(crate) bytes: Vec<u8>,
+    pub(crate) alignment: u32,
     labels: Vec<u32>,
     references: Vec<(u32, Reference)>,
 }
@@ -96,6 +109,11 @@ impl Assembler {
         self.gap(Gap::Align(alignment));
     }
 
+    /// Pads, if a loop from here to `end` would otherwise touch one cache line more than it must.
+    pub(crate) fn fit_until(&mut self, end: Label) {
+        self.gap(Gap::Fit(end));
+    }
+
     /// Appends a 32-bit field.
     pub(crate) fn reference(&mut self, reference: Reference) {
         self.references.push((self.position(), reference));
@@ -116,7 +134,7 @@ impl Assembler {
                 break;
             }
         }
-        let before = self.gap_totals(|offset, alignment| offset.wrapping_neg() % alignment);
+        let before = self.gap_totals(Padding::Exact);
         let offset = |position: Position| position.bytes + before[position.gaps as usize];
         let labels: Vec<_> =
             self.labels.iter().map(|label| label.map_or(u32::MAX, offset)).collect();
@@ -128,7 +146,7 @@ impl Assembler {
             copied = at as usize;
             let end = at + before[index + 1];
             match gap {
-                Gap::Align(_) => pad(&mut bytes, end as usize),
+                Gap::Align(_) | Gap::Fit(_) => pad(&mut bytes, end as usize),
                 Gap::Jump { condition, target, short } => {
                     match (condition, short) {
                         (None, true) => bytes.push(0xeb),
@@ -143,12 +161,13 @@ impl Assembler {
         }
         bytes.extend(&self.bytes[copied..]);
         let references = self.references.iter().map(|&(at, to)| (offset(at), to)).collect();
-        Assembly { bytes, labels, references }
+        let has_loop = self.gaps.iter().any(|(_, gap)| matches!(gap, Gap::Fit(_)));
+        Assembly { bytes, alignment: if has_loop { LINE } else { ALIGNMENT }, labels, references }
     }
 
     /// Shortens the jumps that reach even if every alignment takes its most. Says whether any did.
     fn shrink_jumps(&mut self) -> bool {
-        let before = self.gap_totals(|_, alignment| alignment - 1);
+        let before = self.gap_totals(Padding::Most);
         let mut shrunk = false;
         for (index, (at, gap)) in self.gaps.iter_mut().enumerate() {
             if let Gap::Jump { target, short: short @ false, .. } = gap {
@@ -165,18 +184,52 @@ impl Assembler {
     }
 
     /// For each number of gaps, how many bytes the first so many take.
-    fn gap_totals(&self, padding: impl Fn(u32, u32) -> u32) -> Vec<u32> {
+    fn gap_totals(&self, padding: Padding) -> Vec<u32> {
         let mut total = 0;
-        let totals = self.gaps.iter().map(|&(at, gap)| {
-            total += match gap {
-                Gap::Jump { short: true, .. } => 2,
-                Gap::Jump { condition: None, .. } => 5,
-                Gap::Jump { .. } => 6,
-                Gap::Align(alignment) => padding(at + total, alignment),
+        let totals = self.gaps.iter().enumerate().map(|(index, &(at, gap))| {
+            let to_multiple_of = |alignment: u32| (at + total).wrapping_neg() % alignment;
+            total += match (gap, padding) {
+                (Gap::Jump { .. }, _) => gap.jump_bytes(),
+                (Gap::Align(alignment), Padding::Exact) => to_multiple_of(alignment),
+                (Gap::Align(alignment), Padding::Most) => alignment - 1,
+                (Gap::Fit(end), _) => match (self.loop_bytes(index, end), padding) {
+                    (Some(bytes), Padding::Most) => bytes.min(LINE - 1),
+                    (None, Padding::Most) => LINE - 1,
+                    (Some(bytes), _) if to_multiple_of(LINE) <= (bytes - 1) % LINE => {
+                        to_multiple_of(LINE)
+                    }
+                    _ => 0,
+                },
             };
             total
         });
         std::iter::once(0).chain(totals).collect()
+    }
+
+    /// The size of the code from a gap to a label, unless it is empty or too long to fit.
+    fn loop_bytes(&self, gap: usize, end: Label) -> Option<u32> {
+        let end = self.labels[end.0 as usize].expect("a loop's end is bound");
+        let jumps = self.gaps[gap..end.gaps as usize].iter().take(FITTED_LOOP_BYTES as usize);
+        let bytes =
+            end.bytes - self.gaps[gap].0 + jumps.map(|(_, gap)| gap.jump_bytes()).sum::<u32>();
+        (1..=FITTED_LOOP_BYTES).contains(&bytes).then_some(bytes)
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Padding {
+    Exact,
+    Most,
+}
+
+impl Gap {
+    fn jump_bytes(self) -> u32 {
+        match self {
+            Self::Jump { short: true, .. } => 2,
+            Self::Jump { condition: None, .. } => 5,
+            Self::Jump { .. } => 6,
+            Self::Align(_) | Self::Fit(_) => 0,
+        }
     }
 }
 

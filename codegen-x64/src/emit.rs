@@ -7,20 +7,20 @@
 
 mod call;
 mod instruction;
+mod strings;
 
+use std::ops::RangeInclusive;
+
+use dynasmrt::DynasmApi;
 use flint_runtime::layout::Safepoint;
 
 use crate::allocate::{Allocation, Location, Roots, Step};
 use crate::assembler::{Arithmetic, Assembler, Assembly, Label, Memory, Reference};
 use crate::machine::{Block, Condition, Flow, Function, Op, Width};
 use crate::register::RSP;
-use dynasmrt::DynasmApi;
 
 /// The most steps in a block that is copied to save a jump.
 const COPY_LIMIT: usize = 5;
-
-/// The alignment of the first instruction of a loop.
-const LOOP_ALIGNMENT: u32 = 16;
 
 /// A function's machine code.
 pub(crate) struct Code {
@@ -103,17 +103,23 @@ impl<'a> Emitter<'a> {
             flow.order.iter().copied().filter(|&b| self.destination(b) == b).collect();
         layout.sort_by_key(|&block| flow.is_cold(block));
 
-        let aligned = self.loop_starts();
+        let mut loops = self.tight_loops(&layout).into_iter().peekable();
+        let mut open_loop = None;
         for (place, &block) in layout.iter().enumerate() {
             self.next = layout.get(place + 1).copied();
-            if aligned[block.index()] {
-                self.assembler.align_to(LOOP_ALIGNMENT);
+            if let Some(places) = loops.next_if(|places| *places.start() == place) {
+                let end = self.assembler.new_label();
+                self.assembler.fit_until(end);
+                open_loop = Some((*places.end(), end));
             }
             self.assembler.bind(self.labels[block.index()]);
             if self.is_handler(block) {
                 self.land();
             }
             self.block(block);
+            if let Some((_, end)) = open_loop.take_if(|&mut (last, _)| last == place) {
+                self.assembler.bind(end);
+            }
         }
     }
 
@@ -138,26 +144,32 @@ impl<'a> Emitter<'a> {
         wanted && self.allocation.steps(block).nth(COPY_LIMIT).is_none()
     }
 
-    /// Marks the blocks at which the hot back edges of innermost loops arrive.
-    fn loop_starts(&self) -> Vec<bool> {
+    /// The places in `layout` of what runs on each iteration of an innermost loop that has no call.
+    fn tight_loops(&self, layout: &[Block]) -> Vec<RangeInclusive<usize>> {
         let (function, flow) = (self.function, self.flow);
         let mut is_outer = vec![false; function.block_count()];
-        let mut starts = vec![false; function.block_count()];
-        for &header in flow.order.iter().rev().filter(|&&block| flow.is_header(block)) {
-            flow.outer_loop(header).into_iter().for_each(|outer| is_outer[outer.index()] = true);
-            let mut latches = flow.predecessors(header).iter().rev();
-            let latch =
-                latches.find(|&&from| flow.is_back_edge(from, header) && !flow.is_cold(from));
-            let Some(&latch) = latch.filter(|_| !is_outer[header.index()]) else { continue };
-            let start = match *function.successors(header) {
-                [first, second] if self.is_copied(header) && !self.is_skipped(latch) => {
-                    self.destination(self.likelier(first, second))
-                }
-                _ => header,
-            };
-            starts[start.index()] = true;
+        for outer in layout
+            .iter()
+            .filter(|&&block| flow.is_header(block))
+            .filter_map(|&header| flow.outer_loop(header))
+        {
+            is_outer[outer.index()] = true;
         }
-        starts
+        let calls = |&block: &Block| {
+            function.instructions[function.body(block)].iter().any(|i| i.op.is_call())
+        };
+        let hot = &layout[..layout.partition_point(|&block| !flow.is_cold(block))];
+        let (mut loops, mut start) = (Vec::new(), 0);
+        for run in hot.chunk_by(|&a, &b| flow.innermost_loop(a) == flow.innermost_loop(b)) {
+            let (header, last) = (run[0], run[run.len() - 1]);
+            if flow.is_header(header) && !is_outer[header.index()] && !run.iter().any(calls) {
+                let is_rotated = self.is_copied(header) && function.successors(last) == [header];
+                loops
+                    .push(start + usize::from(is_rotated && run.len() > 1)..=start + run.len() - 1);
+            }
+            start += run.len();
+        }
+        loops
     }
 
     fn block(&mut self, block: Block) {

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use crate::Error;
 use crate::allocate::allocate;
-use crate::assembler::ALIGNMENT;
+
 use crate::data::Addresses;
 use crate::elf::{Image, Symbol};
 use crate::emit::{Code, emit};
@@ -35,7 +35,7 @@ pub fn generate(program: &Program) -> Result<Image, Error> {
     let mut starts = Vec::with_capacity(compiled.len());
     let mut end = CODE_BASE;
     for code in &compiled {
-        let start = end.next_multiple_of(ALIGNMENT);
+        let start = end.next_multiple_of(code.assembly.alignment);
         starts.push(start);
         let next = u32::try_from(start as usize + code.assembly.bytes.len());
         end = next.ok().filter(|&next| next <= DESCRIPTOR).ok_or(Error::CodeTooLarge)?;

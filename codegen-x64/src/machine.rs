@@ -9,8 +9,8 @@
 //!
 //! - Only [`Op::Jump`] leads to a block with parameters or with several predecessors. So no edge is
 //!   critical, and the moves for an edge always have a place.
-//! - An instruction that reads the flags follows the one that sets them, with at most extensions
-//!   between.
+//! - An instruction that reads the flags follows the one that sets them, with nothing between
+//!   but extensions and other readers that keep them.
 //! - An integer narrower than 64 bits has arbitrary bits above its width, except that one of 32
 //!   bits has zeros there when it is passed to a block or a function, or returned.
 //! - A traced value is a whole traced word, never an address derived from one.

@@ -108,7 +108,7 @@ impl Generator<'_> {
     fn instruction(&mut self) {
         use Role::*;
         if self.random.below(self.call_period) == 0 {
-            let leaf = Callee::Runtime(flint_runtime::layout::Entry::StringCompare);
+            let leaf = Callee::Runtime(flint_runtime::layout::Entry::SequenceCopy);
             let (callee, arguments) =
                 (self.random.pick(&[Callee::Closure, leaf]), self.arguments());
             return self.receive(Op::Call(callee), arguments);

@@ -46,6 +46,7 @@ impl From<Memory> for Place {
 pub(crate) enum Arithmetic {
     Add = 0,
     Or = 1,
+    SubtractWithBorrow = 3,
     And = 4,
     Subtract = 5,
     Xor = 6,
@@ -296,8 +297,14 @@ impl Assembler {
         self.scalar(from, 0, 0x5a, operand, operand.into());
     }
 
-    pub(crate) fn real_from_integer(&mut self, width: Width, result: Register, source: Place) {
-        self.scalar(width, REX_WIDE, 0x2a, result, source);
+    pub(crate) fn real_from_integer(
+        &mut self,
+        from: Width,
+        to: Width,
+        result: Register,
+        source: Place,
+    ) {
+        self.scalar(to, if from == Width::W64 { REX_WIDE } else { 0 }, 0x2a, result, source);
     }
 
     pub(crate) fn real_truncate(&mut self, width: Width, result: Register, source: Place) {

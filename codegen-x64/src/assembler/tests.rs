@@ -157,7 +157,7 @@ fn real_instructions_decode_as_written() {
         encodes(format!("sqrts{s} {l},{l}"), |a| a.square_root(width, left));
         encodes(format!("cvts{s}2s{other} {l},{l}"), |a| a.real_convert(width, left));
         encodes(format!("cvtsi2s{s} {l},{g}"), |a| {
-            a.real_from_integer(width, left, general.into())
+            a.real_from_integer(Width::W64, width, left, general.into())
         });
         encodes(format!("cvtts{s}2si {g},{r}"), |a| a.real_truncate(width, general, right));
         encodes(format!("movs{s} {l},{t}"), |a| a.load(width, left, target.into()));
@@ -196,6 +196,27 @@ fn relaxed_jumps_reach_their_labels_and_near_ones_are_short() {
             assert_eq!(jump.near_branch64(), u64::from(assembly.offset(target)));
             assert!(jump.len() == 2 || jump.near_branch64().abs_diff(jump.ip()) > 64);
         }
+    }
+}
+
+#[test]
+fn a_loop_is_padded_only_to_save_a_line() {
+    for (before, inside, start) in
+        [(10, 10, 20), (20, 11, 40), (20, 12, 64), (20, 43, 40), (20, 44, 64), (31, 200, 62)]
+    {
+        let mut assembler = Assembler::default();
+        let end = assembler.new_label();
+        (0..before).for_each(|_| assembler.clear(RSP));
+        assembler.fit_until(end);
+        let top = assembler.here();
+        (0..inside).for_each(|_| assembler.clear(RSP));
+        assembler.jump(top);
+        assembler.bind(end);
+        assert_eq!(
+            assembler.finish().offset(top),
+            start,
+            "{before} and {inside} instructions of two bytes"
+        );
     }
 }
 

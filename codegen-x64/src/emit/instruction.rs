@@ -67,6 +67,16 @@ impl<'a> Emitter<'a> {
                 self.assembler.set_if(condition, result());
                 self.assembler.load(Width::W8, result(), result().into());
             }
+            Op::SetOrder => {
+                self.assembler.set_if(Condition::Above, result());
+                self.assembler.load(Width::W8, result(), result().into());
+                self.assembler.arithmetic_immediate(
+                    Arithmetic::SubtractWithBorrow,
+                    Width::W64,
+                    result().into(),
+                    0,
+                );
+            }
             Op::Choose(condition) => self.choose(condition, operands[0], operands[1], result()),
             Op::Trap { condition, exception } => {
                 let trap = self.trap(exception);
@@ -77,11 +87,18 @@ impl<'a> Emitter<'a> {
             | Op::SquareRoot(_)
             | Op::RealNegate(_)
             | Op::RealAbsolute(_)
-            | Op::RealFromInteger(_)
+            | Op::RealFromInteger { .. }
             | Op::RealTruncate(_)
             | Op::RealConvert { .. }
             | Op::RealCompare(_)
             | Op::RealEqual(_) => self.real(op, operands),
+
+            Op::StringEqual => {
+                self.string_equal(operands[0].register(), operands[1].register(), result())
+            }
+            Op::StringCompare => {
+                self.string_compare(operands[0].register(), operands[1].register())
+            }
 
             Op::HeapCheck { bytes } => self.heap_check(bytes, stack_map()),
             Op::Advance => {
@@ -239,10 +256,10 @@ impl<'a> Emitter<'a> {
                 self.load(Width::W64, REAL_SCRATCH, Location::Constant(!(1 << (width.bits() - 1))));
                 self.assembler.real_and(result(), REAL_SCRATCH);
             }
-            Op::RealFromInteger(width) => {
+            Op::RealFromInteger { from, to } => {
                 let source = self.place(operands[0]);
                 self.assembler.clear(result());
-                self.assembler.real_from_integer(width, result(), source);
+                self.assembler.real_from_integer(from, to, result(), source);
             }
             Op::RealTruncate(width) => {
                 let source = self.place(operands[0]);

@@ -197,10 +197,18 @@ pub(crate) enum Op {
     Test(Width),
     /// `result`: 1 if the condition holds, and 0 if not.
     Set(Condition),
+    /// `result`: -1, 0 or 1, as the flags say below, equal or above.
+    SetOrder,
     /// `otherwise, chosen, result`: the second operand if the condition holds.
     Choose(Condition),
     /// Raises the static exception at this address to the caller, if the condition holds.
     Trap { condition: Condition, exception: u32 },
+
+    /// `left, right, temporary`: sets the zero flag if two strings are equal.
+    StringEqual,
+    /// `left, right, temporary in rax, temporary in rdx`: sets the flags as an unsigned comparison
+    /// does, for the order of two strings.
+    StringCompare,
 
     /// `left, right, result`.
     Real { op: RealOp, width: Width },
@@ -211,7 +219,7 @@ pub(crate) enum Op {
     /// `operand, result`.
     RealAbsolute(Width),
     /// `integer, result`.
-    RealFromInteger(Width),
+    RealFromInteger { from: Width, to: Width },
     /// `real, result`.
     RealTruncate(Width),
     /// `real, result`: converts from the other width.
@@ -300,6 +308,7 @@ impl Op {
                 | Self::LoadAddress(_)
                 | Self::Load(_)
                 | Self::Set(_)
+                | Self::SetOrder
                 | Self::Choose(_)
         )
     }

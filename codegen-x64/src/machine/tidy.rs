@@ -108,8 +108,7 @@ fn memory_operands(op: Op, operands: &[Operand]) -> Option<(Width, &'static [usi
         Op::Binary { .. } | Op::Real { .. } if has_constant() => return None,
         Op::Binary { width, .. } | Op::Real { width, .. } | Op::Compare(width) => (width, &[1, 0]),
         Op::Test(width) if has_constant() => (width, &[0]),
-        Op::Extend { from, .. } => (from, &[0]),
-        Op::RealFromInteger(_) => (Width::W64, &[0]),
+        Op::Extend { from, .. } | Op::RealFromInteger { from, .. } => (from, &[0]),
         _ => return None,
     })
 }

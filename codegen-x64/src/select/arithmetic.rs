@@ -69,7 +69,9 @@ impl Selector<'_> {
                 self.define(Op::RealAbsolute(to), Kind::Real, [anywhere(first)])
             }
             Primitive::RealFromInt => {
-                self.define(Op::RealFromInteger(to), Kind::Real, [anywhere(first)])
+                let (from, integer) =
+                    self.as_extension(first).map_or((from, first), |narrow| (Width::W32, narrow));
+                self.define(Op::RealFromInteger { from, to }, Kind::Real, [anywhere(integer)])
             }
             Primitive::RealTruncate => {
                 self.define(Op::RealTruncate(from), Kind::Integer, [anywhere(first)])
@@ -83,6 +85,8 @@ impl Selector<'_> {
                 let bits = self.copy(Kind::Integer, first);
                 self.extend(from, false, bits)
             }
+            Primitive::StringEqual => self.string_equal(first, last),
+            Primitive::StringCompare => self.string_compare(first, last),
             _ => unreachable!("conversion to CPS leaves no `{}`", primitive.name()),
         }
     }
@@ -269,15 +273,10 @@ impl Selector<'_> {
         result
     }
 
-    /// If `source` extends the sign of a 32-bit value that has zeros above it, that value. The two
-    /// are equal unless they are negative.
-    pub(super) fn unextended(&self, source: Source) -> Option<Source> {
-        match self.definition(source)? {
-            (Op::Extend { from: Width::W32, signed: true }, &[Operand { source, .. }, _]) => {
-                (self.facts(source).unsigned_in <= Width::W32).then_some(source)
-            }
-            _ => None,
-        }
+    /// The 32-bit value whose sign `source` extends, if it does.
+    pub(super) fn as_extension(&self, source: Source) -> Option<Source> {
+        let (op, operands) = self.definition(source)?;
+        (op == Op::Extend { from: Width::W32, signed: true }).then(|| operands[0].source)
     }
 
     /// The same bits as a new value, in a register of its own class.

@@ -4,7 +4,8 @@ use flint_cps::{self as cps, Comparison, ContinuationId, Representation, Test, T
 
 use super::arithmetic::at_width;
 use super::{Selector, Sources, anywhere, kind};
-use crate::machine::{BinaryOp, Condition, Kind, Op, Source, Width};
+use crate::machine::{BinaryOp, Condition, Kind, Op, Operand, Role, Source, Width};
+use crate::register::{RAX, RDX};
 
 impl Selector<'_> {
     pub(super) fn branch(
@@ -136,6 +137,11 @@ impl Selector<'_> {
     }
 
     fn compare(&mut self, condition: Condition, left: cps::Value, right: cps::Value) -> Condition {
+        if let Some(condition) =
+            self.reuse_flags(condition, self.operand(left), self.operand(right))
+        {
+            return condition;
+        }
         if let Some([left, right]) = self.narrowed(left, right) {
             self.function.push(Op::Compare(Width::W32), [anywhere(left), anywhere(right)]);
             return condition;
@@ -159,18 +165,50 @@ impl Selector<'_> {
         condition
     }
 
+    /// If `left` has just been read off the flags, the condition on those that decides the test.
+    fn reuse_flags(&self, condition: Condition, left: Source, right: Source) -> Option<Condition> {
+        let latest = self.facts(left).definition? as usize + 1 == self.function.instructions.len();
+        match (self.definition(left).filter(|_| latest)?.0, condition, right) {
+            (Op::Set(truth), Condition::Equal, Source::Constant(0)) => Some(truth.negated()),
+            (Op::Set(truth), Condition::Equal, Source::Constant(1)) => Some(truth),
+            _ => None,
+        }
+    }
+
+    pub(super) fn string_equal(&mut self, left: Source, right: Source) -> Source {
+        let operands = [left, right].map(|string| self.late_register(string));
+        self.define(Op::StringEqual, Kind::Integer, operands);
+        self.define(Op::Set(Condition::Equal), Kind::Integer, [])
+    }
+
+    pub(super) fn string_compare(&mut self, left: Source, right: Source) -> Source {
+        let operands = [left, right].map(|string| self.late_register(string));
+        let temporaries = [RAX, RDX].map(|register| {
+            Operand::new(self.function.new_value(Kind::Integer), Role::WriteTo(register))
+        });
+        self.function.push(Op::StringCompare, operands.into_iter().chain(temporaries));
+        self.define(Op::SetOrder, Kind::Integer, [])
+    }
+
+    fn late_register(&mut self, source: Source) -> Operand {
+        let is_value = matches!(source, Source::Value(_));
+        Operand::new(
+            if is_value { source } else { self.copy(Kind::Integer, source) },
+            Role::ReadLate,
+        )
+    }
+
     /// The 32-bit values that two 64-bit ones extend. Extending the sign keeps both orders, so an
     /// index can be checked against a length as it is.
     fn narrowed(&self, left: cps::Value, right: cps::Value) -> Option<[Source; 2]> {
         let narrow = |value| {
             let source = self.operand(value);
-            match (source, self.definition(source)) {
+            match source {
                 _ if self.width_of(value) != Width::W64 => None,
-                (_, Some((Op::Extend { from: Width::W32, signed: true }, operands))) => {
-                    Some(operands[0].source)
-                }
-                (Source::Constant(bits), _) => i32::try_from(bits).is_ok().then_some(source),
-                _ => (self.facts(source).signed_in <= Width::W32).then_some(source),
+                Source::Constant(bits) => i32::try_from(bits).is_ok().then_some(source),
+                _ => self
+                    .as_extension(source)
+                    .or((self.facts(source).signed_in <= Width::W32).then_some(source)),
             }
         };
         Some([narrow(left)?, narrow(right)?])

@@ -266,8 +266,7 @@ pub(super) fn entry_for(
         Primitive::SystemWriteString => Entry::SystemWrite,
         Primitive::SetRoundingMode => Entry::SetRoundingMode,
         Primitive::GetRoundingMode => Entry::GetRoundingMode,
-        Primitive::StringEqual => Entry::StringEqual,
-        Primitive::StringCompare => Entry::StringCompare,
+
         Primitive::BigAdd => Entry::BigAdd,
         Primitive::BigSubtract => Entry::BigSubtract,
         Primitive::BigMultiply => Entry::BigMultiply,

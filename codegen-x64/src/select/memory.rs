@@ -97,7 +97,10 @@ impl Selector<'_> {
             let is_natural = address.offset <= 8
                 && self.source.representation(address.base) == Representation::Traced;
             let source = self.operand(index);
-            let source = self.unextended(source).filter(|_| is_natural).unwrap_or(source);
+            let narrow = self
+                .as_extension(source)
+                .filter(|&narrow| is_natural && self.facts(narrow).unsigned_in <= Width::W32);
+            let source = narrow.unwrap_or(source);
             part(source, self.is_used_once(index), address.scale, self)
         });
         let base = if has_base { Base::Operand } else { Base::None };
@@ -107,6 +110,9 @@ impl Selector<'_> {
 
     /// The address so many bytes from `base`.
     pub(super) fn displace(&mut self, base: cps::Value, offset: i32, kind: Kind) -> Source {
+        if offset == 0 && kind == Kind::Traced {
+            return self.operand(base);
+        }
         let place = self.place(cps::Address::field(base, offset));
         match place.address.base {
             Base::None => Source::Constant(place.address.displacement.into()),

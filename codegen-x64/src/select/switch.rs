@@ -38,12 +38,6 @@ impl Selector<'_> {
         };
         let default = default.filter(|&default| !is_unreachable(default));
         let value = self.operand(scrutinee);
-        if let (Key::PointerTag, &[first, second], None) = (key, cases, default) {
-            // The tags are in increasing order, so the highest bit that differs is set in the second.
-            let bit = 2 << (first.0 ^ second.0).ilog2();
-            let condition = self.test_bits(Width::W64, value, Source::Constant(bit));
-            return self.fan_out(Op::Branch(condition), [], &[second.1, first.1]);
-        }
 
         let default_block = default.map(|_| self.function.new_block([]));
         let search = |key, width, constant_bits| Search {
@@ -58,10 +52,7 @@ impl Selector<'_> {
                 self.search(search(value, self.width_of(scrutinee), is_immediate.into()), cases);
             }
             Key::PointerTag => {
-                let tag = self.binary(BinaryOp::And, Width::W32, value, Source::Constant(6));
-                let doubled: Vec<_> =
-                    cases.iter().map(|&(tag, target)| (2 * tag, target)).collect();
-                self.search(search(tag, Width::W32, 1), &doubled);
+                self.pointer_tags(value, cases, default_block, 2);
             }
             Key::HeaderTag => {
                 let place = self.place(cps::Address::field(scrutinee, Header::TAG_OFFSET));
@@ -72,6 +63,39 @@ impl Selector<'_> {
         if let Some((default, block)) = default.zip(default_block) {
             self.block = block;
             self.leave_for(default);
+        }
+    }
+
+    /// Closes the current block with a choice among tags that differ in their low `bits` alone. The
+    /// bits are tested where they are, which needs no register.
+    fn pointer_tags(&mut self, pointer: Source, cases: &[Case], default: Option<Block>, bits: u32) {
+        match (cases, default) {
+            ([], Some(default)) => self.jump_to_block(default, &[]),
+            (&[(_, target)], _) if default.is_none() || bits == 0 => {
+                self.fan_out(Op::Jump, [], &[target])
+            }
+            (&[(tag, target)], Some(default)) if bits == 2 => {
+                let untagged =
+                    self.binary(BinaryOp::Subtract, Width::W32, pointer, Source::Constant(2 * tag));
+                let differs = self.test_bits(Width::W32, untagged, Source::Constant(6));
+                let [other, same] = self.two_ways(differs);
+                self.block = same;
+                self.leave_for(target);
+                self.block = other;
+                self.jump_to_block(default, &[]);
+            }
+            _ => {
+                let (clear, set) =
+                    cases.split_at(cases.partition_point(|case| case.0 >> (bits - 1) & 1 == 0));
+                if default.is_none() && (clear.is_empty() || set.is_empty()) {
+                    return self.pointer_tags(pointer, cases, default, bits - 1);
+                }
+                let is_set = self.test_bits(Width::W32, pointer, Source::Constant(1 << bits));
+                for (block, cases) in self.two_ways(is_set).into_iter().zip([set, clear]) {
+                    self.block = block;
+                    self.pointer_tags(pointer, cases, default, bits - 1);
+                }
+            }
         }
     }
 
@@ -147,6 +171,10 @@ impl Selector<'_> {
         condition: Condition,
     ) -> [Block; 2] {
         self.function.push(Op::Compare(width), [anywhere(key), anywhere(Source::Constant(bound))]);
+        self.two_ways(condition)
+    }
+
+    fn two_ways(&mut self, condition: Condition) -> [Block; 2] {
         let sides = [(); 2].map(|()| self.function.new_block([]));
         self.terminate(Op::Branch(condition), [], &sides);
         sides

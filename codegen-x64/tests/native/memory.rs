@@ -141,3 +141,25 @@ fn numbers_load_and_store_at_any_byte() {
         if string.eq("abc", "abc") then show(zext[int16, int](string.load[int16]("abc", 1))) else return"#;
     assert_eq!(agree(source), "16776705\nnegative\n1077936128\n~1\n25442\n");
 }
+
+#[test]
+fn strings_compare_whatever_their_padding_holds() {
+    let source = r#"
+        noinline fn text(length: int, at: int, byte: int8) -> string =
+          let a = array.new(length, #"m")
+          do if lt(at, length) then array.set(a, at, byte) else return
+          array.freeze(a)
+        noinline fn pair(a: string, b: string) -> int =
+          let same = if string.eq(a, b) then 5 else 0
+          add(same, add(string.compare(a, b), mul(11, string.compare("mmmmmmmm", a))))
+        fn sweep(n: int, digest: int) -> int =
+          if eq(n, 8000) then digest
+          else
+            let length, other, at = rem(n, 20), rem(quot(n, 20), 20), quot(n, 400)
+            let outcome = pair(text(length, at, sext[int, int8](mul(n, 77))), text(other, 99, 0i8))
+            sweep(add(n, 1), add(mul(digest, 31), outcome))
+        do show(sweep(0, 0))
+        do show(pair("", ""))
+        show(pair("mmmmmmmm\xff", "mmmmmmmma"))"#;
+    assert!(agree(source).ends_with("\n16\n~10\n"));
+}

@@ -41,10 +41,6 @@ macro_rules! for_each_entry {
             SequenceFill: Leaf = sequence::fill;
             /// `(target, at, source, from, count)`: `array.copy`, barrier included.
             SequenceCopy: Leaf = sequence::copy;
-            /// `string.eq`.
-            StringEqual: Leaf = sequence::string_equal;
-            /// `string.compare`.
-            StringCompare: Leaf = sequence::string_compare;
 
             /// `intinf.add`. Every big-integer entry takes immediates too, so inline fast paths
             /// are optional.

@@ -162,13 +162,3 @@ unsafe fn remember_young(sequence: Sequence, first: usize, count: usize) {
         });
     }
 }
-
-pub(super) unsafe extern "C" fn string_equal(left: Sequence, right: Sequence) -> u64 {
-    // SAFETY: both are strings.
-    unsafe { left.bytes() == right.bytes() }.into()
-}
-
-pub(super) unsafe extern "C" fn string_compare(left: Sequence, right: Sequence) -> i64 {
-    // SAFETY: both are strings.
-    unsafe { left.bytes().cmp(right.bytes()) as i64 }
-}
