@@ -281,7 +281,14 @@ impl Unifier<'_> {
         if self.is_plain[argument.index()] {
             return;
         }
-        let sees_inside = matches!(operation.primitive, Primitive::Equal | Primitive::SystemSize);
+        // `same` may hold only of equal values, so no field may go. Cells differ by identity alone.
+        let sees_inside = match operation.primitive {
+            Primitive::Equal | Primitive::SystemSize => true,
+            Primitive::Same => {
+                !matches!(self.program.types[*argument], Type::Ref(_) | Type::Array(_))
+            }
+            _ => false,
+        };
         let class = if sees_inside { self.fixed() } else { self.fresh() };
         let signature = operation.primitive.signature();
         let operands = signature.operands.iter().copied().zip(operation.operands.iter().copied());

@@ -1,8 +1,8 @@
 //! The code that compares records, datatypes and vectors.
 
 use flint_ir::{
-    Arm, Atom, BodyId, Constant, FunctionId, Pattern, Primitive, Rewriter, Term, Type, TypeId,
-    TypeList, Types, Variable, Variables,
+    Arm, Atom, Constant, FunctionId, Pattern, Primitive, Rewriter, Term, Type, TypeId, TypeList,
+    Types, Variable, Variables,
 };
 
 use super::{Expansion, answer};
@@ -23,11 +23,15 @@ impl Expansion<'_> {
                 self.all_equal(rewriter, &lefts, &rights)
             }
             Type::Vector(element) => self.vectors(rewriter, element, left.into(), right.into()),
+            // With one constructor, the value is likely to lose its box, which `same` would prevent.
+            Type::Data(datatype, _) if rewriter.program.types[datatype].constructors.len() == 1 => {
+                self.constructors(rewriter, ty, left.into(), right.into())
+            }
             _ => {
                 let test = rewriter.operation(Primitive::Same, &[ty], &[left.into(), right.into()]);
                 let then = answer(rewriter, true);
-                let otherwise = self.constructors(rewriter, ty, left.into(), right.into());
-                Term::Branch { test, then, otherwise }
+                let switch = self.constructors(rewriter, ty, left.into(), right.into());
+                Term::Branch { test, then, otherwise: rewriter.body(|_| switch) }
             }
         };
         let body = rewriter.end_body(tail);
@@ -67,7 +71,7 @@ impl Expansion<'_> {
         ty: TypeId,
         left: Atom,
         right: Atom,
-    ) -> BodyId {
+    ) -> Term {
         let mut arms = Vec::new();
         for constructor in self.buildable.constructors(&mut rewriter.program.types, ty) {
             let pattern = Pattern::Constructor(constructor);
@@ -83,7 +87,7 @@ impl Expansion<'_> {
             arms.push(Arm { pattern, fields: lefts, body });
         }
         let default = Some(rewriter.body(|_| Term::Unreachable));
-        rewriter.body(|_| Term::Switch { scrutinee: left, arms, default })
+        Term::Switch { scrutinee: left, arms, default }
     }
 
     fn vectors(

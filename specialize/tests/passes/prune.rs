@@ -77,3 +77,18 @@ fn a_parameter_stays_if_another_function_of_its_class_uses_it() {
     return t#2, t#3
     ");
 }
+
+#[test]
+fn records_that_same_compares_keep_their_fields() {
+    let source = "
+        noinline fn f(x: int, y: int) = same({x}, {y})
+        f(1, 2)";
+    assert_snapshot!(prune(source), @"
+    noinline fn f(x: int, y: int) -> bool =
+      let t = {x}
+      let t#2 = {y}
+      let result = same[{int}](t, t#2)
+      return result
+    f(1, 2)
+    ");
+}
