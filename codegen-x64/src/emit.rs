@@ -14,7 +14,8 @@ use std::ops::RangeInclusive;
 use dynasmrt::DynasmApi;
 use flint_runtime::layout::Safepoint;
 
-use crate::allocate::{Allocation, Location, Roots, Step};
+use self::call::SlowPath;
+use crate::allocate::{Allocation, Location, Step};
 use crate::assembler::{Arithmetic, Assembler, Assembly, Label, Memory, Reference};
 use crate::machine::{Block, Condition, Flow, Function, Op, Width};
 use crate::register::RSP;
@@ -42,7 +43,7 @@ pub(crate) fn emit(function: &Function, flow: &Flow, allocation: &Allocation) ->
         destinations: vec![Block::ENTRY; function.block_count()],
         next: None,
         safepoints: Vec::new(),
-        heap_checks: Vec::new(),
+        slow_paths: Vec::new(),
         traps: Vec::new(),
         constants: Vec::new(),
         constant_labels: hashbrown::HashMap::new(),
@@ -61,14 +62,6 @@ pub(crate) fn emit(function: &Function, flow: &Flow, allocation: &Allocation) ->
     Code { safepoints: safepoints.collect(), size: assembly.offset(end), assembly }
 }
 
-/// The slow path of a heap check, which is yet to be emitted.
-struct HeapCheck<'a> {
-    slow: Label,
-    back: Label,
-    bytes: u32,
-    roots: &'a Roots,
-}
-
 struct Emitter<'a> {
     function: &'a Function,
     flow: &'a Flow,
@@ -81,7 +74,7 @@ struct Emitter<'a> {
     next: Option<Block>,
 
     safepoints: Vec<(Label, Safepoint)>,
-    heap_checks: Vec<HeapCheck<'a>>,
+    slow_paths: Vec<SlowPath<'a>>,
     /// The code that raises each static exception.
     traps: Vec<(u32, Label)>,
     constants: Vec<(Label, i64)>,

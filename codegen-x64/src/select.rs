@@ -184,7 +184,10 @@ impl<'a> Selector<'a> {
             Operation::Closure(_) => unreachable!("closure conversion leaves no nested function"),
         };
         if let Some((result, value)) = result.zip(value) {
-            self.bind_variable(result, value);
+            self.variables[position(result)] = Some(value);
+            if let Operation::Load { .. } = operation {
+                self.note_if_length(result, value);
+            }
         }
     }
 
@@ -241,7 +244,7 @@ impl<'a> Selector<'a> {
                 .function
                 .new_block(parameters.iter().map(|&p| kind(self.source[p].representation)));
             for (&parameter, value) in parameters.iter().zip(self.function.parameters(block)) {
-                self.bind_parameter(parameter, value.into());
+                self.bind_parameter(parameter, value);
             }
             block
         });
@@ -310,23 +313,21 @@ impl<'a> Selector<'a> {
         }
     }
 
-    fn bind_variable(&mut self, variable: cps::Variable, source: Source) {
-        self.variables[position(variable)] = Some(source);
-        if let Source::Value(value) = source
-            && self.source[variable].is_length
-            && matches!(self.definition(source), Some((Op::Load(Width::W64), _)))
-        {
+    /// Binds a variable to a new value that was passed as an [`argument`](Self::argument).
+    fn bind_parameter(&mut self, parameter: cps::Variable, value: Value) {
+        self.variables[position(parameter)] = Some(value.into());
+        if self.source[parameter].representation == INT32 {
+            self.known_unsigned(value.into(), Width::W32);
+        }
+        self.note_if_length(parameter, value.into());
+    }
+
+    /// A length fits 31 bits. The value must be new, since a fact holds wherever its value is used.
+    fn note_if_length(&mut self, variable: cps::Variable, source: Source) {
+        if let (true, Source::Value(value)) = (self.source[variable].is_length, source) {
             let facts = self.facts_mut(value);
             (facts.unsigned_in, facts.signed_in) = (Width::W32, Width::W32);
         }
-    }
-
-    /// Binds a variable to a new value that was passed as an [`argument`](Self::argument).
-    fn bind_parameter(&mut self, parameter: cps::Variable, source: Source) {
-        if self.source[parameter].representation == INT32 {
-            self.known_unsigned(source, Width::W32);
-        }
-        self.bind_variable(parameter, source);
     }
 
     /// An operand as it is passed to a join or a function, or returned. Nearly every instruction

@@ -6,14 +6,29 @@ use flint_runtime::layout::{
     NURSERY_BASE, NURSERY_SPAN, STACK_BASE, Safepoint,
 };
 
-use super::{Emitter, HeapCheck};
+use super::Emitter;
 use crate::allocate::Roots;
-use crate::assembler::{Label, Memory, Reference};
+use crate::assembler::{Assembler, Label, Memory, Reference};
 use crate::machine::{Block, Callee, Condition, Width};
 use crate::register::{RAX, Register, SCRATCH};
 
 /// The size of the handler record that lies below the frame during a call with a handler.
 const HANDLER_WORDS: u32 = 2;
+
+/// How far ahead of allocation the nursery is fetched, in case it is larger than the cache.
+const PREFETCH_DISTANCE: i32 = 2048;
+
+/// A call of the runtime that goes after the function's blocks, and jumps back.
+pub(super) struct SlowPath<'a> {
+    start: Label,
+    back: Label,
+    work: Work<'a>,
+}
+
+enum Work<'a> {
+    Collect { bytes: u32, roots: &'a Roots },
+    Remember(Memory),
+}
 
 impl<'a> Emitter<'a> {
     pub(super) fn call(&mut self, callee: Callee) {
@@ -109,27 +124,54 @@ impl<'a> Emitter<'a> {
         }
         let slow = code.new_label();
         code.jump_if(Condition::Above, slow);
-        self.heap_checks.push(HeapCheck { slow, back: code.here(), bytes, roots });
+        let work = Work::Collect { bytes, roots };
+        self.slow_paths.push(SlowPath { start: slow, back: code.here(), work });
+        dynasm!(code; .arch x64; prefetcht0 [r15 + PREFETCH_DISTANCE]);
     }
 
-    pub(super) fn write_barrier(&mut self, slot: Memory, value: Register) {
-        let skip = self.assembler.new_label();
-        self.assembler.load_address(Width::W64, SCRATCH, Memory::at(value, -(NURSERY_BASE as i32)));
-        dynasm!(self.assembler; .arch x64; cmp r11, NURSERY_SPAN as i32);
-        self.assembler.jump_if(Condition::AboveOrEqual, skip);
-        self.assembler.load_address(Width::W64, SCRATCH, slot);
-        self.call(Callee::Runtime(Entry::Remember));
-        self.assembler.bind(skip);
+    /// Calls the runtime only for a young value that goes into an older object. A static slot is
+    /// always older, but it has been remembered already if what it holds now is young.
+    pub(super) fn write_barrier(&mut self, slot: Memory, value: Register, fresh: bool) {
+        let code = &mut self.assembler;
+        let [slow, back] = [(); 2].map(|()| code.new_label());
+        let is_old = |code: &mut Assembler, pointer| {
+            code.load_address(Width::W64, SCRATCH, Memory::at(pointer, -(NURSERY_BASE as i32)));
+            dynasm!(code; .arch x64; cmp r11, NURSERY_SPAN as i32);
+            Condition::AboveOrEqual
+        };
+        if !fresh {
+            let is_old = is_old(code, value);
+            code.jump_if(is_old, back);
+        }
+        let is_unknown = match slot.base {
+            Some(object) => is_old(code, object),
+            None => {
+                code.load(Width::W64, SCRATCH, slot.into());
+                dynasm!(code; .arch x64; and r11, 1 - NURSERY_SPAN as i32; cmp r11, NURSERY_BASE as i32);
+                Condition::NotEqual
+            }
+        };
+        code.jump_if(is_unknown, slow);
+        code.bind(back);
+        self.slow_paths.push(SlowPath { start: slow, back, work: Work::Remember(slot) });
     }
 
     pub(super) fn slow_paths(&mut self) {
-        for HeapCheck { slow, back, bytes, roots } in std::mem::take(&mut self.heap_checks) {
-            self.assembler.bind(slow);
-            if bytes > ALLOCATION_SLACK {
-                dynasm!(self.assembler; .arch x64; mov QWORD [ALLOCATION_REQUEST as i32], bytes as i32);
+        for SlowPath { start, back, work } in std::mem::take(&mut self.slow_paths) {
+            self.assembler.bind(start);
+            match work {
+                Work::Collect { bytes, roots } => {
+                    if bytes > ALLOCATION_SLACK {
+                        dynasm!(self.assembler; .arch x64; mov QWORD [ALLOCATION_REQUEST as i32], bytes as i32);
+                    }
+                    self.call(Callee::Runtime(Entry::Collect));
+                    self.safepoint(roots, 0);
+                }
+                Work::Remember(slot) => {
+                    self.assembler.load_address(Width::W64, SCRATCH, slot);
+                    self.call(Callee::Runtime(Entry::Remember));
+                }
             }
-            self.call(Callee::Runtime(Entry::Collect));
-            self.safepoint(roots, 0);
             self.assembler.jump(back);
         }
 

@@ -55,8 +55,8 @@ impl<'a> Emitter<'a> {
             }
             Op::Load(width) => self.load(width, result(), operands[0]),
             Op::Store(width) => self.store(width, memory(operands[0]), operands[1]),
-            Op::StoreWithBarrier => {
-                self.write_barrier(memory(operands[0]), operands[1].register());
+            Op::StoreWithBarrier { fresh } => {
+                self.write_barrier(memory(operands[0]), operands[1].register(), fresh);
                 self.store(Width::W64, memory(operands[0]), operands[1]);
             }
 

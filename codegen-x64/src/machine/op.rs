@@ -187,8 +187,9 @@ pub(crate) enum Op {
     Load(Width),
     /// `memory, value`.
     Store(Width),
-    /// `memory, value`: stores a traced word, with the write barrier.
-    StoreWithBarrier,
+    /// `memory, value`: stores a traced word, with the write barrier. A `fresh` value was allocated
+    /// by this function, so it is not worth asking whether it is young.
+    StoreWithBarrier { fresh: bool },
 
     /// `left, right`.
     Compare(Width),

@@ -55,9 +55,10 @@ impl Function {
                             loads[result.index()] = Some((index as u32, width));
                         }
                     }
-                    Op::Store(_) | Op::StoreWithBarrier | Op::Call(_) | Op::HeapCheck { .. } => {
-                        earliest = index
-                    }
+                    Op::Store(_)
+                    | Op::StoreWithBarrier { .. }
+                    | Op::Call(_)
+                    | Op::HeapCheck { .. } => earliest = index,
                     op => {
                         let Some((width, places)) = memory_operands(op, operands) else { continue };
                         let window = earliest.max(index.saturating_sub(FOLDING_WINDOW))..index;

@@ -211,7 +211,12 @@ impl Selector<'_> {
     }
 
     /// The operand and the count, if `source` is this shift by a constant.
-    fn as_shift(&self, op: ShiftOp, width: Width, source: Source) -> Option<(Source, u32)> {
+    pub(super) fn as_shift(
+        &self,
+        op: ShiftOp,
+        width: Width,
+        source: Source,
+    ) -> Option<(Source, u32)> {
         let (_, operands) =
             self.definition(source).filter(|&(found, _)| found == Op::Shift { op, width })?;
         match operands[1].source {

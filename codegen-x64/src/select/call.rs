@@ -82,7 +82,7 @@ impl Selector<'_> {
 
     fn written_to(&mut self, variable: cps::Variable, register: Register) -> Operand {
         let value = self.function.new_value(kind(self.source[variable].representation));
-        self.bind_parameter(variable, value.into());
+        self.bind_parameter(variable, value);
         Operand::new(value, Role::WriteTo(register))
     }
 

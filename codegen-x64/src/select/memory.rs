@@ -9,7 +9,9 @@ use flint_runtime::layout::{ALLOCATION_SLACK, Entry, Header};
 use smallvec::SmallVec;
 
 use super::{Selector, anywhere, kind, width};
-use crate::machine::{Address, Base, BinaryOp, Condition, Kind, Op, Operand, Role, Source, Width};
+use crate::machine::{
+    Address, Base, BinaryOp, Condition, Kind, Op, Operand, Role, ShiftOp, Source, Width,
+};
 
 /// The most bytes of elements in a sequence that is allocated inline.
 const INLINE_SEQUENCE_BYTES: u32 = 256;
@@ -92,19 +94,24 @@ impl Selector<'_> {
             true
         };
         let has_base = part(self.operand(address.base), self.is_used_once(address.base), 1, self);
+        let mut shift = address.scale.ilog2();
         let is_indexed = address.index.is_some_and(|index| {
+            let (mut source, mut is_used_once) = (self.operand(index), self.is_used_once(index));
+            if let Some((unscaled, count)) = self.as_shift(ShiftOp::Left, Width::W64, source)
+                && shift + count <= 3
+            {
+                (source, is_used_once, shift) = (unscaled, false, shift + count);
+            }
             // With an offset that does not pass the length, a negative index would miss the elements.
             let is_natural = address.offset <= 8
                 && self.source.representation(address.base) == Representation::Traced;
-            let source = self.operand(index);
             let narrow = self
                 .as_extension(source)
                 .filter(|&narrow| is_natural && self.facts(narrow).unsigned_in <= Width::W32);
-            let source = narrow.unwrap_or(source);
-            part(source, self.is_used_once(index), address.scale, self)
+            part(narrow.unwrap_or(source), is_used_once, 1 << shift, self)
         });
         let base = if has_base { Base::Operand } else { Base::None };
-        let index_shift = is_indexed.then(|| address.scale.ilog2() as u8);
+        let index_shift = is_indexed.then_some(shift as u8);
         Place { address: Address { base, index_shift, displacement }, parts }
     }
 
@@ -134,7 +141,8 @@ impl Selector<'_> {
         match self.operand(value) {
             source @ Source::Value(_) if barrier => {
                 let value = Operand::new(source, Role::Read);
-                self.function.push(Op::StoreWithBarrier, place.operands(Some(value)));
+                let fresh = matches!(self.definition(source), Some((Op::LoadAddress(_), [Operand { source: Source::Memory(address), .. }, _])) if address.base == Base::AllocationPointer);
+                self.function.push(Op::StoreWithBarrier { fresh }, place.operands(Some(value)));
             }
             source => self.store_bits(place, self.width_of(value), source),
         }
