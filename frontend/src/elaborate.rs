@@ -44,7 +44,7 @@ use flint_ir::{Diagnostic, Name, Sources, Span};
 use hashbrown::{HashMap, HashSet};
 
 use crate::syntax::ast::{self, Report};
-use crate::typed::{self, Declaration, ExpressionId, MatchCheck, Tree};
+use crate::typed::{self, Declaration, ExpressionId, MatchCheck, Tree, VariableId};
 use crate::types::{self, TypeId, TypeName, Types};
 use crate::{ExceptionTrace, Options};
 
@@ -105,6 +105,8 @@ struct Elaborator<'a> {
     stand_ins: pattern::StandIns,
     /// Uses of constructors that a signature has made into ordinary values.
     disguised_constructors: HashSet<ExpressionId>,
+    /// The functions that the value restriction has kept from being polymorphic.
+    restricted: HashSet<VariableId>,
 }
 
 /// What belongs to the code being elaborated, and is set aside when it calls for a Basis file.
@@ -141,6 +143,7 @@ impl<'a> Elaborator<'a> {
             usage: unused::Usage::default(),
             stand_ins: pattern::StandIns::default(),
             disguised_constructors: HashSet::new(),
+            restricted: HashSet::new(),
         };
         elaborator.load_top_level();
         elaborator

@@ -20,6 +20,6 @@ mod example;
 mod requirement;
 mod warnings;
 
-pub(crate) use decision::{Decision, Node, NodeId};
+pub(crate) use decision::{DEPTH_LIMIT, Decision, Node, NodeId};
 pub(crate) use requirement::{Bindings, Head, PlaceId, Places, Step};
 pub(crate) use warnings::check;

@@ -1,8 +1,8 @@
 //! From files to syntax trees.
 //!
 //! [`load`] follows ML Basis files to the sources that they name, and parses those in parallel.
-//! Parsing needs no environment: whatever depends on fixity is left to [`fixity`]. Each file
-//! reports its first syntax error only, since later ones are mostly its echoes.
+//! Parsing needs no environment: whatever depends on fixity is left to [`fixity`]. A program
+//! with a syntax error is not elaborated.
 
 pub(crate) mod ast;
 mod extensions;

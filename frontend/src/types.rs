@@ -362,6 +362,15 @@ impl Types {
         parameters
     }
 
+    /// Whether `ty` has an unknown that was made at or after `since`, and that no class confines.
+    pub(crate) fn has_unknown(&mut self, ty: TypeId, since: Time) -> bool {
+        let mut found = false;
+        self.for_each_node(&[ty], since, |_, kind| {
+            found |= matches!(kind, Kind::Unknown { class: None, .. });
+        });
+        found
+    }
+
     /// Visits the nodes under `roots` that are no older than `since`, from left to right.
     fn for_each_node(
         &mut self,

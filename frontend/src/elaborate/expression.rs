@@ -260,13 +260,18 @@ impl Elaborator<'_> {
     fn application(&mut self, function: ExpressionId, argument: ExpressionId) -> TypeId {
         let ty = self.type_of(function);
         if let Some((parameter, result)) = self.types.as_function(ty) {
+            let earlier_errors = self.error_count;
             self.require(argument, parameter, Demand::Argument(function));
-            return result;
+            // The mistake may be in how the arguments are grouped, and then the result means nothing.
+            return if self.error_count == earlier_errors { result } else { TypeId::ERROR };
         }
         let result = self.types.unknown();
         let wanted = self.types.function(self.type_of(argument), result);
         if let Err(conflict) = self.types.unify(wanted, ty) {
-            self.report_not_function(function, argument, wanted, conflict);
+            // In `a != b`, an unbound operator has been reported, and is no argument at all.
+            if !self.types.is_error(self.type_of(argument)) {
+                self.report_not_function(function, argument, wanted, conflict);
+            }
             return TypeId::ERROR;
         }
         result

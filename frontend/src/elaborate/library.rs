@@ -318,8 +318,8 @@ impl Elaborator<'_> {
             self.error(Span::NONE, "the program's files take more than 4 GiB, the limit");
             return Bindings::new();
         };
-        let program = syntax::parse_program(&source, Extensions::ALL).unwrap_or_else(|error| {
-            self.report(error);
+        let program = syntax::parse_program(&source, Extensions::ALL).unwrap_or_else(|errors| {
+            errors.into_iter().for_each(|error| self.report(error));
             ast::Program::default()
         });
 

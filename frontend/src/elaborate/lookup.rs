@@ -5,7 +5,7 @@ use flint_ir::{Diagnostic, Name, Span};
 use super::Elaborator;
 use super::environment::{Namespace, Status, Structure, TypeEntry, ValueEntry};
 use super::library::Shelves;
-use super::naming::nearest;
+use super::naming::{native_spelling, nearest};
 use super::scope::{Binding, Event, Layer, Mark};
 use crate::syntax::ast::{Fixity, Identifier, Path};
 
@@ -217,6 +217,12 @@ impl Elaborator<'_> {
             let help =
                 format!("add `$(SML_LIB)/basis/{file}` to the ML Basis file, before this file");
             error = error.with_help(help);
+        } else if let Some(native) = native_spelling(namespace, name) {
+            error = error.with_help(format!("Standard ML writes this as `{native}`"));
+        } else if namespace == Namespace::Structure && self.locate(Namespace::Value, name).is_some()
+        {
+            error = error
+                .with_help(format!("to take a field of the value `{name}`, write `#label {name}`"));
         } else if let Some(near) = nearest(name, self.names_in_scope(namespace)) {
             error = error.with_help(format!("did you mean `{near}`?"));
         }

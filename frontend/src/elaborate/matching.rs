@@ -324,7 +324,12 @@ impl Elaborator<'_> {
         let Scheme { parameters, body: wanted } = self.types.with_new_parameters(specified.scheme);
         let (found, mut arguments) = self.types.instantiate(defined.scheme);
         if let Err(conflict) = self.types.unify(wanted, found) {
-            let error = self.fault(component, "does not have the specified type", location);
+            let mut error = self.fault(component, "does not have the specified type", location);
+            // The contrast below shows only an instance of a polymorphic definition.
+            if !self.types.list(defined.scheme.parameters).is_empty() {
+                let general = self.printer(&[defined.scheme.body]).show(defined.scheme.body);
+                error = error.with_note(format!("the definition has type `{general}`"));
+            }
             let error = self.explain(error, conflict, ("specified", wanted), ("defined", found));
             self.report(error);
             return None;

@@ -8,9 +8,9 @@ use flint_ir::{Diagnostic, Span};
 use super::Elaborator;
 use super::expression::Common;
 use super::overloading::describe;
-use crate::syntax::ast::Identifier;
+use crate::syntax::ast::{Identifier, Label};
 use crate::typed::{ExpressionId, ExpressionKind, Pattern, PatternId, Value};
-use crate::types::{Class, Conflict, Definition, Primitive, TypeId};
+use crate::types::{Class, Conflict, Definition, Primitive, TypeId, View};
 
 /// Why a phrase must have a certain type.
 #[derive(Clone, Copy)]
@@ -72,9 +72,14 @@ impl Elaborator<'_> {
         let shown = self.printer(&[ty]).show(ty);
         let error = match (conflict, &self.tree.expressions[function].kind) {
             (Conflict::Mismatch, ExpressionKind::Apply(..)) => {
-                Diagnostic::error(argument, "this function is given too many arguments")
-                    .with_label(argument, "this is one too many")
-                    .with_label(origin, format!("this already has type `{shown}`"))
+                let error =
+                    Diagnostic::error(argument, "this function is given too many arguments")
+                        .with_label(argument, "this is one too many")
+                        .with_label(origin, format!("this already has type `{shown}`"));
+                match shown.as_str() {
+                    "unit" => error.with_help("to evaluate one and then the other, write `(a; b)`"),
+                    _ => error,
+                }
             }
             (Conflict::Mismatch, _) => {
                 Diagnostic::error(origin, "this is not a function, but it is given an argument")
@@ -246,7 +251,11 @@ impl Elaborator<'_> {
                     .with_label(annotation, "expected because of this")
             }
             Demand::Argument(function) => {
-                self.wrong_argument(span, function, this_is("this takes"))
+                let error = self.wrong_argument(span, function, this_is("this takes"));
+                match self.currying_hint(function, expected, found) {
+                    Some(help) => error.with_help(help),
+                    None => error,
+                }
             }
             Demand::Constructor(name, declaration) => {
                 let error = error("this constructor is given an argument of the wrong type");
@@ -298,12 +307,48 @@ impl Elaborator<'_> {
             ExpressionKind::Value(Value::Overloaded(operator), _) => {
                 error.with_note(format!("{name} works on {}", members(describe(operator).1)))
             }
-            ExpressionKind::Value(Value::Variable(variable), _) => self.with_user_label(
-                error.with_label(origin, takes),
-                self.tree.variables[variable].span,
-                "declared here",
-            ),
+            ExpressionKind::Value(Value::Variable(variable), _) => {
+                let declaration = self.tree.variables[variable].span;
+                let error = error.with_label(origin, takes);
+                let error = self.with_user_label(error, declaration, "declared here");
+                if !self.restricted.contains(&variable) {
+                    return error;
+                }
+                error
+                    .with_note(format!("by the value restriction, {name} has only one type"))
+                    .with_help("to make it polymorphic, declare it with `fun` and a parameter")
+            }
             _ => error.with_label(origin, takes),
+        }
+    }
+
+    /// Notices a tuple given to a curried function, or the reverse.
+    fn currying_hint(
+        &self,
+        function: ExpressionId,
+        expected: TypeId,
+        found: TypeId,
+    ) -> Option<String> {
+        let width = |ty| match self.types.as_record(ty)?.0 {
+            labels @ [_, .., Label::Number(last)] => {
+                (*last as usize == labels.len()).then_some(labels.len())
+            }
+            _ => None,
+        };
+        let result = |&ty: &TypeId| match self.types.view(ty) {
+            View::Function(_, result) => Some(result),
+            _ => None,
+        };
+        let is_named = matches!(self.tree.expressions[function].kind, ExpressionKind::Value(..));
+        let arity = std::iter::successors(Some(self.type_of(function)), result).count() - 1;
+        match (width(expected), width(found)) {
+            (None, Some(width)) if is_named && width == arity => {
+                Some(format!("it takes its {width} arguments one at a time, not as a tuple"))
+            }
+            (Some(width), None) if is_named => {
+                Some(format!("it takes its {width} arguments as one tuple, in parentheses"))
+            }
+            _ => None,
         }
     }
 

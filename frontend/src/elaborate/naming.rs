@@ -89,6 +89,21 @@ impl Elaborator<'_> {
     }
 }
 
+/// What SML has in the place of a name from another language.
+pub(super) fn native_spelling(namespace: Namespace, name: Name) -> Option<&'static str> {
+    Some(match (namespace, name.as_str()) {
+        (Namespace::Value, "==") => "=",
+        (Namespace::Value, "!=" | "/=") => "<>",
+        (Namespace::Value, "&&") => "andalso",
+        (Namespace::Value, "||" | "or") => "orelse",
+        (Namespace::Value, "%") => "mod",
+        (Namespace::Value, "++") => "@",
+        (Namespace::Type, "float" | "double") => "real",
+        (Namespace::Type, "boolean") => "bool",
+        _ => return None,
+    })
+}
+
 /// The candidate that `name` is most likely a misspelling of.
 pub(super) fn nearest(name: Name, candidates: Vec<Name>) -> Option<Name> {
     let text = name.as_str();

@@ -253,7 +253,12 @@ impl Elaborator<'_> {
                 let fault =
                     if function.is_some() { "needs an argument" } else { "takes no argument" };
                 if !self.types.is_error(instance) {
-                    self.error(span, format!("the constructor `{reference}` {fault}"));
+                    let mut error =
+                        Diagnostic::error(span, format!("the constructor `{reference}` {fault}"));
+                    if function.is_some() {
+                        error = error.with_help(format!("write `({reference} _)` to match any"));
+                    }
+                    self.report(error);
                 }
                 return self.error_pattern(argument, span);
             }

@@ -144,6 +144,11 @@ impl Elaborator<'_> {
             parameters = self.types.generalize(&[ty], start);
         } else if !explicit.is_empty() {
             self.refuse_explicit_variables(&variables, start, self.common(expression).origin);
+        } else if let [function] = variables.bound[..]
+            && self.types.as_function(ty).is_some()
+            && self.types.has_unknown(ty, start)
+        {
+            self.restricted.insert(function);
         }
         self.retire_unbound(&explicit, parameters);
         let span = span.to(self.common(expression).origin);

@@ -19,7 +19,7 @@ use la_arena::ArenaMap;
 
 use super::places::{Fetched, Subject};
 use super::{Lowerer, call};
-use crate::matches::{Bindings, Decision, Head, Node, NodeId, PlaceId, Step};
+use crate::matches::{Bindings, DEPTH_LIMIT, Decision, Head, Node, NodeId, PlaceId, Step};
 use crate::syntax::ast::Literal;
 use crate::typed::{MatchId, PatternId, PatternKind, Rule, VariableId};
 
@@ -125,8 +125,13 @@ impl<'a> Lowerer<'a> {
     ) -> Option<Decision<'a>> {
         let decision = Decision::compact(self.tree, self.types, rules);
         if decision.is_none() {
-            let message = "the or-patterns of one rule here combine in too many ways to compile";
-            self.errors.push(Diagnostic::error(span, message));
+            let note = format!(
+                "a rule may test {DEPTH_LIMIT} parts of a value, and its or-patterns may bind \
+                 their variables in about 100000 ways"
+            );
+            let error =
+                Diagnostic::error(span, "a rule of this match passes the limit on its size");
+            self.errors.push(error.with_note(note));
         }
         decision
     }

@@ -13,6 +13,7 @@ use la_arena::{Arena, ArenaMap, Idx};
 use super::requirement::{
     AlternativeId, Bindings, Head, PlaceId, Places, RequirementId, RequirementKind, Rules,
 };
+use crate::syntax::NESTING_LIMIT;
 use crate::syntax::ast::Literal;
 use crate::typed::{PatternId, Tree, VariableId};
 use crate::types::{Primitive, Types, View};
@@ -53,7 +54,7 @@ impl<'tree> Node<'tree> {
 
 impl<'tree> Decision<'tree> {
     /// A graph to generate code from, whose size is linear in that of the patterns. It fails only
-    /// if the or-patterns of a single rule combine in too many ways.
+    /// if a single rule needs too many tests, or its or-patterns combine in too many ways.
     pub(crate) fn compact<'rule>(
         tree: &'tree Tree,
         types: &Types,
@@ -156,18 +157,20 @@ struct Budget {
     steps: usize,
     /// Edges made, which bounds the code.
     edges: usize,
+    /// Tests on one path, which bounds the stack here and in later stages.
+    depth: usize,
 }
 
 impl Budget {
     /// For patterns with `size` requirements. Backtracking needs one or two edges for each, so a
     /// tree may be a few times larger than that.
     fn proportional(size: usize) -> Self {
-        Self { steps: 20_000 + 256 * size, edges: 128 + 4 * size }
+        Self { steps: 20_000 + 256 * size, edges: 128 + 4 * size, depth: DEPTH_LIMIT }
     }
 
     /// For when there is no other way: about a second's work.
     fn generous(size: usize) -> Self {
-        Self { steps: 8_000_000 + 256 * size, edges: 200_000 + 4 * size }
+        Self { steps: 8_000_000 + 256 * size, edges: 200_000 + 4 * size, depth: DEPTH_LIMIT }
     }
 
     fn spend(&mut self, steps: usize) -> Option<()> {
@@ -175,6 +178,9 @@ impl Budget {
         Some(())
     }
 }
+
+/// The most tests that one rule may need.
+pub(crate) const DEPTH_LIMIT: usize = NESTING_LIMIT as usize;
 
 /// How many of the first row's requirements compete to be tested next.
 const CANDIDATES: usize = 4;
@@ -230,7 +236,14 @@ impl<'tree> Planner<'tree, '_> {
         self.solve(rows)
     }
 
-    fn solve(&mut self, mut rows: Vec<Row<'tree>>) -> Option<NodeId<'tree>> {
+    fn solve(&mut self, rows: Vec<Row<'tree>>) -> Option<NodeId<'tree>> {
+        self.budget.depth = self.budget.depth.checked_sub(1)?;
+        let node = self.solve_deeper(rows)?;
+        self.budget.depth += 1;
+        Some(node)
+    }
+
+    fn solve_deeper(&mut self, mut rows: Vec<Row<'tree>>) -> Option<NodeId<'tree>> {
         self.budget.spend(rows.len())?;
         match rows.iter().position(|row| row.pending.is_none()) {
             Some(0) => {

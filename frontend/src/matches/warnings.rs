@@ -5,7 +5,7 @@ use flint_ir::{Diagnostic, Span};
 use super::Decision;
 use super::example::missing_case;
 use crate::syntax::ast::Report;
-use crate::typed::{MatchCheck, PatternId, Subject, Tree};
+use crate::typed::{MatchCheck, PatternId, PatternKind, Subject, Tree, Variable};
 use crate::types::Types;
 
 /// Examines each match, and gives the findings in the order of the source.
@@ -54,11 +54,39 @@ fn check_one(tree: &Tree, types: &Types, check: &MatchCheck, diagnostics: &mut V
     if let Some(report) = reporter(check.redundant) {
         let (_, uses) = decision.uses();
         let dead = rules.iter().zip(uses).filter(|&(_, uses)| uses == 0);
-        diagnostics.extend(dead.map(|(&(_, span), _)| {
-            report(span, "this rule is redundant".to_owned())
-                .with_note("the rules before it cover every value that it matches")
-        }));
+        let mut suspect = None;
+        for (&(_, span), _) in dead {
+            let mut diagnostic = report(span, "this rule is redundant".to_owned())
+                .with_note("the rules before it cover every value that it matches");
+            let patterns = rules.iter().flat_map(|&(patterns, _)| patterns);
+            if let Some(variable) = suspect.get_or_insert_with(|| capitalised(tree, patterns))
+                && variable.span.end <= span.start
+            {
+                let caption =
+                    format!("`{}` is not a constructor, so it matches anything", variable.name);
+                diagnostic = diagnostic.with_label(variable.span, caption);
+            }
+            diagnostics.push(diagnostic);
+        }
     }
+}
+
+/// The first variable that looks like a constructor, and may be a misspelt one.
+fn capitalised<'tree, 'rule>(
+    tree: &'tree Tree,
+    patterns: impl Iterator<Item = &'rule PatternId>,
+) -> Option<&'tree Variable> {
+    let mut found = None;
+    for &pattern in patterns {
+        tree.walk_pattern(pattern, &mut |kind| {
+            if let &PatternKind::Variable(variable) = kind
+                && tree.variables[variable].name.as_str().starts_with(char::is_uppercase)
+            {
+                found.get_or_insert(&tree.variables[variable]);
+            }
+        });
+    }
+    found
 }
 
 fn reporter(report: Report) -> Option<fn(Span, String) -> Diagnostic> {

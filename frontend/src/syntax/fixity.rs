@@ -245,7 +245,11 @@ fn resolve_head<'tree>(
 
 fn missing_operand(operator: Identifier, side: &str) -> Diagnostic {
     let message = format!("the infix operator `{}` has no {side} operand", operator.name);
-    Diagnostic::error(operator.span, message)
+    let help = match (operator.name.as_str(), side) {
+        ("-", "left") => "a number is negated with `~`".to_owned(),
+        (name, _) => format!("to use it as an ordinary identifier, write `op {name}`"),
+    };
+    Diagnostic::error(operator.span, message).with_help(help)
 }
 
 fn misplaced_operator(operator: Identifier) -> Diagnostic {

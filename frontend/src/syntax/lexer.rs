@@ -157,6 +157,10 @@ impl<'file> Scanner<'file> {
 
     pub(super) fn stray_character(&self) -> Diagnostic {
         let rest = self.rest();
+        if self.position == 0 && matches!(rest, [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..]) {
+            return Diagnostic::error(self.file.span(0..0), "this file is in UTF-16")
+                .with_help("save it as UTF-8");
+        }
         let chunk = rest[..rest.len().min(4)].utf8_chunks().next();
         let (length, what) = match chunk.and_then(|chunk| chunk.valid().chars().next()) {
             Some(character) => (character.len_utf8(), format!("character {character:?}")),

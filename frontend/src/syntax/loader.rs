@@ -52,7 +52,7 @@ pub(crate) fn list_files(
 }
 
 /// Enough for a phrase at the nesting limit, even in a build without optimisation.
-const PARSER_STACK_BYTES: usize = 256 << 20;
+const PARSER_STACK_BYTES: usize = 64 << 20;
 
 struct Loader<'run> {
     sources: &'run mut Sources,
@@ -221,7 +221,7 @@ impl<'run> Loader<'run> {
         for (program, result) in self.project.programs.values_mut().zip(results) {
             match result {
                 Ok(parsed) => *program = parsed,
-                Err(error) => self.diagnostics.push(error),
+                Err(errors) => self.diagnostics.extend(errors),
             }
         }
     }

@@ -7,6 +7,7 @@ mod declaration;
 mod expression;
 mod modules;
 mod pattern;
+mod recovery;
 mod types;
 
 use std::mem;
@@ -18,10 +19,16 @@ use super::token::{Token, TokenKind};
 use super::{Extensions, NESTING_LIMIT, Parsed, lexer, too_deep};
 
 /// Parses one source file.
-pub(crate) fn parse_program(file: &SourceFile, extensions: Extensions) -> Parsed<Program> {
-    let (tokens, literals) = lexer::tokenize(file, extensions)?;
-    let extent = Extent::default();
-    Parser { file, extensions, tokens, literals, position: 0, depth: 0, extent }.program()
+pub(crate) fn parse_program(
+    file: &SourceFile,
+    extensions: Extensions,
+) -> Result<Program, Vec<Diagnostic>> {
+    let (tokens, literals) = lexer::tokenize(file, extensions).map_err(|error| vec![error])?;
+    let (extent, errors) = Default::default();
+    let mut parser =
+        Parser { file, extensions, tokens, literals, position: 0, depth: 0, extent, errors };
+    let program = parser.program();
+    if parser.errors.is_empty() { Ok(program) } else { Err(parser.errors) }
 }
 
 struct Parser<'file> {
@@ -33,6 +40,7 @@ struct Parser<'file> {
     /// How many phrases enclose this one.
     depth: u32,
     extent: Extent,
+    errors: Vec<Diagnostic>,
 }
 
 /// What makes up the height of the phrase being parsed.
@@ -125,7 +133,20 @@ impl<'file> Parser<'file> {
             }
             kind => kind.description().to_owned(),
         };
-        Diagnostic::error(self.span(), format!("expected {what}, found {found}"))
+        let error = Diagnostic::error(self.span(), format!("expected {what}, found {found}"));
+        let rest = &self.file.text()[self.file.range(self.span()).start..];
+        let extensions = ["_overload", "_const", "_build_const", "_command_line_const"];
+        match extensions.iter().find(|keyword| rest.starts_with(keyword.as_bytes())) {
+            Some(keyword) => {
+                Diagnostic::error(self.span(), format!("`{keyword}` is not supported"))
+            }
+            None => match self.text() {
+                &[b'\'', letter, b'\''] => {
+                    error.with_help(format!("a character is written `#\"{}\"`", char::from(letter)))
+                }
+                _ => error,
+            },
+        }
     }
 
     /// Refuses the next token unless `extension` is allowed.
@@ -193,7 +214,7 @@ impl<'file> Parser<'file> {
     ) -> Parsed<Box<[T]>> {
         let phrases = self.repeated(|parser| {
             while parser.eat(TokenKind::Semicolon) {}
-            parse(parser)
+            parser.recovering(&mut parse)
         })?;
         Ok(phrases.into())
     }

@@ -113,7 +113,8 @@ impl<'a> Printer<'a> {
         let types = self.types;
         let ty = types.canonical(ty);
         let other = other.map(|other| types.canonical(other));
-        let agrees = other.is_some_and(|other| types.are_equal(ty, other));
+        let agrees = other
+            .is_some_and(|other| types.are_equal(ty, other) || types.are_in_one_class(ty, other));
         if agrees && self.elides_agreement {
             return self.text.push('_');
         }

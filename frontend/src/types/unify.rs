@@ -2,7 +2,7 @@
 
 use hashbrown::HashSet;
 
-use super::{Definition, Equality, Head, Kind, Primitive, Time, TypeId, TypeName, Types};
+use super::{Definition, Equality, Head, Kind, Primitive, Time, TypeId, TypeName, Types, View};
 
 /// Why two types cannot be made equal.
 #[derive(Clone, Copy, Debug)]
@@ -86,6 +86,17 @@ impl Types {
     /// Whether two types are equal as they stand, or differ only where one has an error.
     pub(crate) fn are_equal(&self, left: TypeId, right: TypeId) -> bool {
         self.difference(left, right).is_none()
+    }
+
+    /// Whether one is the type of an overloaded constant, and the other a type that it could have.
+    pub(super) fn are_in_one_class(&self, left: TypeId, right: TypeId) -> bool {
+        let admits = |unknown, other| match (self.node(unknown).kind, self.view(other)) {
+            (Kind::Unknown { class: Some(class), .. }, View::Primitive(primitive, [])) => {
+                Class::of(primitive) == Some(class)
+            }
+            _ => false,
+        };
+        admits(left, right) || admits(right, left)
     }
 
     /// The two type names at which two types differ, if that is how they do.
@@ -225,7 +236,10 @@ impl Types {
         ty: TypeId,
     ) -> Result<(), Conflict> {
         if let Some(class) = class {
-            self.require_class(ty, class)?;
+            self.require_class(ty, class).map_err(|conflict| match conflict {
+                Conflict::NotEquality(_) => Conflict::NotEquality(unknown),
+                other => other,
+            })?;
         }
         if is_equality {
             self.require_equality(ty)?;

@@ -86,6 +86,9 @@ impl Directives {
                 }
                 ["flags", ref words @ ..] => directives.flags.extend(owned(words)),
                 ["arguments", ref words @ ..] => directives.arguments.extend(owned(words)),
+                ["annotation", ref words @ ..] => {
+                    directives.flags.push(format!("--default-ann={}", words.join(" ")));
+                }
                 ["runtime", ref words @ ..] => {
                     directives.flags.push(format!("--runtime={}", words.join(" ")));
                 }

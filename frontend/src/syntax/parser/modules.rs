@@ -15,26 +15,36 @@ use crate::syntax::token::TokenKind;
 use crate::syntax::{Extensions, Parsed};
 
 impl Parser<'_> {
-    pub(super) fn program(&mut self) -> Parsed<Program> {
+    pub(super) fn program(&mut self) -> Program {
         let mut groups = Vec::new();
         loop {
             while self.eat(TokenKind::Semicolon) {}
             if self.peek() == TokenKind::EndOfFile {
-                return Ok(Program { groups: groups.into() });
+                return Program { groups: groups.into() };
             }
-            let mut group = self.repeated(Self::top_declaration)?;
-            let mut wanted = "a declaration";
-            if group.is_empty() {
-                let expression = self.expression()?;
-                let span = expression.span;
-                let kind = ModuleDeclarationKind::Expression(expression);
-                group.push(ModuleDeclaration { kind, span });
-                wanted = "`;` after a top-level expression";
+            let start = self.position;
+            match self.group() {
+                Ok(group) => groups.push(group),
+                Err(error) => self.recover_at_top_level(error, start),
             }
-            if !matches!(self.peek(), TokenKind::Semicolon | TokenKind::EndOfFile) {
-                return Err(self.expected(wanted));
-            }
-            groups.push(group.into());
+        }
+    }
+
+    /// Parses up to a top-level semicolon.
+    fn group(&mut self) -> Parsed<Box<[ModuleDeclaration]>> {
+        let start = self.position;
+        let mut group = self.repeated(|parser| parser.recovering(Self::top_declaration))?;
+        let mut wanted = "a declaration";
+        if self.position == start {
+            let expression = self.expression()?;
+            let span = expression.span;
+            let kind = ModuleDeclarationKind::Expression(expression);
+            group.push(ModuleDeclaration { kind, span });
+            wanted = "`;` after a top-level expression";
+        }
+        match self.peek() {
+            TokenKind::Semicolon | TokenKind::EndOfFile => Ok(group.into()),
+            _ => Err(self.expected(wanted)),
         }
     }
 

@@ -1,0 +1,148 @@
+//! The shape of the code that lowering makes.
+
+use flint_frontend::{ExceptionTrace, compile};
+use insta::assert_snapshot;
+
+use crate::{accepted, annotated, input};
+
+/// The user's part of a program, with every declaration kept.
+fn lowered(source: &str) -> String {
+    let mut options = annotated(&["allowSuccessorML true"]);
+    (options.keep_unused, options.exception_trace) = (true, ExceptionTrace::Off);
+    let program = accepted(compile(input(source), &options));
+    program.display(&flint_ir::PrintOptions::default().with_library(false)).to_string()
+}
+
+#[test]
+fn applied_primitives_and_constructors_make_no_functions() {
+    assert_snapshot!(lowered("
+        datatype tree = Leaf | Node of tree * int
+        val get = !
+        fun grow (tree, cell) = Node (tree, get cell + 1)"), @"
+    data tree = Leaf | Node(tree, int)
+
+    try
+      fn grow(argument: {tree, ref int}) -> tree =
+        let tree = argument.0
+        let cell = argument.1
+        let t = ref.get[int](cell)
+        let t#2 = add_checked[int](t, 1)
+        let result = Node(tree, t#2)
+        return result
+      normally(())
+    handle exception => ...
+    ");
+}
+
+#[test]
+fn a_tuple_that_is_only_matched_is_not_built() {
+    assert_snapshot!(lowered("
+        fun both a b = case (a, b) of (SOME x, SOME y) => x + y | _ => ~ (length [a])"), @"
+    data list a = nil | `::`(a, list a)
+    data option a = NONE | SOME(a)
+
+    try
+      fn both(a: option int) -> fn(option int) -> int =
+        fn both#2(b: option int) -> int =
+          fn join() -> int =
+            let t = nil[option int]
+            let t#2 = `::`[option int](a, t)
+            let length#2 = length[option int]
+            let t#3 = length#2(t#2)
+            let result = neg_checked[int](t#3)
+            return result
+          switch a {
+          | SOME(x) =>
+            switch b {
+            | SOME(y) =>
+              let result = add_checked[int](x, y)
+              return result
+            | _ => join()
+            }
+          | _ => join()
+          }
+        return both#2
+      normally(())
+    handle exception => ...
+    ");
+}
+
+#[test]
+fn a_condition_is_jumps() {
+    assert_snapshot!(lowered("
+        fun clamp x = if x > 0 andalso not (x = 9) then x else x * 2"), @"
+    try
+      fn clamp(x: int) -> int =
+        fn join() -> int =
+          let result = mul_checked[int](x, 2)
+          return result
+        if lt[int](0, x) then
+          if eq[int](x, 9) then join()
+          else return x
+        else join()
+      normally(())
+    handle exception => ...
+    ");
+}
+
+#[test]
+fn a_polymorphic_pattern_is_tested_outside_the_abstraction() {
+    assert_snapshot!(lowered("val (SOME f, n) = (SOME (fn x => x), 1)"), @"
+    data option a = NONE | SOME(a)
+
+    try
+      tfn value[a] =
+        fn lambda(x: a) -> a = return x
+        let t = SOME[fn(a) -> a](lambda)
+        let t#2 = {t, 1}
+        return t#2
+      let value#2 = value[unit]
+      let t = value#2.0
+      let n: int =
+        switch t {
+        | SOME(t#2) =>
+          let t#3 = value#2.1
+          return t#3
+        | _ =>
+          let t#2 = exn.make[unit](Bind, ())
+          raise t#2
+        }
+      tfn f[a] =
+        let value#2 = value[a]
+        let t = value#2.0
+        let t#2: fn(a) -> a =
+          switch t {
+          | SOME(t#2) => return t#2
+          | _ => unreachable
+          }
+        return t#2
+      normally(())
+    handle exception => ...
+    ");
+}
+
+#[test]
+fn a_local_datatype_takes_the_variables_that_it_captures() {
+    assert_snapshot!(lowered("
+        fun wrap (x : 'a) = let datatype box = Box of 'a in case Box x of Box y => y end"), @"
+    data box a = Box(a)
+
+    try
+      tfn wrap[a] = fn(x: a) -> a =>
+        let t = Box[a](x)
+        switch t {
+        | Box(y) => return y
+        }
+      normally(())
+    handle exception => ...
+    ");
+}
+
+#[test]
+fn unused_declarations_are_dropped_unless_they_have_effects() {
+    let size = |source| accepted(compile(input(source), &annotated(&[]))).size();
+    let unused = "fun f x = Real.toString x exception E val (a, b) = (ref [1], SOME f)";
+    assert_eq!(size(unused), size(""));
+    assert!(size("val [] = [1]") > size(""));
+    assert!(size("val x = 1 div 0") > size(""));
+}
