@@ -59,6 +59,8 @@ fn main() {
     for (name, address) in SECTIONS {
         cargo.arg(format!("-Clink-arg=-Wl,--section-start={name}={address:#x}"));
     }
+    // Every program would share the stub's id, and `perf` caches symbols by it.
+    cargo.arg("-Clink-arg=-Wl,--build-id=none");
     for name in INHERITED {
         cargo.env_remove(name);
     }

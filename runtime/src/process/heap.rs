@@ -1,12 +1,14 @@
 //! The heap: a precise, moving collector with two generations.
 //!
 //! Generated code allocates in the *nursery*. A **minor** collection copies what is reachable there
-//! to the end of the *old space*. Its roots are the frames that have run since the last collection,
-//! and the old slots that the write barrier has remembered. It leaves the nursery empty, so
-//! afterwards nothing at all points to a young object.
+//! to the end of the *promoted* space. Its roots are the frames that have run since the last
+//! collection, and the old slots that the write barrier has remembered. It leaves the nursery empty,
+//! so afterwards nothing at all points to a young object.
 //!
-//! A **major** collection copies what is reachable in both into a fresh old space, and returns the
-//! former one to the kernel. *Large* sequences have mappings of their own: they are old from birth,
+//! A **major** collection copies all that is reachable into the *spare* space, which then changes
+//! places with that of the last *survivors*. The three old spaces keep their pages, so a program in
+//! a steady state takes no page faults, and since a major collection needs all three at once, that
+//! costs nothing at the peak. *Large* sequences have mappings of their own: they are old from birth,
 //! and are marked and swept instead of copied.
 //!
 //! [`copy`] moves objects, and [`policy`] decides every size.
@@ -17,6 +19,7 @@ mod nursery;
 mod policy;
 mod remembered;
 mod size;
+mod space;
 mod statistics;
 
 use alloc::vec::Vec;
@@ -24,7 +27,6 @@ use core::mem::{self, MaybeUninit};
 use core::slice;
 
 use super::limits::Limits;
-use super::mapping::{HUGE_PAGE, Mapping};
 use super::options::Options;
 use super::output::{Size, fail};
 use super::sequence::{Sequence, element_of};
@@ -37,10 +39,8 @@ use nursery::Nursery;
 use policy::{Live, Policy};
 use remembered::RememberedSet;
 pub(super) use size::reachable_bytes;
+use space::Space;
 use statistics::{Collection, Generation, Statistics};
-
-/// An old space up to this size is kept for the next major collection, to save the system calls.
-const SPARE_BYTES: usize = 2 * HUGE_PAGE;
 
 /// What freed memory holds under stress. It looks like a pointer, and using it faults.
 const POISON: usize = 0xdead_dead_dead_dea8;
@@ -49,8 +49,9 @@ static HEAP: Global<MaybeUninit<Heap>> = Global::new(MaybeUninit::uninit());
 
 pub(super) struct Heap {
     nursery: Nursery,
-    old: OldSpace,
-    spare: Option<Mapping>,
+    promoted: Space,
+    survivors: Space,
+    spare: Space,
     large: LargeSpace,
     /// The large sequences that the runtime itself keeps alive.
     pinned: Vec<Sequence>,
@@ -60,22 +61,6 @@ pub(super) struct Heap {
     policy: Policy,
     statistics: Statistics,
     stress: bool,
-}
-
-/// Objects lie end to end from the start of the mapping up to `top`.
-struct OldSpace {
-    memory: Mapping,
-    top: usize,
-}
-
-impl OldSpace {
-    fn used(&self) -> usize {
-        self.top - self.memory.start()
-    }
-
-    fn has_room_for(&self, bytes: usize) -> bool {
-        self.top + bytes + copy::OVERRUN_BYTES <= self.memory.end()
-    }
 }
 
 pub(super) fn install(heap: Heap) {
@@ -130,15 +115,14 @@ impl Heap {
         static_roots: &'static [RootRange],
     ) -> Self {
         let policy = Policy::new(options, limits);
-        let nursery = Nursery::new(policy.nursery_bytes(), options.stress);
-        let memory = Mapping::new(policy.old_capacity(0));
-        let (Some(nursery), Some(memory)) = (nursery, memory) else {
+        let Some(nursery) = Nursery::new(policy.nursery_bytes(), options.stress) else {
             fail(format_args!("out of memory: cannot map the initial heap"));
         };
         Self {
             nursery,
-            old: OldSpace { top: memory.start(), memory },
-            spare: None,
+            promoted: Space::default(),
+            survivors: Space::default(),
+            spare: Space::default(),
             large: LargeSpace::default(),
             pinned: Vec::new(),
             remembered: RememberedSet::new(),
@@ -196,13 +180,14 @@ impl Heap {
         // SAFETY: the caller allows a collection.
         unsafe {
             if self.policy.is_major_due(self.old_bytes() + bytes) {
+                self.large.expect(bytes);
                 self.collect(Generation::Major, 0, roots);
             } else if self.stress {
                 self.collect(Generation::Minor, 0, roots);
             }
         }
         self.statistics.allocated += bytes;
-        let fits = self.policy.admits(self.old.used(), self.large.bytes() + bytes);
+        let fits = self.policy.admits(self.small_bytes(), self.large.bytes() + bytes);
         let allocate = || system::preserving_errno(|| self.large.allocate(header, length));
         fits.then(allocate).flatten().unwrap_or_else(|| self.exhausted(bytes))
     }
@@ -231,8 +216,13 @@ impl Heap {
         self.remembered.insert(slot as usize);
     }
 
+    /// The size of the old objects that a major collection may copy.
+    fn small_bytes(&self) -> usize {
+        self.survivors.used() + self.promoted.used()
+    }
+
     fn old_bytes(&self) -> usize {
-        self.old.used() + self.large.bytes()
+        self.small_bytes() + self.large.bytes()
     }
 
     /// Collects at least this generation, and leaves room in the nursery for `request` bytes.
@@ -243,7 +233,7 @@ impl Heap {
             let young = self.nursery.used();
             let major = at_least == Generation::Major
                 || self.policy.is_major_due(self.old_bytes())
-                || !self.old.has_room_for(young);
+                || !self.make_room_to_promote(young);
             // SAFETY: the caller is at a safepoint.
             let (generation, copied) = unsafe {
                 if major {
@@ -268,11 +258,19 @@ impl Heap {
         });
     }
 
+    /// The promoted space may move, and so grow, only while it is empty.
+    fn make_room_to_promote(&mut self, bytes: usize) -> bool {
+        if self.promoted.used() == 0 {
+            self.promoted.reserve(self.policy.promoted_capacity(), self.policy.headroom());
+        }
+        self.promoted.has_room_for(bytes)
+    }
+
     /// Returns how many bytes it copied.
     unsafe fn collect_minor(&mut self, roots: &mut [usize]) -> usize {
-        let mut copier = Copier::<false>::new(self.old.top);
+        let mut copier = Copier::<false>::new(self.promoted.top());
         let spacing = self.policy.barrier_spacing();
-        // SAFETY: the old space has room for the whole nursery, and these are all the words
+        // SAFETY: the promoted space has room for the whole nursery, and these are all the words
         // outside it that can point into it.
         let (walked, top) = unsafe {
             let walked = self.stack.walk(Frames::Recent, spacing, |slot| copier.forward(slot));
@@ -280,15 +278,22 @@ impl Heap {
             self.remembered.drain(|slot| copier.forward(slot));
             (walked, copier.finish())
         };
-        let copied = top - mem::replace(&mut self.old.top, top);
+        let copied = self.promoted.fill_to(top);
         self.policy.after_minor(self.nursery.used(), copied, walked);
         copied
     }
 
     /// Returns how many bytes it copied.
     unsafe fn collect_major(&mut self, roots: &mut [usize]) -> usize {
-        let memory = self.new_old_space(self.old.used() + self.nursery.used());
-        let mut copier = Copier::<true>::new(memory.start());
+        let most = self.small_bytes() + self.nursery.used();
+        if !self.spare.reserve(most, self.survivors.used().max(most / 4)) {
+            self.large.trim_cache(0);
+            self.promoted.release_beyond(self.promoted.used());
+            if !self.spare.reserve(most, 0) {
+                self.exhausted(0);
+            }
+        }
+        let mut copier = Copier::<true>::new(self.spare.top());
         let spacing = self.policy.barrier_spacing();
         self.remembered.drain(|_| {});
         let mut root_bytes = 0;
@@ -305,45 +310,26 @@ impl Heap {
             copier.finish()
         };
 
-        let former = mem::replace(&mut self.old, OldSpace { memory, top });
-        if self.stress {
-            // SAFETY: nothing live is left there.
-            unsafe { poison(former.memory.start(), former.top) };
+        let small = self.spare.fill_to(top);
+        mem::swap(&mut self.spare, &mut self.survivors);
+        // SAFETY: nothing live is left in either.
+        unsafe {
+            self.spare.clear(self.stress);
+            self.promoted.clear(self.stress);
         }
-        self.spare = (former.used() <= SPARE_BYTES).then_some(former.memory);
         let traced_large = self.large.sweep(self.stress);
         self.stack.shrink();
 
-        let small = self.old.used();
         let live =
             Live { small, large: self.large.bytes(), scanned_in_place: traced_large + root_bytes };
         if !self.policy.after_major(live, self.stack.depth()) {
             self.exhausted(0);
         }
-        self.large.trim_cache(self.policy.headroom());
-        let capacity = self.policy.old_capacity(small);
-        if self.old.memory.bytes() > capacity + 8 * HUGE_PAGE {
-            self.old.memory.truncate(capacity);
-        }
+        self.large.anticipate(self.policy.headroom());
+        self.survivors.shrink_towards(small);
+        self.spare.shrink_towards(small);
+        self.promoted.shrink_towards(self.policy.promoted_capacity());
         small
-    }
-
-    /// Memory for an old space into which up to `bytes` may be copied.
-    fn new_old_space(&mut self, bytes: usize) -> Mapping {
-        let least = bytes + copy::OVERRUN_BYTES;
-        let wanted = self.policy.old_capacity(bytes).max(least);
-        if let Some(spare) = self.spare.take().filter(|spare| spare.bytes() >= wanted) {
-            return spare;
-        }
-        // With some excess, a small space is still big enough when its turn comes again.
-        let memory = Mapping::new(wanted + wanted.min(HUGE_PAGE)).or_else(|| {
-            self.large.trim_cache(0);
-            Mapping::new(least)
-        });
-        let memory = memory.unwrap_or_else(|| self.exhausted(0));
-        let small_pages = if bytes > SPARE_BYTES { 0 } else { SPARE_BYTES };
-        memory.prefer_huge_pages(memory.start() + small_pages, memory.end());
-        memory
     }
 
     #[cold]

@@ -1,29 +1,36 @@
 //! Big integers.
 //!
-//! The limbs live in the collected heap. Operations that take linear time work there directly, as
-//! copying would double their cost. The others copy their operands to `dashu-int`, which has the
-//! subquadratic algorithms.
+//! The limbs live in the collected heap, and the common operations work on them there. Huge
+//! products and quotients, conversions to text and the bitwise operations copy their operands to
+//! `dashu-int`, which has the asymptotically fast algorithms.
 
+mod division;
+mod kernels;
 mod limbs;
+mod multiplication;
 
 use alloc::format;
 use core::cmp::Ordering;
 use core::slice;
 
 use dashu_int::ops::{BitTest, DivRem};
-use dashu_int::{IBig, Sign};
+use dashu_int::{IBig, Sign, UBig};
 
+use self::division::Division;
 use super::heap;
 use super::sequence::{self, Sequence};
 use crate::layout::Header;
 
-/// Up to this many limbs in the shorter operand, long multiplication beats Karatsuba's.
-const LONG_MULTIPLICATION_LIMBS: usize = 24;
+/// From this many limbs in the shorter factor, dashu's transforms beat our Karatsuba.
+const HUGE_PRODUCT_LIMBS: usize = 3000;
+
+/// From this many limbs in both divisor and quotient, dashu's recursion beats our long division.
+const HUGE_QUOTIENT_LIMBS: usize = 600;
 
 /// An `IntInf.int`: the immediate `2v + 1`, or a pointer to a sign and limbs.
 ///
 /// Its methods, and all the functions here, require that no collection has moved it since.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 #[repr(transparent)]
 pub(super) struct Integer(usize);
 
@@ -49,6 +56,9 @@ impl Parts {
 }
 
 impl Integer {
+    const ZERO: Self = Self(1);
+    const ONE: Self = Self(3);
+
     fn immediate(value: i128) -> Option<Self> {
         (-1 << 62..1 << 62).contains(&value).then_some(Self((value as usize) << 1 | 1))
     }
@@ -95,7 +105,7 @@ fn build<const N: usize>(
         let limbs = slice::from_raw_parts_mut(result.elements::<u64>().add(1), capacity);
         let negative = compute(limbs, roots.map(|root| Integer(root).parts()));
 
-        let length = limbs.iter().rposition(|&limb| limb != 0).map_or(0, |last| last + 1);
+        let length = limbs::significant(limbs).len();
         if length <= 1 {
             let magnitude = i128::from(limbs.first().copied().unwrap_or(0));
             if let Some(small) = Integer::immediate(if negative { -magnitude } else { magnitude }) {
@@ -139,6 +149,11 @@ pub(super) unsafe extern "C" fn subtract(a: Integer, b: Integer) -> Integer {
 }
 
 fn signed_sum(a: Integer, b: Integer, negate_b: bool) -> Integer {
+    if b == Integer::ZERO {
+        return a;
+    } else if a == Integer::ZERO && !negate_b {
+        return b;
+    }
     build(a.length().max(b.length()) + 1, [a, b], |result, [a, mut b]| {
         b.negative ^= negate_b;
         let ordered = limbs::compare(a.limbs(), b.limbs()).is_ge();
@@ -157,61 +172,97 @@ pub(super) unsafe extern "C" fn multiply(a: Integer, b: Integer) -> Integer {
         return from_wide(a * b);
     }
     let (long, short) = if a.length() >= b.length() { (a, b) } else { (b, a) };
-    if short.length() > LONG_MULTIPLICATION_LIMBS {
+    if short == Integer::ZERO {
+        return short;
+    } else if short == Integer::ONE {
+        return long;
+    } else if short.length() >= HUGE_PRODUCT_LIMBS {
         return from_dashu(a.to_dashu() * b.to_dashu());
     }
     build(long.length() + short.length(), [long, short], |result, [long, short]| {
-        limbs::multiply(result, long.limbs(), short.limbs());
+        multiplication::multiply(result, long.limbs(), short.limbs());
         long.negative != short.negative
     })
 }
 
 pub(super) unsafe extern "C" fn absolute(a: Integer) -> Integer {
-    if a.parts().negative { signed_sum(from_wide(0), a, true) } else { a }
+    if a.parts().negative { signed_sum(Integer::ZERO, a, true) } else { a }
 }
 
 pub(super) unsafe extern "C" fn quotient(a: Integer, b: Integer) -> Integer {
-    match (a.small(), b.small()) {
-        (Some(a), Some(b)) => from_wide((a / b).into()),
-        _ => from_dashu(a.to_dashu() / b.to_dashu()),
-    }
+    quotient_rounded(a, b, Rounding::TowardsZero)
 }
 
 pub(super) unsafe extern "C" fn remainder(a: Integer, b: Integer) -> Integer {
-    match (a.small(), b.small()) {
-        (Some(a), Some(b)) => from_wide((a % b).into()),
-        _ => from_dashu(a.to_dashu() % b.to_dashu()),
-    }
+    remainder_rounded(a, b, Rounding::TowardsZero)
 }
 
 pub(super) unsafe extern "C" fn divide(a: Integer, b: Integer) -> Integer {
-    if a.parts().negative == b.parts().negative {
-        // SAFETY: the operands are this call's own.
-        return unsafe { quotient(a, b) };
-    }
-    if let (Some(a), Some(b)) = (a.small(), b.small()) {
-        return from_wide((a / b - i64::from(a % b != 0)).into());
-    }
-    let (quotient, remainder) = a.to_dashu().div_rem(b.to_dashu());
-    from_dashu(if remainder.is_zero() { quotient } else { quotient - IBig::ONE })
+    quotient_rounded(a, b, Rounding::Down)
 }
 
 pub(super) unsafe extern "C" fn modulo(a: Integer, b: Integer) -> Integer {
-    if a.parts().negative == b.parts().negative {
-        // SAFETY: the operands are this call's own.
-        return unsafe { remainder(a, b) };
-    }
+    remainder_rounded(a, b, Rounding::Down)
+}
+
+/// The two differ only when the signs do and the division is inexact.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Rounding {
+    TowardsZero,
+    Down,
+}
+
+#[inline(always)]
+fn quotient_rounded(a: Integer, b: Integer, rounding: Rounding) -> Integer {
     if let (Some(a), Some(b)) = (a.small(), b.small()) {
-        return from_wide(if a % b == 0 { 0 } else { (a % b + b).into() });
+        let steps_down = rounding == Rounding::Down && (a ^ b) < 0 && a % b != 0;
+        return from_wide((a / b - i64::from(steps_down)).into());
     }
-    let divisor = b.to_dashu();
-    let remainder = a.to_dashu() % &divisor;
-    from_dashu(if remainder.is_zero() { remainder } else { remainder + divisor })
+    let (a, b) = (a.parts(), b.parts());
+    let negative = a.negative != b.negative;
+    let result = division::estimate(a.limbs(), b.limbs())
+        .unwrap_or_else(|| divide_magnitudes(a.limbs(), b.limbs()));
+    let truncated = from_limbs(negative, result.quotient());
+    let steps_down = rounding == Rounding::Down && negative && !result.remainder().is_empty();
+    if steps_down { signed_sum(truncated, Integer::ONE, true) } else { truncated }
+}
+
+#[inline(always)]
+fn remainder_rounded(a: Integer, b: Integer, rounding: Rounding) -> Integer {
+    if let (Some(a), Some(b)) = (a.small(), b.small()) {
+        let steps_down = rounding == Rounding::Down && (a ^ b) < 0 && a % b != 0;
+        return from_wide((a % b + if steps_down { b } else { 0 }).into());
+    }
+    let (dividend, divisor) = (a.parts(), b.parts());
+    let result = divide_magnitudes(dividend.limbs(), divisor.limbs());
+    let rest = result.remainder();
+    if rounding == Rounding::TowardsZero || dividend.negative == divisor.negative || rest.is_empty()
+    {
+        return from_limbs(dividend.negative, rest);
+    }
+    build(b.length() + 1, [b], |complement, [divisor]| {
+        limbs::subtract(complement, divisor.limbs(), rest);
+        divisor.negative
+    })
+}
+
+fn divide_magnitudes(a: &[u64], b: &[u64]) -> Division {
+    if b.len().min(a.len().saturating_sub(b.len())) < HUGE_QUOTIENT_LIMBS {
+        return division::divide(a, b);
+    }
+    let (quotient, remainder) = UBig::from_words(a).div_rem(UBig::from_words(b));
+    Division::new(quotient.as_words(), remainder.as_words())
 }
 
 pub(super) unsafe extern "C" fn and(a: Integer, b: Integer) -> Integer {
-    both_small(a, b)
-        .map_or_else(|| from_dashu(a.to_dashu() & b.to_dashu()), |(a, b)| from_wide(a & b))
+    // SAFETY: the operands are this call's own.
+    let masked = |big, mask: i64| from_wide((unsafe { low_bits(big) } as i64 & mask).into());
+    match (a.small(), b.small()) {
+        (Some(a), Some(b)) => from_wide((a & b).into()),
+        (None, Some(mask @ 0..)) => masked(a, mask),
+        (Some(mask @ 0..), None) => masked(b, mask),
+        _ => from_dashu(a.to_dashu() & b.to_dashu()),
+    }
 }
 
 pub(super) unsafe extern "C" fn or(a: Integer, b: Integer) -> Integer {
@@ -238,7 +289,11 @@ pub(super) unsafe extern "C" fn shift_left(a: Integer, count: usize) -> Integer 
 pub(super) unsafe extern "C" fn shift_right(a: Integer, count: usize) -> Integer {
     match a.small() {
         Some(small) => from_wide((small >> count.min(63)).into()),
-        None => from_dashu(a.to_dashu() >> count.min(64 * a.length())),
+        None if a.parts().negative => from_dashu(a.to_dashu() >> count.min(64 * a.length())),
+        None => build(a.length().saturating_sub(count / 64), [a], |result, [a]| {
+            limbs::shift_right(result, a.limbs(), count);
+            false
+        }),
     }
 }
 

@@ -52,6 +52,16 @@ impl Mapping {
         true
     }
 
+    /// Grows to whole pages if that is possible, moving with its contents if it must.
+    pub fn grow_anywhere(&mut self, bytes: usize) {
+        let old = self.start as *mut c_void;
+        // SAFETY: this value owns the pages, and Rust holds no references to them.
+        let start = unsafe { libc::mremap(old, self.bytes, bytes, libc::MREMAP_MAYMOVE) };
+        if start != libc::MAP_FAILED {
+            (self.start, self.bytes) = (start as usize, bytes);
+        }
+    }
+
     /// Unmaps the pages after the first `bytes`.
     pub fn truncate(&mut self, bytes: usize) {
         let bytes = bytes.next_multiple_of(PAGE);

@@ -1,7 +1,7 @@
 //! Sequences that are too large to copy, or that must not move.
 //!
 //! Each has a mapping of its own, with a mark word before its header. A dead one's mapping is kept
-//! until the next sweep, because a program that drops a large array tends to make another like it,
+//! for a while, because a program that drops a large array tends to make another like it,
 //! and fresh pages cost more than the array's initialisation does.
 
 use alloc::vec::Vec;
@@ -17,13 +17,20 @@ const CACHE_LINE: usize = 64;
 /// not keep hitting one set of the cache.
 const COLOURS: usize = 16;
 
+/// The most that the cache keeps only because the live sequences were larger a short while ago.
+const REBOUND_BYTES: usize = 16 << 20;
+
 #[derive(Default)]
 pub(super) struct LargeSpace {
     objects: Vec<(Sequence, Mapping)>,
     /// The size of the objects' mappings.
     bytes: usize,
-    /// The mappings that the last sweep freed, by size.
+    /// The mappings of dead objects, by size.
     cache: Vec<Mapping>,
+    /// The size of a sequence that is waiting for a collection to end.
+    expected: usize,
+    /// The most that the objects have taken at a sweep, less an eighth for each sweep since.
+    recent_peak: usize,
     colour: usize,
 }
 
@@ -46,11 +53,17 @@ impl LargeSpace {
         self.bytes
     }
 
+    /// Makes the cache keep room for a sequence of this size, until the next allocation.
+    pub fn expect(&mut self, bytes: usize) {
+        self.expected = mapped_bytes(bytes);
+    }
+
     /// Allocates a sequence whose traced words are null.
     pub fn allocate(&mut self, header: Header, length: usize) -> Option<Sequence> {
         let (element_bytes, traced) = element_of(header);
         let contents = element_bytes * length;
-        let size = size_class(contents + (COLOURS + 1) * CACHE_LINE);
+        let size = mapped_bytes(Sequence::total_bytes(element_bytes, length));
+        self.expected = 0;
 
         let cached = self.take_cached(size);
         let dirty = cached.is_some();
@@ -96,6 +109,7 @@ impl LargeSpace {
     /// Frees the unmarked sequences and unmarks the others. Returns the size of those among them
     /// that hold pointers.
     pub fn sweep(&mut self, stress: bool) -> usize {
+        self.recent_peak = self.bytes.max(self.recent_peak - self.recent_peak / 8);
         let mut traced_bytes = 0;
         // SAFETY: each sequence has a mark word and a header.
         let dead = self.objects.extract_if(.., |(sequence, memory)| unsafe {
@@ -105,16 +119,22 @@ impl LargeSpace {
             }
             !marked
         });
-        self.cache = dead.map(|(_, memory)| memory).collect();
-        self.cache.sort_unstable_by_key(Mapping::bytes);
-        for memory in &self.cache {
+        for (_, memory) in dead {
             self.bytes -= memory.bytes();
             if stress {
                 // SAFETY: nothing live is there.
                 unsafe { poison(memory.start(), memory.end()) };
             }
+            self.cache.push(memory);
         }
+        self.cache.sort_unstable_by_key(Mapping::bytes);
         traced_bytes
+    }
+
+    /// Keeps as much of the cache as the next cycle is likely to use.
+    pub fn anticipate(&mut self, headroom: usize) {
+        let rebound = self.recent_peak.saturating_sub(self.bytes).min(REBOUND_BYTES);
+        self.trim_cache((headroom + self.expected).max(rebound));
     }
 
     /// Unmaps cached memory, largest first, until at most `bytes` is left.
@@ -128,7 +148,8 @@ impl LargeSpace {
 }
 
 /// Rounds up by less than a sixteenth, so that arrays of nearly one size can share a mapping.
-fn size_class(bytes: usize) -> usize {
+fn mapped_bytes(sequence_bytes: usize) -> usize {
+    let bytes = sequence_bytes + COLOURS * CACHE_LINE;
     bytes.next_multiple_of((bytes.next_power_of_two() / 32).max(PAGE))
 }
 

@@ -19,13 +19,13 @@ const MAXIMUM_NURSERY: usize = 64 * MB;
 
 /// The nursery may always grow to this, and beyond it to so many times the live data.
 const MODEST_NURSERY: usize = 2 * MB;
-const NURSERY_PER_LIVE_BYTE: usize = 4;
+const NURSERY_PER_LIVE_BYTE: usize = 8;
 
 /// The nursery grows if more than one part in this many survives.
 const GROWTH_SURVIVAL: usize = 32;
 
 /// It shrinks after a run of collections in each of which less than one part in this many does.
-const SHRINK_SURVIVAL: usize = 256;
+const SHRINK_SURVIVAL: usize = 128;
 const SHRINK_RUN: usize = 16;
 
 const MINIMUM_HEADROOM: usize = MB;
@@ -120,10 +120,10 @@ impl Policy {
         2 * small + large + self.nursery <= self.budget
     }
 
-    /// The address space for an old space in which up to `live` bytes survive.
-    pub fn old_capacity(&self, live: usize) -> usize {
-        let headroom = headroom_for(Live { small: live, ..self.live });
-        (live + headroom + 2 * self.nursery).min(self.budget / 2).max(live + self.nursery)
+    /// The address space for promoted objects. The last minor collection overshoots the headroom,
+    /// and the nursery may have grown by then.
+    pub fn promoted_capacity(&self) -> usize {
+        self.headroom + self.largest_nursery(self.headroom).max(self.nursery)
     }
 
     /// Resizes the nursery, given how much of it was in use, how much survived, and how much of
@@ -169,7 +169,8 @@ impl Policy {
 /// Generous while the heap is small, and tending to the size of the live data as that grows.
 fn headroom_for(live: Live) -> usize {
     let work = live.work();
-    ((3 * work).min(work + 128 * MB) + live.large / 2).max(MINIMUM_HEADROOM)
+    let for_large = live.large.min(live.large / 2 + 2 * MB);
+    ((3 * work).min(work + 128 * MB) + for_large).max(MINIMUM_HEADROOM)
 }
 
 #[cfg(test)]
@@ -192,7 +193,7 @@ mod tests {
         for _ in 0..20 {
             policy.after_minor(policy.nursery, policy.nursery.min(2 * MB), 0);
         }
-        assert_eq!(policy.nursery, 8 * MB);
+        assert_eq!(policy.nursery, 16 * MB);
         for _ in 0..200 {
             policy.after_minor(policy.nursery, 100, 0);
         }

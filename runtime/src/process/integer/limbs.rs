@@ -1,61 +1,71 @@
-//! Arithmetic on magnitudes: slices of limbs, least significant first, whose last is not zero.
-//! Each function sets every limb of its `result`.
+//! Linear-time arithmetic on magnitudes: slices of limbs, least significant first. Each function
+//! sets every limb of its `result`.
 
-use core::arch::x86_64::{_addcarry_u64, _subborrow_u64};
 use core::cmp::Ordering;
 
+use super::kernels;
+
+/// Without the zeros at the most significant end.
+pub(super) fn significant(limbs: &[u64]) -> &[u64] {
+    &limbs[..limbs.iter().rposition(|&limb| limb != 0).map_or(0, |last| last + 1)]
+}
+
+/// Compares magnitudes whose limbs are all [`significant`].
 pub(super) fn compare(a: &[u64], b: &[u64]) -> Ordering {
     a.len().cmp(&b.len()).then_with(|| a.iter().rev().cmp(b.iter().rev()))
 }
 
-/// `result` has one limb more than `long`.
+/// `result` has more limbs than `long`.
+#[inline]
 pub(super) fn add(result: &mut [u64], long: &[u64], short: &[u64]) {
-    with_carry(result, long, short, _addcarry_u64);
+    let (low, high) = result.split_at_mut(short.len());
+    let carry = kernels::add(low, Some(long), short);
+    extend(high, &long[short.len()..]);
+    propagate(high, carry, u64::overflowing_add);
 }
 
-/// `result` has one limb more than `larger`.
+/// `result` has at least as many limbs as `larger`, and that as many as `smaller`.
+#[inline]
 pub(super) fn subtract(result: &mut [u64], larger: &[u64], smaller: &[u64]) {
-    with_carry(result, larger, smaller, _subborrow_u64);
+    let (low, high) = result.split_at_mut(smaller.len());
+    let borrow = kernels::subtract(low, Some(larger), smaller);
+    extend(high, &larger[smaller.len()..]);
+    propagate(high, borrow, u64::overflowing_sub);
+}
+
+/// Adds in place. A carry out of `total` is lost.
+pub(super) fn increase(total: &mut [u64], amount: &[u64]) {
+    let (low, high) = total.split_at_mut(amount.len());
+    propagate(high, kernels::add(low, None, amount), u64::overflowing_add);
+}
+
+/// Subtracts in place an amount that is no larger.
+pub(super) fn decrease(total: &mut [u64], amount: &[u64]) {
+    let (low, high) = total.split_at_mut(amount.len());
+    propagate(high, kernels::subtract(low, None, amount), u64::overflowing_sub);
+}
+
+/// Copies a magnitude into at least as many limbs.
+#[inline(always)]
+fn extend(result: &mut [u64], limbs: &[u64]) {
+    // Operands tend to be of one length, and then calls of `memcpy` and `memset` would dominate.
+    match (result, limbs) {
+        ([top], []) => *top = 0,
+        ([next, top], [limb]) => (*next, *top) = (*limb, 0),
+        (result, _) => {
+            result[..limbs.len()].copy_from_slice(limbs);
+            result[limbs.len()..].fill(0);
+        }
+    }
 }
 
 #[inline(always)]
-fn with_carry(
-    result: &mut [u64],
-    long: &[u64],
-    short: &[u64],
-    step: impl Fn(u8, u64, u64, &mut u64) -> u8,
-) {
-    // Within a group the carry stays in the flag, which a loop's own test would overwrite.
-    const GROUP: usize = 8;
-    let mut carry = 0;
-    let groups = long.as_chunks::<GROUP>().0.iter().zip(short.as_chunks::<GROUP>().0);
-    for (out, (a, b)) in result.as_chunks_mut::<GROUP>().0.iter_mut().zip(groups) {
-        for index in 0..GROUP {
-            carry = step(carry, a[index], b[index], &mut out[index]);
+fn propagate(limbs: &mut [u64], mut carry: bool, step: impl Fn(u64, u64) -> (u64, bool)) {
+    for limb in limbs {
+        (*limb, carry) = step(*limb, carry.into());
+        if !carry {
+            break;
         }
-    }
-    for index in short.len() / GROUP * GROUP..long.len() {
-        carry = step(carry, long[index], short.get(index).map_or(0, |&b| b), &mut result[index]);
-    }
-    result[long.len()] = carry.into();
-}
-
-/// `result` has as many limbs as both operands together.
-pub(super) fn multiply(result: &mut [u64], long: &[u64], short: &[u64]) {
-    let Some((&first, rest)) = short.split_first() else { return result.fill(0) };
-    let mut carry = 0;
-    for (out, &limb) in result.iter_mut().zip(long) {
-        (*out, carry) = limb.carrying_mul(first, carry);
-    }
-    result[long.len()] = carry;
-
-    for (index, &factor) in rest.iter().enumerate() {
-        let row = &mut result[index + 1..];
-        let mut carry = 0;
-        for (out, &limb) in row.iter_mut().zip(long) {
-            (*out, carry) = limb.carrying_mul_add(factor, *out, carry);
-        }
-        row[long.len()] = carry;
     }
 }
 
@@ -71,6 +81,15 @@ pub(super) fn shift_left(result: &mut [u64], a: &[u64], count: usize) {
     shifted[a.len()] = carry;
 }
 
+/// `result` has `count / 64` limbs fewer than `a`, or none.
+pub(super) fn shift_right(result: &mut [u64], a: &[u64], count: usize) {
+    let mut above = 0;
+    for (out, &limb) in result.iter_mut().rev().zip(a.iter().rev()) {
+        *out = ((u128::from(above) << 64 | u128::from(limb)) >> (count % 64)) as u64;
+        above = limb;
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use alloc::vec;
@@ -78,11 +97,13 @@ mod tests {
 
     use dashu_int::UBig;
 
+    use super::super::{division, multiplication};
     use super::*;
 
     /// Runs of ones and of zeros make carries travel, and the powers of three look random.
     fn samples() -> Vec<UBig> {
-        let bits = [0, 1, 63, 64, 65, 511, 512, 513, 1024, 1100];
+        let bits =
+            [0, 1, 63, 64, 65, 511, 512, 513, 1024, 1100, 1800, 3583, 3585, 4000, 9000, 20_000];
         let shapes = |n: usize| [UBig::ones(n), UBig::ONE << n, UBig::from(3_u8).pow(n)];
         bits.into_iter().flat_map(shapes).collect()
     }
@@ -91,6 +112,19 @@ mod tests {
         let mut result = vec![0xdead; length];
         compute(&mut result);
         UBig::from_words(&result)
+    }
+
+    fn assert_divides(a: &UBig, b: &UBig) {
+        let (quotient, remainder) = (a / b, a % b);
+        let exact = division::divide(a.as_words(), b.as_words());
+        assert_eq!(
+            (exact.quotient(), exact.remainder()),
+            (quotient.as_words(), remainder.as_words())
+        );
+        if let Some(estimate) = division::estimate(a.as_words(), b.as_words()) {
+            assert_eq!(estimate.quotient(), quotient.as_words());
+            assert!(!estimate.remainder().is_empty() && !remainder.is_zero());
+        }
     }
 
     #[test]
@@ -102,10 +136,18 @@ mod tests {
                 assert_eq!(compare(y, x), b.cmp(a));
                 assert_eq!(computed(x.len() + 1, |out| add(out, x, y)), a + b);
                 assert_eq!(computed(x.len() + 1, |out| subtract(out, x, y)), a - b);
-                assert_eq!(computed(x.len() + y.len(), |out| multiply(out, x, y)), a * b);
+                assert_eq!(
+                    computed(x.len() + y.len(), |out| multiplication::multiply(out, x, y)),
+                    a * b
+                );
+                if !b.is_zero() {
+                    [a.clone(), a * b, a * b + b - 1_u8].iter().for_each(|a| assert_divides(a, b));
+                }
             }
             for n in [0, 1, 63, 64, 130] {
                 assert_eq!(computed(x.len() + n / 64 + 1, |out| shift_left(out, x, n)), a << n);
+                let length = x.len().saturating_sub(n / 64);
+                assert_eq!(computed(length, |out| shift_right(out, x, n)), a >> n);
             }
         }
     }
