@@ -135,21 +135,21 @@ impl Contender {
         let text = program.text.trim_ascii_end();
         let start = text.iter().rposition(|&byte| byte == b'\n').map_or(0, |newline| newline + 1);
         let last = String::from_utf8_lossy(&text[start..]);
-        let main = format!("fun main () = let {last}\nin TextIO.flushOut TextIO.stdOut end;\n");
+        let deferred =
+            format!("fun deferred () = let {last}\nin TextIO.flushOut TextIO.stdOut end;\n");
         let ending = match self.kind {
             Kind::Flintc(..) | Kind::Mlton(..) => return program.text.clone(),
             // The usual way to exit waits for most of a second.
             Kind::PolyMl => {
-                "fun main' () : unit = (main (); OS.Process.terminate OS.Process.success);\
-                             val main = main';\n"
+                "fun main () : unit = (deferred (); OS.Process.terminate OS.Process.success);\n"
                     .into()
             }
             Kind::SmlNj => format!(
-                "SMLofNJ.exportFn (\"{}\", fn _ => (main (); OS.Process.success));\n",
+                "SMLofNJ.exportFn (\"{}\", fn _ => (deferred (); OS.Process.success));\n",
                 self.stem(program)
             ),
         };
-        [&text[..start], b";", main.as_bytes(), ending.as_bytes()].concat()
+        [&text[..start], b";", deferred.as_bytes(), ending.as_bytes()].concat()
     }
 
     fn compiler(&self, stem: &str) -> io::Result<Command> {
