@@ -85,8 +85,8 @@ fn lambda_passes(level: Level, specialization: Specialization) -> Passes<flint_i
         (O2, Box::new(Contract)),
         // Representations are chosen last, when the fewest functions escape.
         (O2, Box::new(Prune)),
-        (O2, Box::new(Flatten)),
         (O2, Box::new(FlattenData)),
+        (O2, Box::new(Flatten)),
         (O2, Box::new(Contract)),
     ];
     list.into_iter().filter(|(lowest, _)| *lowest <= level).map(|(_, pass)| pass).collect()

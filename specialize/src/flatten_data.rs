@@ -9,13 +9,17 @@
 //! A constructor or a record takes the tuple's fields among its own. A ref, an array or a vector
 //! of tuples becomes a tuple of them, which keeps every element one machine value.
 //!
-//! This is done for a [flow class](crate::flow) of tuples that are only ever built, stored, loaded
-//! and taken apart. If one is passed whole to a function or an exception, some load would have to
-//! build it again, so the class keeps its boxes. Two holders of one tuple each get its fields,
-//! which is why only narrow tuples are taken.
+//! The decision is made for each [flow class](crate::flow) of tuples, in all its holders at once.
+//! Two holders of one tuple each get its fields, which is why only narrow tuples are taken.
+//!
+//! Where a tuple is loaded and then passed whole, this pass builds it again, and [`crate::Flatten`]
+//! should follow to pass its fields instead. But a tuple that travels is likely to be stored many
+//! times over, so it is taken only where the gain is clear: if it is a pair, holds only numbers, or
+//! fills an array.
 
-use flint_ir::{Atom, Pattern, Primitive, Program, Term, Type, TypeId, Variable};
-use flint_ir::{Diagnostic, Pass, Report};
+use flint_ir::{
+    Atom, Diagnostic, Pass, Pattern, Primitive, Program, Report, Term, Type, TypeId, Variable,
+};
 
 use crate::flow::{Class, Flow};
 use crate::reshape::{Layout, Plan, reshape};
@@ -42,8 +46,7 @@ impl Pass for FlattenData {
         let mut survey = Survey {
             program,
             flow: &flow,
-            travels: vec![false; flow.size()],
-            tuples: vec![None; flow.size()],
+            classes: vec![Usage::default(); flow.size()],
             holders: Vec::new(),
         };
         program.walk(program.main, &mut |variables, term| survey.term(variables, term));
@@ -53,11 +56,11 @@ impl Pass for FlattenData {
         for &(holder, position) in &survey.holders {
             let class = flow.part(holder, position);
             let (Some(slot), Some(tuple)) =
-                (flow.slot(holder, position), survey.tuples[class.index()])
+                (flow.slot(holder, position), survey.classes[class.index()].first)
             else {
                 continue;
             };
-            let decision = survey.decide(class, tuple);
+            let decision = survey.decide(class);
             if !std::mem::replace(&mut is_explained[class.index()], true) {
                 report.remark(program[tuple].span, || decision.explain(program, program[tuple].ty));
             }
@@ -74,86 +77,115 @@ impl Pass for FlattenData {
 #[derive(Clone, Copy)]
 enum Decision {
     Spread { width: usize },
+    Shared,
     TooWide,
+    InException,
     Travels,
     HoldsTuples,
 }
 
 impl Decision {
     fn explain(self, program: &Program, ty: TypeId) -> String {
-        let outcome = match self {
-            Self::Spread { .. } => "is stored inside what holds it".to_owned(),
-            Self::TooWide => format!("keeps its box: it has more than {WIDEST} fields"),
-            Self::Travels => "keeps its box: it is also passed whole".to_owned(),
-            Self::HoldsTuples => {
-                "keeps its box: the tuples in it are stored there instead".to_owned()
+        let reason = match self {
+            Self::Spread { .. } => {
+                return format!("`{}` is stored inside what holds it", program.display_type(ty));
             }
+            Self::Shared => "shared code can see it".to_owned(),
+            Self::TooWide => format!("it has more than {WIDEST} fields"),
+            Self::InException => "an exception carries it".to_owned(),
+            Self::Travels => "it is also passed whole".to_owned(),
+            Self::HoldsTuples => "the tuples in it are stored there instead".to_owned(),
         };
-        format!("`{}` {outcome}", program.display_type(ty))
+        format!("`{}` keeps its box: {reason}", program.display_type(ty))
     }
+}
+
+/// What the program does with the values of one class.
+#[derive(Clone, Copy, Default)]
+struct Usage {
+    /// If they are tuples, the first that is built.
+    first: Option<Variable>,
+    /// One is passed or returned.
+    travels: bool,
+    is_in_exception: bool,
+    is_in_sequence: bool,
 }
 
 struct Survey<'a> {
     program: &'a Program,
     flow: &'a Flow,
-    /// For each class, whether one of its values is used whole other than to store it.
-    travels: Vec<bool>,
-    /// For each class of tuples, the first that is built.
-    tuples: Vec<Option<Variable>>,
+    classes: Vec<Usage>,
     /// The slots of the heap that something is stored in.
     holders: Vec<(Class, usize)>,
 }
 
 impl Survey<'_> {
-    fn decide(&self, class: Class, tuple: Variable) -> Decision {
-        let width = self.program.types.parts(self.program[tuple].ty).len();
-        let is_narrow_tuple = |class: Class| {
-            self.tuples[class.index()].is_some()
-                && !self.travels[class.index()]
-                && (1..=WIDEST).contains(&self.flow.open_parts(class))
-        };
+    /// Of two nested tuples that could both be spread, the inner is.
+    fn decide(&self, class: Class) -> Decision {
+        let is_spread = |class| matches!(self.decide_alone(class), Decision::Spread { .. });
+        match self.decide_alone(class) {
+            Decision::Spread { width }
+                if (0..width).any(|at| is_spread(self.flow.part(class, at))) =>
+            {
+                Decision::HoldsTuples
+            }
+            decision => decision,
+        }
+    }
+
+    fn decide_alone(&self, class: Class) -> Decision {
+        let (usage, width) = (self.classes[class.index()], self.flow.open_parts(class));
+        let Some(tuple) = usage.first.filter(|_| width > 0) else { return Decision::Shared };
+        let types = &self.program.types;
+        let is_number = |field: TypeId| matches!(types[field], Type::Int(_) | Type::Real(_));
+        let is_numeric = || types.parts(self.program[tuple].ty).into_iter().all(is_number);
         if width > WIDEST {
             Decision::TooWide
-        } else if !is_narrow_tuple(class) {
+        } else if usage.is_in_exception {
+            Decision::InException
+        } else if usage.travels && width > 2 && !usage.is_in_sequence && !is_numeric() {
             Decision::Travels
-        } else if (0..width).any(|position| is_narrow_tuple(self.flow.part(class, position))) {
-            Decision::HoldsTuples
         } else {
             Decision::Spread { width }
         }
     }
 
     fn term(&mut self, variables: &[Variable], term: &Term) {
-        let flow = self.flow;
+        let (program, flow) = (self.program, self.flow);
         match term {
             Term::Record(fields) => {
-                self.tuples[flow.class(variables[0]).index()].get_or_insert(variables[0]);
-                self.store(flow.class(variables[0]), fields);
+                let record = flow.class(variables[0]);
+                self.classes[record.index()].first.get_or_insert(variables[0]);
+                self.store(record, fields);
             }
             Term::Construct { ty, constructor, fields } => {
                 self.store(
-                    flow.fields(&self.program.types, *ty, Pattern::Constructor(*constructor)),
+                    flow.fields(&program.types, *ty, Pattern::Constructor(*constructor)),
                     fields,
                 );
             }
             Term::Select { .. } => {}
-            Term::Primitive(operation)
-                if !matches!(operation.primitive, Primitive::Same | Primitive::ExceptionMake) =>
-            {
+            Term::Primitive(operation) if operation.primitive == Primitive::ExceptionMake => {
+                self.classes[flow.class(operation.operands[1]).index()].is_in_exception = true;
+            }
+            Term::Primitive(operation) => {
                 // Each cell is a class of its own, even among those that share their contents.
-                for atom in variables
-                    .iter()
-                    .copied()
-                    .map(Atom::from)
-                    .chain(operation.operands.iter().copied())
-                {
-                    let ty = self.program.types[self.program.declared_type(atom)];
-                    if matches!(ty, Type::Ref(_) | Type::Array(_) | Type::Vector(_)) {
-                        self.holders.push((flow.class(atom), 0));
+                let results = variables.iter().copied().map(Atom::from);
+                for atom in results.chain(operation.operands.iter().copied()) {
+                    let cell = flow.class(atom);
+                    match program.types[program.declared_type(atom)] {
+                        Type::Ref(_) => {}
+                        Type::Array(_) | Type::Vector(_) => {
+                            self.classes[flow.part(cell, 0).index()].is_in_sequence = true;
+                        }
+                        _ => continue,
                     }
+                    self.holders.push((cell, 0));
                 }
             }
-            _ => term.for_each_operand(|atom| self.travels[flow.class(atom).index()] = true),
+            _ => {
+                term.for_each_operand(|atom| self.classes[flow.class(atom).index()].travels = true)
+            }
         }
     }
 

@@ -1,10 +1,10 @@
 use flint_lcontract::Contract;
-use flint_specialize::FlattenData;
+use flint_specialize::{Flatten, FlattenData};
 use insta::assert_snapshot;
 
 #[track_caller]
 fn flatten_data(source: &str) -> String {
-    crate::run(&[&FlattenData, &Contract], source)
+    crate::run(&[&FlattenData, &Flatten, &Contract], source)
 }
 
 #[test]
@@ -35,11 +35,8 @@ fn a_record_takes_the_fields_of_its_tuple() {
         inner({{1, 2}, "s"})"#;
     assert_snapshot!(flatten_data(source), @r#"
     ; `{int, int}` is stored inside what holds it
-    noinline fn inner(r: {int, int, string}) -> int =
-      let field = r.1
-      return field
-    let t = {1, 2, "s"}
-    inner(t)
+    noinline fn inner(r: int, r#2: int, r#3: string) -> int = return r#2
+    inner(1, 2, "s")
     "#);
 }
 
@@ -83,19 +80,20 @@ fn an_array_of_tuples_becomes_a_tuple_of_arrays() {
 }
 
 #[test]
-fn a_tuple_that_is_also_passed_whole_keeps_its_box() {
+fn a_mixed_triple_that_is_also_passed_whole_keeps_its_box() {
     let source = "
-        noinline fn first(p: {int, int}) = p.0
-        first(ref.get(ref.new({1, 2})))";
+        noinline fn first(p: {int, int, exn}) = p.0
+        first(ref.get(ref.new({1, 2, exn.make(Div, ())})))";
     assert_snapshot!(flatten_data(source), @"
-    ; `{int, int}` keeps its box: it is also passed whole
-    noinline fn first(p: {int, int}) -> int =
+    ; `{int, int, exn}` keeps its box: it is also passed whole
+    noinline fn first(p: {int, int, exn}) -> int =
       let result = p.0
       return result
-    let t = {1, 2}
-    let t#2 = ref.new[{int, int}](t)
-    let t = ref.get[{int, int}](t#2)
-    first(t)
+    let t = exn.make[unit](Div, ())
+    let t#2 = {1, 2, t}
+    let t = ref.new[{int, int, exn}](t#2)
+    let t#2 = ref.get[{int, int, exn}](t)
+    first(t#2)
     ");
 }
 
@@ -111,4 +109,36 @@ fn a_wide_tuple_keeps_its_box() {
     let result = t.0
     return result
     ");
+}
+
+#[test]
+fn a_pair_that_is_loaded_and_passed_travels_as_its_fields() {
+    let source = r#"
+        noinline fn first(p: {int, string}) = p.0
+        first(array.get(array.new(3, {1, "s"}), 2))"#;
+    assert_snapshot!(flatten_data(source), @r#"
+    ; `{int, string}` is stored inside what holds it
+    noinline fn first(p: int, p#2: string) -> int = return p
+    let field = array.new[int](3, 1)
+    let field#2 = array.new[string](3, "s")
+    let field#3 = array.get[int](field, 2)
+    let field = array.get[string](field#2, 2)
+    first(field#3, field)
+    "#);
+}
+
+#[test]
+fn a_tuple_that_an_exception_carries_keeps_its_box() {
+    let source = r#"
+        let pair = ref.get(ref.new({1, 2}))
+        raise exn.make(tag.new[{int, int}]("Pair"), pair)"#;
+    assert_snapshot!(flatten_data(source), @r#"
+    ; `{int, int}` keeps its box: an exception carries it
+    let t = {1, 2}
+    let t#2 = ref.new[{int, int}](t)
+    let pair = ref.get[{int, int}](t#2)
+    let t = tag.new[{int, int}]("Pair")
+    let t#2 = exn.make[{int, int}](t, pair)
+    raise t#2
+    "#);
 }
