@@ -2,15 +2,17 @@
 //!
 //! There are no types left, so it cannot tell whether a load suits the object that it reads.
 
-use flint_ir::{Diagnostic, Primitive, Slot};
+mod nesting;
+
+use flint_ir::{Class, Diagnostic, Primitive, Slot};
 use rayon::prelude::*;
 
 use crate::flow::{Dominators, Predecessors};
-use crate::print::Printer;
+use crate::text::Printer;
 use crate::{
     Address, Call, Callee, Comparison, Contents, ContinuationId, Function, FunctionId, Key,
-    Operation, Program, Record, Representation, Routine, Statement, Test, Transfer, Value,
-    Variable, position,
+    Operation, Program, Record, Representation, Routine, Statement, StaticId, Test, Transfer,
+    Value, Variable, position,
 };
 
 /// Checks that a program is well formed, before or after closure conversion.
@@ -19,34 +21,47 @@ use crate::{
 ///
 /// The first fault, with the text of the function that has it as a note.
 pub fn check(program: &Program) -> Result<(), Diagnostic> {
-    let main = &program[program.main];
-    if !(main.parameters().is_empty() && main.results.is_empty() && main.closure.is_none()) {
-        return Err(Diagnostic::error(main.span, "the main function takes or returns something"));
-    }
-    for object in program.statics.values() {
-        if let Contents::Record(record) = &object.contents {
-            let constant = record.fields.iter().all(|field| field.value.is_constant());
-            require(constant, "a field is not a constant")
-                .and_then(|()| check_record(main, record))
-                .map_err(|fault| {
-                    Diagnostic::error(object.span, format!("in static data, {fault}"))
-                })?;
-        }
-    }
-    let functions: Vec<_> = program.functions.iter().collect();
-    let check = |(id, function)| Some((id, check_function(program, function).err()?));
-    match functions.into_par_iter().find_map_first(check) {
-        Some((id, (label, fault))) => Err(describe(program, id, label, fault)),
+    match first_fault(program) {
         None => Ok(()),
+        Some(Fault::InStatic(object, fault)) => {
+            Err(Diagnostic::error(program[object].span, format!("in static data, {fault}")))
+        }
+        Some(Fault::InCode(id, label, fault)) => {
+            let message = format!("in `{}` at k{}, {fault}", program[id].name, position(label));
+            let lines = Printer::new(program, false).function(id).into_iter().flatten();
+            let text: String = lines.map(|(line, _)| line + "\n").collect();
+            Err(Diagnostic::error(program[id].span, message).with_note(text))
+        }
     }
 }
 
-fn describe(program: &Program, id: FunctionId, label: ContinuationId, fault: &str) -> Diagnostic {
-    let function = &program[id];
-    let message = format!("in `{}` at k{}, {fault}", function.name, position(label));
-    let mut text = String::new();
-    Printer::new(program).function(&mut text, id, function).expect("a string takes any text");
-    Diagnostic::error(function.span, message).with_note(text)
+/// A rule that is broken, and where.
+pub(crate) enum Fault {
+    InStatic(StaticId, &'static str),
+    InCode(FunctionId, ContinuationId, &'static str),
+}
+
+pub(crate) fn first_fault(program: &Program) -> Option<Fault> {
+    let main = &program[program.main];
+    if !(main.parameters().is_empty() && main.results.is_empty() && main.closure.is_none()) {
+        let fault = "the main function takes or returns something";
+        return Some(Fault::InCode(program.main, Function::ENTRY, fault));
+    }
+    let in_static = program.statics.iter().find_map(|(id, object)| {
+        let Contents::Record(record) = &object.contents else { return None };
+        let is_constant = record.fields.iter().all(|field| field.value.is_constant());
+        let outcome = require(is_constant, "a field is not a constant");
+        Some(Fault::InStatic(id, outcome.and_then(|()| check_record(main, record)).err()?))
+    });
+    let functions: Vec<_> = program.functions.iter().collect();
+    let check = |(id, function)| {
+        check_function(program, function)
+            .err()
+            .map(|(label, fault)| Fault::InCode(id, label, fault))
+    };
+    in_static
+        .or_else(|| functions.into_par_iter().find_map_first(check))
+        .or_else(|| nesting::check(program).err())
 }
 
 type Outcome = Result<(), &'static str>;
@@ -112,16 +127,19 @@ impl Checker<'_> {
         }
         continuation.parameters.iter().try_for_each(|&parameter| self.bind(parameter))?;
         for statement in &continuation.statements {
-            let mut in_scope = true;
-            statement.operation.for_each_operand(|value| in_scope &= self.is_in_scope(value));
-            require(in_scope, "a statement uses a variable that is not in scope")?;
-            self.statement(statement)?;
+            let (mut outcome, is_record) =
+                (Ok(()), matches!(statement.operation, Operation::Allocate { .. }));
+            statement
+                .operation
+                .for_each_operand(|value| outcome = outcome.and(self.operand(value, is_record)));
+            outcome.and_then(|()| self.statement(statement))?;
             statement.result.into_iter().try_for_each(|result| self.bind(result))?;
         }
-        let mut in_scope = true;
-        continuation.transfer.for_each_operand(|value| in_scope &= self.is_in_scope(value));
-        require(in_scope, "the transfer uses a variable that is not in scope")?;
-        self.transfer(&continuation.transfer)
+        let mut outcome = Ok(());
+        continuation
+            .transfer
+            .for_each_operand(|value| outcome = outcome.and(self.operand(value, false)));
+        outcome.and_then(|()| self.transfer(&continuation.transfer))
     }
 
     fn bind(&mut self, variable: Variable) -> Outcome {
@@ -129,11 +147,21 @@ impl Checker<'_> {
         require(earlier.is_none(), "a variable is bound twice")
     }
 
-    fn is_in_scope(&self, value: Value) -> bool {
-        value.variable().is_none_or(|variable| {
-            let binding = self.bindings[position(variable)];
-            binding.is_some_and(|binding| self.dominators.dominates(binding, self.label))
-        })
+    fn operand(&self, value: Value, is_field: bool) -> Outcome {
+        match value {
+            Value::Variable(variable) => {
+                let binding = self.bindings[position(variable)];
+                let dominates = |binding| self.dominators.dominates(binding, self.label);
+                require(
+                    binding.is_some_and(dominates),
+                    "a variable is used where it is not in scope",
+                )
+            }
+            Value::Code(_) | Value::Infix(_) => {
+                require(is_field, "a part of a closure is used alone")
+            }
+            _ => Ok(()),
+        }
     }
 
     fn held(&self, value: Value) -> Representation {
@@ -203,10 +231,7 @@ impl Checker<'_> {
         result: Option<Representation>,
     ) -> Outcome {
         let signature = primitive.signature();
-        require(
-            !primitive.is_test() || primitive == Primitive::StringEqual,
-            "a test is no statement",
-        )?;
+        require(is_statement(primitive), "a primitive must be spelled out, or be a transfer")?;
         require(
             operands.len() == signature.operands.len()
                 && result.is_some() == signature.result.is_some(),
@@ -214,11 +239,13 @@ impl Checker<'_> {
         )?;
         let held = operands.iter().map(|&operand| self.held(operand)).chain(result);
         let mut first_argument = None;
+        let is_in_class = |index: usize, held| match signature.classes[index] {
+            Class::Integer => matches!(held, Representation::Int(_)),
+            _ => matches!(held, Representation::Real(_)),
+        };
         let suits = |(slot, held): (&Slot, Representation)| match slot {
-            Slot::A => {
-                held != Representation::Traced && *first_argument.get_or_insert(held) == held
-            }
-            Slot::B => held != Representation::Traced,
+            Slot::A => is_in_class(0, held) && *first_argument.get_or_insert(held) == held,
+            Slot::B => is_in_class(1, held),
             Slot::Int | Slot::Bool => held == Representation::INT,
             _ => held == Representation::Traced,
         };
@@ -309,6 +336,21 @@ impl Checker<'_> {
         let parameters =
             callee.parameters().iter().map(|&parameter| callee[parameter].representation);
         self.expect_all(&call.arguments, parameters)
+    }
+}
+
+/// Whether conversion leaves a primitive as it is. [`Operation::Primitive`] has the list.
+fn is_statement(primitive: Primitive) -> bool {
+    use Primitive::*;
+    match primitive {
+        Add | Subtract | Multiply | Negate | And | Or | Xor | Not | SignExtend | ZeroExtend
+        | ShiftLeft | ShiftRight | ShiftRightSigned | Divide | Modulo | Quotient | Remainder
+        | DivideUnsigned | RemainderUnsigned | ArrayCopy | StringCompare | StringEqual => true,
+        BigNegate | BigToInt => false,
+        _ => {
+            let is_family = |family| primitive.name().starts_with(family);
+            !primitive.is_test() && ["real.", "intinf.", "sys."].into_iter().any(is_family)
+        }
     }
 }
 

@@ -27,6 +27,7 @@ mod data;
 mod emitter;
 mod integers;
 mod primitives;
+mod strings;
 
 use std::collections::VecDeque;
 
@@ -82,7 +83,25 @@ pub fn convert(source: &lambda::Program, report: &mut Report) -> Result<Program,
     let Converter { mut functions, statics, rounding_varies, error, .. } = converter;
     error.map_or(Ok(()), Err)?;
     parallel::for_each(&mut functions, |_, function| function.reorder());
+    empty_orphans(&mut functions, main);
     Ok(Program { main, functions, statics, rounding_varies, sources: source.sources.clone() })
+}
+
+/// Empties the functions that were defined in code that nothing reaches, since the variables that
+/// they capture have gone with it. A function comes after the one that defines it.
+fn empty_orphans(functions: &mut Arena<Function>, main: FunctionId) {
+    let mut is_defined = vec![false; functions.len()];
+    is_defined[position(main)] = true;
+    for (id, function) in functions.iter_mut() {
+        if !is_defined[position(id)] {
+            *function = Function::new(function.name, function.span);
+        }
+        for statement in function.continuations.values().flat_map(|it| &it.statements) {
+            if let Operation::Closure(defined) = statement.operation {
+                is_defined[position(defined)] = true;
+            }
+        }
+    }
 }
 
 /// Whether any abstraction remains. Each must be one that can be erased.

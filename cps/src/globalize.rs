@@ -54,7 +54,8 @@ impl Pass<Program> for Globalize {
         let timeline = Timeline::new(program);
         let homes = Homes::new(program, &nesting, &timeline);
         let constants = find_constants(program, &nesting, &homes);
-        let mut plan = Plan::default();
+        let reads_closure = program.functions.values().map(|it| it.closure.is_some()).collect();
+        let mut plan = Plan { reads_closure, ..Plan::default() };
         plan.make_constants(program, &nesting, &constants, report);
         plan.make_slots(program, &nesting, &homes, &timeline, report);
         plan.reload_captured(program, &nesting);
@@ -136,6 +137,8 @@ enum Access {
 
 #[derive(Default)]
 struct Plan {
+    /// For each function. None does unless closures have been converted already.
+    reads_closure: Vec<bool>,
     accesses: HashMap<Global, Access>,
     /// The roots that become null once the statements of a continuation have run.
     clears: HashMap<(FunctionId, ContinuationId), Vec<StaticId>>,
@@ -312,7 +315,8 @@ impl Rewriter<'_> {
         unsaved.into_iter().for_each(|variable| self.save(variable));
         continuation.transfer.for_each_operand_mut(|value| self.resolve(value));
         if let Some(call) = continuation.transfer.call_mut()
-            && call.callee != Callee::Unknown
+            && let Callee::Known(callee) = call.callee
+            && !self.plan.reads_closure[position(callee)]
         {
             call.closure.take_if(|closure| closure.is_constant());
         }

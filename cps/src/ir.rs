@@ -14,6 +14,7 @@ use std::ops::{Index, IndexMut};
 
 use flint_ir::{Diagnostic, Name, Sources, Span};
 use la_arena::{Arena, Idx, RawIdx};
+use rayon::prelude::*;
 use smallvec::SmallVec;
 
 pub use self::data::{Contents, Field, Record, Static, StaticId};
@@ -287,7 +288,8 @@ impl Program {
 
     /// Whether closures have been converted, so that the functions are independent.
     pub fn is_closed(&self) -> bool {
-        self.functions.values().all(|function| {
+        let functions: Vec<_> = self.functions.values().collect();
+        functions.into_par_iter().all(|function| {
             let mut statements =
                 function.continuations.values().flat_map(|block| &block.statements);
             function.free.is_empty()

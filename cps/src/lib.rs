@@ -19,17 +19,19 @@ mod nesting;
 mod optimise;
 mod parallel;
 mod pipeline;
-mod print;
-mod prune;
 mod schedule;
+mod sweep;
+mod text;
 
 pub use check::check;
 pub use close::Close;
 pub use convert::convert;
 pub use globalize::Globalize;
 pub use ir::*;
-pub use optimise::{Cells, Peel, Ranges, Redundancy, Simplify, Sink, Thread, Unbox};
+pub use optimise::{
+    Cells, Exceptions, Holes, Peel, Ranges, Redundancy, Results, Simplify, Sink, Thread, Unbox,
+};
 pub use pipeline::{optimising_passes, required_passes};
-pub use print::Listing;
-pub use prune::Prune;
 pub use schedule::Schedule;
+pub use sweep::Sweep;
+pub use text::{Listing, parse, parse_file};

@@ -9,12 +9,17 @@
 //! its position says that a load is safe.
 
 mod cells;
+mod exceptions;
+mod families;
 mod fold;
+mod holes;
 mod memory;
 mod peel;
 mod ranges;
 mod redundancy;
 mod region;
+mod results;
+mod shape;
 mod simplify;
 mod sink;
 mod substitution;
@@ -26,14 +31,17 @@ use la_arena::Arena;
 use rayon::prelude::*;
 
 pub use self::cells::Cells;
+pub use self::exceptions::Exceptions;
+pub use self::holes::Holes;
 pub use self::peel::Peel;
 pub use self::ranges::Ranges;
 pub use self::redundancy::Redundancy;
+pub use self::results::Results;
 pub use self::simplify::Simplify;
 pub use self::sink::Sink;
 pub use self::thread::Thread;
 pub use self::unbox::Unbox;
-use crate::{Function, Program, Static};
+use crate::{Function, FunctionId, Program, Static};
 
 /// What a pass on one function may know about the rest of the program.
 #[derive(Clone, Copy)]
@@ -42,8 +50,7 @@ struct Surroundings<'a> {
     rounding_varies: bool,
 }
 
-/// Runs `work` on every function. Reports are joined in the order of the functions, so they do not
-/// depend on the number of threads.
+/// Runs a pass that only needs to do `work` on every function.
 fn each_function(
     pass: &str,
     program: &mut Program,
@@ -51,14 +58,36 @@ fn each_function(
     work: impl Fn(&mut Function, Surroundings<'_>, &mut Report) + Sync,
 ) -> Result<(), Diagnostic> {
     program.require_closed(pass)?;
+    each_function_by_id(program, report, |_, function, around, report| {
+        work(function, around, report)
+    });
+    Ok(())
+}
+
+/// Reports are joined in the order of the functions, so they do not depend on the number of threads.
+fn each_function_by_id(
+    program: &mut Program,
+    report: &mut Report,
+    work: impl Fn(FunctionId, &mut Function, Surroundings<'_>, &mut Report) + Sync,
+) {
     let surroundings =
         Surroundings { statics: &program.statics, rounding_varies: program.rounding_varies };
-    let functions: Vec<_> = program.functions.values_mut().collect();
-    let add = |mut part, function| {
-        work(function, surroundings, &mut part);
+    let functions: Vec<_> = program.functions.iter_mut().collect();
+    let add = |mut part, (id, function)| {
+        work(id, function, surroundings, &mut part);
         part
     };
     let parts: Vec<Report> = functions.into_par_iter().fold(|| report.fork(), add).collect();
     parts.into_iter().for_each(|part| report.join(part));
-    Ok(())
+}
+
+/// Asks one question of every function.
+fn survey<T: Send>(
+    program: &Program,
+    ask: impl Fn(FunctionId, &Function, Surroundings<'_>) -> T + Sync,
+) -> Vec<T> {
+    let surroundings =
+        Surroundings { statics: &program.statics, rounding_varies: program.rounding_varies };
+    let functions: Vec<_> = program.functions.iter().collect();
+    functions.into_par_iter().map(|(id, function)| ask(id, function, surroundings)).collect()
 }

@@ -3,13 +3,13 @@
 use flint_ir::Pass;
 
 use crate::{
-    Cells, Close, Globalize, Peel, Program, Prune, Ranges, Redundancy, Schedule, Simplify, Sink,
-    Thread, Unbox,
+    Cells, Close, Exceptions, Globalize, Holes, Peel, Program, Ranges, Redundancy, Results,
+    Schedule, Simplify, Sink, Sweep, Thread, Unbox,
 };
 
 /// The passes that take the output of [`convert`](crate::convert) to what code generation needs.
 pub fn required_passes() -> Vec<Box<dyn Pass<Program>>> {
-    vec![Box::new(Globalize), Box::new(Close), Box::new(Prune), Box::new(Schedule)]
+    vec![Box::new(Globalize), Box::new(Close), Box::new(Sweep), Box::new(Schedule)]
 }
 
 /// The [required passes](required_passes) with the optimisations among them. Every pass of this
@@ -25,6 +25,12 @@ pub fn optimising_passes() -> Vec<Box<dyn Pass<Program>>> {
         // Threading sorts constructors by the way they go, which leaves one layout at each join.
         Box::new(Thread),
         Box::new(Unbox),
+        // Only now is it plain which functions escape: every closed one had a static closure.
+        Box::new(Sweep),
+        Box::new(Results),
+        Box::new(Exceptions),
+        // Both have put a join between each call and the test of its result.
+        Box::new(Thread),
         // Before peeling, which should count only what really is invariant.
         Box::new(Redundancy),
         Box::new(Peel),
@@ -32,9 +38,11 @@ pub fn optimising_passes() -> Vec<Box<dyn Pass<Program>>> {
         Box::new(Ranges),
         // The tests that went have brought other joins and tests together.
         Box::new(Thread),
+        // Late, because the records that it makes are mutable, and so are never seen through.
+        Box::new(Holes),
         // Last, because it makes copies that `redundancy` would not merge again.
         Box::new(Sink),
-        Box::new(Prune),
+        Box::new(Sweep),
         Box::new(Schedule),
     ]
 }

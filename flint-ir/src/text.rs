@@ -105,6 +105,13 @@ pub struct ParseError {
     pub sources: Sources,
 }
 
+impl ParseError {
+    /// A mistake in the text of any IR.
+    pub fn new(diagnostic: Diagnostic, sources: Sources) -> Self {
+        Self { diagnostic: Box::new(diagnostic), sources }
+    }
+}
+
 impl fmt::Display for ParseError {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         if let Some(location) = self.sources.locate(self.diagnostic.span) {

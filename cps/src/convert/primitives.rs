@@ -100,7 +100,7 @@ impl Converter<'_> {
             Primitive::LessOrEqual | Primitive::RealLessOrEqual => Comparison::LessOrEqual,
             Primitive::LessUnsigned => Comparison::Below,
             Primitive::LessOrEqualUnsigned => Comparison::BelowOrEqual,
-            Primitive::StringEqual => return self.string_equal(left, right, then, otherwise),
+            Primitive::StringEqual => return self.string_equal([left, right], then, otherwise),
             primitive @ (Primitive::BigEqual | Primitive::BigLess | Primitive::BigLessOrEqual) => {
                 return self.big_test(primitive, left, right, then, otherwise);
             }
@@ -124,23 +124,6 @@ impl Converter<'_> {
         self.test(operation, then, otherwise, span);
         self.emitter.resume(target);
         result[0]
-    }
-
-    /// Compares the lengths inline, since most strings that differ do so there.
-    fn string_equal(
-        &mut self,
-        left: Value,
-        right: Value,
-        then: ContinuationId,
-        otherwise: ContinuationId,
-    ) {
-        let lengths = Test::Compare(Comparison::Equal, self.length(left), self.length(right));
-        let [shorter, otherwise] = [(); 2].map(|()| self.emitter.stub(Transfer::goto(otherwise)));
-        self.emitter.require(lengths, shorter);
-        let compare = Operation::primitive(Primitive::StringEqual, &[left, right]);
-        let equal = self.emitter.emit(compare, Representation::INT);
-        self.emitter.leave_if_equal(equal, Value::int(0), otherwise);
-        self.emitter.end(Transfer::goto(then));
     }
 
     /// The primitives that make or inspect refs, sequences and exceptions as wholes.
@@ -248,7 +231,7 @@ impl Converter<'_> {
         self.emitter.emit(Operation::AllocateSequence { element, length }, Representation::Traced)
     }
 
-    fn length(&mut self, sequence: Value) -> Value {
+    pub(super) fn length(&mut self, sequence: Value) -> Value {
         let length = self.emitter.emit(Operation::select(sequence, 0), Representation::INT);
         if let Value::Variable(variable) = length {
             self.emitter.function[variable].is_length = true;

@@ -69,6 +69,15 @@ impl Value {
         Self::Int(IntWidth::W64, value)
     }
 
+    /// A constant that fills a place whose contents do not matter.
+    pub(crate) fn blank(representation: Representation) -> Self {
+        match representation {
+            Representation::Traced => Self::UNIT,
+            Representation::Int(width) => Self::Int(width, 0),
+            Representation::Real(width) => Self::Real(width, 0),
+        }
+    }
+
     /// The address of a static object or slot, with no pointer tag.
     pub fn address_of(object: StaticId) -> Self {
         Self::Static { object, pointer_tag: 0 }

@@ -19,7 +19,6 @@
 //! make no call, across which the values would not stay in registers anyway.
 
 use flint_ir::{Diagnostic, Pass, Report};
-use hashbrown::HashMap;
 
 use super::region::{self, Region};
 use super::simplify::shrink;
@@ -100,7 +99,7 @@ fn peel(function: &mut Function, surroundings: Surroundings<'_>, report: &mut Re
     let originals = function.continuations.len();
     let mut entries = vec![None; originals];
     for region in &regions {
-        entries[position(region[0])] = Some(copy(function, region));
+        entries[position(region[0])] = Some(region::copy(function, region));
     }
     // An edge into a loop may come from the copy of another, so these change once all are made.
     let mut homes = vec![None; function.continuations.len()];
@@ -208,31 +207,6 @@ impl Analysis<'_> {
             (operation, _) => operation.effects().is_repeatable(self.surroundings.rounding_varies),
         }
     }
-}
-
-/// Copies a sealed loop into consecutive continuations, and returns the first. The copy's closing
-/// edges lead to the original.
-fn copy(function: &mut Function, region: &Region) -> ContinuationId {
-    let (mut labels, mut variables) = (HashMap::new(), HashMap::new());
-    for &member in region {
-        let mut copy = function[member].clone();
-        let results = copy.statements.iter_mut().filter_map(|statement| statement.result.as_mut());
-        for variable in copy.parameters.iter_mut().chain(results) {
-            let new = function.copy(*variable);
-            variables.insert(Value::from(std::mem::replace(variable, new)), Value::from(new));
-        }
-        labels.insert(member, function.continuations.alloc(copy));
-    }
-    for member in region {
-        let copy = &mut function[labels[member]];
-        copy.for_each_operand_mut(|value| *value = *variables.get(value).unwrap_or(value));
-        copy.transfer.for_each_successor_mut(|target| {
-            if *target != region[0] {
-                *target = *labels.get(target).unwrap_or(target);
-            }
-        });
-    }
-    labels[&region[0]]
 }
 
 fn explain(function: &Function, header: ContinuationId, verdict: Verdict, report: &mut Report) {

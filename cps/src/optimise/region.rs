@@ -73,6 +73,31 @@ pub(super) fn seal(
     }
 }
 
+/// Copies a sealed region into consecutive continuations, and returns the first. Edges back to
+/// the first lead to the original.
+pub(super) fn copy(function: &mut Function, region: &[ContinuationId]) -> ContinuationId {
+    let (mut labels, mut variables) = (HashMap::new(), HashMap::new());
+    for &member in region {
+        let mut copy = function[member].clone();
+        let results = copy.statements.iter_mut().filter_map(|statement| statement.result.as_mut());
+        for variable in copy.parameters.iter_mut().chain(results) {
+            let new = function.copy(*variable);
+            variables.insert(Value::from(std::mem::replace(variable, new)), Value::from(new));
+        }
+        labels.insert(member, function.continuations.alloc(copy));
+    }
+    for member in region {
+        let copy = &mut function[labels[member]];
+        copy.for_each_operand_mut(|value| *value = *variables.get(value).unwrap_or(value));
+        copy.transfer.for_each_successor_mut(|target| {
+            if *target != region[0] {
+                *target = *labels.get(target).unwrap_or(target);
+            }
+        });
+    }
+    labels[&region[0]]
+}
+
 struct Sealer<'a> {
     function: &'a mut Function,
     dominators: &'a Dominators,

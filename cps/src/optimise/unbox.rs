@@ -24,18 +24,17 @@ use std::mem::take;
 use flint_ir::{Diagnostic, Pass, Report};
 
 use super::fold::{Definitions, Folder};
+use super::shape::Shape;
 use super::simplify::shrink;
 use super::{Surroundings, each_function};
 use crate::flow::{Dominators, Loops, Predecessors};
 use crate::{
-    Address, ContinuationId, Function, Mutability, Operation, Program, Record, Representation,
-    Statement, Test, Transfer, Value, Values, Variable, position,
+    ContinuationId, Declaration, Function, Operation, Program, Representation, Statement, Test,
+    Transfer, Value, Values, Variable, position,
 };
 
 /// A round takes off one layer of nested records.
 const ROUNDS: usize = 3;
-/// More fields than this would not stay in registers.
-const WIDEST: usize = 8;
 
 /// Passes records to continuations as their fields.
 #[derive(Clone, Copy, Debug)]
@@ -64,16 +63,9 @@ impl Pass<Program> for Unbox {
     }
 }
 
-/// A record that enters a web, whose layout stands for that of all the others.
-#[derive(Clone)]
-struct Pattern {
-    record: Record,
-    pointer_tag: u8,
-}
-
-#[derive(Clone, Copy, Default)]
-struct Web<'a> {
-    layout: Option<(&'a Record, u8)>,
+#[derive(Clone, Default)]
+struct Web {
+    shape: Option<Box<Shape>>,
     /// Whether some record is allocated just to be passed here, which is the gain.
     saves: bool,
     is_spoiled: bool,
@@ -85,7 +77,7 @@ fn decide(
     function: &Function,
     surroundings: Surroundings<'_>,
     report: &mut Report,
-) -> Vec<(ContinuationId, Variable, Pattern)> {
+) -> Vec<(ContinuationId, Variable, Shape)> {
     let is_traced = |value: &Value| function.representation(*value) == Representation::Traced;
     let allocates = |it: &Statement| matches!(it.operation, Operation::Allocate { .. });
     let continuations = || function.continuations.values();
@@ -106,21 +98,19 @@ fn decide(
     let mut unboxed = Vec::new();
     for (label, continuation) in function.continuations.iter() {
         for &parameter in &continuation.parameters {
-            let web = *webs.of(parameter);
-            let Web { layout: Some((record, pointer_tag)), saves: true, is_spoiled: false, .. } =
-                web
-            else {
+            let web = &*webs.of(parameter);
+            let Web { shape: Some(shape), saves: true, is_spoiled: false, .. } = web else {
                 continue;
             };
             if let Some(name) = function[parameter].name {
                 report.remark(function[parameter].span, || match web.is_needed_whole {
                     true => format!("`{name}` keeps its box: it is needed whole"),
-                    false => format!("`{name}` is passed as its fields: {}", record.fields.len()),
+                    false => format!("`{name}` is passed as its fields: {}", shape.fields().len()),
                 });
             }
             if !web.is_needed_whole {
                 report.count("parameters unboxed");
-                unboxed.push((label, parameter, Pattern { record: record.clone(), pointer_tag }));
+                unboxed.push((label, parameter, Shape::clone(shape)));
             }
         }
     }
@@ -136,15 +126,15 @@ fn passed(function: &Function) -> impl Iterator<Item = (Variable, Value)> {
     jumps.flat_map(|(parameters, values)| parameters.iter().copied().zip(values.iter().copied()))
 }
 
-struct Webs<'a> {
+struct Webs {
     /// The join that binds each variable that is in a web.
     joins: Vec<Option<ContinuationId>>,
     /// A union-find forest over variables. Each web is stored at its root.
     parents: Vec<Variable>,
-    webs: Vec<Web<'a>>,
+    webs: Vec<Web>,
 }
 
-impl<'a> Webs<'a> {
+impl Webs {
     fn new(function: &Function) -> Self {
         let count = function.variables.len();
         let mut webs = Self {
@@ -182,36 +172,25 @@ impl<'a> Webs<'a> {
         variable
     }
 
-    fn of(&mut self, variable: Variable) -> &mut Web<'a> {
+    fn of(&mut self, variable: Variable) -> &mut Web {
         let root = self.root(variable);
         &mut self.webs[position(root)]
     }
 
-    fn enter(&mut self, folder: Folder<'a>, parameter: Variable, argument: Value) {
+    fn enter(&mut self, folder: Folder<'_>, parameter: Variable, argument: Value) {
         if self.member(argument).is_some() {
             return;
         }
         let (function, web) = (folder.function, self.of(parameter));
-        let Some((record, pointer_tag)) = folder.record(argument) else {
+        if let Some(shape) = Shape::of(folder, argument) {
+            web.saves |= !argument.is_constant();
+            web.is_spoiled |= **web.shape.get_or_insert_with(|| Box::new(shape.clone())) != shape;
+        } else {
             // Any value of a type with one layout can be taken apart on the way in.
             let is_product = |variable: Variable| function[variable].product;
             web.is_spoiled |=
                 !(argument.variable().is_some_and(is_product) && is_product(parameter));
-            return;
-        };
-        let layout = |(record, pointer_tag): (&'a Record, u8)| {
-            let fields = record.fields.iter();
-            let fields = fields.map(|field| (field.offset, function.representation(field.value)));
-            ((record.tag, pointer_tag), fields)
-        };
-        let (tags, fields) = layout((record, pointer_tag));
-        let (first_tags, first_fields) = layout(*web.layout.get_or_insert((record, pointer_tag)));
-        web.saves |= !argument.is_constant();
-        web.is_spoiled |= record.mutability == Mutability::Mutable
-            || record.fields.len() > WIDEST
-            || matches!(record.fields[0].value, Value::Code(_))
-            || tags != first_tags
-            || !fields.eq(first_fields);
+        }
     }
 
     fn find_whole_uses(&mut self, function: &Function) {
@@ -242,62 +221,39 @@ impl<'a> Webs<'a> {
     }
 }
 
-fn unbox(function: &mut Function, unboxed: &[(ContinuationId, Variable, Pattern)]) {
+fn unbox(function: &mut Function, unboxed: &[(ContinuationId, Variable, Shape)]) {
     let predecessors = Predecessors::new(function);
     for group in unboxed.chunk_by(|one, other| one.0 == other.0) {
         let join = group[0].0;
-        let mut patterns = group.iter().peekable();
+        let mut shapes = group.iter().peekable();
         let old_parameters = take(&mut function[join].parameters);
-        let patterns: Vec<_> = (old_parameters.iter())
-            .map(|&parameter| Some(&patterns.next_if(|it| it.1 == parameter)?.2))
+        let shapes: Vec<_> = (old_parameters.iter())
+            .map(|&parameter| Some(&shapes.next_if(|it| it.1 == parameter)?.2))
             .collect();
         for source in predecessors.of(join) {
             let mut arguments = Values::new();
-            for (argument, pattern) in
-                take(function[source].arguments_mut()).into_iter().zip(&patterns)
+            for (argument, shape) in take(function[source].arguments_mut()).into_iter().zip(&shapes)
             {
-                match pattern {
+                match shape {
                     None => arguments.push(argument),
-                    Some(pattern) => {
-                        take_apart(function, source, argument, pattern, &mut arguments)
-                    }
+                    Some(shape) => shape.take_apart(function, source, argument, &mut arguments),
                 }
             }
             *function[source].arguments_mut() = arguments;
         }
         let mut statements = Vec::new();
-        for (parameter, pattern) in old_parameters.into_iter().zip(patterns) {
-            let Some(Pattern { mut record, pointer_tag }) = pattern.cloned() else {
+        for (parameter, shape) in old_parameters.into_iter().zip(shapes) {
+            let Some(shape) = shape else {
                 function[join].parameters.push(parameter);
                 continue;
             };
-            for field in &mut record.fields {
-                let part = function.temporary(function.representation(field.value));
-                (function[part].name, function[part].span) =
-                    (function[parameter].name, function[parameter].span);
-                function[join].parameters.push(part);
-                field.value = part.into();
-            }
-            statements
-                .push(Statement::bind(parameter, Operation::Allocate { record, pointer_tag }));
+            let Declaration { name, span, .. } = function[parameter];
+            let declarations =
+                shape.fields().map(|it| Declaration { name, span, ..Declaration::temporary(it) });
+            let parts: Vec<_> = declarations.map(|it| function.variables.alloc(it)).collect();
+            statements.push(Statement::bind(parameter, shape.allocate(&parts)));
+            function[join].parameters.extend(parts);
         }
         function[join].statements.splice(..0, statements);
-    }
-}
-
-fn take_apart(
-    function: &mut Function,
-    label: ContinuationId,
-    whole: Value,
-    pattern: &Pattern,
-    parts: &mut Values,
-) {
-    for field in &pattern.record.fields {
-        let part = function.temporary(function.representation(field.value));
-        let address =
-            Address::field(whole, field.offset as i32 - 2 * i32::from(pattern.pointer_tag));
-        let load = Operation::Load { address, mutability: Mutability::Immutable };
-        function[label].statements.push(Statement::bind(part, load));
-        parts.push(part.into());
     }
 }

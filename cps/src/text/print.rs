@@ -1,111 +1,20 @@
-//! The text form.
+//! Spells out the parts of a program.
 //!
 //! A variable is its source name, or `t`, with a number if the function has several of that name.
 //! Numbers are given in the order of the text, so that an edit elsewhere does not change them.
 
-use std::fmt::{self, Display, Formatter, Write};
-
 use flint_ir::{Name, RealWidth, Span};
 use hashbrown::HashMap;
 
+use super::vocabulary::{DATA, Spelled, TEMPORARY};
 use crate::{
-    Address, Arithmetic, Call, Callee, Comparison, Contents, Continuation, ContinuationId,
-    Function, FunctionId, Key, Mutability, Operation, Program, Record, Representation, Routine,
-    StaticId, Test, Transfer, Value, Variable, position,
+    Address, Call, Callee, Contents, Continuation, ContinuationId, Declaration, Function,
+    FunctionId, Mutability, Operation, Program, Record, Representation, StaticId, Test, Transfer,
+    Value, Variable, position,
 };
 
-/// A view of a program as text. [`Program::listing`] makes one.
-#[derive(Clone, Copy)]
-pub struct Listing<'a> {
-    program: &'a Program,
-    library: bool,
-    only: Option<&'a str>,
-}
-
-impl Program {
-    /// The whole program as text, which is also how it displays.
-    pub fn listing(&self) -> Listing<'_> {
-        Listing { program: self, library: true, only: None }
-    }
-}
-
-impl<'a> Listing<'a> {
-    /// Leaves out the Basis Library's functions, and the static data that only they mention.
-    #[must_use]
-    pub fn without_library(self) -> Self {
-        Self { library: false, ..self }
-    }
-
-    /// Shows only the functions with this source name, and the static data that they mention.
-    #[must_use]
-    pub fn only(self, name: &'a str) -> Self {
-        Self { only: Some(name), ..self }
-    }
-
-    fn shows(&self, name: Name, span: Span) -> bool {
-        match self.only {
-            Some(only) => name.as_str() == only,
-            None => self.library || !self.program.sources.is_library(span),
-        }
-    }
-
-    fn shown_statics(&self, functions: &[(FunctionId, &Function)]) -> Vec<bool> {
-        let mut shown = vec![self.library && self.only.is_none(); self.program.statics.len()];
-        let mut pending = Vec::new();
-        for continuation in
-            functions.iter().flat_map(|(_, function)| function.continuations.values())
-        {
-            continuation.for_each_operand(|value| pending.push(value));
-        }
-        while let Some(value) = pending.pop() {
-            if let Value::Static { object, .. } = value
-                && !std::mem::replace(&mut shown[position(object)], true)
-                && let Contents::Record(record) = &self.program[object].contents
-            {
-                pending.extend(record.fields.iter().map(|field| field.value));
-            }
-        }
-        shown
-    }
-}
-
-impl Display for Program {
-    fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
-        self.listing().fmt(out)
-    }
-}
-
-impl Display for Listing<'_> {
-    fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
-        let program = self.program;
-        let mut functions: Vec<_> = program.functions.iter().collect();
-        functions.retain(|(_, function)| self.shows(function.name, function.span));
-        let mut printer = Printer::new(program);
-        let shown = self.shown_statics(&functions);
-        let mut text = String::new();
-        for (object, _) in program.statics.iter().filter(|&(object, _)| shown[position(object)]) {
-            writeln!(text, "{}", printer.definition(object))?;
-        }
-        for (id, function) in functions {
-            if !text.is_empty() {
-                writeln!(out, "{text}")?;
-                text.clear();
-            }
-            printer.function(&mut text, id, function)?;
-        }
-        out.write_str(&text)
-    }
-}
-
-impl Display for Representation {
-    fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Traced => out.write_str("word"),
-            Self::Int(width) => write!(out, "i{}", width.bits()),
-            &Self::Real(width) => write!(out, "f{}", width as u32),
-        }
-    }
-}
+/// A line of text, and the source that it comes from.
+pub(crate) type Line = (String, Span);
 
 /// Gives distinct spellings to things that may share a name.
 #[derive(Default)]
@@ -140,7 +49,7 @@ fn spell_variables(function: &Function) -> HashMap<Variable, String> {
     let mut spellings = Spellings::default();
     let outer = function.closure.into_iter().chain(function.free.iter().map(|free| free.local));
     let bound = outer.chain(function.continuations.values().flat_map(Continuation::bound));
-    bound.map(|variable| (variable, spellings.next(function[variable].name, "t"))).collect()
+    bound.map(|variable| (variable, spellings.next(function[variable].name, TEMPORARY))).collect()
 }
 
 pub(crate) struct Printer<'a> {
@@ -150,23 +59,36 @@ pub(crate) struct Printer<'a> {
     /// The variables of each function that has been printed or mentioned.
     variables: HashMap<FunctionId, HashMap<Variable, String>>,
     current: FunctionId,
+    /// Whether binders show what the types have told about them.
+    shows_facts: bool,
 }
 
 impl<'a> Printer<'a> {
-    pub fn new(program: &'a Program) -> Self {
+    pub fn new(program: &'a Program, shows_facts: bool) -> Self {
         let (mut code, mut data) = (Spellings::default(), Spellings::default());
         let functions =
             program.functions.values().map(|function| code.next(Some(function.name), ""));
-        let statics = program.statics.values().map(|object| data.next(object.name, "data"));
+        let statics = program.statics.values().map(|object| data.next(object.name, DATA));
         let (functions, statics) = (functions.collect(), statics.collect());
-        Self { program, functions, statics, variables: HashMap::new(), current: program.main }
+        Self {
+            program,
+            functions,
+            statics,
+            variables: HashMap::new(),
+            current: program.main,
+            shows_facts,
+        }
     }
 
     fn spell(&mut self, function: FunctionId) {
         self.variables.entry(function).or_insert_with(|| spell_variables(&self.program[function]));
     }
 
-    fn definition(&self, object: StaticId) -> String {
+    pub fn name(&self, function: FunctionId) -> &str {
+        &self.functions[position(function)]
+    }
+
+    pub fn definition(&self, object: StaticId) -> String {
         let contents = match &self.program[object].contents {
             Contents::Record(record) => self.record(record),
             Contents::String(bytes) => quoted(bytes),
@@ -176,50 +98,67 @@ impl<'a> Printer<'a> {
         format!("static @{} = {contents}", self.statics[position(object)])
     }
 
-    pub fn function(
-        &mut self,
-        out: &mut String,
-        id: FunctionId,
-        function: &Function,
-    ) -> fmt::Result {
+    /// The lines of each continuation. Those of the entry start with the function's own.
+    pub fn function(&mut self, id: FunctionId) -> Vec<Vec<Line>> {
+        let function = &self.program[id];
         self.current = id;
         self.spell(id);
-        let keyword = if function.top_level { "chunk" } else { "function" };
-        let parameters = list(function.parameters(), |&parameter| self.binder(parameter));
-        write!(out, "{keyword} {}({parameters})", self.functions[position(id)])?;
-        if !function.results.is_empty() {
-            write!(out, " -> {}", list(&function.results, Representation::to_string))?;
-        }
-        if let Some(closure) = function.closure {
-            write!(out, " closure {}", self.value(closure.into()))?;
-        }
-        writeln!(out)?;
-        for free in &function.free {
-            self.spell(free.owner);
-            let (local, outer) =
-                (self.binder(free.local), self.variable(free.owner, free.variable));
-            writeln!(
-                out,
-                "    free {local} = {outer} of {}",
-                self.functions[position(free.owner)]
-            )?;
-        }
-        for (id, continuation) in function.continuations.iter() {
-            if id != Function::ENTRY {
-                write!(out, "  {}", label(id))?;
-                if !continuation.parameters.is_empty() {
-                    write!(out, "({})", list(&continuation.parameters, |&p| self.binder(p)))?;
-                }
-                writeln!(out, "{}:", if continuation.cold { " cold" } else { "" })?;
-            }
+        function.free.iter().for_each(|free| self.spell(free.owner));
+        let span_of = |variable: Option<Variable>| {
+            let span = variable.map(|variable| function[variable].span);
+            span.filter(|&span| span != Span::NONE).unwrap_or(function.span)
+        };
+        let lines_of = |(id, continuation): (ContinuationId, &Continuation)| {
+            let mut lines = match id == Function::ENTRY {
+                true => self.head(function),
+                false => vec![(self.label(id), span_of(continuation.parameters.first().copied()))],
+            };
             for statement in &continuation.statements {
                 let result = statement.result.map(|result| format!("{} = ", self.binder(result)));
                 let operation = self.operation(&statement.operation);
-                writeln!(out, "    {}{operation}", result.unwrap_or_default())?;
+                let text = format!("    {}{operation}", result.unwrap_or_default());
+                lines.push((text, span_of(statement.result)));
             }
-            writeln!(out, "    {}", self.transfer(&continuation.transfer))?;
+            let result = match continuation.transfer {
+                Transfer::Call { next, .. } | Transfer::Checked { next, .. }
+                    if position(next) < function.continuations.len() =>
+                {
+                    function[next].parameters.first().copied()
+                }
+                _ => None,
+            };
+            lines.push((format!("    {}", self.transfer(&continuation.transfer)), span_of(result)));
+            lines
+        };
+        function.continuations.iter().map(lines_of).collect()
+    }
+
+    fn head(&self, function: &Function) -> Vec<Line> {
+        let keyword = if function.top_level { "chunk" } else { "function" };
+        let parameters = list(function.parameters(), |&parameter| self.binder(parameter));
+        let mut text = format!("{keyword} {}({parameters})", self.name(self.current));
+        if !function.results.is_empty() {
+            text += &format!(" -> {}", list(&function.results, Representation::to_string));
         }
-        Ok(())
+        if let Some(closure) = function.closure {
+            text += &format!(" closure {}", self.value(closure.into()));
+        }
+        let free = function.free.iter().map(|free| {
+            let (local, outer) =
+                (self.binder(free.local), self.variable(free.owner, free.variable));
+            let text = format!("    free {local} = {outer} of {}", self.name(free.owner));
+            (text, function[free.local].span)
+        });
+        std::iter::once((text, function.span)).chain(free).collect()
+    }
+
+    fn label(&self, id: ContinuationId) -> String {
+        let Continuation { parameters, cold, .. } = &self.program[self.current][id];
+        let mut text = format!("  {}", label(id));
+        if !parameters.is_empty() {
+            text += &format!("({})", list(parameters, |&parameter| self.binder(parameter)));
+        }
+        text + if *cold { " cold:" } else { ":" }
     }
 
     fn operation(&self, operation: &Operation) -> String {
@@ -228,7 +167,7 @@ impl<'a> Printer<'a> {
                 format!("{}({})", primitive.name(), self.values(operands))
             }
             Operation::Routine { routine, operands } => {
-                format!("{}({})", routine.name(), self.values(operands))
+                format!("{}({})", routine.spelling(), self.values(operands))
             }
             Operation::Foreign { symbol, pure, arguments } => {
                 let arguments = list(arguments, |argument| match argument.offset {
@@ -279,7 +218,7 @@ impl<'a> Printer<'a> {
                         format!(
                             "{} {} {}",
                             self.value(left),
-                            comparison.symbol(),
+                            comparison.spelling(),
                             self.value(right)
                         )
                     }
@@ -291,14 +230,14 @@ impl<'a> Printer<'a> {
                 let cases = cases.iter().map(|&(case, target)| (case.to_string(), target));
                 let cases = cases.chain(default.map(|target| ("_".to_owned(), target)));
                 let cases = list(cases, |(case, target)| format!("{case}: {}", label(target)));
-                format!("switch {} {} {{{cases}}}", key.name(), self.value(*scrutinee))
+                format!("switch {} {} {{{cases}}}", key.spelling(), self.value(*scrutinee))
             }
             &Transfer::Checked { arithmetic, left, right, next, overflow } => {
                 let (left, right) = (self.value(left), self.value(right));
                 let (next, overflow) = (label(next), label(overflow));
                 format!(
                     "checked {left} {} {right} to {next} overflow {overflow}",
-                    arithmetic.symbol()
+                    arithmetic.spelling()
                 )
             }
             Transfer::Call { call, next, handler } => {
@@ -374,8 +313,13 @@ impl<'a> Printer<'a> {
     }
 
     fn binder(&self, variable: Variable) -> String {
-        let representation = self.program[self.current][variable].representation;
-        format!("{}: {representation}", self.variable(self.current, variable))
+        let Declaration { representation, bounded, product, is_length, .. } =
+            self.program[self.current][variable];
+        let bounded = bounded && representation == Representation::Traced;
+        let facts = [(bounded, " bounded"), (product, " product"), (is_length, " length")];
+        let facts: String =
+            facts.iter().filter(|it| it.0 && self.shows_facts).map(|it| it.1).collect();
+        format!("{}: {representation}{facts}", self.variable(self.current, variable))
     }
 }
 
@@ -385,24 +329,4 @@ fn displacement(offset: i32) -> String {
         ..0 => format!(" - {}", offset.unsigned_abs()),
         _ => format!(" + {offset}"),
     }
-}
-
-/// Defines the spelling of each variant, in a form that the parser can search.
-macro_rules! spellings {
-    ($($ty:ident::$method:ident { $($variant:ident $text:literal),* })*) => {$(
-        impl $ty {
-            pub(crate) fn $method(self) -> &'static str {
-                match self {
-                    $(Self::$variant => $text,)*
-                }
-            }
-        }
-    )*};
-}
-
-spellings! {
-    Comparison::symbol { Equal "==", Less "<", LessOrEqual "<=", Below "<u", BelowOrEqual "<=u" }
-    Arithmetic::symbol { Add "+", Subtract "-", Multiply "*" }
-    Key::name { Bits "bits", PointerTag "pointer_tag", HeaderTag "header_tag" }
-    Routine::name { SequenceFill "sequence.fill", BigCompare "intinf.compare", BigFitsInt "intinf.fits_int" }
 }

@@ -11,11 +11,11 @@ use crate::{Callee, Contents, Program, Value, id, parallel, position};
 
 /// Drops unused functions and static data.
 #[derive(Clone, Copy, Debug)]
-pub struct Prune;
+pub struct Sweep;
 
-impl Pass<Program> for Prune {
+impl Pass<Program> for Sweep {
     fn name(&self) -> &'static str {
-        "prune"
+        "sweep"
     }
 
     fn description(&self) -> &'static str {

@@ -1,0 +1,97 @@
+//! Equality of strings, which is inline for all but long ones.
+//!
+//! Most strings that are compared are names: short, and often literals. An object takes a whole
+//! number of words, so a string of one to eight bytes can be loaded as one.
+
+use flint_ir::{IntWidth, Primitive};
+
+use super::Converter;
+use crate::{
+    Address, Comparison, Contents, ContinuationId, Mutability, Operation, Representation, Test,
+    Transfer, Value,
+};
+
+/// The longest literal that is compared without a call: two loads cover it.
+const INLINE_LITERAL: usize = 16;
+
+impl Converter<'_> {
+    /// Ends the current continuation with the test.
+    pub(super) fn string_equal(
+        &mut self,
+        [left, right]: [Value; 2],
+        then: ContinuationId,
+        otherwise: ContinuationId,
+    ) {
+        match (self.short_literal(left), self.short_literal(right)) {
+            (_, Some(literal)) => self.require_literal(left, &literal, otherwise),
+            (Some(literal), _) => self.require_literal(right, &literal, otherwise),
+            _ => self.require_equal_strings(left, right, then, otherwise),
+        }
+        self.emitter.end(Transfer::goto(then));
+    }
+
+    fn short_literal(&self, string: Value) -> Option<Box<[u8]>> {
+        let Value::Static { object, .. } = string else { return None };
+        match &self.statics[object].contents {
+            Contents::String(bytes) if bytes.len() <= INLINE_LITERAL => Some(bytes.clone()),
+            _ => None,
+        }
+    }
+
+    /// Compares the widest piece that fits at the start, and another at the end. They may overlap.
+    fn require_literal(&mut self, string: Value, literal: &[u8], otherwise: ContinuationId) {
+        let length = self.length(string);
+        self.require_equal(length, Value::int(literal.len() as i64), otherwise);
+        let widths = [IntWidth::W64, IntWidth::W32, IntWidth::W16, IntWidth::W8];
+        let size = |width: IntWidth| width.bits() as usize / 8;
+        let Some(width) = widths.into_iter().find(|&it| size(it) <= literal.len()) else { return };
+        let last = literal.len() - size(width);
+        for start in [0].into_iter().chain((last > 0).then_some(last)) {
+            let mut bytes = [0; 8];
+            bytes[..size(width)].copy_from_slice(&literal[start..][..size(width)]);
+            let wanted = Value::Int(width, width.signed(i64::from_le_bytes(bytes)));
+            let piece = self.piece(string, start, width);
+            self.require_equal(piece, wanted, otherwise);
+        }
+    }
+
+    fn require_equal_strings(
+        &mut self,
+        left: Value,
+        right: Value,
+        then: ContinuationId,
+        otherwise: ContinuationId,
+    ) {
+        let same = self.emitter.stub(Transfer::goto(then));
+        self.emitter.leave_if_equal(left, right, same);
+        let [length, other_length] = [left, right].map(|string| self.length(string));
+        self.require_equal(length, other_length, otherwise);
+
+        let long = self.emitter.label();
+        let last = self.emitter.apply(Primitive::Subtract, &[length, Value::int(1)]);
+        self.emitter.require(Test::Compare(Comparison::Below, last, Value::int(8)), long);
+        let words = [left, right].map(|string| self.piece(string, 0, IntWidth::W64));
+        let difference = self.emitter.apply(Primitive::Xor, &words);
+        let bits = self.emitter.apply(Primitive::ShiftLeft, &[length, Value::int(3)]);
+        let padding = self.emitter.apply(Primitive::Subtract, &[Value::int(64), bits]);
+        let difference = self.emitter.apply(Primitive::ShiftLeft, &[difference, padding]);
+        self.require_equal(difference, Value::int(0), otherwise);
+        self.emitter.end(Transfer::goto(then));
+
+        self.emitter.resume(long);
+        let compare = Operation::primitive(Primitive::StringEqual, &[left, right]);
+        let equal = self.emitter.emit(compare, Representation::INT);
+        self.require_equal(equal, Value::int(1), otherwise);
+    }
+
+    fn piece(&mut self, string: Value, start: usize, width: IntWidth) -> Value {
+        let address = Address::element(string, Value::int(start as i64), 1);
+        let load = Operation::Load { address, mutability: Mutability::Immutable };
+        self.emitter.emit(load, Representation::Int(width))
+    }
+
+    fn require_equal(&mut self, left: Value, right: Value, otherwise: ContinuationId) {
+        let different = self.emitter.stub(Transfer::goto(otherwise));
+        self.emitter.require(Test::Compare(Comparison::Equal, left, right), different);
+    }
+}

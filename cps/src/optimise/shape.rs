@@ -1,0 +1,65 @@
+//! The layout of a record that travels as its fields.
+
+use smallvec::SmallVec;
+
+use super::fold::Folder;
+use crate::{
+    ContinuationId, Field, Function, Mutability, Operation, Record, Representation, Statement,
+    Value, Values, Variable,
+};
+
+/// More fields than this would not stay in registers.
+const WIDEST: usize = 8;
+
+#[derive(Clone, PartialEq, Eq)]
+pub(super) struct Shape {
+    words: u16,
+    traced: u16,
+    tag: u16,
+    pointer_tag: u8,
+    fields: SmallVec<[(u32, Representation); WIDEST]>,
+}
+
+impl Shape {
+    /// The shape of a known record that is narrow and immutable, and no closure.
+    pub fn of(folder: Folder<'_>, value: Value) -> Option<Self> {
+        let (&Record { words, traced, tag, mutability, ref fields }, pointer_tag) =
+            folder.record(value)?;
+        let is_plain = mutability == Mutability::Immutable
+            && fields.len() <= WIDEST
+            && !matches!(fields[0].value, Value::Code(_));
+        is_plain.then(|| {
+            let fields =
+                fields.iter().map(|it| (it.offset, folder.function.representation(it.value)));
+            Self { words, traced, tag, pointer_tag, fields: fields.collect() }
+        })
+    }
+
+    pub fn fields(&self) -> impl ExactSizeIterator<Item = Representation> {
+        self.fields.iter().map(|&(_, held)| held)
+    }
+
+    pub fn allocate(&self, parts: &[Variable]) -> Operation {
+        let Self { words, traced, tag, pointer_tag, .. } = *self;
+        let field = |(&(offset, _), &part): (_, &Variable)| Field { offset, value: part.into() };
+        let fields = self.fields.iter().zip(parts).map(field).collect();
+        let record = Record { words, traced, tag, mutability: Mutability::Immutable, fields };
+        Operation::Allocate { record, pointer_tag }
+    }
+
+    /// Loads each field at the end of `label`, and adds it to `parts`.
+    pub fn take_apart(
+        &self,
+        function: &mut Function,
+        label: ContinuationId,
+        whole: Value,
+        parts: &mut Values,
+    ) {
+        for &(offset, held) in &self.fields {
+            let part = function.temporary(held);
+            let load = Operation::select(whole, offset as i32 - 2 * i32::from(self.pointer_tag));
+            function[label].statements.push(Statement::bind(part, load));
+            parts.push(part.into());
+        }
+    }
+}
