@@ -134,7 +134,7 @@ impl CommandLine {
         }
 
         let mut pipeline = match action {
-            Action::Optimise { passes: Some(passes), .. } => chosen(every, passes)?,
+            Action::Optimise { passes: Some(passes), files } => chosen(every, passes, files)?,
             _ => self.pipeline(settings.level(), settings)?,
         };
         let required = Pipeline::standard(Level::O0, settings.specialize.into());
@@ -154,9 +154,16 @@ impl CommandLine {
     }
 }
 
-/// The pipeline of `opt --passes`: lambda passes, then perhaps `convert` and CPS passes.
-fn chosen(mut pipeline: Pipeline, names: &[String]) -> Result<Pipeline, Mistake> {
-    let mut names = names.iter().map(String::as_str).filter(|name| !name.is_empty());
+/// The pipeline of `opt --passes`: lambda passes, then perhaps `convert` and CPS passes. A
+/// `.cps` file has been converted already.
+fn chosen(
+    mut pipeline: Pipeline,
+    names: &[String],
+    files: &[PathBuf],
+) -> Result<Pipeline, Mistake> {
+    let is_cps = files.iter().all(|file| file.extension().is_some_and(|it| it == "cps"));
+    let names = is_cps.then_some(CONVERT).into_iter().chain(names.iter().map(String::as_str));
+    let mut names = names.filter(|name| !name.is_empty());
     let lambda: Vec<_> = names.by_ref().take_while(|&name| name != CONVERT).collect();
     let is_early = |name: &&&str| pipeline.cps.contains(name) && !pipeline.lambda.contains(name);
     if let Some(name) = lambda.iter().find(is_early) {
@@ -204,12 +211,16 @@ fn make<'a>(action: &'a Action, compiler: &mut Compiler<'_>) -> Result<Made<'a>,
             Made::Interpreted(Box::new(program), run.words())
         }
         Action::Optimise { files, passes } => {
+            if let Some(mut program) = compiler.read_cps(Input::Files(files))? {
+                compiler.close(&mut program)?;
+                return Ok(Made::Text(program.listing().as_file().to_string()));
+            }
             let mut program = compiler.lower(Input::Files(files))?;
             compiler.optimise(&mut program)?;
             if passes.iter().flatten().any(|name| name == CONVERT) {
                 let mut program = compiler.convert(&program)?;
                 compiler.close(&mut program)?;
-                Made::Text(program.to_string())
+                Made::Text(program.listing().as_file().to_string())
             } else {
                 Made::Text(program.display(&PrintOptions::default().with_version(true)).to_string())
             }

@@ -72,10 +72,14 @@ impl Compiler<'_> {
     /// Here and in each stage: if the program is refused, or a step or the observer fails.
     pub fn compile(&mut self, input: Input<'_>) -> Result<Executable, Error> {
         stack::deep(|| {
-            let mut program = self.lower(input)?;
-            self.optimise(&mut program)?;
-            let mut converted = self.convert(&program)?;
-            drop(program);
+            let mut converted = match self.read_cps(input)? {
+                Some(program) => program,
+                None => {
+                    let mut program = self.lower(input)?;
+                    self.optimise(&mut program)?;
+                    self.convert(&program)?
+                }
+            };
             self.close(&mut converted)?;
             self.emit(&converted)
         })
@@ -83,7 +87,9 @@ impl Compiler<'_> {
 
     /// Finds a program's errors, and makes nothing.
     pub fn check(&mut self, input: Input<'_>) -> Result<(), Error> {
-        if text_named(input, "flint")?.is_some() {
+        if self.read_cps(input)?.is_some() {
+            return Ok(());
+        } else if text_named(input, "flint")?.is_some() {
             return self.lower(input).map(drop);
         }
         let (outcome, taken) = self.front_end("check", input, flint_frontend::check)?;
@@ -96,6 +102,8 @@ impl Compiler<'_> {
         stack::deep(|| {
             if let Some((name, text)) = text_named(input, "flint")? {
                 return self.read("lower", || flint_ir::parse_file(name, text));
+            } else if let Some((name, _)) = text_named(input, "cps")? {
+                return Err(Error::message(format!("`{name}` is CPS, which has no lambda IR")));
             }
             let (outcome, taken) = self.front_end("lower", input, flint_frontend::compile)?;
             let program = self.accept(outcome)?.expect("an accepted program should be lowered");
@@ -127,6 +135,12 @@ impl Compiler<'_> {
             self.conclude(&taken, &converted).map_err(|error| with_input(error, program))?;
             Ok(converted)
         })
+    }
+
+    /// Parses and checks a single `.cps` file, in place of conversion. Other input gives `None`.
+    pub fn read_cps(&mut self, input: Input<'_>) -> Result<Option<flint_cps::Program>, Error> {
+        let read = |(name, text)| self.read("convert", || flint_cps::parse_file(name, text));
+        text_named(input, "cps")?.map(read).transpose()
     }
 
     /// Runs the pipeline's passes on CPS, of which closure conversion is one.

@@ -54,6 +54,6 @@ impl Form for flint_cps::Program {
     }
 
     fn text(&self) -> String {
-        self.to_string()
+        self.listing().as_file().to_string()
     }
 }

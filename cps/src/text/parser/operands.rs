@@ -78,7 +78,10 @@ impl Scope<'_, '_> {
                         Operation::Primitive { primitive, operands: self.values(line)? }
                     }
                     _ => {
-                        return fail(start.span, format!("there is no operation {}", start.shown()));
+                        return fail(
+                            start.span,
+                            format!("there is no operation {}", start.shown()),
+                        );
                     }
                 }
             }

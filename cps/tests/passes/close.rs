@@ -1,0 +1,130 @@
+use flint_cps::{Close, Globalize, Sweep};
+use insta::assert_snapshot;
+
+use crate::compile;
+
+#[test]
+fn a_function_that_never_escapes_takes_arguments_and_a_group_shares_a_block() {
+    let source = "
+        noinline fn outer(n: int, x: real) -> fn(int) -> int =
+          noinline fn scale(y: real) = real.mul(x, y)
+          let _ = scale(2.0)
+          noinline fn ping(i: int) -> int = let _ = keep(pong) return n
+          and noinline pong(i: int) -> int = ping(i)
+          and noinline keep(f: fn(int) -> int) -> int = return 0
+          return ping
+        let _ = outer(1, 2.0)
+        return";
+    assert_snapshot!(compile(&[&Globalize, &Close, &Sweep], source), @"
+    ; `scale` never escapes, and takes what it captures as arguments: 1
+    ; `ping` has a closure of 32 bytes: it escapes
+    ; `pong` has a closure of 32 bytes: it escapes
+    chunk top_level()
+        call outer(1, 2.0f64) to k1
+      k1(t: word):
+        jump k2(t)
+      k2(_: word):
+        return ()
+
+    function outer(n: i64, x: f64) -> word
+        call scale(2.0f64, x) to k1
+      k1(t: f64):
+        jump k2(t)
+      k2(_: f64):
+        ping: word = allocate {0: &ping, 8: ^2, 16: &pong, 24: n}
+        pong: word = sibling ping + 16
+        return (ping)
+
+    function scale(y: f64, x: f64) -> f64
+        result: f64 = real.mul(x, y)
+        return (result)
+
+    function ping(i: i64) -> i64 closure t
+        n: i64 = select [t + 24]
+        pong: word = sibling t + 16
+        call keep(pong) to k1
+      k1(t.2: i64):
+        jump k2(t.2)
+      k2(_: i64):
+        return (n)
+
+    function pong(i: i64) -> i64 closure t
+        ping: word = sibling t - 16
+        tail ping(i) with ping
+
+    function keep(f: word) -> i64
+        return (0)
+    ");
+}
+
+#[test]
+fn constants_are_static_and_a_large_value_stops_being_a_root() {
+    let source = "
+        noinline fn read() = sys.arguments()
+        let text = read()
+        let origin = {0, 0.0}
+        noinline fn size() = add(vector.length(text), origin.0)
+        let n = size()
+        noinline fn finish() = sys.close(n)
+        let _ = finish()
+        return";
+    assert_snapshot!(compile(&[&Globalize, &Close, &Sweep], source), @"
+    ; `text` gets a static slot, which is cleared after its last use
+    ; `n` gets a static slot: it is small, or needed to the end
+    static @origin = {0: 0, 8: 0.0f64}
+    static @text = slot word
+    static @n = slot i64
+
+    chunk top_level()
+        call read() to k1
+      k1(t: word):
+        jump k2(t)
+      k2(text: word):
+        store [@text], text barrier
+        call size() to k3
+      k3(t.2: i64):
+        store [@text], #0
+        jump k4(t.2)
+      k4(n: i64):
+        store [@n], n
+        call finish() to k5
+      k5(t.3: i64):
+        jump k6(t.3)
+      k6(_: i64):
+        return ()
+
+    function read() -> word
+        result: word = sys.arguments()
+        return (result)
+
+    function size() -> i64
+        text: word = select [@text]
+        t: i64 = select [text]
+        t.2: i64 = select [@origin]
+        result: i64 = add(t, t.2)
+        return (result)
+
+    function finish() -> i64
+        n: i64 = select [@n]
+        result: i64 = sys.close(n)
+        return (result)
+    ");
+}
+
+#[test]
+fn a_function_in_a_handler_that_cannot_run_is_dropped() {
+    let source = "
+        let n: int = try return -1 handle e =>
+          let x = real.mul(8.9, 7.4)
+          noinline fn f() = fn g() = x  return g
+          return 0
+        return";
+    assert_snapshot!(compile(&[&Globalize, &Close, &Sweep], source), @"
+    chunk top_level()
+        jump k1
+      k1:
+        jump k2(-1)
+      k2(n: i64):
+        return ()
+    ");
+}
