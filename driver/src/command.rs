@@ -2,11 +2,14 @@
 
 mod arguments;
 mod dump;
+mod explore;
 mod highlight;
+mod json;
 mod libraries;
 mod messages;
 mod mlton;
 mod progress;
+mod reduce;
 mod reporter;
 mod timings;
 
@@ -21,8 +24,9 @@ use std::{env, fmt, fs};
 use clap::Parser;
 use flint_ir::{Ending, Interpreter, Pass, PrintOptions, SystemHost};
 
-use self::arguments::{Action, Arguments, Settings};
+use self::arguments::{Action, Arguments, DumpFormat, Settings};
 use self::messages::Messages;
+use self::reduce::Reduce;
 use self::reporter::Reporter;
 use crate::error::describe;
 use crate::{Compiler, Error, Executable, Input, Level, Pipeline, UnknownPass, stack};
@@ -37,6 +41,9 @@ mod status {
 
 /// The step between the two IRs, as `--passes` and `--dump-ir` name it.
 const CONVERT: &str = "convert";
+
+/// The step whose product is the syntax tree. It runs only if `--dump-ir` names it.
+const PARSE: &str = "parse";
 
 type Customisation = Box<dyn Fn(&mut Pipeline) -> Result<(), UnknownPass> + Send + Sync>;
 
@@ -103,11 +110,16 @@ impl CommandLine {
                 pipeline,
                 verify: settings.verify,
                 validate: settings.validate,
+                fuel: settings.fuel,
+                bisect: true,
                 remarks: settings.remarks.is_some(),
                 runtime_options: settings.runtime.clone(),
                 observer: Some(&mut reporter),
             };
-            let made = make(action, &mut compiler)?;
+            if settings.dump_ir.iter().flatten().any(|name| name == PARSE) {
+                compiler.parse(Input::Files(action.files()))?;
+            }
+            let made = make(action, &mut compiler, settings)?;
             reporter.finish()?;
             deliver(made, messages)
         });
@@ -123,7 +135,7 @@ impl CommandLine {
     /// The pipeline that the options describe, once every pass that they name is known to exist.
     fn pipeline_for(&self, action: &Action, settings: &Settings) -> Result<Pipeline, Mistake> {
         let every = self.pipeline(Level::O2, settings)?;
-        let mut names = vec!["lower"];
+        let mut names = vec![PARSE, "lower"];
         names.extend(every.lambda.distinct().map(Pass::name));
         names.push(CONVERT);
         names.extend(every.cps.distinct().map(Pass::name));
@@ -133,8 +145,16 @@ impl CommandLine {
             return Err(UnknownPass::new(name, names).into());
         }
 
+        let is_partial = settings.dump_diff || settings.dump_function.is_some();
+        if is_partial && settings.dump_format == Some(DumpFormat::Json) {
+            let message =
+                "JSON dumps are whole, so `--dump-diff` and `--dump-function` do not apply";
+            return Err(Mistake(message.into()));
+        }
+
         let mut pipeline = match action {
-            Action::Optimise { passes: Some(passes), files } => chosen(every, passes, files)?,
+            Action::Optimise { passes: Some(passes), files }
+ | Action::Reduce(Reduce { passes: Some(passes), files, .. }) => chosen(every, passes, files)?,
             _ => self.pipeline(settings.level(), settings)?,
         };
         let required = Pipeline::standard(Level::O0, settings.specialize.into());
@@ -143,7 +163,7 @@ impl CommandLine {
             let in_cps = pipeline.cps.contains(name) && !required.cps.contains(name);
             let is_required = required.lambda.contains(name)
                 || required.cps.contains(name)
-                || ["lower", CONVERT, "asm"].contains(&name.as_str());
+                || [PARSE, "lower", CONVERT, "asm"].contains(&name.as_str());
             if is_required && !in_lambda && !in_cps {
                 return Err(Mistake(format!("the pass `{name}` is required")));
             }
@@ -192,7 +212,11 @@ enum Made<'a> {
     Interpreted(Box<flint_ir::Program>, Vec<&'a std::ffi::OsStr>),
 }
 
-fn make<'a>(action: &'a Action, compiler: &mut Compiler<'_>) -> Result<Made<'a>, Error> {
+fn make<'a>(
+    action: &'a Action,
+    compiler: &mut Compiler<'_>,
+    settings: &Settings,
+) -> Result<Made<'a>, Error> {
     Ok(match action {
         Action::Compile { files, output } => {
             let output = output_path(files, output.as_deref())?;
@@ -225,6 +249,8 @@ fn make<'a>(action: &'a Action, compiler: &mut Compiler<'_>) -> Result<Made<'a>,
                 Made::Text(program.display(&PrintOptions::default().with_version(true)).to_string())
             }
         }
+        Action::Explore(explore) => explore.run(compiler, settings).map(|()| Made::Nothing)?,
+        Action::Reduce(reduce) => Made::Text(reduce.run(compiler)?),
         Action::Passes => Made::Text(pass_list(&compiler.pipeline).to_string()),
         Action::Files { files } => Made::Text(mlton::source_files(files, &compiler.frontend)?),
     })

@@ -1,5 +1,6 @@
 //! Takes a program through the stages, and does the timing and checking for every pass.
 
+mod bisection;
 mod form;
 mod validation;
 
@@ -42,6 +43,10 @@ pub struct Compiler<'a> {
     pub verify: bool,
     /// Whether the interpreter runs after every lambda pass, to see that the behaviour is kept.
     pub validate: bool,
+    /// How many more [optional rewrites](Report::permits) the passes may make, if there is a limit.
+    pub fuel: Option<u64>,
+    /// Whether a pass that fails verification or validation is narrowed down to one rewrite.
+    pub bisect: bool,
     /// Whether passes are asked for remarks.
     pub remarks: bool,
     /// Run-time options to build into the executable, a word each.
@@ -49,6 +54,9 @@ pub struct Compiler<'a> {
     /// Who hears of each step, and of warnings.
     pub observer: Option<&'a mut dyn Observer>,
 }
+
+/// Says how a program behaves differently from the original, if it does.
+type Change<'a, P> = &'a dyn Fn(&P) -> Option<Diagnostic>;
 
 /// A step that has run, and that the observer has yet to hear of.
 struct Taken {
@@ -97,11 +105,22 @@ impl Compiler<'_> {
         self.announce(&taken, Product::Nothing)
     }
 
+    /// Shows the observer the syntax trees of an SML program. No other stage needs this one.
+    pub fn parse(&mut self, input: Input<'_>) -> Result<(), Error> {
+        stack::deep(|| {
+            let (outcome, taken) = self.front_end("parse", input, flint_frontend::parse)?;
+            if outcome.has_errors() {
+                return self.accept(outcome).map(drop);
+            }
+            self.announce(&taken, Product::Syntax(&outcome.syntax, &outcome.sources))
+        })
+    }
+
     /// Turns SML into the lambda IR. A single `.flint` file is parsed and checked instead.
     pub fn lower(&mut self, input: Input<'_>) -> Result<flint_ir::Program, Error> {
         stack::deep(|| {
             if let Some((name, text)) = text_named(input, "flint")? {
-                return self.read("lower", || flint_ir::parse_file(name, text));
+                return self.read("lower", || flint_ir::parse_and_check(name, text));
             } else if let Some((name, _)) = text_named(input, "cps")? {
                 return Err(Error::message(format!("`{name}` is CPS, which has no lambda IR")));
             }
@@ -117,10 +136,8 @@ impl Compiler<'_> {
         stack::deep(|| {
             let reference = self.validate.then(|| self.reference(program)).transpose()?;
             for pass in self.pipeline.lambda.clone().iter() {
-                self.apply(pass, program, |compiler, program| match &reference {
-                    Some(reference) => compiler.validate(pass.name(), reference, program),
-                    None => Ok(()),
-                })?;
+                let change = |program: &_| reference.as_ref()?.change(program);
+                self.apply(pass, program, self.validate.then_some(&change))?;
             }
             Ok(())
         })
@@ -146,7 +163,7 @@ impl Compiler<'_> {
     /// Runs the pipeline's passes on CPS, of which closure conversion is one.
     pub fn close(&mut self, program: &mut flint_cps::Program) -> Result<(), Error> {
         let passes = self.pipeline.cps.clone();
-        stack::deep(|| passes.iter().try_for_each(|pass| self.apply(pass, program, |_, _| Ok(()))))
+        stack::deep(|| passes.iter().try_for_each(|pass| self.apply(pass, program, None)))
     }
 
     /// Generates machine code for a closed program, and joins it with the runtime.
@@ -204,24 +221,33 @@ impl Compiler<'_> {
         Ok(program)
     }
 
-    /// Runs one pass, the checker if it is wanted, and then `inspect`.
+    /// Runs one pass, the checker if it is wanted, and then the search for a `change` in behaviour.
     fn apply<P: Form>(
         &mut self,
         pass: &dyn Pass<P>,
         program: &mut P,
-        inspect: impl FnOnce(&mut Self, &P) -> Result<(), Error>,
+        change: Option<Change<'_, P>>,
     ) -> Result<(), Error> {
         let input = (self.verify || self.validate).then(|| program.clone());
-        let sources = program.sources().clone();
+        let (sources, fuel) = (program.sources().clone(), self.fuel);
         let run = |report: &mut Report| pass.run(program, report).map_err(Box::new);
         let result = self.take(pass.name(), P::STAGE, run).and_then(|(result, taken)| {
             result.map_err(|error| Error::refused(*error, &sources))?;
             self.conclude(&taken, program)?;
-            inspect(self, program)
+            change.map_or(Ok(()), |change| self.validate(pass.name(), change, program))
         });
-        result.map_err(|error| match &input {
-            Some(input) => with_input(error, input),
-            None => error,
+        let (Err(Error::Bug(_)), Some(input)) = (&result, &input) else { return result };
+        result.map_err(|mut error| {
+            if let Error::Bug(bug) = &mut error
+                && self.bisect
+            {
+                let is_right = |program: &P| {
+                    program.check().is_ok() && change.is_none_or(|change| change(program).is_none())
+                };
+                bisection::narrow(pass, input, fuel, is_right, &mut bug.diagnostic);
+                bug.sources = sources;
+            }
+            with_input(error, input)
         })
     }
 
@@ -235,13 +261,15 @@ impl Compiler<'_> {
         if let Some(observer) = &mut self.observer {
             observer.starting(name);
         }
-        let mut report = if self.remarks { Report::with_remarks() } else { Report::default() };
+        let report = if self.remarks { Report::with_remarks() } else { Report::default() };
+        let mut report = report.with_fuel(self.fuel);
         let start = Instant::now();
         let result = panic::catch_unwind(AssertUnwindSafe(|| work(&mut report)));
         let result = result.map_err(|payload| {
             let diagnostic = Diagnostic::error(Span::NONE, panic_message(payload.as_ref()));
             blame(name, "panicked", diagnostic, &Sources::default())
         })?;
+        self.fuel = self.fuel.map(|fuel| fuel - report.permitted());
         Ok((result, Taken { name, stage, start, elapsed: start.elapsed(), report }))
     }
 
@@ -268,17 +296,16 @@ impl Compiler<'_> {
         Ok(reference)
     }
 
-    fn validate(
+    fn validate<P: Form>(
         &mut self,
         pass: &'static str,
-        reference: &Reference,
-        program: &flint_ir::Program,
+        change: Change<'_, P>,
+        program: &P,
     ) -> Result<(), Error> {
-        let (change, taken) =
-            self.take("validate", Stage::Lambda, |_| reference.change(program))?;
+        let (change, taken) = self.take("validate", Stage::Lambda, |_| change(program))?;
         self.announce(&taken, Product::Nothing)?;
         change.map_or(Ok(()), |change| {
-            Err(blame(pass, "changed what the program does", change, &program.sources))
+            Err(blame(pass, "changed what the program does", change, program.sources()))
         })
     }
 

@@ -4,6 +4,7 @@ use std::io;
 use std::time::{Duration, Instant};
 
 use flint_codegen_x64::elf::Image;
+use flint_frontend::SyntaxNode;
 use flint_ir::{Diagnostic, Report, Sources};
 
 /// Hears of each step that a [`Compiler`](crate::Compiler) takes. Dumps, remarks and timings are
@@ -29,7 +30,7 @@ pub trait Observer: Send {
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Step<'a> {
-    /// The pass's name, or one of `check`, `lower`, `convert`, `asm`, `link`, `verify` and
+    /// The pass's name, or one of `parse`, `check`, `lower`, `convert`, `asm`, `link`, `verify` and
     /// `validate`.
     pub name: &'static str,
     /// The part of the compiler that took the step.
@@ -64,6 +65,8 @@ pub enum Stage {
 pub enum Product<'a> {
     /// The step made nothing to show.
     Nothing,
+    /// The syntax tree of each of the user's files.
+    Syntax(&'a [SyntaxNode], &'a Sources),
     /// The typed lambda IR.
     Lambda(&'a flint_ir::Program),
     /// CPS.
@@ -76,7 +79,7 @@ impl<'a> Product<'a> {
     /// The number of terms, or of bytes of machine code. It takes a traversal to find.
     pub fn size(self) -> Option<usize> {
         match self {
-            Self::Nothing => None,
+            Self::Nothing | Self::Syntax(..) => None,
             Self::Lambda(program) => Some(program.size()),
             Self::Cps(program) => Some(program.size()),
             Self::Machine(_, image) => Some(image.code.len()),
@@ -87,6 +90,7 @@ impl<'a> Product<'a> {
     pub fn sources(self) -> Option<&'a Sources> {
         match self {
             Self::Nothing => None,
+            Self::Syntax(_, sources) => Some(sources),
             Self::Lambda(program) => Some(&program.sources),
             Self::Cps(program) | Self::Machine(program, _) => Some(&program.sources),
         }

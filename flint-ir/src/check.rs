@@ -8,7 +8,7 @@
 mod equality;
 mod formation;
 
-use hashbrown::HashSet;
+use hashbrown::{HashMap, HashSet};
 
 use self::formation::Formation;
 use crate::text::counted;
@@ -25,9 +25,18 @@ use crate::{
 /// At the first term that breaks a rule. The notes show the term, and both types of a mismatch.
 #[allow(clippy::result_large_err, reason = "it is returned once, as every pass returns its error")]
 pub fn check(program: &Program) -> Result<(), Diagnostic> {
+    check_with_spans(program, &TermSpans::new()).map_err(|error| *error)
+}
+
+/// Where terms stand in IR text, by their body and their position there, the tail being last. A
+/// program itself has spans only for variables, calls and raises.
+pub(crate) type TermSpans = HashMap<(BodyId, usize), Span>;
+
+pub(crate) fn check_with_spans(program: &Program, spans: &TermSpans) -> Checked {
     let start = program.sources.files().next().map_or(Span::NONE, |file| file.span(0..0));
     let mut checker = Checker {
         program,
+        spans,
         formation: Formation::new(program.types.clone()),
         scopes: vec![Scope::Ahead; program.variables.len()],
         in_scope: Vec::new(),
@@ -37,7 +46,7 @@ pub fn check(program: &Program) -> Result<(), Diagnostic> {
         is_inert: false,
         site: Site { variables: &[], term: &program[program.main].tail, span: start },
     };
-    checker.body(&[], program.main, None).map_err(|error| *error)
+    checker.body(&[], program.main, None)
 }
 
 type Checked<T = ()> = Result<T, Box<Diagnostic>>;
@@ -63,6 +72,7 @@ struct Site<'a> {
 
 struct Checker<'a> {
     program: &'a Program,
+    spans: &'a TermSpans,
     formation: Formation,
     scopes: Vec<Scope>,
     in_scope: Vec<Variable>,
@@ -82,15 +92,15 @@ impl<'a> Checker<'a> {
         }
         let (body, outside, site) = (&self.program[id], self.in_scope.len(), self.site);
         self.bind(entry)?;
-        for binding in &body.bindings {
-            self.visit(&binding.variables, &binding.term);
+        for (position, binding) in body.bindings.iter().enumerate() {
+            self.visit((id, position), &binding.variables, &binding.term);
             let types = self.declared_types(&binding.variables)?;
             let is_recursive = matches!(binding.term, Term::Functions(_));
             self.bind(if is_recursive { &binding.variables } else { &[] })?;
             self.term(&binding.term, Some(&types))?;
             self.bind(if is_recursive { &[] } else { &binding.variables })?;
         }
-        self.visit(&[], &body.tail);
+        self.visit((id, body.bindings.len()), &[], &body.tail);
         if !body.tail.can_be_tail() {
             return self.fail("this term cannot be a tail");
         }
@@ -102,13 +112,14 @@ impl<'a> Checker<'a> {
         Ok(())
     }
 
-    fn visit(&mut self, variables: &'a [Variable], term: &'a Term) {
+    fn visit(&mut self, place: (BodyId, usize), variables: &'a [Variable], term: &'a Term) {
         let span = match (term, variables) {
             (Term::Call { span, .. } | Term::Raise { span, .. }, _) => *span,
             (_, [first, ..]) => self.program[*first].span,
             _ => Span::NONE,
         };
         let span = if span == Span::NONE { self.site.span } else { span };
+        let span = self.spans.get(&place).copied().unwrap_or(span);
         self.site = Site { variables, term, span };
     }
 

@@ -31,7 +31,7 @@ pub mod testing;
 mod text;
 mod types;
 
-pub use analysis::{BodyEffects, Census, FreeVariables, strongly_connected_components};
+pub use analysis::{BodyEffects, CallGraph, Census, FreeVariables, strongly_connected_components};
 pub use builder::Builder;
 pub use check::check;
 pub use constant::{BuiltinException, Constant, Constants, Literal};
@@ -53,7 +53,7 @@ pub use term::{
     Arm, Atom, Atoms, Binding, Body, BodyId, Declaration, Function, FunctionId, Inlining,
     Operation, Pattern, Term, TypeParameter, Variable, Variables,
 };
-pub use text::{NESTING_LIMIT, ParseError, PrintOptions, parse, parse_file};
+pub use text::{NESTING_LIMIT, ParseError, PrintOptions, parse, parse_and_check, parse_file};
 pub use types::{
     Binder, Constraint, Constructor, Datatype, DatatypeId, Depth, IntWidth, Kind, Placed,
     RealWidth, Substitution, Type, TypeId, TypeList, TypeVariable, TypeVec, Types,

@@ -26,6 +26,10 @@ pub trait Pass<P = Program>: Send + Sync {
 pub struct Report {
     remarks: Option<Vec<Remark>>,
     counts: Vec<(&'static str, u64)>,
+    /// How many rewrites may be permitted, if there is a limit.
+    fuel: Option<u64>,
+    permitted: u64,
+    last_permitted: Option<(&'static str, Span)>,
 }
 
 /// A decision and its reason.
@@ -41,13 +45,43 @@ pub struct Remark {
 impl Report {
     /// A report that collects remarks. The default one only counts.
     pub fn with_remarks() -> Self {
-        Self { remarks: Some(Vec::new()), counts: Vec::new() }
+        Self { remarks: Some(Vec::new()), ..Self::default() }
     }
 
-    /// An empty report that collects what this one does, for work on another thread.
+    /// Limits how many rewrites are [permitted](Self::permits).
+    #[must_use]
+    pub fn with_fuel(self, fuel: Option<u64>) -> Self {
+        Self { fuel, ..self }
+    }
+
+    /// Asks leave for an optional rewrite at `span`, and counts it as an `event` if it is given.
+    /// Ask last, when nothing else stands in the rewrite's way. Leave is refused only once the fuel
+    /// has run out, which lets a search find the one rewrite that is wrong.
+    pub fn permits(&mut self, event: &'static str, span: Span) -> bool {
+        if self.fuel == Some(self.permitted) {
+            return false;
+        }
+        self.permitted += 1;
+        self.last_permitted = Some((event, span));
+        self.count(event);
+        true
+    }
+
+    /// How many rewrites have been permitted.
+    pub fn permitted(&self) -> u64 {
+        self.permitted
+    }
+
+    /// The event and the span of the last rewrite that was permitted.
+    pub fn last_permitted(&self) -> Option<(&'static str, Span)> {
+        self.last_permitted
+    }
+
+    /// An empty report that collects what this one does, for work on another thread. It has no
+    /// limit on fuel, which must be spent in one order.
     #[must_use]
     pub fn fork(&self) -> Self {
-        Self { remarks: self.remarks.as_ref().map(|_| Vec::new()), counts: Vec::new() }
+        Self { remarks: self.remarks.as_ref().map(|_| Vec::new()), ..Self::default() }
     }
 
     /// Adds everything that a [fork](Self::fork) has collected.

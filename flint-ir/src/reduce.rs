@@ -11,7 +11,7 @@ mod forward;
 use hashbrown::HashSet;
 
 use self::excise::{Excision, Filler};
-use crate::{Census, Program, Term, Variable};
+use crate::{BodyId, Census, Program, Term, Type, TypeId, Variable, VariableMap};
 
 /// A small program for which `is_interesting` holds, given a well-typed one for which it does.
 ///
@@ -20,7 +20,8 @@ use crate::{Census, Program, Term, Variable};
 /// ```
 /// let program = flint_ir::parse("fn f(x: int) = div(x, sub(x, x))  let y = add(1, 2)  f(y)")?;
 /// let raises = |program: &_| flint_ir::interpret(program).ending.to_string() == "raised Div";
-/// assert_eq!(flint_ir::reduce(program, raises).to_string(), "let result = div[int](0, 0)\nreturn\n");
+/// let reduced = flint_ir::reduce(program, raises);
+/// assert_eq!(reduced.to_string(), "let result = div[int](0, 0)\nreturn\n");
 /// # Ok::<(), flint_ir::ParseError>(())
 /// ```
 pub fn reduce(program: Program, mut is_interesting: impl FnMut(&Program) -> bool) -> Program {
@@ -40,6 +41,8 @@ enum Edit {
     Excise(Excision),
     /// Moves a definition to its uses.
     Forward,
+    /// Ends the program early, returning a value instead of going on to print it.
+    Expose,
 }
 
 const ROUND: &[Edit] = &[
@@ -49,6 +52,7 @@ const ROUND: &[Edit] = &[
     Edit::Excise(Excision::KeepArm(0)),
     Edit::Excise(Excision::KeepArm(1)),
     Edit::Excise(Excision::KeepArm(2)),
+    Edit::Expose,
     Edit::Forward,
     Edit::Excise(Excision::Remove(Filler::Variable)),
 ];
@@ -85,6 +89,13 @@ impl Search {
                         excision.apply(program, sites);
                     })
                 }
+                Edit::Expose => self.edit_some(exposable(&self.best), |program, sites| {
+                    let main = &mut program.bodies[program.main];
+                    let &(position, variable) = sites.iter().min().expect("a run has a site");
+                    main.bindings.truncate(position + 1);
+                    main.tail = Term::value(variable);
+                    sweep(program, |_| true);
+                }),
                 Edit::Forward => self.edit_some(forward::sites(&self.best), |program, sites| {
                     forward::apply(program, sites);
                     sweep(program, |variable| sites.contains(&variable));
@@ -127,6 +138,18 @@ impl Search {
     }
 }
 
+/// The numbers, truths and strings of the top level, each with the position of its binding.
+fn exposable(program: &Program) -> Vec<(usize, Variable)> {
+    let is_plain = |ty: TypeId| {
+        matches!(program.types[ty], Type::Int(_) | Type::Real(_) | Type::IntInf)
+            || matches!(ty, TypeId::BOOL | TypeId::STRING)
+    };
+    let bindings = program[program.main].bindings.iter().enumerate();
+    let bound =
+        bindings.flat_map(|(at, binding)| binding.variables.iter().map(move |&each| (at, each)));
+    bound.filter(|&(_, variable)| is_plain(program[variable].ty)).collect()
+}
+
 /// The number of terms, and then of mentions of variables.
 fn weight(program: &Program) -> (usize, usize) {
     let mut mentions = 0;
@@ -145,12 +168,12 @@ fn sweep(program: &mut Program, may_go: impl Fn(Variable) -> bool) {
 struct Sweeper<F> {
     census: Census,
     /// How many of each variable's uses have been dropped.
-    lost: crate::VariableMap<u32>,
+    lost: VariableMap<u32>,
     may_go: F,
 }
 
 impl<F: Fn(Variable) -> bool> Sweeper<F> {
-    fn body(&mut self, program: &mut Program, id: crate::BodyId) {
+    fn body(&mut self, program: &mut Program, id: BodyId) {
         let mut body = std::mem::take(&mut program[id]);
         self.inside(program, &body.tail);
         body.bindings.reverse();

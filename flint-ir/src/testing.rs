@@ -17,6 +17,7 @@
 
 mod generate;
 pub mod laws;
+mod nested;
 mod strategy;
 
 use std::cell::Cell;
@@ -24,6 +25,7 @@ use std::cell::Cell;
 use proptest::test_runner::{Config, RngSeed, TestCaseError, TestError, TestRunner};
 
 pub use self::generate::Generator;
+pub use self::nested::nested_abstractions;
 pub use self::strategy::{Sample, Shrinker};
 use crate::{Pass, Program};
 

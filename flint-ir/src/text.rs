@@ -31,7 +31,8 @@ use std::borrow::Cow;
 use std::fmt;
 
 pub use self::printer::PrintOptions;
-use crate::{Diagnostic, Origin, Program, SourceFile, Sources, Span};
+use crate::check::{TermSpans, check_with_spans};
+use crate::{Diagnostic, Name, Origin, Program, SourceFile, Sources, Span};
 
 /// The version of the text form, which a file may state in its first line.
 const VERSION: u32 = 1;
@@ -66,9 +67,32 @@ pub fn parse_file(
     path: impl Into<String>,
     text: impl Into<Cow<'static, [u8]>>,
 ) -> Result<Program, ParseError> {
+    read(path.into(), text.into(), |_, _| Ok(()))
+}
+
+/// As [`parse_file`], and then [checks](crate::check) the program. An error marks the very term
+/// that is ill typed, where the checker alone may know only the nearest variable.
+///
+/// # Errors
+///
+/// As for [`parse`], and at the first term that is ill typed.
+pub fn parse_and_check(
+    path: impl Into<String>,
+    text: impl Into<Cow<'static, [u8]>>,
+) -> Result<Program, ParseError> {
+    read(path.into(), text.into(), check_with_spans)
+}
+
+type Inspection = fn(&Program, &TermSpans) -> Reading<()>;
+
+fn read(
+    path: String,
+    text: Cow<'static, [u8]>,
+    inspect: Inspection,
+) -> Result<Program, ParseError> {
     let mut sources = Sources::default();
     let outcome = match sources.add(path, text, Origin::User) {
-        Some(file) => read_on_deep_stack(&file),
+        Some(file) => read_on_deep_stack(&file, inspect),
         None => Err(Diagnostic::error(Span::NONE, "IR text cannot be longer than 4 GiB").into()),
     };
     match outcome {
@@ -84,9 +108,22 @@ fn fail<T>(span: Span, message: impl Into<String>) -> Reading<T> {
     Err(Box::new(Diagnostic::error(span, message)))
 }
 
+fn unknown<T>(
+    name: lexer::Identifier,
+    message: String,
+    known: impl Iterator<Item = Name>,
+) -> Reading<T> {
+    let help = name.spelling.nearest(known).map(|other| format!("did you mean `{other}`?"));
+    Err(Box::new(Diagnostic { help, ..Diagnostic::error(name.span, message) }))
+}
+
 /// The caller's stack may be as small as a test's, so the reading gets a thread of its own.
-fn read_on_deep_stack(file: &SourceFile) -> Reading<Program> {
-    let read = || resolver::resolve(&parser::parse(&lexer::tokens(file)?)?, file.text().len());
+fn read_on_deep_stack(file: &SourceFile, inspect: Inspection) -> Reading<Program> {
+    let read = || {
+        let syntax = parser::parse(&lexer::tokens(file)?)?;
+        let (program, spans) = resolver::resolve(&syntax, file.text().len())?;
+        inspect(&program, &spans).map(|()| program)
+    };
     std::thread::scope(|scope| {
         match std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, read) {
             Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),

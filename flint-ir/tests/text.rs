@@ -254,6 +254,53 @@ fn mistakes_are_located() {
 }
 
 #[test]
+fn a_misspelt_name_gets_a_suggestion() {
+    let help = |source| parse(source).unwrap_err().diagnostic.help.unwrap_or_default();
+    assert_eq!(help("let total = 1  totl"), "did you mean `total`?");
+    assert_eq!(help("aray.new(1, 0)"), "did you mean `array.new`?");
+    assert_eq!(help("data t = Leaf  leaf"), "did you mean `Leaf`?");
+    assert_eq!(help("fn f(x: strng) = x"), "did you mean `string`?");
+    assert_eq!(help("frobnicate"), "");
+}
+
+#[test]
+fn a_type_error_marks_its_term() {
+    let marked = |source: &'static str| {
+        let error = flint_ir::parse_and_check("a.flint", source.as_bytes()).unwrap_err();
+        let span = error.diagnostic.span;
+        &source[error.sources.file(span).unwrap().range(span)]
+    };
+    assert_eq!(marked("fn f() -> int = let x = 1  return 1.5"), "return 1.5");
+    assert_eq!(marked("let r = ref.new(1)  do ref.set[int](r, {})"), "ref.set[int](r, {})");
+    assert_eq!(marked("let x = add(1, add[int](2, 3.0))"), "add[int](2, 3.0)");
+    assert_eq!(
+        marked("let x = 1  if lt[int](x, 2.0) then 1 else 2"),
+        "if lt[int](x, 2.0) then 1 else 2"
+    );
+}
+
+/// Whatever is done to a text, reading it gives a program or a located error.
+#[test]
+fn damaged_text_never_panics() {
+    let source = r#"data list a = nil | cons(a, list a)  type pair a = {a, a}
+        tfn id[a: eq box] = fn(x: pair a) => x.1
+        fn sum(l: list int, k: forall[b] fn(b) -> b) -> int =
+          switch l { nil => 0 | cons(h, t) => add(k[int](h), sum(t, k)) }
+        let E = tag.new[real]("E")
+        try if equal(id[string]({"a", "b"}), "") then raise exn.make(E, 1.5) else 1
+        handle e => switch e { E(x) => foreign "f"[fn(real) -> int](x) | _ => 2 }"#;
+    let words: Vec<_> = source.split_inclusive(|c: char| !c.is_alphanumeric()).collect();
+    for at in 0..words.len() {
+        for other in (at % 7..words.len()).step_by(7).map(|index| words[index]).chain([""]) {
+            let text = [&words[..at], &[other], &words[at + 1..]].concat().concat();
+            if let Err(error) = flint_ir::parse_and_check("a.flint", text.clone().into_bytes()) {
+                assert!(error.to_string().starts_with("a.flint:"), "{error}\n{text}");
+            }
+        }
+    }
+}
+
+#[test]
 fn deep_nesting_is_refused() {
     let deep = NESTING_LIMIT + 1;
     for opening in ["{", "try ", "fn f() = ", "tfn f[a] = ", "if true then ", "switch 1 { _ => "] {

@@ -38,6 +38,7 @@ use elaborate::Goal;
 pub use options::{
     DefaultTypes, ExceptionTrace, IntType, Options, RealType, UnknownDefaultType, WordType,
 };
+pub use syntax::SyntaxNode;
 
 /// Parses and type-checks a program. Functors are not expanded, so this is quicker than
 /// [`compile`]. The outcome has no program.
@@ -58,6 +59,14 @@ pub fn source_files(paths: &[PathBuf], options: &Options) -> Result<Vec<PathBuf>
         files = syntax::list_files(paths, options, sources, diagnostics);
     });
     files.ok_or_else(|| outcome.into())
+}
+
+/// Only parses a program. The outcome has the [syntax](Outcome::syntax) of the user's files.
+pub fn parse(input: Input<'_>, options: &Options) -> Outcome {
+    on_deep_stack(|Outcome { syntax, sources, diagnostics, .. }| {
+        let project = syntax::load(input, options, sources, diagnostics);
+        syntax.extend(project.iter().flat_map(|project| syntax::outline(project, sources)));
+    })
 }
 
 /// Where a program comes from.
@@ -81,6 +90,8 @@ pub enum Input<'a> {
 pub struct Outcome {
     /// The program, if [`compile`] found no errors.
     pub program: Option<Program>,
+    /// A tree for each source file, if [`parse`] found no errors.
+    pub syntax: Vec<SyntaxNode>,
     /// Errors and warnings, in the order of the declarations that they concern.
     pub diagnostics: Vec<Diagnostic>,
     /// Every file that was read. The diagnostics' spans refer to these.
@@ -128,7 +139,7 @@ fn on_deep_stack(work: impl FnOnce(&mut Outcome) + Send) -> Outcome {
 }
 
 fn run_stages(input: Input<'_>, options: &Options, goal: Goal, outcome: &mut Outcome) {
-    let Outcome { program, diagnostics, sources, phases } = outcome;
+    let Outcome { program, diagnostics, sources, phases, .. } = outcome;
     let project = timed("parse", phases, || syntax::load(input, options, sources, diagnostics));
     let Some(project) = project else { return };
     let typed = timed("elaborate", phases, || {

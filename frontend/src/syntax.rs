@@ -9,11 +9,14 @@ mod extensions;
 pub(crate) mod fixity;
 mod lexer;
 mod loader;
+mod outline;
 mod parser;
 mod token;
 
 pub(crate) use extensions::Extensions;
 pub(crate) use loader::{list_files, load};
+pub use outline::SyntaxNode;
+pub(crate) use outline::outline;
 pub(crate) use parser::parse_program;
 
 use flint_ir::{Diagnostic, Span};

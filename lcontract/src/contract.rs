@@ -135,9 +135,12 @@ impl Rewrite for Contraction<'_> {
                 unreachable!("definitions are bound, and put aside there")
             }
         };
-        let Some((value, reduction)) = value else { return term };
-        self.report.count(reduction);
-        self.exchange(&term, Term::value(value))
+        match value {
+            Some((value, reduction)) if self.report.permits(reduction, rewriter.span) => {
+                self.exchange(&term, Term::value(value))
+            }
+            _ => term,
+        }
     }
 
     fn resume(&mut self, rewriter: &mut Rewriter, key: Variable) {

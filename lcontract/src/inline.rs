@@ -136,6 +136,9 @@ impl Inliner<'_> {
             allowance: self.allowance,
         };
         let decision = Decision::decide(callee, &site);
+        if decision.inlines() && !self.report.permits("calls inlined", span) {
+            return None;
+        }
         // A call inside a copy was explained where the original stands.
         if self.copies_open == 0 || decision.inlines() {
             self.report.remark(span, || decision.explain(program[variable].name));
@@ -143,7 +146,6 @@ impl Inliner<'_> {
         if !decision.inlines() {
             return None;
         }
-        self.report.count("calls inlined");
         self.allowance = self.allowance.saturating_sub(callee.summary.cost);
         Some(*function)
     }

@@ -114,7 +114,9 @@ impl Rewrite for Transformation<'_> {
             return rewriter.keep(self, binding);
         };
         let declaration = rewriter.program[outer];
-        self.report.count("loops made");
+        if !self.report.permits("loops made", declaration.span) {
+            return rewriter.keep(self, binding);
+        }
         self.report.remark(declaration.span, || {
             format!(
                 "`{}` always passes itself the same function, so it becomes a loop",

@@ -142,7 +142,8 @@ impl Uncurrying<'_> {
         let (mut workers, mut wrappers) = (Vec::new(), Vec::new());
         for (&variable, &function) in variables.iter().zip(functions) {
             let chain = self.chain(rewriter.program, variable, function);
-            if chain.len() == 1 {
+            let span = rewriter.program[variable].span;
+            if chain.len() == 1 || !self.report.permits("functions uncurried", span) {
                 workers.push((variable, function));
                 continue;
             }
@@ -193,7 +194,6 @@ impl Uncurrying<'_> {
     ) -> (Partial, FunctionId) {
         let program = &mut *rewriter.program;
         let (name, count) = (program[variable].name, chain.len());
-        self.report.count("functions uncurried");
         self.report.remark(program[variable].span, || {
             format!("`{name}` takes its {count} curried arguments at once")
         });

@@ -186,8 +186,10 @@ impl Propagation<'_> {
                 }
                 Value::Function(function) => (function.into(), "functions propagated"),
             };
+            if !self.report.permits(event, declaration.span) {
+                continue;
+            }
             rewriter.replace(variable, value);
-            self.report.count(event);
             self.report.remark(declaration.span, || match self.values[variable] {
                 Value::Function(function) => {
                     format!(

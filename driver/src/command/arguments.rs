@@ -9,7 +9,9 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use flint_frontend::{DefaultTypes, ExceptionTrace};
 
+use super::explore::Explore;
 use super::libraries;
+use super::reduce::Reduce;
 use crate::{Level, Specialization};
 
 /// An optimising whole-program compiler for Standard ML.
@@ -72,6 +74,10 @@ pub(super) enum Action {
         #[arg(long)]
         optimised: bool,
     },
+    /// Write a web page that shows what every pass did
+    Explore(Explore),
+    /// Shrink a program, keeping it well typed, while a test succeeds or a pass fails
+    Reduce(Reduce),
     /// List the passes in the order in which they run
     Passes,
     /// List the files that a program is made of
@@ -79,6 +85,22 @@ pub(super) enum Action {
         #[arg(required = true, value_name = "FILE")]
         files: Vec<PathBuf>,
     },
+}
+
+impl Action {
+    pub(super) fn files(&self) -> &[PathBuf] {
+        match self {
+            Self::Compile { files, .. }
+            | Self::Check { files }
+            | Self::Optimise { files, .. }
+            | Self::Files { files }
+            | Self::Run(Run { files, .. })
+            | Self::Interpret { run: Run { files, .. }, .. }
+            | Self::Explore(Explore { files, .. })
+            | Self::Reduce(Reduce { files, .. }) => files,
+            Self::Passes => &[],
+        }
+    }
 }
 
 #[derive(Args, Debug, PartialEq)]
@@ -154,10 +176,16 @@ pub(super) struct Settings {
     /// Run the interpreter after every lambda pass, and name one that changes the behaviour
     #[arg(long, global = true, help_heading = INSPECTION)]
     pub validate: bool,
+    /// Let the passes make only this many optional rewrites
+    #[arg(long, global = true, help_heading = INSPECTION, value_name = "N")]
+    pub fuel: Option<u64>,
     /// Print the program after these passes, or after all
     #[arg(long, global = true, help_heading = INSPECTION, value_name = "PASS,...")]
     #[arg(value_delimiter = ',', num_args = 0.., require_equals = true)]
     pub dump_ir: Option<Vec<String>>,
+    /// The form of dumps [default: text]
+    #[arg(long, global = true, help_heading = INSPECTION, value_name = "FORMAT", value_enum)]
+    pub dump_format: Option<DumpFormat>,
     /// Dump only the functions with this name
     #[arg(long, global = true, help_heading = INSPECTION, value_name = "NAME")]
     pub dump_function: Option<String>,
@@ -261,6 +289,13 @@ impl From<Mode> for Specialization {
 pub(super) enum MessageFormat {
     #[default]
     Human,
+    Json,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub(super) enum DumpFormat {
+    Text,
+    /// The whole program after each step, as one line of JSON
     Json,
 }
 

@@ -5,12 +5,13 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::time::Duration;
 
+use flint_frontend::SyntaxNode;
 use flint_ir::{Name, PrintOptions};
 use similar::TextDiff;
 
-use super::arguments::Settings;
-use super::highlight;
+use super::arguments::{DumpFormat, Settings};
 use super::reporter::selects;
+use super::{highlight, json};
 use crate::error::describe;
 use crate::{Product, Step};
 
@@ -40,15 +41,20 @@ impl<'a> Dumps<'a> {
         let is_wanted = settings.dump_ir.is_some()
             || settings.dump_function.is_some()
             || settings.dump_dir.is_some()
+            || settings.dump_format.is_some()
             || settings.dump_diff;
         Ok(is_wanted.then_some(Self { settings, count: 0, previous: None }))
     }
 
     pub(super) fn after(&mut self, step: &Step<'_>) -> io::Result<()> {
-        self.count += usize::from(!matches!(step.product, Product::Nothing));
+        self.count += usize::from(!matches!(step.product, Product::Nothing | Product::Syntax(..)));
         let is_selected = selects(self.settings.dump_ir.as_deref().unwrap_or_default(), step.name);
         if !is_selected && !self.settings.dump_diff {
             return Ok(());
+        }
+        if self.settings.dump_format == Some(DumpFormat::Json) {
+            let Some(document) = json::document(step) else { return Ok(()) };
+            return self.show(step.name, "json", &format!("{document}\n"));
         }
         let Some(listing) = self.listing(step) else { return Ok(()) };
         if is_selected {
@@ -65,6 +71,11 @@ impl<'a> Dumps<'a> {
         let (only, basis) = (self.settings.dump_function.as_deref(), self.settings.show_basis);
         let (extension, text) = match step.product {
             Product::Nothing => return None,
+            Product::Syntax(files, _) => {
+                let mut text = String::new();
+                files.iter().for_each(|file| outline(file, 0, &mut text));
+                ("tree", text)
+            }
             Product::Lambda(program) => {
                 let options = PrintOptions::default().with_library(basis || only.is_some());
                 ("flint", program.display(&options.with_function(only.map(Name::new))).to_string())
@@ -93,6 +104,7 @@ impl<'a> Dumps<'a> {
             return write_file(&folder.join(format!("{:02}-{step}.{extension}", self.count)), text);
         }
         let text = match (extension, text) {
+            ("json", _) => return io::stdout().write_all(text.as_bytes()),
             ("diff", "") => format!("; after {step}: no change\n\n"),
             _ => format!("; after {step}\n{text}\n"),
         };
@@ -103,6 +115,13 @@ impl<'a> Dumps<'a> {
         };
         io::stdout().write_all(text.as_bytes())
     }
+}
+
+/// A line for each node, indented by its depth as far as that helps.
+fn outline(node: &SyntaxNode, depth: usize, text: &mut String) {
+    let name = node.text.as_ref().map_or(String::new(), |name| format!(" {name}"));
+    *text += &format!("{:1$}{2}{name}\n", "", 2 * depth.min(48), node.kind);
+    node.children.iter().for_each(|child| outline(child, depth + 1, text));
 }
 
 fn difference(old: &Listing, new: &Listing) -> String {

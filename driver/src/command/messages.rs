@@ -87,7 +87,7 @@ pub(super) fn print(text: &str) {
     _ = io::stderr().write_all(text.as_bytes());
 }
 
-fn span_json(span: Span, sources: &Sources) -> Value {
+pub(super) fn span_json(span: Span, sources: &Sources) -> Value {
     let Some(file) = sources.file(span) else { return Value::Null };
     let position = |offset| {
         let (line, column) = file.line_and_column(offset);
@@ -107,7 +107,8 @@ fn explain(bug: &Bug) -> Diagnostic {
     match bug.input.as_ref().and_then(|input| save(bug.step, input).ok()) {
         Some(path) => diagnostic.with_help(format!(
             "{report}. The pass's input is saved; to reproduce:\n\
-             flintc opt --validate --passes {} {}",
+             flintc opt --validate --passes {} {}\n\
+             `flintc reduce` on the program finds a small one that shows the bug",
             bug.step,
             path.display()
         )),

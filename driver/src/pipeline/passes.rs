@@ -21,6 +21,11 @@ impl<P> Passes<P> {
         self.iter().any(|pass| pass.name() == name)
     }
 
+    /// Adds a pass at the start.
+    pub fn push_front(&mut self, pass: impl Pass<P> + 'static) {
+        self.list.insert(0, Arc::new(pass));
+    }
+
     /// Adds a pass at the end.
     pub fn push(&mut self, pass: impl Pass<P> + 'static) {
         self.list.push(Arc::new(pass));

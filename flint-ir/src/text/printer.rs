@@ -12,7 +12,7 @@ use super::selection::{Guard, Item, Selection};
 use super::type_printer::{TypePrinter, write_parameters};
 use crate::{
     Arm, Atom, Binding, BodyId, DatatypeId, FunctionId, Inlining, Name, Operation, Pattern,
-    Primitive, Program, Term, Type, TypeId, TypeList, TypeParameter, Variable,
+    Primitive, Program, Span, Term, Type, TypeId, TypeList, TypeParameter, Variable,
 };
 
 /// Deeper code is indented no further, so that the size of a dump is linear in the program's.
@@ -69,24 +69,37 @@ impl fmt::Display for Program {
 impl Program {
     /// The program, or a part of it, as IR text.
     pub fn display(&self, options: &PrintOptions) -> impl fmt::Display {
-        fmt::from_fn(move |formatter| {
-            let selection = Selection::new(self, options);
-            let survey = selection.survey(self);
-            let types = TypePrinter::new(&self.types, &survey.datatypes);
-            let mut printer = Printer { uses: survey.uses, ..Printer::new(self, types) };
-            survey.datatypes.iter().try_for_each(|&datatype| printer.datatype(datatype))?;
-            let datatypes = std::mem::take(&mut printer.out);
-            survey.free.iter().for_each(|&variable| _ = printer.label(variable));
-            printer.selection(&selection)?;
+        fmt::from_fn(move |formatter| self.print(options, formatter).map(drop))
+    }
 
-            if options.version {
-                writeln!(formatter, "flint {VERSION}\n")?;
-            }
-            if !(printer.types.definitions.is_empty() && datatypes.is_empty()) {
-                writeln!(formatter, "{}{datatypes}", printer.types.definitions)?;
-            }
-            printer.out.strip_prefix('\n').map_or(Ok(()), |code| writeln!(formatter, "{code}"))
-        })
+    /// The lines that [`display`](Self::display) shows, each with the source that it came from, or
+    /// [`Span::NONE`].
+    pub fn lines(&self, options: &PrintOptions) -> Vec<(String, Span)> {
+        let mut text = String::new();
+        let spans = self.print(options, &mut text).expect("writing to a string does not fail");
+        let declarations = std::iter::repeat_n(Span::NONE, text.lines().count() - spans.len());
+        text.lines().map(String::from).zip(declarations.chain(spans)).collect()
+    }
+
+    /// Gives the span of each line that follows the declarations.
+    fn print(&self, options: &PrintOptions, out: &mut impl Write) -> Result<Vec<Span>, fmt::Error> {
+        let selection = Selection::new(self, options);
+        let survey = selection.survey(self);
+        let types = TypePrinter::new(&self.types, &survey.datatypes);
+        let mut printer = Printer { uses: survey.uses, ..Printer::new(self, types) };
+        survey.datatypes.iter().try_for_each(|&datatype| printer.datatype(datatype))?;
+        let datatypes = std::mem::take(&mut printer.out);
+        survey.free.iter().for_each(|&variable| _ = printer.label(variable));
+        printer.selection(&selection)?;
+
+        if options.version {
+            writeln!(out, "flint {VERSION}\n")?;
+        }
+        if !(printer.types.definitions.is_empty() && datatypes.is_empty()) {
+            writeln!(out, "{}{datatypes}", printer.types.definitions)?;
+        }
+        printer.out.strip_prefix('\n').map_or(Ok(()), |code| writeln!(out, "{code}"))?;
+        Ok(printer.spans)
     }
 
     /// One binding, or a tail, without the bodies inside it.
@@ -108,6 +121,8 @@ impl Program {
 struct Printer<'a> {
     program: &'a Program,
     out: String,
+    /// For each line of code, the source of the first variable, call or raise on it.
+    spans: Vec<Span>,
     indent: usize,
     shows_bodies: bool,
     types: TypePrinter<'a>,
@@ -129,6 +144,7 @@ impl<'a> Printer<'a> {
         Self {
             program,
             out: String::new(),
+            spans: Vec::new(),
             indent: 0,
             shows_bodies: true,
             types,
@@ -284,6 +300,7 @@ impl Printer<'_> {
                 write!(self.out, "{inlining}fn {label}")?;
             } else {
                 self.new_line();
+                self.attribute(self.program[variable].span);
                 write!(self.out, "and {inlining}{label}")?;
             }
             self.function(variable, function, " =")?;
@@ -365,7 +382,8 @@ impl Printer<'_> {
         match term {
             Term::Return(values) if values.is_empty() => self.out.write_str("return"),
             Term::Return(values) => self.atoms("return ", values, ""),
-            Term::Call { function, arguments, .. } => {
+            Term::Call { function, arguments, span } => {
+                self.attribute(*span);
                 self.atom(*function)?;
                 self.atoms("(", arguments, ")")
             }
@@ -402,7 +420,10 @@ impl Printer<'_> {
                 self.body(*body)?;
                 self.handler(*exception, Some(*handler))
             }
-            Term::Raise { exception, .. } => self.atoms("raise ", &[*exception], ""),
+            Term::Raise { exception, span } => {
+                self.attribute(*span);
+                self.atoms("raise ", &[*exception], "")
+            }
             Term::Unreachable => self.out.write_str("unreachable"),
             Term::Record(fields) => self.atoms("{", fields, "}"),
             Term::Select { record, field } => {
@@ -535,6 +556,7 @@ impl Printer<'_> {
     }
 
     fn bind(&mut self, variable: Variable) -> Label {
+        self.attribute(self.program[variable].span);
         self.scope.push(variable);
         self.label(variable)
     }
@@ -556,7 +578,14 @@ impl Printer<'_> {
         }
     }
 
+    fn attribute(&mut self, span: Span) {
+        if let Some(line) = self.spans.last_mut().filter(|line| **line == Span::NONE) {
+            *line = span;
+        }
+    }
+
     fn new_line(&mut self) {
+        self.spans.push(Span::NONE);
         self.out.push('\n');
         self.out.extend(std::iter::repeat_n("  ", self.indent.min(DEEPEST_INDENT)));
     }

@@ -7,14 +7,15 @@
 use super::lexer::Identifier;
 use super::syntax::{self, Head, TermKind};
 use super::type_resolver::{Scopes, TypeResolver, infer_arguments};
-use super::{Reading, counted, fail};
+use super::{Reading, counted, fail, unknown};
+use crate::check::TermSpans;
 use crate::{
     Arm, Atom, Atoms, BodyId, Builder, BuiltinException, Constant, FunctionId, Literal, Name,
     Operation, Pattern, Primitive, Program, Span, Term, Type, TypeId, TypeList, TypeParameter,
     TypeVec, Variable, Variables,
 };
 
-pub(super) fn resolve(file: &syntax::File, text_length: usize) -> Reading<Program> {
+pub(super) fn resolve(file: &syntax::File, text_length: usize) -> Reading<(Program, TermSpans)> {
     let mut program = Program::default();
     let types = TypeResolver::new(&mut program.types, file, text_length)?;
     let mut values = Scopes::new();
@@ -22,9 +23,11 @@ pub(super) fn resolve(file: &syntax::File, text_length: usize) -> Reading<Progra
         let tag = program.constants.intern(Literal::Tag(exception));
         values.bind(exception.name().into(), Some(tag.into()));
     }
-    let mut resolver = Resolver { builder: Builder::new(&mut program), types, values };
+    let mut spans = TermSpans::new();
+    let mut resolver =
+        Resolver { builder: Builder::new(&mut program), types, values, spans: &mut spans };
     (program.main, _) = resolver.body(&file.main, "result".into())?;
-    Ok(program)
+    Ok((program, spans))
 }
 
 /// The types of a term's results, or `None` if it never returns.
@@ -35,6 +38,7 @@ struct Resolver<'a> {
     types: TypeResolver,
     /// `None` stands for a function whose type is not known until its body has been read.
     values: Scopes<Option<Atom>>,
+    spans: &'a mut TermSpans,
 }
 
 /// Bodies and bindings.
@@ -42,10 +46,14 @@ impl Resolver<'_> {
     /// `name` is for the value of a tail that has to be bound first.
     fn body(&mut self, body: &syntax::Body, name: Name) -> Reading<(BodyId, Results)> {
         let outside = self.values.mark();
+        let (start, mut spans) = (self.builder.bindings.len(), Vec::new());
         self.builder.begin_body();
         for binding in &body.bindings {
             match binding {
-                syntax::Binding::Let(variables, term) => self.bind(variables, term)?,
+                syntax::Binding::Let(variables, term) => {
+                    self.bind(variables, term)?;
+                    spans.push((self.builder.bindings.len() - 1, term.span));
+                }
                 syntax::Binding::Functions(group) => self.functions(group)?,
                 syntax::Binding::Abstraction(abstraction) => self.abstraction(abstraction)?,
             }
@@ -59,7 +67,10 @@ impl Resolver<'_> {
             tail = Term::values(&variables);
         }
         self.values.restore(outside);
-        Ok((self.builder.end_body(tail), results))
+        spans.push((self.builder.bindings.len(), body.tail.span));
+        let id = self.builder.end_body(tail);
+        self.spans.extend(spans.into_iter().map(|(position, span)| ((id, position - start), span)));
+        Ok((id, results))
     }
 
     /// A body with `variables` in scope under `names`.
@@ -330,7 +341,11 @@ impl Resolver<'_> {
             Some(None) => {
                 fail(name.span, format!("`{spelling}` is recursive, so it needs `-> RESULTS`"))
             }
-            None => fail(name.span, format!("there is no `{spelling}` here")),
+            None => {
+                let primitives = Primitive::ALL.iter().map(|primitive| primitive.name().into());
+                let known = self.values.names().chain(self.types.constructor_names());
+                unknown(name, format!("there is no `{spelling}` here"), known.chain(primitives))
+            }
         }
     }
 

@@ -3,7 +3,7 @@
 use hashbrown::{HashMap, HashSet};
 
 use super::lexer::Identifier;
-use super::{NESTING_LIMIT, Reading, counted, fail, syntax};
+use super::{NESTING_LIMIT, Reading, counted, fail, syntax, unknown};
 use crate::{
     Constraint, Constructor, DatatypeId, Name, Span, Type, TypeId, TypeList, TypeVariable, TypeVec,
     Types,
@@ -52,6 +52,10 @@ impl<T: Copy> Scopes<T> {
         self.meanings.get(&name).copied()
     }
 
+    pub(super) fn names(&self) -> impl Iterator<Item = Name> {
+        self.meanings.keys().copied()
+    }
+
     pub(super) fn bind(&mut self, name: Name, meaning: T) {
         self.shadowed.push((name, self.meanings.insert(name, meaning)));
     }
@@ -97,6 +101,10 @@ pub(super) struct TypeResolver {
 }
 
 impl TypeResolver {
+    pub(super) fn constructor_names(&self) -> impl Iterator<Item = Name> {
+        self.constructors.keys().copied()
+    }
+
     /// Datatypes are in scope everywhere. An abbreviation can mention only earlier ones.
     pub(super) fn new(types: &mut Types, file: &syntax::File, text_length: usize) -> Reading<Self> {
         let mut resolver = Self {
@@ -203,7 +211,11 @@ impl TypeResolver {
         arguments: &[syntax::Type],
     ) -> Reading<TypeId> {
         let Some(meaning) = self.names.get(name.spelling) else {
-            return fail(name.span, format!("there is no type `{}` here", name.spelling));
+            return unknown(
+                name,
+                format!("there is no type `{}` here", name.spelling),
+                self.names.names(),
+            );
         };
         let arity = match meaning {
             Meaning::Parameter { .. } => 0,

@@ -5,7 +5,7 @@ use flint_ir::{Diagnostic, Name, Span};
 use super::Elaborator;
 use super::environment::{Namespace, Status, Structure, TypeEntry, ValueEntry};
 use super::library::Shelves;
-use super::naming::{native_spelling, nearest};
+use super::naming::native_spelling;
 use super::scope::{Binding, Event, Layer, Mark};
 use crate::syntax::ast::{Fixity, Identifier, Path};
 
@@ -223,7 +223,7 @@ impl Elaborator<'_> {
         {
             error = error
                 .with_help(format!("to take a field of the value `{name}`, write `#label {name}`"));
-        } else if let Some(near) = nearest(name, self.names_in_scope(namespace)) {
+        } else if let Some(near) = name.nearest(self.names_in_scope(namespace)) {
             error = error.with_help(format!("did you mean `{near}`?"));
         }
         self.report(error);
@@ -248,7 +248,7 @@ impl Elaborator<'_> {
         };
         let message = format!("the {owner} has no {} `{name}`", namespace.noun());
         let mut error = Diagnostic::error(span, message);
-        if let Some(near) = nearest(name, structure.table().names(namespace)) {
+        if let Some(near) = name.nearest(structure.table().names(namespace)) {
             error = error.with_help(format!("did you mean `{near}`?"));
         }
         self.report(error);

@@ -13,7 +13,6 @@ use super::environment::{
     Identity, Instance, Namespace, Signature, Status, Structure, TypeEntry, ValueEntry,
 };
 use super::lookup::Reference;
-use super::naming::nearest;
 use super::{Elaborator, count};
 use crate::syntax::ast::{Identifier, Opacity};
 use crate::types::{
@@ -355,7 +354,7 @@ impl Elaborator<'_> {
         if position.is_none() && !actual.table().is_incomplete {
             let component = Component { namespace, name, specified, defined: Span::NONE };
             let mut error = self.fault(component, "is specified, but not defined", location);
-            if let Some(near) = nearest(name, actual.table().names(namespace)) {
+            if let Some(near) = name.nearest(actual.table().names(namespace)) {
                 error = error.with_help(format!("the structure has `{near}`"));
             }
             self.report(error);

@@ -103,39 +103,3 @@ pub(super) fn native_spelling(namespace: Namespace, name: Name) -> Option<&'stat
         _ => return None,
     })
 }
-
-/// The candidate that `name` is most likely a misspelling of.
-pub(super) fn nearest(name: Name, candidates: Vec<Name>) -> Option<Name> {
-    let text = name.as_str();
-    let tolerance = (text.len() / 3).min(4);
-    let score = |candidate: Name| {
-        let other = candidate.as_str();
-        let distance = match other.eq_ignore_ascii_case(text) {
-            true => 0,
-            false if other.len().abs_diff(text.len()) > tolerance || text.len() > 100 => {
-                return None;
-            }
-            false => edit_distance(text.as_bytes(), other.as_bytes()),
-        };
-        (distance <= tolerance && candidate != name).then_some((distance, candidate))
-    };
-    candidates.into_iter().filter_map(score).min().map(|(_, candidate)| candidate)
-}
-
-/// The fewest insertions, deletions, replacements and swaps of neighbours between two texts.
-fn edit_distance(left: &[u8], right: &[u8]) -> usize {
-    let mut rows: Vec<Vec<usize>> = vec![(0..=right.len()).collect()];
-    for (i, &own) in left.iter().enumerate() {
-        let mut row = vec![i + 1];
-        for (j, &other) in right.iter().enumerate() {
-            let mut least =
-                (rows[i][j] + usize::from(own != other)).min(rows[i][j + 1] + 1).min(row[j] + 1);
-            if i > 0 && j > 0 && own == right[j - 1] && other == left[i - 1] {
-                least = least.min(rows[i - 1][j - 1] + 1);
-            }
-            row.push(least);
-        }
-        rows.push(row);
-    }
-    rows[left.len()][right.len()]
-}

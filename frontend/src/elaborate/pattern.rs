@@ -8,7 +8,6 @@ use super::Elaborator;
 use super::environment::{Namespace, Status, ValueEntry};
 use super::lookup::Reference;
 use super::mismatch::Demand;
-use super::naming::nearest;
 use super::scope::Binding;
 use crate::syntax::ast::{self, Identifier, Label};
 use crate::syntax::fixity::{self, Resolved};
@@ -292,7 +291,7 @@ impl Elaborator<'_> {
         let mut error = Diagnostic::error(span, format!("`{reference}` is not a constructor"));
         let mut candidates = self.names_in_scope(Namespace::Value);
         candidates.retain(|&name| qualifiers.is_empty() && self.find_constructor(name).is_some());
-        if let Some(near) = nearest(name, candidates) {
+        if let Some(near) = name.nearest(candidates) {
             error = error.with_help(format!("did you mean `{near}`?"));
         }
         self.report(error);

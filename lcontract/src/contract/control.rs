@@ -28,8 +28,9 @@ impl Contraction<'_> {
             arms.iter().map(|arm| self.outcome(rewriter.program, scrutinee, arm.pattern));
         let first =
             outcomes.by_ref().enumerate().find(|(_, outcome)| !matches!(outcome, Outcome::Fails));
+        let mut permitted = || self.report.permits("known switches", rewriter.span);
         let (body, rest) = match (first, default) {
-            (Some((position, Outcome::Matches(values))), _) => {
+            (Some((position, Outcome::Matches(values))), _) if permitted() => {
                 let arm = arms.remove(position);
                 for (&field, &value) in arm.fields.iter().zip(&values) {
                     self.substitute(rewriter, field, value);
@@ -39,10 +40,9 @@ impl Contraction<'_> {
                 }
                 (arm.body, default)
             }
-            (None, Some(default)) => (default, None),
+            (None, Some(default)) if permitted() => (default, None),
             _ => return self.open_switch(rewriter, scrutinee, arms, default),
         };
-        self.report.count("known switches");
         self.discard(rewriter, &Term::Switch { scrutinee, arms, default: rest });
         self.splice(rewriter, body)
     }
@@ -132,10 +132,12 @@ impl Contraction<'_> {
         };
         let branch =
             Term::Branch { test: test.clone(), then: body_for(1)?, otherwise: body_for(0)? };
+        if !self.report.permits("tests made branches", rewriter.span) {
+            return None;
+        }
         if let (2, Some(unreachable)) = (arms.len(), default) {
             self.discard_body(rewriter, unreachable);
         }
-        self.report.count("tests made branches");
         Some(self.exchange(&Term::value(scrutinee), branch))
     }
 
@@ -146,12 +148,13 @@ impl Contraction<'_> {
         then: BodyId,
         otherwise: BodyId,
     ) -> Term {
-        let Some(Atom::Constant(outcome)) = self.fold(rewriter.program, &test) else {
+        let known = self.fold(rewriter.program, &test).and_then(Atom::constant);
+        let Some(outcome) = known.filter(|_| self.report.permits("known branches", rewriter.span))
+        else {
             return rewriter.descend(self, Term::Branch { test, then, otherwise });
         };
         let (taken, dropped) =
             if outcome == Constant::TRUE { (then, otherwise) } else { (otherwise, then) };
-        self.report.count("known branches");
         self.discard(rewriter, &Term::Primitive(test));
         self.discard_body(rewriter, dropped);
         self.splice(rewriter, taken)
@@ -170,11 +173,11 @@ impl Contraction<'_> {
         let tail = &program[body].tail;
         if program[body].bindings.iter().any(|binding| may_raise(&binding.term))
             || (may_raise(tail) && !matches!(tail, Term::Raise { .. }))
+            || !self.report.permits("handlers removed", program[exception].span)
         {
             let handler = rewriter.enter(self, std::slice::from_mut(&mut exception), handler);
             return Term::Handle { body, exception, handler };
         }
-        self.report.count("handlers removed");
         let body = rewriter.take(body);
         for binding in body.bindings {
             rewriter.push(binding.variables, binding.term);

@@ -71,8 +71,9 @@ impl Contraction<'_> {
         if inner_uses > 0 {
             let variables = members.iter().map(|&(variable, _)| variable).collect();
             self.definitions.groups.insert(first, (variables, inner_uses));
-        } else if let Some(target) = forwards_to(rewriter, function) {
-            self.report.count("eta-reductions");
+        } else if let Some(target) = forwards_to(rewriter, function)
+            && self.report.permits("eta-reductions", rewriter.program[first].span)
+        {
             self.substitute(rewriter, first, target);
             return self.discard_body(rewriter, rewriter.program[function].body);
         }
@@ -111,17 +112,18 @@ impl Contraction<'_> {
                 Term::Call { arguments, span, .. },
             ) if rewriter.program[id].inlining != Inlining::Never
                 && (rewriter.program[applied].depth == rewriter.depth()
-                    || is_slight(rewriter.program, id)) =>
+                    || is_slight(rewriter.program, id))
+                && self.report.permits("functions inlined", *span) =>
             {
                 let name = rewriter.program[applied].name;
-                self.report.count("functions inlined");
                 self.report.remark(*span, || format!("`{name}` is inlined: this is its only use"));
                 let function = rewriter.program[id].clone();
                 self.pass_values(rewriter, &function.parameters, arguments);
                 (function.body, substitution)
             }
-            (Some(&(Definition::Abstraction(_, body), outer)), Term::Instantiate { types, .. }) => {
-                self.report.count("abstractions inlined");
+            (Some(&(Definition::Abstraction(_, body), outer)), Term::Instantiate { types, .. })
+                if self.report.permits("abstractions inlined", rewriter.span) =>
+            {
                 (body, rewriter.instantiation(outer, *types))
             }
             _ => return term,

@@ -19,7 +19,9 @@ impl Contraction<'_> {
                 None => return Term::Primitive(operation),
             },
         };
-        self.report.count("folded operations");
+        if !self.report.permits("folded operations", rewriter.span) {
+            return Term::Primitive(operation);
+        }
         self.exchange(&Term::Primitive(operation), simpler)
     }
 

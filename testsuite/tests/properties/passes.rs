@@ -1,10 +1,10 @@
 //! The lambda passes and the text form, against the checker and the interpreter.
 
-use flint_ir::testing::{Generator, assert_for_all, config, laws};
+use flint_ir::testing::{Generator, assert_for_all, config, laws, nested_abstractions};
 use flint_ir::{Pass, Program};
 use flintc::lcontract::Contract;
 use flintc::specialize::{Cloning, Derive};
-use flintc::{Level, Passes, Pipeline, Specialization};
+use flintc::{Compiler, Level, Passes, Pipeline, Specialization};
 use proptest::prelude::*;
 
 fn standard(level: Level, specialization: Specialization) -> Passes<Program> {
@@ -44,6 +44,17 @@ proptest! {
         passes.reorder(order).unwrap();
         is_sound(&sample.program, &passes)?;
     }
+
+    #[test]
+    fn passes_are_sound_with_any_fuel(fuel in 0..200u64, sample in Generator::default()) {
+        let mut compiler = Compiler::new();
+        compiler.fuel = Some(fuel);
+        let mut program = sample.program.clone();
+        compiler.optimise(&mut program)?;
+        if let Some(expected) = laws::behaviour(&sample.program) {
+            prop_assert_eq!(laws::behaviour(&program), Some(expected));
+        }
+    }
 }
 
 #[test]
@@ -72,6 +83,14 @@ fn only_abstractions_over_box_survive_cloning_by_shape() {
     assert_for_all(Generator::default().with_escapes(false), 150, |program| {
         laws::abstracts_only_over_box(&laws::is_sound(program, &[&Derive, &cloning])?)
     });
+}
+
+#[test]
+fn deeply_nested_abstractions_keep_their_meaning() {
+    let program = nested_abstractions(40);
+    assert_eq!(laws::behaviour(&program).unwrap().ending.to_string(), "returned 40");
+    is_sound(&program, &standard(Level::O2, Specialization::Shape)).unwrap();
+    laws::is_monomorphic(&laws::is_sound(&program, &[&Derive]).unwrap()).unwrap();
 }
 
 #[test]

@@ -1,0 +1,43 @@
+//! Narrows a wrong pass down to one rewrite, by a binary search on its fuel.
+
+use std::panic::{self, AssertUnwindSafe};
+
+use flint_ir::{Diagnostic, Pass, Report};
+
+/// Adds to `diagnostic` the first rewrite after which `pass` turns `input` into something that is
+/// not right. It adds nothing if the pass is wrong even with no fuel.
+pub(super) fn narrow<P: Clone>(
+    pass: &dyn Pass<P>,
+    input: &P,
+    fuel: Option<u64>,
+    is_right: impl Fn(&P) -> bool,
+    diagnostic: &mut Diagnostic,
+) {
+    let attempt = |fuel| {
+        let (mut program, mut report) = (input.clone(), Report::default().with_fuel(fuel));
+        let run = || pass.run(&mut program, &mut report).is_ok() && is_right(&program);
+        (panic::catch_unwind(AssertUnwindSafe(run)).unwrap_or(false), report)
+    };
+    let (false, mut wrong) = attempt(fuel) else { return };
+    let total = wrong.permitted();
+    if total == 0 || !attempt(Some(0)).0 {
+        return;
+    }
+    let mut right = 0;
+    while wrong.permitted() > right + 1 {
+        let middle = right.midpoint(wrong.permitted());
+        match attempt(Some(middle)) {
+            (true, _) => right = middle,
+            (false, report) => wrong = report,
+        }
+    }
+    let Some((event, span)) = wrong.last_permitted() else { return };
+    let number = wrong.permitted();
+    diagnostic.notes.push(format!(
+        "it is right with `--fuel {right}`, and goes wrong at rewrite {number} of {total}: {event}"
+    ));
+    if diagnostic.span == flint_ir::Span::NONE {
+        diagnostic.span = span;
+    }
+    diagnostic.labels.push((span, format!("rewrite {number} is here")));
+}
