@@ -154,7 +154,9 @@ impl CommandLine {
 
         let mut pipeline = match action {
             Action::Optimise { passes: Some(passes), files }
- | Action::Reduce(Reduce { passes: Some(passes), files, .. }) => chosen(every, passes, files)?,
+            | Action::Reduce(Reduce { passes: Some(passes), files, .. }) => {
+                chosen(every, passes, files)?
+            }
             _ => self.pipeline(settings.level(), settings)?,
         };
         let required = Pipeline::standard(Level::O0, settings.specialize.into());

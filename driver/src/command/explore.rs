@@ -157,7 +157,7 @@ impl Record {
                 } else {
                     program.listing().without_library()
                 };
-                ("cps", listing.to_string().lines().map(|line| (line.into(), Span::NONE)).collect())
+                ("cps", listing.lines())
             }
             Product::Machine(program, image) => {
                 let is_shown = |function: &flint_cps::Function| {

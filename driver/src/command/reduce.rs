@@ -41,9 +41,6 @@ const PATIENCE: u32 = 5;
 impl Reduce {
     /// Gives what is left to print.
     pub(super) fn run(&self, compiler: &mut Compiler<'_>) -> Result<String, Error> {
-        if self.files.iter().any(|path| path.extension().is_some_and(|found| found == "cps")) {
-            return Err(Error::message("`reduce` takes SML or the lambda IR, not CPS"));
-        }
         // Reading the program back drops its sources and dead nodes, which every candidate copies.
         let original = compiler.lower(Input::Files(&self.files))?;
         let original = flint_ir::parse(&original.to_string())?;
@@ -70,7 +67,9 @@ impl Reduce {
         let whole = Trial { pipeline: given.pipeline.clone(), fuel: given.fuel, converts };
         let _quiet = QuietPanics::new();
         let Some(bug) = whole.bug(&original) else {
-            return Err(Error::message("no pass goes wrong on this program; give a command with `--test`"));
+            return Err(Error::message(
+                "no pass goes wrong on this program; give a command with `--test`",
+            ));
         };
         let (trial, original) = whole.isolate(&bug).unwrap_or((whole, original));
         messages::print(&format!("{}\n", headline(&bug)));
@@ -136,7 +135,8 @@ struct Trial {
 impl Trial {
     fn bug(&self, program: &Program) -> Option<Box<Bug>> {
         let (pipeline, mut program) = (self.pipeline.clone(), program.clone());
-        let mut compiler = Compiler { pipeline, validate: true, fuel: self.fuel, ..Compiler::new() };
+        let mut compiler =
+            Compiler { pipeline, validate: true, fuel: self.fuel, ..Compiler::new() };
         let mut result = compiler.optimise(&mut program);
         if result.is_ok() && self.converts {
             result = compiler.convert(&program).and_then(|mut cps| compiler.close(&mut cps));

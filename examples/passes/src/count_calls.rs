@@ -37,15 +37,23 @@ impl Pass for CountCalls {
         builder.begin_body();
         // The copies of a functor's function have one span, and so share a counter.
         let (mut rows, mut counters) = (BTreeMap::new(), HashMap::new());
-        for (variable, function) in CallGraph::new(builder.program).functions() {
+        let graph = CallGraph::new(builder.program);
+        for (variable, function) in graph.functions() {
             let Some(label) = label(builder.program, variable) else { continue };
-            let span = builder.program[variable].span;
+            let (span, body) = (builder.program[variable].span, builder.program[function].body);
+            // The stages of a curried function have one span. Only the last does any work.
+            let first = builder.program[body].bindings.iter().flat_map(|it| &it.variables).next();
+            if first.is_some_and(|&inner| {
+                builder.program[inner].span == span && graph.definition(inner).is_some()
+            }) {
+                continue;
+            }
             let (counter, _) = *rows.entry((span.start, span.end)).or_insert_with(|| {
                 let zero = builder.program.constants.int(0);
                 let counter = apply(&mut builder, Primitive::RefNew, &[TypeId::INT], &[zero]);
                 (counter, builder.program.constants.string(label))
             });
-            counters.insert(builder.program[function].body, counter);
+            counters.insert(body, counter);
         }
         report.add("counters", rows.len() as u64);
         let print_counts = define_printer(&mut builder, rows.into_values());

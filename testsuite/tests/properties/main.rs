@@ -4,3 +4,4 @@
 mod generator;
 mod native;
 mod passes;
+mod text;

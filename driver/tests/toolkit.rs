@@ -1,0 +1,180 @@
+//! `reduce`, `explore`, `--fuel` and the dumps that are meant for tools.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::process::{Command, Output};
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+const FLINTC: &str = env!("CARGO_BIN_EXE_flintc");
+const SCHEMA: &str = include_str!("../../docs/toolkit.md");
+
+const TWICE: &str = "fun twice f x = f (f x)
+val n = twice (fn n => n * n) (length (CommandLine.arguments ()))
+val () = print (twice (fn s => s ^ \"</script><b id='bold'>\") (Int.toString n))
+";
+
+struct Scratch(TempDir);
+
+impl Scratch {
+    fn with(name: &str, text: &str) -> Self {
+        let directory = tempfile::tempdir().unwrap();
+        fs::write(directory.path().join(name), text).unwrap();
+        Self(directory)
+    }
+
+    fn attempt(&self, arguments: &[&str]) -> Output {
+        Command::new(FLINTC).args(arguments).current_dir(self.0.path()).output().unwrap()
+    }
+
+    #[track_caller]
+    fn run(&self, arguments: &[&str]) -> String {
+        let output = self.attempt(arguments);
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8(output.stdout).unwrap()
+    }
+
+    fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.0.path().join(name)).unwrap()
+    }
+}
+
+#[test]
+fn reduce_keeps_a_command_succeeding() {
+    let scratch =
+        Scratch::with("a.flint", "fn f(x: int) = div(7, sub(x, x))  let y = neg(2)  f(y)");
+    let test = format!("{FLINTC} interpret {{}} 2>&1 | grep -q 'exception: Div'");
+    assert_eq!(scratch.run(&["reduce", "a.flint", "--test", &test, "-o", "b.flint"]), "");
+    assert_eq!(scratch.read("b.flint"), "flint 1\n\nlet result = div[int](7, 0)\nreturn 0\n");
+}
+
+#[test]
+fn reduce_needs_something_to_keep() {
+    let scratch = Scratch::with("a.flint", "return 1");
+    for (arguments, complaint) in [
+        (&["reduce", "a.flint", "--test", "false"][..], "the test does not succeed"),
+        (&["reduce", "a.flint"], "no pass goes wrong"),
+    ] {
+        let output = scratch.attempt(arguments);
+        assert_eq!(output.status.code(), Some(1));
+        assert!(String::from_utf8_lossy(&output.stderr).contains(complaint), "{output:?}");
+    }
+}
+
+#[test]
+fn fuel_is_shared_by_the_passes() {
+    let scratch = Scratch::with("a.flint", "add(add(add(1, 2), 3), 4)");
+    for (fuel, left) in [("0", 3), ("2", 1), ("3", 0)] {
+        let text =
+            scratch.run(&["opt", "a.flint", "--passes", "lcontract,lcontract", "--fuel", fuel]);
+        assert_eq!(text.matches("add").count(), left, "{text}");
+    }
+}
+
+#[test]
+fn an_unrelated_edit_changes_no_line_of_a_dump() {
+    let dump = |source: &str| {
+        let arguments = ["a.sml", "-O0", "--dump-ir=lower,convert", "--dump-function", "area"];
+        Scratch::with("a.sml", source).run(&arguments)
+    };
+    let area = "fun area (x : int, y) = x * y + x * x  val _ = map area [(1, 2)]";
+    assert_eq!(
+        dump(&format!("val x = (1 + 2, 3 * 4)  fun other y = y + #1 x  {area}")),
+        dump(area)
+    );
+}
+
+#[test]
+fn json_gives_every_form_with_spans_and_documented_words() {
+    let scratch = Scratch::with("a.sml", TWICE);
+    let lines =
+        scratch.run(&["a.sml", "--dump-format=json", "--dump-ir=parse,lower,convert,close"]);
+    let dumps: Vec<Value> = lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let heads: Vec<_> = dumps.iter().map(|dump| json!([dump["version"], dump["form"]])).collect();
+    assert_eq!(json!(heads), json!([[1, "syntax"], [1, "lambda"], [1, "cps"], [1, "cps"]]));
+
+    let start = json!({ "line": 1, "column": 5, "offset": 4 });
+    let clause = &dumps[0]["program"]["files"][0]["children"][0]["children"][0]["children"][0];
+    assert_eq!((&clause["kind"], &clause["span"]["start"]), (&json!("clause"), &start));
+    let variables = dumps[1]["program"]["variables"].as_array().unwrap();
+    let twice = variables.iter().find(|variable| variable["name"] == "twice").unwrap();
+    assert_eq!((&twice["span"]["file"], &twice["span"]["start"]), (&json!("a.sml"), &start));
+    let ty = twice["type"].as_u64().unwrap() as usize;
+    assert_eq!(dumps[1]["program"]["types"][ty]["kind"], "forall");
+
+    let (mut pending, mut words): (Vec<_>, _) = (dumps.iter().collect(), BTreeSet::new());
+    while let Some(value) = pending.pop() {
+        pending.extend(value.as_array().into_iter().flatten());
+        for (key, value) in value.as_object().into_iter().flatten() {
+            words
+                .extend([key.as_str()].into_iter().chain(value.as_str().filter(|_| key == "kind")));
+            pending.push(value);
+        }
+    }
+    words.retain(|word| !SCHEMA.contains(&format!("`{word}`")));
+    assert_eq!(words, BTreeSet::new(), "the schema does not mention these");
+}
+
+#[test]
+fn the_explorer_records_each_step_against_the_source() {
+    let scratch = Scratch::with("a.sml", TWICE);
+    scratch.run(&["explore", "a.sml"]);
+    let page = scratch.read("a.html");
+    assert_eq!(page.matches("</script>").count(), 2, "only the page's own scripts end");
+    assert!(!page.contains("<b id='bold'") && !page.contains("http"));
+
+    let record =
+        page.split_once("application/json\">").unwrap().1.split_once("</script>").unwrap().0;
+    let record: Value = serde_json::from_str(record).unwrap();
+    assert_eq!(record["source"][3][1], TWICE.lines().nth(2).unwrap());
+    let step = |name: &str| {
+        record["steps"].as_array().unwrap().iter().find(|step| step["name"] == name).unwrap()
+    };
+    // The second line of the source is the third row, after the file's heading.
+    for name in ["lower", "convert"] {
+        let [lines, origins] = ["lines", "origins"].map(|key| step(name)[key].as_array().unwrap());
+        let text =
+            |line: &Value| record["texts"][line.as_u64().unwrap() as usize].as_str().unwrap();
+        let product = lines.iter().position(|line| text(line).contains("mul")).unwrap();
+        assert_eq!(origins[product], 3, "after {name}");
+    }
+    assert_ne!(step("clone")["changes"], json!([]));
+    assert!(step("clone")["remarks"][0][1].as_str().unwrap().contains("`twice`"));
+    assert_ne!(step("asm")["lines"], json!([]));
+}
+
+/// Clicks a line in each pane, and reads what the page then marks.
+#[test]
+#[ignore = "it needs chromium"]
+fn the_explorer_works_in_a_browser() {
+    const PROBE: &str = r##"<script>
+        const click = (pane, text) =>
+          [...document.querySelectorAll(`#${pane} .row`)].find(row => row.textContent.includes(text)).click();
+        const marked = pane => [...document.querySelectorAll(`#${pane} .marked`)].map(row => row.textContent).join();
+        click("source", "n * n");
+        const forward = marked("code").includes("mul_checked");
+        document.querySelector("#code").scrollTop = 0;
+        click("code", "tfn twice");
+        const back = marked("source").includes("fun twice");
+        document.dispatchEvent(new KeyboardEvent("keydown", { key: "ArrowDown" }));
+        const seen = [forward, back, document.querySelector("#name").textContent, document.querySelector("#bold")];
+        document.title = JSON.stringify(seen).replaceAll('"', "");
+    </script></body>"##;
+    let scratch = Scratch::with("a.sml", TWICE);
+    scratch.run(&["explore", "a.sml"]);
+    let page = scratch.0.path().join("probed.html");
+    fs::write(&page, scratch.read("a.html").replace("</body>", PROBE)).unwrap();
+    let mut chromium = Command::new("chromium");
+    chromium.args([
+        "--headless",
+        "--no-sandbox",
+        "--disable-background-networking",
+        "--window-size=1400,900",
+        "--dump-dom",
+    ]);
+    chromium.arg(format!("--user-data-dir={}", scratch.0.path().join("profile").display()));
+    let document = String::from_utf8(chromium.arg(page).output().unwrap().stdout).unwrap();
+    let title = document.split_once("<title>").unwrap().1.split_once("</title>").unwrap().0;
+    assert_eq!(title, "[true,true,lcontract,null]");
+}
