@@ -31,13 +31,14 @@ use crate::explain::Use;
 /// small functions.
 const FREE_COPIES: usize = 256;
 
-/// Beyond those, its exact copies may add up to this many terms, which is room for some thousands
-/// of copies of a function like `map`.
+/// The further exact copies of all abstractions together may add up to this many terms, and
+/// [`BUDGET_IN_PROGRAMS`] times the program. That is room for thousands of copies of `map`.
 const BUDGET_IN_TERMS: usize = 100_000;
+const BUDGET_IN_PROGRAMS: usize = 3;
 
 /// All copies together may add up to this many terms, and [`LIMIT_IN_PROGRAMS`] times the program.
 /// It keeps a refusal within seconds.
-const LIMIT_IN_TERMS: usize = 2_000_000;
+const LIMIT_IN_TERMS: usize = 1_000_000;
 const LIMIT_IN_PROGRAMS: usize = 10;
 
 /// How much [`Cloning`] copies.
@@ -74,11 +75,14 @@ impl Pass for Cloning {
     }
 
     fn run(&self, program: &mut Program, report: &mut Report) -> Result<(), Diagnostic> {
+        let size = program.size();
         let mut cloner = Cloner {
             mode: self.mode,
             originals: HashMap::new(),
             spending: HashMap::new(),
-            limit: LIMIT_IN_TERMS + LIMIT_IN_PROGRAMS * program.size(),
+            budget: BUDGET_IN_TERMS + BUDGET_IN_PROGRAMS * size,
+            spent: 0,
+            limit: LIMIT_IN_TERMS + LIMIT_IN_PROGRAMS * size,
             terms: 0,
             refusal: None,
             report,
@@ -94,6 +98,9 @@ struct Cloner<'report> {
     originals: HashMap<Variable, Original>,
     /// By the abstraction's body, which the copies of an enclosing abstraction have in common.
     spending: HashMap<BodyId, Spending>,
+    budget: usize,
+    /// How much of the budget has been promised to copies.
+    spent: usize,
     limit: usize,
     /// How many terms have been written.
     terms: usize,
@@ -118,12 +125,8 @@ struct Spending {
     copies: usize,
     /// Measured only once the free copies are spent.
     size: Option<usize>,
-}
-
-impl Spending {
-    fn is_over_budget(&self) -> bool {
-        self.size.is_some_and(|size| size * self.copies > BUDGET_IN_TERMS)
-    }
+    /// Whether an instance has been shared for lack of budget.
+    is_over_budget: bool,
 }
 
 impl Rewrite for Cloner<'_> {
@@ -187,7 +190,8 @@ impl Cloner<'_> {
     ) {
         let original = self.originals.get_mut(&of).expect("the caller has found it");
         let spending = self.spending.entry(original.body).or_default();
-        let mode = if spending.is_over_budget() { Specialization::Shape } else { self.mode };
+        spending.is_over_budget = spending.size.is_some() && self.spent > self.budget;
+        let mode = if spending.is_over_budget { Specialization::Shape } else { self.mode };
         let defined_at = rewriter.program[of].depth;
         let (shape, arguments) = Shape::of(rewriter, &original.parameters, types, defined_at, mode);
         if self.report.wants_remarks() {
@@ -199,6 +203,7 @@ impl Cloner<'_> {
         let position = *original.positions.entry(shape.clone()).or_insert(wanted);
         if position == wanted {
             spending.copies += 1;
+            self.spent += spending.size.unwrap_or(0);
             if spending.copies == FREE_COPIES {
                 spending.size = Some(rewriter.program.size_of(original.body));
             }
@@ -243,7 +248,8 @@ impl Cloner<'_> {
         if original.copies.is_empty() {
             return;
         }
-        let is_over_budget = self.spending[&original.body].is_over_budget();
+        let is_over_budget = self.spending[&original.body].is_over_budget;
+        let budget = self.budget;
         self.report.remark(program[variable].span, || {
             let (name, count) = (program[variable].name, original.copies.len());
             let copies = if count == 1 { "1 copy".to_owned() } else { format!("{count} copies") };
@@ -252,7 +258,7 @@ impl Cloner<'_> {
                 0 => String::new(),
                 shared if is_over_budget => format!(
                     ", {shared} shared by shape because the exact ones passed the budget of \
-                     {BUDGET_IN_TERMS} terms"
+                     {budget} terms"
                 ),
                 shared => format!(", {shared} shared by shape"),
             };
