@@ -40,8 +40,8 @@ mod trace;
 mod types;
 
 use flint_ir::{
-    Atom, BodyId, Builder, BuiltinException, Diagnostic, Literal, Name, Primitive, Program,
-    Sources, Span, Term, TypeId, Variable,
+    Atom, BodyId, Builder, BuiltinException, Diagnostic, Inlining, Literal, Name, Primitive,
+    Program, Sources, Span, Term, TypeId, Variable,
 };
 use la_arena::ArenaMap;
 
@@ -85,6 +85,7 @@ fn lower_live(
         names: Placeholders::new(),
         trace: None,
         is_tail: false,
+        inlining: Inlining::Automatic,
         errors: Vec::new(),
     };
     let main = lowerer.main(typed, live, options);
@@ -104,6 +105,8 @@ struct Lowerer<'a> {
     trace: Option<trace::Trace>,
     /// Whether the term being lowered gives the result of its function, with no handler between.
     is_tail: bool,
+    /// How the function being lowered has been marked so far.
+    inlining: Inlining,
     errors: Vec<Diagnostic>,
 }
 

@@ -142,6 +142,7 @@ impl Lowerer<'_> {
         let parameter = self.builder.variable(self.names.argument, parameter);
         earlier.push(Subject::Whole(parameter.into()));
         let clauses = &self.tree.matches[rules];
+        let outer = std::mem::take(&mut self.inlining);
         let body = self.body(|lowerer| {
             if earlier.len() == clauses.rules[0].patterns.len() {
                 let failure = Failure::Raise(BuiltinException::Match, clauses.span);
@@ -154,7 +155,9 @@ impl Lowerer<'_> {
             lowerer.builder.push([inner], Term::Functions([function].into_iter().collect()));
             Term::value(inner)
         });
-        self.builder.function([parameter], body)
+        let function = self.builder.function([parameter], body);
+        self.builder.program[function].inlining = std::mem::replace(&mut self.inlining, outer);
+        function
     }
 
     /// Evaluates an expression that is about to be matched.

@@ -1,12 +1,13 @@
 //! Overloaded operators, equality, `_prim` and `_import`.
 //!
 //! `_prim "name" : argument -> result` names a row of the IR's table of primitives, and the type
-//! gives its type arguments. Several operands are written as a tuple, and none as `unit`. Two more
-//! have no row: `identity` converts between types with one representation, and `not` negates a `bool`.
+//! gives its type arguments. Several operands are written as a tuple, and none as `unit`. Four more
+//! have no row. `identity` converts between types with one representation, and `not` negates a `bool`.
+//! `inline` and `noinline` do nothing but mark the function in which they are applied.
 
 use flint_ir::{
-    Atom, Atoms, Class, Diagnostic, Effects, Name, Operation, Primitive, Slot, Term, Type, TypeId,
-    TypeList, TypeVec, Types,
+    Atom, Atoms, Class, Diagnostic, Effects, Inlining, Name, Operation, Primitive, Slot, Term,
+    Type, TypeId, TypeList, TypeVec, Types,
 };
 
 use super::Lowerer;
@@ -31,13 +32,14 @@ pub(super) enum Builtin {
     },
     Not,
     Identity,
+    Mark(Inlining),
 }
 
 impl Builtin {
     pub(super) fn is_test(self) -> bool {
         match self {
             Self::Plain(primitive) => primitive.is_test(),
-            Self::Identity => false,
+            Self::Identity | Self::Mark(_) => false,
             Self::Swapped(_) | Self::StringOrder { .. } | Self::Equality { .. } | Self::Not => true,
         }
     }
@@ -52,6 +54,10 @@ impl Lowerer<'_> {
     ) -> Term {
         match builtin {
             Builtin::Identity => Term::value(self.evaluate(argument)),
+            Builtin::Mark(inlining) => {
+                self.inlining = inlining;
+                Term::value(self.evaluate(argument))
+            }
             Builtin::Plain(primitive) => {
                 let operands = self.operands(primitive, types, argument);
                 let term = Term::Primitive(Operation { primitive, types, operands });
@@ -95,7 +101,7 @@ impl Lowerer<'_> {
                 (self.equality(ty, &operands), is_negated)
             }
             Builtin::Not => return Test::IsFalse(self.evaluate(argument)),
-            Builtin::Identity => unreachable!("`identity` is not a test"),
+            Builtin::Identity | Builtin::Mark(_) => unreachable!("this builtin is not a test"),
         };
         Test::Primitive { operation, is_negated }
     }
@@ -153,6 +159,10 @@ impl Lowerer<'_> {
         let [argument, result] = [argument, result].map(|ty| self.ty(ty));
         let found = match (name.as_str(), Primitive::from_name(name.as_str())) {
             ("identity", _) => (argument == result).then_some((Builtin::Identity, TypeList::EMPTY)),
+            (mark @ ("inline" | "noinline"), _) => {
+                let inlining = if mark == "inline" { Inlining::Always } else { Inlining::Never };
+                (argument == result).then_some((Builtin::Mark(inlining), TypeList::EMPTY))
+            }
             ("not", _) if argument == TypeId::BOOL && result == TypeId::BOOL => {
                 Some((Builtin::Not, TypeList::EMPTY))
             }
