@@ -244,6 +244,7 @@ impl Checker<'_> {
             _ => matches!(held, Representation::Real(_)),
         };
         let suits = |(slot, held): (&Slot, Representation)| match slot {
+            Slot::A if primitive == Primitive::SystemSize => held == Representation::Traced,
             Slot::A => is_in_class(0, held) && *first_argument.get_or_insert(held) == held,
             Slot::B => is_in_class(1, held),
             Slot::Int | Slot::Bool => held == Representation::INT,

@@ -51,10 +51,15 @@ pub(super) unsafe extern "C" fn parse32(text: Sequence) -> u64 {
 
 fn parse<T: FromStr>(text: &[u8]) -> T {
     // The parser's fast path multiplies reals, and is right only when that rounds to nearest.
-    let mode = rounding_mode();
-    set_rounding_mode(0);
+    // Changing the mode costs more than parsing.
+    let mode = Some(rounding_mode()).filter(|&mode| mode != 0);
+    if mode.is_some() {
+        set_rounding_mode(0);
+    }
     let value = black_box(str::from_utf8(black_box(text)).ok().and_then(|text| text.parse().ok()));
-    set_rounding_mode(mode);
+    if let Some(mode) = mode {
+        set_rounding_mode(mode);
+    }
     value.expect("real.parse should be given a decimal")
 }
 
