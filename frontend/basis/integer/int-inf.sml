@@ -65,9 +65,12 @@ struct
   fun << (n, bits) = (_prim "intinf.shl" : int * int64 -> int) (n, count bits)
   fun ~>> (n, bits) = (_prim "intinf.sar" : int * int64 -> int) (n, count bits)
 
-  val format = _prim "intinf.to_string" : int * int64 -> string
-  fun fmt radix n = format (n, Scan.base radix)
-  fun toString n = format (n, 10)
+  fun fmt radix (n : int) =
+    if n >= ~0x4000000000000000 andalso n < 0x4000000000000000 then
+      Digits.signed (radix, (_prim "intinf.low_bits" : int -> int64) n)
+    else (_prim "intinf.to_string" : int * int64 -> string) (n, Scan.base radix)
+
+  fun toString n = fmt StringCvt.DEC n
 
   fun scan radix read source =
     let

@@ -16,7 +16,7 @@ struct
     fun place (paths, site : int64) =
       let
         val start = site div 0x10000000000
-        val path = RawVector.extract (paths, start, RawString.find (paths, start, #"\000") - start)
+        val path = RawString.extract (paths, start, RawString.find (paths, start, #"\000") - start)
       in
         RawString.concat
           [path, ":", decimal (site div 0x10000 mod 0x1000000), ":", decimal (site mod 0x10000)]

@@ -35,21 +35,11 @@ struct
       loop (left, right, initial)
     end
 
-  fun foldrWith atEnd f initial (left, right) =
-    let
-      fun loop (x :: xs, y :: ys) = f (x, y, loop (xs, ys))
-        | loop (xs, ys) = (atEnd (xs, ys) : unit; initial)
-    in
-      loop (left, right)
-    end
+  fun mapWith atEnd f lists = List.rev (foldlWith atEnd (fn (x, y, results) => f (x, y) :: results) [] lists)
 
-  fun mapWith atEnd f (left, right) =
-    let
-      fun loop (x :: xs, y :: ys) = f (x, y) :: loop (xs, ys)
-        | loop (xs, ys) = (atEnd (xs, ys) : unit; [])
-    in
-      loop (left, right)
-    end
+  fun foldrWith atEnd f initial lists =
+    List.foldl (fn ((x, y), result) => f (x, y, result)) initial
+      (foldlWith atEnd (fn (x, y, pairs) => (x, y) :: pairs) [] lists)
 
   fun foldl f initial lists = foldlWith lenient f initial lists
   fun foldlEq f initial lists = foldlWith strict f initial lists

@@ -42,7 +42,7 @@ struct
 
   fun fromAddr (Address address) =
     if RawString.length address <= 2 then ""
-    else RawVector.extract (address, 2, RawString.find (address, 2, #"\000") - 2)
+    else RawString.extract (address, 2, RawString.find (address, 2, #"\000") - 2)
 
   structure Strm =
   struct

@@ -20,7 +20,7 @@ struct
     , (Dec, "December") ]
 
   fun entry (table, number) = List.nth (table, Index.fromIndex number)
-  fun abbreviate name = RawVector.extract (name, 0, 3)
+  fun abbreviate name = RawString.extract (name, 0, 3)
 
   fun position (table, wanted) =
     let

@@ -87,7 +87,7 @@ struct
       fun convert (whole, fraction) =
         let
           (* The tenth decimal rounds the ninth. *)
-          val decimals = RawVector.extract (StringCvt.padRight #"0" 10 fraction, 0, 10)
+          val decimals = RawString.extract (StringCvt.padRight #"0" 10 fraction, 0, 10)
           val tenths = Option.valOf (IntInf.fromString (RawString.append (whole, decimals)))
           val time = (tenths + 5) div 10
         in

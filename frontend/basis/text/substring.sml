@@ -1,1 +1,4 @@
-structure Substring = Substrings (type char = char val compare = Char.compare)
+structure Substring = Substrings (
+  type char = char
+  val compare = Char.compare
+  structure Joins = RawString.Joins)

@@ -6,11 +6,19 @@ structure WideChar = Characters (
   val maxChar = (_prim "identity" : int32 -> widechar) 0x10FFFF
   val maxOrd = 0x10FFFF)
 
-structure WideSubstring = Substrings (type char = widechar val compare = WideChar.compare)
+local
+  structure Joins = Joins (type 'a elem = widechar val copy = RawArray.copyVector)
+in
+structure WideSubstring = Substrings (
+  type char = widechar
+  val compare = WideChar.compare
+  structure Joins = Joins)
 
 structure WideString = Strings (
   type char = widechar
   val maxChar = WideChar.maxChar
+  structure Joins = Joins
   structure Substring = WideSubstring
   fun difference strings : int64 =
     case Vector.collate WideChar.compare strings of LESS => ~1 | EQUAL => 0 | GREATER => 1)
+end

@@ -35,12 +35,14 @@ struct
 
     fun available (Instream {start, stop, ...}) = !stop - !start
 
+    fun hasBuffered (Instream {start, stop, ...}) = !start < !stop
+
     fun take (Instream {buffer, start, ...}, count) : string =
       RawArray.toVector (buffer, !start, count) before start := !start + count
 
     (* Whether there is something to take, after reading more if need be. *)
     fun fill (function, stream as Instream {name, descriptor, buffer, start, stop, state}) =
-      available stream > 0
+      hasBuffered stream
       orelse
         (case !state of
            Open =>
@@ -72,7 +74,7 @@ struct
                 end
               else (consumeEnd stream; pieces)
       in
-        RawVector.concatReversed (loop (count, []))
+        RawString.concatReversed (loop (count, []))
       end
 
     fun next (Instream {buffer, start, ...}) =
@@ -80,16 +82,24 @@ struct
 
     fun peek (Instream {buffer, start, ...}) = RawArray.get (buffer, !start)
 
+    (* The slow paths give a code, or -1 at the end. Every option is then built in the inlined part,
+       where it cancels against the user's `case`. *)
+    fun decode (code : int64) = if code < 0 then NONE else SOME (RawString.fromCode code)
+
     fun encode (SOME c) = RawString.code c
       | encode NONE = ~1
 
     fun input1Slowly stream =
-      dispatch (stream, fn {input1, ...} : redirection => encode (input1 ()), fn () =>
-        if fill ("input1", stream) then RawString.code (next stream) else (consumeEnd stream; ~1))
+      ( Inlining.never ()
+      ; dispatch (stream, fn {input1, ...} : redirection => encode (input1 ()), fn () =>
+          if fill ("input1", stream) then RawString.code (next stream) else (consumeEnd stream; ~1))
+      )
 
     fun lookaheadSlowly (function, stream) =
-      dispatch (stream, fn {lookahead, ...} : redirection => encode (lookahead ()), fn () =>
-        if fill (function, stream) then RawString.code (peek stream) else ~1)
+      ( Inlining.never ()
+      ; dispatch (stream, fn {lookahead, ...} : redirection => encode (lookahead ()), fn () =>
+          if fill (function, stream) then RawString.code (peek stream) else ~1)
+      )
 
     fun checkCount (n : int) = if n < 0 orelse n > RawArray.maximumLength then raise Size else toIndex n
   in
@@ -113,16 +123,15 @@ struct
       in make ("<string>", ~1, RawVector.toArray (text, 0, count), count, Detached)
       end
 
-    (* `input1` and `lookahead`, giving a code or -1 at the end. The option is then built in one
-       place, where it cancels against the user's `case`. *)
-    fun nextCode stream =
-      if available stream > 0 then RawString.code (next stream) else input1Slowly stream
+    fun input1 stream =
+      (Inlining.always (); if hasBuffered stream then SOME (next stream) else decode (input1Slowly stream))
 
-    fun peekCode stream =
-      if available stream > 0 then RawString.code (peek stream)
-      else lookaheadSlowly ("lookahead", stream)
+    fun lookahead stream =
+      ( Inlining.always ()
+      ; if hasBuffered stream then SOME (peek stream) else decode (lookaheadSlowly ("lookahead", stream))
+      )
 
-    fun endOfStream stream = available stream = 0 andalso lookaheadSlowly ("endOfStream", stream) < 0
+    fun endOfStream stream = not (hasBuffered stream) andalso lookaheadSlowly ("endOfStream", stream) < 0
 
     fun input stream =
       dispatch (stream, fn {input, ...} : redirection => input (), fn () =>
@@ -143,7 +152,7 @@ struct
           if i = last then refill (take (stream, available stream) :: pieces)
           else if RawArray.get (buffer, i) = #"\n" then
             let val piece = take (stream, i + 1 - !start)
-            in SOME (case pieces of [] => piece | _ => RawVector.concatReversed (piece :: pieces))
+            in SOME (case pieces of [] => piece | _ => RawString.concatReversed (piece :: pieces))
             end
           else scan (i + 1, last, pieces)
         and refill pieces =
@@ -151,7 +160,7 @@ struct
           else
             case pieces of
               [] => (consumeEnd stream; NONE)
-            | _ => SOME (RawVector.concatReversed ("\n" :: pieces))
+            | _ => SOME (RawString.concatReversed ("\n" :: pieces))
       in
         dispatch (stream, fn {inputLine, ...} : redirection => inputLine (), fn () => refill [])
       end

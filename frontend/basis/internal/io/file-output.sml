@@ -38,7 +38,7 @@ struct
     fun append (buffer, text) =
       let val count = pending buffer
       in
-        RawArray.copyVector (buffer, 8 + count, text, 0, RawString.length text);
+        RawString.copy (buffer, 8 + count, text, 0, RawString.length text);
         setPending (buffer, count + RawString.length text)
       end
 
@@ -82,7 +82,8 @@ struct
             outputSlowly (function, stream, text)
           end
 
-    fun output1Slowly (stream, c) = outputSlowly ("output1", stream, RawString.repeat (c, 1))
+    fun output1Slowly (stream, c) =
+      (Inlining.never (); outputSlowly ("output1", stream, RawVector.tabulate (1, fn _ => c)))
 
     fun inactive (name, state) =
       Outstream
@@ -125,6 +126,7 @@ struct
     fun output1 (stream as Outstream {buffer, limit, ...}, c) =
       let val count = pending buffer
       in
+        Inlining.always ();
         if count < !limit then (RawArray.set (buffer, 8 + count, c); setPending (buffer, count + 1))
         else output1Slowly (stream, c)
       end

@@ -20,7 +20,6 @@ struct
 
   val toVector = Descriptors.toVector
   val toString = _prim "identity" : vector -> string
-  val toElem = _prim "identity" : char -> elem
   val toChar = _prim "identity" : elem -> char
 
   val openIn = FileInput.openIn
@@ -31,9 +30,9 @@ struct
   fun inputN (stream, n) = toVector (FileInput.inputN (stream, n))
   fun inputAll stream = toVector (FileInput.inputAll stream)
 
-  fun decode code = if code < (0 : int64) then NONE else SOME (toElem (RawString.fromCode code))
-  fun input1 stream = decode (FileInput.nextCode stream)
-  fun lookahead stream = decode (FileInput.peekCode stream)
+  val toElement = _prim "identity" : char option -> elem option
+  fun input1 stream = (Inlining.always (); toElement (FileInput.input1 stream))
+  fun lookahead stream = (Inlining.always (); toElement (FileInput.lookahead stream))
 
   val openOut = FileOutput.openOut
   val openAppend = FileOutput.openAppend
@@ -82,7 +81,10 @@ struct
       FileInput.Redirected {stream = InputCell cell, ...} => Cells.setInstream (cell, functional)
     | _ => FileInput.redirect (stream, inputRedirection functional)
 
-  fun setOutstream (stream, functional) = FileOutput.redirect (stream, outputRedirection functional)
+  fun setOutstream (stream as FileOutput.Outstream {state, ...}, functional) =
+    case !state of
+      FileOutput.Redirected {stream = OutputCell cell, ...} => Cells.setOutstream (cell, functional)
+    | _ => FileOutput.redirect (stream, outputRedirection functional)
 
   (* The functional stream that goes on from where a plain one is. *)
   fun continueInput (stream as FileInput.Instream {name, descriptor, state, ...}) =

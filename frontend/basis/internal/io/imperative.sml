@@ -14,8 +14,10 @@ struct
   fun getInstream (Instream cell) = !cell
   fun setInstream (Instream cell, stream) = cell := stream
   fun mkOutstream stream = Outstream (ref stream)
-  fun getOutstream (Outstream cell) = !cell
-  fun setOutstream (Outstream cell, stream) = cell := stream
+  fun current (Outstream cell) = !cell
+  fun flushOut stream = StreamIO.flushOut (current stream)
+  fun getOutstream stream = (flushOut stream; current stream)
+  fun setOutstream (stream as Outstream cell, next) = (flushOut stream; cell := next)
 
   fun advance read (Instream cell) = let val (result, rest) = read (!cell) in cell := rest; result end
 
@@ -31,13 +33,17 @@ struct
 
   fun lookahead stream = Option.map #1 (StreamIO.input1 (getInstream stream))
   fun canInput (stream, n) = StreamIO.canInput (getInstream stream, n)
-  fun closeIn stream = StreamIO.closeIn (getInstream stream)
   fun endOfStream stream = StreamIO.endOfStream (getInstream stream)
 
-  fun output (stream, vector) = StreamIO.output (getOutstream stream, vector)
-  fun output1 (stream, x) = StreamIO.output1 (getOutstream stream, x)
-  fun flushOut stream = StreamIO.flushOut (getOutstream stream)
-  fun closeOut stream = StreamIO.closeOut (getOutstream stream)
-  fun getPosOut stream = StreamIO.getPosOut (getOutstream stream)
+  (* A closed functional stream still gives what it had read, and a closed imperative one must not. *)
+  fun closeIn stream =
+    let fun discard () = (ignore (inputAll stream); if endOfStream stream then () else discard ())
+    in StreamIO.closeIn (getInstream stream); discard ()
+    end
+
+  fun output (stream, vector) = StreamIO.output (current stream, vector)
+  fun output1 (stream, x) = StreamIO.output1 (current stream, x)
+  fun closeOut stream = StreamIO.closeOut (current stream)
+  fun getPosOut stream = StreamIO.getPosOut (current stream)
   fun setPosOut (stream, position) = setOutstream (stream, StreamIO.setPosOut position)
 end

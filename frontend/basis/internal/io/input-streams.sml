@@ -85,15 +85,17 @@ struct
 
       local
         fun nextChunk (function, chunk) =
-          case follow (function, chunk) of Data next => SOME next | _ => NONE
+          (Inlining.never (); case follow (function, chunk) of Data next => SOME next | _ => NONE)
       in
         fun input1 (Instream (chunk as Chunk {data, ...}, offset)) =
-          if offset < Vector.length data then
-            SOME (Vector.sub (data, offset), Instream (chunk, offset + 1))
-          else
-            case nextChunk ("input1", chunk) of
-              SOME (next as Chunk {data, ...}) => SOME (Vector.sub (data, 0), Instream (next, 1))
-            | NONE => NONE
+          ( Inlining.always ()
+          ; if offset < Vector.length data then
+              SOME (Vector.sub (data, offset), Instream (chunk, offset + 1))
+            else
+              case nextChunk ("input1", chunk) of
+                SOME (next as Chunk {data, ...}) => SOME (Vector.sub (data, 0), Instream (next, 1))
+              | NONE => NONE
+          )
 
         fun endOfStream (Instream (chunk as Chunk {data, ...}, offset)) =
           offset = Vector.length data andalso not (Option.isSome (nextChunk ("endOfStream", chunk)))

@@ -18,7 +18,7 @@ struct
     fun fromVector slice =
       case Bytes.vectorRange slice of
         (bytes, 0, count) => (bytes, count)
-      | range as (_, _, count) => (RawVector.extract range, count)
+      | range as (_, _, count) => (RawString.extract range, count)
 
     fun fromArray slice = let val range = Bytes.arrayRange slice in (RawArray.toVector range, #3 range) end
 

@@ -15,7 +15,7 @@ struct
       val start = forward 0
     in
       if start = stop then Finite ("", 0)
-      else Finite (RawVector.extract (digits, start, stop - start), exponent - start)
+      else Finite (RawString.extract (digits, start, stop - start), exponent - start)
     end
 
   (* Orders finite magnitudes that are not zero. *)
@@ -69,15 +69,19 @@ struct
       val marker = RawString.find (text, 0, #"e")
       fun read i = if i < RawString.length text then SOME (RawVector.get (text, i), i + 1) else NONE
     in
-      (RawVector.extract (text, 0, marker), #1 (scanExponent read marker))
+      (RawString.extract (text, 0, marker), #1 (scanExponent read marker))
     end
 
   fun fromScientific text =
     let
-      val (mantissa, exponent) = splitScientific text
-      val digits = RawString.concat (RawString.terminatedFields (mantissa, #"."))
+      val marker = RawString.find (text, 0, #"e")
+      fun read i = if i < RawString.length text then SOME (RawVector.get (text, i), i + 1) else NONE
+      (* The first digit is at 0, and the others follow the point. *)
+      fun count last = if last > 1 andalso RawVector.get (text, last) = #"0" then count (last - 1) else last
+      val digits =
+        RawVector.tabulate (Index.larger (1, count (marker - 1)), fn i => RawVector.get (text, if i = 0 then 0 else i + 1))
     in
-      case finite (digits, exponent + 1) of Finite parts => parts | _ => ("", 0)
+      if RawVector.get (text, 0) = #"0" then ("", 0) else (digits, #1 (scanExponent read marker) + 1)
     end
 
   (* The form that `real.parse` reads. *)
@@ -100,12 +104,13 @@ struct
           fun pointAfter n =
             if n >= count then [digits, zeros (n - count)]
             else if n <= 0 then ["0.", zeros (~n), digits]
-            else [RawVector.extract (digits, 0, n), ".", RawVector.extract (digits, n, count - n)]
-          val fixed = pointAfter exponent
-          val scientific = List.@ (pointAfter 1, ["E", Digits.signedDecimal (exponent - 1)])
+            else [RawString.extract (digits, 0, n), ".", RawString.extract (digits, n, count - n)]
+          fun lengthWithPointAfter n = if n >= count then n else if n <= 0 then 2 - n + count else count + 1
+          val power = Digits.signedDecimal (exponent - 1)
         in
           RawString.concat
-            (if RawVector.totalLength fixed <= RawVector.totalLength scientific then fixed
-             else scientific)
+            (if lengthWithPointAfter exponent <= lengthWithPointAfter 1 + 1 + RawString.length power then
+               pointAfter exponent
+             else pointAfter 1 @ ["E", power])
         end
 end

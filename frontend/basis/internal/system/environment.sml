@@ -9,8 +9,8 @@ struct
         | search (entry :: rest) =
             let val (equals, size) = (RawString.find (entry, 0, #"="), RawString.length entry)
             in
-              if equals < size andalso RawVector.extract (entry, 0, equals) = name then
-                SOME (RawVector.extract (entry, equals + 1, size - equals - 1))
+              if equals < size andalso RawString.extract (entry, 0, equals) = name then
+                SOME (RawString.extract (entry, equals + 1, size - equals - 1))
               else search rest
             end
     in

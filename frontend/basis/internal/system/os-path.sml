@@ -33,9 +33,11 @@ struct
 
   fun concat (left, right) =
     if isAbsolute right then raise Path
-    else if left = "" orelse String.isSuffix "/" left then left ^ right
-    else if right = "" then left
-    else String.concat [left, "/", right]
+    else if left = "" orelse left = "/" then left ^ right
+    else
+      let val left = if String.isSuffix "/" left then String.substring (left, 0, String.size left - 1) else left
+      in if right = "" then left else String.concat [left, "/", right]
+      end
 
   (* What comes up to and including the last separator, and what comes after it. *)
   fun splitLast path = Substring.splitr (not o isSeparator) (Substring.full path)

@@ -72,6 +72,8 @@ struct
   in
     fun isPlainInSml n = Ascii.isPrint n andalso n <> code #"\\" andalso n <> code #"\""
 
+    fun isPlainInC n = isPlainInSml n andalso n <> code #"?" andalso n <> code #"'"
+
     fun toSml n =
       if isPlainInSml n then text [n]
       else if Ascii.isPrint n then quoted n
@@ -81,8 +83,8 @@ struct
       else universal n
 
     fun toC n =
-      if isOneOf "\\\"?'" n then quoted n
-      else if Ascii.isPrint n then text [n]
+      if isPlainInC n then text [n]
+      else if Ascii.isPrint n then quoted n
       else if hasLetter n then lettered n
       else if n < 256 then padded ("\\", StringCvt.OCT, 3, n)
       else universal n

@@ -2,9 +2,37 @@
 
 structure RawString =
 struct
-  val append : string * string -> string = RawVector.append
-  val concat : string list -> string = RawVector.concat
-  val length : string -> int64 = RawVector.length
+  val length = _prim "vector.length" : string -> int64
+
+  (* Most strings are short, and a call of the runtime's copy costs more than moving them. A piece is
+     moved as its first and its last word of some size, which may overlap. *)
+  fun copy (target : char array, at, source : string, from, count) =
+    let
+      open Index
+      fun move64 offset =
+        (_prim "bytes.store" : char array * int64 * int64 -> unit)
+          (target, at + offset, (_prim "string.load" : string * int64 -> int64) (source, from + offset))
+      fun move32 offset =
+        (_prim "bytes.store" : char array * int64 * int32 -> unit)
+          (target, at + offset, (_prim "string.load" : string * int64 -> int32) (source, from + offset))
+      fun move8 offset = RawArray.set (target, at + offset, RawVector.get (source, from + offset))
+    in
+      Inlining.never ();
+      if count < 4 then
+        if count = 0 then ()
+        else (move8 0; move8 ((_prim "shr" : int64 * int64 -> int64) (count, 1)); move8 (count - 1))
+      else if count < 8 then (move32 0; move32 (count - 4))
+      else if count <= 16 then (move64 0; move64 (count - 8))
+      else if count <= 32 then (move64 0; move64 8; move64 (count - 16); move64 (count - 8))
+      else RawArray.copyVector (target, at, source, from, count)
+    end
+
+  structure Joins = Joins (type 'a elem = char val copy = copy)
+
+  val extract : string * int64 * int64 -> string = Joins.extract
+  val append : string * string -> string = Joins.append
+  val concat : string list -> string = Joins.concat
+  val concatReversed : string list -> string = Joins.concatReversed
 
   val code = _prim "zext" : char -> int64
   val fromCode = _prim "zext" : int64 -> char
@@ -26,7 +54,7 @@ struct
           if start >= length s then []
           else
             let val stop = find (s, start, terminator)
-            in RawVector.extract (s, start, stop - start) :: from (stop + 1)
+            in extract (s, start, stop - start) :: from (stop + 1)
             end
       in
         from 0

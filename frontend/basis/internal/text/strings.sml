@@ -1,6 +1,7 @@
 functor Strings (
   eqtype char
   val maxChar : char
+  structure Joins : JOINS where type 'a elem = char
   structure Substring : SUBSTRING where type char = char where type string = char vector
   (* Negative, zero or positive, as the first string sorts before, with or after the second. *)
   val difference : char vector * char vector -> int64) : STRING =
@@ -13,23 +14,21 @@ struct
   val maxSize = Vector.maxLen
   val size = Vector.length
   val sub = Vector.sub
-  val op ^ = RawVector.append
-  val concat = RawVector.concat
+  val op ^ = Joins.append
+  val concat = Joins.concat
   val implode = RawVector.fromList
   val map = Vector.map
   val collate = Vector.collate
 
   fun extract (s, i, n) =
-    RawVector.extract (s, toIndex i, sliceSize (RawVector.length s, toIndex i, n))
+    Joins.extract (s, toIndex i, sliceSize (RawVector.length s, toIndex i, n))
 
   fun substring (s, i, n) =
     ( checkRange (RawVector.length s, toIndex i, toIndex n)
-    ; RawVector.extract (s, toIndex i, toIndex n)
+    ; Joins.extract (s, toIndex i, toIndex n)
     )
 
-  fun concatWith _ [] = concat []
-    | concatWith separator (first :: rest) =
-        RawVector.concatReversed (List.foldl (fn (s, pieces) => s :: separator :: pieces) [first] rest)
+  fun concatWith separator strings = Joins.concatWith (separator, strings)
 
   fun str c = let val s = RawArray.allocate 1 in RawArray.set (s, 0, c); RawArray.freeze s end
   fun explode s = Vector.foldr op :: [] s
@@ -43,14 +42,26 @@ struct
   val code = _prim "zext" : char -> int64
   val fromCode = _prim "zext" : int64 -> char
 
-  fun escaped escape s =
-    RawVector.concatReversed (Vector.foldl (fn (c, pieces) => escape (code c) :: pieces) [] s)
+  fun narrow s = Vector.map (RawString.fromCode o code) s
 
-  fun toString s =
-    if Vector.all (Escape.isPlainInSml o code) s then Vector.map (RawString.fromCode o code) s
-    else escaped Escape.toSml s
+  (* Each run of plain characters is one piece. *)
+  fun escaped (isPlain, escape) s =
+    let
+      fun withRun (start, stop, pieces) = narrow (Joins.extract (s, start, stop - start)) :: pieces
+      fun loop (start, i, pieces) =
+        if i = RawVector.length s then RawString.concatReversed (withRun (start, i, pieces))
+        else
+          let val c = code (RawVector.get (s, i))
+          in
+            if isPlain c then loop (start, i + 1, pieces)
+            else loop (i + 1, i + 1, escape c :: withRun (start, i, pieces))
+          end
+    in
+      loop (0, 0, [])
+    end
 
-  fun toCString s = escaped Escape.toC s
+  fun toString s = escaped (Escape.isPlainInSml, Escape.toSml) s
+  fun toCString s = escaped (Escape.isPlainInC, Escape.toC) s
 
   (* Reads as many characters as it can. *)
   fun characters scanOne source =

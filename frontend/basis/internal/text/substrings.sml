@@ -1,4 +1,7 @@
-functor Substrings (eqtype char val compare : char * char -> order) : SUBSTRING =
+functor Substrings (
+  eqtype char
+  val compare : char * char -> order
+  structure Joins : JOINS where type 'a elem = char) : SUBSTRING =
 struct
   open Index RawVectorSlice
 
@@ -9,9 +12,9 @@ struct
   val size = length
   val extract = slice
   val slice = subslice
-  val string = vector
   val getc = getItem
 
+  fun string s = Joins.extract (sequence s, start s, count s)
   fun substring (s, i, n) = extract (s, i, SOME n)
 
   (* These three take indices into the underlying string. *)
@@ -97,7 +100,7 @@ struct
     if start left <= stop right andalso sequence left = sequence right then upTo (left, stop right)
     else raise Span
 
-  fun translate f s = RawVector.concatReversed (foldl (fn (c, pieces) => f c :: pieces) [] s)
+  fun translate f s = Joins.concatReversed (foldl (fn (c, pieces) => f c :: pieces) [] s)
 
   fun pieces keepEmpty isDelimiter s =
     let
