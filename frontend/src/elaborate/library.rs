@@ -40,7 +40,8 @@ impl Shelves {
     const SML_NJ: Self = Self(8);
     const UNSAFE: Self = Self(16);
     const INTERNAL: Self = Self(32);
-    const ALL: Self = Self(63);
+    const C_TYPES: Self = Self(64);
+    const ALL: Self = Self(127);
 
     fn includes(self, other: Self) -> bool {
         self.0 & other.0 != 0
@@ -62,6 +63,7 @@ impl Shelves {
             "mlton" => Self::MLTON,
             "sml-nj" => Self::SML_NJ,
             "unsafe" => Self::UNSAFE,
+            "c-types" => Self::C_TYPES,
             _ => Self::STANDARD,
         })
     }
@@ -75,7 +77,8 @@ impl From<ast::Library> for Shelves {
             ast::Library::Mlton => Self::MLTON,
             ast::Library::SmlNj => Self::SML_NJ,
             ast::Library::Unsafe => Self::UNSAFE,
-            ast::Library::Default => Self(Self::ALL.0 & !Self::INTERNAL.0),
+            ast::Library::Default => Self(Self::ALL.0 & !Self::INTERNAL.0 & !Self::C_TYPES.0),
+            ast::Library::CTypes => Self::C_TYPES,
         }
     }
 }
@@ -170,6 +173,7 @@ impl Library {
             (ast::Library::Mlton, "mlton.mlb"),
             (ast::Library::SmlNj, "sml-nj.mlb"),
             (ast::Library::Unsafe, "unsafe.mlb"),
+            (ast::Library::CTypes, "c-types.mlb"),
         ];
         files
             .into_iter()

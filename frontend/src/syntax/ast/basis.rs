@@ -67,6 +67,8 @@ pub(crate) enum Library {
     Unsafe,
     /// `default.mlb`: all of the above.
     Default,
+    /// `c-types.mlb`
+    CTypes,
 }
 
 /// An annotation that the elaborator acts on.

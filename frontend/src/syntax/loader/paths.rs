@@ -112,13 +112,15 @@ impl PathMap {
 }
 
 fn built_in(name: &Path, span: Span) -> Parsed<Library> {
-    const LIBRARIES: [(&str, Library); 6] = [
+    const LIBRARIES: [(&str, Library); 8] = [
         ("basis.mlb", Library::Basis),
+        ("basis-2002.mlb", Library::Basis),
         ("pervasive.mlb", Library::Pervasive),
         ("mlton.mlb", Library::Mlton),
         ("sml-nj.mlb", Library::SmlNj),
         ("unsafe.mlb", Library::Unsafe),
         ("default.mlb", Library::Default),
+        ("c-types.mlb", Library::CTypes),
     ];
     let found = LIBRARIES.iter().find(|(file, _)| name == Path::new(file));
     found.map(|&(_, library)| library).ok_or_else(|| {
