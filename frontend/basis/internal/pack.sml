@@ -44,12 +44,16 @@ struct
   in
     fun fromVector (vector, i) =
       let val bytes = Bytes.toString vector
-      in ordered ((_prim "string.load" : string * int64 -> t) (bytes, offset (RawVector.length bytes, i)))
+      in
+        ordered
+          ((_prim "string.load" : string * int64 -> t) (bytes, offset (RawVector.length bytes, i)))
       end
 
     fun fromArray (array, i) =
       let val bytes = Bytes.toChars array
-      in ordered ((_prim "bytes.load" : char array * int64 -> t) (bytes, offset (RawArray.length bytes, i)))
+      in
+        ordered
+          ((_prim "bytes.load" : char array * int64 -> t) (bytes, offset (RawArray.length bytes, i)))
       end
 
     fun toArray (array, i, x) =
@@ -78,7 +82,8 @@ end
 
 functor PackReal (type real include PACKED_WIDTH) : PACK_REAL =
 struct
-  structure Packed = Packed (type t = t val bytesPerElem = bytesPerElem val isBigEndian = isBigEndian)
+  structure Packed = Packed (
+    type t = t val bytesPerElem = bytesPerElem val isBigEndian = isBigEndian)
   open Packed
 
   type real = real

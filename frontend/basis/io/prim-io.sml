@@ -53,7 +53,8 @@ struct
   fun vectorReader (name, vector) =
     let
       val (position, closed) = (ref 0, ref false)
-      fun remaining function = (requireOpen (closed, name, function); Vector.length vector - !position)
+      fun remaining function =
+        (requireOpen (closed, name, function); Vector.length vector - !position)
       fun read function n =
         let
           val left = remaining function
@@ -102,8 +103,11 @@ struct
     | otherwise (NONE, derive, source) = Option.map derive source
 
   fun blocking (NONE, SOME block, SOME attempt) =
-        let fun repeat x = (block () : unit; case attempt x of SOME result => result | NONE => repeat x)
-        in SOME repeat
+        let
+          fun repeat x =
+            (block () : unit; case attempt x of SOME result => result | NONE => repeat x)
+        in
+          SOME repeat
         end
     | blocking (operation, _, _) = operation
 
@@ -116,7 +120,8 @@ struct
       fun scratch n = ArraySlice.full (Array.array (n, someElem))
       fun prefix slice count = ArraySlice.vector (ArraySlice.subslice (slice, 0, SOME count))
       fun viaArray read n = let val slice = scratch n in prefix slice (read slice) end
-      fun viaArrayNB read n = let val slice = scratch n in Option.map (prefix slice) (read slice) end
+      fun viaArrayNB read n =
+        let val slice = scratch n in Option.map (prefix slice) (read slice) end
       fun viaVector read slice = deliver (read (ArraySlice.length slice), slice)
       fun viaVectorNB read slice =
         Option.map (fn vector => deliver (vector, slice)) (read (ArraySlice.length slice))

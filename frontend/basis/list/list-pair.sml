@@ -35,7 +35,8 @@ struct
       loop (left, right, initial)
     end
 
-  fun mapWith atEnd f lists = List.rev (foldlWith atEnd (fn (x, y, results) => f (x, y) :: results) [] lists)
+  fun mapWith atEnd f lists =
+    List.rev (foldlWith atEnd (fn (x, y, results) => f (x, y) :: results) [] lists)
 
   fun foldrWith atEnd f initial lists =
     List.foldl (fn ((x, y), result) => f (x, y, result)) initial

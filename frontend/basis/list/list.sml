@@ -163,7 +163,8 @@ struct
   fun tabulate (n, f) =
     let
       val count = toIndex n
-      fun from (i, results) = if i < count then from (i + 1, f (fromIndex i) :: results) else rev results
+      fun from (i, results) =
+        if i < count then from (i + 1, f (fromIndex i) :: results) else rev results
     in
       if count < 0 then raise Size else from (0, [])
     end

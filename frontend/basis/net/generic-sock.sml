@@ -2,7 +2,8 @@ signature GENERIC_SOCK =
 sig
   val socket : Socket.AF.addr_family * Socket.SOCK.sock_type -> ('af, 'kind) Socket.sock
   val socketPair :
-    Socket.AF.addr_family * Socket.SOCK.sock_type -> ('af, 'kind) Socket.sock * ('af, 'kind) Socket.sock
+    Socket.AF.addr_family * Socket.SOCK.sock_type
+    -> ('af, 'kind) Socket.sock * ('af, 'kind) Socket.sock
   val socket' : Socket.AF.addr_family * Socket.SOCK.sock_type * int -> ('af, 'kind) Socket.sock
   val socketPair' :
     Socket.AF.addr_family * Socket.SOCK.sock_type * int

@@ -23,7 +23,8 @@ structure NetHostDB : NET_HOST_DB =
 struct
   open Libc Sockets
 
-  datatype entry = Host of {name : string, aliases : string list, family : addr_family, addresses : in_addr list}
+  datatype entry =
+    Host of {name : string, aliases : string list, family : addr_family, addresses : in_addr list}
 
   fun name (Host host) = #name host
   fun aliases (Host host) = #aliases host
@@ -34,7 +35,9 @@ struct
   (* From a `struct hostent`. *)
   fun at 0 = NONE
     | at entry =
-        let fun address pointer = InternetAddress (swap32 ((_prim "pointer.load" : address -> word32) pointer))
+        let
+          fun address pointer =
+            InternetAddress (swap32 ((_prim "pointer.load" : address -> word32) pointer))
         in
           SOME (Host
             { name = stringAt (load64 entry), aliases = stringsAt (load64 (entry + 8))
@@ -48,7 +51,8 @@ struct
     let val bytes = record 4
     in
       (_prim "bytes.store" : record * int64 * word32 -> unit) (bytes, 0, swap32 host);
-      at ((_import "gethostbyaddr" : record * int32 * int32 -> address;) (bytes, 4, 2 (* AF_INET *)))
+      at
+        ((_import "gethostbyaddr" : record * int32 * int32 -> address;) (bytes, 4, 2 (* AF_INET *)))
     end
 
   fun getHostName () =
@@ -65,20 +69,25 @@ struct
      fills the rest of the address. *)
   fun scan read source =
     let
-      fun digits base = Scan.foldDigits (base, fn (n, digit) => Index.smaller (n * base + digit, 0x100000000), 0) read
+      fun digits base =
+        Scan.foldDigits (base, fn (n, digit) => Index.smaller (n * base + digit, 0x100000000), 0) read
       fun number source =
         case Option.mapPartial (digits 16) (Scan.keyword "0x" read source) of
           NONE => digits (if Option.isSome (Scan.character #"0" read source) then 8 else 10) source
         | hexadecimal => hexadecimal
+      fun afterDot source = Option.mapPartial number (Scan.character #"." read source)
       (* `room` is the number of values that the bytes still to come can hold. *)
       fun continue (prefix, room : int64, (n, rest)) =
-        case if room = 0x100 then NONE else Option.mapPartial number (Scan.character #"." read rest) of
-          SOME next => if n < 0x100 then continue (prefix * 0x100 + n, room div 0x100, next) else NONE
+        case if room = 0x100 then NONE else afterDot rest of
+          SOME next =>
+            if n < 0x100 then continue (prefix * 0x100 + n, room div 0x100, next) else NONE
         | NONE =>
-            if n < room then SOME (InternetAddress ((_prim "zext" : int64 -> word32) (prefix * room + n)), rest)
+            if n < room then
+              SOME (InternetAddress ((_prim "zext" : int64 -> word32) (prefix * room + n)), rest)
             else NONE
     in
-      Option.mapPartial (fn first => continue (0, 0x100000000, first)) (number (StringCvt.skipWS read source))
+      Option.mapPartial (fn first => continue (0, 0x100000000, first))
+        (number (StringCvt.skipWS read source))
     end
 
   fun fromString s = StringCvt.scanString scan s

@@ -31,13 +31,17 @@ struct
 
   (* Applies `query` to the protocol's name, or to a null pointer for any protocol. *)
   fun find (protocol, query) =
-    withStrings (case protocol of SOME name => [name] | NONE => [], fn names => at (query (get64 (names, 0))))
+    withStrings (case protocol of SOME name => [name] | NONE => [], fn names =>
+      at (query (get64 (names, 0))))
 
   fun getByName (name, protocol) =
-    find (protocol, fn protocol => (_import "getservbyname" : string * address -> address;) (terminated name, protocol))
+    find (protocol, fn protocol =>
+      (_import "getservbyname" : string * address -> address;) (terminated name, protocol))
 
   fun getByPort (port, protocol) =
     let val port = (_prim "zext" : word16 -> int32) (Sockets.toPort port)
-    in find (protocol, fn protocol => (_import "getservbyport" : int32 * address -> address;) (port, protocol))
+    in
+      find (protocol, fn protocol =>
+        (_import "getservbyport" : int32 * address -> address;) (port, protocol))
     end
 end

@@ -8,9 +8,12 @@ struct
   datatype active = Active
 
   fun nameIn table value =
-    case List.find (fn (_, candidate) => candidate = value) table of SOME (name, _) => name | NONE => "<UNKNOWN>"
+    case List.find (fn (_, candidate) => candidate = value) table of
+      SOME (name, _) => name
+    | NONE => "<UNKNOWN>"
 
-  fun valueIn table (name : string) = Option.map #2 (List.find (fn (candidate, _) => candidate = name) table)
+  fun valueIn table (name : string) =
+    Option.map #2 (List.find (fn (candidate, _) => candidate = name) table)
 
   structure AF =
   struct
@@ -37,20 +40,27 @@ struct
   (* An unnamed sender has an empty address. *)
   fun familyOfAddr (Address "") = Family 0
     | familyOfAddr (Address address) =
-        Family ((_prim "zext" : word16 -> int32) ((_prim "string.load" : string * int64 -> word16) (address, 0)))
+        Family
+          ((_prim "zext" : word16 -> int32)
+             ((_prim "string.load" : string * int64 -> word16) (address, 0)))
 
   fun bind (Socket descriptor, Address address) =
-    succeed ((_import "bind" : int32 * string * int32 -> int32;) (descriptor, address, addressSize address))
+    succeed
+      ((_import "bind" : int32 * string * int32 -> int32;)
+         (descriptor, address, addressSize address))
 
   fun listen (Socket descriptor, backlog) =
     succeed ((_import "listen" : int32 * int32 -> int32;) (descriptor, fromInt backlog))
 
   fun accept (Socket descriptor) =
     withAddress (fn (address, size) =>
-      Socket (retry (fn () => (_import "accept" : int32 * record * record -> int32;) (descriptor, address, size))))
+      Socket (retry (fn () =>
+        (_import "accept" : int32 * record * record -> int32;) (descriptor, address, size))))
 
   fun connect (Socket descriptor, Address address) =
-    succeed ((_import "connect" : int32 * string * int32 -> int32;) (descriptor, address, addressSize address))
+    succeed
+      ((_import "connect" : int32 * string * int32 -> int32;)
+         (descriptor, address, addressSize address))
 
   (* These two calls have no flag for not waiting, so the socket has one for as long as they last. *)
   fun withoutBlocking (Socket descriptor, operation) =
@@ -64,7 +74,8 @@ struct
     end
 
   fun acceptNB socket = withoutBlocking (socket, fn () => accept socket)
-  fun connectNB (socket, address) = Option.isSome (withoutBlocking (socket, fn () => connect (socket, address)))
+  fun connectNB (socket, address) =
+    Option.isSome (withoutBlocking (socket, fn () => connect (socket, address)))
   fun close (Socket descriptor) = Descriptor.close descriptor
 
   datatype shutdown_mode = NO_RECVS | NO_SENDS | NO_RECVS_OR_SENDS
@@ -83,11 +94,13 @@ struct
   fun select {rds, wrs, exs, timeout} =
     let
       fun asking event = List.map (fn Description descriptor => (descriptor, event))
-      val requests = List.concat [asking Poll.input rds, asking Poll.output wrs, asking Poll.priority exs]
+      val requests =
+        List.concat [asking Poll.input rds, asking Poll.output wrs, asking Poll.priority exs]
       val answers = ListPair.zip (requests, Poll.wait (requests, CTime.timeout timeout))
       fun ready event =
         List.mapPartial
-          (fn ((descriptor, _), occurred) => if occurred = event then SOME (Description descriptor) else NONE)
+          (fn ((descriptor, _), occurred) =>
+             if occurred = event then SOME (Description descriptor) else NONE)
           answers
     in
       {rds = ready Poll.input, wrs = ready Poll.output, exs = ready Poll.priority}

@@ -43,7 +43,8 @@ sig
   structure FLock :
   sig
     type flock
-    val flock : {ltype : lock_type, whence : whence, start : int64, len : int64, pid : pid option} -> flock
+    val flock :
+      {ltype : lock_type, whence : whence, start : int64, len : int64, pid : pid option} -> flock
     val ltype : flock -> lock_type
     val whence : flock -> whence
     val start : flock -> int64

@@ -28,7 +28,8 @@ sig
   val time : unit -> Time.time
   val times :
     unit
-    -> {elapsed : Time.time, utime : Time.time, stime : Time.time, cutime : Time.time, cstime : Time.time}
+    -> { elapsed : Time.time, utime : Time.time, stime : Time.time
+       , cutime : Time.time, cstime : Time.time }
 
   val getenv : string -> string option
   val environ : unit -> string list

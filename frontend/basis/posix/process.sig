@@ -12,7 +12,8 @@ sig
   val execp : string * string list -> 'a
 
   datatype waitpid_arg = W_ANY_CHILD | W_CHILD of pid | W_SAME_GROUP | W_GROUP of pid
-  datatype exit_status = W_EXITED | W_EXITSTATUS of word8 | W_SIGNALED of signal | W_STOPPED of signal
+  datatype exit_status =
+    W_EXITED | W_EXITSTATUS of word8 | W_SIGNALED of signal | W_STOPPED of signal
 
   val fromStatus : OS.Process.status -> exit_status
 

@@ -3,7 +3,8 @@ sig
   type ('a, 'b) proc
   type signal
 
-  datatype exit_status = W_EXITED | W_EXITSTATUS of word8 | W_SIGNALED of signal | W_STOPPED of signal
+  datatype exit_status =
+    W_EXITED | W_EXITSTATUS of word8 | W_SIGNALED of signal | W_STOPPED of signal
 
   val fromStatus : OS.Process.status -> exit_status
   val executeInEnv : string * string list * string list -> ('a, 'b) proc

@@ -45,7 +45,8 @@ struct
 
   fun length vector = fromIndex (RawVector.length vector)
   fun tabulate (n, f) = RawVector.tabulate (toIndex n, fn i => f (fromIndex i))
-  fun sub (vector : 'a vector, i) = (_prim "vector.get" : 'a vector * int64 -> 'a) (vector, toIndex i)
+  fun sub (vector : 'a vector, i) =
+    (_prim "vector.get" : 'a vector * int64 -> 'a) (vector, toIndex i)
 
   fun update (vector, i, x) =
     if below (toIndex i, RawVector.length vector) then

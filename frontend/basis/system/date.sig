@@ -6,7 +6,8 @@ sig
   exception Date
 
   val date :
-    {year : int, month : month, day : int, hour : int, minute : int, second : int, offset : Time.time option}
+    { year : int, month : month, day : int, hour : int, minute : int, second : int
+    , offset : Time.time option }
     -> date
 
   val year : date -> int

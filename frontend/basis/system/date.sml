@@ -25,7 +25,8 @@ struct
   fun position (table, wanted) =
     let
       fun search ([], _) = NONE
-        | search (entry :: rest, number : int64) = if wanted entry then SOME number else search (rest, number + 1)
+        | search (entry :: rest, number : int64) =
+            if wanted entry then SOME number else search (rest, number + 1)
     in
       search (table, 0)
     end
@@ -84,9 +85,11 @@ struct
   (* Rounds down, so that a time before 1970 lies within the second that it is given. *)
   fun wholeSeconds time = Int64.fromLarge (Time.toNanoseconds time div 1000000000)
 
-  fun localOffset () = CTime.fromSeconds (~ (#secondsEast (required (TimeZone.at (wholeSeconds (Time.now ()))))))
+  fun localOffset () =
+    CTime.fromSeconds (~ (#secondsEast (required (TimeZone.at (wholeSeconds (Time.now ()))))))
 
-  fun fromTimeUniv time = inRange (fn () => fromSeconds (wholeSeconds time, SOME Time.zeroTime, SOME false))
+  fun fromTimeUniv time =
+    inRange (fn () => fromSeconds (wholeSeconds time, SOME Time.zeroTime, SOME false))
 
   fun fromTimeLocal time =
     inRange (fn () =>
@@ -99,13 +102,22 @@ struct
       let val second = hour * 3600 + minute * 60 + second
       in
         case offset of
-          SOME west => Time.+ (CTime.fromSeconds (Calendar.toDays (year, month, day) * secondsPerDay + second), west)
-        | NONE => CTime.fromSeconds (required (TimeZone.resolve ({year = year, month = month, day = day}, second, isSummer)))
+          SOME west =>
+            Time.+
+              ( CTime.fromSeconds (Calendar.toDays (year, month, day) * secondsPerDay + second)
+              , west )
+        | NONE =>
+            CTime.fromSeconds
+              (required
+                 (TimeZone.resolve ({year = year, month = month, day = day}, second, isSummer)))
       end)
 
   fun compare (left, right) =
-    let fun key ({year, month, day, hour, minute, second, ...} : date) = [year, month, day, hour, minute, second]
-    in List.collate Int64.compare (key left, key right)
+    let
+      fun key ({year, month, day, hour, minute, second, ...} : date) =
+        [year, month, day, hour, minute, second]
+    in
+      List.collate Int64.compare (key left, key right)
     end
 
   fun zoneName (date : date) =
@@ -124,7 +136,8 @@ struct
         | directive #"A" = #2 (entry (weekdays, weekday))
         | directive #"b" = abbreviate (directive #"B")
         | directive #"B" = #2 (entry (months, month))
-        | directive #"c" = RawString.concat [fmt "%a %b " date, padded (#" ", 2, day), fmt " %X %Y" date]
+        | directive #"c" =
+            RawString.concat [fmt "%a %b " date, padded (#" ", 2, day), fmt " %X %Y" date]
         | directive #"d" = twoDigits day
         | directive #"H" = twoDigits hour
         | directive #"I" = twoDigits ((hour + 11) mod 12 + 1)
@@ -159,10 +172,8 @@ struct
       fun accept (SOME rest) = (source := rest; true)
         | accept NONE = false
       fun skip c = if accept (Scan.character c read (!source)) then () else raise Malformed
-      fun name table =
-        case position (table, fn (_, name) => accept (Scan.literal (abbreviate name) read (!source))) of
-          SOME number => number
-        | NONE => raise Malformed
+      fun isNext (_, name) = accept (Scan.literal (abbreviate name) read (!source))
+      fun name table = case position (table, isNext) of SOME n => n | NONE => raise Malformed
       fun digit () =
         case Scan.digit 10 read (!source) of
           SOME (value, rest) => (source := rest; value)
@@ -172,7 +183,9 @@ struct
         let
           val weekday = name weekdays before skip #" "
           val month = name months before skip #" "
-          val day = (if accept (Scan.character #" " read (!source)) then digit () else pair ()) before skip #" "
+          val day =
+            (if accept (Scan.character #" " read (!source)) then digit () else pair ())
+            before skip #" "
           val hour = pair () before skip #":"
           val minute = pair () before skip #":"
           val second = pair () before skip #" "

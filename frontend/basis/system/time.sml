@@ -74,7 +74,8 @@ struct
           val up = 2 * excess > second orelse (2 * excess = second andalso floor mod 2 = 1)
           val (whole, fraction) = IntInf.divMod (if up then floor + 1 else floor, scale)
           val decimals =
-            if places = 0 then [] else [".", StringCvt.padLeft #"0" places (IntInf.toString fraction)]
+            if places = 0 then []
+            else [".", StringCvt.padLeft #"0" places (IntInf.toString fraction)]
         in
           RawString.concat ((if time < 0 then "~" else "") :: IntInf.toString whole :: decimals)
         end

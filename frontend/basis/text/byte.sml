@@ -18,5 +18,6 @@ struct
 
   fun unpackStringVec slice = bytesToString (Word8VectorSlice.vector slice)
   fun unpackString slice = bytesToString (Word8ArraySlice.vector slice)
-  fun packString (array, i, text) = ArraySlice.copyVec {src = text, dst = Bytes.toChars array, di = i}
+  fun packString (array, i, text) =
+    ArraySlice.copyVec {src = text, dst = Bytes.toChars array, di = i}
 end

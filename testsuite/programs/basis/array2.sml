@@ -10,15 +10,20 @@ fun region (a, i, j, rows, columns) = {base = a, row = i, col = j, nrows = rows,
 
 fun move (i, j, toRow, toColumn) =
   let val a = nine ()
-  in copy {src = region (a, i, j, SOME 2, SOME 2), dst = a, dst_row = toRow, dst_col = toColumn}; grid a
+  in
+    copy {src = region (a, i, j, SOME 2, SOME 2), dst = a, dst_row = toRow, dst_col = toColumn};
+    grid a
   end
 
 val () = show "column" (fn () => digits (column (nine (), 1)))
-val () = show "a column does not wrap into the next row" (fn () => Int.toString (sub (nine (), 0, 3)))
+val () = show "a column does not wrap into the next row" (fn () =>
+  Int.toString (sub (nine (), 0, 3)))
 val () = show "ragged" (fn () => grid (fromList [[1, 2], [3]]))
-val () = show "an area that overflows" (fn () => grid (array (valOf Int.maxInt, valOf Int.maxInt, 0)))
+val () = show "an area that overflows" (fn () =>
+  grid (array (valOf Int.maxInt, valOf Int.maxInt, 0)))
 val () = show "no columns" (fn () => grid (array (3, 0, 0)))
-val () = show "by columns" (fn () => fold ColMajor (fn (n, text) => text ^ Int.toString n) "" (nine ()))
+val () = show "by columns" (fn () =>
+  fold ColMajor (fn (n, text) => text ^ Int.toString n) "" (nine ()))
 val () = show "tabulate by columns" (fn () =>
   let val next = ref 0 in grid (tabulate ColMajor (2, 3, fn _ => (next := !next + 1; !next))) end)
 val () = show "modify a region" (fn () =>
@@ -26,4 +31,5 @@ val () = show "modify a region" (fn () =>
 val () = show "copy down over itself" (fn () => move (0, 0, 1, 1))
 val () = show "copy up over itself" (fn () => move (1, 1, 0, 0))
 val () = show "copy outside" (fn () => move (0, 0, 2, 0))
-val () = show "characters" (fn () => CharArray2.column (CharArray2.fromList (List.map explode ["ab", "cd"]), 1))
+val () = show "characters" (fn () =>
+  CharArray2.column (CharArray2.fromList (List.map explode ["ab", "cd"]), 1))

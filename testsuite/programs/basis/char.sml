@@ -18,6 +18,16 @@ val () = line [Bool.toString (List.all (fn c => Char.fromCString (Char.toCString
 fun code parse text = case parse text of SOME c => Int.toString (ord c) | NONE => "NONE"
 
 (* A double quote must be escaped in both languages. *)
-val () = line (map (code Char.fromString) ["\"", "'", "\n", "\\256", "\\65", "\\u0041", "\\^a", "\\ \\a", "\\ \\", "\\q"])
-val () = line (map (code Char.fromCString) ["\"", "'", "\\7", "\\1011", "\\400", "\\x00041", "\\x100", "\\?"])
-val () = line (map attempt [fn () => str (chr 256), fn () => str (Char.succ Char.maxChar), fn () => str (Char.pred #"\000")])
+val () =
+  line
+    (map (code Char.fromString)
+       ["\"", "'", "\n", "\\256", "\\65", "\\u0041", "\\^a", "\\ \\a", "\\ \\", "\\q"])
+val () =
+  line
+    (map (code Char.fromCString) ["\"", "'", "\\7", "\\1011", "\\400", "\\x00041", "\\x100", "\\?"])
+val () =
+  line
+    (map attempt
+       [ fn () => str (chr 256)
+       , fn () => str (Char.succ Char.maxChar)
+       , fn () => str (Char.pred #"\000") ])

@@ -14,7 +14,9 @@ fun show seconds =
 (* The last two are an hour apart, and the clocks show the same. -1 is also C's failure value. *)
 val () = List.app show [0, ~1, 1688212800, 1699162200, 1699165800]
 
-val noon = Date.date {year = 2023, month = Date.Jul, day = 1, hour = 12, minute = 0, second = 0, offset = NONE}
+val noon =
+  Date.date
+    {year = 2023, month = Date.Jul, day = 1, hour = 12, minute = 0, second = 0, offset = NONE}
 val () = print (Date.toString (Date.fromTimeUniv (Date.toTime noon)) ^ "\n")
 
 val () = MLton.ProcEnv.setenv {name = "TZ", value = "IST-5:30"}

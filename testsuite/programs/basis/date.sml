@@ -25,8 +25,10 @@ val () =
 val sunday = at (2023, Jan, 1, 0, 7, 0)
 val () = line [fmt "%a %A %b %B|%c|%d %H %I %j %m %M %p %S|%U %w %W|%x %X %y %Y %Z|%% %q %" sunday]
 val () = line [fmt "%I %p %j %U %W" (at (2024, Dec, 31, 12, 0, 0))]
-val () = line [Bool.toString (compare (at (2000, Jan, 1, 0, 0, 5), at (2000, Jan, 1, 0, 0, ~5)) = EQUAL)]
+val () =
+  line [Bool.toString (compare (at (2000, Jan, 1, 0, 0, 5), at (2000, Jan, 1, 0, 0, ~5)) = EQUAL)]
 
 val () =
   List.app (fn text => line [case fromString text of SOME d => toString d | NONE => "NONE"])
-    ["  Wed Mar 08 19:06:45 1995 and more", "Mon Mar  8 19:06:45 1995", "Wed Mar 8 19:06:45 1995", "Wed Mar 08 19:06:45"]
+    [ "  Wed Mar 08 19:06:45 1995 and more", "Mon Mar  8 19:06:45 1995", "Wed Mar 8 19:06:45 1995"
+    , "Wed Mar 08 19:06:45" ]

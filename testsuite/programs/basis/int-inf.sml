@@ -1,6 +1,7 @@
 (* IntInf on both sides of the unboxed range. *)
 
-fun show label compute = print (label ^ ": " ^ (IntInf.toString (compute ()) handle e => exnName e) ^ "\n")
+fun show label compute =
+  print (label ^ ": " ^ (IntInf.toString (compute ()) handle e => exnName e) ^ "\n")
 fun power n = IntInf.pow (2, n)
 fun factorial 0 : IntInf.int = 1 | factorial n = n * factorial (n - 1)
 
@@ -22,5 +23,7 @@ val () = show "andb" (fn () => IntInf.andb (~ (power 64), power 66 - 1))
 val () = show "xorb" (fn () => IntInf.xorb (~1, power 64))
 val () = show "shift right rounds down" (fn () => IntInf.~>> (~ (power 80) - 1, 0w80))
 val () = show "toInt" (fn () => IntInf.fromInt (IntInf.toInt (power 63)))
-val () = show "from hexadecimal" (fn () => valOf (StringCvt.scanString (IntInf.scan StringCvt.HEX) "~0x10000000000000000"))
-val () = show "round trip" (fn () => valOf (IntInf.fromString (IntInf.toString (factorial 300))) - factorial 300)
+val () = show "from hexadecimal" (fn () =>
+  valOf (StringCvt.scanString (IntInf.scan StringCvt.HEX) "~0x10000000000000000"))
+val () = show "round trip" (fn () =>
+  valOf (IntInf.fromString (IntInf.toString (factorial 300))) - factorial 300)

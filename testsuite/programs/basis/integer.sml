@@ -26,7 +26,10 @@ val () =
     (fn (m, n) => line (map Int.toString [m, n, m div n, m mod n, Int.quot (m, n), Int.rem (m, n)]))
     [(7, 2), (~7, 2), (7, ~2), (~7, ~2)]
 
-val () = line (map (fn radix => Int.fmt radix ~255) [StringCvt.BIN, StringCvt.OCT, StringCvt.DEC, StringCvt.HEX])
+val () =
+  line
+    (map (fn radix => Int.fmt radix ~255)
+       [StringCvt.BIN, StringCvt.OCT, StringCvt.DEC, StringCvt.HEX])
 val () = line (map Int.toString [0, 9, 10, 99, 100, 999999999, 1000000000, ~10])
 
 fun scan radix text =

@@ -10,11 +10,16 @@ structure Prim = PrimIO (open Elements type pos = int val compare = Int.compare)
 structure Stream = StreamIO (open Elements structure PrimIO = Prim)
 structure Numbers = ImperativeIO (open Elements structure StreamIO = Stream)
 
-fun show numbers = print (IntVector.foldr (fn (n, rest) => Int.toString n ^ " " ^ rest) "\n" numbers)
+fun show numbers =
+  print (IntVector.foldr (fn (n, rest) => Int.toString n ^ " " ^ rest) "\n" numbers)
 
-val stream = Numbers.mkInstream (Stream.mkInstream (Prim.openVector (IntVector.fromList [1000, ~2, 3, 4]), IntVector.fromList [0]))
+val stream =
+  Numbers.mkInstream
+    (Stream.mkInstream
+       (Prim.openVector (IntVector.fromList [1000, ~2, 3, 4]), IntVector.fromList [0]))
 val () = show (Numbers.inputN (stream, 3))
-val () = show (IntVector.fromList [valOf (Numbers.input1 stream), valOf (Numbers.canInput (stream, 9))])
+val () =
+  show (IntVector.fromList [valOf (Numbers.input1 stream), valOf (Numbers.canInput (stream, 9))])
 val () = (Numbers.closeIn stream; print (Bool.toString (Numbers.endOfStream stream) ^ "\n"))
 
 val sink = Numbers.mkOutstream (Stream.mkOutstream (Prim.nullWr (), IO.NO_BUF))

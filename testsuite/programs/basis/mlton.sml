@@ -21,19 +21,27 @@ val () = show "create: too late" (fn () => (update (0, 0); "allowed"))
 
 val () = show "toPoly shares" (fn () =>
   let val bytes = Word8Array.array (1, 0w1)
-  in Array.update (MLton.Word8Array.toPoly bytes, 0, 0w2); Word8.toString (Word8Array.sub (bytes, 0))
+  in
+    Array.update (MLton.Word8Array.toPoly bytes, 0, 0w2);
+    Word8.toString (Word8Array.sub (bytes, 0))
   end)
 val () = show "rotations" (fn () =>
   words Word32.toString (map (fn n => MLton.Word32.rol (0wx80000001, n)) [0w0, 0w1, 0w33] @ [MLton.Word32.ror (0w3, 0w1)]))
-val () = show "bswap" (fn () => Word16.toString (MLton.Word16.bswap 0wx1234) ^ " " ^ Word64.toString (MLton.Word64.bswap 0wx1234))
-val () = show "casts" (fn () => Word32.toString (MLton.Real32.castToWord 1.0) ^ " " ^ Real.toString (MLton.Real.fromLargeWord 0wxFFFFFFFFFFFFFFFF))
+val () = show "bswap" (fn () =>
+  Word16.toString (MLton.Word16.bswap 0wx1234) ^ " " ^ Word64.toString (MLton.Word64.bswap 0wx1234))
+val () = show "casts" (fn () =>
+  Word32.toString (MLton.Real32.castToWord 1.0) ^ " " ^ Real.toString
+    (MLton.Real.fromLargeWord 0wxFFFFFFFFFFFFFFFF))
 val () = show "toWord" (fn () => Word.toString (MLton.Real.toWord IEEEReal.TO_NEAREST ~1.0))
 
 structure I = MLton.IntInf
 val big = ~ (IntInf.pow (2, 64)) - 5
-val () = show "gcd" (fn () => words IntInf.toString [I.gcd (~12, 18), I.gcd (0, 0), I.gcd (big * 3, big * 5)])
+val () = show "gcd" (fn () =>
+  words IntInf.toString [I.gcd (~12, 18), I.gcd (0, 0), I.gcd (big * 3, big * 5)])
 val () = show "rep" (fn () =>
-  case I.rep big of I.Big v => words Word64.toString (Vector.foldr op :: [] v) | I.Small _ => "small")
+  case I.rep big of
+    I.Big v => words Word64.toString (Vector.foldr op :: [] v)
+  | I.Small _ => "small")
 val () = show "fromRep" (fn () =>
   words Bool.toString [I.fromRep (I.rep big) = SOME big, isSome (I.fromRep (I.Big (Vector.fromList [0w0, 0w3])))])
 
@@ -42,8 +50,10 @@ val () = MLton.Exn.addExnMessager (fn Custom n => SOME ("custom " ^ Int.toString
 val () = show "messager" (fn () => raise Custom 4)
 val () = show "platform" (fn () =>
   let open MLton.Platform in Arch.toString Arch.host ^ " " ^ Bool.toString (OS.fromString "linux" = SOME OS.host) end)
-val () = show "random" (fn () => (MLton.Random.srand 0w1; Word.fmt StringCvt.DEC (MLton.Random.rand ())))
-val () = show "profile" (fn () => MLton.Profile.withData (MLton.Profile.Data.malloc (), fn () => Bool.toString MLton.Profile.isOn))
+val () = show "random" (fn () =>
+  (MLton.Random.srand 0w1; Word.fmt StringCvt.DEC (MLton.Random.rand ())))
+val () = show "profile" (fn () =>
+  MLton.Profile.withData (MLton.Profile.Data.malloc (), fn () => Bool.toString MLton.Profile.isOn))
 val () = show "unsafe" (fn () =>
   let val array = Unsafe.CharArray.create 2
   in
@@ -51,7 +61,10 @@ val () = show "unsafe" (fn () =>
     Unsafe.CharArray.update (array, 1, Unsafe.Vector.sub (vector [#"d"], 0));
     CharArray.vector array
   end)
-val () = show "SMLofNJ" (fn () => SMLofNJ.SysInfo.getOSName () ^ " " ^ Bool.toString (SMLofNJ.exportML "image"))
+val () = show "SMLofNJ" (fn () =>
+  SMLofNJ.SysInfo.getOSName () ^ " " ^ Bool.toString (SMLofNJ.exportML "image"))
 
-val () = MLton.Exn.setTopLevelHandler (fn e => (print ("at the top: " ^ exnName e ^ "\n"); OS.Process.exit OS.Process.success))
+val () =
+  MLton.Exn.setTopLevelHandler (fn e =>
+    (print ("at the top: " ^ exnName e ^ "\n"); OS.Process.exit OS.Process.success))
 val () = raise Empty

@@ -12,7 +12,8 @@ struct
   val () = A.update (array, 1, high)
   val () = S.copy {src = S.slice (array, 0, SOME 3), dst = array, di = 2}
   val joined = V.concat [S.vector (S.slice (array, 2, NONE)), V.fromList [high]]
-  val () = print (String.concatWith " " (V.foldr (fn (x, rest) => toString x :: rest) [] joined) ^ "\n")
+  val () =
+    print (String.concatWith " " (V.foldr (fn (x, rest) => toString x :: rest) [] joined) ^ "\n")
 end
 
 structure Bools = Exercise (

@@ -21,10 +21,13 @@ val start = S.mkInstream (reader ["ab", "c\nd", "", "ef"], "0")
 val (all, afterEnd) = S.inputAll start
 
 val () = show "inputAll stops at each end" (fn () => quoted [all, #1 (S.inputAll afterEnd)])
-val () = show "reading again gives the same" (fn () => quoted [#1 (S.inputN (start, 4)), #1 (valOf (S.inputLine start))])
-val () = show "input1 cannot pass an end" (fn () => Bool.toString (isSome (S.input1 (#2 (S.inputN (start, 6))))))
+val () = show "reading again gives the same" (fn () =>
+  quoted [#1 (S.inputN (start, 4)), #1 (valOf (S.inputLine start))])
+val () = show "input1 cannot pass an end" (fn () =>
+  Bool.toString (isSome (S.input1 (#2 (S.inputN (start, 6))))))
 val () = show "no positions" (fn () => (ignore (S.filePosIn start); "has one"))
-val () = show "getReader" (fn () => quoted [#2 (S.getReader (#2 (S.inputN (S.mkInstream (reader ["abc"], ""), 1))))])
+val () = show "getReader" (fn () =>
+  quoted [#2 (S.getReader (#2 (S.inputN (S.mkInstream (reader ["abc"], ""), 1))))])
 
 (* Takes at most three characters at a time, and logs them. *)
 val log = ref []
@@ -50,13 +53,15 @@ val () = show "by lines" (fn () =>
   written (fn () => (S.setBufferMode (out, IO.LINE_BUF); S.output1 (out, #"x"); S.output1 (out, #"\n"); S.output1 (out, #"y"))))
 
 val imperative = TextIO.mkOutstream out
-val () = show "getOutstream flushes" (fn () => written (fn () => ignore (TextIO.getOutstream imperative)))
+val () = show "getOutstream flushes" (fn () =>
+  written (fn () => ignore (TextIO.getOutstream imperative)))
 
 val saved = TextIO.getOutstream TextIO.stdOut
 val () = show "setOutstream flushes" (fn () =>
   written (fn () =>
     (TextIO.setOutstream (TextIO.stdOut, out); TextIO.output (TextIO.stdOut, "z"); TextIO.setOutstream (TextIO.stdOut, saved))))
-val () = show "a terminated stream" (fn () => (ignore (S.getWriter out); S.output (out, "x"); "written"))
+val () = show "a terminated stream" (fn () =>
+  (ignore (S.getWriter out); S.output (out, "x"); "written"))
 
 (* The end of the program flushes a functional stream too. *)
 val () = S.output (saved, "the end\n")

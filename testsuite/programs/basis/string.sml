@@ -10,8 +10,10 @@ val () = show "extract at the end" (fn () => quote (String.extract ("abc", 3, NO
 val () = show "extract past the end" (fn () => String.extract ("abc", 4, NONE))
 val () = show "substring of a huge size" (fn () => substring ("abc", 1, valOf Int.maxInt))
 val () = show "sub" (fn () => str (String.sub ("abc", ~1)))
-val () = show "concat" (fn () => strings [concat [], concat ["a"], concat ["a", "", "bc"], "" ^ "d" ^ ""])
-val () = show "concatWith" (fn () => strings (map (String.concatWith ", ") [[], ["a"], ["", ""], ["a", "b", "c"]]))
+val () = show "concat" (fn () =>
+  strings [concat [], concat ["a"], concat ["a", "", "bc"], "" ^ "d" ^ ""])
+val () = show "concatWith" (fn () =>
+  strings (map (String.concatWith ", ") [[], ["a"], ["", ""], ["a", "b", "c"]]))
 val () = show "fields" (fn () => strings (String.fields isComma ",a,,bc,"))
 val () = show "fields of nothing" (fn () => strings (String.fields isComma ""))
 val () = show "tokens" (fn () => strings (String.tokens isComma ",a,,bc,"))
@@ -27,7 +29,9 @@ val () = show "fromString" (fn () =>
 val () = show "fromCString" (fn () =>
   String.concatWith " " (map (option o String.fromCString) ["\\x41\\101'", "a\"b", "\\8"]))
 val () = show "toCString" (fn () => String.toCString "\^A1?\"")
-val () = show "pad" (fn () => strings [StringCvt.padLeft #"." 4 "ab", StringCvt.padRight #"." 4 "ab", StringCvt.padLeft #"." ~4 "ab"])
+val () = show "pad" (fn () =>
+  strings
+    [StringCvt.padLeft #"." 4 "ab", StringCvt.padRight #"." 4 "ab", StringCvt.padLeft #"." ~4 "ab"])
 val () = show "splitl" (fn () =>
   let val (word, rest) = StringCvt.splitl Char.isAlpha Substring.getc (Substring.full "ab \t c")
   in strings [word, Substring.string (StringCvt.skipWS Substring.getc rest)]

@@ -4,7 +4,8 @@ open Substring
 
 fun place s = let val (_, start, _) = base s in "\"" ^ string s ^ "\"@" ^ Int.toString start end
 fun show label compute =
-  print (label ^ ": " ^ (String.concatWith " " (List.map place (compute ())) handle e => "raises " ^ exnName e) ^ "\n")
+  print
+    (label ^ ": " ^ (String.concatWith " " (List.map place (compute ())) handle e => "raises " ^ exnName e) ^ "\n")
 fun both (left, right) = [left, right]
 
 val text = "<<one two  three>>"
@@ -22,6 +23,9 @@ val () = show "position outside" (fn () => both (position "e>" inner))
 val () = show "tokens" (fn () => tokens Char.isSpace inner)
 val () = show "fields" (fn () => fields Char.isSpace inner)
 val () = show "span" (fn () => [span (takel Char.isAlpha inner, taker Char.isAlpha inner)])
-val () = show "span backwards" (fn () => [span (taker Char.isAlpha inner, takel Char.isAlpha inner)])
+val () = show "span backwards" (fn () =>
+  [span (taker Char.isAlpha inner, takel Char.isAlpha inner)])
 val () = show "concatWith" (fn () => [full (concatWith "+" (tokens Char.isSpace inner))])
-val () = print (Bool.toString (compare (trimr 11 inner, full "one") = EQUAL andalso compare (inner, full "one") = GREATER) ^ "\n")
+val () =
+  print
+    (Bool.toString (compare (trimr 11 inner, full "one") = EQUAL andalso compare (inner, full "one") = GREATER) ^ "\n")

@@ -11,4 +11,5 @@ val () = line (map WideString.toString (WideString.tokens WideChar.isSpace text)
 val () = line [Bool.toString (WideString.fromString (WideString.toString text) = SOME text)]
 val () = line [Bool.toString (WideString.< ("\u00FF", "\u0100"))]
 val () = line [attempt (fn () => WideChar.toString (WideChar.chr (WideChar.maxOrd + 1)))]
-val () = line [Int.toString (WideCharVectorSlice.length (WideSubstring.triml 2 (WideSubstring.full text)))]
+val () =
+  line [Int.toString (WideCharVectorSlice.length (WideSubstring.triml 2 (WideSubstring.full text)))]

@@ -23,15 +23,20 @@ struct
       let
         val closed = ref false
         fun requireOpen () = if !closed then raise IO.ClosedStream else ()
-        fun seek (offset, origin) = (requireOpen (); Libc.check64 (lseek (descriptor, offset, origin)))
+        fun seek (offset, origin) =
+          (requireOpen (); Libc.check64 (lseek (descriptor, offset, origin)))
         fun current () = seek (0, fromCurrent)
-        fun size () = let val saved = current () in seek (0, fromEnd) before ignore (seek (saved, fromStart)) end
+        fun size () =
+          let val saved = current ()
+          in seek (0, fromEnd) before ignore (seek (saved, fromStart))
+          end
         val seekable = lseek (descriptor, 0, fromCurrent) >= 0
         fun ifSeekable operation = if seekable then SOME operation else NONE
       in
         { remaining = fn () => if seekable then SOME (size () - current ()) else NONE
         , block = fn () => (requireOpen (); Poll.block (descriptor, event))
-        , prepare = fn () => (requireOpen (); if blockingMode then () else Poll.block (descriptor, event))
+        , prepare = fn () =>
+            (requireOpen (); if blockingMode then () else Poll.block (descriptor, event))
         , isReady = fn () => (requireOpen (); Poll.isReady (descriptor, event))
         , getPos = ifSeekable (toPosition o current)
         , setPos = ifSeekable (fn position => ignore (seek (fromPosition position, fromStart)))
@@ -39,7 +44,8 @@ struct
         , close = fn () => if !closed then () else (closed := true; Descriptor.close descriptor) }
       end
 
-    fun whenReady (isReady, operation) = SOME (fn x => if isReady () then SOME (operation x) else NONE)
+    fun whenReady (isReady, operation) =
+      SOME (fn x => if isReady () then SOME (operation x) else NONE)
   in
     val chunkSize = 16384
 
@@ -76,9 +82,11 @@ struct
           , writeVec = SOME (fn slice => write (Descriptor.writeString, vectorRange slice))
           , writeArr = SOME (fn slice => write (Descriptor.writeArray, arrayRange slice))
           , writeVecNB =
-              whenReady (isReady, fn slice => write (Descriptor.writeString, limited (vectorRange slice)))
+              whenReady (isReady, fn slice =>
+                write (Descriptor.writeString, limited (vectorRange slice)))
           , writeArrNB =
-              whenReady (isReady, fn slice => write (Descriptor.writeArray, limited (arrayRange slice)))
+              whenReady (isReady, fn slice =>
+                write (Descriptor.writeArray, limited (arrayRange slice)))
           , block = SOME block, canOutput = SOME isReady
           , getPos = getPos, setPos = setPos, endPos = endPos, verifyPos = getPos
           , close = close, ioDesc = SOME (Descriptor.IODesc descriptor) }

@@ -101,7 +101,8 @@ struct
           if fill (function, stream) then RawString.code (peek stream) else ~1)
       )
 
-    fun checkCount (n : int) = if n < 0 orelse n > RawArray.maximumLength then raise Size else toIndex n
+    fun checkCount (n : int) =
+      if n < 0 orelse n > RawArray.maximumLength then raise Size else toIndex n
   in
     val stdIn =
       Instream
@@ -109,7 +110,8 @@ struct
         , buffer = (_prim "array.allocate" : int64 -> char array) capacity
         , start = ref 0, stop = ref 0, state = ref Open }
 
-    fun fromDescriptor (descriptor, name) = make (name, descriptor, RawArray.allocate capacity, 0, Open)
+    fun fromDescriptor (descriptor, name) =
+      make (name, descriptor, RawArray.allocate capacity, 0, Open)
 
     fun fromRedirection redirection =
       make ("<stream>", ~1, RawArray.allocate 0, 0, Redirected redirection)
@@ -124,14 +126,18 @@ struct
       end
 
     fun input1 stream =
-      (Inlining.always (); if hasBuffered stream then SOME (next stream) else decode (input1Slowly stream))
+      ( Inlining.always ()
+      ; if hasBuffered stream then SOME (next stream) else decode (input1Slowly stream)
+      )
 
     fun lookahead stream =
       ( Inlining.always ()
-      ; if hasBuffered stream then SOME (peek stream) else decode (lookaheadSlowly ("lookahead", stream))
+      ; if hasBuffered stream then SOME (peek stream)
+        else decode (lookaheadSlowly ("lookahead", stream))
       )
 
-    fun endOfStream stream = not (hasBuffered stream) andalso lookaheadSlowly ("endOfStream", stream) < 0
+    fun endOfStream stream =
+      not (hasBuffered stream) andalso lookaheadSlowly ("endOfStream", stream) < 0
 
     fun input stream =
       dispatch (stream, fn {input, ...} : redirection => input (), fn () =>
@@ -177,7 +183,10 @@ struct
         dispatch (stream, fn {canInput, ...} : redirection => canInput n, fn () =>
           if n < 0 then raise Size
           else if wouldBlock () then NONE
-          else (ignore (fill ("canInput", stream)); SOME (fromIndex (smaller (toIndex n, available stream)))))
+          else
+            ( ignore (fill ("canInput", stream))
+            ; SOME (fromIndex (smaller (toIndex n, available stream)))
+            ))
       end
 
     fun takeBuffered stream = take (stream, available stream)

@@ -67,11 +67,13 @@ struct
           )
       end
 
-    fun defaultMode descriptor = if Descriptor.isTerminal descriptor then IO.LINE_BUF else IO.BLOCK_BUF
+    fun defaultMode descriptor =
+      if Descriptor.isTerminal descriptor then IO.LINE_BUF else IO.BLOCK_BUF
 
     fun outputSlowly (function, stream as Outstream {name, descriptor, limit, state, ...}, text) =
       case !state of
-        Open mode => (writeBuffered (stream, mode, text) handle cause => fail (name, function, cause))
+        Open mode =>
+          (writeBuffered (stream, mode, text) handle cause => fail (name, function, cause))
       | Redirected {write, ...} => write text
       | Closed => fail (name, function, IO.ClosedStream)
       | Undecided =>

@@ -110,7 +110,8 @@ struct
       SOME mode =>
         StreamIO.mkOutstream
           ( Descriptors.writer
-              {descriptor = descriptor, name = name, blockingMode = true, chunkSize = Descriptors.chunkSize}
+              { descriptor = descriptor, name = name, blockingMode = true
+              , chunkSize = Descriptors.chunkSize }
           , mode )
     | NONE =>
         let val closed = StreamIO.mkOutstream (Elements.PrimIO.nullWr (), IO.NO_BUF)
@@ -120,12 +121,18 @@ struct
   fun getInstream (stream as FileInput.Instream {state, ...}) =
     case !state of
       FileInput.Redirected {stream = InputCell cell, ...} => Cells.getInstream cell
-    | _ => let val functional = continueInput stream in setInstream (stream, functional); functional end
+    | _ =>
+        let val functional = continueInput stream
+        in setInstream (stream, functional); functional
+        end
 
   fun getOutstream (stream as FileOutput.Outstream {state, ...}) =
     case !state of
       FileOutput.Redirected {stream = OutputCell cell, ...} => Cells.getOutstream cell
-    | _ => let val functional = continueOutput stream in setOutstream (stream, functional); functional end
+    | _ =>
+        let val functional = continueOutput stream
+        in setOutstream (stream, functional); functional
+        end
 
   fun getPosOut stream = StreamIO.getPosOut (getOutstream stream)
   fun setPosOut (stream, position) = setOutstream (stream, StreamIO.setPosOut position)

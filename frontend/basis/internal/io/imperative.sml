@@ -19,7 +19,8 @@ struct
   fun getOutstream stream = (flushOut stream; current stream)
   fun setOutstream (stream as Outstream cell, next) = (flushOut stream; cell := next)
 
-  fun advance read (Instream cell) = let val (result, rest) = read (!cell) in cell := rest; result end
+  fun advance read (Instream cell) =
+    let val (result, rest) = read (!cell) in cell := rest; result end
 
   fun input stream = advance StreamIO.input stream
   fun inputN (stream, n) = advance (fn current => StreamIO.inputN (current, n)) stream

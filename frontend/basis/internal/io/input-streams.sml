@@ -13,7 +13,8 @@ struct
 
     (* An end of file is a link of its own, because more can come after it. *)
     datatype chunk =
-      Chunk of {source : source, data : Vector.vector, position : PrimIO.pos option, next : link ref}
+      Chunk of
+        {source : source, data : Vector.vector, position : PrimIO.pos option, next : link ref}
     and link = Unread | Data of chunk | End of chunk
 
     fun empty () = Vector.fromList []
@@ -38,7 +39,8 @@ struct
           case read (operations source) of
             NONE => ()
           | SOME data =>
-              next := (if Vector.length data = 0 then End else Data) (newChunk (source, data, position))
+              next :=
+                (if Vector.length data = 0 then End else Data) (newChunk (source, data, position))
         end)
 
     fun needsReading (Chunk {source, next, ...}) =
@@ -112,7 +114,8 @@ struct
               SOME n => (join (part (data, offset, SOME n) :: pieces), Instream (chunk, offset + n))
             | NONE =>
                 case follow (function, chunk) of
-                  Data next => gather (function, next, 0, Option.map (fn n => n - available) wanted, rest)
+                  Data next =>
+                    gather (function, next, 0, Option.map (fn n => n - available) wanted, rest)
                 | End next => (join rest, Instream (next, 0))
                 | Unread => (join rest, Instream (chunk, Vector.length data))
           end
@@ -128,17 +131,23 @@ struct
       fun inputLineEndingWith newline (Instream (chunk, offset)) =
         let
           fun search (chunk as Chunk {data, ...}, offset, pieces) =
-            let val rest = part (data, offset, NONE)
+            let
+              val rest = part (data, offset, NONE)
+              val withRest = if VectorSlice.isEmpty rest then pieces else rest :: pieces
             in
               case VectorSlice.findi (isNewline o #2) rest of
                 SOME (i, _) =>
-                  SOME (join (part (data, offset, SOME (i + 1)) :: pieces), Instream (chunk, offset + i + 1))
+                  SOME
+                    ( join (part (data, offset, SOME (i + 1)) :: pieces)
+                    , Instream (chunk, offset + i + 1) )
               | NONE =>
-                  case (follow ("inputLine", chunk), if VectorSlice.isEmpty rest then pieces else rest :: pieces) of
+                  case (follow ("inputLine", chunk), withRest) of
                     (Data next, pieces) => search (next, 0, pieces)
                   | (_, []) => NONE
                   | (_, pieces) =>
-                      SOME (join (VectorSlice.full newline :: pieces), Instream (chunk, Vector.length data))
+                      SOME
+                        ( join (VectorSlice.full newline :: pieces)
+                        , Instream (chunk, Vector.length data) )
             end
         in
           search (chunk, offset, [])
@@ -170,9 +179,13 @@ struct
         let
           fun unread (Chunk {data, next, ...}, offset) =
             part (data, offset, NONE)
-            :: (case !next of Data next => unread (next, 0) | End next => unread (next, 0) | Unread => [])
+            :: (case !next of
+                  Data next => unread (next, 0)
+                | End next => unread (next, 0)
+                | Unread => [])
         in
-          if !status = Active then (status := Truncated; (reader, VectorSlice.concat (unread (chunk, offset))))
+          if !status = Active then
+            (status := Truncated; (reader, VectorSlice.concat (unread (chunk, offset))))
           else fail (source, "getReader", IO.ClosedStream)
         end
 
@@ -180,13 +193,17 @@ struct
       fun filePosIn (Instream (Chunk {source, position, ...}, offset)) =
         guarded (source, "filePosIn") (fn () =>
           case (!(#status source), position, operations source) of
-            (Active, SOME start, {getPos = SOME getPos, setPos = SOME setPos, readVec = SOME read, ...}) =>
+            ( Active, SOME start
+            , {getPos = SOME getPos, setPos = SOME setPos, readVec = SOME read, ...} ) =>
               let
                 fun skip 0 = ()
                   | skip n = case Vector.length (read n) of 0 => () | count => skip (n - count)
               in
                 if offset = 0 then start
-                else let val saved = getPos () in setPos start; skip offset; getPos () before setPos saved end
+                else
+                  let val saved = getPos ()
+                  in setPos start; skip offset; getPos () before setPos saved
+                  end
               end
           | (Active, _, _) => raise IO.RandomAccessNotSupported
           | _ => raise IO.ClosedStream)

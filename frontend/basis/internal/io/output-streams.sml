@@ -16,7 +16,8 @@ struct
 
     fun guarded (stream, function) action =
       action ()
-      handle cause => raise IO.Io {name = #name (operations stream), function = function, cause = cause}
+      handle cause =>
+        raise IO.Io {name = #name (operations stream), function = function, cause = cause}
 
     fun whileActive (stream : stream, function) action =
       guarded (stream, function) (fn () =>
@@ -24,8 +25,11 @@ struct
 
     fun writeAll (NONE, _, _) _ = raise IO.BlockingNotSupported
       | writeAll (SOME write, isEmpty, subslice) slice =
-          let fun loop slice = if isEmpty slice then () else loop (subslice (slice, write slice, NONE))
-          in loop slice
+          let
+            fun loop slice =
+              if isEmpty slice then () else loop (subslice (slice, write slice, NONE))
+          in
+            loop slice
           end
 
     (* The buffer is emptied first, so that elements which cannot be written fail only once. *)
@@ -56,7 +60,8 @@ struct
         else
           ( if VectorSlice.length slice > Array.length buffer - !count then drain stream else ()
           ; append (stream, slice)
-          ; if !mode = IO.LINE_BUF andalso VectorSlice.exists isNewline slice then drain stream else ()
+          ; if !mode = IO.LINE_BUF andalso VectorSlice.exists isNewline slice then drain stream
+            else ()
           ))
 
     fun randomAccess (SOME operation) = operation

@@ -4,7 +4,8 @@
 structure Unflushed =
 struct
   (* A doubly linked list, so that a stream leaves in constant time. *)
-  datatype entry = Entry of {flush : unit -> unit, older : entry option ref, newer : entry option ref}
+  datatype entry =
+    Entry of {flush : unit -> unit, older : entry option ref, newer : entry option ref}
 
   val newest : entry option ref = ref NONE
 

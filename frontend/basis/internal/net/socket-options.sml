@@ -21,7 +21,8 @@ struct
     fun set (Socket descriptor, level, option, numbers) =
       let
         val value = record 8
-        val size = List.foldl (fn (number, offset) => (set32 (value, offset, number); offset + 4)) 0 numbers
+        val size =
+          List.foldl (fn (number, offset) => (set32 (value, offset, number); offset + 4)) 0 numbers
         val setsockopt = _import "setsockopt" : int32 * int32 * int32 * record * int32 -> int32;
       in
         succeed (setsockopt (descriptor, level, option, value, truncate size))
@@ -66,10 +67,11 @@ struct
 
     fun setLINGER (socket, NONE) = set (socket, socketLevel, 13, [0, 0])
       | setLINGER (socket, SOME time) =
-          if Time.< (time, Time.zeroTime) orelse Time.toSeconds time > 0x7FFFFFFF then raise Time.Time
+          if Time.< (time, Time.zeroTime) orelse Time.toSeconds time > 0x7FFFFFFF then
+            raise Time.Time
           else set (socket, socketLevel, 13, [1, truncate (CTime.toSeconds time)])
 
-    fun name (call : int32 * record * record -> int32) (Socket descriptor : ('af, 'kind) sock) : 'af sock_addr =
+    fun name (call : int32 * record * record -> int32) (Socket descriptor) =
       #2 (withAddress (fn (address, size) => succeed (call (descriptor, address, size))))
 
     fun getPeerName socket = name (_import "getpeername" : int32 * record * record -> int32;) socket

@@ -20,7 +20,8 @@ struct
         (bytes, 0, count) => (bytes, count)
       | range as (_, _, count) => (RawString.extract range, count)
 
-    fun fromArray slice = let val range = Bytes.arrayRange slice in (RawArray.toVector range, #3 range) end
+    fun fromArray slice =
+      let val range = Bytes.arrayRange slice in (RawArray.toVector range, #3 range) end
 
     fun send (Socket descriptor, (bytes, count)) flags =
       let val send = _import "send" : int32 * string * int64 * int32 -> int64;
@@ -29,13 +30,16 @@ struct
 
     fun sendTo (Socket descriptor, Address address, (bytes, count)) flags =
       let val sendto = _import "sendto" : int32 * string * int64 * int32 * string * int32 -> int64;
-      in ignore (retry64 (fn () => sendto (descriptor, bytes, count, flags, address, addressSize address)))
+      in
+        ignore
+          (retry64 (fn () => sendto (descriptor, bytes, count, flags, address, addressSize address)))
       end
 
     fun receive (Socket descriptor, capacity) flags =
       let
         val buffer = RawArray.allocate capacity
-        val recvfrom = _import "recvfrom" : int32 * record * int64 * int32 * record * record -> int64;
+        val recvfrom =
+          _import "recvfrom" : int32 * record * int64 * int32 * record * record -> int64;
         val (count, sender) =
           withAddress (fn (address, size) =>
             retry64 (fn () => recvfrom (descriptor, buffer, capacity, flags, address, size)))
@@ -64,7 +68,8 @@ struct
     fun array (request as (_, slice)) flags =
       if Word8ArraySlice.isEmpty slice then 0 else #1 (arrayFrom request flags)
 
-    fun attempt transfer flags = unlessBlocked (fn () => transfer (flags + 0x40 (* MSG_DONTWAIT *) : int32))
+    fun attempt transfer flags =
+      unlessBlocked (fn () => transfer (flags + 0x40 (* MSG_DONTWAIT *) : int32))
     fun succeeds transfer flags = Option.isSome (attempt transfer flags)
   in
     fun sendVec (socket, slice) = send (socket, fromVector slice) 0

@@ -18,7 +18,9 @@ struct
 
   local open Libc in
     fun create (Family family, Kind kind, protocol) =
-      Socket (check ((_import "socket" : int32 * int32 * int32 -> int32;) (family, kind, fromInt protocol)))
+      Socket
+        (check
+           ((_import "socket" : int32 * int32 * int32 -> int32;) (family, kind, fromInt protocol)))
 
     fun createPair (Family family, Kind kind, protocol) =
       let

@@ -12,13 +12,17 @@ struct
         val (child, actions, path) = (record 4, record 80, terminated path)
         fun require 0 = ()
           | require error = failWith (SystemError.Errno (widen error))
-        val duplicate = _import "posix_spawn_file_actions_adddup2" : record * int32 * int32 -> int32;
-        fun release () = ignore ((_import "posix_spawn_file_actions_destroy" : record -> int32;) actions)
+        val duplicate =
+          _import "posix_spawn_file_actions_adddup2" : record * int32 * int32 -> int32;
+        fun release () =
+          ignore ((_import "posix_spawn_file_actions_destroy" : record -> int32;) actions)
         val start =
           if search then
             _import "posix_spawnp" : record * string * record * address * record * record -> int32;
-          else _import "posix_spawn" : record * string * record * address * record * record -> int32;
-        val environment = case environment of SOME entries => entries | NONE => Environment.entries ()
+          else
+            _import "posix_spawn" : record * string * record * address * record * record -> int32;
+        val environment =
+          case environment of SOME entries => entries | NONE => Environment.entries ()
       in
         require ((_import "posix_spawn_file_actions_init" : record -> int32;) actions);
         ( List.app (fn (descriptor, standard) => require (duplicate (actions, descriptor, standard)))
@@ -50,14 +54,19 @@ struct
   fun instream ({descriptor, use} : channel) =
     case !use of
       Reading stream => stream
-    | Unused => let val stream = FileInput.fromDescriptor (descriptor, "<process>") in use := Reading stream; stream end
+    | Unused =>
+        let val stream = FileInput.fromDescriptor (descriptor, "<process>")
+        in use := Reading stream; stream
+        end
     | _ => FileInput.openString ""
 
   fun outstream ({descriptor, use} : channel) =
     case !use of
       Writing stream => stream
     | Unused =>
-        let val stream = FileOutput.fromDescriptor (descriptor, "<process>") in use := Writing stream; stream end
+        let val stream = FileOutput.fromDescriptor (descriptor, "<process>")
+        in use := Writing stream; stream
+        end
     | _ => raise IO.Io {name = "<process>", function = "outstreamOf", cause = IO.ClosedStream}
 
   fun close ({descriptor, use} : channel) =
@@ -73,8 +82,12 @@ struct
     case !status of
       SOME known => known
     | NONE =>
-        let val (_, result) = (List.app close channels; PosixProcess.await (PosixProcess.W_CHILD pid, 0))
-        in status := SOME result; result
+        let
+          val (_, result) =
+            (List.app close channels; PosixProcess.await (PosixProcess.W_CHILD pid, 0))
+        in
+          status := SOME result;
+          result
         end
 
   (* Once a child is reaped, its number may be another process's. *)
@@ -84,6 +97,8 @@ struct
   (* `TextIO` and `BinIO` hide that they have the same streams. *)
   fun textIn channel = (_prim "identity" : FileInput.instream -> TextIO.instream) (instream channel)
   fun binIn channel = (_prim "identity" : FileInput.instream -> BinIO.instream) (instream channel)
-  fun textOut channel = (_prim "identity" : FileOutput.outstream -> TextIO.outstream) (outstream channel)
-  fun binOut channel = (_prim "identity" : FileOutput.outstream -> BinIO.outstream) (outstream channel)
+  fun textOut channel =
+    (_prim "identity" : FileOutput.outstream -> TextIO.outstream) (outstream channel)
+  fun binOut channel =
+    (_prim "identity" : FileOutput.outstream -> BinIO.outstream) (outstream channel)
 end

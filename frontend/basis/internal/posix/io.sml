@@ -16,7 +16,8 @@ struct
 
   fun close (FD descriptor) = Descriptor.close descriptor
 
-  fun readVec (FD descriptor, n) = Bytes.fromString (Descriptor.readString (descriptor, Index.toIndex n))
+  fun readVec (FD descriptor, n) =
+    Bytes.fromString (Descriptor.readString (descriptor, Index.toIndex n))
 
   fun readArr (FD descriptor, slice) =
     Index.fromIndex (Descriptor.read (descriptor, Bytes.arrayRange slice))
@@ -57,9 +58,11 @@ struct
   fun setfl (file, O.Flags flags) = ignore (control (file, 4 (* F_SETFL *), flags))
 
   fun lseek (FD descriptor, offset, whence) =
-    check64 ((_import "lseek" : int32 * int64 * int32 -> int64;) (descriptor, offset, origin whence))
+    check64
+      ((_import "lseek" : int32 * int64 * int32 -> int64;) (descriptor, offset, origin whence))
 
-  fun fsync (FD descriptor) = ignore (retry (fn () => (_import "fsync" : int32 -> int32;) descriptor))
+  fun fsync (FD descriptor) =
+    ignore (retry (fn () => (_import "fsync" : int32 -> int32;) descriptor))
 
   datatype lock_type = F_RDLCK | F_WRLCK | F_UNLCK
 

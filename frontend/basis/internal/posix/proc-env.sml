@@ -45,7 +45,8 @@ struct
       fun field (label, position) = (label, getString (names, 65 * position))
     in
       succeed ((_import "uname" : record -> int32;) names);
-      List.map field [("sysname", 0), ("nodename", 1), ("release", 2), ("version", 3), ("machine", 4)]
+      List.map field
+        [("sysname", 0), ("nodename", 1), ("release", 2), ("version", 3), ("machine", 4)]
     end
 
   val time = Time.now

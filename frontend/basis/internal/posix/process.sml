@@ -5,7 +5,8 @@ struct
   fun wordToPid word = Pid (fromWord word)
   fun pidToWord (Pid process) = toWord process
 
-  fun fork () = case check ((_import "fork" : unit -> int32;) ()) of 0 => NONE | child => SOME (Pid child)
+  fun fork () =
+    case check ((_import "fork" : unit -> int32;) ()) of 0 => NONE | child => SOME (Pid child)
 
   (* The call returns only if it has failed. *)
   fun replace (call : string * record -> int32) (path, arguments) =
@@ -21,7 +22,8 @@ struct
       end)
 
   datatype waitpid_arg = W_ANY_CHILD | W_CHILD of pid | W_SAME_GROUP | W_GROUP of pid
-  datatype exit_status = W_EXITED | W_EXITSTATUS of word8 | W_SIGNALED of signal | W_STOPPED of signal
+  datatype exit_status =
+    W_EXITED | W_EXITSTATUS of word8 | W_SIGNALED of signal | W_STOPPED of signal
 
   fun fromStatus (OSProcess.Status status) =
     case (andb (status, 0x7F), andb (status div 0x100, 0xFF)) of
@@ -72,7 +74,10 @@ struct
   fun kill (victims, Signal signal) =
     let
       val target =
-        case victims of K_PROC (Pid process) => process | K_SAME_GROUP => 0 | K_GROUP (Pid group) => ~group
+        case victims of
+          K_PROC (Pid process) => process
+        | K_SAME_GROUP => 0
+        | K_GROUP (Pid group) => ~group
     in
       succeed ((_import "kill" : int32 * int32 -> int32;) (target, signal))
     end

@@ -15,7 +15,8 @@ struct
     (* From a `struct passwd`. *)
     fun at entry =
       User
-        { name = stringAt (load64 entry), uid = Uid (load32 (entry + 16)), gid = Gid (load32 (entry + 20))
+        { name = stringAt (load64 entry)
+        , uid = Uid (load32 (entry + 16)), gid = Gid (load32 (entry + 20))
         , home = stringAt (load64 (entry + 32)), shell = stringAt (load64 (entry + 40)) }
   end
 

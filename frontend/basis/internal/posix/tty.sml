@@ -172,7 +172,8 @@ struct
     (* It starts from the current settings, to keep the line discipline. *)
     fun setattr (FD descriptor, When action, Termios fields) =
       let
-        val {cc = V.Characters characters, ispeed = Speed input, ospeed = Speed output, ...} = fields
+        val {cc = V.Characters characters, ispeed = Speed input, ospeed = Speed output, ...} =
+          fields
         val settings = current descriptor
         val tcsetattr = _import "tcsetattr" : int32 * int32 * record -> int32;
       in
@@ -189,7 +190,8 @@ struct
     fun sendbreak (FD descriptor, duration) =
       succeed ((_import "tcsendbreak" : int32 * int32 -> int32;) (descriptor, fromInt duration))
 
-    fun drain (FD descriptor) = ignore (retry (fn () => (_import "tcdrain" : int32 -> int32;) descriptor))
+    fun drain (FD descriptor) =
+      ignore (retry (fn () => (_import "tcdrain" : int32 -> int32;) descriptor))
 
     fun flush (FD descriptor, Queue queue) =
       succeed ((_import "tcflush" : int32 * int32 -> int32;) (descriptor, queue))

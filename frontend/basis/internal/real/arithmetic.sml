@@ -52,7 +52,10 @@ struct
   fun max (x, y) = if x >= y orelse isNan y then x else y
 
   fun compare (x, y) =
-    if x < y then LESS else if x > y then GREATER else if == (x, y) then EQUAL else raise IEEE.Unordered
+    if x < y then LESS
+    else if x > y then GREATER
+    else if == (x, y) then EQUAL
+    else raise IEEE.Unordered
 
   fun compareReal (x, y) =
     if x < y then IEEE.LESS
@@ -73,7 +76,8 @@ struct
     else if (x < target) = (x > zero) then awayFromZero x
     else towardZero x
 
-  fun rem (x, y) = narrow ((_import "fmod" pure : real64 * real64 -> real64;) (toLarge x, toLarge y))
+  fun rem (x, y) =
+    narrow ((_import "fmod" pure : real64 * real64 -> real64;) (toLarge x, toLarge y))
 
   fun toManExp x =
     let val (mantissa, exponent) = Rounding.decompose (toLarge x)

@@ -44,7 +44,8 @@ struct
       SOME ((whole, fraction), rest) =>
         let
           val (exponent, rest) = scanExponent read rest
-          val magnitude = finite (RawString.append (whole, fraction), exponent + RawString.length whole)
+          val magnitude =
+            finite (RawString.append (whole, fraction), exponent + RawString.length whole)
         in
           case magnitude of
             Finite ("", _) => SOME (magnitude, rest)
@@ -60,7 +61,8 @@ struct
   (* Gives whether the number is negative, and its magnitude. *)
   fun scan read source =
     let val (negative, source) = Scan.sign read (StringCvt.skipWS read source)
-    in Option.map (fn (magnitude, rest) => ((negative, magnitude), rest)) (scanMagnitude read source)
+    in
+      Option.map (fn (magnitude, rest) => ((negative, magnitude), rest)) (scanMagnitude read source)
     end
 
   (* Splits what `real.digits` writes, such as "1.25e-3", into "1.25" and ~3. *)
@@ -77,11 +79,14 @@ struct
       val marker = RawString.find (text, 0, #"e")
       fun read i = if i < RawString.length text then SOME (RawVector.get (text, i), i + 1) else NONE
       (* The first digit is at 0, and the others follow the point. *)
-      fun count last = if last > 1 andalso RawVector.get (text, last) = #"0" then count (last - 1) else last
+      fun count last =
+        if last > 1 andalso RawVector.get (text, last) = #"0" then count (last - 1) else last
       val digits =
-        RawVector.tabulate (Index.larger (1, count (marker - 1)), fn i => RawVector.get (text, if i = 0 then 0 else i + 1))
+        RawVector.tabulate (Index.larger (1, count (marker - 1)), fn i =>
+          RawVector.get (text, if i = 0 then 0 else i + 1))
     in
-      if RawVector.get (text, 0) = #"0" then ("", 0) else (digits, #1 (scanExponent read marker) + 1)
+      if RawVector.get (text, 0) = #"0" then ("", 0)
+      else (digits, #1 (scanExponent read marker) + 1)
     end
 
   (* The form that `real.parse` reads. *)
@@ -105,12 +110,13 @@ struct
             if n >= count then [digits, zeros (n - count)]
             else if n <= 0 then ["0.", zeros (~n), digits]
             else [RawString.extract (digits, 0, n), ".", RawString.extract (digits, n, count - n)]
-          fun lengthWithPointAfter n = if n >= count then n else if n <= 0 then 2 - n + count else count + 1
+          fun lengthWithPointAfter n =
+            if n >= count then n else if n <= 0 then 2 - n + count else count + 1
           val power = Digits.signedDecimal (exponent - 1)
+          val scientificLength = lengthWithPointAfter 1 + 1 + RawString.length power
         in
           RawString.concat
-            (if lengthWithPointAfter exponent <= lengthWithPointAfter 1 + 1 + RawString.length power then
-               pointAfter exponent
+            (if lengthWithPointAfter exponent <= scientificLength then pointAfter exponent
              else pointAfter 1 @ ["E", power])
         end
 end

@@ -23,7 +23,9 @@ struct
 
   fun approximation (class, sign, (digits, exponent)) : decimal_approx =
     let fun add (c, rest) = Index.fromIndex (Ascii.digitValue (RawString.code c)) :: rest
-    in {class = class, sign = sign, digits = Vector.foldr add [] digits, exp = Index.fromIndex exponent}
+    in
+      { class = class, sign = sign, digits = Vector.foldr add [] digits
+      , exp = Index.fromIndex exponent }
     end
 
   fun digitText digits = RawString.concat (List.map (Digits.signedDecimal o Index.toIndex) digits)

@@ -33,7 +33,9 @@ struct
         let
           fun inner (j, result) =
             if j < innerCount then
-              inner (j + 1, f (top + (if byRows then i else j), left + (if byRows then j else i), result))
+              inner
+                ( j + 1
+                , f (top + (if byRows then i else j), left + (if byRows then j else i), result) )
             else outer (i + 1, result)
         in
           if i < outerCount then inner (0, result) else result
@@ -43,7 +45,8 @@ struct
     end
 
   fun get ({elements, columns, ...} : 'a array, i, j) = RawArray.get (elements, i * columns + j)
-  fun set ({elements, columns, ...} : 'a array, i, j, x) = RawArray.set (elements, i * columns + j, x)
+  fun set ({elements, columns, ...} : 'a array, i, j, x) =
+    RawArray.set (elements, i * columns + j, x)
 
   fun allocate (rows, columns) : 'a array =
     {elements = RawArray.allocate (area (rows, columns)), rows = rows, columns = columns}
@@ -125,5 +128,6 @@ struct
     appi order (fn (i, j, x) => set (#base region, toIndex i, toIndex j, f (i, j, x))) region
 
   fun modify order f array =
-    foldPositions (order, whole array, fn (i, j, ()) => set (array, i, j, f (get (array, i, j))), ())
+    foldPositions
+      (order, whole array, fn (i, j, ()) => set (array, i, j, f (get (array, i, j))), ())
 end

@@ -1,4 +1,4 @@
-(* Cutting and joining vectors. Strings have their own instance, with a copy that suits short pieces. *)
+(* Cutting and joining vectors. Strings have their own instance, whose copy suits short pieces. *)
 
 signature JOINS =
 sig
@@ -80,7 +80,8 @@ struct
         let
           val result = allocateFor (length first, length separator, others)
           fun fill ([], _) = RawArray.freeze result
-            | fill (vector :: rest, at) = fill (rest, place (result, place (result, at, separator), vector))
+            | fill (vector :: rest, at) =
+                fill (rest, place (result, place (result, at, separator), vector))
         in
           fill (others, place (result, 0, first))
         end

@@ -21,14 +21,18 @@ struct
 
     fun setTimespec (record, offset : int64, time) =
       let val (seconds, nanoseconds) = IntInf.divMod (Time.toNanoseconds time, 1000000000)
-      in Libc.set64 (record, offset, toInt64 seconds); Libc.set64 (record, offset + 8, toInt64 nanoseconds)
+      in
+        Libc.set64 (record, offset, toInt64 seconds);
+        Libc.set64 (record, offset + 8, toInt64 nanoseconds)
       end
 
     (* The timeout of `poll`. It is rounded up, so that a wait is never too short. *)
     fun timeout NONE : int32 = ~1
       | timeout (SOME time) =
           if Time.< (time, Time.zeroTime) then Libc.invalid ()
-          else Int32.fromLarge (IntInf.min ((Time.toNanoseconds time + 999999) div 1000000, 0x7FFFFFFF))
+          else
+            Int32.fromLarge
+              (IntInf.min ((Time.toNanoseconds time + 999999) div 1000000, 0x7FFFFFFF))
 
     (* Gives the time that was left when a signal cut the sleep short. *)
     fun sleep time =

@@ -12,7 +12,8 @@ struct
 
   (* From March on, the lengths of the months repeat every five, which have 153 days. *)
   fun daysBefore (year, month : int64) =
-    if month < 2 then 31 * month else (153 * (month - 2) + 2) div 5 + (if isLeap year then 60 else 59)
+    if month < 2 then 31 * month
+    else (153 * (month - 2) + 2) div 5 + (if isLeap year then 60 else 59)
 
   (* The month and the day may be out of range. *)
   fun toDays (year, month, day) =
@@ -26,7 +27,8 @@ struct
       fun settle year = if firstOfYear year > days then settle (year - 1) else year
       val year = settle (1971 + days * 400 div 146097)
       val yearDay = days - firstOfYear year
-      fun findMonth month = if daysBefore (year, month) > yearDay then findMonth (month - 1) else month
+      fun findMonth month =
+        if daysBefore (year, month) > yearDay then findMonth (month - 1) else month
       val month = findMonth 11
     in
       {year = year, month = month, day = yearDay - daysBefore (year, month) + 1}

@@ -1,7 +1,8 @@
 structure Environment =
 struct
   (* As "NAME=value". *)
-  fun entries () = RawString.terminatedFields ((_prim "sys.environment" : unit -> string) (), #"\000")
+  fun entries () =
+    RawString.terminatedFields ((_prim "sys.environment" : unit -> string) (), #"\000")
 
   fun find name =
     let

@@ -34,7 +34,8 @@ struct
 
     (* Given no buffer, these two allocate one of the right size. *)
     fun currentDirectory () = ownedString ((_import "getcwd" : address * int64 -> address;) (0, 0))
-    fun resolve path = ownedString ((_import "realpath" : string * address -> address;) (terminated path, 0))
+    fun resolve path =
+      ownedString ((_import "realpath" : string * address -> address;) (terminated path, 0))
 
     fun makeDirectory (path, mode) =
       succeed ((_import "mkdir" : string * int32 -> int32;) (terminated path, mode))
@@ -58,10 +59,12 @@ struct
 
     fun access (path, modes) =
       let
-        fun bit (mode, value : int32) = if List.exists (fn wanted => wanted = mode) modes then value else 0
+        fun bit (mode, value : int32) =
+          if List.exists (fn wanted => wanted = mode) modes then value else 0
         val mask = bit (A_READ, 4) + bit (A_WRITE, 2) + bit (A_EXEC, 1)
         (* ENOENT, EACCES, ENOTDIR, ETXTBSY, EROFS, ENAMETOOLONG and ELOOP answer the question. *)
-        fun isRefusal (SystemError.Errno n) = List.exists (fn m => m = n) [2, 13, 20, 26, 30, 36, 40]
+        fun isRefusal (SystemError.Errno n) =
+          List.exists (fn m => m = n) [2, 13, 20, 26, 30, 36, 40]
       in
         (_import "access" : string * int32 -> int32;) (terminated path, mask) = 0
         orelse (let val error = errno () in if isRefusal error then false else failWith error end)
@@ -75,7 +78,8 @@ struct
         val (currentDirectory, now) = (~100, 0x3FFFFFFF) (* AT_FDCWD and UTIME_NOW *)
       in
         case times of
-          SOME {actime, modtime} => (CTime.setTimespec (pair, 0, actime); CTime.setTimespec (pair, 16, modtime))
+          SOME {actime, modtime} =>
+            (CTime.setTimespec (pair, 0, actime); CTime.setTimespec (pair, 16, modtime))
         | NONE => (set64 (pair, 8, now); set64 (pair, 24, now));
         succeed (utimensat (currentDirectory, terminated path, pair, 0))
       end

@@ -87,7 +87,8 @@ struct
   fun getString (record : record, start) : string =
     let
       fun stop i =
-        if i = RawArray.length record orelse RawArray.get (record, i) = #"\000" then i else stop (i + 1)
+        if i = RawArray.length record orelse RawArray.get (record, i) = #"\000" then i
+        else stop (i + 1)
     in
       RawArray.toVector (record, start, stop start - start)
     end

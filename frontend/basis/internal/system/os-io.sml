@@ -48,7 +48,8 @@ struct
 
   fun poll (requests, timeout) =
     let
-      val results = Poll.wait (List.map (fn PollDesc request => request) requests, CTime.timeout timeout)
+      val results =
+        Poll.wait (List.map (fn PollDesc request => request) requests, CTime.timeout timeout)
       fun add (_, 0w0, ready) = ready
         | add (request, events, ready) = PollInfo (request, events) :: ready
     in

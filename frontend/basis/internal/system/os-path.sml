@@ -27,7 +27,8 @@ struct
   fun join (isAbs, arcs) = (if isAbs then "/" else "") ^ String.concatWith "/" arcs
 
   fun toString {isAbs = false, arcs = "" :: _, ...} = raise Path
-    | toString {isAbs, vol, arcs} = if vol <> "" then raise Path else join (isAbs, List.map checkArc arcs)
+    | toString {isAbs, vol, arcs} =
+        if vol <> "" then raise Path else join (isAbs, List.map checkArc arcs)
 
   fun isRoot path = path = "/"
 
@@ -35,8 +36,12 @@ struct
     if isAbsolute right then raise Path
     else if left = "" orelse left = "/" then left ^ right
     else
-      let val left = if String.isSuffix "/" left then String.substring (left, 0, String.size left - 1) else left
-      in if right = "" then left else String.concat [left, "/", right]
+      let
+        val left =
+          if String.isSuffix "/" left then String.substring (left, 0, String.size left - 1)
+          else left
+      in
+        if right = "" then left else String.concat [left, "/", right]
       end
 
   (* What comes up to and including the last separator, and what comes after it. *)
@@ -45,7 +50,9 @@ struct
   fun splitDirFile path =
     let val (directory, file) = splitLast path
     in
-      { dir = Substring.string (if Substring.size directory = 1 then directory else Substring.trimr 1 directory)
+      { dir =
+          Substring.string
+            (if Substring.size directory = 1 then directory else Substring.trimr 1 directory)
       , file = Substring.string file }
     end
 
@@ -88,7 +95,8 @@ struct
       fun add ("", kept) = kept
         | add (".", kept) = kept
         | add ("..", []) = if isAbsolute path then [] else [parentArc]
-        | add ("..", kept as last :: earlier) = if last = parentArc then parentArc :: kept else earlier
+        | add ("..", kept as last :: earlier) =
+            if last = parentArc then parentArc :: kept else earlier
         | add (arc, kept) = arc :: kept
     in
       List.rev (List.foldl add [] (arcsOf path))

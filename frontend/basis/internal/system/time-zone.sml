@@ -22,7 +22,8 @@ struct
     fun resolve ({year, month, day}, second, isSummer) =
       let
         val fields = record 56
-        fun set (offset, value) = set32 (fields, offset, (_prim "convert_checked" : int64 -> int32) value)
+        fun set (offset, value) =
+          set32 (fields, offset, (_prim "convert_checked" : int64 -> int32) value)
         val () =
           List.app set
             [ (0, second mod 60), (4, second div 60 mod 60), (8, second div 3600)

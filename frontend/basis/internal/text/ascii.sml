@@ -4,7 +4,8 @@ structure Ascii =
 struct
   local
     open Index
-    fun between (code, low, high) = atMost (code - RawString.code low, RawString.code high - RawString.code low)
+    fun between (code, low, high) =
+      atMost (code - RawString.code low, RawString.code high - RawString.code low)
   in
     fun isUpper code = between (code, #"A", #"Z")
     fun isLower code = between (code, #"a", #"z")

@@ -21,17 +21,20 @@ struct
 
     fun quoted n = text [code #"\\", n]
     fun isOneOf characters n =
-      n < 128 andalso RawString.find (characters, 0, RawString.fromCode n) < RawString.length characters
+      n < 128
+      andalso RawString.find (characters, 0, RawString.fromCode n) < RawString.length characters
 
     fun universal (n : int64) =
-      if n < 0x10000 then padded ("\\u", StringCvt.HEX, 4, n) else padded ("\\U", StringCvt.HEX, 8, n)
+      if n < 0x10000 then padded ("\\u", StringCvt.HEX, 4, n)
+      else padded ("\\U", StringCvt.HEX, 8, n)
 
     (* Reads from `least` to `most` digits. The value saturates above every character. *)
     fun number (base, least : int64, most : int64) read source =
       let
         fun loop (count, n, source) =
           case if count < most then Scan.digit base read source else NONE of
-            SOME (value, rest) => loop (count + 1, Index.smaller (n * base + value, 0x100000000), rest)
+            SOME (value, rest) =>
+              loop (count + 1, Index.smaller (n * base + value, 0x100000000), rest)
           | NONE => if count < least then NONE else SOME (n, source)
       in
         loop (0, 0, source)
@@ -42,7 +45,8 @@ struct
       | common (#"U", _) read rest = number (16, 8, 8) read rest
       | common (#"^", _) read rest =
           (case read rest of
-             SOME (c, rest) => if c >= #"@" andalso c <= #"_" then SOME (code c - 64, rest) else NONE
+             SOME (c, rest) =>
+               if c >= #"@" andalso c <= #"_" then SOME (code c - 64, rest) else NONE
            | NONE => NONE)
       | common (c, quotable) _ rest =
           if isOneOf quotable (code c) then SOME (code c, rest)
@@ -66,7 +70,8 @@ struct
     fun character (escape, maximum : int64) read source =
       case read source of
         NONE => NONE
-      | SOME (#"\\", rest) => Option.mapPartial (Option.filter (fn (n, _) => n <= maximum)) (escape read rest)
+      | SOME (#"\\", rest) =>
+          Option.mapPartial (Option.filter (fn (n, _) => n <= maximum)) (escape read rest)
       | SOME (#"\"", _) => NONE
       | SOME (c, rest) => if Ascii.isPrint (code c) then SOME (code c, rest) else NONE
   in

@@ -11,10 +11,12 @@ struct
       open Index
       fun move64 offset =
         (_prim "bytes.store" : char array * int64 * int64 -> unit)
-          (target, at + offset, (_prim "string.load" : string * int64 -> int64) (source, from + offset))
+          ( target, at + offset
+          , (_prim "string.load" : string * int64 -> int64) (source, from + offset) )
       fun move32 offset =
         (_prim "bytes.store" : char array * int64 * int32 -> unit)
-          (target, at + offset, (_prim "string.load" : string * int64 -> int32) (source, from + offset))
+          ( target, at + offset
+          , (_prim "string.load" : string * int64 -> int32) (source, from + offset) )
       fun move8 offset = RawArray.set (target, at + offset, RawVector.get (source, from + offset))
     in
       Inlining.never ();

@@ -90,7 +90,8 @@ struct
   fun fromString s = StringCvt.scanString scan s
 
   fun fromCString s =
-    StringCvt.scanString (fn read => unlessStuck read o characters (Escape.scanC (code maxChar) read)) s
+    StringCvt.scanString
+      (fn read => unlessStuck read o characters (Escape.scanC (code maxChar) read)) s
 
   fun compare (left, right) =
     let val sign = difference (left, right)

@@ -55,7 +55,8 @@ struct
       loop 0
     end
 
-  fun isPrefix pattern s = RawVector.length pattern <= count s andalso occursAt (pattern, s, start s)
+  fun isPrefix pattern s =
+    RawVector.length pattern <= count s andalso occursAt (pattern, s, start s)
 
   fun isSuffix pattern s =
     RawVector.length pattern <= count s

@@ -10,7 +10,8 @@ struct
   fun bswap w =
     let
       fun exchange (w, bits, mask) =
-        Word64.orb (Word64.<< (Word64.andb (w, mask), bits), Word64.andb (Word64.>> (w, bits), mask))
+        Word64.orb
+          (Word64.<< (Word64.andb (w, mask), bits), Word64.andb (Word64.>> (w, bits), mask))
       val w = exchange (Held.toLarge w, 0w8, 0wx00FF00FF00FF00FF)
       val w = exchange (w, 0w16, 0wx0000FFFF0000FFFF)
       val w = exchange (w, 0w32, 0wx00000000FFFFFFFF)
@@ -62,9 +63,13 @@ struct
 
   fun value (Small n) = Int64.toLarge n
     | value (Big words) =
-        let fun add (i, word, n) =
-          if i > 0 then IntInf.<< (n, 0w64) + Word64.toLargeInt word else if word = 0w0 then n else ~n
-        in Vector.foldri add 0 words
+        let
+          fun add (i, word, n) =
+            if i > 0 then IntInf.<< (n, 0w64) + Word64.toLargeInt word
+            else if word = 0w0 then n
+            else ~n
+        in
+          Vector.foldri add 0 words
         end
 
   (* Each number has one representation, and any other is refused. *)

@@ -1,6 +1,7 @@
 structure MLtonPlatform : MLTON_PLATFORM =
 struct
-  fun nameIn names value = #2 (Option.valOf (List.find (fn (candidate, _) => candidate = value) names))
+  fun nameIn names value =
+    #2 (Option.valOf (List.find (fn (candidate, _) => candidate = value) names))
 
   fun valueIn names name =
     let val fold = String.map Char.toLower
@@ -29,7 +30,8 @@ struct
     datatype t = Archive | Executable | LibArchive | Library
 
     val names =
-      [ (Archive, "Archive"), (Executable, "Executable"), (LibArchive, "LibArchive"), (Library, "Library") ]
+      [ (Archive, "Archive"), (Executable, "Executable"), (LibArchive, "LibArchive")
+      , (Library, "Library") ]
 
     val host = Executable
     fun toString value = nameIn names value

@@ -4,7 +4,8 @@ struct
 
   fun start (search, path, arguments, environment) =
     ChildProcess.spawn
-      {search = search, path = path, arguments = arguments, environment = environment, redirections = []}
+      { search = search, path = path, arguments = arguments, environment = environment
+      , redirections = [] }
 
   fun spawn {args, path} = start (false, path, args, NONE)
   fun spawne {args, env, path} = start (false, path, args, SOME env)
@@ -46,7 +47,8 @@ struct
 
     fun child other =
       case Child.channel other of
-        {descriptor, use as ref ChildProcess.Unused} => (use := ChildProcess.Released; Descriptor descriptor)
+        {descriptor, use as ref ChildProcess.Unused} =>
+          (use := ChildProcess.Released; Descriptor descriptor)
       | _ => raise DoublyRedirected
 
     fun fd (FD descriptor) = Descriptor descriptor
@@ -90,7 +92,8 @@ struct
             )
       fun run () =
         let
-          val (stdin, stdout, stderr) = (connect (stdin, 0), connect (stdout, 1), connect (stderr, 2))
+          val (stdin, stdout, stderr) =
+            (connect (stdin, 0), connect (stdout, 1), connect (stderr, 2))
           val pid =
             ChildProcess.spawn
               { search = false, path = path, arguments = OSPath.file path :: args, environment = env
@@ -100,7 +103,9 @@ struct
           , stdin = stdin, stdout = stdout, stderr = stderr }
         end
     in
-      (run () handle error => (release (!redirections); List.app ChildProcess.close (!channels); raise error))
+      (run ()
+       handle error =>
+         (release (!redirections); List.app ChildProcess.close (!channels); raise error))
       before release (!redirections)
     end
 

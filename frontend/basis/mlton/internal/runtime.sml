@@ -21,7 +21,8 @@ struct
   val pack = collect
   fun unpack () = ()
 
-  fun configure (setting, on) = (_prim "sys.configure" : int64 * int64 -> unit) (setting, if on then 1 else 0)
+  fun configure (setting, on) =
+    (_prim "sys.configure" : int64 * int64 -> unit) (setting, if on then 1 else 0)
   fun setMessages on = configure (0, on)
   fun setSummary on = configure (1, on)
 

@@ -30,7 +30,8 @@ struct
     let
       val elements = RawArray.allocate (toIndex n)
       val (filled, frozen) = (ref 0, ref false)
-      fun sub i = if below (toIndex i, !filled) then RawArray.get (elements, toIndex i) else raise Subscript
+      fun sub i =
+        if below (toIndex i, !filled) then RawArray.get (elements, toIndex i) else raise Subscript
       fun update (i, x) =
         if !frozen orelse not (atMost (toIndex i, !filled)) orelse i >= n then raise Subscript
         else (RawArray.set (elements, toIndex i, x); filled := larger (!filled, toIndex i + 1))

@@ -10,14 +10,18 @@ struct
   type instream = instream
   type outstream = outstream
 
-  fun inFd stream = FD (inputDescriptor ((_prim "identity" : instream -> FileInput.instream) stream))
-  fun outFd stream = FD (outputDescriptor ((_prim "identity" : outstream -> FileOutput.outstream) stream))
+  fun inFd stream =
+    FD (inputDescriptor ((_prim "identity" : instream -> FileInput.instream) stream))
+  fun outFd stream =
+    FD (outputDescriptor ((_prim "identity" : outstream -> FileOutput.outstream) stream))
 
   fun newIn (FD descriptor, name) =
-    (_prim "identity" : FileInput.instream -> instream) (FileInput.fromDescriptor (descriptor, name))
+    (_prim "identity" : FileInput.instream -> instream)
+      (FileInput.fromDescriptor (descriptor, name))
 
   fun newOut (FD descriptor, name) =
-    (_prim "identity" : FileOutput.outstream -> outstream) (FileOutput.fromDescriptor (descriptor, name))
+    (_prim "identity" : FileOutput.outstream -> outstream)
+      (FileOutput.fromDescriptor (descriptor, name))
 
   fun mkstemps affixes =
     let val (name, descriptor) = Files.createTemporary affixes
@@ -33,11 +37,14 @@ struct
   open PosixTypes Libc
 
   fun setenv {name, value} =
-    succeed ((_import "setenv" : string * string * int32 -> int32;) (terminated name, terminated value, 1))
+    succeed
+      ((_import "setenv" : string * string * int32 -> int32;) (terminated name, terminated value, 1))
 
   fun setgroups groups =
     let val numbers = Vector.fromList (List.map (fn Gid group => group) groups)
-    in succeed ((_import "setgroups" : int64 * int32 vector -> int32;) (RawVector.length numbers, numbers))
+    in
+      succeed
+        ((_import "setgroups" : int64 * int32 vector -> int32;) (RawVector.length numbers, numbers))
     end
 end
 
@@ -51,7 +58,8 @@ struct
   (* The low bits of such a generator repeat soon, so they are dropped. *)
   fun alphaNumChar () =
     String.sub
-      ("0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz", Word.toInt (Word.>> (rand (), 0w16) mod 0w62))
+      ( "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
+      , Word.toInt (Word.>> (rand (), 0w16) mod 0w62) )
 
   fun alphaNumString n = Vector.tabulate (n, fn _ => alphaNumChar ())
 
@@ -99,5 +107,6 @@ struct
     end
 
   fun set (resource, {hard, soft}) =
-    Libc.succeed ((_import "setrlimit" : t * word64 vector -> int32;) (resource, Vector.fromList [soft, hard]))
+    Libc.succeed
+      ((_import "setrlimit" : t * word64 vector -> int32;) (resource, Vector.fromList [soft, hard]))
 end

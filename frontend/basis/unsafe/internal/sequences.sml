@@ -7,7 +7,8 @@ struct
 
   val reveal = _prim "identity" : array -> elem Default.array
 
-  fun create n = (_prim "identity" : elem Default.array -> array) (RawArray.allocate (Index.toIndex n))
+  fun create n =
+    (_prim "identity" : elem Default.array -> array) (RawArray.allocate (Index.toIndex n))
   fun sub (array, i) = RawArray.get (reveal array, Index.toIndex i)
   fun update (array, i, x) = RawArray.set (reveal array, Index.toIndex i, x)
 end
