@@ -45,6 +45,8 @@ const CONVERT: &str = "convert";
 /// The step whose product is the syntax tree. It runs only if `--dump-ir` names it.
 const PARSE: &str = "parse";
 
+const SOURCE_EXTENSIONS: [&str; 6] = ["sml", "sig", "fun", "mlb", "flint", "cps"];
+
 type Customisation = Box<dyn Fn(&mut Pipeline) -> Result<(), UnknownPass> + Send + Sync>;
 
 /// The whole of `flintc`, around a pipeline that the caller may change.
@@ -83,10 +85,12 @@ impl CommandLine {
         let action = match &words[..] {
             [_, rest @ ..] if is_link => mlton::parse(rest),
             [_, first, rest @ ..] if first == "mlton" => mlton::parse(rest),
-            _ => Arguments::try_parse_from(&words).map(Arguments::into_action).map_err(|error| {
-                _ = error.print();
-                if error.use_stderr() { status::USAGE } else { status::SUCCESS }
-            }),
+            _ => Arguments::try_parse_from(&words).and_then(Arguments::into_action).map_err(
+                |error| {
+                    _ = error.print();
+                    if error.use_stderr() { status::USAGE } else { status::SUCCESS }
+                },
+            ),
         };
         action
             .map_or_else(|status| status, |(action, settings)| self.obey(&action, &settings))
@@ -241,6 +245,7 @@ fn make<'a>(
                 compiler.close(&mut program)?;
                 return Ok(Made::Text(program.listing().as_file().to_string()));
             }
+            compiler.frontend.keep_unused = true;
             let mut program = compiler.lower(Input::Files(files))?;
             compiler.optimise(&mut program)?;
             if passes.iter().flatten().any(|name| name == CONVERT) {
@@ -288,7 +293,12 @@ fn output_path(files: &[PathBuf], given: Option<&Path>) -> Result<PathBuf, Error
     let last = files.last().expect("the parser should demand a file");
     let output = given.map_or_else(|| last.with_extension(""), Path::to_owned);
     let identity = |path: &Path| fs::metadata(path).ok().map(|file| (file.dev(), file.ino()));
-    if identity(&output).is_some_and(|file| files.iter().any(|path| identity(path) == Some(file))) {
+    // An ML Basis file may name the source, so the extension counts too.
+    let is_source = |file| {
+        output.extension().is_some_and(|end| SOURCE_EXTENSIONS.iter().any(|source| end == *source))
+            || files.iter().any(|path| identity(path) == Some(file))
+    };
+    if identity(&output).is_some_and(is_source) {
         let message = format!("the executable would replace the source `{}`", output.display());
         return Err(Error::message(message + "; name another with `-o`"));
     }

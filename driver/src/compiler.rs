@@ -11,7 +11,7 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use flint_codegen_x64::elf;
-use flint_frontend::{Input, Outcome};
+use flint_frontend::{Input, Outcome, Phase};
 use flint_ir::{Diagnostic, Pass, Report, Sources, Span};
 
 use self::form::Form;
@@ -64,6 +64,7 @@ struct Taken {
     stage: Stage,
     start: Instant,
     elapsed: Duration,
+    phases: Vec<Phase>,
     report: Report,
 }
 
@@ -193,7 +194,9 @@ impl Compiler<'_> {
         run: fn(Input<'_>, &flint_frontend::Options) -> Outcome,
     ) -> Result<(Outcome, Taken), Error> {
         let options = self.frontend.clone();
-        self.take(name, Stage::FrontEnd, |_| run(input, &options))
+        let (outcome, taken) = self.take(name, Stage::FrontEnd, |_| run(input, &options))?;
+        let phases = outcome.phases.clone();
+        Ok((outcome, Taken { phases, ..taken }))
     }
 
     fn accept(&mut self, outcome: Outcome) -> Result<Option<flint_ir::Program>, Error> {
@@ -270,7 +273,8 @@ impl Compiler<'_> {
             blame(name, "panicked", diagnostic, &Sources::default())
         })?;
         self.fuel = self.fuel.map(|fuel| fuel - report.permitted());
-        Ok((result, Taken { name, stage, start, elapsed: start.elapsed(), report }))
+        let (elapsed, phases) = (start.elapsed(), Vec::new());
+        Ok((result, Taken { name, stage, start, elapsed, phases, report }))
     }
 
     /// Shows the observer what a step made, and then verifies it.
@@ -311,8 +315,8 @@ impl Compiler<'_> {
 
     fn announce(&mut self, taken: &Taken, product: Product<'_>) -> Result<(), Error> {
         let Some(observer) = &mut self.observer else { return Ok(()) };
-        let &Taken { name, stage, start, elapsed, ref report } = taken;
-        Ok(observer.finished(&Step { name, stage, start, elapsed, report, product })?)
+        let &Taken { name, stage, start, elapsed, ref phases, ref report } = taken;
+        Ok(observer.finished(&Step { name, stage, start, elapsed, phases, report, product })?)
     }
 
     fn warn(&mut self, warning: &Diagnostic, sources: &Sources) {

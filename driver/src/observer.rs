@@ -4,7 +4,7 @@ use std::io;
 use std::time::{Duration, Instant};
 
 use flint_codegen_x64::elf::Image;
-use flint_frontend::SyntaxNode;
+use flint_frontend::{Phase, SyntaxNode};
 use flint_ir::{Diagnostic, Report, Sources};
 
 /// Hears of each step that a [`Compiler`](crate::Compiler) takes. Dumps, remarks and timings are
@@ -39,6 +39,8 @@ pub struct Step<'a> {
     pub start: Instant,
     /// How long it took.
     pub elapsed: Duration,
+    /// Its parts, if the front end took it.
+    pub phases: &'a [Phase],
     /// Its remarks and counts.
     pub report: &'a Report,
     /// The program after it.

@@ -6,7 +6,8 @@ use std::io::IsTerminal;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap::error::ErrorKind;
+use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
 use flint_frontend::{DefaultTypes, ExceptionTrace};
 
 use super::explore::Explore;
@@ -40,9 +41,13 @@ pub(super) struct Arguments {
 }
 
 impl Arguments {
-    pub(super) fn into_action(self) -> (Action, Settings) {
+    pub(super) fn into_action(self) -> Result<(Action, Settings), clap::Error> {
         let Self { action, files, output, settings } = self;
-        (action.unwrap_or(Action::Compile { files, output }), settings)
+        if action.is_some() && (output.is_some() || !files.is_empty()) {
+            let message = "files and `-o` cannot come before a command";
+            return Err(Self::command().error(ErrorKind::ArgumentConflict, message));
+        }
+        Ok((action.unwrap_or(Action::Compile { files, output }), settings))
     }
 }
 
@@ -231,6 +236,15 @@ impl Settings {
         }
     }
 
+    /// Any of the options that shape dumps also asks for them.
+    pub(super) fn wants_dumps(&self) -> bool {
+        self.dump_ir.is_some()
+            || self.dump_function.is_some()
+            || self.dump_dir.is_some()
+            || self.dump_format.is_some()
+            || self.dump_diff
+    }
+
     /// The passes that the options mention.
     pub(super) fn named_passes(&self) -> impl Iterator<Item = &str> {
         let lists = self.dump_ir.iter().chain(&self.remarks).chain([&self.disable_pass]);
@@ -250,6 +264,7 @@ impl Settings {
         for name in &self.default_type {
             options.default_types.set(name).expect("the parser should have checked the name");
         }
+        options.keep_unused = self.wants_dumps();
         options.default_annotations.clone_from(&self.default_ann);
         options.path_variables.clone_from(&self.path_var);
         options.path_maps.clone_from(&self.path_map);

@@ -33,17 +33,11 @@ struct Listing {
 }
 
 impl<'a> Dumps<'a> {
-    /// Any of the options that shape dumps also asks for them.
     pub(super) fn new(settings: &'a Settings) -> io::Result<Option<Self>> {
         if let Some(folder) = &settings.dump_dir {
             fs::create_dir_all(folder).map_err(|error| cannot_write(folder, &error))?;
         }
-        let is_wanted = settings.dump_ir.is_some()
-            || settings.dump_function.is_some()
-            || settings.dump_dir.is_some()
-            || settings.dump_format.is_some()
-            || settings.dump_diff;
-        Ok(is_wanted.then_some(Self { settings, count: 0, previous: None }))
+        Ok(settings.wants_dumps().then_some(Self { settings, count: 0, previous: None }))
     }
 
     pub(super) fn after(&mut self, step: &Step<'_>) -> io::Result<()> {

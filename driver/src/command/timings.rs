@@ -12,18 +12,25 @@ pub(super) struct Timings {
     origin: Instant,
     /// The processor time of all threads when the last step was recorded.
     processor: Duration,
-    steps: Vec<(Stage, Row)>,
+    steps: Vec<Measured>,
 }
 
-/// The measurements of a step, or of several in a row.
+struct Measured {
+    stage: Stage,
+    row: Row,
+    phases: Vec<Row>,
+}
+
+/// The measurements of a step, of a part of one, or of several in a row.
 #[derive(Clone, Copy)]
 struct Row {
     name: &'static str,
     start: Duration,
     end: Duration,
     elapsed: Duration,
-    processor: Duration,
-    peak_megabytes: u64,
+    /// These two are sampled between steps, so a part has neither.
+    processor: Option<Duration>,
+    peak_megabytes: Option<u64>,
     size: Option<usize>,
 }
 
@@ -33,32 +40,37 @@ impl Timings {
     }
 
     pub(super) fn record(&mut self, step: &Step<'_>) {
-        let start = step.start - self.origin;
-        let row = Row {
-            name: step.name,
-            start,
-            end: start + step.elapsed,
-            elapsed: step.elapsed,
-            processor: processor_time() - self.processor,
-            peak_megabytes: peak_kilobytes().unwrap_or(0) >> 10,
-            size: step.product.size(),
+        let timed = |name, start: Instant, elapsed| {
+            let start = start - self.origin;
+            let (processor, peak_megabytes, size) = (None, None, None);
+            Row { name, start, end: start + elapsed, elapsed, processor, peak_megabytes, size }
         };
-        self.steps.push((step.stage, row));
+        let row = Row {
+            processor: Some(processor_time() - self.processor),
+            peak_megabytes: peak_kilobytes().map(|kilobytes| kilobytes >> 10),
+            size: step.product.size(),
+            ..timed(step.name, step.start, step.elapsed)
+        };
+        let phases = step.phases.iter().map(|phase| timed(phase.name, phase.start, phase.elapsed));
+        self.steps.push(Measured { stage: step.stage, row, phases: phases.collect() });
         self.processor = processor_time();
     }
 
-    /// Each stage followed by its steps, with how deep each is nested.
+    /// Each stage followed by its steps and their parts, with how deep each is nested.
     fn outline(&self) -> Vec<(usize, Row)> {
         let mut rows = Vec::new();
-        for steps in self.steps.chunk_by(|(one, _), (other, _)| one == other) {
-            let name = match steps[0].0 {
+        for steps in self.steps.chunk_by(|one, other| one.stage == other.stage) {
+            let name = match steps[0].stage {
                 Stage::FrontEnd => "front end",
                 Stage::Lambda => "lambda",
                 Stage::Cps => "cps",
                 Stage::BackEnd => "back end",
             };
             rows.extend(total(name, steps).map(|row| (0, row)));
-            rows.extend(steps.iter().map(|&(_, row)| (1, row)));
+            for step in steps {
+                rows.push((1, step.row));
+                rows.extend(step.phases.iter().map(|&row| (2, row)));
+            }
         }
         rows
     }
@@ -68,13 +80,13 @@ impl Timings {
         let mut table = format!("{:22}   wall ms    cpu ms  share  peak MB       size\n", "pass");
         for (depth, row) in self.outline().into_iter().chain([(0, whole)]) {
             let line = format!(
-                "{:22}{:10.1}{:10.1}{:6.0}%{:9}{:>11}",
+                "{:22}{:10.1}{:>10}{:6.0}%{:>9}{:>11}",
                 "  ".repeat(depth) + row.name,
                 row.elapsed.as_secs_f64() * 1e3,
-                row.processor.as_secs_f64() * 1e3,
+                cell(row.processor.map(|time| format!("{:.1}", time.as_secs_f64() * 1e3))),
                 row.elapsed.div_duration_f64(whole.elapsed) * 100.0,
-                row.peak_megabytes,
-                row.size.map(|size| size.to_string()).unwrap_or_default(),
+                cell(row.peak_megabytes),
+                cell(row.size),
             );
             table += line.trim_end();
             table.push('\n');
@@ -89,10 +101,10 @@ impl Timings {
             let (start, end) = (microseconds(row.start), microseconds(row.end));
             json!({
                 "name": row.name, "ph": "X", "pid": 1, "tid": 1, "ts": start, "dur": end - start,
-                "args": { "size": row.size, "cpu us": microseconds(row.processor) },
+                "args": { "size": row.size, "cpu us": row.processor.map(microseconds) },
             })
         });
-        let counters = self.steps.iter().map(|(_, row)| {
+        let counters = self.steps.iter().map(|Measured { row, .. }| {
             json!({
                 "name": "peak memory", "ph": "C", "pid": 1, "ts": microseconds(row.end),
                 "args": { "MB": row.peak_megabytes },
@@ -102,11 +114,15 @@ impl Timings {
     }
 }
 
-fn total(name: &'static str, steps: &[(Stage, Row)]) -> Option<Row> {
-    let sum = steps.iter().map(|&(_, row)| row).reduce(|sum, row| Row {
+fn cell(value: Option<impl ToString>) -> String {
+    value.map(|value| value.to_string()).unwrap_or_default()
+}
+
+fn total(name: &'static str, steps: &[Measured]) -> Option<Row> {
+    let sum = steps.iter().map(|step| step.row).reduce(|sum, row| Row {
         start: sum.start,
         elapsed: sum.elapsed + row.elapsed,
-        processor: sum.processor + row.processor,
+        processor: sum.processor.zip(row.processor).map(|(sum, more)| sum + more),
         ..row
     })?;
     Some(Row { name, size: None, ..sum })

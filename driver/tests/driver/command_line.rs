@@ -1,0 +1,133 @@
+use crate::{HELLO, Project};
+
+#[test]
+fn the_executable_is_named_after_the_last_file_and_lies_beside_it() {
+    let project = Project::with(&[
+        ("a.sml", r#"val text = "two files\n""#),
+        ("é dir/b.sml", "val () = print text"),
+    ]);
+    assert_eq!(project.output("flintc a.sml 'é dir/b.sml' && './é dir/b'"), "two files\n");
+}
+
+#[test]
+fn run_and_interpret_pass_on_arguments_input_and_status() {
+    let source = r#"val () = print (String.concatWith "|" (CommandLine.arguments ()))
+                    val () = print (TextIO.inputAll TextIO.stdIn)
+                    val () = OS.Process.exit OS.Process.failure"#;
+    let project = Project::with(&[("echo.sml", source)]);
+    for action in ["run", "interpret", "interpret --optimised"] {
+        let ran = project.run(&format!("echo input | flintc {action} echo.sml -- -O0 'a b' ''"));
+        assert_eq!((ran.status, &*ran.stdout, &*ran.stderr), (1, "-O0|a b|input\n", ""));
+    }
+    assert_eq!(project.output("ls"), "echo.sml\n");
+}
+
+#[test]
+fn mistakes_in_files_exit_with_1() {
+    let project = Project::with(&[
+        ("hello.sml", HELLO),
+        ("bare", HELLO),
+        ("wrong.sml", "val ok = 1\nval x : int = true"),
+        ("wrong.flint", "let x = add[int](1, \"one\")\nreturn x"),
+    ]);
+    project.assert_fails("flintc wrong.sml", 1, "wrong.sml:2:");
+    project.assert_fails("flintc check wrong.sml", 1, "wrong.sml:2:");
+    project.assert_fails("flintc run wrong.flint", 1, "wrong.flint:1:");
+    project.assert_fails("flintc absent.sml", 1, "cannot read `absent.sml`");
+    project.assert_fails("flintc opt absent.flint", 1, "cannot read `absent.flint`");
+    project.assert_fails("flintc hello.sml wrong.flint", 1, "cannot go with other files");
+    project.assert_fails("flintc hello.sml -o absent/hello", 1, "cannot write `absent/hello`");
+    project.assert_fails("flintc hello.sml -o .", 1, "cannot write `.`");
+    project.assert_fails("flintc hello.sml -o ./hello.sml", 1, "would replace the source");
+    project.assert_fails("flintc bare", 1, "would replace the source");
+    assert_eq!(project.output("ls -A"), "bare\nhello.sml\nwrong.flint\nwrong.sml\n");
+}
+
+#[test]
+fn an_executable_never_replaces_a_source_that_an_ml_basis_file_names() {
+    let project =
+        Project::with(&[("hello.sml", HELLO), ("p.mlb", "$(SML_LIB)/basis/basis.mlb hello.sml")]);
+    project.assert_fails("flintc p.mlb -o hello.sml", 1, "would replace the source");
+}
+
+#[test]
+fn mistakes_on_the_command_line_exit_with_2() {
+    let project = Project::with(&[("hello.sml", HELLO)]);
+    project.assert_fails("flintc", 2, "Usage");
+    project.assert_fails("flintc hello.sml -O3", 2, "-O");
+    project.assert_fails("flintc hello.sml -j0", 2, "--jobs");
+    project.assert_fails("flintc -o x run hello.sml", 2, "before a command");
+    project.assert_fails("flintc hello.sml --default-type int7", 2, "int32");
+    project.assert_fails("flintc hello.sml --dump-ir=drive", 2, "derive");
+    project.assert_fails("flintc hello.sml --disable-pass clone", 2, "required");
+    project.assert_fails("flintc opt hello.sml --passes close", 2, "`convert` must come first");
+}
+
+#[test]
+fn a_failed_write_leaves_the_earlier_executable_and_nothing_else() {
+    let project = Project::with(&[("hello.sml", HELLO), ("other.sml", "val () = ()")]);
+    project.output("flintc hello.sml");
+    // Exceeding the limit on a file's size either kills flintc or fails as a full disk does.
+    assert_ne!(project.run("ulimit -f 100; flintc other.sml -o hello").status, 0);
+    project.assert_fails(
+        "trap '' XFSZ; ulimit -f 100; flintc other.sml -o hello",
+        1,
+        "cannot write",
+    );
+    assert_eq!(project.output("./hello; ls -A"), "hello\nhello\nhello.sml\nother.sml\n");
+}
+
+#[test]
+fn the_executable_is_the_same_for_any_number_of_threads() {
+    let source = r#"val () = print (Real.toString (Math.sin 1.0) ^ IntInf.toString 5)"#;
+    let project = Project::with(&[("p.sml", source)]);
+    project.output("flintc p.sml -j1 -o one && flintc p.sml -j5 -o five && cmp one five");
+}
+
+#[test]
+fn compiler_and_program_work_within_a_limit_on_addresses() {
+    let source = r#"val () = print "start\n"
+                    fun upTo (0, items) = items | upTo (n, items) = upTo (n - 1, n :: items)
+                    val () = print (Int.toString (foldl op+ 0 (upTo (100000000, []))))"#;
+    let project = Project::with(&[("p.sml", source)]);
+    project.output("ulimit -v 2000000; flintc -j2 p.sml");
+    let ran = project.run("ulimit -v 150000; ./p");
+    assert_eq!((ran.status, &*ran.stdout), (1, "start\n"));
+    assert!(ran.stderr.starts_with("out of memory"), "{ran:?}");
+}
+
+#[test]
+fn libraries_are_found_by_flag_by_environment_and_beside_mlton() {
+    let project = Project::with(&[
+        ("p.mlb", "$(SML_LIB)/greeting/lib.mlb"),
+        ("usr/lib/mlton/sml/greeting/lib.mlb", "$(SML_LIB)/basis/basis.mlb hello.sml"),
+        ("usr/lib/mlton/sml/greeting/hello.sml", HELLO),
+        ("usr/bin/mlton", ""),
+    ]);
+    project.assert_fails("flintc check p.mlb", 1, "greeting/lib.mlb");
+    for prefix in [
+        "FLINT_SML_LIB=none:usr/lib/mlton/sml flintc",
+        "PATH=usr/bin:$PATH flintc",
+        "flintc --sml-lib usr/lib/mlton/sml",
+    ] {
+        assert_eq!(project.output(&format!("{prefix} run p.mlb")), "hello\n");
+    }
+}
+
+#[test]
+fn json_messages_give_exact_places() {
+    let project = Project::with(&[("p.sml", "val s = \"é\"\nval n = \"é\" ^ missing\n")]);
+    let ran = project.run("flintc check --message-format=json p.sml");
+    let message: serde_json::Value = serde_json::from_str(&ran.stderr).unwrap();
+    assert_eq!(
+        (ran.status, &message["version"], &message["severity"]),
+        (1, &1.into(), &"error".into())
+    );
+    let expected = serde_json::json!({
+        "file": "p.sml",
+        "start": { "line": 2, "column": 15, "offset": 28 },
+        "end": { "line": 2, "column": 22, "offset": 35 },
+    });
+    assert_eq!(message["span"], expected);
+    assert!(message["rendered"].as_str().unwrap().contains("p.sml:2:15"));
+}

@@ -1,0 +1,120 @@
+use std::io;
+
+use flintc::ir::{self, Diagnostic, Pass, Report, Term};
+use flintc::{Bug, Compiler, Error, Executable, Input, Level, Observer, Pipeline, Step, cps};
+
+use crate::HELLO;
+
+const INPUT: Input<'_> = Input::Text { name: "hello.sml", text: HELLO.as_bytes() };
+
+/// A pass on either IR, made from a function.
+struct Custom<P>(&'static str, fn(&mut P));
+
+impl<P> Pass<P> for Custom<P> {
+    fn name(&self) -> &'static str {
+        self.0
+    }
+
+    fn description(&self) -> &'static str {
+        "a test's pass"
+    }
+
+    fn run(&self, program: &mut P, _: &mut Report) -> Result<(), Diagnostic> {
+        self.1(program);
+        Ok(())
+    }
+}
+
+#[derive(Default)]
+struct Names(Vec<&'static str>);
+
+impl Observer for Names {
+    fn finished(&mut self, step: &Step<'_>) -> io::Result<()> {
+        self.0.push(step.name);
+        Ok(())
+    }
+}
+
+fn output(executable: &Executable) -> Vec<u8> {
+    executable.load().unwrap().command().output().unwrap().stdout
+}
+
+fn bug_of(pass: fn(&mut ir::Program)) -> Box<Bug> {
+    let mut compiler = Compiler::new();
+    compiler.validate = true;
+    compiler.pipeline.lambda.insert_after("clone", Custom("planted", pass)).unwrap();
+    match compiler.compile(INPUT) {
+        Err(Error::Bug(bug)) => bug,
+        other => panic!("expected a bug, found {other:?}"),
+    }
+}
+
+#[test]
+fn the_stages_alone_make_what_they_make_together() {
+    let mut compiler = Compiler::new();
+    let mut program = compiler.lower(INPUT).unwrap();
+    compiler.optimise(&mut program).unwrap();
+    let mut converted = compiler.convert(&program).unwrap();
+    compiler.close(&mut converted).unwrap();
+    let executable = compiler.emit(&converted).unwrap();
+    assert_eq!(output(&executable), b"hello\n");
+    assert_eq!(executable, compiler.compile(INPUT).unwrap());
+}
+
+#[test]
+fn passes_are_inserted_removed_and_reordered_on_either_ir() {
+    let mut names = Names::default();
+    let mut compiler = Compiler::new();
+    compiler.observer = Some(&mut names);
+    let Pipeline { lambda, cps, .. } = &mut compiler.pipeline;
+    lambda.reorder(["lcontract", "inline", "derive", "clone", "equality", "lcontract"]).unwrap();
+    lambda.remove("inline").unwrap();
+    lambda.insert_before("lcontract", Custom("first", |_| {})).unwrap();
+    lambda.insert_after("lcontract", Custom("last", |_| {})).unwrap();
+    cps.insert_after("close", Custom("closed", |p: &mut cps::Program| assert!(p.is_closed())))
+        .unwrap();
+    assert!(lambda.remove("inline").unwrap_err().to_string().contains("first, lcontract, derive"));
+
+    assert_eq!(output(&compiler.compile(INPUT).unwrap()), b"hello\n");
+    let steps = names.0.join(" ");
+    assert!(
+        steps.starts_with("lower first lcontract derive clone equality lcontract last convert")
+    );
+    assert!(steps.contains(" close closed ") && steps.ends_with(" asm link"), "{steps}");
+}
+
+#[test]
+fn a_pipeline_that_leaves_polymorphism_is_refused() {
+    let mut compiler = Compiler::new();
+    compiler.pipeline = Pipeline::standard(Level::O0, Default::default());
+    compiler.pipeline.lambda.retain(|_| false);
+    assert!(matches!(compiler.compile(INPUT), Err(Error::Refused { .. })));
+}
+
+#[test]
+fn a_pass_that_panics_is_named() {
+    let bug = bug_of(|_| panic!("on purpose"));
+    assert_eq!(bug.diagnostic.message, "the pass `planted` panicked: on purpose");
+}
+
+#[test]
+fn a_pass_that_breaks_the_rules_is_named_and_its_input_kept() {
+    let bug = bug_of(|program| {
+        let main = program.main;
+        program[main].bindings.clear();
+    });
+    assert!(
+        bug.diagnostic.message.starts_with("the pass `planted` made a program that the checker")
+    );
+    assert_eq!(ir::interpret(&ir::parse(&bug.input.unwrap()).unwrap()).stdout, b"hello\n");
+}
+
+#[test]
+fn a_pass_that_changes_the_behaviour_is_named() {
+    let bug = bug_of(|program| {
+        let main = program.main;
+        program[main].tail = Term::values(&[]);
+    });
+    assert!(bug.diagnostic.message.starts_with("the pass `planted` changed what the program does"));
+    assert_eq!(bug.diagnostic.notes[..2], [r#"before: "hello\n""#, " after: nothing"]);
+}

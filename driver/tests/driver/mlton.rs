@@ -1,0 +1,48 @@
+use crate::Project;
+
+fn project() -> Project {
+    let source = r#"val () = print (Int.toString (valOf Int.precision) ^ " ")
+                    val () = print (String.concatWith "," (CommandLine.arguments ()))"#;
+    Project::with(&[("p.mlb", "$(SML_LIB)/basis/basis.mlb $(WHERE)/p.sml"), ("src/p.sml", source)])
+}
+
+#[test]
+fn a_link_named_mlton_takes_its_flags_and_defaults() {
+    let project = project();
+    let script = "ln -s $(command -v flintc) mlton && \
+                  ./mlton @MLton ram-slop 0.7 -- -mlb-path-var 'WHERE src' -output a p.mlb && \
+                  ./a @MLton max-heap 1g -- x y";
+    assert_eq!(project.output(script), "32 x,y");
+    assert_eq!(project.output("./mlton -default-type int64 src/p.sml && src/p"), "64 ");
+    assert!(project.output("./mlton").starts_with("MLton 20"));
+}
+
+#[test]
+fn runtime_options_are_built_in() {
+    let script = "flintc mlton -runtime stop src/p.sml && src/p @MLton x --";
+    assert_eq!(project().output(script), "32 @MLton,x,--");
+}
+
+#[test]
+fn stopping_early_writes_no_executable() {
+    let project = project();
+    project.output("echo 'WHERE src' > map");
+    let files = project.output("flintc mlton -mlb-path-map map -stop f p.mlb");
+    assert!(files.lines().any(|line| line == "src/p.sml"), "{files}");
+    assert_eq!(
+        project.output("flintc mlton -mlb-path-map map -stop tc p.mlb && ls"),
+        "map\np.mlb\nsrc\n"
+    );
+    assert!(project.output("flintc mlton -show path-map").starts_with("SML_LIB /"));
+}
+
+#[test]
+fn tuning_gets_a_note_and_the_rest_is_refused_by_name() {
+    let project = project();
+    let tuned = "flintc mlton -inline 9 -target-cc-opt linux -O2 -inline 1 -stop tc src/p.sml";
+    project.assert_fails(tuned, 0, "no effect in flintc: -inline, -target-cc-opt\n");
+    project.assert_fails("flintc mlton -fast true src/p.sml", 1, "unknown flag `-fast`");
+    project.assert_fails("flintc mlton -stop o src/p.sml", 1, "`-stop o` is not supported");
+    project.assert_fails("flintc mlton src/p.sml -output", 1, "`-output` needs a value");
+    project.assert_fails("flintc mlton -mlb-path-var WHERE p.mlb", 1, "invalid value `WHERE`");
+}
