@@ -8,6 +8,6 @@ struct
   type syserror = SystemError.syserror
   exception SysErr = SystemError.SysErr
   val errorMsg = SystemError.message
-  val errorName = SystemError.name
-  val syserror = SystemError.fromName
+  val errorName = ErrorNames.name
+  val syserror = ErrorNames.fromName
 end

@@ -63,3 +63,7 @@ val () = show "errors" (fn () =>
   String.concatWith " " [Posix.Error.errorName Posix.Error.toobig, Posix.Error.errorMsg (valOf (OS.syserror "noent"))])
 val () = show "control characters" (fn () =>
   let open Posix.TTY.V in Char.toString (sub (update (cc [(eof, #"a")], [(eof, #"\^D")]), eof)) end)
+val () = show "an error with no name" (fn () =>
+  let val error = Posix.Error.fromWord 0w999
+  in OS.errorName error ^ " " ^ truths [OS.syserror (OS.errorName error) = SOME error, isSome (OS.syserror "error2")]
+  end)

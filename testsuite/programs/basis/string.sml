@@ -36,3 +36,10 @@ val () = show "splitl" (fn () =>
   let val (word, rest) = StringCvt.splitl Char.isAlpha Substring.getc (Substring.full "ab \t c")
   in strings [word, Substring.string (StringCvt.skipWS Substring.getc rest)]
   end)
+
+(* Short pieces are copied in words, by a different route for each range of sizes. *)
+val text = CharVector.tabulate (40, fn i => chr (65 + i))
+fun survives n =
+  explode (concat ["<", substring (text, 1, n), ">"])
+  = #"<" :: List.tabulate (n, fn i => String.sub (text, 1 + i)) @ [#">"]
+val () = show "every size" (fn () => Bool.toString (List.all survives (List.tabulate (40, fn n => n))))

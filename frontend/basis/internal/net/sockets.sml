@@ -42,10 +42,10 @@ struct
         (result, Address (RawArray.toVector (address, 0, widen (get32 (size, 0)))))
       end
 
-    (* EAGAIN, or from `connect` EALREADY or EINPROGRESS. *)
+    (* EAGAIN, or from `connect` EINPROGRESS. *)
     fun unlessBlocked operation =
       SOME (operation ())
-      handle SystemError.SysErr (_, SOME (SystemError.Errno (11 | 114 | 115))) => NONE
+      handle SystemError.SysErr (_, SOME (SystemError.Errno (11 | 115))) => NONE
 
     (* Converts between the machine's byte order and the network's. *)
     val swap16 = _import "htons" : word16 -> word16;

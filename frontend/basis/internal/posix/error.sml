@@ -5,8 +5,8 @@ struct
   fun toWord (Errno number) = (_prim "zext" : int64 -> word64) number
   fun fromWord word = Errno ((_prim "zext" : word64 -> int64) word)
   val errorMsg = SystemError.message
-  val errorName = SystemError.name
-  val syserror = SystemError.fromName
+  val errorName = ErrorNames.name
+  val syserror = ErrorNames.fromName
 
   val acces = Errno 13
   val again = Errno 11

@@ -31,6 +31,13 @@ struct
   fun trimr (n : int) =
     if n < 0 then raise Subscript else fn s => upTo (s, stop s - smaller (toIndex n, count s))
 
+  fun place (target, at, s) = (Joins.copy (target, at, sequence s, start s, count s); at + count s)
+
+  fun concat substrings =
+    let val result = RawArray.allocate (totalCount substrings)
+    in ignore (List.foldl (fn (s, at) => place (result, at, s)) 0 substrings); RawArray.freeze result
+    end
+
   fun concatWith _ [] = concat []
     | concatWith separator (head :: tail) =
         let
