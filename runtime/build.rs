@@ -51,7 +51,7 @@ fn main() {
     // The outer build has fetched the same dependencies. No lock file is copied in, because
     // `cargo install` ignores it, and the versions that it names might then be missing.
     let mut cargo = Command::new(variable("CARGO"));
-    cargo.args(["rustc", "--release", "--offline", "--quiet", "--target", &target]);
+    cargo.args(["rustc", "--profile=stub", "--offline", "--quiet", "--target", &target]);
     cargo.arg("--manifest-path").arg(&manifest).arg("--target-dir").arg(out.join("target"));
     cargo.args(["--", "--cfg", "stub", "--check-cfg", "cfg(stub)"]);
     // Every executable would have the stub's build id, and `perf` caches symbols by it.
@@ -68,7 +68,7 @@ fn main() {
     let status = cargo.status().expect("cargo should start");
     assert!(status.success(), "the runtime stub did not build");
 
-    let built = out.join("target").join(target).join("release/flint-stub");
+    let built = out.join("target").join(target).join("stub/flint-stub");
     fs::copy(built, out.join("stub")).expect("cargo should have written the stub");
 }
 
@@ -93,7 +93,13 @@ path = "{root}"
 dashu-int = {{ version = "0.6", default-features = false }}
 libc = {{ version = "0.2", default-features = false }}
 
-[profile.release]
+# A profile of its own, which the user's settings for `release` do not override.
+[profile.stub]
+inherits = "release"
+opt-level = 3
+debug = false
+debug-assertions = false
+overflow-checks = false
 panic = "abort"
 lto = true
 codegen-units = 1

@@ -232,7 +232,7 @@ impl Heap {
             let started = system::now();
             let young = self.nursery.used();
             let major = at_least == Generation::Major
-                || self.policy.is_major_due(self.old_bytes())
+                || self.policy.is_major_due(self.old_bytes() + self.policy.expected_promotion())
                 || !self.make_room_to_promote(young);
             // SAFETY: the caller is at a safepoint.
             let (generation, copied) = unsafe {

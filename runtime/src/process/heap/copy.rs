@@ -4,6 +4,7 @@
 //! has its header replaced by the address of its copy, which a header's low bit tells apart.
 
 use alloc::vec::Vec;
+use core::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
 use core::ptr;
 
 use super::{is_young, large};
@@ -16,6 +17,10 @@ pub(super) const OVERRUN_BYTES: usize = 8 * EAGER_WORDS;
 /// So many fields are copied whatever a record's size. Most have no more, and a test would often
 /// be mispredicted.
 const EAGER_WORDS: usize = 3;
+
+/// The scan will want the headers that so many of those fields point to. Prefetching through a raw
+/// word does no harm.
+const PREFETCHED_WORDS: usize = 2;
 
 pub(super) const POINTER_TAG: usize = 0b110;
 
@@ -113,7 +118,11 @@ unsafe fn forward<const MAJOR: bool>(
             let copy = free.add(1);
             *free = first;
             for index in 0..EAGER_WORDS {
-                *copy.add(index) = object.add(index).read_volatile();
+                let field = object.add(index).read_volatile();
+                *copy.add(index) = field;
+                if index < PREFETCHED_WORDS {
+                    _mm_prefetch::<_MM_HINT_T0>(field.wrapping_sub(8) as *const i8);
+                }
             }
             let mut index = EAGER_WORDS;
             while index < words {

@@ -6,6 +6,10 @@
 //! After a major collection the old generation may grow by a *headroom* proportional to the work
 //! that the collection took, which bounds the cost of each promoted byte. Both sizes shrink to fit
 //! the budget, in which the old space counts twice because a major collection copies it.
+//!
+//! A collection is major if a minor one is expected to use up the headroom. That spares the
+//! survivors a second copy. It also rescues a program that consumes a lazy stream or a queue, where
+//! one dead old cell makes all later ones look alive to a minor collection.
 
 use crate::layout::NURSERY_SPAN;
 use crate::process::limits::Limits;
@@ -48,6 +52,8 @@ pub(super) struct Policy {
     nursery_is_fixed: bool,
     /// How many minor collections in a row have found almost nothing alive.
     quiet_minors: usize,
+    /// What the last minor collection promoted. It fades while only major ones run.
+    promoted: usize,
     /// What the last major collection found.
     live: Live,
     headroom: usize,
@@ -80,6 +86,7 @@ impl Policy {
             nursery: fixed.unwrap_or(MINIMUM_NURSERY).next_multiple_of(8),
             nursery_is_fixed: fixed.is_some() || options.stress,
             quiet_minors: 0,
+            promoted: 0,
             live: Live::default(),
             headroom: 0,
             stress_countdown: options.stress.then_some(0),
@@ -115,6 +122,11 @@ impl Policy {
             || self.stress_countdown == Some(0)
     }
 
+    /// How much the next minor collection would probably promote.
+    pub fn expected_promotion(&self) -> usize {
+        self.promoted
+    }
+
     /// Whether the budget allows so many bytes of small and of large objects.
     pub fn admits(&self, small: usize, large: usize) -> bool {
         2 * small + large + self.nursery <= self.budget
@@ -132,6 +144,7 @@ impl Policy {
         if let Some(countdown) = &mut self.stress_countdown {
             *countdown -= 1;
         }
+        self.promoted = copied;
         if self.nursery_is_fixed {
             return;
         }
@@ -157,6 +170,12 @@ impl Policy {
         self.budget = self.limits.heap_bytes(stack_depth);
         if let Some(countdown) = &mut self.stress_countdown {
             *countdown = STRESS_MINORS + live.work() / STRESS_BYTES_PER_MINOR;
+        }
+        self.promoted -= self.promoted / 16;
+        // Survivors that were only held by dead old objects may have inflated the nursery.
+        let warranted = self.largest_nursery(0).max(MINIMUM_NURSERY);
+        if !self.nursery_is_fixed && self.nursery > 4 * warranted {
+            self.nursery /= 2;
         }
         // The last minor collection may overshoot the headroom by a nursery, and that is copied too.
         let committed = 2 * live.small + live.large + 3 * self.nursery;
@@ -207,6 +226,20 @@ mod tests {
         assert!(!policy.is_major_due(39 * MB) && policy.is_major_due(41 * MB));
         assert!(policy.after_major(small(KB), 0));
         assert!(policy.is_major_due(2 * MB));
+    }
+
+    #[test]
+    fn promotion_that_proves_dead_keeps_collections_major_for_a_while() {
+        let mut policy = policy(4096 * MB);
+        for _ in 0..20 {
+            policy.after_minor(policy.nursery, policy.nursery / 4, 0);
+        }
+        assert_eq!(policy.nursery, MAXIMUM_NURSERY);
+        let majors = (0..1000).take_while(|_| {
+            policy.after_major(small(KB), 0) && policy.is_major_due(policy.expected_promotion())
+        });
+        assert!((10..100).contains(&majors.count()));
+        assert_eq!(policy.nursery, 4 * MODEST_NURSERY);
     }
 
     #[test]
