@@ -117,6 +117,13 @@ fn json_gives_every_form_with_spans_and_documented_words() {
 }
 
 #[test]
+fn only_cps_is_drawn() {
+    let scratch = Scratch::with("a.sml", TWICE);
+    let text = scratch.run(&["a.sml", "--dump-format=dot", "--dump-ir=lower,convert,asm"]);
+    assert!(text.starts_with("digraph") && text.matches("digraph").count() == 1, "{text}");
+}
+
+#[test]
 fn the_explorer_records_each_step_against_the_source() {
     let scratch = Scratch::with("a.sml", TWICE);
     scratch.run(&["explore", "a.sml"]);

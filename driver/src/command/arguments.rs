@@ -312,6 +312,8 @@ pub(super) enum DumpFormat {
     Text,
     /// The whole program after each step, as one line of JSON
     Json,
+    /// A graph of each function for Graphviz, after the steps on CPS
+    Dot,
 }
 
 #[derive(Clone, Copy, Debug, Default, ValueEnum)]

@@ -63,6 +63,10 @@ impl<'a> Dumps<'a> {
 
     fn listing(&self, step: &Step<'_>) -> Option<Listing> {
         let (only, basis) = (self.settings.dump_function.as_deref(), self.settings.show_basis);
+        let is_drawn = self.settings.dump_format == Some(DumpFormat::Dot);
+        if is_drawn && !matches!(step.product, Product::Cps(_)) {
+            return None;
+        }
         let (extension, text) = match step.product {
             Product::Nothing => return None,
             Product::Syntax(files, _) => {
@@ -80,7 +84,7 @@ impl<'a> Dumps<'a> {
                     None if basis => program.listing(),
                     None => program.listing().without_library(),
                 };
-                ("cps", listing.to_string())
+                if is_drawn { ("dot", listing.graphviz()) } else { ("cps", listing.to_string()) }
             }
             Product::Machine(program, image) => {
                 let is_wanted = |function: &flint_cps::Function| match only {
@@ -98,7 +102,7 @@ impl<'a> Dumps<'a> {
             return write_file(&folder.join(format!("{:02}-{step}.{extension}", self.count)), text);
         }
         let text = match (extension, text) {
-            ("json", _) => return io::stdout().write_all(text.as_bytes()),
+            ("json" | "dot", _) => return io::stdout().write_all(text.as_bytes()),
             ("diff", "") => format!("; after {step}: no change\n\n"),
             _ => format!("; after {step}\n{text}\n"),
         };

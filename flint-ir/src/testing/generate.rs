@@ -14,6 +14,7 @@ mod control;
 mod functions;
 mod observe;
 mod random;
+mod ranges;
 mod scope;
 mod state;
 mod types;
@@ -79,6 +80,7 @@ static PRELUDE: LazyLock<Program> = LazyLock::new(|| {
 /// What `prelude.flint` defines. None of it is in the scope that statements draw from.
 #[derive(Clone, Copy)]
 struct Prelude {
+    zero: Atom,
     ration: Atom,
     spend: Atom,
     print: Atom,
@@ -118,6 +120,9 @@ const STATEMENTS: &[(Statement, Licence, usize)] = &[
     (|writer| writer.arithmetic(), Licence::Anything, 12),
     (|writer| writer.call_something(), Licence::Anything, 12),
     (|writer| writer.handle(), Licence::Anything, 3),
+    (|writer| writer.raise_if(), Licence::Anything, 2),
+    (|writer| writer.range_test(), Licence::Anything, 2),
+    (|writer| writer.index_loop(), Licence::Anything, 2),
     (|writer| writer.use_ref(), Licence::Anything, 4),
     (|writer| writer.use_sequence(), Licence::Anything, 4),
     (|writer| writer.use_bytes(), Licence::Anything, 1),
@@ -137,6 +142,8 @@ struct Writer<'program> {
     weights: Vec<usize>,
     escapes: bool,
     rounds: bool,
+    /// How many constants in eight are hidden from the optimiser.
+    opacity: usize,
     datatypes: Vec<Declared>,
     /// A few closed types that come up often, so that instances coincide.
     favourites: Vec<TypeId>,
@@ -157,8 +164,8 @@ impl<'program> Writer<'program> {
         let main = program.main;
         let main = std::mem::take(&mut program[main]);
         let Term::Return(definitions) = main.tail else { panic!("the prelude returns its names") };
-        let [ration, spend, print, print_int, print_real] = definitions[..] else {
-            panic!("the prelude returns five names")
+        let [zero, ration, spend, print, print_int, print_real] = definitions[..] else {
+            panic!("the prelude returns six names")
         };
         let datatypes = Declared::of_prelude(&program.types);
         let mut builder = Builder::new(program);
@@ -167,9 +174,10 @@ impl<'program> Writer<'program> {
         let weights = STATEMENTS.iter().map(|each| each.2 * random.choose(&[0, 1, 1, 1, 1, 3]));
         Self {
             builder,
-            prelude: Prelude { ration, spend, print, print_int, print_real },
+            prelude: Prelude { zero, ration, spend, print, print_int, print_real },
             weights: weights.collect(),
             escapes: random.one_in(4) && escapes,
+            opacity: random.choose(&[0, 1, 3, 6]),
             rounds: random.one_in(10),
             random,
             datatypes,

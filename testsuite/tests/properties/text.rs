@@ -1,9 +1,11 @@
-//! The text forms, on the test programs: real code has names and types that no generator makes.
+//! The text forms, mostly on the test programs: real code has names and types that no generator makes.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use flint_ir::PrintOptions;
+use flint_ir::testing::laws::Violation;
+use flint_ir::testing::{Generator, assert_for_all};
 use flintc::{Compiler, Error, Input, Observer, Product, Step};
 
 /// Each program is read back after a few of the steps, and each step is covered by some programs.
@@ -18,6 +20,19 @@ fn text_round_trips_after_some_passes() {
 #[ignore = "it takes minutes"]
 fn text_round_trips_after_every_pass() {
     programs().iter().for_each(|path| round_trip(path, 0, 1));
+}
+
+#[test]
+fn generated_cps_round_trips_after_every_pass() {
+    assert_for_all(Generator::default().with_escapes(false), 15, |program| {
+        let mut reader = Reader { path: Path::new("generated"), count: 0, period: 1 };
+        let (mut compiler, mut program) = (Compiler::new(), program.clone());
+        let optimised = compiler.optimise(&mut program);
+        compiler.observer = Some(&mut reader);
+        let converted = optimised.and_then(|()| compiler.convert(&program));
+        let closed = converted.and_then(|mut converted| compiler.close(&mut converted));
+        closed.map_err(|error| Violation::new(error.to_string()))
+    });
 }
 
 fn programs() -> Vec<PathBuf> {

@@ -21,6 +21,7 @@ impl Writer<'_> {
             6 if self.has_room() => Some(self.handler(results)),
             7 if self.random.one_in(2) => Some(self.raise()),
             8..15 => self.tail_call(results),
+            15..19 => Some(Term::Return(self.new_values(results))),
             _ => None,
         };
         tail.unwrap_or_else(|| Term::Return(self.values(results)))
@@ -150,6 +151,13 @@ impl Writer<'_> {
         Term::Raise { exception: self.value(TypeId::EXN), span: Span::NONE }
     }
 
+    pub(super) fn raise_if(&mut self) -> Option<()> {
+        let (test, then) = (self.test(), self.body(Self::raise));
+        let otherwise = self.body(|_| Term::values(&[]));
+        self.builder.push([], Term::Branch { test, then, otherwise });
+        Some(())
+    }
+
     fn handler(&mut self, results: &[TypeId]) -> Term {
         let body = match self.random.below(6) {
             0 => self.body(|writer| {
@@ -163,6 +171,10 @@ impl Writer<'_> {
                     then: writer.body(Self::raise),
                     otherwise: writer.block(results),
                 }
+            }),
+            3 => self.body(|writer| {
+                writer.call_something();
+                writer.finish(results)
             }),
             _ => self.block(results),
         };

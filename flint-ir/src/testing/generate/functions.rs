@@ -46,6 +46,13 @@ impl<'program> Writer<'program> {
 
     /// A tail for a function whose result types are still open.
     fn conclude(&mut self, mark: usize) -> (Term, TypeVec) {
+        if self.random.one_in(6) {
+            let types = TypeVec::from_slice(&[self.data_type(&mut Self::any_type)]);
+            let test = self.test();
+            let [then, otherwise] =
+                [(); 2].map(|()| self.body(|writer| Term::Return(writer.new_values(&types))));
+            return (Term::Branch { test, then, otherwise }, types);
+        }
         let mut own = self.since(mark);
         own.retain(|&variable| self.is_modest(self.builder.program[variable].ty));
         let count = self.random.choose(&[0, 1, 1, 1, 2, 2, 3]);
@@ -140,6 +147,10 @@ impl<'program> Writer<'program> {
     }
 
     fn loop_results(&mut self, parameters: &[TypeId]) -> TypeVec {
+        if self.random.one_in(3) {
+            let ty = self.data_type(&mut |writer| writer.random.choose(parameters));
+            return TypeVec::from_slice(&[ty]);
+        }
         (0..self.random.choose(&[0, 1, 1, 1, 2])).map(|_| self.random.choose(parameters)).collect()
     }
 
@@ -170,6 +181,11 @@ impl<'program> Writer<'program> {
                 call(rest.iter().fold(callee, apply), &[*last])
             }
         };
+        let builds = results.iter().any(|&ty| matches!(self.node(ty), Type::Data(..)));
+        if builds && self.random.one_in(2) {
+            self.bind(term);
+            return Term::Return(self.new_values(results));
+        }
         if self.random.one_in(3) {
             self.bind(term);
             return self.finish(results);

@@ -126,13 +126,15 @@ impl Writer<'_> {
                 self.types().intern(wrap(element))
             }
             11 if self.random.one_in(2) => TypeId::EXN,
-            _ => {
-                let id = self.datatype().id;
-                let count = self.types()[id].parameters.len();
-                let arguments = parts(self, &[count]);
-                self.types().data(id, &arguments)
-            }
+            _ => self.data_type(part),
         }
+    }
+
+    pub(super) fn data_type(&mut self, argument: &mut dyn FnMut(&mut Self) -> TypeId) -> TypeId {
+        let id = self.datatype().id;
+        let arguments: TypeVec =
+            (0..self.types()[id].parameters.len()).map(|_| argument(self)).collect();
+        self.types().data(id, &arguments)
     }
 
     fn datatype(&mut self) -> Declared {

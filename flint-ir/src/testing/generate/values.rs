@@ -64,8 +64,49 @@ impl Writer<'_> {
     pub(super) fn try_value(&mut self, ty: TypeId, levels: usize) -> Option<Atom> {
         let reuses = !self.random.one_in(4) || !self.has_room();
         (reuses.then(|| self.find(ty, false)).flatten())
-            .or_else(|| self.fresh(ty, levels))
+            .or_else(|| self.fresh(ty, levels).map(|value| self.disguise(value)))
             .or_else(|| self.find(ty, true))
+    }
+
+    /// Now and then hides what a constant is, or little would be left to compute at run time.
+    fn disguise(&mut self, value: Atom) -> Atom {
+        if value.constant().is_none() || self.random.below(8) >= self.opacity {
+            return value;
+        }
+        let (ty, zero) = (self.type_of(value), self.prelude.zero);
+        let mut hidden = |primitive, types: &[TypeId], operands: &[Atom]| {
+            let operation = self.builder.operation(primitive, types, operands);
+            Atom::from(self.bind_hidden(Term::Primitive(operation))[0])
+        };
+        let (primitive, types, operands): (_, &[_], &[_]) = match ty {
+            TypeId::INT => (Primitive::Xor, &[ty], &[value, zero]),
+            TypeId::INT8 | TypeId::INT16 | TypeId::INT32 => (
+                Primitive::Xor,
+                &[ty],
+                &[value, hidden(Primitive::SignExtend, &[TypeId::INT, ty], &[zero])],
+            ),
+            TypeId::REAL | TypeId::REAL32 => {
+                let bits = hidden(Primitive::RealToBits, &[ty], &[value]);
+                (
+                    Primitive::RealFromBits,
+                    &[ty],
+                    &[hidden(Primitive::Xor, &[TypeId::INT], &[bits, zero])],
+                )
+            }
+            TypeId::INTINF => (Primitive::BigShiftRight, &[], &[value, zero]),
+            TypeId::BOOL => (Primitive::IntEqual, &[TypeId::INT], &[zero, self.small_int(0..2)]),
+            _ => return value,
+        };
+        self.apply(primitive, types, operands)
+    }
+
+    /// Values that are mostly built on the spot, as the results of many real functions are.
+    pub(super) fn new_values(&mut self, types: &[TypeId]) -> Atoms {
+        let value = |&ty: &TypeId| {
+            let is_data = matches!(self.node(ty), Type::Data(..) | Type::Record(_));
+            is_data.then(|| self.fresh(ty, 2)).flatten().unwrap_or_else(|| self.value(ty))
+        };
+        types.iter().map(value).collect()
     }
 
     pub(super) fn try_values(&mut self, types: &[TypeId], levels: usize) -> Option<Atoms> {
