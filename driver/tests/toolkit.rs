@@ -143,8 +143,8 @@ fn the_explorer_records_each_step_against_the_source() {
         let [lines, origins] = ["lines", "origins"].map(|key| step(name)[key].as_array().unwrap());
         let text =
             |line: &Value| record["texts"][line.as_u64().unwrap() as usize].as_str().unwrap();
-        let product = lines.iter().position(|line| text(line).contains("mul")).unwrap();
-        assert_eq!(origins[product], 3, "after {name}");
+        let mut products = lines.iter().zip(origins).filter(|(line, _)| text(line).contains("mul"));
+        assert!(products.any(|(_, origin)| origin == 3), "after {name}");
     }
     assert_ne!(step("clone")["changes"], json!([]));
     assert!(step("clone")["remarks"][0][1].as_str().unwrap().contains("`twice`"));

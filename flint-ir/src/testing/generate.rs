@@ -81,7 +81,7 @@ static PRELUDE: LazyLock<Program> = LazyLock::new(|| {
 #[derive(Clone, Copy)]
 struct Prelude {
     zero: Atom,
-    ration: Atom,
+    report: Atom,
     spend: Atom,
     print: Atom,
     print_int: Atom,
@@ -110,7 +110,7 @@ const STATEMENTS: &[(Statement, Licence, usize)] = &[
     (|writer| writer.function(), Licence::Inert, 8),
     (|writer| writer.counted_loop(), Licence::Inert, 3),
     (|writer| writer.fold(), Licence::Inert, 2),
-    (|writer| writer.abstraction(), Licence::Inert, 7),
+    (|writer| writer.abstraction(), Licence::Inert, 10),
     (|writer| writer.instance(), Licence::Inert, 10),
     (|writer| writer.escape(), Licence::Inert, 3),
     (|writer| writer.equality(), Licence::NoRaise, 4),
@@ -119,7 +119,7 @@ const STATEMENTS: &[(Statement, Licence, usize)] = &[
     (|writer| writer.set_rounding(), Licence::NoRaise, 1),
     (|writer| writer.arithmetic(), Licence::Anything, 12),
     (|writer| writer.call_something(), Licence::Anything, 12),
-    (|writer| writer.handle(), Licence::Anything, 3),
+    (|writer| writer.handle(), Licence::Anything, 4),
     (|writer| writer.raise_if(), Licence::Anything, 2),
     (|writer| writer.range_test(), Licence::Anything, 2),
     (|writer| writer.index_loop(), Licence::Anything, 2),
@@ -164,21 +164,21 @@ impl<'program> Writer<'program> {
         let main = program.main;
         let main = std::mem::take(&mut program[main]);
         let Term::Return(definitions) = main.tail else { panic!("the prelude returns its names") };
-        let [zero, ration, spend, print, print_int, print_real] = definitions[..] else {
+        let [zero, report, spend, print, print_int, print_real] = definitions[..] else {
             panic!("the prelude returns six names")
         };
         let datatypes = Declared::of_prelude(&program.types);
         let mut builder = Builder::new(program);
         builder.begin_body();
         builder.bindings.extend(main.bindings);
-        let weights = STATEMENTS.iter().map(|each| each.2 * random.choose(&[0, 1, 1, 1, 1, 3]));
+        let weights = STATEMENTS.iter().map(|each| each.2 * random.choose(&[0, 0, 1, 1, 1, 2, 6]));
         Self {
             builder,
-            prelude: Prelude { zero, ration, spend, print, print_int, print_real },
+            prelude: Prelude { zero, report, spend, print, print_int, print_real },
             weights: weights.collect(),
             escapes: random.one_in(4) && escapes,
             opacity: random.choose(&[0, 1, 3, 6]),
-            rounds: random.one_in(10),
+            rounds: random.one_in(8),
             random,
             datatypes,
             favourites: vec![TypeId::INT],
@@ -194,6 +194,7 @@ impl<'program> Writer<'program> {
 
     fn main(mut self, size: usize) -> crate::BodyId {
         let (mut written, mut counted) = (0, 0);
+        self.set_rounding();
         for round in 0.. {
             if round % 64 == 0 {
                 self.change_types();
@@ -235,7 +236,9 @@ impl<'program> Writer<'program> {
             let (write, needed, _) = STATEMENTS[self.random.weighted(&self.weights)];
             let written = match self.licence {
                 licence if licence >= needed => write(self),
-                Licence::NoRaise => self.exercise(write),
+                Licence::NoRaise => {
+                    self.guarded(|writer| write(writer).map(|()| writer.statements(3)))
+                }
                 _ => None,
             };
             if written.is_some() {
@@ -263,10 +266,7 @@ impl<'program> Writer<'program> {
         match self.licence {
             Licence::Inert => None,
             Licence::Anything => write(self),
-            Licence::NoRaise => {
-                self.guarded(write);
-                Some(())
-            }
+            Licence::NoRaise => self.guarded(write),
         }
     }
 

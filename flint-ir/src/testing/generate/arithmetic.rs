@@ -29,16 +29,24 @@ impl Writer<'_> {
                 self.conversion();
                 continue;
             }
-            let primitive = self.random.choose(&TOTAL);
+            let primitive = self.favoured_primitive();
             let operation = self.operation(primitive);
             let result = self.bind_hidden(Term::Primitive(operation))[0];
             if primitive == Primitive::BigMultiply {
                 self.bound(result.into());
             } else {
                 self.introduce(result, 0);
+                self.sometimes_observe(result);
             }
         }
         Some(())
+    }
+
+    /// Optimisers know most about integers, and the rounding mode matters only to reals.
+    fn favoured_primitive(&mut self) -> Primitive {
+        let favoured = if self.rounds { Class::Float } else { Class::Integer };
+        let [first, second] = [(); 2].map(|()| self.random.choose(&TOTAL));
+        if first.signature().classes.contains(&favoured) { first } else { second }
     }
 
     /// Keeps a big integer from growing for ever.
@@ -99,9 +107,13 @@ impl Writer<'_> {
         let wanted = self.types().primitive_operands(primitive, types);
         let mut operands = self.values(&wanted);
         // Folding and instruction selection have many cases for a constant on one side.
-        if self.random.one_in(3) {
-            let at = self.random.below(wanted.len());
-            operands[at] = self.fresh(wanted[at], 0).unwrap_or(operands[at]);
+        for (operand, &ty) in operands.iter_mut().zip(&wanted) {
+            let special = self.random.choose(&[0, 0, 1, -1, 2]);
+            match (self.random.below(6), self.node(ty)) {
+                (0, Type::Int(width)) => *operand = self.literal(Literal::Int(width, special)),
+                (0 | 1, _) => *operand = self.fresh(ty, 0).unwrap_or(*operand),
+                _ => {}
+            }
         }
         Operation { primitive, types, operands }
     }

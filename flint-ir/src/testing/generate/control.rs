@@ -1,7 +1,7 @@
 //! Branches, switches, handlers and tails.
 
 use super::scope::call;
-use super::{Licence, Writer, atoms};
+use super::{Licence, Writer};
 use crate::{
     Arm, Atom, BodyId, IntWidth, Pattern, Primitive, Span, Term, Type, TypeId, TypeVec, Variable,
 };
@@ -66,7 +66,12 @@ impl Writer<'_> {
     }
 
     fn fork(&mut self, results: &[TypeId]) -> Term {
-        let scrutinee = match self.random.below(8) {
+        let scrutinee = match self.random.below(10) {
+            8 => self.fresh(TypeId::EXN, 2).and_then(Atom::variable),
+            9 => {
+                let ty = self.data_type(&mut Self::any_type);
+                self.fresh(ty, 2).and_then(Atom::variable)
+            }
             0 => self.pick(|writer, ty| matches!(writer.node(ty), Type::Int(_) | Type::Exn)),
             1..5 => self.pick(|writer, ty| matches!(writer.node(ty), Type::Data(..))),
             _ => None,
@@ -194,35 +199,36 @@ impl Writer<'_> {
         Term::Handle { body, exception, handler }
     }
 
-    /// Runs what `write` appends under a handler that prints the exception, and keeps a few of its
-    /// variables.
-    pub(super) fn guarded(&mut self, write: impl FnOnce(&mut Self) -> Option<()>) {
-        let (ration, reads) = (self.prelude.ration, self.builder.program.constants.int(40));
-        self.primitive(Primitive::RefSet, &[TypeId::INT], &[ration, reads]);
+    /// Runs what `write` appends under a handler that prints the exception. Its last variables are
+    /// printed, and one may be kept.
+    pub(super) fn guarded(&mut self, write: impl FnOnce(&mut Self) -> Option<()>) -> Option<()> {
         let (mut results, before) = (TypeVec::new(), std::mem::take(&mut self.cost));
         let body = self.with_licence(Licence::Anything, |writer| {
             writer.body(|writer| {
                 let mark = writer.scope.len();
                 write(writer);
-                let mut kept = writer.since(mark);
-                kept.retain(|&variable| writer.is_modest(writer.builder.program[variable].ty));
-                kept.drain(..kept.len().saturating_sub(2));
-                for &variable in &kept {
-                    results.push(writer.type_of(variable));
-                    writer.observe(variable.into(), 2);
-                }
-                Term::Return(atoms(&kept).into())
+                let mut last = writer.since(mark);
+                last.retain(|&variable| writer.is_modest(writer.builder.program[variable].ty));
+                last.drain(..last.len().saturating_sub(2));
+                last.iter().for_each(|&variable| writer.observe(variable.into(), 2));
+                last.drain(..last.len().saturating_sub(writer.random.below(2)));
+                results.extend(last.iter().map(|&variable| writer.type_of(variable)));
+                Term::values(&last)
             })
         });
         let cost = std::mem::replace(&mut self.cost, before);
+        if self.builder.program[body].bindings.is_empty() {
+            return None;
+        }
         let exception = self.variables(&[TypeId::EXN])[0];
         let handler = self.body(|writer| {
-            writer.observe(exception.into(), 0);
+            writer.bind(call(writer.prelude.report, &[exception.into()]));
             writer.deadline = 0;
-            Term::Return(writer.values(&results))
+            Term::Return(writer.try_values(&results, 0).unwrap_or_else(|| writer.values(&results)))
         });
         let variables = self.variables(&results);
         self.builder.push(variables.clone(), Term::Handle { body, exception, handler });
         variables.iter().for_each(|&variable| self.introduce(variable, cost));
+        Some(())
     }
 }

@@ -368,6 +368,10 @@ impl Writer<'_> {
             (0..self.random.choose(&[1, 1, 1, 2, 2, 3])).map(|_| self.constraint()).collect();
         let abstraction = self.abstract_over(&constraints, |writer| {
             let mark = writer.scope.len();
+            // An instance under a binder is what derivation has to shift, hoist and tell apart.
+            for _ in 0..writer.random.below(3) {
+                writer.instance();
+            }
             writer.statements(2);
             let last = match writer.random.below(8) {
                 0 => writer.counted_loop(),

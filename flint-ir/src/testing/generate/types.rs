@@ -71,7 +71,8 @@ impl Writer<'_> {
     pub(super) fn type_argument(&mut self, constraint: Constraint) -> TypeId {
         for _ in 0..8 {
             let ty = match self.type_variable() {
-                Some(variable) if self.random.one_in(6) => variable,
+                Some(variable) if self.random.one_in(3) => variable,
+                Some(variable) if self.random.one_in(4) => self.compound(&mut |_| variable),
                 _ => self.any_type(),
             };
             if self.builder.kind_of(ty).is_subkind_of(constraint.kind)
@@ -84,7 +85,7 @@ impl Writer<'_> {
     }
 
     pub(super) fn type_variable(&mut self) -> Option<TypeId> {
-        let binder = self.random.below(self.binders.len());
+        let binder = self.random.below(self.binders.len()) * self.random.below(2);
         let position = self.random.below(self.binders.iter().rev().nth(binder)?.len());
         let variable = TypeVariable { binder: binder as u32, position: position as u32 };
         Some(self.types().intern(Type::Variable(variable)))

@@ -171,13 +171,18 @@ impl Writer<'_> {
 
     pub(super) fn some_tag(&mut self) -> Atom {
         let own = self.pick(|writer, ty| matches!(writer.node(ty), Type::Tag(_)));
-        match own.filter(|_| !self.random.one_in(3)) {
-            Some(tag) => tag.into(),
-            None => {
-                let exception = self.random.choose(BuiltinException::ALL);
-                self.tag(exception)
-            }
+        let common = self.random.choose(&[2, 2, 3, BuiltinException::ALL.len()]);
+        let exception = self.random.choose(&BuiltinException::ALL[..common]);
+        let tag =
+            own.filter(|_| self.random.one_in(2)).map_or_else(|| self.tag(exception), Atom::from);
+        if self.licence == Licence::Inert || !self.random.one_in(4) {
+            return tag;
         }
+        // Two variables may hold one tag.
+        let ty = self.type_of(tag);
+        let store = self.builder.operation(Primitive::RefNew, &[ty], &[tag]);
+        let cell = self.bind_hidden(Term::Primitive(store))[0];
+        self.apply(Primitive::RefGet, &[ty], &[cell.into()])
     }
 
     pub(super) fn small_int(&mut self, range: Range<usize>) -> Atom {
