@@ -139,11 +139,12 @@ fn the_explorer_records_each_step_against_the_source() {
         record["steps"].as_array().unwrap().iter().find(|step| step["name"] == name).unwrap()
     };
     // The second line of the source is the third row, after the file's heading.
-    for name in ["lower", "convert"] {
+    for (name, product) in [("lower", "mul_checked"), ("convert", "checked")] {
         let [lines, origins] = ["lines", "origins"].map(|key| step(name)[key].as_array().unwrap());
         let text =
             |line: &Value| record["texts"][line.as_u64().unwrap() as usize].as_str().unwrap();
-        let mut products = lines.iter().zip(origins).filter(|(line, _)| text(line).contains("mul"));
+        let mut products =
+            lines.iter().zip(origins).filter(|(line, _)| text(line).contains(product));
         assert!(products.any(|(_, origin)| origin == 3), "after {name}");
     }
     assert_ne!(step("clone")["changes"], json!([]));

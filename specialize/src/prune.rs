@@ -13,8 +13,12 @@
 //! [flow class](crate::flow) is useful if a useful variable is read from it. We find the least
 //! solution, so a value that only feeds itself round a loop goes too. Calls and switches always
 //! stay, since they may have effects.
+//!
+//! `same` makes every field of its operands useful, though it reads none: two values that differ
+//! only in a field that went could become one.
 
-use flint_ir::{Atom, Diagnostic, Pass, Program, Report, Term, Variable};
+use flint_ir::{Atom, Diagnostic, Pass, Pattern, Primitive, Program, Report, Term, Type, Variable};
+use hashbrown::HashSet;
 
 use crate::flow::{Flow, Slot};
 use crate::reshape::{Layout, Plan, reshape};
@@ -38,6 +42,8 @@ impl Pass for Prune {
         let (roots, slots, pure) = Default::default();
         let mut needs = Needs { graph: Dependencies::new(program, &flow), roots, slots, pure };
         observe(program, &flow, &mut needs);
+        let compared = compared_slots(program, &flow);
+        needs.roots.extend(compared.into_iter().map(|slot| needs.graph.slot(slot)));
         let is_useful = needs.solve();
 
         let mut plan = Plan::default();
@@ -54,6 +60,39 @@ impl Pass for Prune {
         reshape(program, &flow, &plan);
         Ok(())
     }
+}
+
+/// The slots in the constructors that an operand of `same` can reach, other than through a cell.
+/// The operand's own class is fixed already, but constructors have classes apart.
+fn compared_slots(program: &Program, flow: &Flow) -> Vec<Slot> {
+    let (types, mut pending, mut classes) = (&program.types, Vec::new(), Vec::new());
+    program.walk(program.main, &mut |_, term| {
+        if let Term::Primitive(operation) | Term::Branch { test: operation, .. } = term
+            && operation.primitive == Primitive::Same
+        {
+            pending.push(types[operation.types][0]);
+        }
+    });
+    let mut seen = HashSet::new();
+    while let Some(ty) = pending.pop() {
+        if !seen.insert(ty) || matches!(types[ty], Type::Ref(_) | Type::Array(_)) {
+            continue;
+        }
+        pending.extend(types.parts(ty));
+        if let Type::Data(datatype, _) = types[ty] {
+            for (position, constructor) in (0..).zip(&types[datatype].constructors) {
+                pending.extend(&types[constructor.fields]);
+                classes.push(flow.fields(types, ty, Pattern::Constructor(position)));
+            }
+        }
+    }
+    let (mut seen, mut slots) = (HashSet::new(), Vec::new());
+    while let Some(class) = classes.pop() {
+        let count = if seen.insert(class) { flow.open_parts(class) } else { 0 };
+        slots.extend((0..count).filter_map(|position| flow.slot(class, position)));
+        classes.extend((0..count).map(|position| flow.part(class, position)));
+    }
+    slots
 }
 
 struct Needs {

@@ -92,3 +92,14 @@ fn records_that_same_compares_keep_their_fields() {
     f(1, 2)
     ");
 }
+
+#[test]
+fn values_that_are_compared_by_address_keep_their_fields() {
+    let source = "
+        data inner = one | other
+        data outer = wrap(inner)
+        noinline fn is_same(x: outer, y: outer) = same(x, y)
+        is_same(wrap(one), wrap(other))";
+    let pruned = prune(source);
+    assert!(pruned.contains("data outer = wrap(inner)"), "{pruned}");
+}
