@@ -241,7 +241,8 @@ impl Checker<'_> {
         let mut first_argument = None;
         let is_in_class = |index: usize, held| match signature.classes[index] {
             Class::Integer => matches!(held, Representation::Int(_)),
-            _ => matches!(held, Representation::Real(_)),
+            Class::Float => matches!(held, Representation::Real(_)),
+            _ => true,
         };
         let suits = |(slot, held): (&Slot, Representation)| match slot {
             Slot::A if primitive == Primitive::SystemSize => held == Representation::Traced,

@@ -214,6 +214,8 @@ impl Converter<'_> {
             Unit::Function { variable, function } => {
                 let lambda::Declaration { name, span, ty, .. } = source[variable];
                 self.emitter = Emitter::new(Function::new(name, span));
+                self.emitter.function.stays_apart =
+                    source[function].inlining == lambda::Inlining::Never;
                 let results = source.types.function_parts(ty).1;
                 self.emitter.function.results = self.layouts.representations(results).collect();
                 let parameters = self.parameters(&source[function].parameters);

@@ -43,15 +43,16 @@ impl Function {
     }
 
     /// The ids of the continuations, without borrowing the function.
-    pub(crate) fn labels(&self) -> impl DoubleEndedIterator<Item = ContinuationId> + use<> {
+    pub fn labels(&self) -> impl DoubleEndedIterator<Item = ContinuationId> + use<> {
         (0..self.continuations.len()).map(id)
     }
 }
 
 /// The source of each edge into each continuation.
-pub(crate) struct Predecessors(Lists);
+pub struct Predecessors(Lists);
 
 impl Predecessors {
+    /// Like the other analyses, it holds until an edge changes.
     pub fn new(function: &Function) -> Self {
         let mut edges = function.edges();
         edges.iter_mut().for_each(|edge| *edge = (edge.1, edge.0));
@@ -80,7 +81,7 @@ impl Predecessors {
     }
 
     /// Whether only jumps lead here, so that the parameters can be changed at will.
-    pub fn are_jumps(&self, function: &Function, label: ContinuationId) -> bool {
+    pub(crate) fn are_jumps(&self, function: &Function, label: ContinuationId) -> bool {
         let is_jump =
             |source: ContinuationId| matches!(function[source].transfer, Transfer::Jump { .. });
         label != Function::ENTRY && self.of(label).all(is_jump)
@@ -88,13 +89,14 @@ impl Predecessors {
 }
 
 /// The dominator tree.
-pub(crate) struct Dominators {
+pub struct Dominators {
     parents: Vec<u32>,
     /// Each node's number in a preorder of the tree, and the size of its subtree.
     extents: Vec<(u32, u32)>,
 }
 
 impl Dominators {
+    /// The function must be [in order](Function::reorder).
     pub fn new(predecessors: &Predecessors) -> Self {
         let parents = graph::immediate_dominators(&predecessors.0);
         let mut extents = vec![(0, 1); parents.len()];
@@ -122,12 +124,12 @@ impl Dominators {
     }
 
     /// The continuation's place in [`preorder`](Self::preorder).
-    pub fn rank(&self, label: ContinuationId) -> u32 {
+    pub(crate) fn rank(&self, label: ContinuationId) -> u32 {
         self.extents[position(label)].0
     }
 
     /// The ranks of the continuations that this one dominates.
-    pub fn ranks_under(&self, label: ContinuationId) -> std::ops::Range<u32> {
+    pub(crate) fn ranks_under(&self, label: ContinuationId) -> std::ops::Range<u32> {
         let (start, size) = self.extents[position(label)];
         start..start + size
     }
@@ -143,8 +145,28 @@ impl Dominators {
     }
 }
 
+/// For each continuation, the joins at which its dominance ends.
+pub(crate) fn frontiers(
+    predecessors: &Predecessors,
+    dominators: &Dominators,
+) -> Lists<ContinuationId> {
+    let count = predecessors.0.count();
+    let (mut pairs, mut last_join) = (Vec::new(), vec![None; count]);
+    for join in (0..count).map(id).filter(|&join| predecessors.of(join).len() > 1) {
+        for source in predecessors.of(join) {
+            let upward = std::iter::successors(Some(source), |&label| dominators.parent(label));
+            let is_new = |&label: &ContinuationId| {
+                Some(label) != dominators.parent(join)
+                    && last_join[position(label)].replace(join) != Some(join)
+            };
+            pairs.extend(upward.take_while(is_new).map(|label| (position(label) as u32, join)));
+        }
+    }
+    Lists::group(count, &pairs)
+}
+
 /// The loops that have one entry, and how they nest. A loop is named by its header.
-pub(crate) struct Loops {
+pub struct Loops {
     /// The header of the loop around each continuation. For a header, that is the next loop out.
     enclosing: Vec<Option<ContinuationId>>,
     is_header: Vec<bool>,

@@ -13,7 +13,8 @@
 //!
 //! The point is that `f` is now closed: it needs no closure, nothing need capture it, and its
 //! callers pass nothing. So closedness spreads, and a constant is the greatest fixed point of: a
-//! record of constants, or a function whose free variables are all constants or in slots.
+//! record of constants, a top-level ref, or a function whose free variables are all constants or in
+//! slots.
 //!
 //! A slot is a root, and must not keep alive what the program is done with. [`homes`] decides which
 //! values may have one, and when it is cleared.
@@ -78,10 +79,13 @@ fn find_constants(program: &Program, nesting: &Nesting, homes: &Homes) -> Vec<bo
             let result = nesting.global(owner, result);
             constant[result as usize] = match operation {
                 Operation::Closure(_) => true,
+                Operation::Allocate { record, .. } if record.mutability == Mutability::Mutable => {
+                    homes.may_be_static(result)
+                }
                 Operation::Allocate { record, .. } => {
                     let fields = record.fields.iter().filter_map(|field| field.value.variable());
                     holders.extend(fields.map(|field| (nesting.global(owner, field), result)));
-                    record.mutability == Mutability::Immutable || homes.may_be_static(result)
+                    true
                 }
                 _ => false,
             };
@@ -182,13 +186,14 @@ impl Plan {
         }
         report.add("static objects", records.len() as u64);
         for (owner, object) in records {
-            let Contents::Record(record) = &mut program[object].contents else { continue };
+            let Program { functions, statics, .. } = program;
+            let Contents::Record(record) = &mut statics[object].contents else { continue };
             for field in &mut record.fields {
-                if let Some(variable) = field.value.variable()
-                    && let Access::Constant(value) = self.accesses[&nesting.global(owner, variable)]
-                {
-                    field.value = value;
-                }
+                let Value::Variable(variable) = field.value else { continue };
+                field.value = match self.accesses.get(&nesting.global(owner, variable)) {
+                    Some(&Access::Constant(value)) => value,
+                    _ => Value::blank(functions[owner][variable].representation),
+                };
             }
         }
     }
@@ -303,10 +308,10 @@ impl Rewriter<'_> {
             } else {
                 unsaved.drain(..).for_each(|variable| self.save(variable));
             }
-            if !matches!(
-                statement.result.and_then(|result| self.access(result)),
-                Some(Access::Constant(_))
-            ) {
+            if let Some(Access::Constant(object)) = statement.result.and_then(|it| self.access(it))
+            {
+                self.initialise(object, &statement.operation);
+            } else {
                 statement.operation.for_each_operand_mut(|value| self.resolve(value));
                 unsaved.extend(statement.result);
                 self.statements.push(statement);
@@ -324,6 +329,23 @@ impl Rewriter<'_> {
         self.statements.extend(clears.map(|&root| store(root, Value::Immediate(0), false)));
         continuation.statements = take(&mut self.statements);
         self.function[label] = continuation;
+    }
+
+    /// Stores into a static ref what was not known before the program ran.
+    fn initialise(&mut self, object: Value, operation: &Operation) {
+        let Operation::Allocate { record, pointer_tag } = operation else { return };
+        for &Field { offset, mut value } in &record.fields {
+            self.resolve(&mut value);
+            if let Value::Variable(variable) = value {
+                let address = Address::field(object, offset as i32 - 2 * i32::from(*pointer_tag));
+                let barrier = self.function[variable].representation == Representation::Traced;
+                self.statements.push(Statement::effect(Operation::Store {
+                    address,
+                    value,
+                    barrier,
+                }));
+            }
+        }
     }
 
     fn save(&mut self, variable: Variable) {

@@ -57,11 +57,22 @@ pub(crate) fn reverse_postorder(successors: &Lists) -> Vec<u32> {
     order
 }
 
+/// Marks every node from which a marked one can be reached.
+pub(crate) fn mark_sources(marks: &mut [bool], edges: &[(u32, u32)]) {
+    let reversed: Vec<_> = edges.iter().map(|&(source, target)| (target, source)).collect();
+    let predecessors = Lists::group(marks.len(), &reversed);
+    let mut pending: Vec<_> = (0..marks.len()).filter(|&node| marks[node]).collect();
+    while let Some(node) = pending.pop() {
+        let sources = predecessors.of(node).iter().map(|&source| source as usize);
+        pending.extend(sources.filter(|&source| !std::mem::replace(&mut marks[source], true)));
+    }
+}
+
 /// The immediate dominator of each node; node 0 is its own. The nodes must be numbered in reverse
 /// postorder, and each list of predecessors must be in increasing order.
 ///
-/// This is the iteration of Cooper, Harvey and Kennedy. Taking the latest predecessor first makes
-/// one walk up the tree serve a whole chain of them, as when many checks share one handler.
+/// This is the iteration of Cooper, Harvey and Kennedy. A walk up the tree stops where one for the
+/// same node has been, or a handler that a long chain of checks shares would take quadratic time.
 pub(crate) fn immediate_dominators(predecessors: &Lists) -> Vec<u32> {
     const UNKNOWN: u32 = u32::MAX;
     let mut dominators = vec![UNKNOWN; predecessors.count()];
@@ -70,11 +81,16 @@ pub(crate) fn immediate_dominators(predecessors: &Lists) -> Vec<u32> {
         .any(|node| predecessors.of(node).last().is_some_and(|&last| last as usize >= node));
     loop {
         let mut changed = false;
+        let mut walked_for = vec![0; predecessors.count()];
         for node in 1..predecessors.count() {
             let known = predecessors.of(node).iter().rev().copied();
             let common = known
                 .filter(|&predecessor| dominators[predecessor as usize] != UNKNOWN)
-                .reduce(|left, right| common_ancestor(&dominators, left, right))
+                .reduce(|common, other| {
+                    let is_new =
+                        |it: u32| std::mem::replace(&mut walked_for[it as usize], node) != node;
+                    common_ancestor(&dominators, common, other, is_new)
+                })
                 .expect("a node comes after one of its predecessors");
             changed |= std::mem::replace(&mut dominators[node], common) != common;
         }
@@ -84,16 +100,24 @@ pub(crate) fn immediate_dominators(predecessors: &Lists) -> Vec<u32> {
     }
 }
 
-/// The nearest common ancestor in a tree whose parents have smaller numbers than their children.
-fn common_ancestor(parents: &[u32], mut left: u32, mut right: u32) -> u32 {
-    while left != right && left != 0 && right != 0 {
-        if left > right {
-            left = parents[left as usize];
+/// The nearest common ancestor in a tree whose parents have smaller numbers than their children. A
+/// node that is not new is known to lie under `common`.
+fn common_ancestor(
+    parents: &[u32],
+    mut common: u32,
+    mut other: u32,
+    mut is_new: impl FnMut(u32) -> bool,
+) -> u32 {
+    while common != other {
+        if common > other {
+            common = parents[common as usize];
+        } else if is_new(other) {
+            other = parents[other as usize];
         } else {
-            right = parents[right as usize];
+            break;
         }
     }
-    left.min(right)
+    common
 }
 
 /// The strongly connected components, each after those that it reaches, by Tarjan's algorithm.

@@ -89,6 +89,8 @@ pub struct Function {
     pub free: Vec<Free>,
     /// Whether it is a chunk of top-level code, which is called from one place and at most once.
     pub top_level: bool,
+    /// Whether the source forbids merging it into its callers.
+    pub stays_apart: bool,
     /// What it returns. A function that it tail-calls returns the same.
     pub results: SmallVec<[Representation; 8]>,
     /// The variables.
@@ -217,6 +219,7 @@ impl Function {
             closure: None,
             free: Vec::new(),
             top_level: false,
+            stays_apart: false,
             results: SmallVec::new(),
             variables: Arena::default(),
             continuations: [Continuation::default()].into_iter().collect(),

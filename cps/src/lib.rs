@@ -26,10 +26,12 @@ mod text;
 pub use check::check;
 pub use close::Close;
 pub use convert::convert;
+pub use flow::{Dominators, Loops, Predecessors};
 pub use globalize::Globalize;
 pub use ir::*;
 pub use optimise::{
-    Cells, Exceptions, Holes, Peel, Ranges, Redundancy, Results, Simplify, Sink, Thread, Unbox,
+    Calls, Cells, Exceptions, Halts, Holes, Peel, Ranges, Redundancy, Results, Simplify, Sink,
+    Thread, Unbox,
 };
 pub use pipeline::{optimising_passes, required_passes};
 pub use schedule::Schedule;

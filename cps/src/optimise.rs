@@ -8,10 +8,12 @@
 //! No pass runs an operation on a path that did not run it before. Types are gone, so nothing but
 //! its position says that a load is safe.
 
+mod calls;
 mod cells;
 mod exceptions;
 mod families;
 mod fold;
+mod halts;
 mod holes;
 mod memory;
 mod peel;
@@ -30,8 +32,10 @@ use flint_ir::{Diagnostic, Report};
 use la_arena::Arena;
 use rayon::prelude::*;
 
+pub use self::calls::Calls;
 pub use self::cells::Cells;
 pub use self::exceptions::Exceptions;
+pub use self::halts::Halts;
 pub use self::holes::Holes;
 pub use self::peel::Peel;
 pub use self::ranges::Ranges;

@@ -3,8 +3,8 @@
 use flint_ir::Pass;
 
 use crate::{
-    Cells, Close, Exceptions, Globalize, Holes, Peel, Program, Ranges, Redundancy, Results,
-    Schedule, Simplify, Sink, Sweep, Thread, Unbox,
+    Calls, Cells, Close, Exceptions, Globalize, Halts, Holes, Peel, Program, Ranges, Redundancy,
+    Results, Schedule, Simplify, Sink, Sweep, Thread, Unbox,
 };
 
 /// The passes that take the output of [`convert`](crate::convert) to what code generation needs.
@@ -20,12 +20,17 @@ pub fn optimising_passes() -> Vec<Box<dyn Pass<Program>>> {
         Box::new(Globalize),
         Box::new(Close),
         Box::new(Simplify),
-        // Before threading and unboxing, which then see what the refs held.
+        // Every closed function has had a static closure, so only now is it plain which escape.
+        Box::new(Sweep),
+        Box::new(Calls),
+        Box::new(Halts),
+        // Once the functions that took a ref are merged, and so that threading and unboxing see what
+        // the refs held.
         Box::new(Cells),
         // Threading sorts constructors by the way they go, which leaves one layout at each join.
         Box::new(Thread),
         Box::new(Unbox),
-        // Only now is it plain which functions escape: every closed one had a static closure.
+        // Merged functions would count as callers.
         Box::new(Sweep),
         Box::new(Results),
         Box::new(Exceptions),

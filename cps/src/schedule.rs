@@ -40,21 +40,7 @@ impl Pass<Program> for Schedule {
 }
 
 fn mark_cold(function: &mut Function, predecessors: &Predecessors) {
-    let mut doomed = vec![false; function.continuations.len()];
-    for label in function.labels().rev() {
-        let transfer = &function[label].transfer;
-        let mut is_doomed = match transfer {
-            Transfer::Return(_) | Transfer::TailCall(_) => false,
-            // After `exit`, or a call that leads to it, this is the program's ordinary end.
-            Transfer::Unreachable => {
-                let is_call = |source: ContinuationId| function[source].transfer.call().is_some();
-                function[label].is_bare_exit() && !predecessors.of(label).any(is_call)
-            }
-            _ => true,
-        };
-        transfer.for_each_successor(|target| is_doomed &= doomed[position(target)]);
-        doomed[position(label)] = is_doomed;
-    }
+    let doomed = function.doomed();
     function[Function::ENTRY].cold = false;
     for label in function.labels().skip(1) {
         let is_cold_edge = |source: ContinuationId| {
@@ -91,6 +77,30 @@ fn order(function: &mut Function, predecessors: &Predecessors) {
 }
 
 impl Function {
+    /// For each continuation, whether every path from it ends in a failure.
+    pub(crate) fn doomed(&self) -> Vec<bool> {
+        let mut doomed = vec![false; self.continuations.len()];
+        for (label, continuation) in self.continuations.iter().rev() {
+            let mut is_doomed = true;
+            continuation
+                .transfer
+                .for_each_successor(|target| is_doomed &= doomed[position(target)]);
+            doomed[position(label)] = match continuation.transfer {
+                Transfer::Return(_) => false,
+                // After `exit`, or a call that leads to it, this is the program's ordinary end.
+                Transfer::Unreachable => continuation.is_bare_exit(),
+                Transfer::Call { next, handler: None, .. }
+                    if matches!(self[next].transfer, Transfer::Unreachable) =>
+                {
+                    continuation.cold
+                }
+                Transfer::TailCall(_) => continuation.cold,
+                _ => is_doomed,
+            };
+        }
+        doomed
+    }
+
     /// Drops the variables that nothing binds, and numbers the rest in the order of their bindings.
     pub(crate) fn compact_variables(&mut self) {
         let old = std::mem::take(&mut self.variables);

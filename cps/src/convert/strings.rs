@@ -1,7 +1,4 @@
-//! Equality of strings, which is inline for all but long ones.
-//!
-//! Most strings that are compared are names: short, and often literals. An object takes a whole
-//! number of words, so a string of one to eight bytes can be loaded as one.
+//! Equality of strings. A short literal is compared with constants, a piece at a time.
 
 use flint_ir::{IntWidth, Primitive};
 
@@ -11,7 +8,7 @@ use crate::{
     Transfer, Value,
 };
 
-/// The longest literal that is compared without a call: two loads cover it.
+/// The longest literal that is compared in pieces: two loads cover it.
 const INLINE_LITERAL: usize = 16;
 
 impl Converter<'_> {
@@ -64,21 +61,6 @@ impl Converter<'_> {
     ) {
         let same = self.emitter.stub(Transfer::goto(then));
         self.emitter.leave_if_equal(left, right, same);
-        let [length, other_length] = [left, right].map(|string| self.length(string));
-        self.require_equal(length, other_length, otherwise);
-
-        let long = self.emitter.label();
-        let last = self.emitter.apply(Primitive::Subtract, &[length, Value::int(1)]);
-        self.emitter.require(Test::Compare(Comparison::Below, last, Value::int(8)), long);
-        let words = [left, right].map(|string| self.piece(string, 0, IntWidth::W64));
-        let difference = self.emitter.apply(Primitive::Xor, &words);
-        let bits = self.emitter.apply(Primitive::ShiftLeft, &[length, Value::int(3)]);
-        let padding = self.emitter.apply(Primitive::Subtract, &[Value::int(64), bits]);
-        let difference = self.emitter.apply(Primitive::ShiftLeft, &[difference, padding]);
-        self.require_equal(difference, Value::int(0), otherwise);
-        self.emitter.end(Transfer::goto(then));
-
-        self.emitter.resume(long);
         let compare = Operation::primitive(Primitive::StringEqual, &[left, right]);
         let equal = self.emitter.emit(compare, Representation::INT);
         self.require_equal(equal, Value::int(1), otherwise);

@@ -9,12 +9,13 @@
 //! - If one can, but the horizon comes with the last of the user's own work, the slot is never
 //!   cleared: the value would have lived that long anyway. This is the usual case for the tables of
 //!   a program that ends by calling its `main`.
-//! - Otherwise only the collector can tell when it is dead, so functions capture it.
+//! - Otherwise only the collector can tell when it is dead, so functions capture it. If a later chunk
+//!   needs it, a slot takes it there, and is cleared as soon as the last such closure is built.
 
 use super::timeline::{Time, Timeline};
 use crate::graph::Lists;
-use crate::nesting::{Global, Nesting};
-use crate::{FunctionId, Operation, Program, Representation, Value};
+use crate::nesting::{Definition, Global, Nesting};
+use crate::{FunctionId, Operation, Program, Representation, Value, position};
 
 /// An array of numbers whose size is a constant no greater than this counts as bounded.
 const SMALL_SEQUENCE_BYTES: i64 = 1 << 16;
@@ -22,7 +23,7 @@ const SMALL_SEQUENCE_BYTES: i64 = 1 << 16;
 /// Where a variable's value lives, unless it proves to be a constant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Home {
-    /// It is not top-level, or no other function mentions it.
+    /// It needs no slot: it is not top-level, or only its own chunk and closures have it.
     Local,
     /// In a slot, which is cleared after this time if there is one.
     Slot { until: Option<Time> },
@@ -62,6 +63,7 @@ impl<'a> Homes<'a> {
         let mut uses = Uses::new(program, nesting);
         program.functions.iter().for_each(|(owner, _)| uses.scan(owner, timeline));
         let pinned = uses.pinned();
+        let relays = uses.relays();
         let horizons = uses.horizons();
         let is_users = |function: FunctionId| {
             !program[function].top_level && !program.sources.is_library(program[function].span)
@@ -75,7 +77,7 @@ impl<'a> Homes<'a> {
             _ if uses.small[global] => Home::Slot { until: None },
             horizon if !pinned[global] => Home::Slot { until: Some(horizon) },
             horizon if horizon >= last_work => Home::Slot { until: None },
-            until => Home::Captured { until },
+            _ => relays[global].map_or(Home::Local, |until| Home::Captured { until }),
         };
         Self { nesting, homes: (0..nesting.count()).map(decide).collect(), small: uses.small }
     }
@@ -84,7 +86,7 @@ impl<'a> Homes<'a> {
         self.homes[global as usize]
     }
 
-    /// Whether a ref or an exception's tag should be a static object if its contents are constant.
+    /// Whether a ref or an exception's tag should be a static object.
     pub fn may_be_static(&self, cell: Global) -> bool {
         let escapes = self.nesting.escapes(cell);
         match self.of(cell) {
@@ -190,6 +192,40 @@ impl<'a> Uses<'a> {
             );
         }
         pinned
+    }
+
+    /// For each variable that a later chunk mentions or captures, the last time at which any does.
+    fn relays(&self) -> Vec<Option<Time>> {
+        let (program, nesting) = (self.program, self.nesting);
+        let (mut first, mut last) = (vec![Time::MAX; nesting.count()], vec![0; nesting.count()]);
+        for &(_, time, global) in &self.mentions {
+            first[global as usize] = time.min(first[global as usize]);
+            last[global as usize] = time.max(last[global as usize]);
+        }
+        let mut is_relayed = vec![false; nesting.count()];
+        // The chunk around each function, and when it builds the closure that leads there.
+        let mut origins: Vec<_> = program.functions.iter().map(|(id, _)| (id, 0)).collect();
+        for &function in &nesting.outside_in {
+            if let Some(Definition { parent, closure, .. }) = nesting.definition(function)
+                && !program[function].top_level
+            {
+                origins[position(function)] = match program[parent].top_level {
+                    true => (parent, first[closure as usize]),
+                    false => origins[position(parent)],
+                };
+            }
+            let (chunk, time) = origins[position(function)];
+            for free in &program[function].free {
+                let global = nesting.global(function, free.local) as usize;
+                is_relayed[global] |= free.owner != chunk;
+                last[global] = time.max(last[global]);
+            }
+        }
+        is_relayed
+            .into_iter()
+            .zip(last)
+            .map(|(is_relayed, last)| is_relayed.then_some(last))
+            .collect()
     }
 
     /// Latest mentions first, so that the first to reach a variable settles its horizon.

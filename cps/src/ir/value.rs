@@ -91,6 +91,14 @@ impl Value {
         }
     }
 
+    /// The function, if this is the address of its code.
+    pub(crate) fn code(self) -> Option<FunctionId> {
+        match self {
+            Self::Code(function) => Some(function),
+            _ => None,
+        }
+    }
+
     /// Whether this is anything but a variable.
     pub fn is_constant(self) -> bool {
         self.variable().is_none()

@@ -15,17 +15,18 @@
 //! continuations, so that covers a `while` loop's counters. A handler is a continuation like any
 //! other, and sees the value that the ref had at the call that raised.
 //!
-//! Each join at which a ref's contents are live gets a parameter for them. That takes time in
-//! proportion to the live ranges, as register allocation does.
+//! This is the construction of SSA by Cytron and others: a ref becomes a parameter of each join in
+//! the iterated dominance frontier of its stores. Many refs and many edges into one join could make
+//! that quadratic, so a function has a budget of new arguments.
 
-use std::mem::{replace, take};
+use std::mem::take;
 
 use flint_ir::{Diagnostic, Pass, Report};
 
 use super::each_function;
 use super::simplify::shrink;
 use super::substitution::Substitution;
-use crate::flow::{Dominators, Predecessors};
+use crate::flow::{self, Dominators, Predecessors};
 use crate::graph::Lists;
 use crate::{
     Address, ContinuationId, Declaration, Function, Mutability, Operation, Program, Representation,
@@ -49,27 +50,30 @@ impl Pass<Program> for Cells {
         each_function(self.name(), program, report, |function, surroundings, report| {
             // A ref that only another ref holds is free once that one is.
             for round in 0..ROUNDS {
-                let cells = Locals::new(function);
-                let is_last = cells.kept().next().is_none() || round + 1 == ROUNDS;
-                cells.explain(function, is_last, report);
+                let mut cells = Locals::new(function);
                 if cells.kept().next().is_some() {
-                    promote(function, &cells);
-                    shrink(function, surroundings);
+                    promote(function, &mut cells);
                 }
-                if is_last {
+                let is_changed = cells.kept().next().is_some();
+                cells.explain(function, !is_changed || round + 1 == ROUNDS, report);
+                if !is_changed {
                     break;
                 }
+                shrink(function, surroundings);
             }
         })
     }
 }
 
 const ROUNDS: usize = 3;
+/// How many arguments a round may add for each statement or transfer.
+const BUDGET: usize = 16;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Verdict {
     NoRef,
     Escapes,
+    OverBudget,
     Local(Representation),
 }
 
@@ -152,6 +156,9 @@ impl Locals {
                     "becomes a variable: it never leaves its function"
                 }
                 Verdict::Escapes if is_last => "stays in the heap: it is passed on or stored",
+                Verdict::OverBudget if is_last => {
+                    "stays in the heap: it would be passed along too many jumps"
+                }
                 _ => continue,
             };
             if let Some(name) = declaration.name {
@@ -177,10 +184,10 @@ fn initial_contents(operation: &Operation) -> Option<Value> {
     }
 }
 
-fn promote(function: &mut Function, cells: &Locals) {
+fn promote(function: &mut Function, cells: &mut Locals) {
     let predecessors = Predecessors::new(function);
     let dominators = Dominators::new(&predecessors);
-    let parameters = place_parameters(function, cells, &predecessors);
+    let parameters = place_parameters(function, cells, &predecessors, &dominators);
     let mut substitution = Substitution::new(function);
     // For each ref, the values that it was given on the way here, and some on other ways.
     let mut writes: Vec<Vec<(ContinuationId, Value)>> = vec![Vec::new(); cells.0.len()];
@@ -212,43 +219,47 @@ fn promote(function: &mut Function, cells: &Locals) {
     function.for_each_operand_mut(|value| substitution.apply(value));
 }
 
-/// For each join, the refs whose contents are live there, each with a new parameter.
+/// For each join, the refs whose contents depend on the way there, each with a new parameter.
 fn place_parameters(
     function: &mut Function,
-    cells: &Locals,
+    cells: &mut Locals,
     predecessors: &Predecessors,
+    dominators: &Dominators,
 ) -> Lists<(Variable, Variable)> {
-    let mut accesses = Vec::new();
+    let mut writes = Vec::new();
     for (label, continuation) in function.continuations.iter() {
-        for (cell, access) in continuation.statements.iter().filter_map(|it| cells.access(it)) {
-            accesses.push((position(cell) as u32, (label, matches!(access, Access::Write(_)))));
-        }
+        let accesses = continuation.statements.iter().filter_map(|it| cells.access(it));
+        let written = accesses.filter(|(_, access)| matches!(access, Access::Write(_)));
+        writes.extend(written.map(|(cell, _)| (position(cell) as u32, label)));
     }
-    let accesses = Lists::group(cells.0.len(), &accesses);
-    // Each holds the last ref that was found to be written in, or live into, the continuation.
-    let [mut written, mut live] = [(); 2].map(|()| vec![None; function.continuations.len()]);
-    let (mut parameters, mut pending) = (Vec::new(), Vec::new());
-    for (cell, contents) in cells.kept() {
-        for &(label, is_write) in accesses.of(position(cell)) {
-            if is_write {
-                written[position(label)] = Some(cell);
-            } else if written[position(label)] != Some(cell) {
-                pending.push(label);
+    let writes = Lists::group(cells.0.len(), &writes);
+    let frontiers = flow::frontiers(predecessors, dominators);
+    let (mut parameters, mut budget) = (Vec::new(), BUDGET * function.size());
+    let mut last_cell = vec![None; function.continuations.len()];
+    for (cell, contents) in cells.kept().collect::<Vec<_>>() {
+        let mut pending = writes.of(position(cell)).to_vec();
+        let (origin, mut joins) = (pending[0], Vec::new());
+        while let Some(label) = pending.pop().filter(|_| budget > 0) {
+            for &join in frontiers.of(position(label)) {
+                let is_in_scope = join != origin && dominators.dominates(origin, join);
+                if is_in_scope
+                    && !function[join].is_bare_exit()
+                    && last_cell[position(join)].replace(cell) != Some(cell)
+                {
+                    budget = budget.saturating_sub(predecessors.of(join).len());
+                    joins.push(join);
+                    pending.push(join);
+                }
             }
         }
-        while let Some(label) = pending.pop() {
-            if replace(&mut live[position(label)], Some(cell)) == Some(cell) {
-                continue;
-            }
-            if predecessors.of(label).len() > 1 {
-                let Declaration { name, span, .. } = function[cell];
-                let declaration = Declaration { name, span, ..Declaration::temporary(contents) };
-                let parameter = function.variables.alloc(declaration);
-                parameters.push((position(label) as u32, (cell, parameter)));
-            }
-            let sources = predecessors.of(label);
-            pending.extend(sources.filter(|&source| written[position(source)] != Some(cell)));
+        if budget == 0 {
+            cells.0[position(cell)] = Verdict::OverBudget;
+            continue;
         }
+        let Declaration { name, span, .. } = function[cell];
+        let declaration = Declaration { name, span, ..Declaration::temporary(contents) };
+        let place = |join| (position(join) as u32, (cell, function.variables.alloc(declaration)));
+        parameters.extend(joins.into_iter().map(place));
     }
     Lists::group(function.continuations.len(), &parameters)
 }

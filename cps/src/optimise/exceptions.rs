@@ -28,7 +28,7 @@ use super::families::Families;
 use super::simplify::shrink;
 use super::{each_function_by_id, survey};
 use crate::flow::Predecessors;
-use crate::graph::Lists;
+use crate::graph::{self, Lists};
 use crate::{
     Callee, Continuation, ContinuationId, Function, FunctionId, Program, Representation, Test,
     Transfer, Value, Values, id, position,
@@ -95,7 +95,8 @@ struct Summary {
     raises_on_purpose: bool,
     raises: bool,
     unguarded: Vec<FunctionId>,
-    /// The callees under a handler, leaving out top-level code that runs only once.
+    /// The callees under a handler, leaving out top-level code that runs only once, and handlers
+    /// that only clean up and raise again.
     guarded: Vec<FunctionId>,
 }
 
@@ -104,13 +105,20 @@ impl Summary {
         let mut summary = Self::default();
         let predecessors = function.top_level.then(|| Predecessors::new(function));
         let mut may_repeat = !function.top_level;
+        let doomed = function.doomed();
         for (label, continuation) in function.continuations.iter() {
             may_repeat |= predecessors.as_ref().is_some_and(|it| it.is_loop_header(label));
-            let is_guarded =
-                matches!(continuation.transfer, Transfer::Call { handler: Some(_), .. });
+            let handler = match continuation.transfer {
+                Transfer::Call { handler, .. } => handler,
+                _ => None,
+            };
+            let is_guarded = handler.is_some();
+            let recovers = handler.is_some_and(|handler| !doomed[position(handler)]);
             match continuation.transfer.call().map(|call| call.callee) {
                 Some(Callee::Known(callee)) if !is_guarded => summary.unguarded.push(callee),
-                Some(Callee::Known(callee)) if may_repeat => summary.guarded.push(callee),
+                Some(Callee::Known(callee)) if may_repeat && recovers => {
+                    summary.guarded.push(callee)
+                }
                 Some(Callee::Unknown) if !is_guarded => summary.raises = true,
                 _ => summary.raises |= matches!(continuation.transfer, Transfer::Raise(_)),
             }
@@ -126,17 +134,6 @@ fn raises_on_purpose(continuation: &Continuation) -> bool {
         && !(continuation.cold && continuation.is_bare_exit())
 }
 
-/// Marks every node from which a marked one can be reached.
-fn spread_to_callers(marks: &mut [bool], calls: &[(u32, u32)]) {
-    let reversed: Vec<_> = calls.iter().map(|&(caller, callee)| (callee, caller)).collect();
-    let callers = Lists::group(marks.len(), &reversed);
-    let mut pending: Vec<_> = (0..marks.len()).filter(|&it| marks[it]).collect();
-    while let Some(callee) = pending.pop() {
-        let callers = callers.of(callee).iter().map(|&caller| caller as usize);
-        pending.extend(callers.filter(|&caller| !replace(&mut marks[caller], true)));
-    }
-}
-
 fn raising_functions(program: &Program) -> Vec<bool> {
     let summaries = survey(program, |_, function, _| Summary::new(function));
     let mut calls = Vec::new();
@@ -144,7 +141,7 @@ fn raising_functions(program: &Program) -> Vec<bool> {
         calls.extend(summary.unguarded.iter().map(|&callee| (caller, position(callee) as u32)));
     }
     let mut raises: Vec<_> = summaries.iter().map(|summary| summary.raises).collect();
-    spread_to_callers(&mut raises, &calls);
+    graph::mark_sources(&mut raises, &calls);
     raises
 }
 
@@ -161,7 +158,7 @@ fn choose(program: &Program, families: &Families) -> Vec<bool> {
         let callees = summary.unguarded.iter().copied().filter_map(family);
         calls.extend(callees.map(|callee| (caller as u32, callee as u32)));
     }
-    spread_to_callers(&mut raises, &calls);
+    graph::mark_sources(&mut raises, &calls);
     calls.retain(|&(_, callee)| raises[callee as usize]);
     let callees = Lists::group(summaries.len(), &calls);
 
@@ -244,21 +241,4 @@ fn receive(
     function[otherwise].transfer = on_exception(raised.into());
     function[otherwise].cold = true;
     landing
-}
-
-impl Function {
-    /// Makes only jumps lead to the bare exits that are about to stop being bare.
-    fn unshare_exits(&mut self, will_change: impl Fn(&Continuation) -> bool) {
-        for label in self.labels() {
-            let mut transfer = take(&mut self[label].transfer);
-            if !matches!(transfer, Transfer::Jump { .. }) {
-                transfer.for_each_successor_mut(|target| {
-                    if self[*target].is_bare_exit() && will_change(&self[*target]) {
-                        *target = self.stub_before(*target);
-                    }
-                });
-            }
-            self[label].transfer = transfer;
-        }
-    }
 }

@@ -5,7 +5,7 @@
 
 use rayon::prelude::*;
 
-use crate::{Callee, Contents, Function, FunctionId, Program, Transfer, Value, id, position};
+use crate::{Callee, Contents, Function, FunctionId, Program, Transfer, id, position};
 
 /// A family is named by its first function.
 pub(super) struct Families {
@@ -39,7 +39,7 @@ impl Families {
         }
         for object in program.statics.values() {
             if let Contents::Record(record) = &object.contents {
-                record.fields.iter().filter_map(|field| code(field.value)).for_each(&mut open);
+                record.fields.iter().filter_map(|field| field.value.code()).for_each(&mut open);
             }
         }
         Self { names, is_closed }
@@ -77,7 +77,7 @@ impl Links {
     fn new(function: &Function) -> Self {
         let mut links = Self::default();
         for continuation in function.continuations.values() {
-            continuation.for_each_operand(|value| links.stored.extend(code(value)));
+            continuation.for_each_operand(|value| links.stored.extend(value.code()));
             if let Transfer::TailCall(call) = &continuation.transfer {
                 match call.callee {
                     Callee::Known(callee) => links.tail_callees.push(callee),
@@ -86,12 +86,5 @@ impl Links {
             }
         }
         links
-    }
-}
-
-fn code(value: Value) -> Option<FunctionId> {
-    match value {
-        Value::Code(function) => Some(function),
-        _ => None,
     }
 }

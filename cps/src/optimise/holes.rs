@@ -127,6 +127,7 @@ struct Destination {
     /// The outermost record, which is what the function returns in the end.
     whole: Variable,
     holder: Variable,
+    /// The distance to the hole from the word before the holder, so that it is not negative.
     offset: Variable,
 }
 
@@ -173,7 +174,7 @@ fn go_round(
     };
     record.mutability = Mutability::Mutable;
     record.fields[site.field].value = Value::UNIT;
-    let offset = i64::from(record.fields[site.field].offset) - 2 * i64::from(*pointer_tag);
+    let offset = i64::from(record.fields[site.field].offset) + 8 - 2 * i64::from(*pointer_tag);
     let mut arguments = call.arguments;
     arguments.extend(call.closure.filter(|_| function.closure.is_some()));
     let whole = destination.map_or(returned[0], |destination| destination.whole.into());
@@ -190,7 +191,7 @@ impl Destination {
             base: self.holder.into(),
             index: Some(self.offset.into()),
             scale: 1,
-            offset: 0,
+            offset: -8,
         };
         Statement::effect(Operation::Store { address, value, barrier: !value.is_constant() })
     }

@@ -22,7 +22,9 @@ use std::mem::take;
 use hashbrown::HashMap;
 
 use crate::flow::{Dominators, Predecessors};
-use crate::{ContinuationId, Function, Transfer, Value, Variable, Variables, position};
+use crate::{
+    Continuation, ContinuationId, Function, Transfer, Value, Variable, Variables, position,
+};
 
 /// The continuations of a region. The first dominates the rest, by way of the region alone.
 pub(super) type Region = Vec<ContinuationId>;
@@ -171,5 +173,20 @@ impl Function {
         self[stub].transfer = Transfer::Jump { target, arguments };
         self[stub].cold = self[target].cold;
         stub
+    }
+
+    /// Makes only jumps lead to the bare exits that are about to stop being bare.
+    pub(super) fn unshare_exits(&mut self, will_change: impl Fn(&Continuation) -> bool) {
+        for label in self.labels() {
+            let mut transfer = take(&mut self[label].transfer);
+            if !matches!(transfer, Transfer::Jump { .. }) {
+                transfer.for_each_successor_mut(|target| {
+                    if self[*target].is_bare_exit() && will_change(&self[*target]) {
+                        *target = self.stub_before(*target);
+                    }
+                });
+            }
+            self[label].transfer = transfer;
+        }
     }
 }

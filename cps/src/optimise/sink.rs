@@ -54,6 +54,9 @@ impl Pass<Program> for Sink {
 
 type Places = SmallVec<[ContinuationId; COPIES]>;
 
+/// A continuation, and the ranks of the uses that lie under it.
+type Share<'a> = (ContinuationId, &'a [u32]);
+
 fn sink(function: &mut Function, surroundings: Surroundings<'_>, report: &mut Report) {
     if function.continuations.len() == 1 {
         return;
@@ -226,7 +229,7 @@ impl<'a> Sinker<'a> {
         label: ContinuationId,
         mut uses: &'u [u32],
         most: usize,
-    ) -> Option<SmallVec<[(ContinuationId, &'u [u32]); COPIES]>> {
+    ) -> Option<SmallVec<[Share<'u>; COPIES]>> {
         let (children, mut parts) = (self.children.of(position(label)), SmallVec::new());
         while let Some(&first) = uses.first() {
             let after = children.partition_point(|&child| self.dominators.rank(child) <= first);
@@ -264,11 +267,7 @@ impl<'a> Sinker<'a> {
 }
 
 /// Whether the test that ends `label` has an arm, other than these, that is no failed check.
-fn has_other_arm(
-    function: &Function,
-    label: ContinuationId,
-    arms: &[(ContinuationId, &[u32])],
-) -> bool {
+fn has_other_arm(function: &Function, label: ContinuationId, arms: &[Share<'_>]) -> bool {
     let is_other = |target: ContinuationId| {
         let is_failure = function[target].cold || function[target].is_bare_exit();
         !is_failure && arms.iter().all(|&(arm, _)| arm != target)

@@ -143,6 +143,9 @@ impl<'a> Printer<'a> {
         if let Some(closure) = function.closure {
             text += &format!(" closure {}", self.value(closure.into()));
         }
+        if function.stays_apart && self.shows_facts {
+            text += " noinline";
+        }
         let free = function.free.iter().map(|free| {
             let (local, outer) =
                 (self.binder(free.local), self.variable(free.owner, free.variable));

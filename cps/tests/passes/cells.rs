@@ -98,3 +98,23 @@ fn a_ref_that_is_passed_on_stays() {
             return (x)";
     assert_snapshot!(keeps(&Cells, source), @"; `r` stays in the heap: it is passed on or stored");
 }
+
+#[test]
+fn refs_that_would_all_be_passed_on_many_edges_stay_once_the_budget_is_spent() {
+    let each = |line: fn(usize) -> String| (0..400).map(line).collect::<String>();
+    let source = [
+        "function f(x: i64)\n".to_owned(),
+        each(|n| format!("r{n}: word = allocate mutable {{0: 0}}\n")),
+        each(|n| {
+            format!(
+                "if x == {n} then leave{n} else stay{n}\nleave{n}:\njump end\nstay{n}:\nstore [r{n}], x\n"
+            )
+        }),
+        "jump end\nend:\n".to_owned(),
+        each(|n| format!("v{n}: i64 = load [r{n}]\ns{n}: i64 = sys.close(v{n})\n")),
+        "return ()".to_owned(),
+    ];
+    let output = run(&[&Cells], &source.concat());
+    assert!(output.contains("; `r0` becomes a variable"));
+    assert!(output.contains("; `r399` stays in the heap: it would be passed along too many jumps"));
+}

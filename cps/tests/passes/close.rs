@@ -128,3 +128,41 @@ fn a_function_in_a_handler_that_cannot_run_is_dropped() {
         return ()
     ");
 }
+
+#[test]
+fn a_top_level_ref_is_static_whatever_it_starts_with() {
+    let source = "
+        let count = ref.new(sys.measure(0))
+        noinline fn next() = do ref.set(count, add(ref.get(count), 1))  return
+        do next()
+        return";
+    assert_snapshot!(compile(&[&Globalize, &Close, &Sweep], source), @"
+    static @count = mutable {0: 0}
+
+    chunk top_level()
+        t: i64 = sys.measure(0)
+        store [@count], t
+        tail next()
+
+    function next()
+        t: i64 = load [@count]
+        t.2: i64 = add(t, 1)
+        store [@count], t.2
+        return ()
+    ");
+}
+
+#[test]
+fn a_slot_does_not_outlive_the_closure_that_it_takes_a_value_to() {
+    let source = "
+        noinline fn run(task: fn() -> int) = task()
+        let text = sys.arguments()
+        try
+          fn size() = vector.length(text)
+          let _ = run(size)
+          noinline fn finish() = sys.close(0)
+          let _ = finish()
+          return
+        handle e => return";
+    assert_snapshot!(compile(&[&Globalize, &Close, &Sweep], source), @"");
+}

@@ -124,3 +124,19 @@ fn an_unknown_tail_call_fixes_the_convention() {
             return (0)";
     assert_snapshot!(keeps(&Exceptions, source), @"");
 }
+
+#[test]
+fn a_handler_that_only_cleans_up_is_no_reason() {
+    let source = "
+        function fail() -> i64
+            raise @Stop
+
+        function f(r: word) -> i64
+            call fail() to k1 handler k2
+          k1(y: i64):
+            return (y)
+          k2(e: word):
+            store [r], 0
+            raise e";
+    assert_snapshot!(keeps(&Exceptions, source), @"");
+}

@@ -37,7 +37,7 @@ fn map_becomes_a_loop() {
       k4(list.2: word, t: word):
         if list.2 is immediate then k5 else k6
       k5:
-        store [t + 8 * 1], #1
+        store [t + 16 * 1 - 8], #1
         return (cell)
       k6:
         g.2: word = select [self + 8]
@@ -46,7 +46,7 @@ fn map_becomes_a_loop() {
         call ?(x.2) with g.2 to k7
       k7(y.2: word):
         cell.2: word = allocate mutable {0: y.2, 8: #1}
-        store [t + 8 * 1], cell.2 barrier
+        store [t + 16 * 1 - 8], cell.2 barrier
         jump k4(rest.2, cell.2)
     ");
 }
@@ -79,28 +79,28 @@ fn holes_may_be_in_different_fields() {
         tail ?() with g
       k2:
         node: word = allocate mutable {0: #1, 8: #1} | 1
-        jump k4(less, node, node, -2)
+        jump k4(less, node, node, 6)
       k3:
         inner: word = allocate mutable {0: #1, 8: #1} | 1
         outer: word = allocate {0: inner}
-        jump k4(less, outer, inner, 6)
+        jump k4(less, outer, inner, 14)
       k4(n.2: i64, t: word, t.2: word, t.3: i64):
         less.2: i64 = sub(n.2, 1)
         switch bits n.2 {0: k5, 1: k7, _: k8}
       k5:
         call ?() with g to k6
       k6(t.4: word):
-        store [t.2 + t.3 * 1], t.4 barrier
+        store [t.2 + t.3 * 1 - 8], t.4 barrier
         return (t)
       k7:
         node.2: word = allocate mutable {0: #1, 8: #1} | 1
-        store [t.2 + t.3 * 1], node.2 barrier
-        jump k4(less.2, t, node.2, -2)
+        store [t.2 + t.3 * 1 - 8], node.2 barrier
+        jump k4(less.2, t, node.2, 6)
       k8:
         inner.2: word = allocate mutable {0: #1, 8: #1} | 1
         outer.2: word = allocate {0: inner.2}
-        store [t.2 + t.3 * 1], outer.2 barrier
-        jump k4(less.2, t, inner.2, 6)
+        store [t.2 + t.3 * 1 - 8], outer.2 barrier
+        jump k4(less.2, t, inner.2, 14)
     ");
 }
 

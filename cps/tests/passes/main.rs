@@ -1,9 +1,11 @@
 //! Each rule of each pass on a small program, beside a near miss that must stay.
 
+mod calls;
 mod cells;
 mod close;
 mod convert;
 mod exceptions;
+mod halts;
 mod holes;
 mod peel;
 mod ranges;

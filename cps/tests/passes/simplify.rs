@@ -128,3 +128,30 @@ fn a_load_of_the_wrong_kind_in_dead_code_does_not_fold() {
             return (y)";
     assert_snapshot!(keeps(&Simplify, source), @"");
 }
+
+#[test]
+fn a_switch_takes_in_the_one_after_its_default() {
+    let source = "
+        function f(x: i64) -> i64
+            switch bits x {5: k1, _: k2}
+          k1:
+            return (1)
+          k2:
+            switch bits x {2: k3, 5: k4, _: k5}
+          k3:
+            return (2)
+          k4:
+            return (3)
+          k5:
+            return (4)";
+    assert_snapshot!(run(&[&Simplify], source), @"
+    function f(x: i64) -> i64
+        switch bits x {2: k1, 5: k2, _: k3}
+      k1:
+        return (2)
+      k2:
+        return (1)
+      k3:
+        return (4)
+    ");
+}

@@ -6,6 +6,8 @@ use crate::{Continuation, ContinuationId, Function, Transfer, Value, position};
 
 /// The most operands that are copied into each predecessor of an empty continuation.
 const COPIED_OPERANDS: usize = 16;
+/// The most cases that move up into an earlier switch, so that a long chain takes linear time.
+const JOINED_CASES: usize = 64;
 
 /// Returns whether the other steps may now find more to do.
 pub(super) fn tidy(function: &mut Function) -> bool {
@@ -43,7 +45,7 @@ fn shorten(function: &mut Function) -> bool {
             }
             _ => None,
         };
-        if let Some(shorter) = shorter {
+        if let Some(shorter) = shorter.or_else(|| join_switches(function, label)) {
             function[label].transfer = shorter;
             is_changed = true;
         }
@@ -125,6 +127,31 @@ fn do_the_same(one: &Continuation, other: &Continuation) -> bool {
             (Transfer::Raise(exception), Transfer::Raise(also)) => exception == also,
             _ => false,
         }
+}
+
+/// One switch for one whose default only goes on to inspect the same number.
+fn join_switches(function: &Function, label: ContinuationId) -> Option<Transfer> {
+    let &Transfer::Switch { scrutinee, key, ref cases, default: Some(second) } =
+        &function[label].transfer
+    else {
+        return None;
+    };
+    let Continuation {
+        statements,
+        transfer: Transfer::Switch { scrutinee: also, key: same, cases: more, default },
+        ..
+    } = &function[second]
+    else {
+        return None;
+    };
+    if !statements.is_empty() || (scrutinee, key) != (*also, *same) || more.len() > JOINED_CASES {
+        return None;
+    }
+    let mut cases = [&cases[..], more].concat();
+    // The sort is stable, so a case of the first switch hides the same one of the second.
+    cases.sort_by_key(|&(number, _)| number);
+    cases.dedup_by_key(|&mut (number, _)| number);
+    Some(Transfer::Switch { scrutinee, key, cases, default: *default })
 }
 
 /// Appends each continuation that has no parameters to the one jump that leads to it.

@@ -97,6 +97,7 @@ impl<'a> Reader<'_, 'a> {
                 self.bind(line.name()?, Declaration::temporary(Representation::Traced))?;
             self.function.closure = Some(closure);
         }
+        self.function.stays_apart = line.accept("noinline");
         Ok(())
     }
 
