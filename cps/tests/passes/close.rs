@@ -164,5 +164,46 @@ fn a_slot_does_not_outlive_the_closure_that_it_takes_a_value_to() {
           let _ = finish()
           return
         handle e => return";
-    assert_snapshot!(compile(&[&Globalize, &Close, &Sweep], source), @"");
+    assert_snapshot!(compile(&[&Globalize, &Close, &Sweep], source), @"
+    ; `text` stays in closures: it may be large, and a function that escapes mentions it
+    ; `size` has a closure of 16 bytes: it escapes
+    static @text = slot word
+
+    chunk top_level()
+        text: word = sys.arguments()
+        store [@text], text barrier
+        call top_level.2() to k1 handler k2
+      k1:
+        return ()
+      k2(t: word):
+        jump k3(t)
+      k3(e: word):
+        return ()
+
+    function run(task: word) -> i64
+        tail ?() with task
+
+    chunk top_level.2()
+        text: word = select [@text]
+        size: word = allocate {0: &size, 8: text}
+        store [@text], #0
+        call run(size) to k1
+      k1(t: i64):
+        jump k2(t)
+      k2(_: i64):
+        call finish() to k3
+      k3(t.2: i64):
+        jump k4(t.2)
+      k4(_.2: i64):
+        return ()
+
+    function size() -> i64 closure t
+        text: word = select [t + 8]
+        result: i64 = select [text]
+        return (result)
+
+    function finish() -> i64
+        result: i64 = sys.close(0)
+        return (result)
+    ");
 }
