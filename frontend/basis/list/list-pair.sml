@@ -35,8 +35,13 @@ struct
       loop (left, right, initial)
     end
 
-  fun mapWith atEnd f lists =
-    List.rev (foldlWith atEnd (fn (x, y, results) => f (x, y) :: results) [] lists)
+  fun mapWith atEnd f (left, right) =
+    let
+      fun loop (x :: xs, y :: ys) = f (x, y) :: loop (xs, ys)
+        | loop (xs, ys) = (atEnd (xs, ys) : unit; [])
+    in
+      loop (left, right)
+    end
 
   fun foldrWith atEnd f initial lists =
     List.foldl (fn ((x, y), result) => f (x, y, result)) initial

@@ -30,10 +30,10 @@ sig
   val collate : ('a * 'a -> order) -> 'a list * 'a list -> order
 end
 
-(* Functions that build a list accumulate it and then reverse it. That allocates twice as much as
-   recursion would, but a return from deep in the stack is mispredicted, which costs more. A
-   higher-order function is a wrapper around a local loop, so that inlining the wrapper specialises
-   the loop to its argument. *)
+(* Functions that build a list recurse under the constructor, which the compiler turns into a loop.
+   Other deep recursion is avoided: its returns are mispredicted, which costs more than reversing
+   the list. A higher-order function is a wrapper around a local loop, so that inlining the wrapper
+   specialises the loop to its argument. *)
 structure List : LIST =
 struct
   open Index
@@ -60,7 +60,7 @@ struct
   fun front @ [] = front
     | front @ back =
         let
-          (* With four cells to a frame, recursion is the quicker way after all. *)
+          (* Four cells at a time share one check of the heap and one write barrier. *)
           fun copy (a :: b :: c :: d :: rest) = a :: b :: c :: d :: copy rest
             | copy [a, b, c] = a :: b :: c :: back
             | copy [a, b] = a :: b :: back
@@ -85,11 +85,11 @@ struct
 
   fun take (list, n) =
     let
-      fun copy (_, 0, taken) = rev taken
-        | copy (x :: rest, n, taken) = copy (rest, n - 1, x :: taken)
-        | copy ([], _, _) = raise Subscript
+      fun copy (_, 0) = []
+        | copy (x :: rest, n) = x :: copy (rest, n - 1)
+        | copy ([], _) = raise Subscript
     in
-      if n < 0 then raise Subscript else copy (list, toIndex n, [])
+      if n < 0 then raise Subscript else copy (list, toIndex n)
     end
 
   fun drop (list, n) =
@@ -138,11 +138,30 @@ struct
 
   fun foldr f initial list = foldl f initial (rev list)
   fun concat lists = foldr op @ [] lists
-  fun map f list = rev (foldl (fn (x, results) => f x :: results) [] list)
-  fun filter keep list = rev (foldl (fn (x, kept) => if keep x then x :: kept else kept) [] list)
+
+  fun map f list =
+    let
+      fun loop [] = []
+        | loop (x :: rest) = f x :: loop rest
+    in
+      loop list
+    end
 
   fun mapPartial f list =
-    rev (foldl (fn (x, results) => case f x of SOME y => y :: results | NONE => results) [] list)
+    let
+      fun loop [] = []
+        | loop (x :: rest) = case f x of SOME y => y :: loop rest | NONE => loop rest
+    in
+      loop list
+    end
+
+  fun filter keep list =
+    let
+      fun loop [] = []
+        | loop (x :: rest) = if keep x then x :: loop rest else loop rest
+    in
+      loop list
+    end
 
   fun exists test list =
     let
@@ -163,10 +182,9 @@ struct
   fun tabulate (n, f) =
     let
       val count = toIndex n
-      fun from (i, results) =
-        if i < count then from (i + 1, f (fromIndex i) :: results) else rev results
+      fun from i = if i < count then f (fromIndex i) :: from (i + 1) else []
     in
-      if count < 0 then raise Size else from (0, [])
+      if count < 0 then raise Size else from 0
     end
 
   fun collate compare (left, right) =
