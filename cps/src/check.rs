@@ -191,9 +191,14 @@ impl Checker<'_> {
                 self.primitive(*primitive, operands, result)
             }
             Operation::Routine { routine, operands } => {
-                let count = if *routine == Routine::BigCompare { 2 } else { 1 };
+                let (count, result) = match routine {
+                    Routine::SequenceFill => (1, None),
+                    Routine::Share => (2, None),
+                    Routine::BigCompare => (2, Some(Representation::INT)),
+                    Routine::BigFitsInt => (1, Some(Representation::INT)),
+                };
                 self.expect_all(operands, std::iter::repeat_n(Traced, count))?;
-                gives((*routine != Routine::SequenceFill).then_some(Representation::INT))
+                gives(result)
             }
             Operation::Foreign { .. } => require(result != Some(Traced), "C returns a traced word"),
             &Operation::Cast(value) if self.held(value) == Traced => {

@@ -27,6 +27,7 @@ mod data;
 mod emitter;
 mod integers;
 mod primitives;
+mod sharing;
 mod strings;
 
 use std::collections::VecDeque;

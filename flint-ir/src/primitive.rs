@@ -409,6 +409,9 @@ primitives! {
     /// The bytes of all the objects that a value reaches, each counted once. The interpreter lays
     /// nothing out, and gives zero.
     SystemSize "sys.size" [Any] (A) -> Int: READS | WRITES;
+    /// Makes equal immutable objects that a value reaches into one. Only `same` and `sys.size` can
+    /// tell, and the interpreter does nothing.
+    SystemShare "sys.share" [Any] (A): READS | WRITES;
 }
 
 /// The most elements that an array or a vector can have, so that a length fits a 32-bit `int`.

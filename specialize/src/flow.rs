@@ -283,7 +283,7 @@ impl Unifier<'_> {
         }
         // `same` may hold only of equal values, so no field may go. Cells differ by identity alone.
         let sees_inside = match operation.primitive {
-            Primitive::Equal | Primitive::SystemSize => true,
+            Primitive::Equal | Primitive::SystemSize | Primitive::SystemShare => true,
             Primitive::Same => {
                 !matches!(self.program.types[*argument], Type::Ref(_) | Type::Array(_))
             }

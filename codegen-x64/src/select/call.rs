@@ -242,6 +242,7 @@ impl Selector<'_> {
 pub(super) fn entry_for_routine(routine: Routine) -> Entry {
     match routine {
         Routine::SequenceFill => Entry::SequenceFill,
+        Routine::Share => Entry::Share,
         Routine::BigCompare => Entry::BigCompare,
         Routine::BigFitsInt => Entry::BigFitsInt,
     }

@@ -4,11 +4,11 @@ use flint_ir::{
     self as lambda, BuiltinException, Diagnostic, MAXIMUM_LENGTH, Primitive, Span, Type, TypeId,
 };
 
-use super::Converter;
 use super::data::EXCEPTION_TAG;
+use super::{Converter, sharing};
 use crate::{
-    Address, Comparison, ContinuationId, ForeignArgument, Mutability, Operation, Representation,
-    Routine, Test, Transfer, Value,
+    Address, Comparison, Contents, ContinuationId, ForeignArgument, Mutability, Operation,
+    Representation, Routine, Static, Test, Transfer, Value,
 };
 
 /// Where an exception goes: to a continuation of the function, or else out of it.
@@ -43,6 +43,14 @@ impl Converter<'_> {
                 if self.layouts.representation(first_type?) != Representation::Traced =>
             {
                 return Some(Value::int(0));
+            }
+            (Primitive::SystemShare, _) => {
+                let ty = first_type.filter(|&ty| self.layouts.may_be_pointer(ty))?;
+                let description = sharing::describe(&self.source.types, self.layouts, ty);
+                let description = Static::anonymous(Contents::String(description.into()));
+                let description = Value::address_of(self.statics.alloc(description));
+                let operands = smallvec::smallvec![operands[0], description];
+                Operation::Routine { routine: Routine::Share, operands }
             }
             (Primitive::ArrayCopyVector, _) => {
                 Operation::primitive(Primitive::ArrayCopy, &operands)

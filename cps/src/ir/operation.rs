@@ -151,6 +151,8 @@ impl Address {
 pub enum Routine {
     /// `(sequence)`: copies the first element, if there is one, over all the others.
     SequenceFill,
+    /// `(value, description)`: `sys.share`, with a string that describes the value's type.
+    Share,
     /// `(a, b)`: the 64-bit integer -1, 0 or 1, as one big integer is below, at or above the other.
     BigCompare,
     /// `(n)`: the 64-bit integer 1 if a big integer fits in 64 signed bits, and 0 if not.
@@ -215,7 +217,7 @@ impl Operation {
                 _ if primitive.effects().contains(Effects::RAISES) => Effects::GUARDED,
                 _ => primitive.effects(),
             },
-            Self::Routine { routine: Routine::SequenceFill, .. } => {
+            Self::Routine { routine: Routine::SequenceFill | Routine::Share, .. } => {
                 Effects::READS | Effects::WRITES
             }
             &Self::Foreign { symbol, pure, .. } => Primitive::Foreign { symbol, pure }.effects(),

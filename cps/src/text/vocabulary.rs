@@ -66,6 +66,7 @@ impl Spelled for Routine {
     const WHAT: &'static str = "a routine";
     const SPELLINGS: &'static [(Self, &'static str)] = &[
         (Self::SequenceFill, "sequence.fill"),
+        (Self::Share, "share"),
         (Self::BigCompare, "intinf.compare"),
         (Self::BigFitsInt, "intinf.fits_int"),
     ];

@@ -81,6 +81,7 @@ impl<'a> State<'a> {
             | P::SystemCollect
             | P::SystemConfigure
             | P::SystemSize
+            | P::SystemShare
             | P::Foreign { .. } => self.system(primitive, target, operands),
             _ => Ok(compute(primitive, target, self.rounding, operands)?),
         }
@@ -165,7 +166,7 @@ impl<'a> State<'a> {
                 Value::string(Errno(errno.as_int() as i32).to_string())
             }
             (P::SystemMeasure, [which]) => Value::int(self.host.measure(which.as_int())),
-            (P::SystemCollect | P::SystemConfigure, _) => Value::Unit,
+            (P::SystemCollect | P::SystemConfigure | P::SystemShare, _) => Value::Unit,
             (P::SystemSize, _) => Value::int(0),
             (P::Foreign { symbol, .. }, [Value::Int(_, status)]) if symbol.as_str() == "_exit" => {
                 self.buffers.clear();

@@ -49,8 +49,9 @@ struct
 
   val eq = _prim "same" : 'a * 'a -> bool
 
-  (* Sharing only saves space, and the collector cannot tell which objects are immutable. *)
-  fun share _ = ()
+  val share = _prim "sys.share" : 'a -> unit
+
+  (* Sharing needs a value's type, which nothing gives for the whole heap. It only saves space. *)
   fun shareAll () = ()
 
   fun size x = Int64.toLarge ((_prim "sys.size" : 'a -> int64) x)

@@ -127,6 +127,8 @@ macro_rules! for_each_entry {
             SystemConfigure: Leaf = heap::configure;
             /// `sys.size`, of a traced word.
             SystemSize: Leaf = heap::reachable_bytes;
+            /// `(value, description)`: `sys.share`, given the compiler's description of the type.
+            Share: Leaf = heap::share;
 
             /// `(exception)`: reports an exception that no handler caught. It does not return.
             Unhandled: Leaf = output::unhandled_exception;

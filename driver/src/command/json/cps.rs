@@ -79,6 +79,7 @@ fn operation(operation: &Operation) -> Value {
                 Routine::SequenceFill => "sequence.fill",
                 Routine::BigCompare => "intinf.compare",
                 Routine::BigFitsInt => "intinf.fits_int",
+                Routine::Share => "share",
             };
             tagged("routine", [("name", json!(name)), operands])
         }
