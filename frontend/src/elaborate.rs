@@ -16,12 +16,14 @@
 //! | [`structure`], [`signature`], [`matching`], [`functor`] | modules |
 //! | [`basis`], [`library`], [`initial`] | ML Basis files, and the Basis Library |
 //! | [`mismatch`], [`naming`], [`unused`] | messages |
+//! | [`footprint`] | the limit on memory |
 
 mod basis;
 mod datatype;
 mod declaration;
 mod environment;
 mod expression;
+mod footprint;
 mod functor;
 mod initial;
 mod library;
@@ -57,6 +59,9 @@ const SIZE_LIMIT: usize = 12_000_000;
 /// The most structures that may be made or compared. Functors and signatures can double the number
 /// with each line.
 const MODULE_WORK_LIMIT: usize = 10_000_000;
+
+/// The most memory that the environments of structures and signatures may take at one time.
+const ENVIRONMENT_LIMIT_MEGABYTES: usize = 640;
 
 /// What the caller wants.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -235,6 +240,8 @@ impl<'a> Elaborator<'a> {
             format!("the program has grown to more than {SIZE_LIMIT} expressions and type names")
         } else if self.module_work > MODULE_WORK_LIMIT {
             format!("the program has grown to more than {MODULE_WORK_LIMIT} structures")
+        } else if footprint::Footprint::total() >> 20 > ENVIRONMENT_LIMIT_MEGABYTES {
+            format!("the program's structures take more than {ENVIRONMENT_LIMIT_MEGABYTES} MB")
         } else {
             return true;
         };

@@ -121,7 +121,7 @@ impl Outcome {
 
 /// Every stage recurses on nesting, which the parser and the elaborator limit. This much stack is
 /// enough at those limits. Only the part that is touched takes memory.
-const STACK_BYTES: usize = 128 << 20;
+const STACK_BYTES: usize = 256 << 20;
 
 fn on_deep_stack(work: impl FnOnce(&mut Outcome) + Send) -> Outcome {
     let mut outcome = Outcome::default();

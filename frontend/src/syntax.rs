@@ -25,10 +25,15 @@ use flint_ir::{Diagnostic, Span};
 /// stack.
 pub(crate) const NESTING_LIMIT: u32 = 10_000;
 
+/// A link in a chain such as `a + b + c` takes little stack, and makes no nesting in the IR. So it
+/// takes this many to count as a level.
+const LINKS_PER_LEVEL: u32 = 8;
+
 type Parsed<T> = Result<T, Diagnostic>;
 
 fn too_deep(span: Span) -> Diagnostic {
     let message = format!("this is nested more than {NESTING_LIMIT} levels deep, the limit");
-    Diagnostic::error(span, message)
-        .with_note("each operand and operator of an infix expression counts as a level")
+    Diagnostic::error(span, message).with_note(format!(
+        "{LINKS_PER_LEVEL} operands, operators or arguments in a row count as a level"
+    ))
 }

@@ -29,6 +29,15 @@ struct
           else runs (rest, (site, 1) :: found, count + 1)
       | runs (site :: rest, [], _) = runs (rest, [(site, 1)], 1)
   in
+    (* The places of `sites`, innermost first. *)
+    fun places (paths, sites) =
+      let
+        fun add ([], found) = found
+          | add (site :: inner, found) = add (inner, place (paths, site) :: found)
+      in
+        add (sites, [])
+      end
+
     (* The lines for `sites`, which come outermost first. Zero stands for an unknown site. *)
     fun describe (_, [0]) = "  compile with --exn-history to see where it was raised\n"
       | describe (paths, sites) =

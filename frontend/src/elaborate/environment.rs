@@ -14,6 +14,7 @@ use std::rc::Rc;
 use flint_ir::{Name, Span};
 use hashbrown::HashMap;
 
+use super::footprint::Footprint;
 use crate::typed::Value;
 use crate::types::{Scheme, TypeFunction, TypeList, TypeName, Types};
 
@@ -131,6 +132,7 @@ pub(super) struct Table {
     /// Whether an error has hidden some components, so that a failed lookup is no news.
     pub is_incomplete: bool,
     mentions: OnceCell<Mentions>,
+    footprint: Footprint,
 }
 
 /// The type names in a table's values and types.
@@ -218,7 +220,9 @@ impl StructureBuilder {
         self.table.is_incomplete |= table.is_incomplete;
     }
 
-    pub(super) fn finish(self) -> Structure {
+    pub(super) fn finish(mut self) -> Structure {
+        let components = self.table.positions.len();
+        self.table.footprint = Footprint::new(2 * components * size_of::<(Name, ValueEntry)>());
         Structure::new(Rc::new(self.table), None, None, self.substructures.into())
     }
 
@@ -248,6 +252,7 @@ struct Contents {
     substructures: Box<[Structure]>,
     /// The values that have been realised so far, by position.
     realized: RefCell<HashMap<usize, Scheme>>,
+    _footprint: Footprint,
 }
 
 /// Tells structures apart, for as long as they live.
@@ -406,7 +411,10 @@ impl Structure {
         substructures: Box<[Structure]>,
     ) -> Self {
         let realized = RefCell::default();
-        Self(Rc::new(Contents { table, images, identities, substructures, realized }))
+        let parts = images.as_deref().map_or(0, size_of_val) + size_of_val(&*substructures);
+        // Each image may be a type name of its own, with an entry in a table or two.
+        let _footprint = Footprint::new(2 * size_of::<Contents>() + 4 * parts);
+        Self(Rc::new(Contents { table, images, identities, substructures, realized, _footprint }))
     }
 }
 

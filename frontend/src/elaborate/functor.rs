@@ -31,6 +31,8 @@ pub(super) struct Functor {
     pub result: Structure,
     /// The type names of the body, which each application makes anew.
     generative: HashSet<TypeName>,
+    /// Stand for the types that the body left open. Each application may settle them in its own way.
+    undetermined: HashSet<TypeName>,
     findings: Findings,
     annotations: Annotations,
     is_library: bool,
@@ -115,7 +117,7 @@ impl Elaborator<'_> {
     fn check_functor(&mut self, syntax: &Arc<ast::FunctorBinding>) -> Functor {
         let parameter = self.signature(&syntax.signature);
         let (start, output) = (self.context.scope.mark(), self.context.output.len());
-        let generated = self.context.generated.len();
+        let (generated, nodes, time) = (self.context.generated.len(), self.types.len(), self.types.tick());
         self.context.mode = Mode::Checking(start, Findings::default());
         let result = self.functor_body(syntax, parameter.structure.clone());
         let Mode::Checking(_, findings) = std::mem::take(&mut self.context.mode) else {
@@ -128,6 +130,7 @@ impl Elaborator<'_> {
             parameter,
             result,
             generative: self.context.generated.drain(generated..).collect(),
+            undetermined: self.types.name_unknowns(nodes, time).into_iter().collect(),
             findings,
             annotations: self.context.annotations,
             is_library: self.context.is_library,
@@ -149,6 +152,9 @@ impl Elaborator<'_> {
     fn instantiate(&mut self, functor: &Functor, mut realization: Realization) -> Structure {
         let generated = &mut self.context.generated;
         let mut image = |types: &mut Types, name| {
+            if functor.undetermined.contains(&name) {
+                return Some(*realization.entry(name).or_insert_with(|| types.unknown_for(name)));
+            }
             if !functor.generative.contains(&name) {
                 return realization.get(&name).copied();
             }

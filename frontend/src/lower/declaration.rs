@@ -17,7 +17,7 @@ use flint_ir::{
 use hashbrown::HashMap;
 
 use super::Lowerer;
-use super::known::{Kind, Known, Meaning, Polymorphic};
+use super::known::{Access, Kind, Known, Meaning, Polymorphic};
 use super::matching::{Failure, Success};
 use super::places::{Fetched, Subject, int_pattern};
 use crate::matches::{Decision, Node, NodeId, Step};
@@ -27,6 +27,10 @@ use crate::typed::{
     VariableId,
 };
 use crate::types::{self as source, View};
+
+/// Each use of a polymorphic function names all the results of its abstraction. To keep that linear,
+/// a larger group than this yields one record.
+const WIDEST_GROUP: usize = 64;
 
 impl<'a> Lowerer<'a> {
     pub(super) fn declaration(&mut self, declaration: &Declaration) {
@@ -61,11 +65,19 @@ impl<'a> Lowerer<'a> {
         }
         let typed::Variable { name, span, .. } = self.tree.variables[functions[0].0];
         self.builder.span = span;
+        let is_wide = functions.len() > WIDEST_GROUP;
         let abstraction = self.abstraction(name, parameters, |lowerer| {
-            lowerer.functions(functions).into_iter().map(Atom::from).collect()
+            let members = lowerer.functions(functions).into_iter().map(Atom::from);
+            if is_wide {
+                vec![lowerer.bind(Term::Record(members.collect()))]
+            } else {
+                members.collect()
+            }
         });
         for (position, &(function, _)) in functions.iter().enumerate() {
-            let value = Polymorphic { abstraction, position, is_delayed: false };
+            let access =
+                if is_wide { Access::Field(position as u32) } else { Access::Result(position) };
+            let value = Polymorphic { abstraction, access };
             self.define_polymorphic(function, parameters, value);
         }
     }
@@ -178,27 +190,28 @@ impl<'a> Lowerer<'a> {
 
         for variable in polymorphic {
             let typed::Variable { name, ty, .. } = self.tree.variables[variable];
-            let value = self.abstract_value(name, parameters, whole.is_delayed, |this| {
-                let own = this.own_parameters(parameters);
-                let subject = this.instantiate(whole, own);
-                let project =
-                    |this: &mut Self, leaf| this.project(decision, leaf, subject, variable);
-                let term = match reached {
-                    None => project(this, leaves[0]),
-                    Some(scrutinee) => {
-                        let arm = |(number, &leaf)| Arm {
-                            pattern: int_pattern(this.builder.program.constants.int(number)),
-                            fields: Variables::new(),
-                            body: this.body(|this| project(this, leaf)),
-                        };
-                        let arms = (0..).zip(&leaves).map(arm).collect();
-                        let default = Some(this.body(|_| Term::Unreachable));
-                        Term::Switch { scrutinee, arms, default }
-                    }
-                };
-                let ty = this.ty(ty);
-                this.bind_as(term, ty)
-            });
+            let value =
+                self.abstract_value(name, parameters, whole.access == Access::Delayed, |this| {
+                    let own = this.own_parameters(parameters);
+                    let subject = this.instantiate(whole, own);
+                    let project =
+                        |this: &mut Self, leaf| this.project(decision, leaf, subject, variable);
+                    let term = match reached {
+                        None => project(this, leaves[0]),
+                        Some(scrutinee) => {
+                            let arm = |(number, &leaf)| Arm {
+                                pattern: int_pattern(this.builder.program.constants.int(number)),
+                                fields: Variables::new(),
+                                body: this.body(|this| project(this, leaf)),
+                            };
+                            let arms = (0..).zip(&leaves).map(arm).collect();
+                            let default = Some(this.body(|_| Term::Unreachable));
+                            Term::Switch { scrutinee, arms, default }
+                        }
+                    };
+                    let ty = this.ty(ty);
+                    this.bind_as(term, ty)
+                });
             self.define_polymorphic(variable, parameters, value);
         }
     }
@@ -250,7 +263,7 @@ impl<'a> Lowerer<'a> {
             }
             &ExpressionKind::Value(Value::Variable(variable), _) => matches!(
                 self.meanings[variable].known.kind,
-                Kind::Polymorphic(Polymorphic { is_delayed: true, .. })
+                Kind::Polymorphic(Polymorphic { access: Access::Delayed, .. })
             ),
             ExpressionKind::Record(fields) => {
                 fields.iter().any(|field| self.builds_vector(field.1))
@@ -283,7 +296,10 @@ impl<'a> Lowerer<'a> {
             lowerer.builder.define(function, [], body);
             vec![function.into()]
         });
-        Polymorphic { abstraction, position: 0, is_delayed }
+        Polymorphic {
+            abstraction,
+            access: if is_delayed { Access::Delayed } else { Access::Result(0) },
+        }
     }
 
     /// Binds an abstraction over `parameters` that yields what `build` gives.

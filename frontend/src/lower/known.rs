@@ -43,10 +43,17 @@ pub(super) enum Kind {
 #[derive(Clone, Copy)]
 pub(super) struct Polymorphic {
     pub abstraction: Variable,
-    pub position: usize,
-    /// Whether the result is a function of no arguments that builds the value. An abstraction cannot
-    /// itself build a vector.
-    pub is_delayed: bool,
+    pub access: Access,
+}
+
+/// Where a value is among the results of its abstraction.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Access {
+    Result(usize),
+    /// It is a field of the only result.
+    Field(u32),
+    /// The only result is a function that builds it. An abstraction cannot itself build a vector.
+    Delayed,
 }
 
 /// What a variable of the source stands for.
@@ -190,10 +197,11 @@ impl Lowerer<'_> {
     pub(super) fn instantiate(&mut self, value: Polymorphic, types: TypeList) -> Atom {
         let name = self.builder.program[value.abstraction].name;
         let term = Term::Instantiate { abstraction: value.abstraction.into(), types };
-        let result = self.builder.bind_all(name, term)[value.position];
-        match value.is_delayed {
-            true => self.bind(call(result, [], self.builder.span)),
-            false => result.into(),
+        let results = self.builder.bind_all(name, term);
+        match value.access {
+            Access::Result(position) => results[position].into(),
+            Access::Field(field) => self.bind(Term::Select { record: results[0].into(), field }),
+            Access::Delayed => self.bind(call(results[0], [], self.builder.span)),
         }
     }
 

@@ -97,8 +97,8 @@ impl<'a> Lowerer<'a> {
     }
 
     fn rule_body(&mut self, rule: &Rule, failure: Failure) -> Term {
-        if let Failure::Propagate(_) = failure {
-            self.clear_trace();
+        if let Failure::Propagate(exception) = failure {
+            self.clear_trace(exception, rule.span);
         }
         self.term(rule.body)
     }

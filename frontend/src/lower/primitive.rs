@@ -1,9 +1,10 @@
 //! Overloaded operators, equality, `_prim` and `_import`.
 //!
 //! `_prim "name" : argument -> result` names a row of the IR's table of primitives, and the type
-//! gives its type arguments. Several operands are written as a tuple, and none as `unit`. Four more
+//! gives its type arguments. Several operands are written as a tuple, and none as `unit`. Five more
 //! have no row. `identity` converts between types with one representation, and `not` negates a `bool`.
-//! `inline` and `noinline` do nothing but mark the function in which they are applied.
+//! `inline` and `noinline` do nothing but mark the function in which they are applied. `exn.history`
+//! reads the [trace](super::trace).
 
 use flint_ir::{
     Atom, Atoms, Class, Diagnostic, Effects, Inlining, Name, Operation, Primitive, Slot, Term,
@@ -33,13 +34,15 @@ pub(super) enum Builtin {
     Not,
     Identity,
     Mark(Inlining),
+    /// Its one type argument is `int64 list`.
+    History,
 }
 
 impl Builtin {
     pub(super) fn is_test(self) -> bool {
         match self {
             Self::Plain(primitive) => primitive.is_test(),
-            Self::Identity | Self::Mark(_) => false,
+            Self::Identity | Self::Mark(_) | Self::History => false,
             Self::Swapped(_) | Self::StringOrder { .. } | Self::Equality { .. } | Self::Not => true,
         }
     }
@@ -57,6 +60,10 @@ impl Lowerer<'_> {
             Builtin::Mark(inlining) => {
                 self.inlining = inlining;
                 Term::value(self.evaluate(argument))
+            }
+            Builtin::History => {
+                self.evaluate(argument);
+                self.caught_history(self.builder.program.types[types][0])
             }
             Builtin::Plain(primitive) => {
                 let operands = self.operands(primitive, types, argument);
@@ -101,7 +108,9 @@ impl Lowerer<'_> {
                 (self.equality(ty, &operands), is_negated)
             }
             Builtin::Not => return Test::IsFalse(self.evaluate(argument)),
-            Builtin::Identity | Builtin::Mark(_) => unreachable!("this builtin is not a test"),
+            Builtin::Identity | Builtin::Mark(_) | Builtin::History => {
+                unreachable!("this is not a test")
+            }
         };
         Test::Primitive { operation, is_negated }
     }
@@ -165,6 +174,10 @@ impl Lowerer<'_> {
             }
             ("not", _) if argument == TypeId::BOOL && result == TypeId::BOOL => {
                 Some((Builtin::Not, TypeList::EMPTY))
+            }
+            ("exn.history", _) if self.builder.program.sources.is_library(expression.span) => {
+                let list = self.ir_types().parts(result)[1];
+                Some((Builtin::History, self.ir_types().list(&[list])))
             }
             (_, Some(primitive)) => type_arguments(self.ir_types(), primitive, argument, result)
                 .map(|types| (Builtin::Plain(primitive), types)),

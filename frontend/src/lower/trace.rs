@@ -17,7 +17,7 @@
 //! [history](ExceptionTrace::History) the trace is a list, and each of the user's calls and
 //! primitives has a handler that adds to it. Tail calls get none, so that they stay tail calls.
 
-use flint_ir::{Atom, Atoms, Primitive, Span, Term, Type, TypeId, Variable};
+use flint_ir::{Atom, Atoms, Origin, Primitive, Span, Term, Type, TypeId, Variable};
 use hashbrown::HashMap;
 
 use super::{Lowerer, call};
@@ -26,70 +26,90 @@ use crate::typed::{self, ExpressionId, ExpressionKind, Value};
 
 pub(super) struct Trace {
     cell: Atom,
+    /// With a history, a second cell holds that of the exception that the user's code last caught.
+    caught: Option<Atom>,
     /// `int64 list`
     list: TypeId,
-    keeps_history: bool,
-    /// The paths that sites refer to, each followed by a NUL.
-    paths: Vec<u8>,
+    /// A string of the paths that sites refer to, each followed by a NUL.
+    paths: Atom,
     offsets: HashMap<String, i64>,
     /// For the exception of each enclosing handler, its trace when it was caught.
     saved: HashMap<Variable, Atom>,
 }
 
 impl Lowerer<'_> {
-    /// Makes the cell, if one is wanted.
+    /// Makes the cells, if any are wanted.
     pub(super) fn begin_trace(&mut self, program: &typed::Program, mode: ExceptionTrace) {
         if mode == ExceptionTrace::Off {
             return;
         }
-        let report = self.signature(self.tree.expressions[program.finish_uncaught].ty).0;
-        let report = self.ty(report);
-        let (paths, offsets, saved) = Default::default();
+        let report = self.ty(self.signature(self.tree.expressions[program.finish_uncaught].ty).0);
         let list = self.ir_types().parts(report)[2];
+        let (mut paths, mut offsets) = (Vec::new(), HashMap::new());
+        for file in
+            self.builder.program.sources.files().filter(|file| file.origin() == Origin::User)
+        {
+            offsets.insert(file.path().to_owned(), paths.len() as i64);
+            paths.extend(file.path().bytes().chain([0]));
+        }
+        let paths = self.builder.program.constants.string(paths);
         let keeps_history = mode == ExceptionTrace::History;
-        self.trace = Some(Trace { cell: Atom::UNIT, list, keeps_history, paths, offsets, saved });
-        let empty = self.new_trace(None);
-        let ty = self.builder.type_of(empty);
-        let cell = Term::Primitive(self.builder.operation(Primitive::RefNew, &[ty], &[empty]));
-        self.active_trace().cell = self.builder.bind("trace", cell).into();
+        let (ty, empty) = match keeps_history {
+            true => (list, self.site_list(list, &[], None)),
+            false => (TypeId::INT, self.builder.program.constants.int(0)),
+        };
+        let mut new_cell = |name: &str| {
+            let operation = self.builder.operation(Primitive::RefNew, &[ty], &[empty]);
+            Atom::from(self.builder.bind(name, Term::Primitive(operation)))
+        };
+        let (cell, caught) = (new_cell("trace"), keeps_history.then(|| new_cell("caught")));
+        self.trace = Some(Trace { cell, caught, list, paths, offsets, saved: HashMap::new() });
     }
 
     /// The argument of `Finish.uncaught` or, with a trace, of `Finish.uncaughtAt`.
     pub(super) fn report(&mut self, exception: Atom) -> Atom {
-        let Some(trace) = &self.trace else { return exception };
-        let (keeps_history, paths) =
-            (trace.keeps_history, self.builder.program.constants.string(&trace.paths));
-        let mut sites = self.read_trace();
-        if !keeps_history {
-            let none = self.site_list(0, Atoms::new());
-            sites = self.site_list(1, [sites, none].into());
-        }
+        let Some(Trace { cell, caught, list, paths, .. }) = self.trace else { return exception };
+        let contents = self.read_cell(cell);
+        let sites =
+            if caught.is_some() { contents } else { self.site_list(list, &[contents], None) };
         self.bind(Term::Record([exception, paths, sites].into_iter().collect()))
     }
 
+    /// `_prim "exn.history"`: the paths, and the `list` of sites of the exception last caught.
+    pub(super) fn caught_history(&mut self, list: TypeId) -> Term {
+        let fields = match self.trace {
+            Some(Trace { caught: Some(caught), paths, .. }) => [paths, self.read_cell(caught)],
+            _ => [self.builder.program.constants.string(""), self.site_list(list, &[], None)],
+        };
+        Term::Record(fields.into())
+    }
+
     pub(super) fn raise(&mut self, exception: Atom, span: Span) -> Term {
-        if let Some(trace) = &self.trace {
-            let saved = exception.variable().and_then(|caught| trace.saved.get(&caught).copied());
-            let contents = saved.or_else(|| self.site(span).map(|site| self.new_trace(Some(site))));
-            contents.into_iter().for_each(|contents| self.write_trace(contents));
+        if let Some(Trace { ref saved, .. }) = self.trace {
+            match exception.variable().and_then(|caught| saved.get(&caught).copied()) {
+                Some(contents) => self.write_trace(contents),
+                None => self.site(span).into_iter().for_each(|site| self.start_trace(&[site])),
+            }
         }
         Term::Raise { exception, span }
     }
 
     /// Starts the handler of `exception`.
     pub(super) fn save_trace(&mut self, exception: Variable) {
-        if self.trace.is_some() {
-            let contents = self.read_trace();
-            self.active_trace().saved.insert(exception, contents);
-        }
+        let Some(Trace { cell, .. }) = self.trace else { return };
+        let contents = self.read_cell(cell);
+        self.trace.iter_mut().for_each(|trace| _ = trace.saved.insert(exception, contents));
     }
 
-    /// Starts a rule of a handler.
-    pub(super) fn clear_trace(&mut self) {
-        if self.trace.is_some() {
-            let empty = self.new_trace(None);
-            self.write_trace(empty);
+    /// Starts a rule, at `span`, of the handler of `exception`.
+    pub(super) fn clear_trace(&mut self, exception: Variable, span: Span) {
+        if let Some(Trace { caught: Some(caught), list, ref saved, .. }) = self.trace
+            && !self.builder.program.sources.is_library(span)
+        {
+            let operands = [caught, saved[&exception]];
+            self.perform(Primitive::RefSet, &[list], &operands);
         }
+        self.start_trace(&[]);
     }
 
     /// A call, with a handler that adds it to the history if that is wanted and does no harm.
@@ -100,13 +120,13 @@ impl Lowerer<'_> {
 
     /// A call or a primitive, with a handler that adds it to the history if that is wanted.
     pub(super) fn traced(&mut self, term: Term, span: Span) -> Term {
-        let wanted = self.trace.as_ref().is_some_and(|trace| trace.keeps_history);
-        let Some(site) = wanted.then(|| self.site(span)).flatten() else { return term };
+        let Some(Trace { cell, caught: Some(_), list, .. }) = self.trace else { return term };
+        let Some(site) = self.site(span) else { return term };
         let body = self.body(|_| term);
         let exception = self.builder.variable("exception", TypeId::EXN);
         let handler = self.body(|lowerer| {
-            let earlier = lowerer.read_trace();
-            let longer = lowerer.site_list(1, [site, earlier].into());
+            let earlier = lowerer.read_cell(cell);
+            let longer = lowerer.site_list(list, &[site], Some(earlier));
             lowerer.write_trace(longer);
             Term::Raise { exception: exception.into(), span: Span::NONE }
         });
@@ -118,7 +138,7 @@ impl Lowerer<'_> {
     pub(super) fn is_first_order_library(&mut self, function: ExpressionId) -> bool {
         let node = &self.tree.expressions[function];
         let ExpressionKind::Value(Value::Variable(variable), _) = node.kind else { return false };
-        if !self.trace.as_ref().is_some_and(|trace| trace.keeps_history)
+        if !matches!(self.trace, Some(Trace { caught: Some(_), .. }))
             || !self.builder.program.sources.is_library(self.tree.variables[variable].span)
         {
             return false;
@@ -130,47 +150,43 @@ impl Lowerer<'_> {
     }
 
     /// Where `span` starts, if that is in the user's code. From the top bit down, it is the offset
-    /// of the path in 24 bits, the line in 24 and the column in 16. `Finish` decodes it.
+    /// of the path in 24 bits, the line in 24 and the column in 16. `ExceptionTrace` decodes it.
     fn site(&mut self, span: Span) -> Option<Atom> {
-        let (trace, program) = (self.trace.as_mut()?, &mut *self.builder.program);
-        let location =
-            program.sources.locate(span).filter(|_| !program.sources.is_library(span))?;
-        let offset = *trace.offsets.entry_ref(location.path).or_insert_with(|| {
-            let offset = trace.paths.len() as i64;
-            trace.paths.extend(location.path.bytes().chain([0]));
-            offset
-        });
+        let program = &mut *self.builder.program;
+        let location = program.sources.locate(span)?;
+        let offset = *self.trace.as_ref()?.offsets.get(location.path)?;
         let (line, column) = (location.line as i64, location.column.min(0xFFFF) as i64);
-        let site =
-            (offset < 1 << 23 && line < 1 << 24).then_some(offset << 40 | line << 16 | column);
-        Some(program.constants.int(site?))
+        let fits = offset < 1 << 23 && line < 1 << 24;
+        fits.then(|| program.constants.int(offset << 40 | line << 16 | column))
     }
 
-    /// A trace of one site, or of none.
-    fn new_trace(&mut self, site: Option<Atom>) -> Atom {
-        if !self.active_trace().keeps_history {
-            return site.unwrap_or_else(|| self.builder.program.constants.int(0));
-        }
-        let none = self.site_list(0, Atoms::new());
-        site.map_or(none, |site| self.site_list(1, [site, none].into()))
+    /// Sets the trace to one site, or to none.
+    fn start_trace(&mut self, site: &[Atom]) {
+        let contents = match self.trace {
+            Some(Trace { caught: Some(_), list, .. }) => self.site_list(list, site, None),
+            Some(_) => site.first().copied().unwrap_or(self.builder.program.constants.int(0)),
+            None => return,
+        };
+        self.write_trace(contents);
     }
 
-    fn site_list(&mut self, constructor: u32, fields: Atoms) -> Atom {
-        let ty = self.active_trace().list;
-        self.bind(Term::Construct { ty, constructor, fields })
+    /// `sites` in front of `rest`, or of nothing.
+    fn site_list(&mut self, ty: TypeId, sites: &[Atom], rest: Option<Atom>) -> Atom {
+        let mut build =
+            |constructor, fields| self.bind(Term::Construct { ty, constructor, fields });
+        let rest = rest.unwrap_or_else(|| build(0, Atoms::new()));
+        sites.iter().rfold(rest, |rest, &site| build(1, [site, rest].into()))
     }
 
-    fn read_trace(&mut self) -> Atom {
-        let Trace { cell, list, keeps_history, .. } = *self.active_trace();
-        self.perform(Primitive::RefGet, &[if keeps_history { list } else { TypeId::INT }], &[cell])
+    fn read_cell(&mut self, cell: Atom) -> Atom {
+        let ty = self.builder.type_of(cell);
+        let contents = self.ir_types().parts(ty);
+        self.perform(Primitive::RefGet, &contents, &[cell])
     }
 
     fn write_trace(&mut self, contents: Atom) {
-        let (cell, ty) = (self.active_trace().cell, self.builder.type_of(contents));
+        let Some(Trace { cell, .. }) = self.trace else { return };
+        let ty = self.builder.type_of(contents);
         self.perform(Primitive::RefSet, &[ty], &[cell, contents]);
-    }
-
-    fn active_trace(&mut self) -> &mut Trace {
-        self.trace.as_mut().expect("the caller has seen that there is a trace")
     }
 }

@@ -8,7 +8,7 @@
 //! [`super::fixity`] once it knows which identifiers are infix.
 //!
 //! A tree is never changed: a functor's body is elaborated again at each application. Its height,
-//! counting each item of a flat run as a level, is at most [`super::NESTING_LIMIT`].
+//! counting a few items of a flat run as a level, is at most [`super::NESTING_LIMIT`].
 
 mod basis;
 mod modules;

@@ -16,7 +16,7 @@ use flint_ir::{Diagnostic, Name, SourceFile, Span};
 
 use super::ast::{Field, Identifier, Label, Literal, Path, Program};
 use super::token::{Token, TokenKind};
-use super::{Extensions, NESTING_LIMIT, Parsed, lexer, too_deep};
+use super::{Extensions, LINKS_PER_LEVEL, NESTING_LIMIT, Parsed, lexer, too_deep};
 
 /// Parses one source file.
 pub(crate) fn parse_program(
@@ -47,8 +47,14 @@ struct Parser<'file> {
 #[derive(Clone, Copy, Default)]
 struct Extent {
     tallest_part: u32,
-    /// The levels that a loop has added, as in `int list list` or `a + b + c`.
+    /// The links that a loop has added, as in `int list list` or `a + b + c`.
     links: u32,
+}
+
+impl Extent {
+    fn height(self) -> u32 {
+        self.tallest_part + self.links / LINKS_PER_LEVEL + 1
+    }
 }
 
 impl<'file> Parser<'file> {
@@ -61,7 +67,7 @@ impl<'file> Parser<'file> {
         self.depth += 1;
         let outer = mem::take(&mut self.extent);
         let phrase = parse(self)?;
-        let height = self.extent.tallest_part + self.extent.links + 1;
+        let height = self.extent.height();
         if height > NESTING_LIMIT {
             return Err(too_deep(start));
         }
@@ -70,10 +76,14 @@ impl<'file> Parser<'file> {
         Ok(phrase)
     }
 
-    /// Counts a level that is added without recursion.
+    /// Counts a node that is added without recursion.
     fn link(&mut self) -> Parsed<()> {
         self.extent.links += 1;
-        if self.extent.links > NESTING_LIMIT { Err(too_deep(self.span())) } else { Ok(()) }
+        if self.extent.links > NESTING_LIMIT * LINKS_PER_LEVEL {
+            Err(too_deep(self.span()))
+        } else {
+            Ok(())
+        }
     }
 
     fn peek(&self) -> TokenKind {

@@ -4,7 +4,7 @@ use flint_ir::{Name, Span};
 use hashbrown::HashMap;
 use la_arena::{Arena, Idx};
 
-use super::{Children, Head, Kind, Time, TypeFunction, TypeId, TypeList, Types};
+use super::{Children, Head, Kind, Node, Scheme, Time, TypeFunction, TypeId, TypeList, Types};
 use crate::{DefaultTypes, IntType, RealType, WordType};
 
 /// The identity of a type constructor (Definition, section 4.1).
@@ -234,6 +234,30 @@ impl Types {
     pub(crate) fn copy_name(&mut self, original: TypeName, definition: Definition) -> TypeName {
         let TypeNameInfo { name, span, arity, equality, .. } = self.names[original];
         self.new_name(name, span, arity, equality, definition)
+    }
+
+    /// Binds each unknown that is as young as `since` to a new type name, and lists the names. There
+    /// is none among the first `earlier` nodes.
+    pub(crate) fn name_unknowns(&mut self, earlier: usize, since: Time) -> Vec<TypeName> {
+        let mut names = Vec::new();
+        for index in earlier..self.nodes.len() {
+            if let Node { kind: Kind::Unknown { is_equality, .. }, time, .. } = self.nodes[index]
+                && time >= since
+            {
+                let equality = if is_equality { Equality::IfArgumentsDo } else { Equality::Never };
+                let name = self.new_name("_".into(), Span::NONE, 0, equality, Definition::Formal);
+                self.nodes[index].kind = Kind::Link(self.apply(name, &[]));
+                names.push(name);
+            }
+        }
+        names
+    }
+
+    /// A new unknown, in the place of a name that [`Self::name_unknowns`] made.
+    pub(crate) fn unknown_for(&mut self, name: TypeName) -> TypeFunction {
+        let is_equality = self.names[name].equality != Equality::Never;
+        let unknown = self.leaf(Kind::Unknown { is_equality, class: None });
+        TypeFunction::Lambda(Scheme::monomorphic(unknown))
     }
 
     pub(crate) fn name(&self, name: TypeName) -> &TypeNameInfo {

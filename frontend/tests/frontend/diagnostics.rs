@@ -294,6 +294,19 @@ fn an_error_in_a_functor_is_reported_once() {
 }
 
 #[test]
+fn each_application_settles_what_a_functor_left_open() {
+    let source = r#"functor Stack () = struct val items = ref [] end
+        datatype later = Later
+        structure A = Stack () and B = Stack ()
+        val () = (A.items := [Later]; B.items := ["b"])"#;
+    for run in [check, compile] {
+        assert_eq!(rendered(&run(input(source), &Options::default())), "");
+        let wrong = format!("{source} val () = B.items := [1]");
+        assert!(run(input(&wrong), &Options::default()).has_errors());
+    }
+}
+
+#[test]
 fn parsing_goes_on_at_the_next_declaration() {
     assert_snapshot!(shown(r#"
 fun next x = (x + 1

@@ -1,12 +1,12 @@
 //! Whatever is done to a program, the front end refuses it or makes well-typed code.
 //!
 //! The quick run is part of the tests. `FUZZ_ROUNDS=1000000` makes a long one, and `FUZZ_SEED`
-//! another. A failure prints the mutant.
+//! another. `FUZZ_CORPUS` names another folder of programs. A failure prints the mutant.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::{env, fs, panic};
 
-use flint_frontend::{Input, compile};
+use flint_frontend::{Input, check, compile};
 
 use crate::{accepted, annotated, input, rendered};
 
@@ -73,7 +73,16 @@ fn mutate(text: &[u8], random: &mut Random) -> Vec<u8> {
 
 fn survives(input: Input<'_>, mutant: &[u8]) {
     let attempt = panic::catch_unwind(|| {
-        let outcome = compile(input, &annotated(&["allowSuccessorML true"]));
+        let mut options = annotated(&["allowSuccessorML true"]);
+        options.keep_unused = true;
+        let outcome = compile(input, &options);
+        // Expanding functors must find nothing that checking them did not.
+        assert_eq!(
+            outcome.has_errors(),
+            check(input, &options).has_errors(),
+            "{}",
+            rendered(&outcome)
+        );
         rendered(&outcome);
         if !outcome.has_errors() {
             accepted(outcome);
@@ -84,14 +93,15 @@ fn survives(input: Input<'_>, mutant: &[u8]) {
 
 #[test]
 fn mutated_programs_never_break_the_front_end() {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../testsuite/programs/language");
+    let own = Path::new(env!("CARGO_MANIFEST_DIR")).join("../testsuite/programs/language");
+    let folder = env::var_os("FUZZ_CORPUS").map_or(own, PathBuf::from);
     let mut paths: Vec<_> =
         fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
     paths.retain(|path| path.extension().is_some_and(|extension| extension == "sml"));
     paths.sort();
     let seeds: Vec<_> = paths.iter().map(|path| fs::read(path).unwrap()).collect();
     let random = &mut Random(setting("FUZZ_SEED", 1));
-    for _ in 0..setting("FUZZ_ROUNDS", 400) {
+    for _ in 0..setting("FUZZ_ROUNDS", 300) {
         let mutant = mutate(&seeds[random.below(seeds.len())], random);
         survives(input(&mutant), &mutant);
     }

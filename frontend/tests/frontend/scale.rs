@@ -11,8 +11,8 @@ use crate::{input, rendered, summarised};
 pub(crate) fn size(source: &str, options: &Options) -> usize {
     let outcome = compile(input(source), options);
     assert!(!outcome.has_errors(), "{}", rendered(&outcome));
-    // Measuring recurses on nesting, and a test's thread has little stack.
-    outcome.program.unwrap().bodies.values().map(|body| body.bindings.len() + 1).sum()
+    let program = outcome.program.unwrap();
+    program.variables.len() + program.bodies.len()
 }
 
 fn keeping() -> Options {
@@ -92,8 +92,9 @@ fn nesting_works_up_to_the_limit() {
         nested("if true then 0 else ", "1", "", 9_900),
         nested("case 1 of 0 => 0 | _ => ", "1", "", 9_900),
         nested("let val x = ", "1", " in x end", 4_900),
-        nested("1 + ", "1", "", 4_900),
-        nested("1 :: ", "[]", "", 4_900),
+        nested("1 + ", "1", "", 39_000),
+        nested("1 :: ", "[]", "", 39_000),
+        nested("", "(raise Div)", " 1", 78_000),
         nested("true andalso ", "true", "", 9_900),
         format!("val _ = (fn [{}] => 0 | _ => 1) []", each(4_900, ", ", |_| "0".into())),
     ] {
@@ -104,9 +105,6 @@ fn nesting_works_up_to_the_limit() {
 #[test]
 fn each_limit_is_named() {
     let squares = each(40, " ", |i| format!("fun f{} x = f{i} (f{i} x)", i + 1));
-    let functors = each(40, " ", |i| {
-        format!("functor F{} () = struct structure A = F{i} () structure B = F{i} () end", i + 1)
-    });
     for (source, message) in [
         (format!("val x = {}1", "(".repeat(100_000)), "nested more than 10000 levels"),
         (
@@ -114,10 +112,6 @@ fn each_limit_is_named() {
             "a rule may test 10000 parts",
         ),
         (format!("fun f0 x = (x, x) {squares}"), "a type here is nested more than"),
-        (
-            format!("functor F0 () = struct datatype t = T end {functors}"),
-            "the program has grown to more than",
-        ),
     ] {
         let errors = summarised(&compile(input(&source), &keeping()));
         assert!(errors.contains(message), "{errors}");

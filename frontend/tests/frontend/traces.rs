@@ -68,6 +68,14 @@ val _ = loop 5"), @"
 }
 
 #[test]
+fn a_handler_can_ask_for_the_history() {
+    let source = r#"fun f () = raise Empty
+val () = f () handle e => print (String.concatWith " " (MLton.Exn.history e))"#;
+    assert_eq!(run(ExceptionTrace::History, source), "test.sml:1:12 test.sml:2:10");
+    assert_eq!(run(ExceptionTrace::Origin, source), "");
+}
+
+#[test]
 fn the_middle_of_a_long_history_is_left_out() {
     let source = "fun ping 0 = raise Empty | ping n = 1 + pong n and pong n = 1 + ping (n - 1)
                   val _ = ping 500";

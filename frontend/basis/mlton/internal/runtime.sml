@@ -2,8 +2,8 @@ structure MLtonExn : MLTON_EXN =
 struct
   fun addExnMessager messager = ExceptionText.messagers := messager :: !ExceptionText.messagers
 
-  (* As in MLton without `Exn.keepHistory`. *)
-  fun history (_ : exn) : string list = []
+  (* Exceptions do not carry their histories, so this is that of the one that was caught last. *)
+  fun history (_ : exn) = ExceptionTrace.places ((_prim "exn.history" : unit -> string * int64 list) ())
 
   (* The calls before these do not return, but their types do not say so. *)
   fun defaultTopLevelHandler exn = (Finish.report exn; raise exn)
