@@ -4,6 +4,7 @@
 
 mod process;
 pub mod programs;
+pub mod shapes;
 pub mod yardstick;
 
 pub use process::Flintc;

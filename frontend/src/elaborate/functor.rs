@@ -117,7 +117,8 @@ impl Elaborator<'_> {
     fn check_functor(&mut self, syntax: &Arc<ast::FunctorBinding>) -> Functor {
         let parameter = self.signature(&syntax.signature);
         let (start, output) = (self.context.scope.mark(), self.context.output.len());
-        let (generated, nodes, time) = (self.context.generated.len(), self.types.len(), self.types.tick());
+        let (generated, nodes, time) =
+            (self.context.generated.len(), self.types.len(), self.types.tick());
         self.context.mode = Mode::Checking(start, Findings::default());
         let result = self.functor_body(syntax, parameter.structure.clone());
         let Mode::Checking(_, findings) = std::mem::take(&mut self.context.mode) else {

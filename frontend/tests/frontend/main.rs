@@ -5,7 +5,6 @@ mod basis_files;
 mod diagnostics;
 mod lowering;
 mod matches;
-mod mutation;
 mod scale;
 mod texts;
 mod traces;

@@ -3,7 +3,6 @@
 use flint_frontend::{Options, check};
 use insta::assert_snapshot;
 
-use crate::mutation::Random;
 use crate::{annotated, input, output, rendered, summarised};
 
 fn warnings(source: &str) -> String {
@@ -72,6 +71,17 @@ fn annotations_make_a_warning_an_error_or_silence_it() {
     assert!(outcome("nonexhaustiveMatch error").has_errors());
     assert!(outcome("nonexhaustiveMatch ignore").diagnostics.is_empty());
     assert_eq!(outcome("redundantMatch error").diagnostics.len(), 1);
+}
+
+/// A linear congruential generator, with Knuth's constants.
+struct Random(u64);
+
+impl Random {
+    fn below(&mut self, bound: usize) -> usize {
+        self.0 =
+            self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        (self.0 >> 33) as usize % bound
+    }
 }
 
 /// A pattern over `datatype t = A | B of t | C of t * t`. Without wildcards, it is a value.

@@ -2,6 +2,8 @@
 //! chooses others.
 
 mod generator;
+mod mutation;
 mod native;
 mod passes;
+mod shapes;
 mod text;
