@@ -13,7 +13,7 @@
 //! | [`environment`], [`scope`], [`lookup`] | what identifiers mean |
 //! | [`expression`], [`pattern`], [`ty`], [`declaration`], [`value`], [`datatype`] | the core language |
 //! | [`overloading`] | what is settled only at the end of a declaration |
-//! | [`structure`], [`signature`], [`matching`], [`functor`] | modules |
+//! | [`structure`], [`signature`], [`matching`], [`functor`], [`equality`] | modules |
 //! | [`basis`], [`library`], [`initial`] | ML Basis files, and the Basis Library |
 //! | [`mismatch`], [`naming`], [`unused`] | messages |
 //! | [`footprint`] | the limit on memory |
@@ -22,6 +22,7 @@ mod basis;
 mod datatype;
 mod declaration;
 mod environment;
+mod equality;
 mod expression;
 mod footprint;
 mod functor;
@@ -108,6 +109,7 @@ struct Elaborator<'a> {
     match_checks: Vec<MatchCheck>,
     usage: unused::Usage,
     stand_ins: pattern::StandIns,
+    obstacles: equality::Obstacles,
     /// Uses of constructors that a signature has made into ordinary values.
     disguised_constructors: HashSet<ExpressionId>,
     /// The functions that the value restriction has kept from being polymorphic.
@@ -147,6 +149,7 @@ impl<'a> Elaborator<'a> {
             match_checks: Vec::new(),
             usage: unused::Usage::default(),
             stand_ins: pattern::StandIns::default(),
+            obstacles: equality::Obstacles::default(),
             disguised_constructors: HashSet::new(),
             restricted: HashSet::new(),
         };

@@ -17,9 +17,9 @@ pub struct Options {
     pub library_path: Vec<PathBuf>,
     /// ML Basis annotations that hold everywhere, such as `warnUnused true`.
     pub default_annotations: Vec<String>,
-    /// Lets the types of an `abstype` keep their equality outside it. MLton does, though the
-    /// Definition does not.
-    pub abstype_keeps_equality: bool,
+    /// Admits equality where MLton does and the Definition does not: on the types of an `abstype`
+    /// outside it, and on a functor's datatypes if the actual argument allows it.
+    pub mlton_equality: bool,
     /// How much an uncaught exception says about where it came from.
     pub exception_trace: ExceptionTrace,
     /// Lowers the user's top-level declarations even if nothing uses them, so that they can be seen.

@@ -255,7 +255,7 @@ impl Settings {
         let mut options = flint_frontend::Options::default();
         if self.as_mlton {
             options.default_types = DefaultTypes::MLTON;
-            options.abstype_keeps_equality = true;
+            options.mlton_equality = true;
             options.exception_trace = ExceptionTrace::Off;
         }
         if self.exn_history {

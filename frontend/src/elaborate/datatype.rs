@@ -114,7 +114,7 @@ impl Elaborator<'_> {
             self.context.scope.bind(name, Binding::Type(entry));
         }
         self.context.scope.replay(declared, &mut self.types);
-        if !self.options.abstype_keeps_equality {
+        if !self.options.mlton_equality {
             names.into_iter().for_each(|name| self.types.set_equality(name, Equality::Never));
         }
     }
@@ -165,14 +165,21 @@ impl Elaborator<'_> {
         let mut dependents: HashMap<TypeName, Vec<TypeName>> = HashMap::new();
         let mut losers = Vec::new();
         for member in members {
-            let mut admits = self.context.mode.allows_equality(member.syntax.name.span);
-            for argument in self.arguments(member) {
-                let needed = self.types.names_needed_for_equality(argument);
-                admits &= needed.is_some();
-                for name in needed.into_iter().flatten() {
-                    admits &= self.types.name(name).equality != Equality::Never;
-                    dependents.entry(name).or_default().push(member.name);
-                }
+            let arguments = self.arguments(member);
+            let needs = |argument| self.types.names_needed_for_equality(argument);
+            let needed = arguments.into_iter().map(needs).collect::<Option<Vec<_>>>();
+            let mut admits = needed.is_some()
+                && (self.options.mlton_equality
+                    || self.context.mode.allows_equality(member.syntax.name.span));
+            for &name in needed.iter().flatten().flatten() {
+                admits &= self.types.name(name).equality != Equality::Never;
+                dependents.entry(name).or_default().push(member.name);
+            }
+            if let Some(needed) = needed
+                && self.options.mlton_equality
+                && self.context.mode.is_checking()
+            {
+                self.obstacles.record(member.name, needed.concat());
             }
             if !admits {
                 losers.push(member.name);

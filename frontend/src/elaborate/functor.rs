@@ -22,7 +22,7 @@ use super::environment::{Namespace, Signature, Structure, StructureEntry};
 use super::matching::{Realization, Site};
 use super::scope::{Binding, Mark, Scope};
 use crate::syntax::ast::{self, Identifier};
-use crate::types::{Definition, TypeFunction, TypeName, Types};
+use crate::types::{Definition, Equality, TypeFunction, TypeName, Types};
 
 #[derive(Debug)]
 pub(super) struct Functor {
@@ -151,7 +151,7 @@ impl Elaborator<'_> {
     /// The functor's result for an argument with these types. Only those generative names that the
     /// result mentions are made anew.
     fn instantiate(&mut self, functor: &Functor, mut realization: Realization) -> Structure {
-        let generated = &mut self.context.generated;
+        let mut copies = Vec::new();
         let mut image = |types: &mut Types, name| {
             if functor.undetermined.contains(&name) {
                 return Some(*realization.entry(name).or_insert_with(|| types.unknown_for(name)));
@@ -161,11 +161,20 @@ impl Elaborator<'_> {
             }
             Some(*realization.entry(name).or_insert_with(|| {
                 let new = types.copy_name(name, Definition::Formal);
-                generated.push(new);
+                copies.push((name, new));
                 TypeFunction::Name(new)
             }))
         };
-        functor.result.realize(&mut self.types, &mut image)
+        let result = functor.result.realize(&mut self.types, &mut image);
+        for (original, copy) in copies {
+            self.context.generated.push(copy);
+            if self.options.mlton_equality && self.types.name(copy).equality == Equality::Never {
+                let is_generative = |name| functor.generative.contains(&name);
+                let image = |name| realization.get(&name).copied();
+                self.obstacles.reconsider(&mut self.types, (original, copy), is_generative, image);
+            }
+        }
+        result
     }
 
     fn expand(&mut self, functor: &Rc<Functor>, argument: Structure) -> Structure {

@@ -85,6 +85,9 @@ impl From<ast::Library> for Shelves {
 
 type Bindings = HashMap<(Namespace, Name), Binding>;
 
+/// The files that declare one module, by their place in [`FILES`].
+type Declarers = SmallVec<[(usize, Shelves); 1]>;
+
 pub(super) struct Library {
     /// What the files that have been elaborated declare, each after those that it needs.
     pub declarations: Vec<Declaration>,
@@ -92,8 +95,7 @@ pub(super) struct Library {
     top_level: Bindings,
     /// The other top-level values and types, each with the structure and the name that it has there.
     aliases: HashMap<(Namespace, Name), (Name, Name)>,
-    /// The files that declare each module, by their place in [`FILES`].
-    index: HashMap<(Namespace, Name), SmallVec<[(usize, Shelves); 1]>>,
+    index: HashMap<(Namespace, Name), Declarers>,
     states: Vec<State>,
 }
 

@@ -245,11 +245,7 @@ impl Types {
         visited: &mut Visited,
     ) -> Result<(), Conflict> {
         let pairs = self.pair_fields(node, id, other).inspect_err(|_| self.records.excuse(id))?;
-        let outcome = self.deeper(Ok(()), |types| {
-            pairs.into_iter().fold(Ok(()), |outcome, (left, right)| {
-                outcome.and(types.unify_nodes(left, right, visited))
-            })
-        });
+        let outcome = self.unify_parts(pairs.len(), |_, index| pairs[index], visited);
         // After a conflict the two stay apart, so that the message can show both.
         if outcome.is_ok() {
             self.node_mut(node).kind = Kind::Link(other);

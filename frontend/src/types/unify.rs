@@ -201,15 +201,30 @@ impl Types {
                 if !visited.is_new(left, right) {
                     return Ok(());
                 }
-                self.deeper(Ok(()), |types| {
-                    lefts.range().zip(rights.range()).fold(Ok(()), |outcome, (left, right)| {
-                        let (left, right) = (types.children[left], types.children[right]);
-                        outcome.and(types.unify_nodes(left, right, visited))
-                    })
-                })
+                let pair = |types: &Self, index: usize| {
+                    (types.children[lefts.range()][index], types.children[rights.range()][index])
+                };
+                self.unify_parts(lefts.range().len(), pair, visited)
             }
             _ => Err(Conflict::Mismatch),
         }
+    }
+
+    /// Unifies `count` pairs, even those after a conflict, and gives the first conflict.
+    pub(super) fn unify_parts(
+        &mut self,
+        count: usize,
+        pair: impl Fn(&Self, usize) -> (TypeId, TypeId),
+        visited: &mut Visited,
+    ) -> Result<(), Conflict> {
+        self.deeper(Ok(()), |types| {
+            let mut outcome = Ok(());
+            for index in 0..count {
+                let (left, right) = pair(types, index);
+                outcome = outcome.and(types.unify_nodes(left, right, visited));
+            }
+            outcome
+        })
     }
 
     /// Makes an error of every unknown in `ty`, which a mistake has left without information.

@@ -307,6 +307,29 @@ fn each_application_settles_what_a_functor_left_open() {
 }
 
 #[test]
+fn mlton_admits_equality_on_more_types() {
+    let prelude = "
+        functor Box (type t) = struct datatype box = Box of t | Many of many and many = Of of box list end
+        functor Twice (type t) = let structure B = Box (type t = t) in Box (type t = B.many) end";
+    let compared =
+        |application| format!("{prelude} structure S = {application} fun f (x : S.many) = x = x");
+    let mut lenient = Options::default();
+    lenient.mlton_equality = true;
+    for (source, mlton_accepts) in [
+        ("abstype t = T with val t = T end val same = t = t".into(), true),
+        (compared("Box (type t = int)"), true),
+        (compared("Twice (type t = int * string)"), true),
+        (compared("Twice (type t = real list)"), false),
+        (compared("Box (type t = int -> int)"), false),
+    ] {
+        for run in [check, compile] {
+            assert!(run(input(&source), &Options::default()).has_errors(), "{source}");
+            assert_eq!(run(input(&source), &lenient).has_errors(), !mlton_accepts, "{source}");
+        }
+    }
+}
+
+#[test]
 fn parsing_goes_on_at_the_next_declaration() {
     assert_snapshot!(shown(r#"
 fun next x = (x + 1
