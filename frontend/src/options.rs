@@ -26,6 +26,31 @@ pub struct Options {
     pub keep_unused: bool,
 }
 
+impl Options {
+    /// The path variables that describe the target and the default types, as MLton names them.
+    pub fn predefined_path_variables(&self) -> impl Iterator<Item = (&'static str, &'static str)> {
+        let DefaultTypes { int, word, real } = self.default_types;
+        let int = match int {
+            IntType::Int32 => "int32",
+            IntType::Int64 => "int64",
+            IntType::IntInf => "intinf",
+        };
+        [
+            ("TARGET", "self"),
+            ("TARGET_ARCH", "amd64"),
+            ("TARGET_OS", "linux"),
+            ("OBJPTR_REP", "rep64"),
+            ("SEQINDEX_INT", "int64"),
+            ("DEFAULT_CHAR", "char8"),
+            ("DEFAULT_WIDECHAR", "widechar32"),
+            ("DEFAULT_INT", int),
+            ("DEFAULT_REAL", if real == RealType::Real32 { "real32" } else { "real64" }),
+            ("DEFAULT_WORD", if word == WordType::Word32 { "word32" } else { "word64" }),
+        ]
+        .into_iter()
+    }
+}
+
 /// How much an uncaught exception says about where it came from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]

@@ -36,3 +36,11 @@ fn the_runner_notices_each_kind_of_failure() {
                    failed: ./status.sml\n1 passed, 4 failed\n";
     assert!(output.status.code() == Some(1) && report.ends_with(summary), "{report}");
 }
+
+#[test]
+fn the_benchmarks_are_accepted() {
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/benchmarks");
+    for entry in fs::read_dir(folder).unwrap() {
+        flintc::Compiler::new().check(flintc::Input::Files(&[entry.unwrap().path()])).unwrap();
+    }
+}

@@ -11,9 +11,17 @@ use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
 use flint_frontend::{DefaultTypes, ExceptionTrace};
 
 use super::explore::Explore;
-use super::libraries;
 use super::reduce::Reduce;
+use super::{libraries, status};
 use crate::{Level, Specialization};
+
+/// Gives what to do, or the exit status if all is done already.
+pub(super) fn parse(words: &[OsString]) -> Result<(Action, Settings), u8> {
+    Arguments::try_parse_from(words).and_then(Arguments::into_action).map_err(|error| {
+        _ = error.print();
+        if error.use_stderr() { status::USAGE } else { status::SUCCESS }
+    })
+}
 
 /// An optimising whole-program compiler for Standard ML.
 #[derive(Parser)]
@@ -27,7 +35,7 @@ use crate::{Level, Specialization};
     override_usage = "flintc [OPTIONS] <FILE>... [-o <EXE>]\n       flintc <COMMAND> [OPTIONS] ...",
     after_help = "`flintc mlton ARGS...` takes MLton's flags and defaults, as does a link named `mlton`."
 )]
-pub(super) struct Arguments {
+struct Arguments {
     #[command(subcommand)]
     action: Option<Action>,
     /// .sml, .sig, .fun and .mlb files, or one .flint or .cps file
@@ -41,7 +49,7 @@ pub(super) struct Arguments {
 }
 
 impl Arguments {
-    pub(super) fn into_action(self) -> Result<(Action, Settings), clap::Error> {
+    fn into_action(self) -> Result<(Action, Settings), clap::Error> {
         let Self { action, files, output, settings } = self;
         if action.is_some() && (output.is_some() || !files.is_empty()) {
             let message = "files and `-o` cannot come before a command";

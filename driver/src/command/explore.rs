@@ -42,7 +42,7 @@ impl Explore {
     ) -> Result<(), Error> {
         let last = self.files.last().expect("the parser should demand a file");
         let output = self.output.clone().unwrap_or_else(|| last.with_extension("html"));
-        let output = super::output_path(&self.files, Some(&output))?;
+        let output = super::actions::output_path(&self.files, Some(&output))?;
         let outer = compiler.observer.take();
         let mut recorder = Recorder {
             outer,

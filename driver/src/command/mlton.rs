@@ -7,33 +7,39 @@ use std::path::PathBuf;
 use flint_frontend::Options;
 
 use super::arguments::{Action, Settings, default_type};
-use super::{libraries, messages, status};
+use super::{messages, status};
 use crate::Error;
 
 /// The release whose flags and defaults these are. Build scripts read it from the banner.
 const RELEASE: &str = "20210117";
 
-/// Flags that tune MLton or the tools that it runs. Each takes one value.
+/// Flags that tune MLton or the tools that it runs, each with the family whose names go on after a
+/// hyphen. They take one value, or a target and a value if they start with `target-`.
 #[rustfmt::skip]
 const TUNING: &[&str] = &[
-    "align", "as-opt", "as-opt-quote", "cc", "cc-opt", "cc-opt-quote", "chunkify", "codegen",
-    "contify-into-main", "debug", "diag-pass", "disable-pass", "drop-pass", "enable-pass",
-    "gc-check", "ieee-fp", "inline", "inline-into-main", "keep", "keep-pass", "link-opt",
-    "link-opt-quote", "llvm-as", "llvm-as-opt", "llvm-llc", "llvm-llc-opt", "llvm-opt",
-    "llvm-opt-opt", "loop-passes", "loop-unroll-limit", "loop-unswitch-limit", "mark-cards",
-    "max-function-size", "native-commented", "native-live-stack", "native-optimize",
-    "native-pic", "native-split", "opt-passes", "pi-style", "polyvariance", "polyvariance-hofo",
-    "polyvariance-rounds", "polyvariance-small", "polyvariance-product", "prefer-abs-paths",
-    "profile", "profile-branch", "profile-exclude", "profile-include", "profile-raise",
-    "profile-stack", "profile-val", "warn-ann", "warn-deprecated",
+    "align", "ar-script", "as-opt", "bounce-rssa", "cc", "chunk", "chunkify", "closure-convert",
+    "codegen", "const-prop", "contify-into-main", "debug", "diag-pass", "disable-pass",
+    "drop-pass", "enable-pass", "error-threshhold", "expert", "force-handles-signals", "gc-check",
+    "globalize", "gmp-link-opt", "ieee-fp", "indentation", "inline", "keep", "layout-width",
+    "limit-check", "link-opt", "llvm", "loop", "mark-cards", "math-link-opt", "max-function-size",
+    "native", "opt-fuel", "opt-passes", "pi-style", "polyvariance", "prefer-abs-paths",
+    "prof-pass", "profile", "seed-rand", "show-types", "signal-check", "split-types",
+    "ssa-passes", "ssa2-passes", "stack-check", "sxml-passes", "target-as-opt", "target-cc-opt",
+    "target-link-opt", "target-llvm", "warn-ann", "warn-deprecated", "xml-passes",
+    "zone-cut-depth",
 ];
 
-/// Likewise, with a target before the value.
-const TARGET_TUNING: &[&str] = &["target-as-opt", "target-cc-opt", "target-link-opt"];
-
 /// Flags that ask for something that flintc does not make.
-const UNSUPPORTED: &[&str] =
-    &["export-header", "format", "libname", "show-basis", "show-def-use", "disable-ann"];
+const UNSUPPORTED: &[&str] = &[
+    "export-header",
+    "format",
+    "libname",
+    "show-basis",
+    "show-def-use",
+    "disable-ann",
+    "emit-main",
+    "stop-pass",
+];
 
 /// Gives what to do, or the exit status if all is done already.
 pub(super) fn parse(words: &[OsString]) -> Result<(Action, Settings), u8> {
@@ -91,7 +97,7 @@ impl Request {
                 // These tune the heap of MLton itself.
                 words.find(|&word| word == "--").ok_or("`@MLton` needs a closing `--`")?;
             } else if let Some(flag) = text.strip_prefix('-') {
-                let count = if TARGET_TUNING.contains(&flag) { 2 } else { 1 };
+                let count = if flag.starts_with("target-") { 2 } else { 1 };
                 let value = words.nth(count - 1).ok_or(format!("`-{flag}` needs a value"))?;
                 self.flag(flag, value)?;
             } else {
@@ -134,10 +140,10 @@ impl Request {
             ("target", "self" | "amd64-linux" | "x86_64-linux" | "x86_64-linux-gnu") => {}
             ("target", _) => return Err(format!("the target `{value}` is not supported")),
             ("stop" | "show" | "verbose" | "type-check", _) => return Err(invalid()),
-            _ if TUNING.contains(&flag) || TARGET_TUNING.contains(&flag) => {
+            _ if is_among(TUNING, flag) => {
                 self.ignore(format!("-{flag}"));
             }
-            _ if UNSUPPORTED.contains(&flag) => return Err(format!("`-{flag}` is not supported")),
+            _ if is_among(UNSUPPORTED, flag) => return Err(format!("`-{flag}` is not supported")),
             _ => return Err(format!("unknown flag `-{flag}`")),
         }
         Ok(())
@@ -174,13 +180,20 @@ impl Request {
     }
 
     fn path_map(&self) -> String {
-        let library = libraries::search_path(&[]).into_iter().next();
-        let library = library.unwrap_or_else(|| "/usr/local/lib/mlton/sml".into());
+        let options = self.settings.frontend_options();
+        let library = options.library_path.first().map(|path| path.to_string_lossy());
         let mut text =
-            format!("SML_LIB {}\nTARGET_ARCH amd64\nTARGET_OS linux\n", library.display());
+            format!("SML_LIB {}\n", library.unwrap_or("/usr/local/lib/mlton/sml".into()));
+        let predefined = options.predefined_path_variables();
+        text.extend(predefined.map(|(name, value)| format!("{name} {value}\n")));
         text.extend(self.settings.path_var.iter().map(|(name, path)| format!("{name} {path}\n")));
         text
     }
+}
+
+fn is_among(families: &[&str], flag: &str) -> bool {
+    let mut rests = families.iter().filter_map(|family| flag.strip_prefix(family));
+    rests.any(|rest| rest.is_empty() || rest.starts_with('-'))
 }
 
 /// The files that a program is made of, one a line, as a Makefile wants them.

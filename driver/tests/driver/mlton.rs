@@ -18,6 +18,13 @@ fn a_link_named_mlton_takes_its_flags_and_defaults() {
 }
 
 #[test]
+fn path_variables_name_the_target_and_the_default_types() {
+    let project = Project::with(&[("p.mlb", "$(TARGET_OS)-$(DEFAULT_INT)-$(DEFAULT_WORD).sml")]);
+    let files = project.output("flintc mlton -default-type intinf -stop f p.mlb");
+    assert!(files.ends_with("linux-intinf-word32.sml\n"), "{files}");
+}
+
+#[test]
 fn runtime_options_are_built_in() {
     let script = "flintc mlton -runtime stop src/p.sml && src/p @MLton x --";
     assert_eq!(project().output(script), "32 @MLton,x,--");
@@ -39,8 +46,8 @@ fn stopping_early_writes_no_executable() {
 #[test]
 fn tuning_gets_a_note_and_the_rest_is_refused_by_name() {
     let project = project();
-    let tuned = "flintc mlton -inline 9 -target-cc-opt linux -O2 -inline 1 -stop tc src/p.sml";
-    project.assert_fails(tuned, 0, "no effect in flintc: -inline, -target-cc-opt\n");
+    let tuned = "flintc mlton -inline 9 -target-cc-opt linux -O2 -inline 1 -native-split 5 -stop tc src/p.sml";
+    project.assert_fails(tuned, 0, "no effect in flintc: -inline, -target-cc-opt, -native-split\n");
     project.assert_fails("flintc mlton -fast true src/p.sml", 1, "unknown flag `-fast`");
     project.assert_fails("flintc mlton -stop o src/p.sml", 1, "`-stop o` is not supported");
     project.assert_fails("flintc mlton src/p.sml -output", 1, "`-output` needs a value");

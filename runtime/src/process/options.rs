@@ -11,7 +11,7 @@ use super::output::Text;
 pub(super) const VARIABLE: &CStr = c"FLINT_RUNTIME";
 
 /// Options of MLton's runtime that tune its own collector. Each takes a value and has no effect.
-const IGNORED: [&str; 13] = [
+const IGNORED: [&str; 17] = [
     "copy-generational-ratio",
     "copy-ratio",
     "grow-ratio",
@@ -23,6 +23,10 @@ const IGNORED: [&str; 13] = [
     "nursery-ratio",
     "ram-slop",
     "stack-current-grow-ratio",
+    "stack-current-max-reserved-ratio",
+    "stack-current-permit-reserved-ratio",
+    "stack-current-shrink-ratio",
+    "stack-max-reserved-ratio",
     "stack-shrink-ratio",
     "use-mmap",
 ];

@@ -23,14 +23,14 @@ pub(super) struct PathMap {
 const LIBRARY_PREFIX: &str = "$(SML_LIB)";
 const MLTON_LIBRARIES: [&str; 3] =
     ["/usr/local/lib/mlton/sml", "/usr/lib/mlton/sml", "/usr/lib64/mlton/sml"];
-const PREDEFINED: [(&str, &str); 2] = [("TARGET_ARCH", "amd64"), ("TARGET_OS", "linux")];
 /// No path on Linux is longer, and variables that double each other must stop somewhere.
 const EXPANSION_LIMIT: usize = 4096;
 
 impl PathMap {
     pub(super) fn new(options: &Options, sources: &mut Sources) -> Parsed<Self> {
+        let predefined = options.predefined_path_variables();
         let mut variables: HashMap<_, _> =
-            PREDEFINED.iter().map(|&(name, value)| (name.to_owned(), value.to_owned())).collect();
+            predefined.map(|(name, value)| (name.to_owned(), value.to_owned())).collect();
         for path in &options.path_maps {
             let file = super::read(sources, path, Span::NONE)?;
             let mut start = 0;

@@ -34,7 +34,8 @@ const SHRINK_RUN: usize = 16;
 
 const MINIMUM_HEADROOM: usize = MB;
 
-/// A sequence of this size, or of a quarter of the nursery if that is more, is not copied.
+/// A sequence of this size is not copied. Only a major collection frees it, so the size grows with
+/// the cost of one, as far as a quarter of the nursery.
 const LARGE_BYTES: usize = 128 * KB;
 
 /// The distance between return barriers, which is also the most stack that is scanned in vain.
@@ -109,7 +110,7 @@ impl Policy {
 
     #[inline(always)]
     pub fn large_bytes(&self) -> usize {
-        LARGE_BYTES.max(self.nursery / 4)
+        LARGE_BYTES.max((self.live.small / 8).min(self.nursery / 4))
     }
 
     pub fn barrier_spacing(&self) -> usize {

@@ -1,0 +1,94 @@
+//! Turns the options that name passes into a pipeline.
+
+use std::path::PathBuf;
+
+use flint_ir::Pass;
+
+use super::arguments::{Action, DumpFormat, Settings};
+use super::reduce::Reduce;
+use super::{CONVERT, Customisation, PARSE};
+use crate::{Level, Pipeline, UnknownPass};
+
+/// The pipeline that the options describe, once every pass that they name is known to exist.
+pub(super) fn pipeline(
+    action: &Action,
+    settings: &Settings,
+    customisations: &[Customisation],
+) -> Result<Pipeline, Mistake> {
+    let customised = |level| {
+        let mut pipeline = Pipeline::standard(level, settings.specialize.into());
+        customisations.iter().try_for_each(|change| change(&mut pipeline)).map(|()| pipeline)
+    };
+    let every = customised(Level::O2)?;
+    check_options(&every, settings)?;
+    let mut pipeline = match action {
+        Action::Optimise { passes: Some(passes), files }
+        | Action::Reduce(Reduce { passes: Some(passes), files, .. }) => {
+            chosen(every, passes, files)?
+        }
+        _ => customised(settings.level())?,
+    };
+    disable(&mut pipeline, settings)?;
+    Ok(pipeline)
+}
+
+fn check_options(every: &Pipeline, settings: &Settings) -> Result<(), Mistake> {
+    let mut names = vec![PARSE, "lower"];
+    names.extend(every.lambda.distinct().map(Pass::name));
+    names.push(CONVERT);
+    names.extend(every.cps.distinct().map(Pass::name));
+    names.push("asm");
+    let mut mentioned = settings.named_passes();
+    if let Some(name) = mentioned.find(|name| !names.contains(name)) {
+        return Err(UnknownPass::new(name, names).into());
+    }
+
+    let is_partial = settings.dump_diff || settings.dump_function.is_some();
+    if is_partial && settings.dump_format == Some(DumpFormat::Json) {
+        let message = "JSON dumps are whole, so `--dump-diff` and `--dump-function` do not apply";
+        return Err(Mistake(message.into()));
+    }
+    Ok(())
+}
+
+fn disable(pipeline: &mut Pipeline, settings: &Settings) -> Result<(), Mistake> {
+    let required = Pipeline::standard(Level::O0, settings.specialize.into());
+    for name in &settings.disable_pass {
+        let is_step = [PARSE, "lower", CONVERT, "asm"].contains(&name.as_str());
+        if is_step || required.lambda.contains(name) || required.cps.contains(name) {
+            return Err(Mistake(format!("the pass `{name}` is required")));
+        }
+        pipeline.lambda.retain(|pass| pass.name() != name);
+        pipeline.cps.retain(|pass| pass.name() != name);
+    }
+    Ok(())
+}
+
+/// The pipeline of `opt --passes`: lambda passes, then perhaps `convert` and CPS passes. A
+/// `.cps` file has been converted already.
+fn chosen(
+    mut pipeline: Pipeline,
+    names: &[String],
+    files: &[PathBuf],
+) -> Result<Pipeline, Mistake> {
+    let is_cps = files.iter().all(|file| file.extension().is_some_and(|it| it == "cps"));
+    let names = is_cps.then_some(CONVERT).into_iter().chain(names.iter().map(String::as_str));
+    let mut names = names.filter(|name| !name.is_empty());
+    let lambda: Vec<_> = names.by_ref().take_while(|&name| name != CONVERT).collect();
+    let is_early = |name: &&&str| pipeline.cps.contains(name) && !pipeline.lambda.contains(name);
+    if let Some(name) = lambda.iter().find(is_early) {
+        return Err(Mistake(format!("`{name}` is a pass on CPS, so `{CONVERT}` must come first")));
+    }
+    pipeline.lambda.reorder(lambda)?;
+    pipeline.cps.reorder(names)?;
+    Ok(pipeline)
+}
+
+/// A command line that parses but cannot be obeyed.
+pub(super) struct Mistake(pub String);
+
+impl From<UnknownPass> for Mistake {
+    fn from(error: UnknownPass) -> Self {
+        Self(error.to_string())
+    }
+}
