@@ -1,0 +1,251 @@
+//! Puts the values that meet in each term into one class.
+
+use flint_ir::{
+    Atom, Binding, BodyId, DatatypeId, Operation, Pattern, Primitive, Program, Slot as Shape, Term,
+    Type, TypeId, Types, Variable,
+};
+use hashbrown::HashSet;
+
+use super::{Class, Flow, Node};
+use crate::exposure::exposed_datatypes;
+
+/// The classes of a program, before their paths are compressed.
+pub(super) fn unify(program: &Program) -> Flow {
+    let plain = Node { parent: Class::PLAIN, first: 0, count: 0, is_fixed: true };
+    let (variables, results, constructors) = Default::default();
+    let mut unifier = Unifier {
+        flow: Flow { nodes: vec![plain], variables, results, constructors },
+        program,
+        exposed: exposed_datatypes(program),
+        is_plain: plain_types(&program.types),
+    };
+    let outside = unifier.fixed();
+    unifier.body(program.main, outside);
+    unifier.flow
+}
+
+struct Unifier<'program> {
+    flow: Flow,
+    program: &'program Program,
+    exposed: HashSet<DatatypeId>,
+    is_plain: Vec<bool>,
+}
+
+impl Unifier<'_> {
+    fn body(&mut self, body: BodyId, results: Class) {
+        let program = self.program;
+        program[body].bindings.iter().for_each(|binding| self.binding(binding));
+        self.control(&program[body].tail, results);
+    }
+
+    fn binding(&mut self, Binding { variables, term }: &Binding) {
+        let program = self.program;
+        match term {
+            Term::Record(fields) => {
+                let record = self.class(variables[0]);
+                self.fill(record, fields);
+            }
+            Term::Select { record, field } => {
+                let Type::Record(fields) = program.types[program.declared_type(*record)] else {
+                    panic!("only a record has fields");
+                };
+                let record = self.class(*record);
+                let part = self.part(record, *field as usize, program.types[fields].len());
+                self.join(variables[0], part);
+            }
+            Term::Construct { ty, constructor, fields } => {
+                let row = self.constructor(*ty, *constructor);
+                self.fill(row, fields);
+            }
+            Term::Primitive(operation) => self.operation(operation, variables.first().copied()),
+            Term::Functions(functions) => {
+                for (&variable, &function) in variables.iter().zip(functions) {
+                    let (parameters, results) = self.rows(variable.into());
+                    self.fill(parameters, &program[function].parameters);
+                    self.body(program[function].body, results);
+                }
+            }
+            Term::Abstraction { body, .. } => {
+                let shared = self.fixed();
+                self.body(*body, shared);
+            }
+            Term::Instantiate { .. } => {
+                let shared = self.fixed();
+                self.fill(shared, variables);
+            }
+            control => {
+                let results = self.fresh();
+                self.fill(results, variables);
+                if let Some(&first) = variables.first() {
+                    self.flow.results[first] = results;
+                }
+                self.control(control, results);
+            }
+        }
+    }
+
+    fn control(&mut self, term: &Term, results: Class) {
+        let program = self.program;
+        match term {
+            Term::Return(atoms) => self.fill(results, atoms),
+            Term::Call { function, arguments, .. } => {
+                let rows = self.rows(*function);
+                self.fill(rows.0, arguments);
+                self.unify(rows.1, results);
+            }
+            Term::Switch { scrutinee, arms, .. } => {
+                for arm in arms {
+                    let row = match arm.pattern {
+                        Pattern::Constructor(at) => {
+                            self.constructor(program.declared_type(*scrutinee), at)
+                        }
+                        Pattern::Exception(tag) => self.class(tag),
+                        Pattern::Int(_) => continue,
+                    };
+                    self.fill(row, &arm.fields);
+                }
+            }
+            Term::Branch { test, .. } => self.operation(test, None),
+            _ => {}
+        }
+        program.for_each_body(term, |_, inner| self.body(inner, results));
+    }
+
+    /// Everything that a primitive takes or gives at its first type argument is one class.
+    fn operation(&mut self, operation: &Operation, result: Option<Variable>) {
+        let Some(argument) = self.program.types[operation.types].first() else { return };
+        if self.is_plain[argument.index()] {
+            return;
+        }
+        // `same` may hold only of equal values, so no field may go. Cells differ by identity alone.
+        let sees_inside = match operation.primitive {
+            Primitive::Equal | Primitive::SystemSize | Primitive::SystemShare => true,
+            Primitive::Same => {
+                !matches!(self.program.types[*argument], Type::Ref(_) | Type::Array(_))
+            }
+            _ => false,
+        };
+        let class = if sees_inside { self.fixed() } else { self.fresh() };
+        let signature = operation.primitive.signature();
+        let operands = signature.operands.iter().copied().zip(operation.operands.iter().copied());
+        for (shape, atom) in operands.chain(signature.result.zip(result.map(Atom::from))) {
+            match shape {
+                Shape::A => self.join(atom, class),
+                Shape::RefOfA | Shape::ArrayOfA | Shape::VectorOfA | Shape::TagOfA => {
+                    let cell = self.class(atom);
+                    let contents = self.part(cell, 0, 1);
+                    self.unify(contents, class);
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn constructor(&mut self, ty: TypeId, constructor: u32) -> Class {
+        let Type::Data(datatype, _) = self.program.types[ty] else {
+            panic!("only a datatype has constructors");
+        };
+        if !self.program.types[datatype].parameters.is_empty() || self.exposed.contains(&datatype) {
+            return self.fixed();
+        }
+        if let Some(&row) = self.flow.constructors.get(&(datatype, constructor)) {
+            return row;
+        }
+        let row = self.fresh();
+        self.flow.constructors.insert((datatype, constructor), row);
+        row
+    }
+
+    fn rows(&mut self, function: Atom) -> (Class, Class) {
+        let class = self.class(function);
+        (self.part(class, 0, 2), self.part(class, 1, 2))
+    }
+
+    /// Puts each of `atoms` in the class of the part at its position.
+    fn fill(&mut self, class: Class, atoms: &[impl Into<Atom> + Copy]) {
+        for (position, &atom) in atoms.iter().enumerate() {
+            let part = self.part(class, position, atoms.len());
+            self.join(atom, part);
+        }
+    }
+
+    fn join(&mut self, atom: impl Into<Atom>, class: Class) {
+        let own = self.class(atom);
+        self.unify(own, class);
+    }
+
+    fn class(&mut self, atom: impl Into<Atom>) -> Class {
+        let Atom::Variable(variable) = atom.into() else { return Class::PLAIN };
+        if self.flow.variables[variable] == Class::PLAIN
+            && !self.is_plain[self.program[variable].ty.index()]
+        {
+            self.flow.variables[variable] = self.fresh();
+        }
+        self.flow.variables[variable]
+    }
+
+    fn part(&mut self, class: Class, position: usize, count: usize) -> Class {
+        if class == Class::PLAIN {
+            return class;
+        }
+        let root = self.flow.find(class).index();
+        if self.flow.nodes[root].count == 0 {
+            self.flow.nodes[root].first = self.flow.nodes.len() as u32;
+            self.flow.nodes[root].count = count as u32;
+            (0..count).for_each(|_| _ = self.fresh());
+        }
+        Class(self.flow.nodes[root].first + position as u32)
+    }
+
+    fn fresh(&mut self) -> Class {
+        let class = Class(self.flow.nodes.len() as u32);
+        self.flow.nodes.push(Node { parent: class, first: 0, count: 0, is_fixed: false });
+        class
+    }
+
+    fn fixed(&mut self) -> Class {
+        let class = self.fresh();
+        self.flow.nodes[class.index()].is_fixed = true;
+        class
+    }
+
+    fn unify(&mut self, left: Class, right: Class) {
+        if left == Class::PLAIN || right == Class::PLAIN {
+            return;
+        }
+        let (left, right) = (self.flow.find(left), self.flow.find(right));
+        if left == right {
+            return;
+        }
+        // The older node stays the root, which keeps paths short as code is read in order.
+        let (root, other) = (left.min(right), left.max(right));
+        let absorbed = self.flow.nodes[other.index()];
+        self.flow.nodes[other.index()].parent = root;
+        let node = &mut self.flow.nodes[root.index()];
+        node.is_fixed |= absorbed.is_fixed;
+        if node.count == 0 {
+            (node.first, node.count) = (absorbed.first, absorbed.count);
+        } else {
+            let first = node.first;
+            (0..absorbed.count)
+                .for_each(|at| self.unify(Class(first + at), Class(absorbed.first + at)));
+        }
+    }
+}
+
+/// For each type, whether its values are all of the plain class.
+fn plain_types(types: &Types) -> Vec<bool> {
+    let mut is_plain = Vec::with_capacity(types.count());
+    for (ty, node) in types.iter() {
+        is_plain.push(match node {
+            Type::Record(_) => ty == TypeId::UNIT,
+            Type::Function { .. } => false,
+            Type::Tag(part) | Type::Ref(part) | Type::Array(part) | Type::Vector(part) => {
+                is_plain[part.index()]
+            }
+            Type::Int(_) | Type::Real(_) | Type::IntInf | Type::Exn => true,
+            Type::Data(..) | Type::Variable(_) | Type::Forall { .. } => true,
+        });
+    }
+    is_plain
+}
