@@ -3,22 +3,21 @@
 //! Addresses are fixed before any function is compiled, so code needs no relocation for data. The
 //! bytes are written afterwards, because static closures hold the addresses of code.
 
+mod foreign;
+
 use dashu_int::{IBig, Sign};
-use flint_cps::{
-    Contents, Mutability, Operation, Program, Record, Representation, StaticId, Value, position,
-};
-use flint_ir::Name;
+use flint_cps::{Contents, Mutability, Program, Record, Representation, StaticId, Value, position};
+
 use flint_runtime::layout::{ARGUMENTS, DATA_BASE, Header, RootRange, big_integer_elements};
-use hashbrown::HashMap;
-use rayon::prelude::*;
 
+use self::foreign::Foreign;
 use crate::Error;
-use crate::elf::{Image, ImportedSymbol, Symbol};
+use crate::elf::{Image, Symbol};
 
-/// The addresses of a program's static objects, and of the words that hold its C functions'.
+/// The addresses of a program's static objects, and of the words that serve its C symbols.
 pub(crate) struct Addresses {
     statics: Vec<u32>,
-    imports: HashMap<Name, u32>,
+    pub(crate) foreign: Foreign,
     end: u32,
 }
 
@@ -29,7 +28,7 @@ impl Addresses {
             end += 8 * words as u64;
             (end - 8 * words as u64) as u32
         };
-        let imports = imported_names(program).into_iter().map(|name| (name, take(1))).collect();
+        let foreign = Foreign::new(program, || take(1))?;
 
         // What can change goes first, so that running a program dirties few pages.
         let mut statics = vec![0; program.statics.len()];
@@ -43,17 +42,13 @@ impl Addresses {
             }
         }
         match u32::try_from(end) {
-            Ok(end) if end <= ARGUMENTS => Ok(Self { statics, imports, end }),
+            Ok(end) if end <= ARGUMENTS => Ok(Self { statics, foreign, end }),
             _ => Err(Error::DataTooLarge),
         }
     }
 
     pub(crate) fn of_static(&self, object: StaticId, pointer_tag: u8) -> u32 {
         self.statics[position(object)] + 2 * u32::from(pointer_tag)
-    }
-
-    pub(crate) fn of_import(&self, symbol: Name) -> u32 {
-        self.imports[&symbol]
     }
 
     /// Gives `image` its data, roots and imports, and symbols for the objects that have names.
@@ -107,12 +102,7 @@ impl Addresses {
                 image.symbols.push(Symbol { name: format!("{name}.data"), address, size });
             }
         }
-        image.imports = self
-            .imports
-            .iter()
-            .map(|(name, &word)| ImportedSymbol { name: name.to_string(), word })
-            .collect();
-        image.imports.sort_by_key(|import| import.word);
+        self.foreign.write(image);
     }
 
     /// The bits of a constant, and how many bytes they take.
@@ -134,22 +124,6 @@ impl Addresses {
 pub(crate) fn record_header(record: &Record) -> Header {
     Header::record(record.words.into(), record.traced.into(), record.tag.into())
         .expect("a header holds any 16-bit size and tag")
-}
-
-/// The C functions that the program calls, in alphabetical order.
-fn imported_names(program: &Program) -> Vec<Name> {
-    let functions: Vec<_> = program.functions.values().collect();
-    let statements = functions.par_iter().flat_map_iter(|function| {
-        function.continuations.values().flat_map(|continuation| &continuation.statements)
-    });
-    let symbol = |statement: &flint_cps::Statement| match statement.operation {
-        Operation::Foreign { symbol, .. } => Some(symbol),
-        _ => None,
-    };
-    let mut names: Vec<_> = statements.filter_map(symbol).collect();
-    names.sort_unstable();
-    names.dedup();
-    names
 }
 
 fn is_mutable(contents: &Contents) -> bool {

@@ -10,6 +10,7 @@
 //!
 //! The symbols are the stub's followed by the program's, for debuggers and profilers.
 
+mod exports;
 mod image;
 mod stub;
 mod tables;
@@ -19,7 +20,7 @@ use std::fmt;
 use flint_runtime::layout::{ARGUMENTS, CODE_BASE, DESCRIPTOR};
 use flint_runtime::{CODE_SECTION, DATA_SECTION};
 
-pub use image::{Image, ImportedSymbol, Symbol};
+pub use image::{Image, ImportedSymbol, Library, Symbol};
 use stub::Executable;
 
 /// Joins a program with the runtime, and returns the bytes of the executable file.

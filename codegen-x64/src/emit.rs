@@ -15,9 +15,10 @@ use dynasmrt::DynasmApi;
 use flint_runtime::layout::Safepoint;
 
 use self::call::SlowPath;
+pub(crate) use self::call::exported_function;
 use crate::allocate::{Allocation, Location, Step};
 use crate::assembler::{Arithmetic, Assembler, Assembly, Label, Memory, Reference};
-use crate::machine::{Block, Condition, Flow, Function, Op, Width};
+use crate::machine::{Block, Callee, Condition, Flow, Function, Op, Width};
 use crate::register::RSP;
 
 /// The most steps in a block that is copied to save a jump.
@@ -44,6 +45,7 @@ pub(crate) fn emit(function: &Function, flow: &Flow, allocation: &Allocation) ->
         next: None,
         safepoints: Vec::new(),
         slow_paths: Vec::new(),
+        foreign_calls: Vec::new(),
         traps: Vec::new(),
         constants: Vec::new(),
         constant_labels: hashbrown::HashMap::new(),
@@ -75,6 +77,8 @@ struct Emitter<'a> {
 
     safepoints: Vec<(Label, Safepoint)>,
     slow_paths: Vec<SlowPath<'a>>,
+    /// The subroutines, yet to be emitted, that call C where it may call back.
+    foreign_calls: Vec<(Label, Callee)>,
     /// The code that raises each static exception.
     traps: Vec<(u32, Label)>,
     constants: Vec<(Label, i64)>,

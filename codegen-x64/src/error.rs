@@ -1,4 +1,4 @@
-//! The limits that a program can exceed.
+//! The ways in which a well-formed program can still be refused.
 
 use std::fmt;
 
@@ -22,6 +22,13 @@ pub enum Error {
         /// Where it is defined.
         span: Span,
     },
+    /// The name that a `c.*` primitive is given is no constant.
+    SymbolNotConstant {
+        /// The name of the function that applies it.
+        function: Name,
+        /// Where that is defined.
+        span: Span,
+    },
     /// A function passes or takes more values than the overflow area holds.
     TooManyArguments {
         /// The function's name.
@@ -36,7 +43,9 @@ impl Error {
     pub fn span(&self) -> Span {
         match *self {
             Self::CodeTooLarge | Self::DataTooLarge => Span::NONE,
-            Self::FrameTooLarge { span, .. } | Self::TooManyArguments { span, .. } => span,
+            Self::FrameTooLarge { span, .. }
+            | Self::SymbolNotConstant { span, .. }
+            | Self::TooManyArguments { span, .. } => span,
         }
     }
 }
@@ -64,6 +73,9 @@ impl fmt::Display for Error {
                     "the stack frame of `{function}` exceeds the limit of {} MB",
                     MAX_FRAME_BYTES >> 20
                 )
+            }
+            Self::SymbolNotConstant { function, .. } => {
+                write!(f, "the name of a C symbol in `{function}` is not a constant")
             }
             Self::TooManyArguments { function, .. } => {
                 write!(

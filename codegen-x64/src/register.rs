@@ -39,6 +39,8 @@ pub(crate) const REAL_ARGUMENTS: u8 = 14;
 
 /// Where C functions take their integers and pointers.
 pub(crate) const C_ARGUMENTS: [Register; 6] = [RDI, RSI, RDX, RCX, R8, R9];
+/// Where a call through a pointer has the address of the C function.
+pub(crate) const C_FUNCTION: Register = R10;
 /// How many reals C functions take in registers, from `xmm0` up.
 pub(crate) const C_REAL_ARGUMENTS: u8 = 8;
 

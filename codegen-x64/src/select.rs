@@ -18,9 +18,10 @@ mod switch;
 use flint_cps::{
     self as cps, ContinuationId, Operation, Representation, Statement, Transfer, position,
 };
-use flint_runtime::layout::{Entry, Header};
+use flint_ir::Primitive;
+use flint_runtime::layout::{Entry, Header, INTERRUPTS};
 
-use self::memory::Heap;
+use self::memory::{Heap, Place};
 use crate::data::Addresses;
 use crate::machine::{
     BinaryOp, Block, Callee, Function, Kind, Op, Operand, Role, Source, Value, Width,
@@ -152,14 +153,14 @@ impl<'a> Selector<'a> {
             Operation::Primitive { primitive, ref operands } => {
                 match call::entry_for(primitive, self.source, operands, representation) {
                     Some(entry) => self.call_runtime_with(entry, operands, representation),
-                    None => Some(self.primitive(primitive, operands, wanted())),
+                    None => self.inline_primitive(primitive, operands, representation),
                 }
             }
             Operation::Routine { routine, ref operands } => {
                 self.call_runtime_with(call::entry_for_routine(routine), operands, representation)
             }
-            Operation::Foreign { symbol, ref arguments, .. } => {
-                self.call_foreign(symbol, arguments, representation)
+            Operation::Foreign { symbol, pure, ref arguments } => {
+                self.call_foreign(symbol, pure, arguments, representation)
             }
             // An immediate means nothing to the collector, so it may be traced or not.
             Operation::Cast(value) => Some(self.operand(value)),
@@ -189,6 +190,41 @@ impl<'a> Selector<'a> {
                 self.note_if_length(result, value);
             }
         }
+    }
+
+    /// Selects a primitive that needs no call.
+    fn inline_primitive(
+        &mut self,
+        primitive: Primitive,
+        operands: &[cps::Value],
+        result: Option<Representation>,
+    ) -> Option<Source> {
+        let foreign = &self.addresses.foreign;
+        let place = match primitive {
+            Primitive::ControlPending => Place::absolute(INTERRUPTS),
+            Primitive::WeakGet | Primitive::WeakHolds => {
+                self.place(cps::Address::field(operands[0], 0))
+            }
+            Primitive::ForeignAddress => Place::absolute(foreign.import(foreign.name(operands[0]))),
+            Primitive::ForeignDefine => return None,
+            Primitive::ForeignExport => {
+                self.store(
+                    Place::absolute(foreign.closure(foreign.name(operands[0]))),
+                    operands[1],
+                    true,
+                );
+                return None;
+            }
+            Primitive::WeakTouch => {
+                self.function.push(Op::Touch, [anywhere(self.operand(operands[0]))]);
+                return None;
+            }
+            Primitive::ForeignExpose | Primitive::ForeignAdopt => {
+                return Some(self.copy(kind(result?), self.operand(operands[0])));
+            }
+            _ => return Some(self.arithmetic(primitive, operands, result?)),
+        };
+        Some(self.load(place, result?))
     }
 
     /// Returns the continuation with which the block goes on, unless it has been closed.

@@ -247,10 +247,9 @@ impl Checker<'_> {
         let is_in_class = |index: usize, held| match signature.classes[index] {
             Class::Integer => matches!(held, Representation::Int(_)),
             Class::Float => matches!(held, Representation::Real(_)),
-            _ => true,
+            _ => held == Representation::Traced,
         };
         let suits = |(slot, held): (&Slot, Representation)| match slot {
-            Slot::A if primitive == Primitive::SystemSize => held == Representation::Traced,
             Slot::A => is_in_class(0, held) && *first_argument.get_or_insert(held) == held,
             Slot::B => is_in_class(1, held),
             Slot::Int | Slot::Bool => held == Representation::INT,
@@ -353,10 +352,13 @@ fn is_statement(primitive: Primitive) -> bool {
         Add | Subtract | Multiply | Negate | And | Or | Xor | Not | SignExtend | ZeroExtend
         | ShiftLeft | ShiftRight | ShiftRightSigned | Divide | Modulo | Quotient | Remainder
         | DivideUnsigned | RemainderUnsigned | ArrayCopy | StringCompare | StringEqual => true,
-        BigNegate | BigToInt => false,
+        BigNegate | BigToInt | ControlOnInterrupt => false,
         _ => {
             let is_family = |family| primitive.name().starts_with(family);
-            !primitive.is_test() && ["real.", "intinf.", "sys."].into_iter().any(is_family)
+            !primitive.is_test()
+                && ["real.", "intinf.", "sys.", "control.", "weak.", "c."]
+                    .into_iter()
+                    .any(is_family)
         }
     }
 }

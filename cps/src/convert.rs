@@ -26,6 +26,7 @@ mod contify;
 mod data;
 mod emitter;
 mod integers;
+mod polls;
 mod primitives;
 mod sharing;
 mod strings;
@@ -42,7 +43,8 @@ use self::emitter::Emitter;
 use crate::layout::{Layouts, RecordLayout};
 use crate::{
     Call, Callee, ContinuationId, Declaration, Free, Function, FunctionId, Operation, Program,
-    Representation, Static, Transfer, Value, Values, Variable, Variables, id, parallel, position,
+    Representation, Static, StaticId, Transfer, Value, Values, Variable, Variables, id, parallel,
+    position,
 };
 
 /// Converts a well-typed lambda program. Its functions still have free variables afterwards.
@@ -71,6 +73,7 @@ pub fn convert(source: &lambda::Program, report: &mut Report) -> Result<Program,
         functions: Arena::default(),
         declared: 0,
         rounding_varies: false,
+        interrupt_handler: None,
         error: None,
         owner: id(0),
         emitter: Emitter::new(Function::new("main".into(), Span::NONE)),
@@ -81,9 +84,15 @@ pub fn convert(source: &lambda::Program, report: &mut Report) -> Result<Program,
     while let Some(unit) = converter.waiting.pop_front() {
         converter.function(unit);
     }
-    let Converter { mut functions, statics, rounding_varies, error, .. } = converter;
+    let Converter { mut functions, statics, rounding_varies, interrupt_handler, error, .. } =
+        converter;
     error.map_or(Ok(()), Err)?;
-    parallel::for_each(&mut functions, |_, function| function.reorder());
+    parallel::for_each(&mut functions, |_, function| {
+        function.reorder();
+        if let Some(handler) = interrupt_handler {
+            polls::insert(function, handler);
+        }
+    });
     empty_orphans(&mut functions, main);
     Ok(Program { main, functions, statics, rounding_varies, sources: source.sources.clone() })
 }
@@ -187,6 +196,8 @@ struct Converter<'a> {
     functions: Arena<Function>,
     declared: usize,
     rounding_varies: bool,
+    /// The slot of the function that takes interrupts, if the program names one.
+    interrupt_handler: Option<StaticId>,
     /// The first thing that could not be converted. Conversion goes on with a stand-in.
     error: Option<Diagnostic>,
     /// The function that is being converted, to which the rest of the fields belong.

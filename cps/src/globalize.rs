@@ -20,6 +20,7 @@
 //! values may have one, and when it is cleared.
 
 mod homes;
+mod reentry;
 mod timeline;
 
 use std::mem::take;

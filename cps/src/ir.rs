@@ -12,7 +12,7 @@ mod value;
 
 use std::ops::{Index, IndexMut};
 
-use flint_ir::{Diagnostic, Name, Sources, Span};
+use flint_ir::{Diagnostic, Name, Primitive, Sources, Span};
 use la_arena::{Arena, Idx, RawIdx};
 use rayon::prelude::*;
 use smallvec::SmallVec;
@@ -265,6 +265,12 @@ impl Function {
         }
     }
 
+    /// Whether one of its statements is this primitive.
+    pub fn applies(&self, wanted: Primitive) -> bool {
+        let mut statements = self.continuations.values().flat_map(|block| &block.statements);
+        statements.any(|statement| matches!(statement.operation, Operation::Primitive { primitive, .. } if primitive == wanted))
+    }
+
     /// The number of statements and transfers.
     pub fn size(&self) -> usize {
         self.continuations.values().map(|continuation| continuation.statements.len() + 1).sum()
@@ -287,6 +293,11 @@ impl Program {
     /// The number of statements and transfers.
     pub fn size(&self) -> usize {
         self.functions.values().map(Function::size).sum()
+    }
+
+    /// Whether it captures continuations, so that a call may return more than once.
+    pub fn reenters(&self) -> bool {
+        self.functions.values().any(|function| function.applies(Primitive::ControlCapture))
     }
 
     /// Whether closures have been converted, so that the functions are independent.

@@ -23,7 +23,7 @@ use std::process::ExitCode;
 use self::arguments::{Action, Settings};
 use self::messages::Messages;
 use self::reporter::Reporter;
-use crate::{Compiler, Error, Input, Pipeline, UnknownPass, stack};
+use crate::{Compiler, Error, Input, Linkage, Pipeline, UnknownPass, stack};
 
 /// The exit statuses, apart from those of a program that is run.
 mod status {
@@ -80,12 +80,14 @@ impl CommandLine {
             _ => arguments::parse(&words),
         };
         ExitCode::from(match request {
-            Ok((action, settings)) => self.obey(&action, &settings),
+            Ok((action, settings)) => self.obey(action, &settings),
             Err(status) => status,
         })
     }
 
-    fn obey(&self, action: &Action, settings: &Settings) -> u8 {
+    fn obey(&self, mut action: Action, settings: &Settings) -> u8 {
+        let c_files = action.take_c_files();
+        let action = &action;
         let messages = Messages::new(settings);
         let pipeline = match selection::pipeline(action, settings, &self.customisations) {
             Ok(pipeline) => pipeline,
@@ -106,6 +108,13 @@ impl CommandLine {
                 bisect: true,
                 remarks: settings.remarks.is_some(),
                 runtime_options: settings.runtime.clone(),
+                linkage: Linkage {
+                    libraries: settings.libraries.clone(),
+                    directories: settings.library_directories.clone(),
+                    files: c_files,
+                    compiler_options: settings.cc_option.clone(),
+                    header: settings.export_header.clone(),
+                },
                 observer: Some(&mut reporter),
             };
             if settings.dump_ir.iter().flatten().any(|name| name == PARSE) {

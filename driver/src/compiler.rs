@@ -51,6 +51,8 @@ pub struct Compiler<'a> {
     pub remarks: bool,
     /// Run-time options to build into the executable, a word each.
     pub runtime_options: Vec<String>,
+    /// The C to link with.
+    pub linkage: crate::Linkage,
     /// Who hears of each step, and of warnings.
     pub observer: Option<&'a mut dyn Observer>,
 }
@@ -98,7 +100,8 @@ impl Compiler<'_> {
     pub fn check(&mut self, input: Input<'_>) -> Result<(), Error> {
         if self.read_cps(input)?.is_some() {
             return Ok(());
-        } else if text_named(input, "flint")?.is_some() {
+        } else if text_named(input, "flint")?.is_some() || self.linkage.header.is_some() {
+            // Only lowering knows what the opaque types of exports are.
             return self.lower(input).map(drop);
         }
         let (outcome, taken) = self.front_end("check", input, flint_frontend::check)?;
@@ -181,6 +184,7 @@ impl Compiler<'_> {
             self.announce(&taken, Product::Machine(program, &image))?;
 
             image.runtime_options.clone_from(&self.runtime_options);
+            image.libraries = self.linkage.resolve()?;
             let (bytes, taken) = self.take("link", Stage::BackEnd, |_| elf::executable(&image))?;
             self.announce(&taken, Product::Nothing)?;
             bytes.map(Executable::new).map_err(|error| Error::message(error.to_string()))
@@ -205,6 +209,7 @@ impl Compiler<'_> {
             return Err(Error::Refused { diagnostics, sources });
         }
         outcome.diagnostics.iter().for_each(|warning| self.warn(warning, &outcome.sources));
+        self.linkage.write_header(&outcome.c_declarations)?;
         Ok(outcome.program)
     }
 

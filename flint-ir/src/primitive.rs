@@ -87,9 +87,10 @@ macro_rules! primitives {
         #[non_exhaustive]
         pub enum Primitive {
             $($(#[$documentation])* $variant,)*
-            /// Calls a C function, whose type is the one type argument. It does not call back.
+            /// Calls a C function, whose type is the one type argument. Unless it is pure, it may
+            /// call back.
             Foreign {
-                /// The function's name in the C library.
+                /// The function's name in C, or [`Primitive::INDIRECT`].
                 symbol: Name,
                 /// Whether the result depends on the operands and the rounding mode alone, and
                 /// the call does nothing else.
@@ -143,6 +144,9 @@ const fn foreign(effects: Effects) -> Signature {
 }
 
 impl Primitive {
+    /// The symbol of a [`Primitive::Foreign`] whose first operand is the address to call.
+    pub const INDIRECT: &str = "*";
+
     /// What the primitive may do.
     pub fn effects(self) -> Effects {
         self.signature().effects
@@ -412,6 +416,50 @@ primitives! {
     /// Makes equal immutable objects that a value reaches into one. Only `same` and `sys.size` can
     /// tell, and the interpreter does nothing.
     SystemShare "sys.share" [Any] (A): READS | WRITES;
+
+    /// The rest of the computation, handlers included. It is an opaque object, which has the type
+    /// `exn` so that it needs none of its own. Each `control.resume` makes this primitive return
+    /// the same object again, so a binding that follows it may run many times.
+    ControlCapture "control.capture" [] () -> Exn: READS | WRITES;
+    /// As `control.capture`, for a thread: the code after its first return goes elsewhere for
+    /// good, and it is resumed at most once.
+    ControlSuspend "control.suspend" [] () -> Exn: READS | WRITES;
+    /// Replaces the rest of the computation by one that was captured or suspended.
+    ControlResume "control.resume" [] (Exn): READS | WRITES | GUARDED | DIVERGES;
+    /// Forgets the callers of the running function, which must then neither return nor raise.
+    ControlAbandon "control.abandon" [] (): READS | WRITES | GUARDED;
+    /// Names the function that takes interrupts, a `fn(int) -> unit` that does not raise. When any
+    /// are pending, the next call, loop or `sys.collect` passes it `control.take_pending`.
+    ControlOnInterrupt "control.on_interrupt" [Any] (A): WRITES | GUARDED;
+    /// Makes the signal with this number, `n`, set bit `n - 1` of the pending interrupts. No process
+    /// can catch signal 9, so its bit says instead that the collector has emptied a weak pointer.
+    ControlCatch "control.catch" [] (Int): WRITES;
+    /// The pending interrupts.
+    ControlPending "control.pending" [] () -> Int: READS | WRITES;
+    /// The pending interrupts, which are then cleared.
+    ControlTakePending "control.take_pending" [] () -> Int: READS | WRITES;
+
+    /// A weak pointer, as an opaque object. It is empty from the start if the value is a number.
+    WeakNew "weak.new" [Any] (A) -> Exn: GENERATES;
+    /// What a weak pointer to this type holds. It is meaningful if `weak.holds` is then true.
+    WeakGet "weak.get" [Any] (Exn) -> A: READS | WRITES | GUARDED;
+    /// Zero if a weak pointer is empty, and some other number if not.
+    WeakHolds "weak.holds" [] (Exn) -> Int: READS | WRITES | GUARDED;
+    /// Keeps a value alive until here.
+    WeakTouch "weak.touch" [Any] (A): WRITES;
+
+    /// The address of a C symbol. Here and in the next two, the name is a constant.
+    ForeignAddress "c.address" [] (Text) -> Int: GUARDED;
+    /// Makes the program define a C variable of one word, zero at first.
+    ForeignDefine "c.define" [] (Text): WRITES | GUARDED;
+    /// Makes the program define a C function, and from now on answer it with a `fn(int) -> unit`.
+    /// That gets the address of fifteen words: the six integer and eight real argument registers,
+    /// and the address of the arguments on the stack. It puts a result into the first.
+    ForeignExport "c.export" [Any] (Text, A): WRITES | GUARDED;
+    /// The address of a ref or a sequence, which holds until something is allocated.
+    ForeignExpose "c.expose" [Any] (A) -> Int: READS | WRITES | GUARDED;
+    /// The ref or the sequence at such an address.
+    ForeignAdopt "c.adopt" [Any] (Int) -> A: READS | WRITES | GUARDED;
 }
 
 /// The most elements that an array or a vector can have, so that a length fits a 32-bit `int`.

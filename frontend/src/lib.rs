@@ -92,6 +92,9 @@ pub struct Outcome {
     pub program: Option<Program>,
     /// A tree for each source file, if [`parse`] found no errors.
     pub syntax: Vec<SyntaxNode>,
+    /// With a program, how C declares each of its `_export`s and `_symbol`s with `alloc`, in the
+    /// names that MLton's headers give to types.
+    pub c_declarations: Vec<String>,
     /// Errors and warnings, in the order of the declarations that they concern.
     pub diagnostics: Vec<Diagnostic>,
     /// Every file that was read. The diagnostics' spans refer to these.
@@ -139,7 +142,7 @@ fn on_deep_stack(work: impl FnOnce(&mut Outcome) + Send) -> Outcome {
 }
 
 fn run_stages(input: Input<'_>, options: &Options, goal: Goal, outcome: &mut Outcome) {
-    let Outcome { program, diagnostics, sources, phases, .. } = outcome;
+    let Outcome { program, c_declarations, diagnostics, sources, phases, .. } = outcome;
     let project = timed("parse", phases, || syntax::load(input, options, sources, diagnostics));
     let Some(project) = project else { return };
     let typed = timed("elaborate", phases, || {
@@ -153,7 +156,12 @@ fn run_stages(input: Input<'_>, options: &Options, goal: Goal, outcome: &mut Out
     let Some(typed) = typed else { return };
     if goal == Goal::Compile && !diagnostics.iter().any(Diagnostic::is_error) {
         let lowered = timed("lower", phases, || lower::lower(&typed, options, sources));
-        *program = lowered.map_err(|errors| diagnostics.extend(errors)).ok();
+        match lowered {
+            Ok((lowered, declarations)) => {
+                (*program, *c_declarations) = (Some(lowered), declarations)
+            }
+            Err(errors) => diagnostics.extend(errors),
+        }
     }
 }
 

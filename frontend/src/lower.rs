@@ -30,6 +30,7 @@
 mod condition;
 mod declaration;
 mod expression;
+mod foreign;
 mod known;
 mod literal;
 mod liveness;
@@ -58,13 +59,17 @@ pub(crate) fn lower(typed: &typed::Program, options: &Options, sources: &Sources
     lower_live(typed, live, options, sources)
 }
 
-type Lowered = Result<Program, Vec<Diagnostic>>;
+/// The program, and the declarations in C of what it defines for C.
+type Lowered = Result<(Program, Vec<String>), Vec<Diagnostic>>;
 
 /// Lowers even the declarations that nothing uses, to check the whole Basis Library.
 #[cfg(test)]
-pub(crate) fn lower_all(typed: &typed::Program, sources: &Sources) -> Lowered {
+pub(crate) fn lower_all(
+    typed: &typed::Program,
+    sources: &Sources,
+) -> Result<Program, Vec<Diagnostic>> {
     let live = Live { library: typed.library.iter().collect(), user: typed.user.iter().collect() };
-    lower_live(typed, live, &Options::default(), sources)
+    lower_live(typed, live, &Options::default(), sources).map(|(program, _)| program)
 }
 
 fn lower_live(
@@ -86,12 +91,13 @@ fn lower_live(
         trace: None,
         is_tail: false,
         inlining: Inlining::Automatic,
+        c_declarations: Vec::new(),
         errors: Vec::new(),
     };
     let main = lowerer.main(typed, live, options);
-    let errors = lowerer.errors;
+    let Lowerer { errors, c_declarations, .. } = lowerer;
     program.main = main;
-    if errors.is_empty() { Ok(program) } else { Err(errors) }
+    if errors.is_empty() { Ok((program, c_declarations)) } else { Err(errors) }
 }
 
 struct Lowerer<'a> {
@@ -107,6 +113,7 @@ struct Lowerer<'a> {
     is_tail: bool,
     /// How the function being lowered has been marked so far.
     inlining: Inlining,
+    c_declarations: Vec<String>,
     errors: Vec<Diagnostic>,
 }
 

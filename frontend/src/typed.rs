@@ -124,6 +124,20 @@ pub(crate) enum ExpressionKind {
         symbol: Name,
         is_pure: bool,
     },
+    /// Any other way to reach C. Its type has not been checked either.
+    Foreign(Foreign),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Foreign {
+    /// `_import *`
+    Indirect { is_pure: bool },
+    /// `_address "symbol"`
+    Address(Name),
+    /// `_symbol "symbol"`, which `alloc` also defines, or `_symbol *`.
+    Symbol { name: Option<Name>, is_defined: bool },
+    /// `_export "symbol"`
+    Export(Name),
 }
 
 /// What a value identifier stands for.

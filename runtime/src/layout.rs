@@ -41,7 +41,8 @@
 //!
 //! The collector replaces some return addresses with that of a *return barrier*, to learn which
 //! frames have not run since it last saw them. The barrier preserves every register but the flags.
-//! So code never reads a return address, and a tail call leaves it where it is.
+//! So code never reads a return address, and a tail call leaves it where it is. Frames that were
+//! captured come back from the heap on a return too, which changes `rbp`, `r11` and `xmm15`.
 //!
 //! The runtime calls the program's entry with no arguments. If that returns, the status is 0.
 //!
@@ -60,9 +61,8 @@
 //!       jmp  back                       ; never to the comparison
 //! ```
 //!
-//! The runtime sets the limit to zero when it wants control, so the check is also the poll for
-//! signals. Under stress the limit stays zero, which is why the slow path must not compare again.
-//! A check holds until the next safepoint. Fresh memory is not zeroed.
+//! Under stress the limit stays zero, which is why the slow path must not compare again. A check
+//! holds until the next safepoint. Fresh memory is not zeroed.
 //!
 //! # The write barrier
 //!
@@ -77,6 +77,9 @@
 //!       call [Remember]                 ; no safepoint; changes only r11 and the flags
 //! skip: mov  [slot], value
 //! ```
+//!
+//! The call is harmless if the value is not young. It may also be skipped if the slot is in the
+//! nursery, or already holds a pointer into it.
 //!
 //! # Exceptions
 //!
@@ -106,7 +109,11 @@
 //! mov rbx, rsp;  and rsp, -16;  mov eax, real_arguments;  call [word];  mov rsp, rbx
 //! ```
 //!
-//! It is no safepoint, so no object moves while C runs.
+//! It is no safepoint, so no object moves while C runs. If C may call back, the sequence goes in a
+//! subroutine whose call is a safepoint. That keeps `rsp` in [`FOREIGN_CALL`] and `r15` in
+//! [`ALLOCATION_POINTER`] meanwhile, and then clears the one and reloads the other. A function that
+//! C can call puts the address of a root that holds a closure in `r11`, and jumps to
+//! [`Entry::Callback`].
 
 mod descriptor;
 mod entry;
@@ -114,13 +121,16 @@ mod object;
 mod safepoint;
 mod state;
 
-pub use descriptor::{Descriptor, Import, RootRange, Table};
+pub use descriptor::{Descriptor, Import, Library, RootRange, Table};
 #[cfg(any(stub, test, clippy))]
 pub(crate) use entry::for_each_entry;
 pub use entry::{Convention, Entry};
 pub use object::{Header, Shape, big_integer_elements};
 pub use safepoint::{FrameMap, Safepoint, StackMaps, encode_stack_maps};
-pub use state::{ALLOCATION_LIMIT, ALLOCATION_REQUEST, HANDLER, STACK_BASE, State};
+pub use state::{
+    ALLOCATION_LIMIT, ALLOCATION_POINTER, ALLOCATION_REQUEST, FOREIGN_CALL, HANDLER, INTERRUPTS,
+    STACK_BASE, State,
+};
 
 /// Where the [`State`] block lies.
 pub const STATE: u32 = 0x0fff_0000;

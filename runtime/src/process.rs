@@ -4,6 +4,7 @@
 //! trampolines. The functions that those call are `unsafe`, and share one precondition: generated
 //! code calls them as [`Entry`](crate::layout::Entry) describes, with operands of the right types.
 
+mod frames;
 mod heap;
 mod integer;
 mod limits;
@@ -13,6 +14,7 @@ mod output;
 mod program;
 mod real;
 mod sequence;
+mod signals;
 mod stack;
 #[cfg(stub)]
 mod standalone;
@@ -47,13 +49,14 @@ unsafe fn run(argument_count: usize, arguments: *const *const c_char) -> ! {
     let options = Options::parse(program.options, environment, &mut arguments)
         .unwrap_or_else(|error| fail(format_args!("{error}")));
     system::set_arguments(&arguments);
+    program.load_libraries();
     program.resolve_imports();
 
     let limits = Limits::of_this_process(&options);
     let stack = Stack::new(limits.stack_bytes, program.stack_maps);
     heap::install(Heap::new(&options, limits, stack, program.roots));
     // SAFETY: the state block now describes a stack and a nursery.
-    unsafe { trampolines::enter(program.entry) }
+    unsafe { frames::enter(program.entry) }
 }
 
 /// The state block. It is a pointer, not a reference, because generated code writes to it too.

@@ -19,8 +19,8 @@
 //! would keep it alive.
 
 use flint_ir::{
-    Atom, Binding, BodyId, Constant, Diagnostic, Pass, Program, Report, Rewrite, Rewriter, Term,
-    TypeId, Variable, VariableMap,
+    Atom, Binding, BodyId, Census, Constant, Diagnostic, Pass, Program, Report, Rewrite, Rewriter,
+    Term, TypeId, Variable, VariableMap,
 };
 
 use crate::flow::{Flow, Slot};
@@ -94,6 +94,8 @@ fn analyse(program: &Program, top_level: &TopLevel) -> VariableMap<Value> {
 
     let mut is_received = VariableMap::default();
     receivers.iter().for_each(|&receiver| is_received[receiver] = true);
+    // A definition that runs twice makes two closures.
+    let runs_once = !Census::new(program).captures_continuations();
     let mut arrivals = Vec::new();
     for (atom, slot) in sent {
         let value = match atom {
@@ -101,7 +103,9 @@ fn analyse(program: &Program, top_level: &TopLevel) -> VariableMap<Value> {
                 graph.connect(graph.variable(sender), graph.slot(slot));
                 continue;
             }
-            Atom::Variable(sender) if top_level.defines_function(sender) => Value::Function(sender),
+            Atom::Variable(sender) if runs_once && top_level.defines_function(sender) => {
+                Value::Function(sender)
+            }
             Atom::Variable(sender) => bare[sender].unwrap_or(Value::Many),
             Atom::Constant(constant) => Value::Constant(constant),
         };

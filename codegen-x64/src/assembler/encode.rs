@@ -266,6 +266,11 @@ impl Assembler {
         self.reference(Reference::RelativeFunction(function));
     }
 
+    pub(crate) fn call_label(&mut self, label: Label) {
+        self.push(0xe8);
+        self.reference(Reference::RelativeLabel { label, trailing: 0 });
+    }
+
     pub(crate) fn jump_to_function(&mut self, function: u32) {
         self.push(0xe9);
         self.reference(Reference::RelativeFunction(function));

@@ -20,10 +20,23 @@ pub struct Image {
     pub roots: Vec<RootRange>,
     /// The C symbols to look up before the program starts.
     pub imports: Vec<ImportedSymbol>,
+    /// The functions and variables that the program defines for C.
+    pub exports: Vec<Symbol>,
+    /// The shared libraries to load first. The C and mathematics libraries need no mention.
+    pub libraries: Vec<Library>,
     /// Names for debuggers and profilers.
     pub symbols: Vec<Symbol>,
     /// Run-time options that apply before those of the environment and the command line.
     pub runtime_options: Vec<String>,
+}
+
+/// A shared library that the program needs.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Library {
+    /// Its path, or a name for the system's loader to search for. With contents, only for messages.
+    pub name: String,
+    /// The library itself, if it is to be part of the executable.
+    pub contents: Option<Vec<u8>>,
 }
 
 /// A C function or variable that the program uses.

@@ -2,8 +2,8 @@
 
 use dynasmrt::{DynasmApi, dynasm};
 use flint_runtime::layout::{
-    ALLOCATION_LIMIT, ALLOCATION_REQUEST, ALLOCATION_SLACK, ARGUMENTS, Entry, HANDLER,
-    NURSERY_BASE, NURSERY_SPAN, STACK_BASE, Safepoint,
+    ALLOCATION_LIMIT, ALLOCATION_POINTER, ALLOCATION_REQUEST, ALLOCATION_SLACK, ARGUMENTS, Entry,
+    FOREIGN_CALL, HANDLER, NURSERY_BASE, NURSERY_SPAN, STACK_BASE, Safepoint,
 };
 
 use super::Emitter;
@@ -37,17 +37,33 @@ impl<'a> Emitter<'a> {
             Callee::Function(function) => code.call_function(function),
             Callee::Closure => dynasm!(code; .arch x64; call QWORD [rbp]),
             Callee::Runtime(entry) => dynasm!(code; .arch x64; call QWORD [entry.address() as i32]),
-            Callee::Foreign { word, stack_words, reals } => {
-                dynasm!(code; .arch x64; mov rbx, rsp; and rsp, BYTE -16);
-                if stack_words % 2 == 1 {
-                    dynasm!(code; .arch x64; push rax);
-                }
-                for argument in (0..u32::from(stack_words)).rev() {
-                    dynasm!(code; .arch x64; push QWORD [(ARGUMENTS + 8 * argument) as i32]);
-                }
-                dynasm!(code; .arch x64; mov eax, reals.into(); call QWORD [word as i32]; mov rsp, rbx);
+            Callee::Foreign { calls_back: true, .. } => {
+                let start = code.new_label();
+                code.call_label(start);
+                self.foreign_calls.push((start, callee));
             }
+            Callee::Foreign { .. } => self.call_c(callee),
         }
+    }
+
+    fn call_c(&mut self, callee: Callee) {
+        let Callee::Foreign { word, stack_words, reals, .. } = callee else {
+            unreachable!("{callee:?} is no C function")
+        };
+        let code = &mut self.assembler;
+        dynasm!(code; .arch x64; mov rbx, rsp; and rsp, BYTE -16);
+        if stack_words % 2 == 1 {
+            dynasm!(code; .arch x64; push rax);
+        }
+        for argument in (0..u32::from(stack_words)).rev() {
+            dynasm!(code; .arch x64; push QWORD [(ARGUMENTS + 8 * argument) as i32]);
+        }
+        dynasm!(code; .arch x64; mov eax, reals.into());
+        match word {
+            Some(word) => dynasm!(code; .arch x64; call QWORD [word.get() as i32]),
+            None => dynasm!(code; .arch x64; call r10),
+        }
+        dynasm!(code; .arch x64; mov rsp, rbx);
     }
 
     pub(super) fn tail_call(&mut self, callee: Callee) {
@@ -175,6 +191,14 @@ impl<'a> Emitter<'a> {
             self.assembler.jump(back);
         }
 
+        // The collector starts a frame at a return address, so these calls need one of their own.
+        for (start, callee) in std::mem::take(&mut self.foreign_calls) {
+            self.assembler.bind(start);
+            dynasm!(self.assembler; .arch x64; mov [FOREIGN_CALL as i32], rsp; mov [ALLOCATION_POINTER as i32], r15);
+            self.call_c(callee);
+            dynasm!(self.assembler; .arch x64; mov QWORD [FOREIGN_CALL as i32], 0; mov r15, [ALLOCATION_POINTER as i32]; ret);
+        }
+
         let Some((&last, others)) = self.traps.split_last() else { return };
         let raise = self.assembler.new_label();
         for &(exception, label) in others.iter().chain([&last]) {
@@ -187,4 +211,12 @@ impl<'a> Emitter<'a> {
         self.assembler.bind(raise);
         self.raise();
     }
+}
+
+/// The code of a function that C can call, which the closure at this address answers.
+pub(crate) fn exported_function(closure: u32) -> Vec<u8> {
+    let mut code = Assembler::default();
+    code.load_immediate(SCRATCH, closure.into());
+    dynasm!(code; .arch x64; jmp QWORD [Entry::Callback.address() as i32]);
+    code.finish().bytes
 }

@@ -20,7 +20,7 @@ impl<'a> Emitter<'a> {
         let successors = self.function.successors(block);
         let stack_map = || roots.expect("the allocator gives every safepoint its roots");
         match op {
-            Op::Receive | Op::Jump | Op::Halt => {}
+            Op::Receive | Op::Touch | Op::Jump | Op::Halt => {}
             Op::Copy => self.copy(operands[1], operands[0]),
             Op::Binary { op, width, checked } => self.binary(op, width, checked, operands),
             Op::Unary { op, width } => {

@@ -1,5 +1,7 @@
 //! The operations of the machine IR. Each comment lists the operands, results last.
 
+use std::num::NonZeroU32;
+
 use flint_runtime::layout::{Convention, Entry};
 
 use crate::register::{RBX, Registers};
@@ -154,12 +156,13 @@ pub(crate) enum Callee {
     /// The function whose address is at the start of the closure that is passed.
     Closure,
     Runtime(Entry),
-    /// A C function, whose address is in a static word. Its stack arguments wait in the overflow
-    /// area.
+    /// A C function, whose stack arguments wait in the overflow area.
     Foreign {
-        word: u32,
+        /// The static word that holds its address, unless that is in [`C_FUNCTION`](crate::register::C_FUNCTION).
+        word: Option<NonZeroU32>,
         stack_words: u16,
         reals: u8,
+        calls_back: bool,
     },
 }
 
@@ -167,6 +170,8 @@ pub(crate) enum Callee {
 pub(crate) enum Op {
     /// `results...`: names the values that are in registers at the start of a block. No code.
     Receive,
+    /// `value`: keeps it alive. No code.
+    Touch,
     /// `source, result`. Between the two register files, it copies the bits.
     Copy,
     /// `left, right, result`. If `checked`, it sets the overflow flag for the width.
@@ -264,7 +269,9 @@ impl Op {
                 Registers::C_CLOBBERS
             }
             // The stack pointer waits in `rbx` while the stack is aligned for C.
-            Self::Call(Callee::Foreign { .. }) => Registers::C_CLOBBERS | Registers::of(&[RBX]),
+            Self::Call(Callee::Foreign { calls_back: false, .. }) => {
+                Registers::C_CLOBBERS | Registers::of(&[RBX])
+            }
             Self::Call(_) | Self::Invoke(_) => Registers::ALL,
             _ => Registers::NONE,
         }

@@ -15,8 +15,8 @@ use crate::machine::{
 use crate::register::RCX;
 
 impl Selector<'_> {
-    /// Selects a primitive that needs no call.
-    pub(super) fn primitive(
+    /// Selects a primitive on numbers or strings.
+    pub(super) fn arithmetic(
         &mut self,
         primitive: Primitive,
         operands: &[cps::Value],

@@ -1,5 +1,7 @@
 //! The calling conventions: those of SML functions, of the runtime and of C.
 
+use std::num::NonZeroU32;
+
 use flint_cps::{
     self as cps, Call, ContinuationId, ForeignArgument, Representation, Routine, position,
 };
@@ -11,7 +13,8 @@ use super::memory::{Heap, Place};
 use super::{Selector, kind, width};
 use crate::machine::{Callee, Kind, Op, Operand, Role, Source, Width};
 use crate::register::{
-    ARGUMENTS, C_ARGUMENTS, C_REAL_ARGUMENTS, CLOSURE, Class, RAX, REAL_ARGUMENTS, Register,
+    ARGUMENTS, C_ARGUMENTS, C_FUNCTION, C_REAL_ARGUMENTS, CLOSURE, Class, RAX, REAL_ARGUMENTS,
+    Register,
 };
 
 type Operands = SmallVec<[Operand; 8]>;
@@ -191,11 +194,19 @@ impl Selector<'_> {
     pub(super) fn call_foreign(
         &mut self,
         symbol: Name,
-        arguments: &[ForeignArgument],
+        pure: bool,
+        mut arguments: &[ForeignArgument],
         result: Option<Representation>,
     ) -> Option<Source> {
         let mut dealer = Dealer::for_c();
         let mut operands = Operands::new();
+        let word = if symbol.as_str() == Primitive::INDIRECT {
+            let function = arguments.split_off_first().expect("an indirect call has an address");
+            operands.push(Operand::new(self.operand(function.value), Role::ReadFrom(C_FUNCTION)));
+            None
+        } else {
+            NonZeroU32::new(self.addresses.foreign.import(symbol))
+        };
         for &ForeignArgument { value, offset } in arguments {
             let representation = self.source.representation(value);
             let argument = match representation {
@@ -208,11 +219,12 @@ impl Selector<'_> {
             };
             operands.extend(self.pass(&mut dealer, kind(representation), argument));
         }
-        let word = self.addresses.of_import(symbol);
+
         let callee = Callee::Foreign {
             word,
             stack_words: dealer.overflow_words as u16,
             reals: dealer.real.start,
+            calls_back: !pure && self.addresses.foreign.has_exports(),
         };
         self.call_outside(callee, operands, result.map(kind))
     }
@@ -287,6 +299,12 @@ pub(super) fn entry_for(
         Primitive::BigLowBits => Entry::BigLowBits,
         Primitive::BigToString => Entry::BigToString,
         Primitive::BigFromString => Entry::BigFromString,
+        Primitive::ControlCapture | Primitive::ControlSuspend => Entry::Capture,
+        Primitive::ControlResume => Entry::Resume,
+        Primitive::ControlAbandon => Entry::Abandon,
+        Primitive::ControlCatch => Entry::CatchSignal,
+        Primitive::ControlTakePending => Entry::TakeInterrupts,
+        Primitive::WeakNew => Entry::WeakNew,
         Primitive::SystemOpen => Entry::SystemOpen,
         Primitive::SystemClose => Entry::SystemClose,
         Primitive::SystemRead => Entry::SystemRead,

@@ -39,10 +39,24 @@ impl Converter<'_> {
                 });
                 Operation::Foreign { symbol, pure, arguments: arguments.collect() }
             }
-            (Primitive::SystemSize, _)
-                if self.layouts.representation(first_type?) != Representation::Traced =>
-            {
-                return Some(Value::int(0));
+            (
+                Primitive::SystemSize
+                | Primitive::WeakNew
+                | Primitive::WeakGet
+                | Primitive::WeakTouch,
+                _,
+            ) if self.layouts.representation(first_type?) != Representation::Traced => {
+                if primitive != Primitive::WeakNew {
+                    return result.map(zero);
+                }
+                Operation::primitive(primitive, &[zero(Representation::Traced)])
+            }
+            (Primitive::ControlOnInterrupt, _) => {
+                let slot = *self.interrupt_handler.get_or_insert_with(|| {
+                    self.statics.alloc(Static::anonymous(Contents::Slot(Representation::Traced)))
+                });
+                let address = Address::field(Value::address_of(slot), 0);
+                Operation::Store { address, value: operands[0], barrier: true }
             }
             (Primitive::SystemShare, _) => {
                 let ty = first_type.filter(|&ty| self.layouts.may_be_pointer(ty))?;
@@ -73,7 +87,7 @@ impl Converter<'_> {
         }
         self.emitter.effect(operation);
         self.rounding_varies |= primitive == Primitive::SetRoundingMode;
-        if primitive == Primitive::SystemExit {
+        if matches!(primitive, Primitive::SystemExit | Primitive::ControlResume) {
             // What follows is written to a continuation that nothing reaches.
             self.emitter.end(Transfer::Unreachable);
             let rest = self.emitter.label();
@@ -261,6 +275,14 @@ impl Converter<'_> {
     ) -> ContinuationId {
         let (_, exception) = self.builtin(exception);
         self.emitter.failure(exception, handler)
+    }
+}
+
+fn zero(representation: Representation) -> Value {
+    match representation {
+        Representation::Traced => Value::Immediate(0),
+        Representation::Int(width) => Value::Int(width, 0),
+        Representation::Real(width) => Value::Real(width, 0),
     }
 }
 

@@ -11,7 +11,13 @@
 //!   a program that ends by calling its `main`.
 //! - Otherwise only the collector can tell when it is dead, so functions capture it. If a later chunk
 //!   needs it, a slot takes it there, and is cleared as soon as the last such closure is built.
+//!
+//! A binding that may [run again](reentry) gets no slot, and no slot is cleared that it may read.
 
+use flint_ir::Primitive;
+use hashbrown::HashSet;
+
+use super::reentry;
 use super::timeline::{Time, Timeline};
 use crate::graph::Lists;
 use crate::nesting::{Definition, Global, Nesting};
@@ -61,7 +67,9 @@ pub(super) struct Homes<'a> {
 impl<'a> Homes<'a> {
     pub fn new(program: &Program, nesting: &'a Nesting, timeline: &Timeline) -> Self {
         let mut uses = Uses::new(program, nesting);
-        program.functions.iter().for_each(|(owner, _)| uses.scan(owner, timeline));
+        let reentry = reentry::earliest(program, timeline);
+        program.functions.iter().for_each(|(owner, _)| uses.scan(owner, timeline, reentry));
+        uses.watched.iter().for_each(|&global| uses.small[global as usize] = false);
         let pinned = uses.pinned();
         let relays = uses.relays();
         let horizons = uses.horizons();
@@ -75,8 +83,11 @@ impl<'a> Homes<'a> {
         let decide = |global: usize| match horizons[global] {
             _ if !(uses.once[global] && uses.shared[global]) => Home::Local,
             _ if uses.small[global] => Home::Slot { until: None },
+            horizon if horizon >= reentry => Home::Slot { until: None },
             horizon if !pinned[global] => Home::Slot { until: Some(horizon) },
-            horizon if horizon >= last_work => Home::Slot { until: None },
+            horizon if horizon >= last_work && !uses.watched.contains(&(global as Global)) => {
+                Home::Slot { until: None }
+            }
             _ => relays[global].map_or(Home::Local, |until| Home::Captured { until }),
         };
         Self { nesting, homes: (0..nesting.count()).map(decide).collect(), small: uses.small }
@@ -113,6 +124,8 @@ struct Uses<'a> {
     data: Vec<(Global, Global)>,
     /// Each mention by top-level code, with when any code that it starts runs, and when it happens.
     mentions: Vec<(Time, Time, Global)>,
+    /// The targets of weak pointers, whose death the program can see.
+    watched: HashSet<Global>,
     /// The time of the last top-level loop of the user's.
     last_loop: Time,
 }
@@ -120,11 +133,11 @@ struct Uses<'a> {
 impl<'a> Uses<'a> {
     fn new(program: &'a Program, nesting: &'a Nesting) -> Self {
         let [once, small, shared] = [(); 3].map(|()| vec![false; nesting.count()]);
-        let (code, data, mentions) = Default::default();
-        Self { program, nesting, once, small, shared, code, data, mentions, last_loop: 0 }
+        let (code, data, mentions, watched) = Default::default();
+        Self { program, nesting, once, small, shared, code, data, mentions, watched, last_loop: 0 }
     }
 
-    fn scan(&mut self, owner: FunctionId, timeline: &Timeline) {
+    fn scan(&mut self, owner: FunctionId, timeline: &Timeline, reentry: Time) {
         let (function, nesting) = (&self.program[owner], self.nesting);
         let free = function.free.iter().map(|free| nesting.global(owner, free.local));
         free.clone().for_each(|global| self.shared[global as usize] = true);
@@ -144,20 +157,22 @@ impl<'a> Uses<'a> {
                 self.mentions
                     .extend(global.map(|global| (moment.transfer, moment.statements, global)));
             };
+            let is_once = !moment.in_loop && moment.statements < reentry;
             continuation.for_each_operand(&mut mention);
             continuation.bound().for_each(|variable| mention(variable.into()));
             for variable in continuation.bound() {
                 let (global, declaration) = (nesting.global(owner, variable), function[variable]);
-                if !moment.in_loop {
+                if is_once {
                     self.once[global as usize] = true;
                     self.small[global as usize] = declaration.bounded;
-                } else if declaration.name.is_some()
+                } else if moment.in_loop
+                    && declaration.name.is_some()
                     && !self.program.sources.is_library(declaration.span)
                 {
                     self.last_loop = self.last_loop.max(moment.statements);
                 }
             }
-            for statement in continuation.statements.iter().filter(|_| !moment.in_loop) {
+            for statement in continuation.statements.iter().filter(|_| is_once) {
                 let Some(result) = statement.result else { continue };
                 let result = nesting.global(owner, result);
                 match &statement.operation {
@@ -166,6 +181,11 @@ impl<'a> Uses<'a> {
                             record.fields.iter().filter_map(|field| field.value.variable());
                         self.data
                             .extend(fields.map(|field| (result, nesting.global(owner, field))));
+                    }
+                    Operation::Primitive { primitive: Primitive::WeakNew, operands } => {
+                        self.watched.extend(
+                            operands[0].variable().map(|target| nesting.global(owner, target)),
+                        );
                     }
                     &Operation::AllocateSequence { element, length: Value::Int(_, length) } => {
                         self.small[result as usize] = element != Representation::Traced

@@ -42,7 +42,8 @@ pub enum Operation {
     ///   divisor is not 0;
     /// - `array.copy`, whose source may be a vector;
     /// - `string.compare`, and `string.eq`, which gives the 64-bit integer 0 or 1;
-    /// - every `sys.*`. The transfer after `sys.exit` is `unreachable`.
+    /// - every `sys.*`, `weak.*` and `c.*`, at a traced type if any, and every `control.*` but
+    ///   `on_interrupt`. The transfer after `sys.exit` and `control.resume` is `unreachable`.
     Primitive {
         /// Which one.
         primitive: Primitive,
@@ -58,7 +59,7 @@ pub enum Operation {
     },
     /// Calls a C function. A result is a number.
     Foreign {
-        /// The function's name in the C library.
+        /// The function's name in C, or [`Primitive::INDIRECT`].
         symbol: Name,
         /// Whether the result depends on the arguments and the rounding mode alone.
         pure: bool,

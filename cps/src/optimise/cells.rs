@@ -21,7 +21,7 @@
 
 use std::mem::take;
 
-use flint_ir::{Diagnostic, Pass, Report};
+use flint_ir::{Diagnostic, Pass, Primitive, Report};
 
 use super::each_function;
 use super::simplify::shrink;
@@ -47,7 +47,18 @@ impl Pass<Program> for Cells {
     }
 
     fn run(&self, program: &mut Program, report: &mut Report) -> Result<(), Diagnostic> {
+        let reenters = program.reenters();
         each_function(self.name(), program, report, |function, surroundings, report| {
+            // A call that returns twice would bring back what a variable held the first time.
+            let calls = || {
+                function
+                    .continuations
+                    .values()
+                    .any(|block| matches!(block.transfer, Transfer::Call { .. }))
+            };
+            if reenters && (calls() || function.applies(Primitive::ControlCapture)) {
+                return;
+            }
             // A ref that only another ref holds is free once that one is.
             for round in 0..ROUNDS {
                 let mut cells = Locals::new(function);

@@ -51,6 +51,10 @@ impl Pass<Program> for Holes {
 
     fn run(&self, program: &mut Program, report: &mut Report) -> Result<(), Diagnostic> {
         program.require_closed(self.name())?;
+        // A call that returned twice would fill its hole twice, and change a list that is in use.
+        if program.reenters() {
+            return Ok(());
+        }
         each_function_by_id(program, report, |id, function, surroundings, report| {
             let is_site = |&label: &_| Site::find(function, id, label, surroundings).is_some();
             if !function.labels().any(|label| is_site(&label)) {

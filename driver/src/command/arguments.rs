@@ -133,8 +133,26 @@ impl Run {
     }
 }
 
+impl Action {
+    /// Removes the files that are for the C compiler, unless there are no others.
+    pub(super) fn take_c_files(&mut self) -> Vec<PathBuf> {
+        match self {
+            Self::Compile { files, .. }
+            | Self::Check { files }
+            | Self::Files { files }
+            | Self::Run(Run { files, .. })
+                if !files.iter().all(|file| crate::Linkage::takes(file)) =>
+            {
+                files.extract_if(.., |file| crate::Linkage::takes(file)).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+}
+
 const LANGUAGE: &str = "Language";
 const CODE: &str = "Code generation";
+const C: &str = "Linking with C";
 const INSPECTION: &str = "Inspection";
 const MESSAGES: &str = "Messages";
 
@@ -179,6 +197,18 @@ pub(super) struct Settings {
     /// Build run-time options into the executable, such as 'max-heap 1g'
     #[arg(long, global = true, help_heading = CODE, value_name = "OPTIONS")]
     pub runtime: Vec<String>,
+    /// Load the shared library libNAME.so when the program starts
+    #[arg(short = 'l', global = true, help_heading = C, value_name = "NAME")]
+    pub libraries: Vec<String>,
+    /// Look here first for shared libraries
+    #[arg(short = 'L', global = true, help_heading = C, value_name = "DIR")]
+    pub library_directories: Vec<PathBuf>,
+    /// Pass a word to the C compiler, which runs only if a FILE is .c, .s, .o or .a
+    #[arg(long, global = true, help_heading = C, value_name = "WORD", allow_hyphen_values = true)]
+    pub cc_option: Vec<String>,
+    /// Write a C header that declares the program's exports
+    #[arg(long, global = true, help_heading = C, value_name = "FILE")]
+    pub export_header: Option<PathBuf>,
     /// How many threads to use [default: one for each core]
     #[arg(short, long, global = true, help_heading = CODE, value_name = "N")]
     pub jobs: Option<NonZeroUsize>,

@@ -21,25 +21,19 @@ const TUNING: &[&str] = &[
     "codegen", "const-prop", "contify-into-main", "debug", "diag-pass", "disable-pass",
     "drop-pass", "enable-pass", "error-threshhold", "expert", "force-handles-signals", "gc-check",
     "globalize", "gmp-link-opt", "ieee-fp", "indentation", "inline", "keep", "layout-width",
-    "limit-check", "link-opt", "llvm", "loop", "mark-cards", "math-link-opt", "max-function-size",
+    "limit-check", "llvm", "loop", "mark-cards", "math-link-opt", "max-function-size",
     "native", "opt-fuel", "opt-passes", "pi-style", "polyvariance", "prefer-abs-paths",
     "prof-pass", "profile", "seed-rand", "show-types", "signal-check", "split-types",
-    "ssa-passes", "ssa2-passes", "stack-check", "sxml-passes", "target-as-opt", "target-cc-opt",
-    "target-link-opt", "target-llvm", "warn-ann", "warn-deprecated", "xml-passes",
+    "ssa-passes", "ssa2-passes", "stack-check", "sxml-passes", "warn-ann", "warn-deprecated", "xml-passes",
     "zone-cut-depth",
 ];
 
+/// What a flag that starts with `target-` may call this machine.
+const OUR_TARGETS: &[&str] = &["amd64", "linux", "amd64-linux"];
+
 /// Flags that ask for something that flintc does not make.
-const UNSUPPORTED: &[&str] = &[
-    "export-header",
-    "format",
-    "libname",
-    "show-basis",
-    "show-def-use",
-    "disable-ann",
-    "emit-main",
-    "stop-pass",
-];
+const UNSUPPORTED: &[&str] =
+    &["format", "libname", "show-basis", "show-def-use", "disable-ann", "emit-main", "stop-pass"];
 
 /// Gives what to do, or the exit status if all is done already.
 pub(super) fn parse(words: &[OsString]) -> Result<(Action, Settings), u8> {
@@ -97,9 +91,15 @@ impl Request {
                 // These tune the heap of MLton itself.
                 words.find(|&word| word == "--").ok_or("`@MLton` needs a closing `--`")?;
             } else if let Some(flag) = text.strip_prefix('-') {
-                let count = if flag.starts_with("target-") { 2 } else { 1 };
-                let value = words.nth(count - 1).ok_or(format!("`-{flag}` needs a value"))?;
-                self.flag(flag, value)?;
+                let mut value = || words.next().ok_or(format!("`-{flag}` needs a value"));
+                if let Some(flag) = flag.strip_prefix("target-") {
+                    let (target, value) = (value()?, value()?);
+                    if OUR_TARGETS.iter().any(|ours| target == ours) {
+                        self.flag(flag, value)?;
+                    }
+                } else {
+                    self.flag(flag, value()?)?;
+                }
             } else {
                 self.files.push(word.into());
             }
@@ -124,6 +124,11 @@ impl Request {
                 let (name, path) = pair().ok_or_else(invalid)?;
                 settings.path_var.push((name.into(), path.into()));
             }
+            ("export-header", _) => settings.export_header = Some(raw.into()),
+            ("cc-opt", _) => settings.cc_option.extend(value.split_whitespace().map(Into::into)),
+            ("cc-opt-quote", _) => settings.cc_option.push(value.into()),
+            ("link-opt", _) => self.link_options(value.split_whitespace()),
+            ("link-opt-quote", _) => self.link_options(std::iter::once(value)),
             ("runtime", _) => settings.runtime.push(value.into()),
             ("const", _) => match pair().ok_or_else(invalid)? {
                 ("Exn.keepHistory", keep @ ("false" | "true")) => {
@@ -149,6 +154,24 @@ impl Request {
         Ok(())
     }
 
+    fn link_options<'a>(&mut self, mut words: impl Iterator<Item = &'a str>) {
+        while let Some(word) = words.next() {
+            let mut value = |flag| {
+                word.strip_prefix(flag)
+                    .and_then(|rest| if rest.is_empty() { words.next() } else { Some(rest) })
+            };
+            if let Some(name) = value("-l") {
+                self.settings.libraries.push(name.into());
+            } else if let Some(directory) = value("-L") {
+                self.settings.library_directories.push(directory.into());
+            } else if crate::Linkage::takes(word.as_ref()) {
+                self.files.push(word.into());
+            } else {
+                self.settings.cc_option.push(word.into());
+            }
+        }
+    }
+
     fn ignore(&mut self, flag: String) {
         if !self.ignored.contains(&flag) {
             self.ignored.push(flag);
@@ -160,12 +183,7 @@ impl Request {
             return Ok(Reply::Print(self.path_map()));
         }
         let files = std::mem::take(&mut self.files);
-        let is_foreign = |file: &&PathBuf| {
-            file.extension().is_some_and(|end| ["c", "o", "s", "a", "ll"].iter().any(|e| end == *e))
-        };
-        if let Some(file) = files.iter().find(is_foreign) {
-            return Err(format!("linking with `{}` is not supported", file.display()));
-        }
+
         if files.is_empty() {
             return Ok(Reply::Print(format!(
                 "MLton {RELEASE} (flintc {})\n",

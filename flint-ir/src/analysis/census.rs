@@ -10,6 +10,7 @@ pub struct Census {
     counts: VariableMap<Counts>,
     siblings: HashMap<Variable, Vec<Variable>>,
     sets_rounding_mode: bool,
+    captures_continuations: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -61,6 +62,11 @@ impl Census {
         self.sets_rounding_mode
     }
 
+    /// Whether a call can return twice, so that even top-level bindings may run again.
+    pub fn captures_continuations(&self) -> bool {
+        self.captures_continuations
+    }
+
     fn count_body(&mut self, program: &Program, body: BodyId) {
         for binding in &program[body].bindings {
             if let Term::Functions(functions) = &binding.term {
@@ -86,8 +92,9 @@ impl Census {
             | Term::Instantiate { abstraction: Atom::Variable(applied), .. } => {
                 self.counts[*applied].applications += 1;
             }
-            Term::Primitive(operation) if operation.primitive == Primitive::SetRoundingMode => {
-                self.sets_rounding_mode = true;
+            Term::Primitive(operation) => {
+                self.sets_rounding_mode |= operation.primitive == Primitive::SetRoundingMode;
+                self.captures_continuations |= operation.primitive == Primitive::ControlCapture;
             }
             _ => {}
         }

@@ -13,9 +13,12 @@ sig
   structure BinIO : MLTON_BIN_IO
   structure CharArray : MLTON_MONO_ARRAY
   structure CharVector : MLTON_MONO_VECTOR
+  structure Cont : MLTON_CONT
   structure Exn : MLTON_EXN
+  structure Finalizable : MLTON_FINALIZABLE
   structure GC : MLTON_GC
   structure IntInf : MLTON_INT_INF
+  structure Itimer : MLTON_ITIMER
   structure LargeReal : MLTON_REAL
   structure LargeWord : MLTON_WORD
   structure Platform : MLTON_PLATFORM
@@ -29,8 +32,11 @@ sig
   structure Real64 : sig include MLTON_REAL val castFromWord : word64 -> t val castToWord : t -> word64 end
   structure Rlimit : MLTON_RLIMIT
   structure Rusage : MLTON_RUSAGE
+  structure Signal : MLTON_SIGNAL where type t = PosixTypes.signal
   structure TextIO : MLTON_TEXT_IO
+  structure Thread : MLTON_THREAD
   structure Vector : MLTON_VECTOR
+  structure Weak : MLTON_WEAK
   structure Word : MLTON_WORD
   structure Word8 : MLTON_WORD
   structure Word16 : MLTON_WORD
@@ -67,6 +73,13 @@ struct
   structure Random = MLtonRandom
   structure Rlimit = MLtonRlimit
   structure Rusage = MLtonRusage
+
+  structure Cont = MLtonCont
+  structure Finalizable = MLtonFinalizable
+  structure Itimer = MLtonItimer
+  structure Signal = MLtonSignal
+  structure Thread = MLtonThread
+  structure Weak = MLtonWeak
 
   structure Array = MLtonArray
   structure Vector = MLtonVector

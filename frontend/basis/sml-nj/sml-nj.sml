@@ -1,5 +1,14 @@
 signature SML_OF_NJ =
 sig
+  structure Cont :
+  sig
+    type 'a cont
+
+    val callcc : ('a cont -> 'a) -> 'a
+    val isolate : ('a -> unit) -> 'a cont
+    val throw : 'a cont -> 'a -> 'b
+  end
+
   structure SysInfo :
   sig
     exception UNKNOWN
@@ -20,6 +29,15 @@ end
 
 structure SMLofNJ : SML_OF_NJ =
 struct
+  structure Cont =
+  struct
+    type 'a cont = 'a MLtonCont.t
+
+    val callcc = MLtonCont.callcc
+    val isolate = MLtonCont.isolate
+    fun throw continuation value = MLtonCont.throw (continuation, value)
+  end
+
   structure SysInfo =
   struct
     exception UNKNOWN

@@ -2,7 +2,7 @@
 //!
 //! Derived forms are typed directly, so that messages speak of what the user wrote.
 
-use flint_ir::{Diagnostic, Name, Span};
+use flint_ir::{Diagnostic, Span};
 use smallvec::SmallVec;
 
 use super::Elaborator;
@@ -13,7 +13,8 @@ use super::pattern::PatternVariables;
 use crate::syntax::ast::{self, ExtensionKind, Identifier, Report};
 use crate::syntax::fixity::{self, Resolved};
 use crate::typed::{
-    Expression, ExpressionId, ExpressionKind, Match, MatchCheck, MatchId, Rule, Subject, Value,
+    Expression, ExpressionId, ExpressionKind, Foreign, Match, MatchCheck, MatchId, Rule, Subject,
+    Value,
 };
 use crate::types::{Primitive, TypeId, TypeList};
 
@@ -380,16 +381,23 @@ impl Elaborator<'_> {
                 Diagnostic::error(span, format!("`{keyword}` is not allowed here")).with_help(help),
             );
         }
+        let (is_pure, is_defined) = self.attributes(extension, keyword);
         let kind = match (extension.kind, extension.name) {
             (ExtensionKind::Primitive, Some(name)) => ExpressionKind::Primitive(name),
-            (ExtensionKind::Import, Some(symbol)) => self.import(symbol, &extension.attributes),
-            (_, name) => {
-                let star = if name.is_none() { " *" } else { "" };
-                self.error(span, format!("`{keyword}{star}` is not supported"));
-                return self.error_expression(span);
+            (ExtensionKind::Import, Some(symbol)) => ExpressionKind::Import { symbol, is_pure },
+            (ExtensionKind::Import, None) => ExpressionKind::Foreign(Foreign::Indirect { is_pure }),
+            (ExtensionKind::Symbol, name) => {
+                ExpressionKind::Foreign(Foreign::Symbol { name, is_defined })
             }
+            (ExtensionKind::Address, Some(name)) => ExpressionKind::Foreign(Foreign::Address(name)),
+            (ExtensionKind::Export, Some(name)) => ExpressionKind::Foreign(Foreign::Export(name)),
+            (_, None) => unreachable!("the parser allows `*` only after `_import` and `_symbol`"),
         };
-        if self.types.as_function(ty).is_none() && !self.types.is_error(ty) {
+        // The types of the others may be opaque here, so lowering checks them.
+        if extension.kind == ExtensionKind::Primitive
+            && self.types.as_function(ty).is_none()
+            && !self.types.is_error(ty)
+        {
             self.error(
                 extension.ty.span,
                 format!("the type of `{keyword}` must be a function type"),
@@ -398,17 +406,23 @@ impl Elaborator<'_> {
         self.add_expression(kind, ty, span)
     }
 
-    fn import(&mut self, symbol: Name, attributes: &[Identifier]) -> ExpressionKind {
-        let mut is_pure = false;
-        for attribute in attributes {
-            match attribute.name.as_str() {
-                "pure" => is_pure = true,
-                "impure" | "cdecl" | "stdcall" | "external" | "private" | "public" | "inline" => {}
-                other => {
-                    self.error(attribute.span, format!("the attribute `{other}` is not supported"))
+    /// Whether the attributes include `pure` and `alloc`. The rest make no difference here: every
+    /// symbol is found at run time, and any impure call may call back.
+    fn attributes(&mut self, extension: &ast::Extension, keyword: &str) -> (bool, bool) {
+        use ExtensionKind::{Export, Import, Symbol};
+        let has =
+            |wanted| extension.attributes.iter().any(|attribute| attribute.name.as_str() == wanted);
+        for attribute in &extension.attributes {
+            match (attribute.name.as_str(), extension.kind) {
+                ("pure" | "impure" | "reentrant" | "inline", Import)
+                | ("cdecl" | "stdcall", Import | Export)
+                | ("external" | "private" | "public", _) => {}
+                ("alloc", Symbol) if extension.name.is_some() => {}
+                (other, _) => {
+                    self.error(attribute.span, format!("`{keyword}` has no attribute `{other}`"))
                 }
             }
         }
-        ExpressionKind::Import { symbol, is_pure }
+        (has("pure") && !has("reentrant"), has("alloc"))
     }
 }

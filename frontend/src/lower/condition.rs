@@ -119,7 +119,7 @@ impl Lowerer<'_> {
     }
 }
 
-fn choose(test: Test, then: BodyId, otherwise: BodyId) -> Term {
+pub(super) fn choose(test: Test, then: BodyId, otherwise: BodyId) -> Term {
     let switch = |scrutinee, bodies: [BodyId; 2]| {
         let arm = |(index, body)| Arm {
             pattern: ir::Pattern::Constructor(index),

@@ -121,6 +121,7 @@ impl Lowerer<'_> {
                 self.branch(left, exits, TypeId::BOOL)
             }
             ExpressionKind::While(condition, body) => self.while_loop(condition, body),
+            ExpressionKind::Foreign(foreign) => self.foreign(foreign, ty),
             ExpressionKind::Value(..)
             | ExpressionKind::Selector(_)
             | ExpressionKind::Primitive(_)

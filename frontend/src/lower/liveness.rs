@@ -100,7 +100,8 @@ impl Sweep<'_> {
             | ExpressionKind::Selector(_)
             | ExpressionKind::Fn(_)
             | ExpressionKind::Primitive(_)
-            | ExpressionKind::Import { .. } => true,
+            | ExpressionKind::Import { .. }
+            | ExpressionKind::Foreign(crate::typed::Foreign::Address(_)) => true,
             ExpressionKind::Record(fields) => fields.iter().all(|field| self.is_pure(field.1)),
             ExpressionKind::Tuple(parts)
             | ExpressionKind::List(parts)
@@ -154,7 +155,12 @@ impl Sweep<'_> {
             match self.tree.expressions[expression].kind {
                 Value(self::Value::Variable(variable), _) => self.variables[index(variable)] = true,
                 Value(self::Value::Exception(which), _) => self.exceptions[index(which)] = true,
-                Literal(_) | Value(..) | Selector(_) | Primitive(_) | Import { .. } => {}
+                Literal(_)
+                | Value(..)
+                | Selector(_)
+                | Primitive(_)
+                | Import { .. }
+                | Foreign(_) => {}
                 Record(ref fields) => self.pending.extend(fields.iter().map(|field| field.1)),
                 Tuple(ref parts) | List(ref parts) | Vector(ref parts) | Sequence(ref parts) => {
                     self.pending.extend(parts);

@@ -1,4 +1,4 @@
-//! Overloaded operators, equality, `_prim` and `_import`.
+//! Overloaded operators, equality and `_prim`.
 //!
 //! `_prim "name" : argument -> result` names a row of the IR's table of primitives, and the type
 //! gives its type arguments. Several operands are written as a tuple, and none as `unit`. Five more
@@ -36,13 +36,19 @@ pub(super) enum Builtin {
     Mark(Inlining),
     /// Its one type argument is `int64 list`.
     History,
+    /// A C function, with its type in the source.
+    Import {
+        symbol: Name,
+        pure: bool,
+        ty: source::TypeId,
+    },
 }
 
 impl Builtin {
     pub(super) fn is_test(self) -> bool {
         match self {
             Self::Plain(primitive) => primitive.is_test(),
-            Self::Identity | Self::Mark(_) | Self::History => false,
+            Self::Identity | Self::Mark(_) | Self::History | Self::Import { .. } => false,
             Self::Swapped(_) | Self::StringOrder { .. } | Self::Equality { .. } | Self::Not => true,
         }
     }
@@ -65,6 +71,7 @@ impl Lowerer<'_> {
                 self.evaluate(argument);
                 self.caught_history(self.builder.program.types[types][0])
             }
+            Builtin::Import { symbol, pure, ty } => self.call_c(symbol, pure, ty, None, argument),
             Builtin::Plain(primitive) => {
                 let operands = self.operands(primitive, types, argument);
                 let term = Term::Primitive(Operation { primitive, types, operands });
@@ -108,7 +115,7 @@ impl Lowerer<'_> {
                 (self.equality(ty, &operands), is_negated)
             }
             Builtin::Not => return Test::IsFalse(self.evaluate(argument)),
-            Builtin::Identity | Builtin::Mark(_) | Builtin::History => {
+            Builtin::Identity | Builtin::Mark(_) | Builtin::History | Builtin::Import { .. } => {
                 unreachable!("this is not a test")
             }
         };
@@ -191,32 +198,8 @@ impl Lowerer<'_> {
         }
     }
 
-    pub(super) fn import(&mut self, symbol: Name, pure: bool, expression: &Expression) -> Known {
-        let (argument, result) = self.signature(expression.ty);
-        let [argument, result] = [argument, result].map(|ty| self.ty(ty));
-        let types = self.ir_types();
-        let parameters = match types[argument] {
-            Type::Record(fields) if types[fields].len() != 1 => types.to_vec(fields),
-            _ => TypeVec::from_slice(&[argument]),
-        };
-        let results = if result == TypeId::UNIT { &[][..] } else { &[result] };
-        let is_number = |ty: TypeId| matches!(types[ty], Type::Int(_) | Type::Real(_));
-        let can_pass = |&ty: &TypeId| match types[ty] {
-            Type::Vector(element) | Type::Array(element) | Type::Ref(element) => is_number(element),
-            _ => is_number(ty),
-        };
-        if !parameters.iter().all(can_pass) || !results.iter().copied().all(is_number) {
-            let message = "`_import` supports only numbers and characters, and as arguments \
-                           also vectors, arrays and refs of them";
-            return self.refuse(expression, message.into());
-        }
-        let function = types.function(&parameters, results);
-        let kind = Kind::Builtin(Builtin::Plain(Primitive::Foreign { symbol, pure }));
-        Known { kind, types: types.list(&[function]) }
-    }
-
     /// Reports a bad function, and gives a stand-in so that lowering can go on.
-    fn refuse(&mut self, expression: &Expression, message: String) -> Known {
+    pub(super) fn refuse(&mut self, expression: &Expression, message: String) -> Known {
         self.errors.push(Diagnostic::error(expression.span, message));
         Known { kind: Kind::Invalid, types: TypeList::EMPTY }
     }

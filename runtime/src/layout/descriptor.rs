@@ -14,6 +14,8 @@ pub struct Descriptor {
     pub imports: Table,
     /// The bytes of the run-time options that were fixed at compile time, separated by spaces.
     pub options: Table,
+    /// The [`Library`]s, in the order in which to load them.
+    pub libraries: Table,
 }
 
 /// An array in static data.
@@ -38,7 +40,7 @@ pub struct RootRange {
     pub words: u32,
 }
 
-/// A symbol of the C or mathematics library that the program needs.
+/// A C symbol that the program needs.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct Import {
@@ -48,10 +50,20 @@ pub struct Import {
     pub word: u32,
 }
 
+/// A shared library that is loaded before the imports are looked up.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct Library {
+    /// The address of its name or path, which ends with a NUL.
+    pub name: u32,
+    /// Its bytes, if it is part of the executable and not a file.
+    pub contents: Table,
+}
+
 impl Descriptor {
     /// The descriptor's words, in the order of memory.
     pub fn words(&self) -> impl Iterator<Item = u32> {
-        let tables = [self.stack_maps, self.roots, self.imports, self.options];
+        let tables = [self.stack_maps, self.roots, self.imports, self.options, self.libraries];
         [self.entry].into_iter().chain(tables.into_iter().flat_map(|t| [t.address, t.length]))
     }
 }

@@ -22,6 +22,8 @@ pub enum Convention {
     /// A safepoint that advances `r15`, may change any other register, and voids earlier heap
     /// checks. The runtime keeps the operands alive for as long as it needs them.
     Allocating,
+    /// As `Allocating`, but it may return at another place on the stack, or more than once.
+    Control,
 }
 
 /// Hands the table to `$then`, so that the enum and the trampolines come from one list.
@@ -129,6 +131,21 @@ macro_rules! for_each_entry {
             SystemSize: Leaf = heap::reachable_bytes;
             /// `(value, description)`: `sys.share`, given the compiler's description of the type.
             Share: Leaf = heap::share;
+
+            /// `control.capture` and `control.suspend`.
+            Capture: Control = frames::capture;
+            /// `control.resume`. It does not return.
+            Resume: Control = frames::resume;
+            /// `control.abandon`.
+            Abandon: Control = frames::abandon;
+            /// `control.catch`.
+            CatchSignal: Leaf = signals::catch;
+            /// `control.take_pending`.
+            TakeInterrupts: Leaf = signals::take_pending;
+            /// `weak.new`, of a traced word. The object has that word at offset 0, or null.
+            WeakNew: Allocating = heap::new_weak;
+            /// What a function that C calls jumps to, as [the contract](super) describes.
+            Callback: Control = frames::callback;
 
             /// `(exception)`: reports an exception that no handler caught. It does not return.
             Unhandled: Leaf = output::unhandled_exception;

@@ -70,7 +70,7 @@ pub struct FrameMap<'a> {
 
 impl<'a> StackMaps<'a> {
     /// The map of the frame that resumes at `return_address`.
-    #[inline]
+    #[inline(always)]
     pub fn find(self, return_address: u32) -> Option<FrameMap<'a>> {
         let words = self.0;
         let mask = words[0] as usize - 1;

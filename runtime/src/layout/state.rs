@@ -4,12 +4,12 @@ use core::mem::offset_of;
 
 use super::{Entry, STATE};
 
-/// The block at [`STATE`]. Generated code uses the first four fields and the entries; the rest
+/// The block at [`STATE`]. Generated code uses the first seven fields and the entries; the rest
 /// belong to the runtime's trampolines.
 #[derive(Debug)]
 #[repr(C)]
 pub struct State {
-    /// The highest `r15` that passes a heap check, or zero if the runtime wants control.
+    /// The highest `r15` that passes a heap check, or zero under stress.
     pub allocation_limit: usize,
     /// How many bytes a failed heap check wants. The runtime resets it to zero, which stands for
     /// [`ALLOCATION_SLACK`](super::ALLOCATION_SLACK).
@@ -19,8 +19,15 @@ pub struct State {
     /// The address just above the oldest frame.
     pub stack_base: usize,
 
-    /// `r15`, while the runtime runs.
+    /// The pending interrupts, as `control.pending` gives them.
+    pub interrupts: u64,
+    /// While C runs and may call back, where the return address into generated code lies.
+    pub foreign_call: usize,
+    /// `r15`, while the runtime runs, or C that may call back.
     pub allocation_pointer: usize,
+
+    /// The frames that come below the oldest on the stack, which are in the heap. It is a root.
+    pub callers: usize,
     /// While the runtime runs, where the return address into generated code lies.
     pub stack_pointer: usize,
     /// The next free word of the write barrier's buffer of slot addresses.
@@ -29,7 +36,7 @@ pub struct State {
     pub remembered_end: usize,
     /// The end of the return barriers' records, which run from the oldest to the newest.
     pub barriers_end: usize,
-    /// Where the return barrier that is running will resume.
+    /// Where the return barrier or the refill that is running will resume.
     pub barrier_target: usize,
     /// The general registers during a heap check, by their number in the instruction encoding.
     pub registers: [usize; 16],
@@ -51,3 +58,12 @@ pub const HANDLER: u32 = STATE + offset_of!(State, handler) as u32;
 
 /// The address of [`State::stack_base`].
 pub const STACK_BASE: u32 = STATE + offset_of!(State, stack_base) as u32;
+
+/// The address of [`State::interrupts`].
+pub const INTERRUPTS: u32 = STATE + offset_of!(State, interrupts) as u32;
+
+/// The address of [`State::foreign_call`].
+pub const FOREIGN_CALL: u32 = STATE + offset_of!(State, foreign_call) as u32;
+
+/// The address of [`State::allocation_pointer`].
+pub const ALLOCATION_POINTER: u32 = STATE + offset_of!(State, allocation_pointer) as u32;

@@ -22,6 +22,7 @@ mod share;
 mod size;
 mod space;
 mod statistics;
+mod weak;
 
 use alloc::vec::Vec;
 use core::mem::{self, MaybeUninit};
@@ -43,6 +44,7 @@ pub(super) use share::share;
 pub(super) use size::reachable_bytes;
 use space::Space;
 use statistics::{Collection, Generation, Statistics};
+use weak::WeakPointers;
 
 /// What freed memory holds under stress. It looks like a pointer, and using it faults.
 const POISON: usize = 0xdead_dead_dead_dea8;
@@ -58,6 +60,7 @@ pub(super) struct Heap {
     /// The large sequences that the runtime itself keeps alive.
     pinned: Vec<Sequence>,
     remembered: RememberedSet,
+    weak: WeakPointers,
     stack: Stack,
     static_roots: &'static [RootRange],
     policy: Policy,
@@ -98,6 +101,17 @@ pub(super) unsafe extern "C" fn collect_everything() {
     unsafe { get().collect(Generation::Major, 0, &mut []) }
 }
 
+pub(super) unsafe extern "C" fn new_weak(target: usize) -> *mut usize {
+    // SAFETY: this is a safepoint, and the record has one word.
+    unsafe {
+        let (heap, mut roots) = (get(), [target]);
+        let pointer = heap.allocate_record(1, 0, &mut roots);
+        pointer.write(roots[0]);
+        heap.weak.insert(pointer);
+        pointer
+    }
+}
+
 pub(super) unsafe extern "C" fn configure(report: u64, on: u64) {
     // SAFETY: nothing else in the runtime is running.
     let statistics = unsafe { &mut get().statistics };
@@ -128,6 +142,7 @@ impl Heap {
             large: LargeSpace::default(),
             pinned: Vec::new(),
             remembered: RememberedSet::new(),
+            weak: WeakPointers::default(),
             stack,
             static_roots,
             policy,
@@ -169,6 +184,50 @@ impl Heap {
             }
             Sequence(start.add(1))
         }
+    }
+
+    /// Allocates a young record, which the caller must fill. A collection updates the `roots`.
+    ///
+    /// # Safety
+    ///
+    /// The program must be at a safepoint, and the roots must be traced words.
+    #[inline(always)]
+    pub unsafe fn allocate_record(
+        &mut self,
+        words: usize,
+        traced: usize,
+        roots: &mut [usize],
+    ) -> *mut usize {
+        let header = Header::record(words, traced, 0).unwrap_or_else(|| {
+            fail(format_args!("out of memory: cannot allocate a record of {words} words"))
+        });
+        // SAFETY: the caller allows a collection, after which the nursery has room.
+        unsafe {
+            if !self.nursery.has_room_for(8 + 8 * words) {
+                self.collect(Generation::Minor, 8 + 8 * words, roots);
+            }
+            let start = self.nursery.take(8 + 8 * words);
+            start.cast::<Header>().write(header);
+            start.add(1)
+        }
+    }
+
+    /// Stores a young pointer, with the write barrier.
+    ///
+    /// # Safety
+    ///
+    /// The slot must be a traced word of an object.
+    #[inline(always)]
+    pub unsafe fn store(&mut self, slot: *mut usize, young: usize) {
+        if !is_young(slot as usize) {
+            self.remember(slot);
+        }
+        // SAFETY: the slot is writable.
+        unsafe { slot.write(young) };
+    }
+
+    pub fn stack(&mut self) -> &mut Stack {
+        &mut self.stack
     }
 
     #[inline(never)]
@@ -278,7 +337,9 @@ impl Heap {
             let walked = self.stack.walk(Frames::Recent, spacing, |slot| copier.forward(slot));
             roots.iter_mut().for_each(|root| copier.forward(root));
             self.remembered.drain(|slot| copier.forward(slot));
-            (walked, copier.finish())
+            let top = copier.finish();
+            self.weak.mend::<false>();
+            (walked, top)
         };
         let copied = self.promoted.fill_to(top);
         self.policy.after_minor(self.nursery.used(), copied, walked);
@@ -309,7 +370,9 @@ impl Heap {
                 (0..range.words as usize).for_each(|index| copier.forward(first.add(index)));
                 root_bytes += 8 * range.words as usize;
             }
-            copier.finish()
+            let top = copier.finish();
+            self.weak.mend::<true>();
+            top
         };
 
         let small = self.spare.fill_to(top);

@@ -1,10 +1,13 @@
 //! Reads what the compiler recorded about the program.
 
+use alloc::format;
+use alloc::string::String;
 use core::ffi::{CStr, c_char, c_void};
 use core::slice;
 
 use super::output::{Text, fail};
-use crate::layout::{DESCRIPTOR, Descriptor, Import, RootRange, StackMaps, Table};
+use super::system;
+use crate::layout::{DESCRIPTOR, Descriptor, Import, Library, RootRange, StackMaps, Table};
 
 pub(super) struct Program {
     pub entry: usize,
@@ -12,6 +15,7 @@ pub(super) struct Program {
     pub roots: &'static [RootRange],
     pub options: &'static [u8],
     imports: &'static [Import],
+    libraries: &'static [Library],
 }
 
 impl Program {
@@ -32,6 +36,26 @@ impl Program {
                 roots: elements(descriptor.roots),
                 options: elements(descriptor.options),
                 imports: elements(descriptor.imports),
+                libraries: elements(descriptor.libraries),
+            }
+        }
+    }
+
+    /// Makes the symbols of each library visible to the imports and to the libraries after it.
+    pub fn load_libraries(&self) {
+        for library in self.libraries {
+            // SAFETY: the name is static and ends with a NUL, and the contents are static bytes.
+            // The program's author chose to run the library's code.
+            unsafe {
+                let name = CStr::from_ptr(library.name as usize as *const c_char);
+                let embedded = (library.contents.length > 0)
+                    .then(|| as_file(name, elements(library.contents)));
+                let path = embedded.as_ref().map_or(name.as_ptr(), |path| path.as_ptr().cast());
+                if libc::dlopen(path, libc::RTLD_LAZY | libc::RTLD_GLOBAL).is_null() {
+                    let [name, reason] =
+                        [name, CStr::from_ptr(libc::dlerror())].map(|text| Text(text.to_bytes()));
+                    fail(format_args!("cannot start: cannot load the library `{name}`: {reason}"));
+                }
             }
         }
     }
@@ -43,7 +67,9 @@ impl Program {
             let name = unsafe { CStr::from_ptr(import.name as usize as *const c_char) };
             let Some(address) = find_symbol(name) else {
                 let name = Text(name.to_bytes());
-                fail(format_args!("cannot start: no C symbol `{name}` in libc or libm"));
+                fail(format_args!(
+                    "cannot start: no C symbol `{name}` in libc, libm or a linked library"
+                ));
             };
             // SAFETY: the compiler set this word of static data aside.
             unsafe { *(import.word as usize as *mut *mut c_void) = address };
@@ -57,6 +83,15 @@ impl Program {
 unsafe fn elements<T>(table: Table) -> &'static [T] {
     // SAFETY: the table is static data that nothing writes to.
     unsafe { slice::from_raw_parts(table.address as usize as *const T, table.length as usize) }
+}
+
+/// A path, with its NUL, at which the loader finds these bytes. The descriptor stays open, because
+/// the loader would take another file at the same path for this one.
+fn as_file(name: &CStr, contents: &[u8]) -> String {
+    // SAFETY: the name ends with a NUL.
+    let descriptor = unsafe { libc::memfd_create(name.as_ptr(), libc::MFD_CLOEXEC) };
+    system::write_all(descriptor, contents);
+    format!("/proc/self/fd/{descriptor}\0")
 }
 
 /// Loads the mathematics library only on a miss, since it would slow every program's start.

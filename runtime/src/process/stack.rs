@@ -14,6 +14,7 @@ use core::ffi::{c_int, c_void};
 use core::ops::Range;
 use core::{mem, ptr};
 
+use super::frames::Boundary;
 use super::mapping::{HUGE_PAGE, Mapping, PAGE};
 use super::output::{self, Size, fail};
 use super::{Global, state, trampolines};
@@ -99,11 +100,10 @@ impl Stack {
     ) -> usize {
         let barrier = trampolines::return_barrier as *const () as usize;
         // SAFETY: each stack map describes the frame above its return address, and so leads to
-        // the next return address. The last of them is in the runtime's `enter`.
+        // the next return address. The last of a segment is the runtime's.
         unsafe {
-            let live = ((*state()).barriers_end as *const Barrier)
-                .offset_from_unsigned(self.barriers.as_ptr());
-            self.barriers.truncate(live);
+            self.drop_passed_barriers();
+            visit(&raw mut (*state()).callers);
 
             let top = (*state()).stack_pointer as *mut usize;
             self.deepest = self.deepest.min(top as usize);
@@ -114,23 +114,29 @@ impl Stack {
 
             let mut slot = top;
             let mut next_barrier = top as usize + spacing;
-            loop {
+            'frames: loop {
                 for &index in map.slots {
                     visit(slot.add(1 + index as usize));
                 }
                 slot = slot.add(1 + map.frame_words as usize);
 
-                if !(CODE_BASE as usize..DESCRIPTOR as usize).contains(&*slot) {
-                    if *slot != barrier {
-                        self.barriers.clear();
-                        break;
+                while !(CODE_BASE as usize..DESCRIPTOR as usize).contains(&*slot) {
+                    if *slot == barrier {
+                        let record = self.take_barrier(slot);
+                        if frames == Frames::Recent {
+                            self.barriers.push(record);
+                            break 'frames;
+                        }
+                        *slot = record.return_address;
+                    } else {
+                        let boundary = Boundary::above(slot);
+                        visit(&raw mut (*boundary).callers);
+                        if (*boundary).foreign_call.is_null() {
+                            self.barriers.clear();
+                            break 'frames;
+                        }
+                        slot = (*boundary).foreign_call;
                     }
-                    let record = self.take_barrier(slot);
-                    if frames == Frames::Recent {
-                        self.barriers.push(record);
-                        break;
-                    }
-                    *slot = record.return_address;
                 }
                 // A deep stack is mostly one function calling itself.
                 if *slot != mapped_address {
@@ -147,7 +153,46 @@ impl Stack {
         }
     }
 
-    #[inline]
+    /// The return address in `slot`, whether or not a barrier has replaced it, and its frame's map.
+    ///
+    /// # Safety
+    ///
+    /// The slot must hold the return address into a frame of generated code.
+    #[inline(always)]
+    pub unsafe fn frame_at(&mut self, slot: *mut usize) -> (usize, FrameMap<'static>) {
+        // SAFETY: the slot is on the stack.
+        let mut address = unsafe { *slot };
+        if address == trampolines::return_barrier as *const () as usize {
+            self.drop_passed_barriers();
+            let newer = self.barriers.partition_point(|record| record.slot >= slot);
+            address = self.barriers[newer - 1].return_address;
+        }
+        (address, self.map_of(address))
+    }
+
+    /// Drops the records of the barriers in the newest segment, whose frames are gone.
+    #[inline(always)]
+    pub fn forget_segment(&mut self) {
+        if !self.barriers.is_empty() {
+            self.drop_passed_barriers();
+            // SAFETY: the program is not running.
+            let base = unsafe { (*state()).stack_base };
+            self.barriers
+                .truncate(self.barriers.partition_point(|record| record.slot as usize > base));
+            self.publish_barriers();
+        }
+    }
+
+    /// Catches up with the barrier's code.
+    fn drop_passed_barriers(&mut self) {
+        // SAFETY: the end is within the records, and the program is not running.
+        let live = unsafe {
+            ((*state()).barriers_end as *const Barrier).offset_from_unsigned(self.barriers.as_ptr())
+        };
+        self.barriers.truncate(live);
+    }
+
+    #[inline(always)]
     fn map_of(&self, return_address: usize) -> FrameMap<'static> {
         let map = u32::try_from(return_address).ok().and_then(|address| self.maps.find(address));
         map.unwrap_or_else(|| panic!("no stack map for the return address {return_address:#x}"))

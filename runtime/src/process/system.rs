@@ -59,8 +59,11 @@ fn write_some(descriptor: c_int, bytes: &[u8]) -> i64 {
 /// Writes until all is written or an error occurs.
 pub(super) fn write_all(descriptor: c_int, mut bytes: &[u8]) {
     while !bytes.is_empty() {
-        let written @ 1.. = write_some(descriptor, bytes) else { return };
-        bytes = &bytes[written as usize..];
+        match write_some(descriptor, bytes) {
+            written @ 1.. => bytes = &bytes[written as usize..],
+            error if error == -i64::from(libc::EINTR) => {}
+            _ => return,
+        }
     }
 }
 
@@ -76,11 +79,11 @@ pub(super) fn read_small_file(path: &[u8]) -> Option<Vec<u8>> {
     Some(page[..usize::try_from(count).ok()?].to_vec())
 }
 
-/// Repeats a call for as long as a signal interrupts it.
+/// Repeats a call for as long as a signal interrupts it, unless the program has a handler to run.
 fn retrying(mut call: impl FnMut() -> isize) -> i64 {
     loop {
         let outcome = result(call());
-        if outcome != -i64::from(libc::EINTR) {
+        if outcome != -i64::from(libc::EINTR) || super::signals::is_pending() {
             return outcome;
         }
     }

@@ -6,15 +6,16 @@
 use core::arch::{global_asm, naked_asm};
 use core::mem::offset_of;
 
-use super::{heap, integer, output, real, sequence, system};
-use crate::layout::{NURSERY_BASE, NURSERY_SPAN, STATE, State, for_each_entry};
+use super::{frames, heap, integer, output, real, sequence, signals, system};
+use crate::layout::{NURSERY_BASE, NURSERY_SPAN, State, for_each_entry};
 
 /// The address of a field of the state block.
 macro_rules! field {
     ($name:ident) => {
-        STATE as usize + offset_of!(State, $name)
+        crate::layout::STATE as usize + core::mem::offset_of!(crate::layout::State, $name)
     };
 }
+pub(super) use field;
 
 /// Calls `$target` with every register saved in the state block, and restores all but `r15`.
 macro_rules! call_preserving_registers {
@@ -90,6 +91,9 @@ macro_rules! trampoline {
             overflow = sym overflow,
         )
     }};
+    (Control, $target:path) => {
+        naked_asm!("jmp {target}", target = sym $target)
+    };
     (Leaf, $target:path) => {
         trampoline!(Allocating, $target)
     };
@@ -130,34 +134,6 @@ macro_rules! define_trampolines {
     };
 }
 for_each_entry!(define_trampolines);
-
-/// Moves to the program's stack, enters the outermost handler, and calls the code at `entry`.
-///
-/// # Safety
-///
-/// The state block must describe a stack and a nursery.
-#[unsafe(naked)]
-pub(super) unsafe extern "C" fn enter(entry: usize) -> ! {
-    naked_asm!(
-        "mov rsp, [{stack_base}]",
-        "mov r15, [{allocation_pointer}]",
-        "lea rax, [rip + 2f]",
-        "push rax",
-        "push 0",
-        "mov qword ptr [{handler}], -16",
-        "call rdi",
-        "xor edi, edi",
-        "call {exit}",
-        "2: mov rsp, r11",
-        "mov rdi, rax",
-        "call {unhandled}",
-        stack_base = const field!(stack_base),
-        allocation_pointer = const field!(allocation_pointer),
-        handler = const field!(handler),
-        exit = sym SystemExit,
-        unhandled = sym Unhandled,
-    )
-}
 
 /// What a frame returns to when the collector has replaced its return address. It drops the record
 /// of this barrier, and of any newer ones that a raise jumped over, and resumes the caller.

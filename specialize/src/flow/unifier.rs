@@ -120,6 +120,12 @@ impl Unifier<'_> {
         // `same` may hold only of equal values, so no field may go. Cells differ by identity alone.
         let sees_inside = match operation.primitive {
             Primitive::Equal | Primitive::SystemSize | Primitive::SystemShare => true,
+            // These hand the value to the runtime, or get it back, where no flow can be followed.
+            Primitive::ControlOnInterrupt
+            | Primitive::WeakNew
+            | Primitive::WeakGet
+            | Primitive::WeakTouch
+            | Primitive::ForeignExport => true,
             Primitive::Same => {
                 !matches!(self.program.types[*argument], Type::Ref(_) | Type::Array(_))
             }

@@ -50,7 +50,8 @@ fn programs_reach_the_whole_language() {
         });
         printing += usize::from(interpret(program).stdout.len() > 10);
     }
-    unused.retain(|name| !name.starts_with("sys.") && !name.starts_with("pointer."));
+    let outside = ["sys.", "pointer.", "control.", "weak.", "c."];
+    unused.retain(|name| !outside.iter().any(|family| name.starts_with(family)));
     assert_eq!(unused, BTreeSet::new());
     assert!(deepest >= Depth::new(4) && escapes >= 20, "{deepest:?}, {escapes} escapes");
     assert!(printing >= 360, "only {printing} programs print much");

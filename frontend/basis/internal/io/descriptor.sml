@@ -23,7 +23,7 @@ struct
           let val result = call ()
           in
             if result >= 0 then result
-            else if SystemError.Errno (0 - result) = SystemError.interrupted then loop ()
+            else if SystemError.Errno (0 - result) = SystemError.interrupted andalso !SystemError.restarts then loop ()
             else fail result
           end
       in

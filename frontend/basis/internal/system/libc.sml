@@ -28,7 +28,7 @@ struct
   (* Repeats a call that a signal interrupted. *)
   fun retry64 call : int64 =
     case call () of
-      ~1 => if errno () = SystemError.interrupted then retry64 call else fail ()
+      ~1 => if errno () = SystemError.interrupted andalso !SystemError.restarts then retry64 call else fail ()
     | result => result
 
   fun retry call = truncate (retry64 (widen o call))

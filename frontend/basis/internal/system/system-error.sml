@@ -13,6 +13,9 @@ struct
   val wouldBlock = Errno 11
   val invalid = Errno 22
 
+  (* `MLton.Signal.restart`: whether a call that a signal interrupted is made again. *)
+  val restarts = ref true
+
   (* The names of Linux's error numbers from 1 on, each ended by a space. Every program can report
      an uncaught `SysErr`, and one string adds less to it than a table would. *)
   val names =

@@ -44,6 +44,14 @@ pub(super) unsafe fn mark(sequence: Sequence) -> bool {
     unsafe { mark_word(sequence).replace(1) == 0 }
 }
 
+/// # Safety
+///
+/// As for [`mark`].
+pub(super) unsafe fn is_marked(sequence: Sequence) -> bool {
+    // SAFETY: there is a mark word.
+    unsafe { *mark_word(sequence) != 0 }
+}
+
 fn mark_word(sequence: Sequence) -> *mut usize {
     sequence.0.wrapping_sub(2)
 }

@@ -1,0 +1,75 @@
+//! Weak pointers: records of one word that the copy does not trace, and that are mended after it.
+//!
+//! A weak pointer never changes its target, which is therefore no younger than itself. So a minor
+//! collection looks only at those made since the last.
+
+use alloc::vec::Vec;
+
+use super::copy::POINTER_TAG;
+use super::{is_young, large};
+use crate::layout::{Header, NURSERY_BASE, Shape};
+use crate::process::sequence::Sequence;
+use crate::process::signals;
+
+/// Every weak pointer that is not known to be dead or empty, oldest first.
+#[derive(Default)]
+pub(super) struct WeakPointers {
+    pointers: Vec<usize>,
+    /// How many are in the old generation.
+    old: usize,
+}
+
+impl WeakPointers {
+    pub fn insert(&mut self, pointer: *mut usize) {
+        self.pointers.push(pointer as usize);
+    }
+
+    /// Makes each that survived point to the copy of its target, or empties it.
+    ///
+    /// # Safety
+    ///
+    /// The copy must be finished, with the originals and the marks still in place.
+    pub unsafe fn mend<const MAJOR: bool>(&mut self) {
+        let first = if MAJOR { 0 } else { self.old };
+        let mut kept = first;
+        for index in first..self.pointers.len() {
+            // SAFETY: both the pointer and its target are originals.
+            unsafe {
+                let Some(pointer) = survivor::<MAJOR>(self.pointers[index]) else { continue };
+                let word = pointer as *mut usize;
+                let target = survivor::<MAJOR>(*word);
+                *word = target.unwrap_or(0);
+                if target.is_some() {
+                    self.pointers[kept] = pointer;
+                    kept += 1;
+                } else {
+                    signals::note_collection();
+                }
+            }
+        }
+        self.pointers.truncate(kept);
+        self.old = kept;
+    }
+}
+
+/// What a traced word has become, unless the collection did not reach its object.
+unsafe fn survivor<const MAJOR: bool>(word: usize) -> Option<usize> {
+    let moves = if MAJOR { word & 1 == 0 && word >= NURSERY_BASE as usize } else { is_young(word) };
+    if !moves {
+        return Some(word);
+    }
+    let (object, tag) = ((word & !POINTER_TAG) as *mut usize, word & POINTER_TAG);
+    // SAFETY: the word points just past a header, or the forwarding address that replaced it.
+    unsafe {
+        let first = *object.sub(1);
+        let header = Header::from_bits(first as u64);
+        match header.shape() {
+            _ if first & 1 == 0 => Some(first | tag),
+            Shape::Infix { offset_words } => {
+                let block = survivor::<MAJOR>(object.sub(offset_words) as usize)?;
+                Some((block + 8 * offset_words) | tag)
+            }
+            _ => (header.is_large() && large::is_marked(Sequence(object))).then_some(word),
+        }
+    }
+}

@@ -1,0 +1,48 @@
+//! Interrupts. A signal only sets a bit, which generated code polls.
+
+use core::ffi::c_int;
+use core::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use core::{mem, ptr};
+
+use super::state;
+
+static WANTS_COLLECTIONS: AtomicBool = AtomicBool::new(false);
+
+fn interrupts() -> &'static AtomicU64 {
+    // SAFETY: the state block is static, and generated code only loads this word.
+    unsafe { AtomicU64::from_ptr(&raw mut (*state()).interrupts) }
+}
+
+extern "C" fn note(signal: c_int) {
+    interrupts().fetch_or(1 << (signal - 1), Ordering::Relaxed);
+}
+
+/// Says that a weak pointer has been emptied.
+pub(super) fn note_collection() {
+    if WANTS_COLLECTIONS.load(Ordering::Relaxed) {
+        note(libc::SIGKILL);
+    }
+}
+
+/// Whether a signal is waiting for its handler, so that a system call should not be restarted.
+pub(super) fn is_pending() -> bool {
+    interrupts().load(Ordering::Relaxed) & !(1 << (libc::SIGKILL - 1)) != 0
+}
+
+pub(super) extern "C" fn take_pending() -> u64 {
+    interrupts().swap(0, Ordering::Relaxed)
+}
+
+/// Without `SA_RESTART`, so that the handler can run even if the program is waiting for input.
+pub(super) extern "C" fn catch(signal: c_int) {
+    if signal == libc::SIGKILL {
+        return WANTS_COLLECTIONS.store(true, Ordering::Relaxed);
+    }
+    // SAFETY: the handler only changes an atomic word.
+    unsafe {
+        let mut action: libc::sigaction = mem::zeroed();
+        action.sa_sigaction = note as *const () as usize;
+        action.sa_flags = libc::SA_ONSTACK;
+        libc::sigaction(signal, &action, ptr::null_mut());
+    }
+}
