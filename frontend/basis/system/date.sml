@@ -128,6 +128,11 @@ struct
   fun padded (fill, width, n) = StringCvt.padLeft fill width (Digits.signedDecimal n)
   fun twoDigits n = padded (#"0", 2, n)
 
+  (* Only `scan` makes a date that is not. It may have leap seconds. *)
+  fun isValid ({year, month, day, hour, minute, second, ...} : date) =
+    day >= 1 andalso Calendar.toDays (year, month, day) < Calendar.toDays (year, month + 1, 1)
+    andalso hour < 24 andalso minute < 60 andalso second < 62
+
   (* The directives mean what they do in C's `strftime`, in the "C" locale. *)
   fun fmt format (date as {year, month, day, hour, minute, second, weekday, ...} : date) =
     let
@@ -156,10 +161,11 @@ struct
         | directive #"Z" = zoneName date
         | directive other = String.str other
       fun expand [] = []
+        | expand [#"%"] = []
         | expand (#"%" :: c :: rest) = directive c :: expand rest
         | expand (c :: rest) = String.str c :: expand rest
     in
-      RawString.concat (expand (String.explode format))
+      if isValid date then RawString.concat (expand (String.explode format)) else raise Date
     end
 
   fun toString date = fmt "%a %b %d %H:%M:%S %Y" date

@@ -32,3 +32,5 @@ val () =
   List.app (fn text => line [case fromString text of SOME d => toString d | NONE => "NONE"])
     [ "  Wed Mar 08 19:06:45 1995 and more", "Mon Mar  8 19:06:45 1995", "Wed Mar 8 19:06:45 1995"
     , "Wed Mar 08 19:06:45" ]
+
+val () = line [toString (valOf (fromString "Mon Feb 30 01:46:40 2001")) handle Date => "Date"]

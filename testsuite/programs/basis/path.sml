@@ -20,3 +20,6 @@ val () =
     [("../x", "/a/b"), ("/x/.", "/a"), ("x", "a")]
 val () = table "mkRelative" (fn (path, base) => mkRelative {path = path, relativeTo = base})
   [("/", "/a/b"), ("/a/b/", "/a/c"), ("/a/b", "/a/b/."), ("/a/b/../c", "/a/d")]
+val () =
+  table "joinDirFile" (fn (dir, file) => joinDirFile {dir = dir, file = file})
+    [("a", "b"), ("a/", "b"), ("/", "b"), ("", "b"), ("a", "b/c")]

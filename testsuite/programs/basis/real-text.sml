@@ -42,3 +42,6 @@ val () =
                 SOME x => Real.toString x
               | NONE => "NONE")
           [[2, 5], [10], []])
+
+(* On each side of the choice between the two general forms. *)
+val () = line (map Real.toString [15E3, 15E4, 0.0015, 0.00015, 123456789012E3, 123456789012E4])

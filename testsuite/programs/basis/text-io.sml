@@ -18,7 +18,8 @@ val () = show "negative inputN" (fn () => inputN (stream, ~1))
 val () = show "lines" (fn () =>
   String.concatWith " " (List.tabulate (4, fn _ => option (inputLine stream))))
 val () = write (openAppend, "more")
-val () = show "a file can grow" (fn () => quote (inputAll stream))
+val () = show "inputLine stays at the end" (fn () => option (inputLine stream))
+val () = show "input passes it" (fn () => quote (input stream) ^ quote (inputAll stream))
 val () = closeIn stream
 val () = show "closed input is empty" (fn () =>
   quote (input stream) ^ Bool.toString (endOfStream stream))

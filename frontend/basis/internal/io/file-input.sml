@@ -152,6 +152,7 @@ struct
       dispatch (stream, fn {inputAll, ...} : redirection => inputAll (), fn () =>
         gather ("inputAll", stream, 0x7FFFFFFFFFFFFFFF))
 
+    (* Like its functional counterpart, this never moves past an end of file. *)
     fun inputLine (stream as Instream {buffer, start, stop, ...}) =
       let
         fun scan (i, last, pieces) =
@@ -165,7 +166,7 @@ struct
           if fill ("inputLine", stream) then scan (!start, !stop, pieces)
           else
             case pieces of
-              [] => (consumeEnd stream; NONE)
+              [] => NONE
             | _ => SOME (RawString.concatReversed ("\n" :: pieces))
       in
         dispatch (stream, fn {inputLine, ...} : redirection => inputLine (), fn () => refill [])

@@ -51,7 +51,7 @@ struct
       fun inputLine () =
         case StreamIO.inputLineEndingWith (toVector "\n") (Cells.getInstream cell) of
           SOME (line, rest) => (Cells.setInstream (cell, rest); SOME (toString line))
-        | NONE => (ignore (Cells.input cell); NONE)
+        | NONE => NONE
     in
       { input = fn () => toString (Cells.input cell)
       , input1 = fn () => Option.map toChar (Cells.input1 cell)

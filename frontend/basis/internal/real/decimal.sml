@@ -100,7 +100,8 @@ struct
     | exact (digits, exponent) = RawString.concat ["0.", digits, "E", Digits.signedDecimal exponent]
 
   (* The form of `StringCvt.GEN`: the shorter of the fixed and the scientific notation, and the
-     fixed one if they tie. *)
+     fixed one if they tie. The specification's reference conversion counts every exponent as one
+     digit, and so do we. *)
   fun general ("", _) = "0"
     | general (digits, exponent) =
         let
@@ -112,11 +113,10 @@ struct
             else [RawString.extract (digits, 0, n), ".", RawString.extract (digits, n, count - n)]
           fun lengthWithPointAfter n =
             if n >= count then n else if n <= 0 then 2 - n + count else count + 1
-          val power = Digits.signedDecimal (exponent - 1)
-          val scientificLength = lengthWithPointAfter 1 + 1 + RawString.length power
+          val scientificLength = lengthWithPointAfter 1 + (if exponent < 1 then 3 else 2)
         in
           RawString.concat
             (if lengthWithPointAfter exponent <= scientificLength then pointAfter exponent
-             else pointAfter 1 @ ["E", power])
+             else pointAfter 1 @ ["E", Digits.signedDecimal (exponent - 1)])
         end
 end

@@ -57,8 +57,8 @@ struct
     end
 
   fun joinDirFile {dir = "", file} = checkArc file
-    | joinDirFile {dir = "/", file} = "/" ^ checkArc file
-    | joinDirFile {dir, file} = String.concat [dir, "/", checkArc file]
+    | joinDirFile {dir, file} =
+        String.concat [dir, if String.isSuffix "/" dir then "" else "/", checkArc file]
 
   fun dir path = #dir (splitDirFile path)
   fun file path = #file (splitDirFile path)

@@ -55,11 +55,19 @@ struct
   fun rand () = (state := 0w1664525 * !state + 0w1013904223; !state)
   fun srand seed = state := seed
 
-  (* The low bits of such a generator repeat soon, so they are dropped. *)
+  (* A random word is spent as digits in base 62, for as many as it is sure to have. *)
+  val (digits, left) = (ref 0w0, ref 0)
+
   fun alphaNumChar () =
-    String.sub
-      ( "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
-      , Word.toInt (Word.>> (rand (), 0w16) mod 0w62) )
+    let
+      val () =
+        if !left > 0 then () else (digits := rand (); left := (if Word.wordSize = 32 then 5 else 10))
+      val digit = Word.toInt (!digits mod 0w62)
+    in
+      digits := !digits div 0w62;
+      left := !left - 1;
+      String.sub ("0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz", digit)
+    end
 
   fun alphaNumString n = Vector.tabulate (n, fn _ => alphaNumChar ())
 
