@@ -26,7 +26,7 @@ pub fn check(program: &Program) -> Result<(), Diagnostic> {
         Some(Fault::InStatic(object, fault)) => {
             Err(Diagnostic::error(program[object].span, format!("in static data, {fault}")))
         }
-        Some(Fault::InCode(id, label, fault)) => {
+        Some(Fault::InCode(id, Place { label, .. }, fault)) => {
             let message = format!("in `{}` at k{}, {fault}", program[id].name, position(label));
             let lines = Printer::new(program, false).function(id).into_iter().flatten();
             let text: String = lines.map(|(line, _)| line + "\n").collect();
@@ -38,14 +38,27 @@ pub fn check(program: &Program) -> Result<(), Diagnostic> {
 /// A rule that is broken, and where.
 pub(crate) enum Fault {
     InStatic(StaticId, &'static str),
-    InCode(FunctionId, ContinuationId, &'static str),
+    InCode(FunctionId, Place, &'static str),
+}
+
+/// A line of a continuation: 0 is its head, then come its statements and its transfer.
+#[derive(Clone, Copy)]
+pub(crate) struct Place {
+    pub label: ContinuationId,
+    pub line: usize,
+}
+
+impl Place {
+    fn head(label: ContinuationId) -> Self {
+        Self { label, line: 0 }
+    }
 }
 
 pub(crate) fn first_fault(program: &Program) -> Option<Fault> {
     let main = &program[program.main];
     if !(main.parameters().is_empty() && main.results.is_empty() && main.closure.is_none()) {
         let fault = "the main function takes or returns something";
-        return Some(Fault::InCode(program.main, Function::ENTRY, fault));
+        return Some(Fault::InCode(program.main, Place::head(Function::ENTRY), fault));
     }
     let in_static = program.statics.iter().find_map(|(id, object)| {
         let Contents::Record(record) = &object.contents else { return None };
@@ -57,7 +70,7 @@ pub(crate) fn first_fault(program: &Program) -> Option<Fault> {
     let check = |(id, function)| {
         check_function(program, function)
             .err()
-            .map(|(label, fault)| Fault::InCode(id, label, fault))
+            .map(|(place, fault)| Fault::InCode(id, place, fault))
     };
     in_static
         .or_else(|| functions.into_par_iter().find_map_first(check))
@@ -70,16 +83,13 @@ fn require(holds: bool, fault: &'static str) -> Outcome {
     if holds { Ok(()) } else { Err(fault) }
 }
 
-fn check_function(
-    program: &Program,
-    function: &Function,
-) -> Result<(), (ContinuationId, &'static str)> {
+fn check_function(program: &Program, function: &Function) -> Result<(), (Place, &'static str)> {
     for (label, continuation) in function.continuations.iter() {
         let mut exists = true;
         let transfer = &continuation.transfer;
         transfer
             .for_each_successor(|target| exists &= position(target) < function.continuations.len());
-        require(exists, "an edge leads nowhere").map_err(|fault| (label, fault))?;
+        require(exists, "an edge leads nowhere").map_err(|fault| (Place::head(label), fault))?;
     }
     let predecessors = Predecessors::new(function);
     for label in function.labels() {
@@ -92,15 +102,15 @@ fn check_function(
                 "no earlier continuation leads here",
             ),
         };
-        outcome.map_err(|fault| (label, fault))?;
+        outcome.map_err(|fault| (Place::head(label), fault))?;
     }
     let dominators = Dominators::new(&predecessors);
     let bindings = vec![None; function.variables.len()];
-    let mut checker =
-        Checker { program, function, predecessors, dominators, bindings, label: Function::ENTRY };
+    let place = Place::head(Function::ENTRY);
+    let mut checker = Checker { program, function, predecessors, dominators, bindings, place };
     for label in function.labels() {
-        checker.label = label;
-        checker.continuation().map_err(|fault| (label, fault))?;
+        checker.place = Place::head(label);
+        checker.continuation().map_err(|fault| (checker.place, fault))?;
     }
     Ok(())
 }
@@ -111,13 +121,13 @@ struct Checker<'a> {
     predecessors: Predecessors,
     dominators: Dominators,
     bindings: Vec<Option<ContinuationId>>,
-    label: ContinuationId,
+    place: Place,
 }
 
 impl Checker<'_> {
     fn continuation(&mut self) -> Outcome {
-        let (function, continuation) = (self.function, &self.function[self.label]);
-        if self.label == Function::ENTRY {
+        let (function, continuation) = (self.function, &self.function[self.place.label]);
+        if self.place.label == Function::ENTRY {
             function.closure.into_iter().try_for_each(|closure| self.bind(closure))?;
             for free in &function.free {
                 self.bind(free.local)?;
@@ -127,6 +137,7 @@ impl Checker<'_> {
         }
         continuation.parameters.iter().try_for_each(|&parameter| self.bind(parameter))?;
         for statement in &continuation.statements {
+            self.place.line += 1;
             let (mut outcome, is_record) =
                 (Ok(()), matches!(statement.operation, Operation::Allocate { .. }));
             statement
@@ -135,6 +146,7 @@ impl Checker<'_> {
             outcome.and_then(|()| self.statement(statement))?;
             statement.result.into_iter().try_for_each(|result| self.bind(result))?;
         }
+        self.place.line += 1;
         let mut outcome = Ok(());
         continuation
             .transfer
@@ -143,7 +155,7 @@ impl Checker<'_> {
     }
 
     fn bind(&mut self, variable: Variable) -> Outcome {
-        let earlier = self.bindings[position(variable)].replace(self.label);
+        let earlier = self.bindings[position(variable)].replace(self.place.label);
         require(earlier.is_none(), "a variable is bound twice")
     }
 
@@ -151,7 +163,7 @@ impl Checker<'_> {
         match value {
             Value::Variable(variable) => {
                 let binding = self.bindings[position(variable)];
-                let dominates = |binding| self.dominators.dominates(binding, self.label);
+                let dominates = |binding| self.dominators.dominates(binding, self.place.label);
                 require(
                     binding.is_some_and(dominates),
                     "a variable is used where it is not in scope",

@@ -19,6 +19,7 @@
 //! A slot is a root, and must not keep alive what the program is done with. [`homes`] decides which
 //! values may have one, and when it is cleared.
 
+mod apply;
 mod homes;
 mod reentry;
 mod timeline;
@@ -33,9 +34,8 @@ use self::timeline::Timeline;
 use crate::graph::Lists;
 use crate::nesting::{Global, Nesting};
 use crate::{
-    Address, Callee, Contents, ContinuationId, Field, Free, Function, FunctionId, Mutability,
-    Operation, Program, Record, Representation, Statement, Static, StaticId, Value, Variable,
-    parallel, position,
+    Contents, ContinuationId, Field, Free, Function, FunctionId, Mutability, Operation, Program,
+    Record, Statement, Static, StaticId, Value, Variable, parallel, position,
 };
 
 /// Makes constants static data, and gives top-level values static slots.
@@ -62,8 +62,7 @@ impl Pass<Program> for Globalize {
         plan.make_slots(program, &nesting, &homes, &timeline, report);
         plan.reload_captured(program, &nesting);
         parallel::for_each(&mut program.functions, |owner, function| {
-            let (statements, loaded) = Default::default();
-            Rewriter { plan: &plan, nesting: &nesting, owner, function, statements, loaded }.run();
+            apply::apply(&plan, &nesting, owner, function);
         });
         Ok(())
     }
@@ -261,7 +260,7 @@ impl Plan {
                     let variable = *copies.entry((outer.first, global)).or_insert_with(|| {
                         let declaration = program[function][local];
                         let copy = program[outer.parent].variables.alloc(declaration);
-                        self.reloads.entry(outer.first).or_default().push(load(copy, slot));
+                        self.reloads.entry(outer.first).or_default().push(apply::load(copy, slot));
                         copy
                     });
                     program[function].free[index] = Free { local, owner: outer.parent, variable };
@@ -269,117 +268,4 @@ impl Plan {
             }
         }
     }
-}
-
-/// Applies a plan to one function.
-struct Rewriter<'a> {
-    plan: &'a Plan,
-    nesting: &'a Nesting,
-    owner: FunctionId,
-    function: &'a mut Function,
-    /// The new statements of the current continuation, and the slots that they have loaded.
-    statements: Vec<Statement>,
-    loaded: HashMap<Variable, Variable>,
-}
-
-impl Rewriter<'_> {
-    fn run(mut self) {
-        let mut free = take(&mut self.function.free);
-        free.retain(|free| match self.access(free.local) {
-            Some(Access::Relayed(_)) => !self.function.top_level,
-            other => other.is_none(),
-        });
-        self.function.free = free;
-        self.function.labels().for_each(|label| self.continuation(label));
-    }
-
-    fn access(&self, variable: Variable) -> Option<Access> {
-        self.plan.accesses.get(&self.nesting.global(self.owner, variable)).copied()
-    }
-
-    fn continuation(&mut self, label: ContinuationId) {
-        let mut continuation = take(&mut self.function[label]);
-        self.loaded.clear();
-        let mut unsaved = continuation.parameters.to_vec();
-        for mut statement in continuation.statements {
-            // Stores wait for the end of a run of closures, which must stay consecutive.
-            if let Operation::Closure(defined) = statement.operation {
-                self.statements
-                    .extend(self.plan.reloads.get(&defined).into_iter().flatten().cloned());
-            } else {
-                unsaved.drain(..).for_each(|variable| self.save(variable));
-            }
-            if let Some(Access::Constant(object)) = statement.result.and_then(|it| self.access(it))
-            {
-                self.initialise(object, &statement.operation);
-            } else {
-                statement.operation.for_each_operand_mut(|value| self.resolve(value));
-                unsaved.extend(statement.result);
-                self.statements.push(statement);
-            }
-        }
-        unsaved.into_iter().for_each(|variable| self.save(variable));
-        continuation.transfer.for_each_operand_mut(|value| self.resolve(value));
-        if let Some(call) = continuation.transfer.call_mut()
-            && let Callee::Known(callee) = call.callee
-            && !self.plan.reads_closure[position(callee)]
-        {
-            call.closure.take_if(|closure| closure.is_constant());
-        }
-        let clears = self.plan.clears.get(&(self.owner, label)).into_iter().flatten();
-        self.statements.extend(clears.map(|&root| store(root, Value::Immediate(0), false)));
-        continuation.statements = take(&mut self.statements);
-        self.function[label] = continuation;
-    }
-
-    /// Stores into a static ref what was not known before the program ran.
-    fn initialise(&mut self, object: Value, operation: &Operation) {
-        let Operation::Allocate { record, pointer_tag } = operation else { return };
-        for &Field { offset, mut value } in &record.fields {
-            self.resolve(&mut value);
-            if let Value::Variable(variable) = value {
-                let address = Address::field(object, offset as i32 - 2 * i32::from(*pointer_tag));
-                let barrier = self.function[variable].representation == Representation::Traced;
-                self.statements.push(Statement::effect(Operation::Store {
-                    address,
-                    value,
-                    barrier,
-                }));
-            }
-        }
-    }
-
-    fn save(&mut self, variable: Variable) {
-        if let Some(Access::Slot(slot) | Access::Relayed(slot)) = self.access(variable) {
-            let barrier = self.function[variable].representation == Representation::Traced;
-            self.statements.push(store(slot, variable.into(), barrier));
-        }
-    }
-
-    fn resolve(&mut self, value: &mut Value) {
-        let Value::Variable(variable) = *value else { return };
-        let slot = match self.access(variable) {
-            Some(Access::Constant(constant)) => return *value = constant,
-            Some(Access::Slot(slot)) => slot,
-            Some(Access::Relayed(slot)) if self.function.top_level => slot,
-            _ => return,
-        };
-        if !self.nesting.is_bound_in(self.nesting.global(self.owner, variable), self.owner) {
-            *value = Value::Variable(*self.loaded.entry(variable).or_insert_with(|| {
-                let copy = self.function.copy(variable);
-                self.statements.push(load(copy, slot));
-                copy
-            }));
-        }
-    }
-}
-
-/// The load counts as immutable, because a slot changes only before and after all its loads.
-fn load(result: Variable, slot: StaticId) -> Statement {
-    Statement::bind(result, Operation::select(Value::address_of(slot), 0))
-}
-
-fn store(root: StaticId, value: Value, barrier: bool) -> Statement {
-    let address = Address::field(Value::address_of(root), 0);
-    Statement::effect(Operation::Store { address, value, barrier })
 }

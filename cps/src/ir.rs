@@ -66,15 +66,17 @@ pub struct Program {
 ///
 /// - Nothing leads to the entry. Every other continuation is reachable from it.
 /// - Continuations are numbered in a reverse postorder, so a variable's binding comes before its
-///   uses, and an edge to the same or a lower number closes a loop. A loop may have several entries.
+///   uses, and an edge to the same or a lower number closes a loop. A loop may have several
+///   entries.
 /// - Only a [`Transfer::Jump`] leads to a join. The target of any other edge has no other edge into
 ///   it, unless it is a [bare exit](Continuation::is_bare_exit). So no critical edge needs moves.
 ///
 /// # What code generation gets
 ///
 /// No function has [`free`](Self::free) variables, and no [`Operation::Closure`] remains; every
-/// other form may. Continuations that seldom run are marked [`cold`](Continuation::cold). A variable
-/// may be unused, and any operand may be a constant, even all the operands of one operation.
+/// other form may. Continuations that seldom run are marked [`cold`](Continuation::cold). A
+/// variable may be unused, and any operand may be a constant, even all the operands of one
+/// operation.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Function {
@@ -82,8 +84,8 @@ pub struct Function {
     pub name: Name,
     /// Where it is defined.
     pub span: Span,
-    /// The variable that receives [`Call::closure`], if the function reads its closure. It is passed
-    /// apart from the arguments, so that callers need not know whether it is wanted.
+    /// The variable that receives [`Call::closure`], if the function reads its closure. It is
+    /// passed apart from the arguments, so that callers need not know whether it is wanted.
     pub closure: Option<Variable>,
     /// Before closure conversion, the variables that stand for those of enclosing functions.
     pub free: Vec<Free>,

@@ -3,6 +3,10 @@
 //! The crate takes a typed lambda program whose values all have a known representation, and gives
 //! independent first-order functions over explicit memory, ready for instruction selection. It
 //! knows how objects are laid out, and nothing of registers or instructions.
+//!
+//! [`convert`] makes a [`Program`], and [`required_passes`] or [`optimising_passes`] take it the
+//! rest of the way. [`check`] accepts the output of every pass, and [`parse`] reads what a
+//! [`Listing`] prints. A pass of your own can use [`Predecessors`], [`Dominators`] and [`Loops`].
 
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]

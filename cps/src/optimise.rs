@@ -2,8 +2,8 @@
 //!
 //! It runs after closure conversion, where a closure is a record like any other and no function can
 //! see another's variables. So a pass works on one function at a time, and on all of them at once.
-//! A pass that changes a function [shrinks](simplify::shrink) it afterwards, which lets each rewrite
-//! be as plain as it can: none bothers to avoid a dead statement or a redundant parameter.
+//! A pass that changes a function [shrinks](simplify::shrink) it afterwards, which lets each
+//! rewrite be as plain as it can: none bothers to avoid a dead statement or a redundant parameter.
 //!
 //! No pass runs an operation on a path that did not run it before. Types are gone, so nothing but
 //! its position says that a load is safe.
@@ -68,7 +68,8 @@ fn each_function(
     Ok(())
 }
 
-/// Reports are joined in the order of the functions, so they do not depend on the number of threads.
+/// Reports are joined in the order of the functions, so they do not depend on the number of
+/// threads.
 fn each_function_by_id(
     program: &mut Program,
     report: &mut Report,

@@ -24,8 +24,8 @@ pub fn optimising_passes() -> Vec<Box<dyn Pass<Program>>> {
         Box::new(Sweep),
         Box::new(Calls),
         Box::new(Halts),
-        // Once the functions that took a ref are merged, and so that threading and unboxing see what
-        // the refs held.
+        // Once the functions that took a ref are merged, and so that threading and unboxing see
+        // what the refs held.
         Box::new(Cells),
         // Threading sorts constructors by the way they go, which leaves one layout at each join.
         Box::new(Thread),

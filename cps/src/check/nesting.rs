@@ -1,20 +1,21 @@
 //! The rules on how functions relate to each other: definitions, free variables and chunks.
 
-use super::Fault;
+use super::{Fault, Place};
 use crate::flow::{Dominators, Predecessors};
 use crate::graph::Lists;
+use crate::nesting::Nesting;
 use crate::{
-    Callee, Continuation, ContinuationId, Free, Function, FunctionId, Operation, Program,
-    Statement, Variable, id, position,
+    Call, Callee, Continuation, ContinuationId, Free, Function, FunctionId, Operation, Program,
+    Statement, Value, Variable, id, position,
 };
 
 /// A continuation, and the number of one of its [`runs`].
-type Place = (ContinuationId, usize);
+type Point = (ContinuationId, usize);
 
 #[derive(Clone, Copy)]
 struct Definition {
     parent: FunctionId,
-    place: Place,
+    point: Point,
 }
 
 pub(super) fn check(program: &Program) -> Result<(), Fault> {
@@ -23,13 +24,14 @@ pub(super) fn check(program: &Program) -> Result<(), Fault> {
     is_called[position(program.main)] = true;
     for (owner, function) in program.functions.iter() {
         for (label, continuation) in function.continuations.iter() {
-            let require =
-                |holds, fault| if holds { Ok(()) } else { Err(Fault::InCode(owner, label, fault)) };
+            let require = |holds, fault| {
+                if holds { Ok(()) } else { Err(Fault::InCode(owner, Place::head(label), fault)) }
+            };
             for (number, statement) in
                 runs(continuation).flat_map(|(number, run)| run.iter().map(move |it| (number, it)))
             {
                 if let Operation::Closure(defined) = statement.operation {
-                    let definition = Definition { parent: owner, place: (label, number) };
+                    let definition = Definition { parent: owner, point: (label, number) };
                     let is_new = definitions[position(defined)].replace(definition).is_none();
                     require(is_new && defined != program.main, "a function is defined twice")?;
                     require(
@@ -50,7 +52,35 @@ pub(super) fn check(program: &Program) -> Result<(), Fault> {
             }
         }
     }
-    check_free_variables(program, &definitions)
+    check_free_variables(program, &definitions)?;
+    if definitions.iter().any(Option::is_some) { check_calls(program) } else { Ok(()) }
+}
+
+/// Closure conversion finds what a caller must pass from the closure that the call names.
+fn check_calls(program: &Program) -> Result<(), Fault> {
+    let nesting = Nesting::new(program);
+    for (owner, function) in program.functions.iter() {
+        for (label, continuation) in function.continuations.iter() {
+            if let Some(&Call { callee: Callee::Known(callee), closure, .. }) =
+                continuation.transfer.call()
+                && let Some(definition) = nesting.definition(callee)
+            {
+                let named = closure.and_then(Value::variable).map(|it| nesting.global(owner, it));
+                // One that has been stored may come back under another name.
+                if !named.is_some_and(|it| {
+                    it == definition.closure || nesting.escapes(definition.closure)
+                }) {
+                    let place = Place { label, line: continuation.statements.len() + 1 };
+                    return Err(Fault::InCode(
+                        owner,
+                        place,
+                        "a nested function is called without its closure",
+                    ));
+                }
+            }
+        }
+    }
+    Ok(())
 }
 
 /// Walks down the tree of definitions, to see that each free variable is in scope.
@@ -71,8 +101,8 @@ fn check_free_variables(
             scopes[position(function)] = None;
             continue;
         }
-        if let Some(Definition { parent, place }) = definitions[position(function)] {
-            scopes[position(parent)].as_mut().expect("the walk is inside the parent").here = place;
+        if let Some(Definition { parent, point }) = definitions[position(function)] {
+            scopes[position(parent)].as_mut().expect("the walk is inside the parent").here = point;
         }
         let is_in_scope = |free: &Free| {
             scopes[position(free.owner)].as_ref().is_some_and(|it| it.has(free.variable))
@@ -80,7 +110,7 @@ fn check_free_variables(
         if !program[function].free.iter().all(is_in_scope) {
             return Err(Fault::InCode(
                 function,
-                Function::ENTRY,
+                Place::head(Function::ENTRY),
                 "a free variable is not in scope",
             ));
         }
@@ -91,9 +121,11 @@ fn check_free_variables(
         }
     }
     match functions().find(|&function| !is_seen[position(function)]) {
-        Some(function) => {
-            Err(Fault::InCode(function, Function::ENTRY, "a function is nested in itself"))
-        }
+        Some(function) => Err(Fault::InCode(
+            function,
+            Place::head(Function::ENTRY),
+            "a function is nested in itself",
+        )),
         None => Ok(()),
     }
 }
@@ -101,9 +133,9 @@ fn check_free_variables(
 /// The variables of a function, as seen from one nested definition.
 struct Scope {
     dominators: Dominators,
-    /// The first place at which each variable can be used.
-    bindings: Vec<Option<Place>>,
-    here: Place,
+    /// The first point at which each variable can be used.
+    bindings: Vec<Option<Point>>,
+    here: Point,
 }
 
 impl Scope {

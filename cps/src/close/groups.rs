@@ -65,7 +65,8 @@ pub(super) struct Groups {
     group_of: Vec<Option<u32>>,
     /// What each function needs from outside, in increasing order: captured values and siblings.
     needs: Vec<Vec<Global>>,
-    /// The groups of each run of definitions, by its first function. Each follows those it captures.
+    /// The groups of each run of definitions, by its first function. Each follows those it
+    /// captures.
     runs: HashMap<FunctionId, std::ops::Range<usize>>,
 }
 
@@ -81,7 +82,8 @@ impl Groups {
             needs: free_variables(program, nesting),
             runs: HashMap::new(),
         };
-        // A function may call those of an earlier run, so runs go in the order of their parent's code.
+        // A function may call those of an earlier run, so runs go in the order of their parent's
+        // code.
         for &parent in &nesting.outside_in {
             for continuation in program[parent].continuations.values() {
                 let defined = |statement: &Statement| match statement.operation {

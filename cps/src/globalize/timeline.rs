@@ -2,9 +2,9 @@
 //!
 //! The *spine* is the chain of continuations, outside all loops, that dominate the call of the next
 //! chunk, followed by that chunk's spine. Each takes two ticks: one for its statements, and one for
-//! its transfer and whatever runs before the next. Any other continuation has the time of the latest
-//! tick that can lead to it. So time never goes back, and once a spine continuation has run its
-//! statements, nothing with that time or an earlier one runs again.
+//! its transfer and whatever runs before the next. Any other continuation has the time of the
+//! latest tick that can lead to it. So time never goes back, and once a spine continuation has run
+//! its statements, nothing with that time or an earlier one runs again.
 
 use crate::flow::{Dominators, Predecessors};
 use crate::graph::{self, Lists};

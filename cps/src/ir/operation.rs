@@ -124,8 +124,8 @@ pub enum Mutability {
 /// A place in memory: `base + index * scale + offset`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Address {
-    /// A traced pointer, or a 64-bit integer that is a C address. In code that never runs, it may be
-    /// any constant.
+    /// A traced pointer, or a 64-bit integer that is a C address. In code that never runs, it may
+    /// be any constant.
     pub base: Value,
     /// A 64-bit integer.
     pub index: Option<Value>,

@@ -12,10 +12,10 @@
 //!     return (y)
 //! ```
 //!
-//! The inliner on the lambda IR has made the real decisions. This takes what has come to light since:
-//! closures that are now constants, wrappers that later passes have left, and functions that have
-//! lost all their callers but one. A callee's return and exception continuations become those of the
-//! call, so merging is also contification.
+//! The inliner on the lambda IR has made the real decisions. This takes what has come to light
+//! since: closures that are now constants, wrappers that later passes have left, and functions that
+//! have lost all their callers but one. A callee's return and exception continuations become those
+//! of the call, so merging is also contification.
 //!
 //! Bodies are copied as they were before the pass, so it goes one level deep and always ends.
 

@@ -11,9 +11,9 @@
 //!                                              if raised is immediate then k1' else k2'
 //! ```
 //!
-//! A raise is a jump past some frames, after which the processor's record of return addresses is out
-//! of step, and it mispredicts the return of every frame that is left. A program that backtracks by
-//! raising pays for that all the time, whereas testing a result is nearly free.
+//! A raise is a jump past some frames, after which the processor's record of return addresses is
+//! out of step, and it mispredicts the return of every frame that is left. A program that
+//! backtracks by raising pays for that all the time, whereas testing a result is nearly free.
 //!
 //! We start from each call under a handler, and take the [families](super::families) through which
 //! a `raise` of the program's own can get there. If they are small in all, the handler is close by,

@@ -170,8 +170,9 @@ impl<'a> Folder<'a> {
             Some(_) => return None,
         };
         if let Some((record, pointer_tag)) = self.record(base) {
-            // What a static ref starts with may be stored once the program runs.
-            if base.is_constant() && record.mutability == Mutability::Mutable {
+            // Even a field that is read as immutable may be a hole, or be stored once the program
+            // runs.
+            if record.mutability == Mutability::Mutable {
                 return None;
             }
             let field = record.field_at(offset.checked_add(2 * i64::from(pointer_tag))?);

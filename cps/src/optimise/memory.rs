@@ -1,7 +1,7 @@
 //! Which stores can change what a load reads.
 //!
-//! Memory falls into a few *classes* that cannot overlap: refs and the elements of sequences, each by
-//! what they hold, and static refs by their address. A class has a *version* at each point of a
+//! Memory falls into a few *classes* that cannot overlap: refs and the elements of sequences, each
+//! by what they hold, and static refs by their address. A class has a *version* at each point of a
 //! function, which changes wherever the class may. Two loads of one address at one version read the
 //! same value.
 

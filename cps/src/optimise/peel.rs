@@ -12,8 +12,8 @@
 //! ```
 //!
 //! Whatever the loop repeats is then redundant, and [`redundancy`](super::redundancy) removes it.
-//! Unlike hoisting, this needs no proof that an operation is safe to run early, so it serves as well
-//! for a load under a test, a bounds check, or arithmetic that may overflow.
+//! Unlike hoisting, this needs no proof that an operation is safe to run early, so it serves as
+//! well for a load under a test, a bounds check, or arithmetic that may overflow.
 //!
 //! The price is a copy of the loop. So only small innermost loops are peeled, and only those that
 //! make no call, across which the values would not stay in registers anyway.

@@ -13,8 +13,9 @@
 //! ```
 //!
 //! A round has three linear steps. [`propagate`] goes forward and replaces what is known,
-//! [`dead`] goes backward and drops what is not needed, and [`edges`] tidies the graph that is left.
-//! Each can give the others more to do, but seldom for long, so the rounds are few and bounded.
+//! [`dead`] goes backward and drops what is not needed, and [`edges`] tidies the graph that is
+//! left. Each can give the others more to do, but seldom for long, so the rounds are few and
+//! bounded.
 
 mod dead;
 mod edges;

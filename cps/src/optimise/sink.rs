@@ -196,8 +196,8 @@ impl<'a> Sinker<'a> {
 
     /// Places the statement for `uses`, all of which `start` dominates.
     fn descend(&self, descent: &mut Descent<'_>, start: ContinuationId, uses: &[u32], fuel: u32) {
-        // A load frees no register by staying, so it goes as far as it can. Anything else moves only
-        // to get off a path.
+        // A load frees no register by staying, so it goes as far as it can. Anything else moves
+        // only to get off a path.
         let is_load = matches!(descent.operation, Operation::Load { .. });
         let (mut best, mut label) = (start, start);
         for fuel in (0..fuel).rev() {

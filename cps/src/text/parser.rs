@@ -1,7 +1,7 @@
 //! Reads a program from lines of tokens.
 //!
-//! Functions, statics and continuations may be mentioned before they are defined, so their names are
-//! collected first. A variable must be bound on an earlier line than its uses.
+//! Functions, statics and continuations may be mentioned before they are defined, so their names
+//! are collected first. A variable must be bound on an earlier line than its uses.
 
 mod code;
 mod operands;
@@ -85,8 +85,8 @@ pub(super) fn parse<'a>(lines: &'a [Line<'a>], start: Span) -> Reading<Program> 
     match check::first_fault(&program) {
         None => Ok(program),
         Some(check::Fault::InStatic(object, fault)) => fail(program[object].span, fault),
-        Some(check::Fault::InCode(function, label, fault)) => {
-            fail(bodies[position(function)].spans[position(label)], fault)
+        Some(check::Fault::InCode(function, check::Place { label, line }, fault)) => {
+            fail(bodies[position(function)].spans[position(label)][line], fault)
         }
     }
 }

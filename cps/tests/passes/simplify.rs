@@ -120,6 +120,17 @@ fn refs_nans_and_unused_checks_stay() {
 }
 
 #[test]
+fn a_hole_is_not_taken_for_what_fills_it() {
+    let source = "
+        function f(x: word) -> word
+            cell: word = allocate mutable {0: #1}
+            store [cell], x barrier
+            tail: word = select [cell]
+            return (tail)";
+    assert_snapshot!(keeps(&Simplify, source), @"");
+}
+
+#[test]
 fn a_load_of_the_wrong_kind_in_dead_code_does_not_fold() {
     let source = "
         function f(x: f64) -> word

@@ -73,6 +73,7 @@ fn mistakes_are_located() {
         "chunk main()\n x: i64 = add(1, 2)",
         "chunk main()\n raise &main",
         "chunk main()\n tail main()",
+        "chunk main()\n f: word = closure f\n tail f()\nfunction f()\n return ()",
         "chunk main()\n if 1 < 2 then a else b\na:\n x: word = cast 1\n jump b\nb:\n raise x",
         "chunk main()\n return ()\nlost:\n return ()",
         "chunk main()\n return ()\nfunction f()\n g: word = closure f\n return ()",
@@ -91,17 +92,18 @@ fn mistakes_are_located() {
     <text>:2:7: there is no continuation `k1`
     <text>:2:10: there is no variable `x`
     <text>:2:14: expected a variable or a constant that fits its width, but found `300i8`
-    <text>:1:7: a primitive's operand or result has the wrong representation
-    <text>:1:7: a primitive must be spelled out, or be a transfer
+    <text>:2:2: a primitive's operand or result has the wrong representation
+    <text>:2:2: a primitive must be spelled out, or be a transfer
     <text>:3:2: the variable `x` is defined twice
     <text>:2:2: expected a transfer, since the continuation ends here, but found `x`
-    <text>:1:7: a part of a closure is used alone
-    <text>:1:7: a chunk is called twice, or not by a chunk
-    <text>:1:7: an edge that is not a jump leads to a join
+    <text>:2:2: a part of a closure is used alone
+    <text>:1:1: a chunk is called twice, or not by a chunk
+    <text>:3:2: a nested function is called without its closure
+    <text>:2:2: an edge that is not a jump leads to a join
     <text>:3:1: no earlier continuation leads here
-    <text>:3:10: a function is nested in itself
-    <text>:4:10: a free variable is not in scope
-    <text>:7:10: a free variable is not in scope
+    <text>:3:1: a function is nested in itself
+    <text>:4:1: a free variable is not in scope
+    <text>:7:1: a free variable is not in scope
     ");
 }
 

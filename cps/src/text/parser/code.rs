@@ -17,8 +17,8 @@ pub(super) struct Body<'a> {
     pub variables: Names<'a, Declaration>,
     /// Each free variable, with its owner and what it is called there.
     pub free: Vec<(Variable, FunctionId, Token<'a>)>,
-    /// Where each continuation starts.
-    pub spans: Vec<Span>,
+    /// The lines of each continuation, without those that declare free variables.
+    pub spans: Vec<Vec<Span>>,
 }
 
 struct Reader<'s, 'a> {
@@ -37,16 +37,11 @@ impl<'a> Body<'a> {
             globals,
             labels: Names::new("continuation"),
             function: Function::new(source_name(name), name.span),
-            body: Self {
-                variables: Names::new("variable"),
-                free: Vec::new(),
-                spans: vec![name.span],
-            },
+            body: Self { variables: Names::new("variable"), free: Vec::new(), spans: Vec::new() },
         };
         for block in &blocks[1..] {
             let name = Cursor::new(&block[0]).name()?;
             reader.labels.define(name, reader.function.continuation(&[]))?;
-            reader.body.spans.push(name.span);
         }
         for (index, block) in blocks.into_iter().enumerate() {
             reader.continuation(id(index), block)?;
@@ -57,6 +52,8 @@ impl<'a> Body<'a> {
 
 impl<'a> Reader<'_, 'a> {
     fn continuation(&mut self, label: ContinuationId, lines: &'a [Line<'a>]) -> Reading<()> {
+        let code = lines.iter().filter(|line| !starts_with(line, "free"));
+        self.body.spans.push(code.map(|line| line[0].span.to(line[line.len() - 1].span)).collect());
         let head = &mut Cursor::new(&lines[0]);
         if label == Function::ENTRY {
             self.signature(head)?
