@@ -5,10 +5,12 @@ mod arguments;
 mod dump;
 mod explore;
 mod highlight;
+mod input;
 mod json;
 mod libraries;
 mod messages;
 mod mlton;
+mod output;
 mod progress;
 mod reduce;
 mod reporter;
@@ -23,7 +25,7 @@ use std::process::ExitCode;
 use self::arguments::{Action, Settings};
 use self::messages::Messages;
 use self::reporter::Reporter;
-use crate::{Compiler, Error, Input, Linkage, Pipeline, UnknownPass, stack};
+use crate::{Compiler, Error, Linkage, Pipeline, UnknownPass, stack};
 
 /// The exit statuses, apart from those of a program that is run.
 mod status {
@@ -117,9 +119,6 @@ impl CommandLine {
                 },
                 observer: Some(&mut reporter),
             };
-            if settings.dump_ir.iter().flatten().any(|name| name == PARSE) {
-                compiler.parse(Input::Files(action.files()))?;
-            }
             let made = actions::make(action, &mut compiler, settings)?;
             reporter.finish()?;
             actions::deliver(made, messages)

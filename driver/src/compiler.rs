@@ -87,11 +87,11 @@ impl Compiler<'_> {
                 Some(program) => program,
                 None => {
                     let mut program = self.lower(input)?;
-                    self.optimise(&mut program)?;
+                    self.run_lambda_passes(&mut program)?;
                     self.convert(&program)?
                 }
             };
-            self.close(&mut converted)?;
+            self.run_cps_passes(&mut converted)?;
             self.emit(&converted)
         })
     }
@@ -136,7 +136,7 @@ impl Compiler<'_> {
     }
 
     /// Runs the pipeline's passes on the lambda IR.
-    pub fn optimise(&mut self, program: &mut flint_ir::Program) -> Result<(), Error> {
+    pub fn run_lambda_passes(&mut self, program: &mut flint_ir::Program) -> Result<(), Error> {
         stack::deep(|| {
             let reference = self.validate.then(|| self.reference(program)).transpose()?;
             for pass in self.pipeline.lambda.clone().iter() {
@@ -165,7 +165,7 @@ impl Compiler<'_> {
     }
 
     /// Runs the pipeline's passes on CPS, of which closure conversion is one.
-    pub fn close(&mut self, program: &mut flint_cps::Program) -> Result<(), Error> {
+    pub fn run_cps_passes(&mut self, program: &mut flint_cps::Program) -> Result<(), Error> {
         let passes = self.pipeline.cps.clone();
         stack::deep(|| passes.iter().try_for_each(|pass| self.apply(pass, program, None)))
     }

@@ -8,6 +8,7 @@ use flint_ir::{Diagnostic, ParseError, Sources, Span};
 #[non_exhaustive]
 pub enum Error {
     /// The program is wrong, cannot be read, or is beyond a stated limit.
+    #[non_exhaustive]
     Refused {
         /// At least one error, and the warnings among them.
         diagnostics: Vec<Diagnostic>,

@@ -3,7 +3,7 @@
 //! A [`Compiler`] takes a program through its [`Pipeline`], all at once or a stage at a time:
 //!
 //! ```text
-//! source ─ lower ─▶ lambda IR ─ optimise ─ convert ─▶ CPS ─ close ─ emit ─▶ Executable
+//! source ─ lower ─▶ lambda IR ─ passes ─ convert ─▶ CPS ─ passes ─ emit ─▶ Executable
 //! ```
 //!
 //! A pass of your own can stand anywhere in the pipeline, on either IR. A [`CommandLine`] makes
@@ -51,8 +51,8 @@ mod pipeline;
 mod stack;
 
 pub use {
-    flint_codegen_x64 as codegen, flint_cps as cps, flint_frontend as frontend, flint_ir as ir,
-    flint_lcontract as lcontract, flint_specialize as specialize,
+    flint_cps as cps, flint_frontend as frontend, flint_ir as ir, flint_lcontract as lcontract,
+    flint_specialize as specialize,
 };
 
 pub use command::CommandLine;

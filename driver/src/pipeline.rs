@@ -25,7 +25,7 @@ pub struct Pipeline {
 pub enum Level {
     /// Only what code generation needs.
     O0,
-    /// One round of the optimisations that do not copy functions to their calls.
+    /// One round of the lambda passes, without their inliner, and all the passes on CPS.
     O1,
     /// Everything.
     #[default]

@@ -14,6 +14,9 @@ const DEEP_STACK: usize = 1 << 30;
 /// Workers parse files and compile closed functions, which needs less.
 const WORKER_STACK: usize = 256 << 20;
 
+/// More would only get in each other's way.
+const WORKERS_PER_CORE: usize = 4;
+
 thread_local! {
     static IS_DEEP: Cell<bool> = const { Cell::new(false) };
 }
@@ -38,7 +41,8 @@ pub(crate) fn deep<T: Send>(work: impl FnOnce() -> Result<T, Error> + Send) -> R
 
 /// Starts the process's pool of workers, by default one for each core.
 pub(crate) fn start_workers(count: Option<usize>) {
-    let count = count.unwrap_or_else(|| thread::available_parallelism().map_or(1, usize::from));
+    let cores = thread::available_parallelism().map_or(1, usize::from);
+    let count = count.map_or(cores, |count| count.min(WORKERS_PER_CORE * cores));
     let pool = rayon::ThreadPoolBuilder::new().num_threads(count);
     // A program that embeds the command line may have started the pool already, and that will do.
     _ = pool.stack_size(affordable(WORKER_STACK, count)).build_global();

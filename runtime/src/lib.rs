@@ -4,6 +4,8 @@
 //! code must follow, and the [`STUB`]. The build script compiles it again with `--cfg stub`, as the
 //! executable that the stub is; only then does it contain the runtime proper, in `process`.
 //!
+//! The layout is private to flintc, and may change in any release.
+//!
 //! The runtime knows nothing of the compiler, runs on one thread, and never raises an SML exception.
 
 #![no_std]
@@ -16,6 +18,8 @@ extern crate std;
 
 #[cfg_attr(stub, allow(unused))]
 pub mod layout;
+#[cfg_attr(not(stub), allow(dead_code))]
+mod options;
 #[cfg(any(stub, test, clippy))]
 #[cfg_attr(not(stub), allow(dead_code))]
 mod process;
@@ -26,6 +30,17 @@ mod process;
 /// [`layout::CODE_BASE`] and [`layout::DESCRIPTOR`]. Giving them contents makes it a program.
 #[cfg(not(stub))]
 pub static STUB: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/stub"));
+
+/// Checks the run-time options that are to be built into a program.
+///
+/// # Errors
+///
+/// With what the program would say as it refused to start.
+#[cfg(not(stub))]
+pub fn check_options(text: &str) -> Result<(), alloc::string::String> {
+    let parsed = options::Options::parse(text.as_bytes(), b"", &mut alloc::vec::Vec::new());
+    parsed.map(drop).map_err(|error| alloc::format!("{error}"))
+}
 
 /// The name of the section of [`STUB`] that stands for generated code.
 pub const CODE_SECTION: &str = ".flint.code";

@@ -9,7 +9,6 @@ mod heap;
 mod integer;
 mod limits;
 mod mapping;
-mod options;
 mod output;
 mod program;
 mod real;
@@ -26,9 +25,9 @@ use core::cell::UnsafeCell;
 use core::ffi::{CStr, c_char};
 
 use crate::layout::{STATE, State};
+use crate::options::{self, Options};
 use heap::Heap;
 use limits::Limits;
-use options::Options;
 use output::fail;
 use program::Program;
 use stack::Stack;

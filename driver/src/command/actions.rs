@@ -1,26 +1,24 @@
 //! What each action asks of the compiler, and what then happens to the result.
 
 use std::ffi::OsStr;
-use std::io::{self, Write};
-use std::os::unix::fs::MetadataExt;
+use std::fmt;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
-use std::{fmt, fs};
 
 use flint_ir::{Ending, Interpreter, PrintOptions, SystemHost};
 
 use super::arguments::{Action, Settings};
+use super::input::Source;
 use super::messages::Messages;
-use super::{CONVERT, mlton, status};
+use super::{CONVERT, PARSE, mlton, output, status};
 use crate::error::describe;
 use crate::{Compiler, Error, Executable, Input, Pipeline};
-
-const SOURCE_EXTENSIONS: [&str; 6] = ["sml", "sig", "fun", "mlb", "flint", "cps"];
 
 /// What is left to do once the compiler has finished and its reports are out.
 pub(super) enum Made<'a> {
     Nothing,
     Text(String),
+    TextFile(String, &'a Path),
     File(Executable, PathBuf),
     Process(Executable, Vec<&'a OsStr>),
     Interpreted(Box<flint_ir::Program>, Vec<&'a OsStr>),
@@ -31,37 +29,40 @@ pub(super) fn make<'a>(
     compiler: &mut Compiler<'_>,
     settings: &Settings,
 ) -> Result<Made<'a>, Error> {
+    let source = Source::of(action, settings)?;
+    let input = source.input();
+    for path in settings.time_trace.iter().chain(&settings.export_header) {
+        output::spare_sources(action.files(), path)?;
+    }
+    if settings.dump_ir.iter().flatten().any(|name| name == PARSE) {
+        compiler.parse(input)?;
+    }
     Ok(match action {
         Action::Compile { files, output } => {
-            let output = output_path(files, output.as_deref())?;
-            Made::File(compiler.compile(Input::Files(files))?, output)
+            let last = files.last().ok_or_else(|| Error::message("no SML file is named"))?;
+            let path = output.clone().unwrap_or_else(|| last.with_extension(""));
+            output::spare_sources(files, &path)?;
+            Made::File(compiler.compile(input)?, path)
         }
-        Action::Run(run) => Made::Process(compiler.compile(Input::Files(&run.files))?, run.words()),
-        Action::Check { files } => {
-            compiler.check(Input::Files(files))?;
+        Action::Run(run) => Made::Process(compiler.compile(input)?, run.words()),
+        Action::Check { .. } => {
+            compiler.check(input)?;
             Made::Nothing
         }
         Action::Interpret { run, optimised } => {
-            let mut program = compiler.lower(Input::Files(&run.files))?;
+            let mut program = compiler.lower(input)?;
             if *optimised {
-                compiler.optimise(&mut program)?;
+                compiler.run_lambda_passes(&mut program)?;
             }
             Made::Interpreted(Box::new(program), run.words())
         }
-        Action::Optimise { files, passes } => {
-            if let Some(mut program) = compiler.read_cps(Input::Files(files))? {
-                compiler.close(&mut program)?;
-                return Ok(Made::Text(program.listing().as_file().to_string()));
-            }
-            compiler.frontend.keep_unused = true;
-            let mut program = compiler.lower(Input::Files(files))?;
-            compiler.optimise(&mut program)?;
-            if passes.iter().flatten().any(|name| name == CONVERT) {
-                let mut program = compiler.convert(&program)?;
-                compiler.close(&mut program)?;
-                Made::Text(program.listing().as_file().to_string())
-            } else {
-                Made::Text(program.display(&PrintOptions::default().with_version(true)).to_string())
+        Action::Optimise { files, passes, output } => {
+            output.iter().try_for_each(|path| output::spare_sources(files, path))?;
+            let converts = passes.iter().flatten().any(|name| name == CONVERT);
+            let text = optimised_text(compiler, input, converts)?;
+            match output {
+                Some(path) => Made::TextFile(text, path),
+                None => Made::Text(text),
             }
         }
         Action::Explore(explore) => explore.run(compiler, settings).map(|()| Made::Nothing)?,
@@ -74,10 +75,11 @@ pub(super) fn make<'a>(
 pub(super) fn deliver(made: Made<'_>, messages: Messages) -> Result<u8, Error> {
     match made {
         Made::Nothing => {}
-        Made::Text(text) => io::stdout().write_all(text.as_bytes())?,
-        Made::File(executable, path) => executable.write(&path).map_err(|error| {
-            Error::message(format!("cannot write `{}`: {}", path.display(), describe(&error)))
-        })?,
+        Made::Text(text) => output::print(&text)?,
+        Made::TextFile(text, path) => output::write_file(path, &text)?,
+        Made::File(executable, path) => {
+            executable.write(&path).map_err(|error| output::cannot_write(&path, &error))?;
+        }
         Made::Process(executable, words) => {
             let error = match executable.load() {
                 Ok(loaded) => loaded.command().arg0(words[0]).args(&words[1..]).exec(),
@@ -96,21 +98,27 @@ pub(super) fn deliver(made: Made<'_>, messages: Messages) -> Result<u8, Error> {
     Ok(status::SUCCESS)
 }
 
-/// With no `-o`, the last file names the executable.
-pub(super) fn output_path(files: &[PathBuf], given: Option<&Path>) -> Result<PathBuf, Error> {
-    let last = files.last().expect("the parser should demand a file");
-    let output = given.map_or_else(|| last.with_extension(""), Path::to_owned);
-    let identity = |path: &Path| fs::metadata(path).ok().map(|file| (file.dev(), file.ino()));
-    // An ML Basis file may name the source, so the extension counts too.
-    let is_source = |file| {
-        output.extension().is_some_and(|end| SOURCE_EXTENSIONS.iter().any(|source| end == *source))
-            || files.iter().any(|path| identity(path) == Some(file))
+fn optimised_text(
+    compiler: &mut Compiler<'_>,
+    input: Input<'_>,
+    converts: bool,
+) -> Result<String, Error> {
+    let mut program = match compiler.read_cps(input)? {
+        Some(program) => program,
+        None => {
+            compiler.frontend.keep_unused = true;
+            let mut program = compiler.lower(input)?;
+            compiler.run_lambda_passes(&mut program)?;
+            if !converts {
+                return Ok(program
+                    .display(&PrintOptions::default().with_version(true))
+                    .to_string());
+            }
+            compiler.convert(&program)?
+        }
     };
-    if identity(&output).is_some_and(is_source) {
-        let message = format!("the executable would replace the source `{}`", output.display());
-        return Err(Error::message(message + "; name another with `-o`"));
-    }
-    Ok(output)
+    compiler.run_cps_passes(&mut program)?;
+    Ok(program.listing().as_file().to_string())
 }
 
 fn pass_list(pipeline: &Pipeline) -> impl fmt::Display {

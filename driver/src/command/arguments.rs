@@ -17,7 +17,14 @@ use crate::{Level, Specialization};
 
 /// Gives what to do, or the exit status if all is done already.
 pub(super) fn parse(words: &[OsString]) -> Result<(Action, Settings), u8> {
-    Arguments::try_parse_from(words).and_then(Arguments::into_action).map_err(|error| {
+    // This one would be read as `-o utput`.
+    let parsed = if words.iter().take_while(|&word| word != "--").any(|word| word == "-output") {
+        let message = "`-output` is MLton's flag: use `-o`, or `flintc mlton` for all its flags";
+        Err(Arguments::command().error(ErrorKind::UnknownArgument, message))
+    } else {
+        Arguments::try_parse_from(words)
+    };
+    parsed.and_then(Arguments::into_action).map_err(|error| {
         _ = error.print();
         if error.use_stderr() { status::USAGE } else { status::SUCCESS }
     })
@@ -31,7 +38,6 @@ pub(super) fn parse(words: &[OsString]) -> Result<(Action, Settings), u8> {
     arg_required_else_help = true,
     subcommand_negates_reqs = true,
     args_override_self = true,
-    disable_help_subcommand = true,
     override_usage = "flintc [OPTIONS] <FILE>... [-o <EXE>]\n       flintc <COMMAND> [OPTIONS] ...",
     after_help = "`flintc mlton ARGS...` takes MLton's flags and defaults, as does a link named `mlton`."
 )]
@@ -78,6 +84,9 @@ pub(super) enum Action {
         /// Lambda passes, then perhaps `convert` and CPS passes [default: the lambda pipeline]
         #[arg(long, value_name = "PASS,...", value_delimiter = ',')]
         passes: Option<Vec<String>>,
+        /// The file to write [default: standard output]
+        #[arg(short, long, value_name = "FILE")]
+        output: Option<PathBuf>,
     },
     /// Run a program on the reference interpreter
     Interpret {

@@ -1,8 +1,7 @@
 //! `--dump-ir`, and the options that shape it.
 
 use std::fs;
-use std::io::{self, Write};
-use std::path::Path;
+use std::io;
 use std::time::Duration;
 
 use flint_frontend::SyntaxNode;
@@ -10,9 +9,9 @@ use flint_ir::{Name, PrintOptions};
 use similar::TextDiff;
 
 use super::arguments::{DumpFormat, Settings};
+use super::output::{self, cannot_write, write_file};
 use super::reporter::selects;
 use super::{highlight, json};
-use crate::error::describe;
 use crate::{Product, Step};
 
 /// After this long, a diff settles for being correct rather than short.
@@ -24,6 +23,9 @@ pub(super) struct Dumps<'a> {
     count: usize,
     /// The last product, if diffs are wanted.
     previous: Option<Listing>,
+    /// The steps that have been dumped, and whether any dump had something in it.
+    shown: Vec<&'static str>,
+    has_content: bool,
 }
 
 struct Listing {
@@ -37,7 +39,13 @@ impl<'a> Dumps<'a> {
         if let Some(folder) = &settings.dump_dir {
             fs::create_dir_all(folder).map_err(|error| cannot_write(folder, &error))?;
         }
-        Ok(settings.wants_dumps().then_some(Self { settings, count: 0, previous: None }))
+        Ok(settings.wants_dumps().then_some(Self {
+            settings,
+            count: 0,
+            previous: None,
+            shown: Vec::new(),
+            has_content: false,
+        }))
     }
 
     pub(super) fn after(&mut self, step: &Step<'_>) -> io::Result<()> {
@@ -52,6 +60,7 @@ impl<'a> Dumps<'a> {
         }
         let Some(listing) = self.listing(step) else { return Ok(()) };
         if is_selected {
+            self.has_content |= !listing.text.trim().is_empty();
             match self.previous.as_ref().filter(|old| old.extension == listing.extension) {
                 Some(old) => self.show(step.name, "diff", &difference(old, &listing))?,
                 None => self.show(step.name, listing.extension, &listing.text)?,
@@ -59,6 +68,21 @@ impl<'a> Dumps<'a> {
         }
         self.previous = self.settings.dump_diff.then_some(listing);
         Ok(())
+    }
+
+    /// What was asked for by name and never shown.
+    pub(super) fn omissions(&self) -> Vec<String> {
+        let steps = self.settings.dump_ir.iter().flatten();
+        let steps = steps.filter(|name| !self.shown.contains(&name.as_str())).map(|name| {
+            format!("`{name}` was not dumped: it did not run, or has no dump in this format")
+        });
+        let function =
+            self.settings.dump_function.iter().filter(|_| !self.has_content).map(|name| {
+                format!(
+                    "no dump has a function `{name}`; if there was one, it is inlined or unused"
+                )
+            });
+        steps.chain(function).collect()
     }
 
     fn listing(&self, step: &Step<'_>) -> Option<Listing> {
@@ -97,12 +121,13 @@ impl<'a> Dumps<'a> {
         Some(Listing { step: step.name, extension, text })
     }
 
-    fn show(&self, step: &str, extension: &str, text: &str) -> io::Result<()> {
+    fn show(&mut self, step: &'static str, extension: &str, text: &str) -> io::Result<()> {
+        self.shown.push(step);
         if let Some(folder) = &self.settings.dump_dir {
             return write_file(&folder.join(format!("{:02}-{step}.{extension}", self.count)), text);
         }
         let text = match (extension, text) {
-            ("json" | "dot", _) => return io::stdout().write_all(text.as_bytes()),
+            ("json" | "dot", _) => return output::print(text),
             ("diff", "") => format!("; after {step}: no change\n\n"),
             _ => format!("; after {step}\n{text}\n"),
         };
@@ -111,7 +136,7 @@ impl<'a> Dumps<'a> {
             true => highlight::code(&text),
             false => text,
         };
-        io::stdout().write_all(text.as_bytes())
+        output::print(&text)
     }
 }
 
@@ -125,12 +150,4 @@ fn outline(node: &SyntaxNode, depth: usize, text: &mut String) {
 fn difference(old: &Listing, new: &Listing) -> String {
     let diff = TextDiff::configure().timeout(DIFF_PATIENCE).diff_lines(&old.text, &new.text);
     diff.unified_diff().header(old.step, new.step).to_string()
-}
-
-pub(super) fn write_file(path: &Path, text: &str) -> io::Result<()> {
-    fs::write(path, text).map_err(|error| cannot_write(path, &error))
-}
-
-fn cannot_write(path: &Path, error: &io::Error) -> io::Error {
-    io::Error::other(format!("cannot write `{}`: {}", path.display(), describe(error)))
 }

@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 use similar::{Algorithm, DiffTag};
 
 use super::arguments::Settings;
-use super::dump::write_file;
+use super::output::{spare_sources, write_file};
 use crate::{Compiler, Error, Input, Observer, Product, Step};
 
 #[derive(Args, Debug, PartialEq)]
@@ -42,7 +42,7 @@ impl Explore {
     ) -> Result<(), Error> {
         let last = self.files.last().expect("the parser should demand a file");
         let output = self.output.clone().unwrap_or_else(|| last.with_extension("html"));
-        let output = super::actions::output_path(&self.files, Some(&output))?;
+        spare_sources(&self.files, &output)?;
         let outer = compiler.observer.take();
         let mut recorder = Recorder {
             outer,

@@ -13,6 +13,13 @@ use crate::Error;
 /// The release whose flags and defaults these are. Build scripts read it from the banner.
 const RELEASE: &str = "20210117";
 
+const HELP: &str = "\
+usage: mlton [option ...] file.{mlb|sml} [file.{c|o|a} ...]
+options: -output FILE, -default-type TYPE, -default-ann ANN, -mlb-path-var 'NAME VALUE',
+  -mlb-path-map FILE, -const 'NAME VALUE', -runtime OPTIONS, -link-opt OPTION, -cc-opt OPTION,
+  -export-header FILE, -stop {f|tc}, -show path-map, -verbose {0|1|2|3}
+";
+
 /// Flags that tune MLton or the tools that it runs, each with the family whose names go on after a
 /// hyphen. They take one value, or a target and a value if they start with `target-`.
 #[rustfmt::skip]
@@ -39,7 +46,10 @@ const UNSUPPORTED: &[&str] =
 pub(super) fn parse(words: &[OsString]) -> Result<(Action, Settings), u8> {
     let mut request = Request::default();
     request.settings.as_mlton = true;
-    let action = request.read(words).and_then(|()| request.action());
+    let action = match words {
+        [only] if only == "-help" || only == "--help" => Ok(Reply::Print(HELP.into())),
+        _ => request.read(words).and_then(|()| request.action()),
+    };
     if !request.ignored.is_empty() {
         messages::print(&format!("note: no effect in flintc: {}\n", request.ignored.join(", ")));
     }
@@ -51,9 +61,7 @@ pub(super) fn parse(words: &[OsString]) -> Result<(Action, Settings), u8> {
         },
         // MLton has one status for every failure.
         Err(mistake) => {
-            messages::print(&format!(
-                "error: {mistake}\nusage: mlton [option ...] file.{{mlb|sml}}\n"
-            ));
+            messages::print(&format!("error: {mistake}\n{HELP}"));
             Err(status::REFUSED)
         }
     }
@@ -133,6 +141,9 @@ impl Request {
             ("const", _) => match pair().ok_or_else(invalid)? {
                 ("Exn.keepHistory", keep @ ("false" | "true")) => {
                     settings.exn_history = keep == "true"
+                }
+                (name @ ("MLton.detectOverflow" | "MLton.safe"), "false") => {
+                    self.ignore(format!("-const {name} (failed checks still raise exceptions)"));
                 }
                 (name, _) => self.ignore(format!("-const {name}")),
             },

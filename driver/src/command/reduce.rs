@@ -12,8 +12,8 @@ use flint_ir::{CapturingHost, Ending, Interpreter, PrintOptions, Program};
 use rustix::process::{Pid, Signal, kill_process_group};
 use tempfile::TempDir;
 
-use super::dump::write_file;
 use super::messages;
+use super::output::write_file;
 use crate::{Bug, Compiler, Error, Input, Pipeline};
 
 #[derive(Args, Debug, PartialEq)]
@@ -137,9 +137,10 @@ impl Trial {
         let (pipeline, mut program) = (self.pipeline.clone(), program.clone());
         let mut compiler =
             Compiler { pipeline, validate: true, fuel: self.fuel, ..Compiler::new() };
-        let mut result = compiler.optimise(&mut program);
+        let mut result = compiler.run_lambda_passes(&mut program);
         if result.is_ok() && self.converts {
-            result = compiler.convert(&program).and_then(|mut cps| compiler.close(&mut cps));
+            result =
+                compiler.convert(&program).and_then(|mut cps| compiler.run_cps_passes(&mut cps));
         }
         if let Err(Error::Bug(bug)) = result { Some(bug) } else { None }
     }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::io;
 
-use flint_ir::{Diagnostic, Sources};
+use flint_ir::{Diagnostic, Sources, Span};
 
 use super::arguments::Settings;
 use super::dump::Dumps;
@@ -38,12 +38,16 @@ impl<'a> Reporter<'a> {
     /// Reports on the compilation as a whole.
     pub(super) fn finish(self) -> io::Result<()> {
         drop(self.progress);
+        for omission in self.dumps.iter().flat_map(Dumps::omissions) {
+            self.messages
+                .diagnostic(&Diagnostic::warning(Span::NONE, omission), &Sources::default());
+        }
         let Some(timings) = self.timings else { return Ok(()) };
         if self.settings.time_passes {
             messages::print(&timings.table());
         }
         match &self.settings.time_trace {
-            Some(path) => super::dump::write_file(path, &timings.trace().to_string()),
+            Some(path) => super::output::write_file(path, &timings.trace().to_string()),
             None => Ok(()),
         }
     }

@@ -22,7 +22,7 @@ pub(super) fn pipeline(
     let every = customised(Level::O2)?;
     check_options(&every, settings)?;
     let mut pipeline = match action {
-        Action::Optimise { passes: Some(passes), files }
+        Action::Optimise { passes: Some(passes), files, .. }
         | Action::Reduce(Reduce { passes: Some(passes), files, .. }) => {
             chosen(every, passes, files)?
         }
@@ -41,6 +41,11 @@ fn check_options(every: &Pipeline, settings: &Settings) -> Result<(), Mistake> {
     let mut mentioned = settings.named_passes();
     if let Some(name) = mentioned.find(|name| !names.contains(name)) {
         return Err(UnknownPass::new(name, names).into());
+    }
+
+    flint_runtime::check_options(&settings.runtime.join(" ")).map_err(Mistake)?;
+    if let Some(folder) = settings.sml_lib.iter().find(|folder| !folder.is_dir()) {
+        return Err(Mistake(format!("`--sml-lib {}` names no directory", folder.display())));
     }
 
     let is_partial = settings.dump_diff || settings.dump_function.is_some();

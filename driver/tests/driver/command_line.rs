@@ -39,6 +39,12 @@ fn mistakes_in_files_exit_with_1() {
     project.assert_fails("flintc hello.sml -o absent/hello", 1, "cannot write `absent/hello`");
     project.assert_fails("flintc hello.sml -o .", 1, "cannot write `.`");
     project.assert_fails("flintc hello.sml -o ./hello.sml", 1, "would replace the source");
+    project.assert_fails("flintc --time-trace wrong.sml hello.sml", 1, "would replace the source");
+    project.assert_fails("flintc opt hello.sml -o wrong.sml", 1, "would replace the source");
+    project.assert_fails("flintc opt hello.sml > /dev/full", 1, "cannot write standard output");
+    project.assert_fails("flintc rnu hello.sml", 1, "no command either");
+    project.assert_fails("flintc run hello.sml word", 1, "`-- word`");
+    project.assert_fails("flintc hello.sml --dump-ir derive", 1, "`--dump-ir=derive`");
     project.assert_fails("flintc bare", 1, "would replace the source");
     assert_eq!(project.output("ls -A"), "bare\nhello.sml\nwrong.flint\nwrong.sml\n");
 }
@@ -55,6 +61,9 @@ fn mistakes_on_the_command_line_exit_with_2() {
     let project = Project::with(&[("hello.sml", HELLO)]);
     project.assert_fails("flintc", 2, "Usage");
     project.assert_fails("flintc hello.sml -O3", 2, "-O");
+    project.assert_fails("flintc hello.sml -output x", 2, "use `-o`");
+    project.assert_fails("flintc hello.sml --runtime 'max-heap x'", 2, "`x` is not a size");
+    project.assert_fails("flintc hello.sml --sml-lib absent", 2, "names no directory");
     project.assert_fails("flintc hello.sml -j0", 2, "--jobs");
     project.assert_fails("flintc -o x run hello.sml", 2, "before a command");
     project.assert_fails("flintc hello.sml --default-type int7", 2, "int32");
@@ -81,7 +90,7 @@ fn a_failed_write_leaves_the_earlier_executable_and_nothing_else() {
 fn the_executable_is_the_same_for_any_number_of_threads() {
     let source = r#"val () = print (Real.toString (Math.sin 1.0) ^ IntInf.toString 5)"#;
     let project = Project::with(&[("p.sml", source)]);
-    project.output("flintc p.sml -j1 -o one && flintc p.sml -j5 -o five && cmp one five");
+    project.output("flintc p.sml -j1 -o one && flintc p.sml -j100000 -o many && cmp one many");
 }
 
 #[test]

@@ -40,6 +40,24 @@ fn opt_prints_a_program_that_runs() {
 }
 
 #[test]
+fn commands_read_either_language_from_a_pipe() {
+    let script = "flintc opt - < p.sml | flintc opt - -o p.flint && flintc run - < p.flint";
+    assert_eq!(project().output(script), "hello!!");
+}
+
+#[test]
+fn a_dump_that_cannot_be_made_is_a_warning() {
+    let project = project();
+    project.assert_fails("flintc check p.sml --dump-ir=derive", 0, "`derive` was not dumped");
+    project.assert_fails(
+        "flintc p.sml --dump-function absent",
+        0,
+        "no dump has a function `absent`",
+    );
+    assert_eq!(project.run("flintc p.sml --dump-ir=derive --dump-function twice -O0").stderr, "");
+}
+
+#[test]
 fn a_disabled_pass_does_not_run() {
     let project = project();
     let runs_inline = |flags| {

@@ -53,9 +53,9 @@ fn bug_of(pass: fn(&mut ir::Program)) -> Box<Bug> {
 fn the_stages_alone_make_what_they_make_together() {
     let mut compiler = Compiler::new();
     let mut program = compiler.lower(INPUT).unwrap();
-    compiler.optimise(&mut program).unwrap();
+    compiler.run_lambda_passes(&mut program).unwrap();
     let mut converted = compiler.convert(&program).unwrap();
-    compiler.close(&mut converted).unwrap();
+    compiler.run_cps_passes(&mut converted).unwrap();
     let executable = compiler.emit(&converted).unwrap();
     assert_eq!(output(&executable), b"hello\n");
     assert_eq!(executable, compiler.compile(INPUT).unwrap());

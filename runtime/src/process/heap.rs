@@ -29,12 +29,12 @@ use core::mem::{self, MaybeUninit};
 use core::slice;
 
 use super::limits::Limits;
-use super::options::Options;
 use super::output::{Size, fail};
 use super::sequence::{Sequence, element_of};
 use super::stack::{Frames, Stack};
 use super::{Global, state, system};
 use crate::layout::{ALLOCATION_SLACK, Header, NURSERY_BASE, NURSERY_SPAN, RootRange};
+use crate::options::Options;
 use copy::Copier;
 use large::LargeSpace;
 use nursery::Nursery;

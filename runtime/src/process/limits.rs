@@ -7,8 +7,8 @@ use alloc::vec::Vec;
 use core::mem;
 
 use super::mapping::PAGE;
-use super::options::Options;
 use super::system;
+use crate::options::Options;
 
 /// The default stack: 200 bytes a frame at a depth of ten million, yet quick to fill when a
 /// recursion has no end.

@@ -82,9 +82,9 @@ impl Trial {
         let mut compiler = Compiler::new();
         compiler.pipeline = Pipeline::standard(self.level, self.specialization);
         compiler.verify = self.verify;
-        compiler.optimise(program)?;
+        compiler.run_lambda_passes(program)?;
         let mut converted = compiler.convert(program)?;
-        compiler.close(&mut converted)?;
+        compiler.run_cps_passes(&mut converted)?;
         compiler.emit(&converted)
     }
 }

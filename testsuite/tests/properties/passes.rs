@@ -50,7 +50,7 @@ proptest! {
         let mut compiler = Compiler::new();
         compiler.fuel = Some(fuel);
         let mut program = sample.program.clone();
-        compiler.optimise(&mut program)?;
+        compiler.run_lambda_passes(&mut program)?;
         if let Some(expected) = laws::behaviour(&sample.program) {
             prop_assert_eq!(laws::behaviour(&program), Some(expected));
         }

@@ -27,10 +27,10 @@ fn generated_cps_round_trips_after_every_pass() {
     assert_for_all(Generator::default().with_escapes(false), 15, |program| {
         let mut reader = Reader { path: Path::new("generated"), count: 0, period: 1 };
         let (mut compiler, mut program) = (Compiler::new(), program.clone());
-        let optimised = compiler.optimise(&mut program);
+        let optimised = compiler.run_lambda_passes(&mut program);
         compiler.observer = Some(&mut reader);
         let converted = optimised.and_then(|()| compiler.convert(&program));
-        let closed = converted.and_then(|mut converted| compiler.close(&mut converted));
+        let closed = converted.and_then(|mut converted| compiler.run_cps_passes(&mut converted));
         closed.map_err(|error| Violation::new(error.to_string()))
     });
 }

@@ -12,8 +12,8 @@
 //! one dead old cell makes all later ones look alive to a minor collection.
 
 use crate::layout::NURSERY_SPAN;
+use crate::options::Options;
 use crate::process::limits::Limits;
-use crate::process::options::Options;
 
 const KB: usize = 1 << 10;
 const MB: usize = 1 << 20;

@@ -1,6 +1,6 @@
 //! Counts what the collector does, for `gc-messages`, `gc-summary` and `sys.measure`.
 
-use crate::process::options::Options;
+use crate::options::Options;
 use crate::process::output::{Size, report};
 use crate::process::system;
 

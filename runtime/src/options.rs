@@ -5,10 +5,8 @@ use alloc::vec::Vec;
 use core::ffi::CStr;
 use core::fmt;
 
-use super::output::Text;
-
 /// The environment variable that holds options, separated by spaces.
-pub(super) const VARIABLE: &CStr = c"FLINT_RUNTIME";
+pub(crate) const VARIABLE: &CStr = c"FLINT_RUNTIME";
 
 /// Options of MLton's runtime that tune its own collector. Each takes a value and has no effect.
 const IGNORED: [&str; 17] = [
@@ -32,7 +30,7 @@ const IGNORED: [&str; 17] = [
 ];
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) struct Options {
+pub(crate) struct Options {
     /// `max-heap SIZE`: the most memory for the heap, the collector's copy included.
     pub max_heap: Option<usize>,
     /// `max-stack SIZE`.
@@ -50,7 +48,7 @@ pub(super) struct Options {
 }
 
 #[derive(Debug, PartialEq, Eq)]
-pub(super) enum Error<'a> {
+pub(crate) enum Error<'a> {
     Unknown(&'a [u8]),
     MissingValue(&'a [u8]),
     BadSize(&'a [u8]),
@@ -118,10 +116,14 @@ impl fmt::Display for Error<'_> {
                 f,
                 "unknown run-time option `{}`; the options are max-heap SIZE, max-stack SIZE, \
                  nursery SIZE, gc-messages, gc-summary, stress and stop",
-                Text(word)
+                word.escape_ascii()
             ),
-            Self::MissingValue(word) => write!(f, "run-time option `{}` needs a value", Text(word)),
-            Self::BadSize(word) => write!(f, "`{}` is not a size such as 64m or 1.5g", Text(word)),
+            Self::MissingValue(word) => {
+                write!(f, "run-time option `{}` needs a value", word.escape_ascii())
+            }
+            Self::BadSize(word) => {
+                write!(f, "`{}` is not a size such as 64m or 1.5g", word.escape_ascii())
+            }
             Self::Unterminated => f.write_str("run-time options after `@MLton` must end with `--`"),
         }
     }
