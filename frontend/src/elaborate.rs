@@ -15,7 +15,7 @@
 //! | [`overloading`] | what is settled only at the end of a declaration |
 //! | [`structure`], [`signature`], [`matching`], [`functor`], [`equality`] | modules |
 //! | [`basis`], [`library`], [`initial`] | ML Basis files, and the Basis Library |
-//! | [`mismatch`], [`naming`], [`unused`] | messages |
+//! | [`mismatch`], [`hints`], [`naming`], [`unused`], [`whereabouts`] | messages |
 //! | [`footprint`] | the limit on memory |
 
 mod basis;
@@ -26,6 +26,7 @@ mod equality;
 mod expression;
 mod footprint;
 mod functor;
+mod hints;
 mod initial;
 mod library;
 mod lookup;
@@ -42,6 +43,7 @@ mod tests;
 mod ty;
 mod unused;
 mod value;
+mod whereabouts;
 
 use flint_ir::{Diagnostic, Name, Sources, Span};
 use hashbrown::{HashMap, HashSet};
@@ -108,18 +110,23 @@ struct Elaborator<'a> {
     module_depth: usize,
     match_checks: Vec<MatchCheck>,
     usage: unused::Usage,
+    whereabouts: whereabouts::Whereabouts,
     stand_ins: pattern::StandIns,
     obstacles: equality::Obstacles,
     /// Uses of constructors that a signature has made into ordinary values.
     disguised_constructors: HashSet<ExpressionId>,
     /// The functions that the value restriction has kept from being polymorphic.
     restricted: HashSet<VariableId>,
+    /// The top-level variables whose types it has left open.
+    left_open: Vec<VariableId>,
 }
 
 /// What belongs to the code being elaborated, and is set aside when it calls for a Basis file.
 #[derive(Default)]
 struct Context {
     scope: scope::Scope,
+    /// Where the innermost `let`, `struct` or specification starts in the source, or zero at top level.
+    scope_start: u32,
     /// The explicit type variables in scope, innermost last.
     type_variables: Vec<(Name, TypeId)>,
     annotations: basis::Annotations,
@@ -148,16 +155,19 @@ impl<'a> Elaborator<'a> {
             module_depth: 0,
             match_checks: Vec::new(),
             usage: unused::Usage::default(),
+            whereabouts: whereabouts::Whereabouts::default(),
             stand_ins: pattern::StandIns::default(),
             obstacles: equality::Obstacles::default(),
             disguised_constructors: HashSet::new(),
             restricted: HashSet::new(),
+            left_open: Vec::new(),
         };
         elaborator.load_top_level();
         elaborator
     }
 
     fn finish(mut self) -> Elaborated {
+        self.report_undetermined();
         self.report_unused();
         let is_traced = self.options.exception_trace != ExceptionTrace::Off;
         let mut finish = |name| match self.is_emitting() {
@@ -168,7 +178,16 @@ impl<'a> Elaborator<'a> {
         let finish_uncaught = finish(if is_traced { "uncaughtAt" } else { "uncaught" });
         if self.is_emitting() {
             self.types.reveal();
-            self.is_within_limits(Span::NONE);
+            let place = self.types.find_too_deep().map_or(Span::NONE, |is_too_deep| {
+                let patterns =
+                    self.tree.patterns.values().map(|pattern| (pattern.ty, pattern.span));
+                let mut phrases =
+                    patterns.chain(self.tree.expressions.values().map(|it| (it.ty, it.span)));
+                phrases
+                    .find(|&(ty, _)| is_too_deep[ty.index()])
+                    .map_or(Span::NONE, |phrase| phrase.1)
+            });
+            self.is_within_limits(place);
         }
         let program = (self.error_count == 0).then(|| typed::Program {
             types: self.types,

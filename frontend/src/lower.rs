@@ -24,7 +24,7 @@
 //! | [`declaration`] | `val`, `fun`, `exception`, and type abstraction |
 //! | [`expression`], [`condition`], [`literal`] | expressions |
 //! | [`known`], [`primitive`] | identifiers, and their applications |
-//! | [`matching`], [`places`] | code for a decision graph |
+//! | [`matching`], [`places`], [`search`] | code for a decision graph |
 //! | [`trace`] | where exceptions come from |
 
 mod condition;
@@ -37,6 +37,7 @@ mod liveness;
 mod matching;
 mod places;
 mod primitive;
+mod search;
 mod trace;
 mod types;
 

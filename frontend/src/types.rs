@@ -221,6 +221,33 @@ impl Types {
         }
     }
 
+    /// Abbreviations and opaque types can stack up to a depth that no traversal has met. If they
+    /// have, notes that the limit is passed, and says of each node whether it is too deep.
+    pub(crate) fn find_too_deep(&mut self) -> Option<Vec<bool>> {
+        let mut depths = vec![0; self.nodes.len()];
+        let mut stack: Vec<_> = (0..self.nodes.len() as u32).rev().map(TypeId).collect();
+        while let Some(&ty) = stack.last() {
+            let parts = match &self.node(ty).kind {
+                _ if depths[ty.index()] > 0 => {
+                    stack.pop();
+                    continue;
+                }
+                Kind::Link(target) => std::slice::from_ref(target),
+                Kind::Compound(_, children) => &self.children[children.range()],
+                _ => &[],
+            };
+            let waiting = stack.len();
+            stack.extend(parts.iter().filter(|part| depths[part.index()] == 0));
+            if stack.len() == waiting {
+                let below = parts.iter().map(|part| depths[part.index()]).max().unwrap_or(0);
+                depths[ty.index()] =
+                    below + u32::from(!matches!(self.node(ty).kind, Kind::Link(_)));
+            }
+        }
+        self.is_too_deep |= depths.iter().any(|&depth| depth > DEPTH_LIMIT);
+        self.is_too_deep.then(|| depths.into_iter().map(|depth| depth > DEPTH_LIMIT).collect())
+    }
+
     /// Whether the types have passed a limit, after which no answer about them can be trusted.
     pub(crate) fn is_exhausted(&self) -> bool {
         self.is_too_deep || self.nodes.len() + self.children.len() / 4 > NODE_LIMIT

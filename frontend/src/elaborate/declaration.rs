@@ -67,6 +67,7 @@ impl Elaborator<'_> {
         elaborate(self, hidden);
         let end = self.context.scope.mark();
         elaborate(self, visible);
+        self.note_hidden(start, end);
         self.context.scope.hide(start, end, &mut self.types);
     }
 

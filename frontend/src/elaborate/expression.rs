@@ -77,7 +77,12 @@ impl Elaborator<'_> {
                 self.note_discarded(discarded);
                 (ExpressionKind::Sequence(parts), self.type_of(last))
             }
-            Syntax::Let(declarations, body) => self.let_expression(declarations, body),
+            Syntax::Let(declarations, body) => {
+                let outer = std::mem::replace(&mut self.context.scope_start, span.start);
+                let elaborated = self.let_expression(declarations, body);
+                self.context.scope_start = outer;
+                elaborated
+            }
             // Rule 9.
             Syntax::Typed(inner, annotation) => {
                 let (inner, expected) = (self.expression(inner), self.ty(annotation));

@@ -141,7 +141,7 @@ impl Elaborator<'_> {
     fn functor_body(&mut self, syntax: &ast::FunctorBinding, structure: Structure) -> Structure {
         match syntax.parameter {
             Some(Identifier { name, span }) => {
-                self.declare(name, Binding::Structure(StructureEntry { structure, span }))
+                self.bind_parameter(name, Binding::Structure(StructureEntry { structure, span }))
             }
             None => self.open(structure),
         }

@@ -79,6 +79,16 @@ impl Elaborator<'_> {
             }
             return binding;
         };
+        if self.locate(Namespace::Structure, first).is_none()
+            && self.locate(Namespace::Value, first).is_some()
+            && !self.is_scope_incomplete()
+        {
+            let label = rest.first().unwrap_or(&name);
+            let help = format!("to take a field of the value `{first}`, write `#{label} {first}`");
+            let error = Diagnostic::error(span, format!("unbound structure `{first}`"));
+            self.report_with_whereabouts(error.with_help(help), (Namespace::Structure, first));
+            return None;
+        }
         let root = self.look_up_structure(Identifier { name: first, span }.into());
         self.look_up_inside(&root, &[first], namespace, Reference { qualifiers: rest, name, span })
     }
@@ -151,6 +161,12 @@ impl Elaborator<'_> {
 
     /// Binds a name that the user has declared.
     pub(super) fn declare(&mut self, name: Name, binding: Binding) {
+        self.note_declared(name, &binding);
+        self.bind_parameter(name, binding);
+    }
+
+    /// Binds a name of the user's that no earlier use can have meant.
+    pub(super) fn bind_parameter(&mut self, name: Name, binding: Binding) {
         if self.context.annotations.warn_unused && self.wants_warnings() {
             self.usage.note_declaration(name, &binding);
         }
@@ -219,14 +235,12 @@ impl Elaborator<'_> {
             error = error.with_help(help);
         } else if let Some(native) = native_spelling(namespace, name) {
             error = error.with_help(format!("Standard ML writes this as `{native}`"));
-        } else if namespace == Namespace::Structure && self.locate(Namespace::Value, name).is_some()
-        {
-            error = error
-                .with_help(format!("to take a field of the value `{name}`, write `#label {name}`"));
+        } else if (namespace, name.as_str()) == (Namespace::Value, "use") {
+            error = error.with_help("name every file on the command line, or in an ML Basis file");
         } else if let Some(near) = name.nearest(self.names_in_scope(namespace)) {
             error = error.with_help(format!("did you mean `{near}`?"));
         }
-        self.report(error);
+        self.report_with_whereabouts(error, (namespace, name));
     }
 
     fn report_missing_component(

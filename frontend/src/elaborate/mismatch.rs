@@ -8,9 +8,9 @@ use flint_ir::{Diagnostic, Span};
 use super::Elaborator;
 use super::expression::Common;
 use super::overloading::describe;
-use crate::syntax::ast::{Identifier, Label};
+use crate::syntax::ast::Identifier;
 use crate::typed::{ExpressionId, ExpressionKind, Pattern, PatternId, Value};
-use crate::types::{Class, Conflict, Definition, Primitive, TypeId, View};
+use crate::types::{Class, Conflict, TypeId};
 
 /// Why a phrase must have a certain type.
 #[derive(Clone, Copy)]
@@ -72,25 +72,24 @@ impl Elaborator<'_> {
         let shown = self.printer(&[ty]).show(ty);
         let error = match (conflict, &self.tree.expressions[function].kind) {
             (Conflict::Mismatch, ExpressionKind::Apply(..)) => {
-                let error =
-                    Diagnostic::error(argument, "this function is given too many arguments")
-                        .with_label(argument, "this is one too many")
-                        .with_label(origin, format!("this already has type `{shown}`"));
-                match shown.as_str() {
-                    "unit" => error.with_help("to evaluate one and then the other, write `(a; b)`"),
-                    _ => error,
-                }
+                Diagnostic::error(argument, "this function is given too many arguments")
+                    .with_label(argument, "this is one too many")
+                    .with_label(origin, format!("this already has type `{shown}`"))
             }
             (Conflict::Mismatch, _) => {
                 Diagnostic::error(origin, "this is not a function, but it is given an argument")
                     .with_label(origin, format!("this has type `{shown}`"))
+                    .with_label(argument, "this is taken as its argument")
             }
             _ => {
                 let error = Diagnostic::error(origin, "this cannot be applied to its argument");
                 self.explain(error, conflict, ("expected", wanted), ("found", ty))
             }
         };
-        self.report(error);
+        let help = "a new line does not end an expression: in a body write `(a; b)`, and between \
+                    declarations write `val () = b`";
+        let starts_line = self.line_before(argument).trim_ascii().is_empty();
+        self.report(if starts_line { error.with_help(help) } else { error });
     }
 
     pub(super) fn report_escape_from_let(&mut self, body: ExpressionId, conflict: Conflict) {
@@ -158,23 +157,24 @@ impl Elaborator<'_> {
                 )
             }
             Conflict::Mismatch => {
-                let mut shown: Vec<_> =
-                    names.iter().map(|&name| (printer.name(name), name)).collect();
-                shown.sort();
-                if let Some([(text, one), (_, other)]) =
-                    shown.array_windows().find(|[one, other]| one.0 == other.0)
-                {
+                let shown: Vec<_> = names.iter().map(|&name| (printer.name(name), name)).collect();
+                let twins = shown.iter().find_map(|(text, hidden)| {
+                    let plain = text.strip_prefix("?.")?;
+                    let (_, visible) = shown.iter().find(|(other, _)| other == plain)?;
+                    Some((plain, [hidden, visible].map(|&name| self.types.name(name).span)))
+                });
+                if let Some((text, [hidden, visible])) = twins {
                     error = error.with_note(format!("two different types are called `{text}`"));
-                    let [one, other] = [one, other].map(|&name| self.types.name(name).span);
-                    error = match one == other {
-                        true => {
-                            self.with_user_label(error, one, "each use of this makes a new type")
-                        }
-                        false => {
-                            let error = self.with_user_label(error, one, "one is declared here");
-                            self.with_user_label(error, other, "the other is declared here")
-                        }
-                    };
+                    if hidden == visible {
+                        error = self.with_user_label(
+                            error,
+                            hidden,
+                            "each use of this makes a new type",
+                        );
+                    } else {
+                        error = self.with_user_label(error, hidden, format!("this is `?.{text}`"));
+                        error = self.with_user_label(error, visible, format!("this is `{text}`"));
+                    }
                 }
                 match self.default_type_hint(types) {
                     Some(help) => error.with_help(help),
@@ -251,11 +251,7 @@ impl Elaborator<'_> {
                     .with_label(annotation, "expected because of this")
             }
             Demand::Argument(function) => {
-                let error = self.wrong_argument(span, function, this_is("this takes"));
-                match self.currying_hint(function, expected, found) {
-                    Some(help) => error.with_help(help),
-                    None => error,
-                }
+                self.wrong_argument(span, function, this_is("this takes"))
             }
             Demand::Constructor(name, declaration) => {
                 let error = error("this constructor is given an argument of the wrong type");
@@ -285,6 +281,7 @@ impl Elaborator<'_> {
         if !is_short || wanted == actual || contrast.lines().count() > 2 {
             error = error.with_note(contrast);
         }
+        error.help = error.help.or_else(|| self.hint(demand, [expected, found], [part.1, part.2]));
         let error = self.explain_conflict(error, conflict, [expected, found]);
         self.report(error);
     }
@@ -320,62 +317,6 @@ impl Elaborator<'_> {
             }
             _ => error.with_label(origin, takes),
         }
-    }
-
-    /// Notices a tuple given to a curried function, or the reverse.
-    fn currying_hint(
-        &self,
-        function: ExpressionId,
-        expected: TypeId,
-        found: TypeId,
-    ) -> Option<String> {
-        let width = |ty| match self.types.as_record(ty)?.0 {
-            labels @ [_, .., Label::Number(last)] => {
-                (*last as usize == labels.len()).then_some(labels.len())
-            }
-            _ => None,
-        };
-        let result = |&ty: &TypeId| match self.types.view(ty) {
-            View::Function(_, result) => Some(result),
-            _ => None,
-        };
-        let is_named = matches!(self.tree.expressions[function].kind, ExpressionKind::Value(..));
-        let arity = std::iter::successors(Some(self.type_of(function)), result).count() - 1;
-        match (width(expected), width(found)) {
-            (None, Some(width)) if is_named && width == arity => {
-                Some(format!("it takes its {width} arguments one at a time, not as a tuple"))
-            }
-            (Some(width), None) if is_named => {
-                Some(format!("it takes its {width} arguments as one tuple, in parentheses"))
-            }
-            _ => None,
-        }
-    }
-
-    /// Programs written for MLton often assume that `int` is `Int32.int`, and `word` `Word32.word`.
-    fn default_type_hint(&self, types: [TypeId; 2]) -> Option<String> {
-        let names = self.types.clashing_names(types[0], types[1])?;
-        let [Definition::Primitive(one), Definition::Primitive(other)] =
-            names.map(|name| self.types.name(name).definition)
-        else {
-            return None;
-        };
-        let builtin = &self.types.builtin;
-        let (class, option) =
-            [(one, other), (other, one)].into_iter().find_map(|(default, other)| match other {
-                Primitive::Int(bits @ (32 | 64)) if default == builtin.int => {
-                    Some(("int", format!("int{bits}")))
-                }
-                Primitive::Word(bits @ (32 | 64)) if default == builtin.word => {
-                    Some(("word", format!("word{bits}")))
-                }
-                _ => None,
-            })?;
-        let default = if class == "int" { builtin.int } else { builtin.word };
-        Some(format!(
-            "`{class}` is `{}.{class}` here; `--default-type {option}` would make these types the same",
-            default.structure()?
-        ))
     }
 }
 

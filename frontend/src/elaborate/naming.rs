@@ -34,6 +34,13 @@ impl Elaborator<'_> {
         }
     }
 
+    /// The text that precedes `span` on its line.
+    pub(super) fn line_before(&self, span: Span) -> &[u8] {
+        let before =
+            self.sources.file(span).map_or(&[][..], |file| &file.text()[..file.range(span).start]);
+        before.rsplit(|byte| matches!(byte, b'\n' | b'\r')).next().unwrap_or_default()
+    }
+
     /// The type names in `types`, apart from the primitive ones.
     pub(super) fn declared_names(&mut self, types: &[TypeId]) -> Vec<TypeName> {
         let mut names = Vec::new();
@@ -85,7 +92,20 @@ impl Elaborator<'_> {
                 inner.map(|(name, inner)| (format!("{prefix}{name}."), depth + 1, inner.clone())),
             );
         }
-        best.into_iter().map(|(name, (_, path))| (name, path)).collect()
+        let mut paths: HashMap<_, _> =
+            best.into_iter().map(|(name, (_, path))| (name, path)).collect();
+        // A type that is out of sight is marked if another has its name, as other compilers do.
+        let mut taken: HashSet<_> = paths.values().cloned().collect();
+        for name in self.declared_names(types).into_iter().rev() {
+            paths.entry(name).or_insert_with(|| {
+                let mut path = self.types.name(name).name.to_string();
+                while !taken.insert(path.clone()) {
+                    path.insert_str(0, if path.starts_with('?') { "?" } else { "?." });
+                }
+                path
+            });
+        }
+        paths
     }
 }
 

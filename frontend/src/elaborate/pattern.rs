@@ -171,7 +171,7 @@ impl Elaborator<'_> {
     pub(super) fn bind_variables(&mut self, variables: &PatternVariables, parameters: TypeList) {
         for &variable in &variables.bound {
             let (name, entry) = self.variable_entry(variable, parameters);
-            self.declare(name, Binding::Value(entry));
+            self.bind_parameter(name, Binding::Value(entry));
         }
     }
 
@@ -291,7 +291,11 @@ impl Elaborator<'_> {
         let mut error = Diagnostic::error(span, format!("`{reference}` is not a constructor"));
         let mut candidates = self.names_in_scope(Namespace::Value);
         candidates.retain(|&name| qualifiers.is_empty() && self.find_constructor(name).is_some());
-        if let Some(near) = name.nearest(candidates) {
+        if self.line_before(span).trim_ascii() == b"val"
+            && name.as_str().starts_with(char::is_lowercase)
+        {
+            error = error.with_help("a function with parameters is declared with `fun`");
+        } else if let Some(near) = name.nearest(candidates) {
             error = error.with_help(format!("did you mean `{near}`?"));
         }
         self.report(error);

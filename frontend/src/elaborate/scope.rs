@@ -139,6 +139,10 @@ impl Scope {
         self.log[since.0 as usize..].iter().map(|(event, _)| event)
     }
 
+    pub(super) fn events_between(&self, start: Mark, end: Mark) -> impl Iterator<Item = &Event> {
+        self.events(start).take((end.0 - start.0) as usize)
+    }
+
     /// Forgets everything since `mark`.
     pub(super) fn undo(&mut self, mark: Mark) {
         while self.mark() > mark {

@@ -158,12 +158,14 @@ impl Elaborator<'_> {
         let mut state = Specifications::default();
         // A specification is no declaration, and is never unused.
         let warn_unused = std::mem::take(&mut self.context.annotations.warn_unused);
+        let outer = self.context.scope_start;
         for specification in specifications {
+            self.context.scope_start = specification.span.start;
             let mark = self.context.scope.mark();
             self.specification(specification, &mut state);
             self.require_new(mark, specification.span, &mut state);
         }
-        self.context.annotations.warn_unused = warn_unused;
+        (self.context.annotations.warn_unused, self.context.scope_start) = (warn_unused, outer);
         let mut structure = self.context.scope.take_structure(start, &mut self.types);
         if state.has_sharing {
             let mut image = |_: &mut _, name| state.representative(name).map(TypeFunction::Name);

@@ -32,7 +32,9 @@ impl Elaborator<'_> {
         let start = self.context.scope.mark();
         let result = match &structure.kind {
             StructureKind::Struct(declarations) => {
+                let outer = std::mem::replace(&mut self.context.scope_start, structure.span.start);
                 self.module_declarations(declarations);
+                self.context.scope_start = outer;
                 self.context.scope.take_structure(start, &mut self.types)
             }
             StructureKind::Path(path) => self.look_up_structure(path.into()),

@@ -124,7 +124,16 @@ impl Elaborator<'_> {
         let explicit = self.new_type_variables(scoped);
         let mut variables = PatternVariables::default();
         let (expression, pattern) = self.with_type_variables(&explicit, |elaborator| {
-            (elaborator.expression(expression), pattern(elaborator, &mut variables))
+            let earlier_errors = elaborator.error_count;
+            let pattern = pattern(elaborator, &mut variables);
+            // `val f x = x` is meant as a function, so its body may use the pattern's names.
+            let scope = elaborator.context.scope.mark();
+            if elaborator.error_count > earlier_errors {
+                elaborator.open_error_structure();
+            }
+            let expression = elaborator.expression(expression);
+            elaborator.context.scope.undo(scope);
+            (expression, pattern)
         });
         let Pattern { ty, span, .. } = self.tree.patterns[pattern];
         let demand = match span {
@@ -144,16 +153,42 @@ impl Elaborator<'_> {
             parameters = self.types.generalize(&[ty], start);
         } else if !explicit.is_empty() {
             self.refuse_explicit_variables(&variables, start, self.common(expression).origin);
-        } else if let [function] = variables.bound[..]
-            && self.types.as_function(ty).is_some()
-            && self.types.has_unknown(ty, start)
-        {
-            self.restricted.insert(function);
+        } else if let [variable] = variables.bound[..] {
+            self.note_restriction(variable, start);
         }
         self.retire_unbound(&explicit, parameters);
         let span = span.to(self.common(expression).origin);
         self.context.output.push(Declaration::Val { parameters, pattern, expression, span });
         variables.bound.iter().map(|&variable| self.variable_entry(variable, parameters)).collect()
+    }
+
+    /// Remembers, for messages, a variable that the value restriction has kept monomorphic.
+    fn note_restriction(&mut self, variable: VariableId, start: Time) {
+        let Variable { name, ty, .. } = self.tree.variables[variable];
+        let is_function = self.types.as_function(ty).is_some();
+        let is_top_level =
+            self.context.scope_start == 0 && self.wants_warnings() && name.as_str() != "it";
+        if (is_function || is_top_level) && self.types.has_unknown(ty, start) {
+            self.restricted.extend(is_function.then_some(variable));
+            self.left_open.extend(is_top_level.then_some(variable));
+        }
+    }
+
+    /// Warns of each top-level variable whose type nothing has settled.
+    pub(super) fn report_undetermined(&mut self) {
+        for variable in std::mem::take(&mut self.left_open) {
+            let Variable { name, span, ty } = self.tree.variables[variable];
+            if self.error_count == 0 && self.types.has_unknown(ty, Time::default()) {
+                let ty = self.printer(&[ty]).show(ty);
+                let message = format!("nothing determines the type of `{name}`");
+                let warning = Diagnostic::warning(span, message)
+                    .with_label(span, format!("this has type `{ty}`"))
+                    .with_note(
+                        "by the value restriction it is not polymorphic, so `unit` is assumed",
+                    );
+                self.report(warning);
+            }
+        }
     }
 
     /// The side condition of rule 15: a type variable must be generalised where it is scoped.

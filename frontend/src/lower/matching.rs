@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use flint_ir::{
-    Arm, Atom, Atoms, BuiltinException, Diagnostic, Primitive, Span, Term, Type, TypeId, TypeVec,
+    Arm, Atoms, BuiltinException, Diagnostic, Primitive, Span, Term, Type, TypeId, TypeVec,
     Variable, Variables,
 };
 use hashbrown::HashMap;
@@ -20,7 +20,6 @@ use la_arena::ArenaMap;
 use super::places::{Fetched, Subject};
 use super::{Lowerer, call};
 use crate::matches::{Bindings, DEPTH_LIMIT, Decision, Head, Node, NodeId, PlaceId, Step};
-use crate::syntax::ast::Literal;
 use crate::typed::{MatchId, PatternId, PatternKind, Rule, VariableId};
 
 /// What happens if no rule matches.
@@ -42,9 +41,6 @@ pub(super) enum Success<'m, 'tree> {
         leaves: Option<&'m HashMap<NodeId<'tree>, i64>>,
     },
 }
-
-/// Up to this many strings or big integers are tried one by one. More are searched by halves.
-const LINEAR_SEARCH: usize = 4;
 
 struct Emission<'m, 'tree> {
     decision: &'m Decision<'tree>,
@@ -289,8 +285,15 @@ impl<'a> Lowerer<'a> {
                 scrutinee = self.perform(Primitive::VectorLength, &[element], &[scrutinee]);
             }
             (Head::Literal(_), Type::IntInf | Type::Vector(_)) => {
-                let default = default.expect("no match lists every string or integer");
-                return self.search(emission, scrutinee, arms, default);
+                let mut follow =
+                    |node| self.scope(emission, |this, emission| this.edge(emission, node));
+                let case = |&(head, target)| match head {
+                    Head::Literal(key) => (key, follow(target)),
+                    _ => unreachable!("the heads of one switch are of one kind"),
+                };
+                let cases: Vec<_> = arms.iter().map(case).collect();
+                let default = follow(default.expect("no match lists every string or integer"));
+                return self.search(scrutinee, &cases, default);
             }
             _ => {}
         }
@@ -310,83 +313,6 @@ impl<'a> Lowerer<'a> {
             default = arms.pop().map(|arm| arm.body);
         }
         Term::Switch { scrutinee, arms, default }
-    }
-
-    /// Finds the position of a string or a big integer among the arms, and switches on that.
-    fn search(
-        &mut self,
-        emission: &mut Emission<'_, 'a>,
-        scrutinee: Atom,
-        arms: &[(Head<'a>, NodeId<'a>)],
-        default: NodeId<'a>,
-    ) -> Term {
-        let literal = |(position, &(head, _)): (i64, &(Head<'a>, _))| match head {
-            Head::Literal(literal) => (literal, position),
-            _ => unreachable!("the heads of one switch are of one kind"),
-        };
-        let mut keys: Vec<_> = (0..).zip(arms).map(literal).collect();
-        let mut follow = |lowerer: &mut Self, node| {
-            lowerer.scope(emission, |lowerer, emission| lowerer.edge(emission, node))
-        };
-        if keys.len() <= LINEAR_SEARCH {
-            let bodies: Vec<_> = arms.iter().map(|&(_, target)| follow(self, target)).collect();
-            let cases: Vec<_> = keys.iter().map(|key| key.0).zip(bodies).collect();
-            let default = follow(self, default);
-            return self.try_each(scrutinee, &cases, default);
-        }
-        keys.sort_unstable_by(|(left, _), (right, _)| match (left, right) {
-            (Literal::Int(left), Literal::Int(right)) => left.cmp(right),
-            (Literal::String(left), Literal::String(right)) => left.cmp(right),
-            _ => unreachable!("only strings and big integers are searched"),
-        });
-        let position = self.bisect(scrutinee, &keys);
-        let scrutinee = self.bind_as(position, TypeId::INT);
-        let arm = |(position, &(_, target))| {
-            let pattern = super::places::int_pattern(self.builder.program.constants.int(position));
-            Arm { pattern, fields: Variables::new(), body: follow(self, target) }
-        };
-        let arms = (0..).zip(arms).map(arm).collect();
-        Term::Switch { scrutinee, arms, default: Some(follow(self, default)) }
-    }
-
-    /// Gives the position that goes with `value` among the sorted `keys`, or -1.
-    fn bisect(&mut self, value: Atom, keys: &[(&Literal, i64)]) -> Term {
-        let ty = self.builder.type_of(value);
-        if keys.len() <= LINEAR_SEARCH || ![TypeId::STRING, TypeId::INTINF].contains(&ty) {
-            let mut give = |position| {
-                let position = self.builder.program.constants.int(position);
-                self.body(|_| Term::value(position))
-            };
-            let cases: Vec<_> = keys.iter().map(|&(key, position)| (key, give(position))).collect();
-            let default = give(-1);
-            return self.try_each(value, &cases, default);
-        }
-        let (lower, upper) = keys.split_at(keys.len() / 2);
-        let operands = [value, self.literal(upper[0].0, ty)];
-        let test = match ty {
-            TypeId::STRING => self.string_order(Primitive::Less, &operands),
-            _ => self.builder.operation(Primitive::BigLess, &[], &operands),
-        };
-        let [then, otherwise] =
-            [lower, upper].map(|half| self.body(|lowerer| lowerer.bisect(value, half)));
-        Term::Branch { test, then, otherwise }
-    }
-
-    /// Compares `value` with each key in turn. There is at least one.
-    fn try_each(
-        &mut self,
-        value: Atom,
-        cases: &[(&Literal, flint_ir::BodyId)],
-        default: flint_ir::BodyId,
-    ) -> Term {
-        let ((key, then), later) = (cases[0], &cases[1..]);
-        let ty = self.builder.type_of(value);
-        let key = self.literal(key, ty);
-        let otherwise = match later {
-            [] => default,
-            _ => self.body(|lowerer| lowerer.try_each(value, later, default)),
-        };
-        Term::Branch { test: self.equality(ty, &[value, key]), then, otherwise }
     }
 }
 

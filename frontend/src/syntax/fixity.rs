@@ -253,6 +253,7 @@ fn missing_operand(operator: Identifier, side: &str) -> Diagnostic {
 }
 
 fn misplaced_operator(operator: Identifier) -> Diagnostic {
-    let message = format!("`{}` is infix, so it needs `op` or parentheses here", operator.name);
-    Diagnostic::error(operator.span, message)
+    let message = format!("`{}` is infix, so it cannot stand here", operator.name);
+    let help = format!("write `(a {0} b)` for a pattern, or `op {0}` for the name", operator.name);
+    Diagnostic::error(operator.span, message).with_help(help)
 }

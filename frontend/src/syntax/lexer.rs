@@ -161,8 +161,16 @@ impl<'file> Scanner<'file> {
             return Diagnostic::error(self.file.span(0..0), "this file is in UTF-16")
                 .with_help("save it as UTF-8");
         }
+        if self.text.iter().filter(|&&byte| byte == 0).count() > 1 {
+            return Diagnostic::error(
+                Span::NONE,
+                format!("`{}` is not a text file", self.file.path()),
+            );
+        }
         let chunk = rest[..rest.len().min(4)].utf8_chunks().next();
         let (length, what) = match chunk.and_then(|chunk| chunk.valid().chars().next()) {
+            Some('\u{A0}') => (2, "no-break space".into()),
+            Some('\u{1A}') => (1, "Ctrl-Z".into()),
             Some(character) => (character.len_utf8(), format!("character {character:?}")),
             None => (1, format!("byte 0x{:02X}", rest[0])),
         };

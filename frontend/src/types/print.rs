@@ -113,8 +113,7 @@ impl<'a> Printer<'a> {
         let types = self.types;
         let ty = types.canonical(ty);
         let other = other.map(|other| types.canonical(other));
-        let agrees = other
-            .is_some_and(|other| types.are_equal(ty, other) || types.are_in_one_class(ty, other));
+        let agrees = other.is_some_and(|other| types.could_agree(ty, other));
         if agrees && self.elides_agreement {
             return self.text.push('_');
         }
@@ -201,6 +200,14 @@ impl<'a> Printer<'a> {
                 Some(others[others.binary_search_by_key(&label, |field| field.0).ok()?].1)
             });
             let is_extra = other.is_some() && counterpart.is_none() && !other_is_flexible;
+            // Records with different labels are not unified, so an unknown here is no difference.
+            let is_open = |ty| {
+                matches!(
+                    self.types.node(self.types.canonical(ty)).kind,
+                    Kind::Unknown { class: None, .. }
+                )
+            };
+            let counterpart = counterpart.filter(|&other| !is_open(field) && !is_open(other));
             let agrees = counterpart.is_some_and(|other| self.types.are_equal(field, other));
             if self.text.len() > LENGTH_LIMIT || (self.elides_agreement && agrees) {
                 is_incomplete = true;

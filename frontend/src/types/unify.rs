@@ -88,15 +88,19 @@ impl Types {
         self.difference(left, right).is_none()
     }
 
-    /// Whether one is the type of an overloaded constant, and the other a type that it could have.
-    pub(super) fn are_in_one_class(&self, left: TypeId, right: TypeId) -> bool {
-        let admits = |unknown, other| match (self.node(unknown).kind, self.view(other)) {
-            (Kind::Unknown { class: Some(class), .. }, View::Primitive(primitive, [])) => {
-                Class::of(primitive) == Some(class)
-            }
-            _ => false,
+    /// Whether two types are equal, or one is an overloaded unknown that the other could settle.
+    pub(crate) fn could_agree(&self, left: TypeId, right: TypeId) -> bool {
+        let class = |ty| match (self.node(self.canonical(ty)).kind, self.view(ty)) {
+            (Kind::Unknown { class, .. }, _) => Some((class?, true)),
+            (_, View::Primitive(primitive, [])) => Some((Class::of(primitive)?, false)),
+            _ => None,
         };
-        admits(left, right) || admits(right, left)
+        match class(left).zip(class(right)) {
+            Some(((one, true), (other, _)) | ((one, _), (other, true))) => {
+                one.meet(other).is_some()
+            }
+            _ => self.are_equal(left, right),
+        }
     }
 
     /// The two type names at which two types differ, if that is how they do.

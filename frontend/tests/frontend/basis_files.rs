@@ -94,6 +94,13 @@ fn what_is_local_stays_hidden_and_a_file_starts_empty() {
       |
     1 | val _ = (hidden, Missing.x)
       |          ^^^^^^
+      |
+     ::: a.sml:1:5
+      |
+    1 | val hidden = 1
+      |     ------ declared here, but not in scope
+      |
+      = help: a `local` hides it, or the ML Basis file does not import it
 
     error: unbound structure `List`
      --> c.sml:1:9
@@ -102,6 +109,29 @@ fn what_is_local_stays_hidden_and_a_file_starts_empty() {
       |         ^^^^^^^^
       |
       = help: add `$(SML_LIB)/basis/basis.mlb` to the ML Basis file, before this file
+    ");
+}
+
+#[test]
+fn files_in_the_wrong_order_are_named() {
+    let project = Project::new(&[
+        ("main.mlb", "main.sml a.sml"),
+        ("main.sml", "val _ = A.x"),
+        ("a.sml", "structure A = struct val x = 1 end"),
+    ]);
+    assert_snapshot!(project.messages(), @"
+    error: unbound structure `A`
+     --> main.sml:1:9
+      |
+    1 | val _ = A.x
+      |         ^^^
+      |
+     ::: a.sml:1:11
+      |
+    1 | structure A = struct val x = 1 end
+      |           - declared here, in a later file
+      |
+      = help: put `a.sml` before `main.sml`
     ");
 }
 
@@ -143,7 +173,7 @@ fn each_file_that_cannot_be_loaded_is_named() {
     2 | $(NOWHERE)/a.sml
       | ^^^^^^^^^^^^^^^^
       |
-      = help: define it on the command line, or in a path map
+      = help: define it with `--path-var`, or with `-mlb-path-var` in MLton mode
 
     error: ML Basis files form a cycle: main.mlb -> other.mlb -> main.mlb
      --> other.mlb:1:1

@@ -55,7 +55,110 @@ fun width box = box.width"#), @"
     5 | fun width box = box.width
       |                 ^^^^^^^^^
       |
-      = help: to take a field of the value `box`, write `#label box`
+      = help: to take a field of the value `box`, write `#width box`
+    ");
+}
+
+#[test]
+fn an_unbound_name_points_at_its_declaration() {
+    assert_snapshot!(shown(r#"
+fun even n = n = 0 orelse odd (n - 1)
+fun odd n = n > 0 andalso even (n - 1)
+val factorial = fn 0 => 1 | n => n * factorial (n - 1)
+local val secret = 1 in end
+val leaked = (secret, unrelated)
+fun other () = let val unrelated = 1 in unrelated end"#), @"
+    error: unbound value `odd`
+     --> test.sml:1:27
+      |
+    1 | fun even n = n = 0 orelse odd (n - 1)
+      |                           ^^^
+    2 | fun odd n = n > 0 andalso even (n - 1)
+      |     --- declared here, later
+      |
+      = help: move its declaration up or, if each needs the other, join them with `and`
+
+    error: unbound value `factorial`
+     --> test.sml:3:38
+      |
+    3 | val factorial = fn 0 => 1 | n => n * factorial (n - 1)
+      |     ---------                        ^^^^^^^^^
+      |     |
+      |     not in scope in its own declaration
+      |
+      = help: declare a recursive function with `fun` or `val rec`
+
+    error: unbound value `secret`
+     --> test.sml:5:15
+      |
+    4 | local val secret = 1 in end
+      |           ------ declared here, but not in scope
+    5 | val leaked = (secret, unrelated)
+      |               ^^^^^^
+      |
+      = help: a `local` hides it, or the ML Basis file does not import it
+
+    error: unbound value `unrelated`
+     --> test.sml:5:23
+      |
+    5 | val leaked = (secret, unrelated)
+      |                       ^^^^^^^^^
+    ");
+}
+
+#[test]
+fn common_slips_get_help() {
+    let help = |source| {
+        let diagnostics = check(input(source), &Options::default()).diagnostics;
+        assert_eq!(diagnostics.len(), 1, "{source}");
+        format!("{source}\n    {}\n", diagnostics[0].help.as_deref().unwrap_or("no help"))
+    };
+    assert_snapshot!([
+        "val x = 1\nprint \"hello\"",
+        "val double x = 2 * x",
+        "use \"other.sml\";",
+        "val half = 7 / 2",
+        "val () = print Int.toString 3",
+        "val s = print \"a\" ^ \"b\"",
+        "val count = ref 0 val next = count + 1",
+        "val {a, b} = {a = 1, b = 2, c = 3}",
+        "fun first x :: rest = x",
+        "val wrong = size 1",
+    ].map(help).concat(), @r#"
+    val x = 1
+    print "hello"
+        a new line does not end an expression: in a body write `(a; b)`, and between declarations write `val () = b`
+    val double x = 2 * x
+        a function with parameters is declared with `fun`
+    use "other.sml";
+        name every file on the command line, or in an ML Basis file
+    val half = 7 / 2
+        divide integers with `div`, or convert them with `real`
+    val () = print Int.toString 3
+        this function lacks an argument; to pass on its result, write `f (g x)`
+    val s = print "a" ^ "b"
+        application binds more tightly than any operator: `f a ^ b` is `(f a) ^ b`
+    val count = ref 0 val next = count + 1
+        to read a `ref`, write `!` before it
+    val {a, b} = {a = 1, b = 2, c = 3}
+        to ignore the other fields, end the pattern with `...`
+    fun first x :: rest = x
+        write `(a :: b)` for a pattern, or `op ::` for the name
+    val wrong = size 1
+        no help
+    "#);
+}
+
+#[test]
+fn a_top_level_type_that_nothing_determines_is_a_warning() {
+    assert_snapshot!(shown("val idle = ref [] val used = ref [] val () = used := [1]"), @"
+    warning: nothing determines the type of `idle`
+     --> test.sml:1:5
+      |
+    1 | val idle = ref [] val used = ref [] val () = used := [1]
+      |     ^^^^ this has type `'a list ref`
+      |
+      = note: by the value restriction it is not polymorphic, so `unit` is assumed
     ");
 }
 
@@ -148,7 +251,7 @@ fun greet () =
     6 |   print "world"
       |   ^^^^^ this is one too many
       |
-      = help: to evaluate one and then the other, write `(a; b)`
+      = help: a new line does not end an expression: in a body write `(a; b)`, and between declarations write `val () = b`
     "#);
 }
 
@@ -260,17 +363,15 @@ val narrow : Word32.word = Word.fromInt 1"#), @"
      --> test.sml:7:20
       |
     4 | datatype u = U
-      |          - one is declared here
+      |          - this is `?.u`
     5 | val old = U
     6 | datatype u = U
-      |          - the other is declared here
+      |          - this is `u`
     7 | val shadowed : u = old
-      |     --------       ^^^
+      |     --------       ^^^ expected `u`, found `?.u`
       |     |
       |     this has type `u`
       |
-      = note: expected: u
-                 found: u
       = note: two different types are called `u`
 
     error: this expression does not have the type of its pattern

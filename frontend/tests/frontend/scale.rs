@@ -53,7 +53,12 @@ fn nesting_works_up_to_the_limit() {
 #[test]
 fn each_limit_is_named() {
     let squares = each(40, " ", |i| format!("fun f{} x = f{i} (f{i} x)", i + 1));
+    let abbreviations = format!("type t = t {}\n", "list ".repeat(10_000)).repeat(11);
     for (source, message) in [
+        (
+            format!("type t = int {abbreviations} val x : t list = []"),
+            "12:6: a type here is nested",
+        ),
         (format!("val x = {}1", "(".repeat(100_000)), "nested more than 10000 levels"),
         (
             format!("val _ = fn [{}] => 0", each(100_000, ",", |_| "0".into())),

@@ -47,3 +47,10 @@ fn utf_16_is_refused_by_name() {
     let errors = summarised(&check(input(&text), &Options::default()));
     assert_eq!(errors, "1:1: this file is in UTF-16\n");
 }
+
+#[test]
+fn what_cannot_be_seen_is_named() {
+    let errors = |text: &[u8]| summarised(&check(input(text), &Options::default()));
+    assert_eq!(errors("val\u{A0}x = 1".as_bytes()), "1:4: unexpected no-break space\n");
+    assert_eq!(errors(b"\x7FELF\x02\0\0\0"), "`test.sml` is not a text file\n");
+}

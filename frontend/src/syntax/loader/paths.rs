@@ -98,7 +98,7 @@ impl PathMap {
                     span,
                     format!("the path variable `{name}` is not defined"),
                 )
-                .with_help("define it on the command line, or in a path map"));
+                .with_help("define it with `--path-var`, or with `-mlb-path-var` in MLton mode"));
             };
             steps += 1;
             if steps > EXPANSION_LIMIT || path.len() > EXPANSION_LIMIT {
