@@ -15,13 +15,13 @@ mod image;
 mod stub;
 mod tables;
 
-use std::fmt;
-
 use flint_runtime::layout::{ARGUMENTS, CODE_BASE, DESCRIPTOR};
 use flint_runtime::{CODE_SECTION, DATA_SECTION};
 
 pub use image::{Image, ImportedSymbol, Library, Symbol};
 use stub::Executable;
+
+use crate::Error;
 
 /// Joins a program with the runtime, and returns the bytes of the executable file.
 ///
@@ -29,10 +29,11 @@ use stub::Executable;
 ///
 /// If the code or the data does not fit the addresses set aside for it.
 pub fn executable(image: &Image) -> Result<Vec<u8>, Error> {
-    fits("machine code", image.code.len(), DESCRIPTOR - CODE_BASE)?;
-    fits("static data", image.data.len(), ARGUMENTS - DESCRIPTOR)?;
+    let fits = |bytes: &[u8], limit: u32| (bytes.len() <= limit as usize).then_some(());
+    fits(&image.code, DESCRIPTOR - CODE_BASE).ok_or(Error::CodeTooLarge)?;
+    fits(&image.data, ARGUMENTS - DESCRIPTOR).ok_or(Error::DataTooLarge)?;
     let data = tables::data_segment(image);
-    fits("static data", data.len(), ARGUMENTS - DESCRIPTOR)?;
+    fits(&data, ARGUMENTS - DESCRIPTOR).ok_or(Error::DataTooLarge)?;
 
     let mut file = Executable::from_stub(image.code.len() + data.len());
     let code_section = file.fill_placeholder(CODE_SECTION, CODE_BASE, &image.code);
@@ -40,24 +41,3 @@ pub fn executable(image: &Image) -> Result<Vec<u8>, Error> {
     file.add_symbols(&image.symbols, code_section, data_section);
     Ok(file.into_bytes())
 }
-
-/// A program that is too large for an executable.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Error {
-    part: &'static str,
-    bytes: usize,
-    limit: u32,
-}
-
-fn fits(part: &'static str, bytes: usize, limit: u32) -> Result<(), Error> {
-    if bytes <= limit as usize { Ok(()) } else { Err(Error { part, bytes, limit }) }
-}
-
-impl fmt::Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let Self { part, bytes, limit } = self;
-        write!(f, "the program has {bytes} bytes of {part}, and the limit is {limit}")
-    }
-}
-
-impl std::error::Error for Error {}

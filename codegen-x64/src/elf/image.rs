@@ -4,7 +4,8 @@ use flint_runtime::layout::{RootRange, Safepoint};
 
 /// Machine code and static data, placed at their final addresses. Nothing in it needs relocation.
 ///
-/// [`flint_runtime::layout`] says what the code may assume and must do.
+/// [`flint_runtime::layout`] says what the code may assume and must do. The tables that only the
+/// runtime reads are hidden here, and may change in any release.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Image {
@@ -15,10 +16,13 @@ pub struct Image {
     /// The address of the code that the runtime calls.
     pub entry: u32,
     /// Every call during which the collector may run, in any order.
+    #[doc(hidden)]
     pub safepoints: Vec<Safepoint>,
     /// The words of `data` that may point into the heap.
+    #[doc(hidden)]
     pub roots: Vec<RootRange>,
     /// The C symbols to look up before the program starts.
+    #[doc(hidden)]
     pub imports: Vec<ImportedSymbol>,
     /// The functions and variables that the program defines for C.
     pub exports: Vec<Symbol>,
@@ -41,6 +45,7 @@ pub struct Library {
 
 /// A C function or variable that the program uses.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[doc(hidden)]
 pub struct ImportedSymbol {
     /// Its name in C.
     pub name: String,

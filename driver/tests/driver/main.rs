@@ -1,6 +1,8 @@
 //! The command line as a user meets it, and the library as the author of a pass does.
 
+mod c;
 mod command_line;
+mod examples;
 mod inspection;
 mod library;
 mod mlton;

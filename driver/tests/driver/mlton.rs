@@ -46,8 +46,8 @@ fn stopping_early_writes_no_executable() {
 #[test]
 fn tuning_gets_a_note_and_the_rest_is_refused_by_name() {
     let project = project();
-    let tuned = "flintc mlton -inline 9 -target-cc-opt linux -O2 -inline 1 -native-split 5 -stop tc src/p.sml";
-    project.assert_fails(tuned, 0, "no effect in flintc: -inline, -target-cc-opt, -native-split\n");
+    let tuned = "flintc mlton -inline 9 -target-as-opt linux -g -inline 1 -native-split 5 -stop tc src/p.sml";
+    project.assert_fails(tuned, 0, "no effect in flintc: -inline, -as-opt, -native-split\n");
     project.assert_fails("flintc mlton -fast true src/p.sml", 1, "unknown flag `-fast`");
     project.assert_fails("flintc mlton -stop o src/p.sml", 1, "`-stop o` is not supported");
     project.assert_fails("flintc mlton src/p.sml -output", 1, "`-output` needs a value");

@@ -30,6 +30,8 @@ const RELEASE_BYTES: usize = 64 << 20;
 
 /// The addresses of the guard, for the signal handler.
 static GUARD: Global<Range<usize>> = Global::new(0..0);
+/// The address just above the stack, likewise. The state block's is that of the newest segment.
+static BASE: Global<usize> = Global::new(0);
 
 pub(super) struct Stack {
     /// From the lowest address: the guard, the stack, and the stack for signal handlers.
@@ -70,6 +72,7 @@ impl Stack {
         // SAFETY: the program has not started, and the handler is not yet installed.
         unsafe {
             (*state()).stack_base = base;
+            *BASE.get() = base;
             *GUARD.get() = memory.start()..memory.start() + GUARD_BYTES;
         }
         catch_faults(base);
@@ -245,7 +248,7 @@ fn catch_faults(signal_stack: usize) {
 unsafe extern "C" fn on_fault(signal: c_int, information: *mut libc::siginfo_t, _: *mut c_void) {
     // SAFETY: the kernel passes the fault's details, and nothing writes to these variables now.
     let (address, guard, base) =
-        unsafe { ((*information).si_addr() as usize, GUARD.get().clone(), (*state()).stack_base) };
+        unsafe { ((*information).si_addr() as usize, GUARD.get().clone(), *BASE.get()) };
     if guard.contains(&address) {
         let size = Size(base - guard.end);
         fail(format_args!(

@@ -1,0 +1,71 @@
+//! Linking with C. Rust needs `cc` too, so it is there wherever these tests run.
+
+use crate::Project;
+
+const FLINTC: &str = "flintc --default-ann 'allowFFI true'";
+
+const PROGRAM: &str = r#"
+    val (_, setBase) = _symbol "base" alloc : (unit -> Int32.int) * (Int32.int -> unit);
+    val () = (_export "scale" : (Word8.word * real -> real) -> unit;) (fn (n, x) => real (Word8.toInt n) * x)
+    val () = setBase 7
+    val () = print (Real.toString ((_import "total" reentrant : Word8.word -> real;) 0w200) ^ "\n")"#;
+
+const LIBRARY: &str = r#"
+    #include "exports.h"
+    PRIVATE Real64 total(Word8 n) { return base + scale(n, 0.5) + scale(1, 0.25); }"#;
+
+fn project() -> Project {
+    Project::with(&[("p.sml", PROGRAM), ("total.c", LIBRARY)])
+}
+
+#[test]
+fn a_c_file_becomes_part_of_the_executable_and_calls_back() {
+    let project = project();
+    let script = format!("{FLINTC} --export-header exports.h p.sml total.c && rm total.c && ./p");
+    assert_eq!(project.output(&script), "107.25\n");
+    let header = project.output("cat exports.h");
+    assert!(header.contains("extern Int32 base;\nReal64 scale(Word8, Real64);\n"), "{header}");
+}
+
+#[test]
+fn a_shared_library_needs_no_c_compiler() {
+    let project = project();
+    project.output(&format!(
+        "{FLINTC} check --export-header exports.h p.sml && mkdir lib && cc -shared -fPIC total.c -o lib/libtotal.so.3"
+    ));
+    assert_eq!(project.output(&format!("CC=none {FLINTC} run -L lib -l total p.sml")), "107.25\n");
+    let as_mlton = "flintc mlton -default-ann 'allowFFI true' -link-opt '-L lib -ltotal -lm' p.sml";
+    assert_eq!(project.output(&format!("{as_mlton} && cd lib && ../p")), "107.25\n");
+    project.assert_fails("rm -r lib; ./p", 1, "cannot load the library");
+}
+
+#[test]
+fn what_is_missing_is_named() {
+    let project = project();
+    project.assert_fails(&format!("{FLINTC} -l absent p.sml"), 1, "`libabsent.so`");
+    project.assert_fails(&format!("{FLINTC} run p.sml"), 1, "no C symbol `total`");
+    project.assert_fails(
+        &format!("CC=none {FLINTC} p.sml total.c"),
+        1,
+        "`total.c` needs a C compiler",
+    );
+}
+
+#[test]
+fn a_type_that_cannot_cross_is_refused_where_it_is_declared() {
+    for (declaration, words) in [
+        (r#"(_import "f" : int list -> unit;) []"#, "`_import` has a type that cannot cross"),
+        (
+            r#"_export "f" : (unit -> IntInf.int) -> unit;"#,
+            "`_export` has a type that cannot cross",
+        ),
+        (r#"_export "f" : int -> unit;"#, "must be a function type"),
+        (r#"_symbol "v" : (unit -> int) * (real -> unit);"#, "needs a type `(unit -> t)"),
+        (r#"_import * : string -> int -> int;"#, "needs `MLton.Pointer.t`"),
+        (r#"_import "f" alloc : int -> int;"#, "has no attribute `alloc`"),
+    ] {
+        let project = Project::with(&[("p.sml", &format!("\nval x = {declaration}"))]);
+        project.assert_fails(&format!("{FLINTC} p.sml"), 1, words);
+        project.assert_fails(&format!("{FLINTC} p.sml"), 1, "p.sml:2:");
+    }
+}
