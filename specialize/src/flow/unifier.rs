@@ -117,21 +117,8 @@ impl Unifier<'_> {
         if self.is_plain[argument.index()] {
             return;
         }
-        // `same` may hold only of equal values, so no field may go. Cells differ by identity alone.
-        let sees_inside = match operation.primitive {
-            Primitive::Equal | Primitive::SystemSize | Primitive::SystemShare => true,
-            // These hand the value to the runtime, or get it back, where no flow can be followed.
-            Primitive::ControlOnInterrupt
-            | Primitive::WeakNew
-            | Primitive::WeakGet
-            | Primitive::WeakTouch
-            | Primitive::ForeignExport => true,
-            Primitive::Same => {
-                !matches!(self.program.types[*argument], Type::Ref(_) | Type::Array(_))
-            }
-            _ => false,
-        };
-        let class = if sees_inside { self.fixed() } else { self.fresh() };
+        let is_open = only_moves_values(operation.primitive, self.program.types[*argument]);
+        let class = if is_open { self.fresh() } else { self.fixed() };
         let signature = operation.primitive.signature();
         let operands = signature.operands.iter().copied().zip(operation.operands.iter().copied());
         for (shape, atom) in operands.chain(signature.result.zip(result.map(Atom::from))) {
@@ -236,6 +223,21 @@ impl Unifier<'_> {
             (0..absorbed.count)
                 .for_each(|at| self.unify(Class(first + at), Class(absorbed.first + at)));
         }
+    }
+}
+
+/// Whether a primitive at `argument` does no more than move values of that type in and out of cells.
+/// Any other may look inside them, or hand them to the runtime, where no flow can be followed.
+fn only_moves_values(primitive: Primitive, argument: Type) -> bool {
+    use Primitive::*;
+    match primitive {
+        RefNew | RefGet | RefSet | TagNew | ExceptionMake => true,
+        ArrayNew | ArrayAllocate | ArrayLength | ArrayGet | ArraySet | ArrayGetUnchecked
+        | ArraySetUnchecked | ArrayCopy | ArrayCopyVector | ArrayFreeze => true,
+        VectorLength | VectorGet | VectorGetUnchecked => true,
+        // It may hold only of equal values, so no field may go. Cells differ by identity alone.
+        Same => matches!(argument, Type::Ref(_) | Type::Array(_)),
+        _ => false,
     }
 }
 
