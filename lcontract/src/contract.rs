@@ -30,7 +30,7 @@ use flint_ir::{
 };
 
 use self::definitions::Definitions;
-use self::knowledge::{Fact, Knowledge};
+use self::knowledge::{Fact, Knowledge, Stretch};
 
 /// Applies every shrinking reduction: dead code, propagation, folding, and inlining what is used
 /// once.
@@ -52,7 +52,7 @@ impl Pass for Contract {
             definitions: Definitions::default(),
             effects: BodyEffects::default(),
             dead_end: None,
-            function: None,
+            stretch: Stretch::default(),
             nesting: 0,
             report,
         };
@@ -70,8 +70,8 @@ struct Contraction<'report> {
     effects: BodyEffects,
     /// A bound term that never returns. It becomes the tail, and what lies between is dropped.
     dead_end: Option<Term>,
-    /// The function whose body is being built.
-    function: Option<Variable>,
+    /// The stretch that is being built.
+    stretch: Stretch,
     /// How many bodies are being read, one inside another.
     nesting: u32,
     report: &'report mut Report,
@@ -107,7 +107,13 @@ impl Rewrite for Contraction<'_> {
             return dead_end;
         }
         let value = match term {
-            Term::Call { .. } | Term::Instantiate { .. } => return self.apply(rewriter, term),
+            Term::Call { .. } | Term::Instantiate { .. } => {
+                let term = self.apply(rewriter, term);
+                if let Term::Call { .. } = term {
+                    self.stretch.end();
+                }
+                return term;
+            }
             Term::Switch { scrutinee, arms, default } => {
                 return self.switch(rewriter, scrutinee, arms, default);
             }
@@ -184,7 +190,7 @@ impl Contraction<'_> {
                     }
                 }
                 if let [variable] = variables[..] {
-                    self.known.learn(variable, &term, self.function);
+                    self.known.learn(variable, &term, self.stretch);
                 }
                 rewriter.push(variables, term);
             }

@@ -111,7 +111,8 @@ impl Contraction<'_> {
     }
 
     /// The branch that a switch on a boolean is, if a test makes that boolean for it alone. The
-    /// test must not move into another function, where it might run many times.
+    /// test must not move into another function, where it might run many times, nor past a call,
+    /// which would keep its operands alive.
     fn as_branch(
         &mut self,
         rewriter: &mut Rewriter,
@@ -119,9 +120,9 @@ impl Contraction<'_> {
         arms: &[Arm],
         default: Option<BodyId>,
     ) -> Option<Term> {
-        let Fact::Computed(test, function) = self.known.fact(scrutinee)? else { return None };
+        let Fact::Computed(test, stretch) = self.known.fact(scrutinee)? else { return None };
         if !test.primitive.is_test()
-            || *function != self.function
+            || *stretch != self.stretch
             || self.known.uses(scrutinee.variable()?) != 1
         {
             return None;

@@ -116,7 +116,8 @@ impl Contraction<'_> {
                 && self.report.permits("functions inlined", *span) =>
             {
                 let name = rewriter.program[applied].name;
-                self.report.remark(*span, || format!("`{name}` is inlined: this is its only use"));
+                self.report
+                    .remark(*span, || format!("`{name}` is inlined: no other use of it is left"));
                 let function = rewriter.program[id].clone();
                 self.pass_values(rewriter, &function.parameters, arguments);
                 (function.body, substitution)
@@ -146,9 +147,8 @@ impl Contraction<'_> {
             let Some((definition, _)) = self.definitions.pending.remove(&member) else { continue };
             match definition {
                 Definition::Function(function) if is_live => {
-                    let outer = self.function.replace(member);
+                    self.stretch.end();
                     finished.push((member, rewriter.descend_function(self, function)));
-                    self.function = outer;
                 }
                 Definition::Abstraction(parameters, body) if is_live => {
                     let term = rewriter.descend(self, Term::Abstraction { parameters, body });

@@ -11,14 +11,25 @@ pub(super) enum Fact {
     Record(Atoms),
     /// A value that is built by this constructor from these fields.
     Constructed(u32, Atoms),
-    /// The result of a pure operation, in the body of this function.
-    Computed(Operation, Option<Variable>),
+    /// The result of a pure operation in this stretch.
+    Computed(Operation, Stretch),
     /// A field of a record.
     Field(Atom, u32),
     /// Within an arm: a value that matched this constructor, giving these fields.
     Matched(u32, Atoms),
     /// A tag that no other binding makes.
     NewTag,
+}
+
+/// A run of code within one function that has no call in it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct Stretch(u32);
+
+impl Stretch {
+    /// Moves on to the next.
+    pub(super) fn end(&mut self) {
+        self.0 += 1;
+    }
 }
 
 pub(super) struct Knowledge {
@@ -92,8 +103,8 @@ impl Knowledge {
         Some(&self.facts[position.get() as usize - 1])
     }
 
-    /// Notes what binding `variable` to `term`, in the body of `function`, says about it.
-    pub(super) fn learn(&mut self, variable: Variable, term: &Term, function: Option<Variable>) {
+    /// Notes what binding `variable` to `term`, in `stretch`, says about it.
+    pub(super) fn learn(&mut self, variable: Variable, term: &Term, stretch: Stretch) {
         let fact = match term {
             Term::Record(fields) => Fact::Record(fields.clone()),
             Term::Construct { constructor, fields, .. } => {
@@ -102,7 +113,7 @@ impl Knowledge {
             Term::Select { record, field } => Fact::Field(*record, *field),
             Term::Primitive(operation) if operation.primitive == Primitive::TagNew => Fact::NewTag,
             Term::Primitive(operation) if operation.primitive.effects().is_empty() => {
-                Fact::Computed(operation.clone(), function)
+                Fact::Computed(operation.clone(), stretch)
             }
             _ => return,
         };

@@ -116,7 +116,7 @@ fn a_function_that_is_called_once_is_inlined() {
         fn f(x: int) = twice(twice(marked(once(x))))
         return f";
     assert_snapshot!(contract(source), @"
-    ; `once` is inlined: this is its only use
+    ; `once` is inlined: no other use of it is left
     fn twice(x: int) -> int =
       let result = add[int](x, x)
       return result
@@ -172,8 +172,8 @@ fn one_reduction_exposes_the_next() {
           apply({next, x})
         return f";
     assert_snapshot!(contract(source), @"
-    ; `next` is inlined: this is its only use
-    ; `apply` is inlined: this is its only use
+    ; `next` is inlined: no other use of it is left
+    ; `apply` is inlined: no other use of it is left
     fn f(x: int) -> int =
       let result = add[int](x, 1)
       return result
@@ -386,7 +386,7 @@ fn only_a_slight_function_moves_into_an_abstraction() {
         tfn label[a] = fn(x: a, n: int) => {x, larger(slight(n))}
         return label[int], label[real]";
     assert_snapshot!(contract(source), @"
-    ; `slight` is inlined: this is its only use
+    ; `slight` is inlined: no other use of it is left
     fn larger(n: int) -> int =
       if lt[int](n, 0) then
         let result = neg[int](n)
@@ -401,4 +401,24 @@ fn only_a_slight_function_moves_into_an_abstraction() {
     let t#2 = label[real]
     return t, t#2
     ");
+}
+
+#[test]
+fn a_test_does_not_move_past_a_call() {
+    let source = r#"
+        fn f(s: string, g: fn() -> int) =
+          let is_empty = string.eq(s, "")
+          let n = g()
+          switch is_empty { true => n | false => 0 }
+        return f"#;
+    assert_snapshot!(contract(source), @r#"
+    fn f(s: string, g: fn() -> int) -> int =
+      let is_empty = string.eq(s, "")
+      let n = g()
+      switch is_empty {
+      | true => return n
+      | false => return 0
+      }
+    return f
+    "#);
 }
