@@ -11,14 +11,8 @@ use std::{env, fs};
 
 #[test]
 fn examples_print_what_the_pages_say() {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap();
-    let mut pages = vec![root.join("README.md")];
-    pages.extend(fs::read_dir(root.join("docs")).unwrap().map(|entry| entry.unwrap().path()));
-    pages.retain(|page| page.extension().is_some_and(|extension| extension == "md"));
-    pages.sort();
-
     let (mut commands, mut differences) = (0, String::new());
-    for page in pages {
+    for page in pages() {
         let written = fs::read_to_string(&page).unwrap();
         let mut session = Session { directory: tempfile::tempdir().unwrap(), commands: 0 };
         let current = session.replay(&written);
@@ -35,11 +29,33 @@ fn examples_print_what_the_pages_say() {
 }
 
 #[test]
+fn links_lead_to_files() {
+    for page in pages() {
+        let text = fs::read_to_string(&page).unwrap();
+        let prose = text.split("```").step_by(2).flat_map(|part| part.split('`').step_by(2));
+        for link in prose.flat_map(|part| part.split("](").skip(1)) {
+            let target = link.split([')', '#']).next().unwrap();
+            let exists = target.contains("://") || page.with_file_name(target).exists();
+            assert!(exists, "{} links to {target}", page.display());
+        }
+    }
+}
+
+#[test]
 fn an_ellipsis_stands_for_any_lines() {
     assert!(matches(&["a", "...", "d"], &["a", "b", "c", "d"]));
     assert!(matches(&["a", "..."], &["a"]));
     assert!(!matches(&["a", "...", "c"], &["a", "c", "d"]));
     assert!(!matches(&["a"], &["a", "b"]));
+}
+
+fn pages() -> Vec<PathBuf> {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap();
+    let mut pages = vec![root.join("README.md")];
+    pages.extend(fs::read_dir(root.join("docs")).unwrap().map(|entry| entry.unwrap().path()));
+    pages.retain(|page| page.extension().is_some_and(|extension| extension == "md"));
+    pages.sort();
+    pages
 }
 
 struct Session {

@@ -141,7 +141,7 @@ impl Inliner<'_> {
         }
         // A call inside a copy was explained where the original stands.
         if self.copies_open == 0 || decision.inlines() {
-            self.report.remark(span, || decision.explain(program[variable].name));
+            self.report.remark(span, || decision.explain(program, variable));
         }
         if !decision.inlines() {
             return None;

@@ -16,7 +16,7 @@
 //!
 //! A function may be defined after the code that reads it, as `by_name` is. [Placement](crate::placement)
 //! then reorders the definitions, if it can. Data is not propagated: code that named a large value
-//! would keep it alive.
+//! would keep it alive. A function's free variables do stay alive for as long as its readers can run.
 
 use flint_ir::{
     Atom, Binding, BodyId, Census, Constant, Diagnostic, Pass, Program, Report, Rewrite, Rewriter,

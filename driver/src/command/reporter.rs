@@ -20,6 +20,9 @@ pub(super) struct Reporter<'a> {
     progress: Progress,
     /// The size after the last step, for `--stats`.
     size: Option<usize>,
+    /// The remarks that have been printed. Copies of one function often meet the same fate, and a
+    /// pass that runs again often decides the same.
+    remarked: HashSet<(Span, String)>,
 }
 
 impl<'a> Reporter<'a> {
@@ -32,6 +35,7 @@ impl<'a> Reporter<'a> {
             timings: is_timed.then(Timings::new),
             progress: Progress::new(settings),
             size: None,
+            remarked: HashSet::new(),
         })
     }
 
@@ -52,13 +56,12 @@ impl<'a> Reporter<'a> {
         }
     }
 
-    fn remarks(&self, step: &Step<'_>) {
+    fn remarks(&mut self, step: &Step<'_>) {
         let Some(sources) = step.product.sources() else { return };
-        // Copies of one function often meet the same fate.
-        let mut seen = HashSet::new();
         for remark in step.report.remarks() {
             let is_users = sources.file(remark.span).is_some() && !sources.is_library(remark.span);
-            if (is_users || self.settings.show_basis) && seen.insert((remark.span, &remark.message))
+            if (is_users || self.settings.show_basis)
+                && self.remarked.insert((remark.span, remark.message.clone()))
             {
                 self.messages.remark(step.name, remark, sources);
             }

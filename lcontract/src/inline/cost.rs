@@ -2,8 +2,8 @@
 
 use flint_ir::{Atom, BodyId, Function, FunctionId, Primitive, Program, SideTable, Term, Variable};
 
-/// Nothing dearer than this is ever inlined unasked, so counting stops here. That keeps the pass
-/// linear however deeply functions nest.
+/// Nothing dearer than this is ever inlined unasked, so its body is not searched. That keeps the
+/// pass linear however deeply functions nest.
 pub(super) const CEILING: usize = 1000;
 
 /// What the decision needs to know about a function's body.

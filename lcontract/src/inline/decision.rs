@@ -1,6 +1,6 @@
 //! Whether to inline one call, and why.
 
-use flint_ir::{Inlining, Name};
+use flint_ir::{Declaration, Inlining, Program, Variable};
 
 use super::cost::{CEILING, Summary};
 
@@ -85,7 +85,7 @@ impl Decision {
         )
     }
 
-    pub(super) fn explain(self, name: Name) -> String {
+    pub(super) fn explain(self, program: &Program, function: Variable) -> String {
         let reason = match self {
             Self::Marked => "it is marked `inline`".to_owned(),
             Self::Small { cost, budget } => {
@@ -95,13 +95,17 @@ impl Decision {
             Self::KnownFunction { cost } => format!("it gets a known function, and costs {cost}"),
             Self::Forbidden => "it is marked `noinline`".to_owned(),
             Self::Recursive => "it is recursive".to_owned(),
-            Self::UsedOnce => "this is its only use, so contraction will move it here".to_owned(),
+            Self::UsedOnce => "no other use is left, so contraction will move it here".to_owned(),
             Self::TooLarge { cost, budget } => {
                 format!("it costs {cost}, over the budget of {budget}")
             }
             Self::TooDeep => format!("the call is already inside {DEEPEST_COPY} copies"),
             Self::AllowanceSpent => "the program has grown as much as one run allows".to_owned(),
         };
-        format!("`{name}` is {}inlined: {reason}", if self.inlines() { "" } else { "not " })
+        // Names repeat, those of anonymous functions above all.
+        let Declaration { name, span, .. } = program[function];
+        let place = program.sources.locate(span).filter(|_| !program.sources.is_library(span));
+        let place = place.map(|at| format!(" (line {})", at.line)).unwrap_or_default();
+        format!("`{name}`{place} is {}inlined: {reason}", if self.inlines() { "" } else { "not " })
     }
 }

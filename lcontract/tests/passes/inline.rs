@@ -13,8 +13,8 @@ fn a_small_function_is_copied_to_each_call() {
         fn f(x: int) = square(square(x))
         return f, square";
     assert_snapshot!(inline(source), @"
-    ; `square` is inlined: it costs 1, within the budget of 17
-    ; `square` is inlined: it costs 1, within the budget of 17
+    ; `square` (line 2) is inlined: it costs 1, within the budget of 17
+    ; `square` (line 2) is inlined: it costs 1, within the budget of 17
     fn square(x: int) -> int =
       let result = mul[int](x, x)
       return result
@@ -34,9 +34,9 @@ fn a_known_function_argument_is_inlined_in_the_copy() {
         fn f(n: int) = twice(next, n)
         return f, twice";
     assert_snapshot!(inline(source), @"
-    ; `next` is inlined: it costs 1, within the budget of 17
-    ; `next` is inlined: it costs 1, within the budget of 17
-    ; `twice` is inlined: it costs 6, within the budget of 18
+    ; `next` (line 3) is inlined: it costs 1, within the budget of 17
+    ; `next` (line 3) is inlined: it costs 1, within the budget of 17
+    ; `twice` (line 2) is inlined: it costs 6, within the budget of 18
     fn twice(g: fn(int) -> int, x: int) -> int =
       let t = g(x)
       g(t)
@@ -55,10 +55,10 @@ fn recursive_and_marked_functions_stay() {
         noinline fn marked(x: int) = add(x, 1)
         return down(marked(1)), down(marked(2))";
     assert_snapshot!(inline(source), @"
-    ; `down` is not inlined: it is recursive
-    ; `marked` is not inlined: it is marked `noinline`
-    ; `down` is not inlined: it is recursive
-    ; `marked` is not inlined: it is marked `noinline`
+    ; `down` (line 2) is not inlined: it is recursive
+    ; `marked` (line 3) is not inlined: it is marked `noinline`
+    ; `down` (line 2) is not inlined: it is recursive
+    ; `marked` (line 3) is not inlined: it is marked `noinline`
     fn down(n: int) -> int =
       if eq[int](n, 0) then return 0
       else
@@ -84,7 +84,7 @@ fn a_copy_under_a_binder_gets_its_types_shifted() {
           return inner, wrap
         return outer";
     assert_snapshot!(inline(source), @"
-    ; `wrap` is inlined: it costs 2, within the budget of 17
+    ; `wrap` (line 3) is inlined: it costs 2, within the budget of 17
     tfn outer[a] =
       fn wrap(x: a) -> {a} =
         let result = {x}
