@@ -125,7 +125,10 @@ fn check_abstractions(source: &lambda::Program) -> Result<bool, Diagnostic> {
             let message = format!("`{name}` is still polymorphic in `{}`", parameter.name);
             Err(Diagnostic::error(span, message)
                 .with_note("native code can be shared only between types of kind `box`")
-                .with_help("run the `clone` pass first"))
+                .with_help(
+                    "the passes `derive,clone,equality` remove an abstraction unless it escapes; \
+                     `flintc interpret` runs one that does",
+                ))
         });
     });
     verdict

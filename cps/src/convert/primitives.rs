@@ -128,7 +128,8 @@ impl Converter<'_> {
             }
             primitive => {
                 let message = format!("`{}` has no machine code", primitive.name());
-                let help = "run the pass that generates equality for each type first";
+                let help = "the `equality` pass replaces it, except at a parameter of an \
+                            abstraction that escapes; `flintc interpret` runs that";
                 return self.refuse(Diagnostic::error(span, message).with_help(help));
             }
         };
