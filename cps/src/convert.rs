@@ -28,6 +28,7 @@ mod emitter;
 mod integers;
 mod polls;
 mod primitives;
+mod scope;
 mod sharing;
 mod strings;
 
@@ -40,11 +41,11 @@ use la_arena::{Arena, ArenaMap};
 use self::chunks::Cuts;
 use self::contify::Contified;
 use self::emitter::Emitter;
+use self::scope::Meaning;
 use crate::layout::{Layouts, RecordLayout};
 use crate::{
-    Call, Callee, ContinuationId, Declaration, Free, Function, FunctionId, Operation, Program,
-    Representation, Static, StaticId, Transfer, Value, Values, Variable, Variables, id, parallel,
-    position,
+    Call, Callee, ContinuationId, Function, FunctionId, Operation, Program, Representation, Static,
+    StaticId, Transfer, Value, Values, Variable, id, parallel, position,
 };
 
 /// Converts a well-typed lambda program. Its functions still have free variables afterwards.
@@ -150,18 +151,6 @@ fn split(body: &lambda::Body) -> (&[Binding], &Term) {
 struct Context {
     returns: Option<ContinuationId>,
     handler: Option<ContinuationId>,
-}
-
-/// What a variable of the lambda program has become.
-#[derive(Clone, Debug)]
-enum Meaning {
-    Unbound,
-    /// A constant, or a variable of this function.
-    Value(FunctionId, Value),
-    /// A function that becomes a continuation.
-    Label(lambda::FunctionId),
-    /// The values of an abstraction. They become a record only where the abstraction escapes.
-    Several(Box<[Meaning]>),
 }
 
 /// Code that becomes a function.
@@ -437,83 +426,5 @@ impl Converter<'_> {
         let label = self.emitter.label();
         self.jobs.push(Job { body, start: 0, label, context });
         label
-    }
-
-    /// A continuation that binds these variables.
-    fn label(&mut self, variables: &[lambda::Variable]) -> ContinuationId {
-        let parameters = self.parameters(variables);
-        self.emitter.function.continuation(&parameters)
-    }
-
-    fn parameters(&mut self, variables: &[lambda::Variable]) -> Variables {
-        let declare = |&variable: &lambda::Variable| {
-            let declaration = self.layouts.erase(&self.source[variable]);
-            let parameter = self.emitter.function.variables.alloc(declaration);
-            self.meanings[position(variable)] = Meaning::Value(self.owner, parameter.into());
-            parameter
-        };
-        variables.iter().map(declare).collect()
-    }
-
-    /// Gives `variable` its value, which takes the variable's name if it has none.
-    fn bind(&mut self, variable: lambda::Variable, value: Value) {
-        let mut meaning = Meaning::Value(self.owner, value);
-        if let Value::Variable(local) = value {
-            let function = &mut self.emitter.function;
-            // Locals are declared in increasing order.
-            if let Ok(index) = function.free.binary_search_by_key(&local, |free| free.local) {
-                let Free { owner, variable, .. } = function.free[index];
-                meaning = Meaning::Value(owner, variable.into());
-            } else if function[local].name.is_none() {
-                let erased = self.layouts.erase(&self.source[variable]);
-                function[local] = Declaration { is_length: function[local].is_length, ..erased };
-            }
-        }
-        self.meanings[position(variable)] = meaning;
-    }
-
-    fn meaning(&mut self, atom: Atom) -> Meaning {
-        match atom {
-            Atom::Variable(variable) => self.meanings[position(variable)].clone(),
-            Atom::Constant(constant) => Meaning::Value(self.owner, self.constant(constant)),
-        }
-    }
-
-    fn values(&mut self, atoms: &[Atom]) -> Values {
-        atoms.iter().map(|&atom| self.value(atom)).collect()
-    }
-
-    /// An operand of the current function.
-    fn value(&mut self, atom: Atom) -> Value {
-        let meaning = self.meaning(atom);
-        self.realise(meaning)
-    }
-
-    fn realise(&mut self, meaning: Meaning) -> Value {
-        match meaning {
-            Meaning::Value(owner, Value::Variable(variable)) if owner != self.owner => {
-                self.alias(owner, variable).into()
-            }
-            Meaning::Value(_, value) => value,
-            Meaning::Several(parts) => {
-                let parts: Values = parts.into_iter().map(|part| self.realise(part)).collect();
-                match parts[..] {
-                    [value] => value,
-                    _ => self.allocate(&parts, Span::NONE),
-                }
-            }
-            Meaning::Label(_) => unreachable!("a contified function is only ever called"),
-            Meaning::Unbound => unreachable!("a variable is bound before it is used"),
-        }
-    }
-
-    /// The free variable that stands for a variable of an enclosing function.
-    fn alias(&mut self, owner: FunctionId, variable: Variable) -> Variable {
-        *self.aliases.entry((owner, variable)).or_insert_with(|| {
-            let function = &mut self.emitter.function;
-            let local = function.variables.alloc(self.functions[owner][variable]);
-            function.free.push(Free { local, owner, variable });
-            local
-        })
     }
 }

@@ -36,6 +36,30 @@ impl<T: Copy> Lists<T> {
     }
 }
 
+/// A partition of numbers into classes, each named by its least member.
+pub(crate) struct Partition(Vec<u32>);
+
+impl Partition {
+    /// Every number below `count` in a class of its own.
+    pub fn new(count: usize) -> Self {
+        Self((0..count as u32).collect())
+    }
+
+    pub fn class(&mut self, mut member: usize) -> usize {
+        while self.0[member] as usize != member {
+            let parent = self.0[member] as usize;
+            self.0[member] = self.0[parent];
+            member = parent;
+        }
+        member
+    }
+
+    pub fn unite(&mut self, one: usize, other: usize) {
+        let (one, other) = (self.class(one), self.class(other));
+        self.0[one.max(other)] = one.min(other) as u32;
+    }
+}
+
 /// The nodes that node 0 reaches, in reverse postorder. Where there is a choice, a node's earlier
 /// successors come first.
 pub(crate) fn reverse_postorder(successors: &Lists) -> Vec<u32> {

@@ -124,6 +124,8 @@ pub struct Declaration {
     pub representation: Representation,
     /// Whether its type puts a bound on the memory that its value keeps alive.
     pub bounded: bool,
+    /// Whether its value may come to keep more and more memory alive, as a lazy stream does.
+    pub grows: bool,
     /// Whether its type has a single layout, so that its fields can be loaded with no test first.
     pub product: bool,
     /// Whether it is the length of a sequence, and so lies between 0 and `i32::MAX`.
@@ -139,6 +141,7 @@ impl Declaration {
             span: Span::NONE,
             representation,
             bounded,
+            grows: false,
             product: false,
             is_length: false,
         }

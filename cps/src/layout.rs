@@ -4,11 +4,14 @@
 //! but the end. The layout depends on the fields' representations alone, which is what lets shared
 //! polymorphic code and specialised code exchange values.
 
+mod growth;
+
 use std::cmp::Reverse;
 
 use flint_ir::{DatatypeId, IntWidth, Type, TypeId, TypeList, Types};
 use smallvec::SmallVec;
 
+use self::growth::Growth;
 use crate::{Declaration, Field, Mutability, Record, Representation, Value, position};
 
 /// The most words in a record, and the most constructors with fields: what a header can hold.
@@ -89,6 +92,7 @@ impl DataLayout {
 pub(crate) struct Layouts<'a> {
     types: &'a Types,
     datatypes: Vec<DataLayout>,
+    growth: Growth,
 }
 
 impl<'a> Layouts<'a> {
@@ -123,7 +127,7 @@ impl<'a> Layouts<'a> {
                 if is_raw { Representation::Int(width) } else { Representation::Traced };
             DataLayout { representation, variants, blocks }
         });
-        Self { types, datatypes: datatypes.collect() }
+        Self { types, datatypes: datatypes.collect(), growth: Growth::new(types) }
     }
 
     /// A type variable is traced, because only those of kind `box` remain.
@@ -191,6 +195,7 @@ impl<'a> Layouts<'a> {
             span: declaration.span,
             representation: self.representation(declaration.ty),
             bounded: self.is_bounded(declaration.ty, &mut { BOUNDED_NODES }),
+            grows: self.growth.applies_to(self.types, declaration.ty),
             product,
             is_length: false,
         }

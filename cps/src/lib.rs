@@ -7,6 +7,9 @@
 //! [`convert`] makes a [`Program`], and [`required_passes`] or [`optimising_passes`] take it the
 //! rest of the way. [`check`] accepts the output of every pass, and [`parse`] reads what a
 //! [`Listing`] prints. A pass of your own can use [`Predecessors`], [`Dominators`] and [`Loops`].
+//!
+//! The IR's enums are exhaustive on purpose: a pass or a back end that missed a new form would emit
+//! wrong code. Adding one is therefore a breaking change.
 
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
@@ -27,12 +30,19 @@ mod schedule;
 mod sweep;
 mod text;
 
+use self::ir::id;
+
 pub use check::check;
 pub use close::Close;
 pub use convert::convert;
 pub use flow::{Dominators, Loops, Predecessors};
 pub use globalize::Globalize;
-pub use ir::*;
+pub use ir::{
+    Address, Arithmetic, Call, Callee, Comparison, Contents, Continuation, ContinuationId,
+    Declaration, Field, ForeignArgument, Free, Function, FunctionId, Key, Mutability, Operation,
+    Program, Record, Representation, Routine, Statement, Static, StaticId, Test, Transfer, Value,
+    Values, Variable, Variables, position,
+};
 pub use optimise::{
     Calls, Cells, Exceptions, Halts, Holes, Peel, Ranges, Redundancy, Results, Simplify, Sink,
     Thread, Unbox,

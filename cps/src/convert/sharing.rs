@@ -45,7 +45,13 @@ enum Node {
 }
 
 pub(super) fn describe(types: &Types, layouts: &Layouts<'_>, ty: TypeId) -> Vec<u8> {
-    let mut graph = Graph { types, layouts, nodes: vec![Node::Opaque; 2], numbers: HashMap::new() };
+    let mut graph = Graph {
+        types,
+        layouts,
+        nodes: vec![Node::Opaque; 2],
+        numbers: HashMap::new(),
+        known: HashMap::new(),
+    };
     let root = graph.part(ty, &[]);
     let mut definitions = vec![(Kind::Opaque, vec![]), (Kind::Transparent, vec![vec![root]])];
     while let Some(node) = graph.nodes.get(definitions.len()) {
@@ -73,11 +79,16 @@ struct Graph<'a> {
     layouts: &'a Layouts<'a>,
     nodes: Vec<Node>,
     numbers: HashMap<Node, u32>,
+    /// The parts found so far under the current arguments, so that a type is walked as a graph.
+    known: HashMap<TypeId, Part>,
 }
 
 impl Graph<'_> {
     /// `arguments` are those of the datatype in whose declaration `ty` is written, if any.
     fn part(&mut self, ty: TypeId, arguments: &[Part]) -> Part {
+        if let Some(&part) = self.known.get(&ty) {
+            return part;
+        }
         let representation = self.layouts.representation(ty);
         let object = |is_mutable, fields| Node::Object { is_mutable, fields };
         let node = match self.types[ty] {
@@ -98,6 +109,7 @@ impl Graph<'_> {
             self.nodes.push(node.clone());
             self.nodes.len() as u32 - 1
         });
+        self.known.insert(ty, (representation, *number));
         (representation, *number)
     }
 
@@ -112,6 +124,7 @@ impl Graph<'_> {
             Node::Object { is_mutable: true, fields } => (Kind::Mutable, vec![fields]),
             Node::Object { is_mutable: false, fields } => (Kind::Immutable, vec![fields]),
             Node::Data(datatype, arguments) => {
+                self.known = HashMap::new();
                 let variants = &self.layouts.datatype(datatype).variants;
                 let is_transparent = variants.iter().any(|it| matches!(it, Variant::Transparent));
                 let lists = self.types[datatype].constructors.iter().map(|it| it.fields);

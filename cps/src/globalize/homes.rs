@@ -4,8 +4,10 @@
 //! that can still run mentions it. Its *horizon* is the last time at which top-level code mentions
 //! it, directly or through the functions that it names.
 //!
+//! - If the value can grow, as a lazy stream does, even a root that lasts for one call too many can
+//!   cost any amount of memory. Functions capture it, as in the last case.
 //! - If no function that escapes can get to the value, nothing uses it after its horizon. It gets a
-//!   slot, which is cleared then.
+//!   slot, which is cleared then: when the last top-level call that can reach it has returned.
 //! - If one can, but the horizon comes with the last of the user's own work, the slot is never
 //!   cleared: the value would have lived that long anyway. This is the usual case for the tables of
 //!   a program that ends by calling its `main`.
@@ -19,7 +21,7 @@ use hashbrown::HashSet;
 
 use super::reentry;
 use super::timeline::{Time, Timeline};
-use crate::graph::Lists;
+use crate::graph::{self, Lists};
 use crate::nesting::{Definition, Global, Nesting};
 use crate::{FunctionId, Operation, Program, Representation, Value, position};
 
@@ -49,9 +51,9 @@ impl Home {
     pub fn reason(self) -> &'static str {
         match self {
             Self::Slot { until: None } => "gets a static slot: it is small, or needed to the end",
-            Self::Slot { .. } => "gets a static slot, which is cleared after its last use",
+            Self::Slot { .. } => "gets a static slot until the last call that can reach it returns",
             Self::Local | Self::Captured { .. } => {
-                "stays in closures: it may be large, and a function that escapes mentions it"
+                "stays in closures: it can grow, or a function that escapes mentions it"
             }
         }
     }
@@ -71,6 +73,7 @@ impl<'a> Homes<'a> {
         program.functions.iter().for_each(|(owner, _)| uses.scan(owner, timeline, reentry));
         uses.watched.iter().for_each(|&global| uses.small[global as usize] = false);
         let pinned = uses.pinned();
+        let grows = uses.growing();
         let relays = uses.relays();
         let horizons = uses.horizons();
         let is_users = |function: FunctionId| {
@@ -80,15 +83,18 @@ impl<'a> Homes<'a> {
             .filter(|&global| nesting.function(global as Global).is_some_and(is_users))
             .fold(uses.last_loop, |last, global| last.max(horizons[global]));
 
+        let captured =
+            |global: usize| relays[global].map_or(Home::Local, |until| Home::Captured { until });
         let decide = |global: usize| match horizons[global] {
             _ if !(uses.once[global] && uses.shared[global]) => Home::Local,
             _ if uses.small[global] => Home::Slot { until: None },
             horizon if horizon >= reentry => Home::Slot { until: None },
+            _ if grows[global] => captured(global),
             horizon if !pinned[global] => Home::Slot { until: Some(horizon) },
             horizon if horizon >= last_work && !uses.watched.contains(&(global as Global)) => {
                 Home::Slot { until: None }
             }
-            _ => relays[global].map_or(Home::Local, |until| Home::Captured { until }),
+            _ => captured(global),
         };
         Self { nesting, homes: (0..nesting.count()).map(decide).collect(), small: uses.small }
     }
@@ -212,6 +218,20 @@ impl<'a> Uses<'a> {
             );
         }
         pinned
+    }
+
+    /// The top-level values that can grow, and the functions that would hold them.
+    fn growing(&self) -> Vec<bool> {
+        let grows = |global: usize| {
+            self.once[global] && {
+                let (owner, variable) = self.nesting.local(global as Global);
+                self.nesting.function(global as Global).is_none()
+                    && self.program[owner][variable].grows
+            }
+        };
+        let mut growing: Vec<_> = (0..self.nesting.count()).map(grows).collect();
+        graph::mark_sources(&mut growing, &self.code);
+        growing
     }
 
     /// For each variable that a later chunk mentions or captures, the last time at which any does.

@@ -24,11 +24,12 @@ use std::mem::take;
 use flint_ir::{Diagnostic, Pass, Report};
 use smallvec::SmallVec;
 
+use super::families::escaping;
 use super::fold::{Definitions, Folder};
 use super::simplify::shrink;
 use super::{Surroundings, each_function_by_id, survey};
 use crate::{
-    Call, Callee, Contents, Continuation, ContinuationId, Function, FunctionId, Operation, Program,
+    Call, Callee, Continuation, ContinuationId, Function, FunctionId, Operation, Program,
     Representation, Transfer, Value, Variable, id, position,
 };
 
@@ -159,34 +160,18 @@ fn code(folder: Folder<'_>, closure: Value) -> Option<FunctionId> {
 
 /// A copy of each function that is to be merged into its callers.
 fn choose(program: &Program, report: &mut Report) -> Vec<Option<Box<Function>>> {
-    let mentions = survey(program, |_, function, _| {
-        let mut mentions = Vec::new();
-        for continuation in function.continuations.values() {
-            continuation
-                .for_each_operand(|value| mentions.extend(value.code().map(|it| (it, false))));
-            if let Some(&Call { callee: Callee::Known(callee), .. }) = continuation.transfer.call()
-            {
-                mentions.push((callee, true));
-            }
-        }
-        mentions
+    let callees = survey(program, |_, function, _| {
+        let calls = function.continuations.values().filter_map(|it| it.transfer.call());
+        calls.map(|call| call.callee).collect::<Vec<_>>()
     });
-    let (mut calls, mut is_pinned) = (vec![0; mentions.len()], vec![false; mentions.len()]);
-    let mut is_recursive = vec![false; mentions.len()];
-    for (caller, mentions) in mentions.into_iter().enumerate() {
-        for (function, is_call) in mentions {
-            calls[position(function)] += usize::from(is_call);
-            is_pinned[position(function)] |= !is_call;
-            is_recursive[caller] |= is_call && position(function) == caller;
-        }
-    }
-    for object in program.statics.values() {
-        if let Contents::Record(record) = &object.contents {
-            record
-                .fields
-                .iter()
-                .filter_map(|it| it.value.code())
-                .for_each(|it| is_pinned[position(it)] = true);
+    let escapes = escaping(program);
+    let (mut calls, mut is_recursive) = (vec![0; callees.len()], vec![false; callees.len()]);
+    for (caller, callees) in callees.into_iter().enumerate() {
+        for callee in callees {
+            if let Callee::Known(callee) = callee {
+                calls[position(callee)] += 1;
+                is_recursive[caller] |= position(callee) == caller;
+            }
         }
     }
     let bodies = program.functions.values().enumerate().map(|(index, function)| {
@@ -199,7 +184,7 @@ fn choose(program: &Program, report: &mut Report) -> Vec<Option<Box<Function>>> 
                 return None;
             }
             ..=TINY => "it is no larger than a call",
-            ..=LARGEST if calls[index] == 1 && !is_pinned[index] => "it has one call left",
+            ..=LARGEST if calls[index] == 1 && !escapes[index] => "it has one call left",
             _ => return None,
         };
         report.remark(function.span, || {

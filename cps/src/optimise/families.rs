@@ -3,8 +3,8 @@
 //! A tail call hands its caller's return continuation on, so a pass that changes what a function
 //! returns must change all that tail calls connect it with: its *family*.
 
-use rayon::prelude::*;
-
+use super::survey;
+use crate::graph::Partition;
 use crate::{Callee, Contents, Function, FunctionId, Program, Transfer, id, position};
 
 /// A family is named by its first function.
@@ -16,32 +16,24 @@ pub(super) struct Families {
 
 impl Families {
     pub fn new(program: &Program) -> Self {
-        let functions: Vec<_> = program.functions.values().collect();
-        let links: Vec<_> = functions.into_par_iter().map(Links::new).collect();
-        let mut names: Vec<FunctionId> = (0..links.len()).map(id).collect();
-        for (caller, links) in links.iter().enumerate() {
-            for &callee in &links.tail_callees {
-                let [one, other] = [id(caller), callee].map(|it| root(&mut names, it));
-                names[position(one.max(other))] = one.min(other);
+        let tail_callees = survey(program, |_, function, _| tail_callees(function));
+        let mut is_open = escaping(program);
+        let mut partition = Partition::new(is_open.len());
+        for (caller, callees) in tail_callees.into_iter().enumerate() {
+            is_open[caller] |= program[id::<Function>(caller)].top_level;
+            for callee in callees {
+                match callee {
+                    Callee::Known(callee) => partition.unite(caller, position(callee)),
+                    Callee::Unknown => is_open[caller] = true,
+                }
             }
         }
-        // A function's parent in the forest comes before it, and so is done.
-        (0..names.len()).for_each(|function| names[function] = names[position(names[function])]);
-
+        let names: Vec<_> = (0..is_open.len()).map(|it| id(partition.class(it))).collect();
         let mut is_closed = vec![true; names.len()];
-        let mut open =
-            |function: FunctionId| is_closed[position(names[position(function)])] = false;
-        for ((id, function), links) in program.functions.iter().zip(&links) {
-            links.stored.iter().copied().for_each(&mut open);
-            if links.has_unknown_tail || function.top_level || id == program.main {
-                open(id);
-            }
-        }
-        for object in program.statics.values() {
-            if let Contents::Record(record) = &object.contents {
-                record.fields.iter().filter_map(|field| field.value.code()).for_each(&mut open);
-            }
-        }
+        names
+            .iter()
+            .zip(is_open)
+            .for_each(|(&name, is_open)| is_closed[position(name)] &= !is_open);
         Self { names, is_closed }
     }
 
@@ -56,35 +48,32 @@ impl Families {
     }
 }
 
-fn root(parents: &mut [FunctionId], mut function: FunctionId) -> FunctionId {
-    while parents[position(function)] != function {
-        let parent = parents[position(function)];
-        parents[position(function)] = parents[position(parent)];
-        function = parent;
-    }
-    function
+fn tail_callees(function: &Function) -> Vec<Callee> {
+    let callees = function.continuations.values().filter_map(|it| match &it.transfer {
+        Transfer::TailCall(call) => Some(call.callee),
+        _ => None,
+    });
+    callees.collect()
 }
 
-#[derive(Default)]
-struct Links {
-    tail_callees: Vec<FunctionId>,
-    has_unknown_tail: bool,
-    /// The functions whose code it puts into closures.
-    stored: Vec<FunctionId>,
-}
-
-impl Links {
-    fn new(function: &Function) -> Self {
-        let mut links = Self::default();
+/// For each function, whether it may have callers that do not name it: it is in a closure, or is
+/// where the program starts.
+pub(super) fn escaping(program: &Program) -> Vec<bool> {
+    let in_code = survey(program, |_, function, _| {
+        let mut stored = Vec::new();
         for continuation in function.continuations.values() {
-            continuation.for_each_operand(|value| links.stored.extend(value.code()));
-            if let Transfer::TailCall(call) = &continuation.transfer {
-                match call.callee {
-                    Callee::Known(callee) => links.tail_callees.push(callee),
-                    Callee::Unknown => links.has_unknown_tail = true,
-                }
-            }
+            continuation.for_each_operand(|value| stored.extend(value.code()));
         }
-        links
+        stored
+    });
+    let in_statics = program.statics.values().flat_map(|object| match &object.contents {
+        Contents::Record(record) => &record.fields[..],
+        _ => &[],
+    });
+    let in_statics = in_statics.filter_map(|field| field.value.code());
+    let mut escapes = vec![false; program.functions.len()];
+    for function in in_code.into_iter().flatten().chain(in_statics).chain([program.main]) {
+        escapes[position(function)] = true;
     }
+    escapes
 }

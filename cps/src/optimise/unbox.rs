@@ -28,6 +28,7 @@ use super::shape::Shape;
 use super::simplify::shrink;
 use super::{Surroundings, each_function};
 use crate::flow::{Dominators, Loops, Predecessors};
+use crate::graph::Partition;
 use crate::{
     ContinuationId, Declaration, Function, Operation, Program, Representation, Statement, Test,
     Transfer, Value, Values, Variable, position,
@@ -129,8 +130,8 @@ fn passed(function: &Function) -> impl Iterator<Item = (Variable, Value)> {
 struct Webs {
     /// The join that binds each variable that is in a web.
     joins: Vec<Option<ContinuationId>>,
-    /// A union-find forest over variables. Each web is stored at its root.
-    parents: Vec<Variable>,
+    partition: Partition,
+    /// Each web is stored at the first of its variables.
     webs: Vec<Web>,
 }
 
@@ -139,7 +140,7 @@ impl Webs {
         let count = function.variables.len();
         let mut webs = Self {
             joins: vec![None; count],
-            parents: (0..count).map(crate::id).collect(),
+            partition: Partition::new(count),
             webs: vec![Web::default(); count],
         };
         for continuation in function.continuations.values() {
@@ -152,8 +153,7 @@ impl Webs {
         }
         for (parameter, argument) in passed(function) {
             if let Some(member) = webs.member(argument) {
-                let roots = [parameter, member].map(|variable| webs.root(variable));
-                webs.parents[position(roots[0].max(roots[1]))] = roots[0].min(roots[1]);
+                webs.partition.unite(position(parameter), position(member));
             }
         }
         webs
@@ -163,18 +163,8 @@ impl Webs {
         value.variable().filter(|&variable| self.joins[position(variable)].is_some())
     }
 
-    fn root(&mut self, mut variable: Variable) -> Variable {
-        while self.parents[position(variable)] != variable {
-            let parent = self.parents[position(variable)];
-            self.parents[position(variable)] = self.parents[position(parent)];
-            variable = parent;
-        }
-        variable
-    }
-
     fn of(&mut self, variable: Variable) -> &mut Web {
-        let root = self.root(variable);
-        &mut self.webs[position(root)]
+        &mut self.webs[self.partition.class(position(variable))]
     }
 
     fn enter(&mut self, folder: Folder<'_>, parameter: Variable, argument: Value) {

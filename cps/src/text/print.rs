@@ -316,10 +316,15 @@ impl<'a> Printer<'a> {
     }
 
     fn binder(&self, variable: Variable) -> String {
-        let Declaration { representation, bounded, product, is_length, .. } =
+        let Declaration { representation, bounded, grows, product, is_length, .. } =
             self.program[self.current][variable];
         let bounded = bounded && representation == Representation::Traced;
-        let facts = [(bounded, " bounded"), (product, " product"), (is_length, " length")];
+        let facts = [
+            (bounded, " bounded"),
+            (grows, " grows"),
+            (product, " product"),
+            (is_length, " length"),
+        ];
         let facts: String =
             facts.iter().filter(|it| it.0 && self.shows_facts).map(|it| it.1).collect();
         format!("{}: {representation}{facts}", self.variable(self.current, variable))

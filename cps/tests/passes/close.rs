@@ -69,7 +69,7 @@ fn constants_are_static_and_a_large_value_stops_being_a_root() {
         let _ = finish()
         return";
     assert_snapshot!(compile(&[&Globalize, &Close, &Sweep], source), @"
-    ; `text` gets a static slot, which is cleared after its last use
+    ; `text` gets a static slot until the last call that can reach it returns
     ; `n` gets a static slot: it is small, or needed to the end
     static @origin = {0: 0, 8: 0.0f64}
     static @text = slot word
@@ -165,7 +165,7 @@ fn a_slot_does_not_outlive_the_closure_that_it_takes_a_value_to() {
           return
         handle e => return";
     assert_snapshot!(compile(&[&Globalize, &Close, &Sweep], source), @"
-    ; `text` stays in closures: it may be large, and a function that escapes mentions it
+    ; `text` stays in closures: it can grow, or a function that escapes mentions it
     ; `size` has a closure of 16 bytes: it escapes
     static @text = slot word
 
@@ -205,5 +205,48 @@ fn a_slot_does_not_outlive_the_closure_that_it_takes_a_value_to() {
     function finish() -> i64
         result: i64 = sys.close(0)
         return (result)
+    ");
+}
+
+#[test]
+fn a_stream_gets_no_slot_but_a_list_and_a_table_of_streams_do() {
+    let source = "
+        data delayed a = Delayed(ref a)
+        data stream = Cell(int, delayed stream)
+        data list = nil | cons(int, list)
+        noinline fn make() -> (stream, list, array stream) = unreachable
+        let cells, items, table = make()
+        noinline fn use() = return cells, items, table
+        let _, _, _ = use()
+        return";
+    assert_snapshot!(compile(&[&Globalize, &Close, &Sweep], source), @"
+    ; `items` gets a static slot until the last call that can reach it returns
+    ; `table` gets a static slot until the last call that can reach it returns
+    ; `use` never escapes, and takes what it captures as arguments: 1
+    static @items = slot word
+    static @table = slot word
+
+    chunk top_level()
+        call make() to k1
+      k1(t: word, t.2: word, t.3: word):
+        jump k2(t, t.2, t.3)
+      k2(cells: word, items: word, table: word):
+        store [@items], items barrier
+        store [@table], table barrier
+        call use(cells) to k3
+      k3(t.4: word, t.5: word, t.6: word):
+        store [@items], #0
+        store [@table], #0
+        jump k4(t.4, t.5, t.6)
+      k4(_: word, _.2: word, _.3: word):
+        return ()
+
+    function make() -> word, word, word
+        unreachable
+
+    function use(cells: word) -> word, word, word
+        items: word = select [@items]
+        table: word = select [@table]
+        return (cells, items, table)
     ");
 }

@@ -40,3 +40,9 @@ val () = say (foldl (fn (f, total) => f () + total) 0 kept)
 val cursor = ref (from 5)
 fun advance 0 = () | advance k = (case !cursor of Stream (_, rest) => cursor := !rest (); advance (k - 1))
 val () = (advance 2000000; say (nth (!cursor, 0)))
+
+(* A stream is no root during the last call that walks it, however that call gets to it. *)
+val evens = from 6
+fun walk k = (say (nth (evens, k)); say (k div 2); say (k div 3); say (k div 5))
+val walkers = ref [walk]
+val () = (walk 10; hd (!walkers) 30; walkers := []; walk 3000000)

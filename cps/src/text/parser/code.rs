@@ -205,6 +205,7 @@ fn declaration(line: &mut Cursor<'_>) -> Reading<Declaration> {
     line.expect(":")?;
     let mut declaration = Declaration::temporary(line.spelled()?);
     declaration.bounded |= line.accept("bounded");
+    declaration.grows = line.accept("grows");
     declaration.product = line.accept("product");
     declaration.is_length = line.accept("length");
     Ok(declaration)
