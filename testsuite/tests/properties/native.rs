@@ -55,7 +55,9 @@ fn escaping_abstractions_agree_or_are_refused() {
 #[test]
 #[ignore = "it takes minutes"]
 fn long_run() {
-    Trial { runs: &[""], verify: false, ..STANDARD }.repeat(100_000);
+    let trial = Trial { runs: &[""], verify: false, ..STANDARD };
+    let generator = Generator::default().with_size(100).with_escapes(false);
+    assert_for_all(generator, 100_000, |program| trial.agrees(program));
 }
 
 impl Trial {

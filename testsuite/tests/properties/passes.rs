@@ -27,7 +27,7 @@ fn each_pass_is_sound_alone() {
     for name in names() {
         let mut passes = Pipeline::default().lambda;
         passes.reorder([name]).unwrap();
-        assert_for_all(Generator::default(), 60, |program| is_sound(program, &passes).map(drop));
+        assert_for_all(Generator::default(), 100, |program| is_sound(program, &passes).map(drop));
     }
 }
 
