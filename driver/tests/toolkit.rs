@@ -45,15 +45,18 @@ fn reduce_keeps_a_command_succeeding() {
     let scratch =
         Scratch::with("a.flint", "fn f(x: int) = div(7, sub(x, x))  let y = neg(2)  f(y)");
     let test = format!("{FLINTC} interpret {{}} 2>&1 | grep -q 'exception: Div'");
+    fs::write(scratch.0.path().join("b.flint"), "; an earlier reduction").unwrap();
     assert_eq!(scratch.run(&["reduce", "a.flint", "--test", &test, "-o", "b.flint"]), "");
     assert_eq!(scratch.read("b.flint"), "flint 1\n\nlet result = div[int](7, 0)\nreturn 0\n");
 }
 
 #[test]
-fn reduce_needs_something_to_keep() {
+fn reduce_says_why_it_cannot_start() {
     let scratch = Scratch::with("a.flint", "return 1");
     for (arguments, complaint) in [
         (&["reduce", "a.flint", "--test", "false"][..], "the test does not succeed"),
+        (&["reduce", "a.flint", "--test", "echo sorry >&2; false"], "it said: sorry"),
+        (&["reduce", "a.flint", "--test", "true", "-o", "a.flint"], "would replace the source"),
         (&["reduce", "a.flint"], "no pass goes wrong"),
     ] {
         let output = scratch.attempt(arguments);

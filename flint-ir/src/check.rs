@@ -355,7 +355,10 @@ impl Checker<'_> {
             Pattern::Constructor(constructor) => self.fields(ty, constructor),
             Pattern::Int(constant) => match self.program.constants[constant] {
                 Literal::Int(width, _) if TypeId::int(width) == ty => Ok(TypeVec::new()),
-                ref other => self.unfit(ty, &format!("cannot be matched against `{other}`")),
+                ref other => {
+                    let own = self.show(other.ty());
+                    self.unfit(ty, &format!("cannot be matched against `{other}`, of type `{own}`"))
+                }
             },
             Pattern::Exception(tag) => {
                 self.agree("scrutinee", &[TypeId::EXN], &[ty])?;

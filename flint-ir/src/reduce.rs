@@ -21,7 +21,7 @@ use crate::{BodyId, Census, Program, Term, Type, TypeId, Variable, VariableMap};
 /// let program = flint_ir::parse("fn f(x: int) = div(x, sub(x, x))  let y = add(1, 2)  f(y)")?;
 /// let raises = |program: &_| flint_ir::interpret(program).ending.to_string() == "raised Div";
 /// let reduced = flint_ir::reduce(program, raises);
-/// assert_eq!(reduced.to_string(), "let result = div[int](0, 0)\nreturn\n");
+/// assert_eq!(reduced.to_string(), "let result = div[int](0, 0)\nreturn 0\n");
 /// # Ok::<(), flint_ir::ParseError>(())
 /// ```
 pub fn reduce(program: Program, mut is_interesting: impl FnMut(&Program) -> bool) -> Program {

@@ -153,7 +153,7 @@ fn arms_are_exhaustive_and_distinct() {
           in: switch true { | true => ... | true => ... }
     <text>:1:1: this switch needs a default arm
           in: switch 1 { | 1 => ... }
-    <text>:1:1: a value of type `int` cannot be matched against `1i8`
+    <text>:1:1: a value of type `int` cannot be matched against `1i8`, of type `int8`
           in: switch 1 { | 1i8 => ... | _ => ... }
     <text>:1:1: a value of type `intinf` cannot be switched on
           in: switch 1n { | _ => ... }

@@ -228,6 +228,7 @@ fn mistakes_are_located() {
         "foreign \"f\"[int]()",
         "data t = a | a",
         "return 1\nreturn 2",
+        "try 1 handle e => ...",
     ];
     assert_snapshot!(sources.map(mistake).join("\n"), @"
     <text>:1:7: this flintc reads version 1 of the text form only
@@ -250,6 +251,7 @@ fn mistakes_are_located() {
     <text>:1:1: the type argument of `foreign` must be a function type
     <text>:1:14: there is already a constructor `a`
     <text>:2:1: expected the end of the text after the program's tail, but found `return`
+    <text>:1:19: this is a dump that leaves code out
     ");
 }
 

@@ -8,7 +8,9 @@ use std::time::{Duration, Instant};
 use std::{io, panic, thread};
 
 use clap::Args;
-use flint_ir::{CapturingHost, Ending, Interpreter, PrintOptions, Program};
+use flint_ir::{
+    CapturingHost, Diagnostic, Ending, Interpreter, PrintOptions, Program, Sources, Span,
+};
 use rustix::process::{Pid, Signal, kill_process_group};
 use tempfile::TempDir;
 
@@ -38,9 +40,15 @@ const MOST_FUEL: u64 = 1 << 24;
 /// A test has this many times as long as it took on the original, and a second more.
 const PATIENCE: u32 = 5;
 
+/// How much of a failing test's standard error is shown.
+const COMPLAINT_LINES: usize = 5;
+
 impl Reduce {
     /// Gives what is left to print.
     pub(super) fn run(&self, compiler: &mut Compiler<'_>) -> Result<String, Error> {
+        self.output
+            .iter()
+            .try_for_each(|output| super::output::spare_sources(&self.files, output))?;
         // Reading the program back drops its sources and dead nodes, which every candidate copies.
         let original = compiler.lower(Input::Files(&self.files))?;
         let original = flint_ir::parse(&original.to_string())?;
@@ -54,9 +62,7 @@ impl Reduce {
     fn while_command_succeeds(&self, original: Program, command: &str) -> Result<Program, Error> {
         let mut test = Test::new(command)?;
         let start = Instant::now();
-        if !test.succeeds(&original)? {
-            return Err(Error::message("the test does not succeed on the program as it is"));
-        }
+        test.demand_success(&original)?;
         test.limit = start.elapsed() * PATIENCE + Duration::from_secs(1);
         self.search(original, |candidate| test.succeeds(candidate))
     }
@@ -203,12 +209,35 @@ impl Test {
         Ok(Self { script, scratch: tempfile::tempdir()?, limit: Duration::MAX })
     }
 
+    /// Runs the test with no limit, and says all that it can if that fails.
+    fn demand_success(&self, program: &Program) -> Result<(), Error> {
+        let path = self.scratch.path().join("candidate.flint");
+        write_file(&path, &text(program))?;
+        let mut command = self.command(&path);
+        let output = command.env("TMPDIR", self.scratch.path()).stderr(Stdio::piped()).output()?;
+        if output.status.success() {
+            return Ok(());
+        }
+        let mut error =
+            Diagnostic::error(Span::NONE, "the test does not succeed on the program as it is")
+                .with_note(format!(
+                    "`{}`, with the IR's file as $1, ended with {}",
+                    self.script, output.status
+                ));
+        let complaints = String::from_utf8_lossy(&output.stderr);
+        error.notes.extend(
+            complaints.lines().take(COMPLAINT_LINES).map(|line| format!("it said: {line}")),
+        );
+        Err(Error::refused(error, &Sources::default()))
+    }
+
     fn succeeds(&self, program: &Program) -> io::Result<bool> {
         let path = self.scratch.path().join("candidate.flint");
         write_file(&path, &text(program))?;
         // A compiler that fails saves its input, and thousands of those should not pile up.
         let litter = tempfile::tempdir_in(self.scratch.path())?;
-        let mut child = self.command(&path).env("TMPDIR", litter.path()).spawn()?;
+        let mut child =
+            self.command(&path).env("TMPDIR", litter.path()).process_group(0).spawn()?;
         let (group, (done, finished)) = (Pid::from_child(&child), mpsc::channel::<()>());
         let limit = self.limit;
         let watchdog = thread::spawn(move || {
@@ -224,7 +253,7 @@ impl Test {
 
     fn command(&self, path: &Path) -> Command {
         let mut command = Command::new("sh");
-        command.args(["-c", &self.script, "sh"]).arg(path).process_group(0);
+        command.args(["-c", &self.script, "sh"]).arg(path);
         command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
         command
     }

@@ -140,7 +140,21 @@ mod tests {
             .with_label(structure.span(4..5), "has type unit")
             .with_note("a note")
             .with_help("some help");
-        assert_snapshot!(error.render(&sources, false), @"");
+        assert_snapshot!(error.render(&sources, false), @"
+        error: wrong type
+         --> s.sml:1:5
+          |
+        1 | val x = ()
+          |     ^ has type unit
+          |
+         ::: s.sig:2:9
+          |
+        2 | val x : int
+          |         --- specified here
+          |
+          = note: a note
+          = help: some help
+        ");
     }
 
     #[test]

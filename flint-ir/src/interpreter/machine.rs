@@ -215,7 +215,12 @@ impl Machine<'_> {
         self.passed.extend(store.copies(arguments));
         let captured = std::mem::replace(&mut store.captured, captured);
         match receiver {
-            Some(_) if store.slots.len() + self.callers.len() > STACK_LIMIT => {
+            // Under `ulimit -v`, memory can run out before the limit.
+            Some(_)
+                if store.slots.len() + self.callers.len() > STACK_LIMIT
+                    || store.slots.try_reserve(entry.slots as usize).is_err()
+                    || self.callers.try_reserve(1).is_err() =>
+            {
                 return self.stuck("the interpreter's stack is exhausted".into());
             }
             Some(receiver) => {

@@ -3,7 +3,7 @@
 use dashu_int::IBig;
 
 use super::{Reading, fail};
-use crate::{IntWidth, Literal, Name, RealWidth, SourceFile, Span};
+use crate::{Diagnostic, IntWidth, Literal, Name, RealWidth, SourceFile, Span};
 
 pub(super) const KEYWORDS: &[&str] = &[
     "and",
@@ -132,6 +132,13 @@ impl<'a> Lexer<'a> {
                     Ok(field) => TokenKind::Field(field),
                     Err(_) => return fail(self.span(), "no record has so many fields"),
                 }
+            }
+            (Some(b'.'), Some(b'.')) => {
+                self.take_while(|byte| byte == b'.');
+                let error = Diagnostic::error(self.span(), "this is a dump that leaves code out");
+                return Err(error
+                    .with_help("`flintc opt` and `--show-basis` print whole programs")
+                    .into());
             }
             (Some(b'`'), _) => {
                 let name = Name::new(&String::from_utf8_lossy(&self.quoted(b'`')?));

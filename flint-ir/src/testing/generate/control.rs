@@ -2,9 +2,7 @@
 
 use super::scope::call;
 use super::{Licence, Writer};
-use crate::{
-    Arm, Atom, BodyId, IntWidth, Pattern, Primitive, Span, Term, Type, TypeId, TypeVec, Variable,
-};
+use crate::{Arm, Atom, BodyId, IntWidth, Pattern, Span, Term, Type, TypeId, TypeVec, Variable};
 
 impl Writer<'_> {
     /// A body that gives results of these types.
