@@ -245,6 +245,34 @@ pub(crate) enum Subject {
 }
 
 impl Tree {
+    /// Whether evaluating `expression` does nothing but build a value.
+    pub(crate) fn is_pure(&self, expression: ExpressionId) -> bool {
+        match &self.expressions[expression].kind {
+            ExpressionKind::Literal(_)
+            | ExpressionKind::Value(..)
+            | ExpressionKind::Selector(_)
+            | ExpressionKind::Fn(_)
+            | ExpressionKind::Primitive(_)
+            | ExpressionKind::Import { .. }
+            | ExpressionKind::Foreign(Foreign::Address(_)) => true,
+            ExpressionKind::Record(fields) => fields.iter().all(|field| self.is_pure(field.1)),
+            ExpressionKind::Tuple(parts)
+            | ExpressionKind::List(parts)
+            | ExpressionKind::Vector(parts) => parts.iter().all(|&part| self.is_pure(part)),
+            &ExpressionKind::Apply(function, argument) => {
+                let builds = matches!(
+                    self.expressions[function].kind,
+                    ExpressionKind::Value(
+                        Value::Constructor(_) | Value::Exception(_) | Value::Ref,
+                        _
+                    )
+                );
+                builds && self.is_pure(argument)
+            }
+            _ => false,
+        }
+    }
+
     /// Visits a pattern, and then each pattern inside it.
     pub(crate) fn walk_pattern(&self, pattern: PatternId, visit: &mut impl FnMut(&PatternKind)) {
         let kind = &self.patterns[pattern].kind;

@@ -35,10 +35,22 @@ macro_rules! shapes {
 }
 
 shapes! {
-    declarations 20_000, huge_function 20_000, list_literal 100_000, constructors 5_000,
-    strings 5_000, exceptions 3_000, record 1_000, mutual_recursion 2_000,
-    polymorphic_recursion 2_000, functor_chain 2_000, opened_structures 5_000,
-    sealed_structure 5_000, wide_tuples 400, parser_combinators 2_000, record_update 100,
+    declarations 20_000,
+    huge_function 20_000,
+    list_literal 100_000,
+    list_of_calls 20_000,
+    constructors 5_000,
+    strings 5_000,
+    exceptions 3_000,
+    record 1_000,
+    mutual_recursion 2_000,
+    polymorphic_recursion 2_000,
+    functor_chain 2_000,
+    opened_structures 5_000,
+    sealed_structure 5_000,
+    wide_tuples 400,
+    parser_combinators 2_000,
+    record_update 100,
     doubling_types 1_000,
 }
 
@@ -62,6 +74,17 @@ fn huge_function(n: usize) -> (String, usize) {
 
 fn list_literal(n: usize) -> (String, usize) {
     (format!("val result = foldl op+ seed [{}]", each(n, ", ", |i| i.to_string())), sum_below(n))
+}
+
+/// In a function, where the elements cannot have static slots.
+fn list_of_calls(n: usize) -> (String, usize) {
+    let source = format!(
+        "val cell = ref (fn x : int => x) val () = if seed = 1 then cell := ~ else ()
+         fun make 0 = [{}] | make n = make (n - 1) @ make (n - 1)
+         val result = foldl op+ 0 (make seed)",
+        each(n, ", ", |i| format!("!cell {i}"))
+    );
+    (source, sum_below(n))
 }
 
 fn constructors(n: usize) -> (String, usize) {

@@ -235,6 +235,13 @@ impl Elaborator<'_> {
             error = error.with_help(help);
         } else if let Some(native) = native_spelling(namespace, name) {
             error = error.with_help(format!("Standard ML writes this as `{native}`"));
+        } else if let Some(operator) = name.as_str().strip_suffix(['~', '!', '#'])
+            && self.locate(namespace, Name::new(operator)).is_some()
+        {
+            let prefix = &name.as_str()[operator.len()..];
+            let help =
+                format!("symbols in a row are one name; put a space in it: `{operator} {prefix}`");
+            error = error.with_help(help);
         } else if (namespace, name.as_str()) == (Namespace::Value, "use") {
             error = error.with_help("name every file on the command line, or in an ML Basis file");
         } else if let Some(near) = name.nearest(self.names_in_scope(namespace)) {

@@ -48,17 +48,12 @@ impl Lowerer<'_> {
                 record(self.written_fields(expression).expect("this is a record"))
             }
             ExpressionKind::List(ref elements) => {
-                let (elements, ty) = (self.atoms(elements), self.ty(ty));
-                let nil = Term::Construct { ty, constructor: 0, fields: Atoms::new() };
-                elements.into_iter().rfold(nil, |rest, element| {
-                    let fields = [element, self.bind_as(rest, ty)].into();
-                    Term::Construct { ty, constructor: 1, fields }
-                })
+                let ty = self.ty(ty);
+                Term::value(self.list(elements, ty))
             }
             ExpressionKind::Vector(ref elements) => {
-                let (elements, ty) = (self.atoms(elements), self.ty(ty));
-                let element = self.ir_types().parts(ty)[0];
-                Term::value(self.vector(element, &elements))
+                let ty = self.ty(ty);
+                Term::value(self.vector_expression(elements, ty))
             }
             ExpressionKind::Sequence(ref parts) => {
                 let (&last, earlier) = parts.split_last().expect("a sequence has parts");
@@ -195,7 +190,7 @@ impl Lowerer<'_> {
         }
     }
 
-    fn atoms(&mut self, expressions: &[ExpressionId]) -> Atoms {
+    pub(super) fn atoms(&mut self, expressions: &[ExpressionId]) -> Atoms {
         expressions.iter().map(|&expression| self.atom(expression)).collect()
     }
 }

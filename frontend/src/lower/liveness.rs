@@ -87,36 +87,9 @@ impl Sweep<'_> {
                     PatternKind::Wildcard | PatternKind::Record(_) => {}
                     _ => can_fail = true,
                 });
-                let has_effect = || can_fail || !self.is_pure(expression);
+                let has_effect = || can_fail || !self.tree.is_pure(expression);
                 is_used || (!(binds && self.sources.is_library(span)) && has_effect())
             }
-        }
-    }
-
-    fn is_pure(&self, expression: ExpressionId) -> bool {
-        match &self.tree.expressions[expression].kind {
-            ExpressionKind::Literal(_)
-            | ExpressionKind::Value(..)
-            | ExpressionKind::Selector(_)
-            | ExpressionKind::Fn(_)
-            | ExpressionKind::Primitive(_)
-            | ExpressionKind::Import { .. }
-            | ExpressionKind::Foreign(crate::typed::Foreign::Address(_)) => true,
-            ExpressionKind::Record(fields) => fields.iter().all(|field| self.is_pure(field.1)),
-            ExpressionKind::Tuple(parts)
-            | ExpressionKind::List(parts)
-            | ExpressionKind::Vector(parts) => parts.iter().all(|&part| self.is_pure(part)),
-            &ExpressionKind::Apply(function, argument) => {
-                let builds = matches!(
-                    self.tree.expressions[function].kind,
-                    ExpressionKind::Value(
-                        Value::Constructor(_) | Value::Exception(_) | Value::Ref,
-                        _
-                    )
-                );
-                builds && self.is_pure(argument)
-            }
-            _ => false,
         }
     }
 

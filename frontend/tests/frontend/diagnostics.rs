@@ -123,6 +123,9 @@ fn common_slips_get_help() {
         "val count = ref 0 val next = count + 1",
         "val {a, b} = {a = 1, b = 2, c = 3}",
         "fun first x :: rest = x",
+        "val x=~1",
+        "val f = fn 0=>~1.5 | _ => 0.0",
+        "val r = ref 1 val () = r:=!r",
         "val wrong = size 1",
     ].map(help).concat(), @r#"
     val x = 1
@@ -144,6 +147,12 @@ fn common_slips_get_help() {
         to ignore the other fields, end the pattern with `...`
     fun first x :: rest = x
         write `(a :: b)` for a pattern, or `op ::` for the name
+    val x=~1
+        put a space in it: `= ~`
+    val f = fn 0=>~1.5 | _ => 0.0
+        put a space in it: `=> ~`
+    val r = ref 1 val () = r:=!r
+        symbols in a row are one name; put a space in it: `:= !`
     val wrong = size 1
         no help
     "#);

@@ -3,7 +3,7 @@
 use flint_frontend::{ExceptionTrace, compile};
 use insta::assert_snapshot;
 
-use crate::{accepted, annotated, input};
+use crate::{accepted, annotated, input, output};
 
 /// The user's part of a program, with every declaration kept.
 fn lowered(source: &str) -> String {
@@ -145,4 +145,20 @@ fn unused_declarations_are_dropped_unless_they_have_effects() {
     assert_eq!(size(unused), size(""));
     assert!(size("val [] = [1]") > size(""));
     assert!(size("val x = 1 div 0") > size(""));
+}
+
+#[test]
+fn a_long_list_or_vector_keeps_its_order_and_its_polymorphism() {
+    let each = |item: fn(usize) -> String| (0..100).map(item).collect::<Vec<_>>().join(", ");
+    let (calls, pairs) = (each(|i| format!("note \"{i} \"")), each(|i| format!("(\"{i} \", [])")));
+    let source = format!(
+        "fun note text = (print text; text)
+         val () = app print [{calls}]
+         val () = Vector.app print #[{calls}]
+         val pairs = [{pairs}]
+         val () = app (print o #1) (pairs : (string * int list) list)
+         val () = app (print o #1) (pairs : (string * real list) list)"
+    );
+    let expected: String = (0..100).map(|i| format!("{i} ")).collect();
+    assert_eq!(output(input(&source), &annotated(&["allowVectorExps true"])), expected.repeat(6));
 }

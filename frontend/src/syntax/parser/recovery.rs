@@ -16,6 +16,9 @@ const ERROR_LIMIT: usize = 20;
 /// Layout means nothing this far to the right.
 const COLUMN_LIMIT: usize = 200;
 
+/// How many tokens before an error to search for its cause.
+const LOOK_BACK: usize = 12;
+
 impl Parser<'_> {
     /// Parses a declaration or a specification, if one starts here. Those with errors are skipped.
     pub(super) fn recovering<T>(
@@ -52,8 +55,22 @@ impl Parser<'_> {
         let found = self.tokens.get(at).map_or(EndOfFile, |token| token.kind);
         let may_be_echo = matches!(found, End | EndOfFile | Functor | In | Signature);
         if self.errors.is_empty() || (!may_be_echo && self.errors.len() < ERROR_LIMIT) {
-            self.errors.push(error);
+            self.errors.push(self.with_glued_symbol(error, at));
         }
+    }
+
+    /// Points out a name such as the `=~` of `val x=~1`, shortly before the token at fault.
+    fn with_glued_symbol(&self, error: Diagnostic, fault: usize) -> Diagnostic {
+        let glued = self.tokens[..fault].iter().rev().take(LOOK_BACK).find_map(|token| {
+            let TokenKind::Name(name) = token.kind else { return None };
+            let (keyword, prefix) = name.as_str().split_at(name.as_str().len() - 1);
+            (matches!(keyword, "=" | "=>") && "~!#".contains(prefix))
+                .then_some((token.span, keyword, prefix))
+        });
+        let Some((span, keyword, prefix)) = glued else { return error };
+        error
+            .with_label(span, "this is read as one name")
+            .with_help(format!("put a space in it: `{keyword} {prefix}`"))
     }
 
     /// Skips to a line that starts with a declaration in `column`, and says whether there is one.
