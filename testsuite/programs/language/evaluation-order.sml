@@ -1,3 +1,5 @@
+(* test: annotation nonexhaustiveMatch ignore *)
+
 (* Everything is evaluated from left to right, as it is written. *)
 
 fun note text value = (print text; value)

@@ -1,3 +1,6 @@
+(* test: annotation nonexhaustiveBind ignore *)
+(* test: annotation nonexhaustiveMatch ignore *)
+
 (* Exceptions are generative, and handlers pass on what they do not match. *)
 
 fun say text = print (text ^ "\n")

@@ -1,3 +1,5 @@
+(* test: annotation nonexhaustiveBind ignore *)
+
 (* Polymorphic values, patterns and local declarations. *)
 
 fun say text = print (text ^ "\n")

@@ -1,4 +1,5 @@
 (* test: annotation allowSuccessorML true *)
+(* test: annotation nonexhaustiveBind ignore *)
 
 (*) The extensions of Successor ML.
 
