@@ -56,7 +56,8 @@ impl Pass<Program> for Cells {
                     .values()
                     .any(|block| matches!(block.transfer, Transfer::Call { .. }))
             };
-            if reenters && (calls() || function.applies(Primitive::ControlCapture)) {
+            let returns_twice = [Primitive::ControlCapture, Primitive::ControlSuspend];
+            if reenters && calls() || returns_twice.into_iter().any(|it| function.applies(it)) {
                 return;
             }
             // A ref that only another ref holds is free once that one is.

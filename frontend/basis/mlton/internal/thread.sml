@@ -9,18 +9,25 @@ struct
   fun atomicState () =
     case !Control.depth of 0 => AtomicState.NonAtomic | depth => AtomicState.Atomic (Index.fromIndex depth)
 
-  (* A thread that is waiting has a function that enters it, with a way to compute its argument. That
-     is called once, within an atomic section, which the thread then ends. It does not return. *)
-  datatype 'a t = Thread of ((unit -> 'a) -> unit) option ref
+  (* How to enter a thread. That happens within an atomic section, which the thread then ends. *)
+  datatype entry = Spent | Resume of place ref | Start of unit -> unit
 
-  structure Runnable = struct type t = unit t end
+  (* A thread's frames are captured last, after the argument of `switch` has had the thread. Whatever
+     they mention lives as long as they do, so the next thread goes through here too. *)
+  and place = Running | Leaving of entry | Waiting of Control.frames
 
-  fun waiting enter = Thread (ref (SOME enter))
+  structure Runnable = struct type t = entry ref end
 
-  fun claim (Thread state, action) =
-    case !state of
-      SOME enter => (state := NONE; enter)
-    | NONE => raise Fail (RawString.append (action, " to a Dead thread"))
+  datatype 'a delivery = Nothing | Value of 'a | Computation of unit -> 'a
+  datatype 'a state = Dead | Paused of 'a delivery ref * place ref | Derived of (unit -> 'a) -> entry
+  type 'a t = 'a state ref
+
+  fun claim thread =
+    case !thread of Dead => raise Fail "prepend to a Dead thread" | state => (thread := Dead; state)
+
+  fun entry (Paused (inbox, place), compute) = (inbox := Computation compute; Resume place)
+    | entry (Derived make, compute) = make compute
+    | entry (Dead, _) = Spent
 
   fun fallOff () =
     let val message = "Thread didn't exit properly.\n"
@@ -30,19 +37,25 @@ struct
     end
 
   fun new body =
-    waiting (fn argument => Control.detach (fn () => (atomicEnd (); body (argument ())), fallOff))
+    ref (Derived (fn compute =>
+      Start (fn () => Control.detach (fn () => (atomicEnd (); body (compute ())), fallOff))))
 
   fun prepend (thread, f) =
-    let val enter = claim (thread, "prepend")
-    in waiting (fn argument => enter (fn () => f (argument ())))
+    let val state = claim thread
+    in ref (Derived (fn compute => entry (state, f o compute)))
     end
 
   fun prepare (thread, value) =
-    let val enter = claim (thread, "prepend")
-    in waiting (fn _ => enter (fn () => value))
-    end
+    case claim thread of
+      Paused (inbox, place) => (inbox := Value value; ref (Resume place))
+    | state => ref (entry (state, fn () => value))
 
-  datatype 'a progress = Choosing | Suspended of Control.frames | Resumed of unit -> 'a
+  fun take runnable =
+    case !runnable of Spent => raise Fail "switch to a Dead thread" | entry => (runnable := Spent; entry)
+
+  fun enter (Resume (place as ref (Waiting frames))) = (place := Running; Control.resume frames)
+    | enter (Start start) = start ()
+    | enter _ = Control.never ()
 
   val isChoosing = ref false
 
@@ -50,22 +63,20 @@ struct
     if !isChoosing then (atomicEnd (); raise Fail "nested Thread.switch")
     else
       let
-        val progress = ref Choosing
-        fun enter argument =
-          case !progress of
-            Suspended frames => (progress := Resumed argument; Control.resume frames)
-          | _ => Control.never ()
-        val self as Thread state = waiting enter
-        fun giveUp exn = (state := NONE; isChoosing := false; atomicEnd (); raise exn)
+        val (inbox, place) = (ref Nothing, ref Running)
+        val self = ref (Paused (inbox, place))
+        fun giveUp exn = (self := Dead; isChoosing := false; atomicEnd (); raise exn)
 
         val () = isChoosing := true
-        val next = claim (choose self, "switch") handle exn => giveUp exn
+        val () = place := Leaving (take (choose self) handle exn => giveUp exn)
         val () = isChoosing := false
         val frames = Control.suspend ()
       in
-        case !progress of
-          Resumed argument => (atomicEnd (); argument ())
-        | _ => Control.never (progress := Suspended frames; next (fn () => ()))
+        case (!place, !inbox) of
+          (Leaving next, _) => Control.never (place := Waiting frames; enter next)
+        | (_, Value value) => (atomicEnd (); value)
+        | (_, Computation compute) => (atomicEnd (); compute ())
+        | (_, Nothing) => Control.never ()
       end
 
   fun switch choose = (atomicBegin (); atomicSwitch choose)
