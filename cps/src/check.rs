@@ -4,7 +4,7 @@
 
 mod nesting;
 
-use flint_ir::{Class, Diagnostic, Primitive, Slot};
+use flint_ir::{Diagnostic, OperandType, Primitive, TypeClass};
 use rayon::prelude::*;
 
 use crate::flow::{Dominators, Predecessors};
@@ -257,14 +257,14 @@ impl Checker<'_> {
         let held = operands.iter().map(|&operand| self.held(operand)).chain(result);
         let mut first_argument = None;
         let is_in_class = |index: usize, held| match signature.classes[index] {
-            Class::Integer => matches!(held, Representation::Int(_)),
-            Class::Float => matches!(held, Representation::Real(_)),
+            TypeClass::Integer => matches!(held, Representation::Int(_)),
+            TypeClass::Float => matches!(held, Representation::Real(_)),
             _ => held == Representation::Traced,
         };
-        let suits = |(slot, held): (&Slot, Representation)| match slot {
-            Slot::A => is_in_class(0, held) && *first_argument.get_or_insert(held) == held,
-            Slot::B => is_in_class(1, held),
-            Slot::Int | Slot::Bool => held == Representation::INT,
+        let suits = |(slot, held): (&OperandType, Representation)| match slot {
+            OperandType::A => is_in_class(0, held) && *first_argument.get_or_insert(held) == held,
+            OperandType::B => is_in_class(1, held),
+            OperandType::Int | OperandType::Bool => held == Representation::INT,
             _ => held == Representation::Traced,
         };
         let all_suit = signature.operands.iter().chain(&signature.result).zip(held).all(suits);

@@ -13,8 +13,8 @@ use hashbrown::{HashMap, HashSet};
 use self::formation::Formation;
 use crate::text::counted;
 use crate::{
-    Arm, Atom, BodyId, Class, Constraint, Diagnostic, Effects, FunctionId, Literal, Name,
-    Operation, Pattern, Primitive, Program, Span, Term, Type, TypeId, TypeList, TypeParameter,
+    Arm, Atom, BodyId, Constraint, Diagnostic, Effects, FunctionId, Literal, Name, Operation,
+    Pattern, Primitive, Program, Span, Term, Type, TypeClass, TypeId, TypeList, TypeParameter,
     TypeVec, Variable,
 };
 
@@ -416,7 +416,7 @@ impl Checker<'_> {
         Ok(())
     }
 
-    fn belongs(&mut self, ty: TypeId, class: Class) -> Checked {
+    fn belongs(&mut self, ty: TypeId, class: TypeClass) -> Checked {
         let types = &self.formation.types;
         let is_number = |ty: TypeId| matches!(types[ty], Type::Int(_) | Type::Real(_));
         let is_passed_to_c = |&ty: &TypeId| match types[ty] {
@@ -424,14 +424,14 @@ impl Checker<'_> {
             _ => is_number(ty),
         };
         let (belongs, description) = match class {
-            Class::Any => return Ok(()),
-            Class::Equality => {
+            TypeClass::Any => return Ok(()),
+            TypeClass::Equality => {
                 return self.meets(ty, Constraint { equality: true, ..Constraint::ANY });
             }
-            Class::Integer => (matches!(types[ty], Type::Int(_)), "an integer type"),
-            Class::Float => (matches!(types[ty], Type::Real(_)), "a real type"),
-            Class::Number => (is_number(ty), "an integer or real type"),
-            Class::CFunction => {
+            TypeClass::Integer => (matches!(types[ty], Type::Int(_)), "an integer type"),
+            TypeClass::Float => (matches!(types[ty], Type::Real(_)), "a real type"),
+            TypeClass::Number => (is_number(ty), "an integer or real type"),
+            TypeClass::CFunction => {
                 let belongs = matches!(types[ty], Type::Function { parameters, results }
                     if types[parameters].iter().all(is_passed_to_c)
                         && types[results].len() <= 1

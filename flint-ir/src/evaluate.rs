@@ -17,6 +17,7 @@ const LARGEST_FOLDED: usize = 512;
 
 /// What a primitive gives on constants.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Evaluation {
     /// It always gives this.
     Value(Literal),

@@ -4,6 +4,9 @@
 //! A [`Program`] keeps its nodes in arenas and names them by 32-bit ids. Facts about nodes go in
 //! side tables. Nothing here recurses on the length of a body, only on nesting, and nothing
 //! unfolds a type into a tree. The crate knows nothing of SML or of any machine.
+//!
+//! [`Term`], [`Type`], [`Pattern`], [`Literal`] and [`BuiltinException`] are exhaustive on purpose: a
+//! pass that lists their variants has considered the whole language. It grows by [`Primitive`]s.
 
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
@@ -31,6 +34,13 @@ pub mod testing;
 mod text;
 mod types;
 
+// The types of other crates that the interface mentions, so that a pass needs no version of its own.
+pub use {
+    dashu_int::IBig,
+    la_arena::{Arena, Idx},
+    smallvec::SmallVec,
+};
+
 pub use analysis::{BodyEffects, CallGraph, Census, FreeVariables, strongly_connected_components};
 pub use builder::Builder;
 pub use check::check;
@@ -43,7 +53,7 @@ pub use interpreter::{
 };
 pub use name::Name;
 pub use pass::{Pass, Remark, Report};
-pub use primitive::{Class, MAXIMUM_LENGTH, Primitive, Signature, Slot};
+pub use primitive::{MAXIMUM_LENGTH, OperandType, Primitive, Signature, TypeClass};
 pub use program::Program;
 pub use reduce::reduce;
 pub use rewriter::{Rewrite, Rewriter};

@@ -13,7 +13,7 @@ use crate::{Effects, Name};
 /// The types that a type parameter of a primitive ranges over.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum Class {
+pub enum TypeClass {
     /// Every type.
     Any,
     /// The types that admit equality.
@@ -33,7 +33,7 @@ pub enum Class {
 /// The type of an operand or a result, in terms of the primitive's type parameters `A` and `B`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum Slot {
+pub enum OperandType {
     /// The first type argument.
     A,
     /// The second type argument.
@@ -65,18 +65,18 @@ pub enum Slot {
 #[non_exhaustive]
 pub struct Signature {
     /// What each type argument may be.
-    pub classes: &'static [Class],
+    pub classes: &'static [TypeClass],
     /// The operands' types.
-    pub operands: &'static [Slot],
+    pub operands: &'static [OperandType],
     /// The result's type, if there is a result.
-    pub result: Option<Slot>,
+    pub result: Option<OperandType>,
     /// What the primitive may do.
     pub effects: Effects,
 }
 
 macro_rules! primitives {
     (@result) => { None };
-    (@result $result:ident) => { Some(Slot::$result) };
+    (@result $result:ident) => { Some(OperandType::$result) };
     ($(
         $(#[$documentation:meta])*
         $variant:ident $name:literal [$($class:ident),*] ($($operand:ident),*)
@@ -123,8 +123,8 @@ macro_rules! primitives {
                 match self {
                     $(Self::$variant => &const {
                         Signature {
-                            classes: &[$(Class::$class),*],
-                            operands: &[$(Slot::$operand),*],
+                            classes: &[$(TypeClass::$class),*],
+                            operands: &[$(OperandType::$operand),*],
                             result: primitives!(@result $($result)?),
                             effects: Effects::empty()$($(.union(Effects::$effect))+)?,
                         }
@@ -140,7 +140,7 @@ macro_rules! primitives {
 }
 
 const fn foreign(effects: Effects) -> Signature {
-    Signature { classes: &[Class::CFunction], operands: &[], result: None, effects }
+    Signature { classes: &[TypeClass::CFunction], operands: &[], result: None, effects }
 }
 
 impl Primitive {
@@ -154,7 +154,7 @@ impl Primitive {
 
     /// Whether a `branch` can use the primitive. Tests have no effects.
     pub fn is_test(self) -> bool {
-        self.signature().result == Some(Slot::Bool)
+        self.signature().result == Some(OperandType::Bool)
     }
 }
 

@@ -37,6 +37,7 @@ impl Span {
 
 /// Who wrote a file. Dumps and remarks leave out the library unless asked.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Origin {
     /// The program being compiled.
     User,

@@ -1,7 +1,7 @@
 //! Questions that typing asks about types: their kinds, their fields, and what primitives take.
 
 use super::{Binder, Constraint, Kind, Type, TypeId, TypeList, TypeVariable, TypeVec, Types};
-use crate::{Primitive, Slot};
+use crate::{OperandType, Primitive};
 
 impl Types {
     /// The constraint on a variable that is written under `binders`, outermost first.
@@ -63,20 +63,20 @@ impl Types {
         primitive.signature().result.map(|slot| self.fill(slot, arguments))
     }
 
-    fn fill(&mut self, slot: Slot, arguments: TypeList) -> TypeId {
+    fn fill(&mut self, slot: OperandType, arguments: TypeList) -> TypeId {
         match slot {
-            Slot::A => self[arguments][0],
-            Slot::B => self[arguments][1],
-            Slot::RefOfA => self.intern(Type::Ref(self[arguments][0])),
-            Slot::ArrayOfA => self.intern(Type::Array(self[arguments][0])),
-            Slot::VectorOfA => self.intern(Type::Vector(self[arguments][0])),
-            Slot::TagOfA => self.intern(Type::Tag(self[arguments][0])),
-            Slot::Bool => TypeId::BOOL,
-            Slot::Int => TypeId::INT,
-            Slot::IntInf => TypeId::INTINF,
-            Slot::Text => TypeId::STRING,
-            Slot::Bytes => TypeId::BYTES,
-            Slot::Exn => TypeId::EXN,
+            OperandType::A => self[arguments][0],
+            OperandType::B => self[arguments][1],
+            OperandType::RefOfA => self.intern(Type::Ref(self[arguments][0])),
+            OperandType::ArrayOfA => self.intern(Type::Array(self[arguments][0])),
+            OperandType::VectorOfA => self.intern(Type::Vector(self[arguments][0])),
+            OperandType::TagOfA => self.intern(Type::Tag(self[arguments][0])),
+            OperandType::Bool => TypeId::BOOL,
+            OperandType::Int => TypeId::INT,
+            OperandType::IntInf => TypeId::INTINF,
+            OperandType::Text => TypeId::STRING,
+            OperandType::Bytes => TypeId::BYTES,
+            OperandType::Exn => TypeId::EXN,
         }
     }
 }

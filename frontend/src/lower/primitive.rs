@@ -7,8 +7,8 @@
 //! reads the [trace](super::trace).
 
 use flint_ir::{
-    Atom, Atoms, Class, Diagnostic, Effects, Inlining, Name, Operation, Primitive, Slot, Term,
-    Type, TypeId, TypeList, TypeVec, Types,
+    Atom, Atoms, Diagnostic, Effects, Inlining, Name, OperandType, Operation, Primitive, Term,
+    Type, TypeClass, TypeId, TypeList, TypeVec, Types,
 };
 
 use super::Lowerer;
@@ -222,16 +222,16 @@ fn type_arguments(
     let slots = signature.operands.iter().zip(&operands);
     for (slot, &ty) in slots.chain(signature.result.iter().zip([&result])) {
         match (slot, types[ty]) {
-            (Slot::A, _) => found[0] = Some(ty),
-            (Slot::B, _) => found[1] = Some(ty),
-            (Slot::RefOfA, Type::Ref(inner))
-            | (Slot::ArrayOfA, Type::Array(inner))
-            | (Slot::VectorOfA, Type::Vector(inner)) => found[0] = Some(inner),
+            (OperandType::A, _) => found[0] = Some(ty),
+            (OperandType::B, _) => found[1] = Some(ty),
+            (OperandType::RefOfA, Type::Ref(inner))
+            | (OperandType::ArrayOfA, Type::Array(inner))
+            | (OperandType::VectorOfA, Type::Vector(inner)) => found[0] = Some(inner),
             _ => {}
         }
     }
     let member =
-        |(&class, ty): (&Class, Option<TypeId>)| ty.filter(|&ty| belongs(types[ty], class));
+        |(&class, ty): (&TypeClass, Option<TypeId>)| ty.filter(|&ty| belongs(types[ty], class));
     let arguments: TypeVec =
         signature.classes.iter().zip(found).map(member).collect::<Option<_>>()?;
     let arguments = types.list(&arguments);
@@ -240,12 +240,12 @@ fn type_arguments(
     agrees.then_some(arguments)
 }
 
-fn belongs(ty: Type, class: Class) -> bool {
+fn belongs(ty: Type, class: TypeClass) -> bool {
     match class {
-        Class::Any => true,
-        Class::Integer => matches!(ty, Type::Int(_)),
-        Class::Float => matches!(ty, Type::Real(_)),
-        Class::Number => matches!(ty, Type::Int(_) | Type::Real(_)),
+        TypeClass::Any => true,
+        TypeClass::Integer => matches!(ty, Type::Int(_)),
+        TypeClass::Float => matches!(ty, Type::Real(_)),
+        TypeClass::Number => matches!(ty, Type::Int(_) | Type::Real(_)),
         // SML has `=` and `_import` for these.
         _ => false,
     }

@@ -1,7 +1,7 @@
 //! Puts the values that meet in each term into one class.
 
 use flint_ir::{
-    Atom, Binding, BodyId, DatatypeId, Operation, Pattern, Primitive, Program, Slot as Shape, Term,
+    Atom, Binding, BodyId, DatatypeId, OperandType, Operation, Pattern, Primitive, Program, Term,
     Type, TypeId, Types, Variable,
 };
 use hashbrown::HashSet;
@@ -121,10 +121,13 @@ impl Unifier<'_> {
         let class = if is_open { self.fresh() } else { self.fixed() };
         let signature = operation.primitive.signature();
         let operands = signature.operands.iter().copied().zip(operation.operands.iter().copied());
-        for (shape, atom) in operands.chain(signature.result.zip(result.map(Atom::from))) {
-            match shape {
-                Shape::A => self.join(atom, class),
-                Shape::RefOfA | Shape::ArrayOfA | Shape::VectorOfA | Shape::TagOfA => {
+        for (role, atom) in operands.chain(signature.result.zip(result.map(Atom::from))) {
+            match role {
+                OperandType::A => self.join(atom, class),
+                OperandType::RefOfA
+                | OperandType::ArrayOfA
+                | OperandType::VectorOfA
+                | OperandType::TagOfA => {
                     let cell = self.class(atom);
                     let contents = self.part(cell, 0, 1);
                     self.unify(contents, class);

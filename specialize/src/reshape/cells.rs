@@ -1,7 +1,7 @@
 //! Primitives on values whose representation changes.
 
 use flint_ir::{
-    Atom, Atoms, Operation, Primitive, Rewriter, Slot as Shape, Term, Type, Types, Variable,
+    Atom, Atoms, OperandType, Operation, Primitive, Rewriter, Term, Type, Types, Variable,
 };
 
 use super::values::select_all;
@@ -19,27 +19,33 @@ impl Reshaping<'_> {
         let flow = self.shapes.flow;
         let Operation { primitive, operands, .. } = &operation;
         let signature = primitive.signature();
-        let shapes = || signature.operands.iter().copied();
-        let typed = shapes()
+        let roles = || signature.operands.iter().copied();
+        let typed = roles()
             .zip(operands.iter().copied())
             .chain(signature.result.zip(result.map(Atom::from)));
-        let is_cell = |shape| {
-            matches!(shape, Shape::RefOfA | Shape::ArrayOfA | Shape::VectorOfA | Shape::TagOfA)
+        let is_cell = |role| {
+            matches!(
+                role,
+                OperandType::RefOfA
+                    | OperandType::ArrayOfA
+                    | OperandType::VectorOfA
+                    | OperandType::TagOfA
+            )
         };
         let witness = typed
-            .filter(|&(shape, _)| is_cell(shape) || shape == Shape::A)
-            .max_by_key(|&(shape, _)| is_cell(shape));
-        let Some((shape, witness)) = witness.filter(|&(_, atom)| flow.class(atom) != Class::PLAIN)
+            .filter(|&(role, _)| is_cell(role) || role == OperandType::A)
+            .max_by_key(|&(role, _)| is_cell(role));
+        let Some((role, witness)) = witness.filter(|&(_, atom)| flow.class(atom) != Class::PLAIN)
         else {
             return Term::Primitive(operation);
         };
         let (ty, class) = (rewriter.type_of(witness), flow.class(witness));
         let former = rewriter.program.types[rewriter.program.types[operation.types][0]];
         let holds_cells =
-            is_cell(shape) || matches!(former, Type::Ref(_) | Type::Array(_) | Type::Vector(_));
+            is_cell(role) || matches!(former, Type::Ref(_) | Type::Array(_) | Type::Vector(_));
         let (layout, contents) =
             if holds_cells { self.shapes.slot(class, 0) } else { (&Layout::Whole, class) };
-        let argument = |types: &Types, ty| if is_cell(shape) { types.parts(ty)[0] } else { ty };
+        let argument = |types: &Types, ty| if is_cell(role) { types.parts(ty)[0] } else { ty };
         let Layout::Spread(layouts) = layout else {
             let argument = argument(&rewriter.program.types, ty);
             return Term::Primitive(rewriter.operation(*primitive, &[argument], operands));
@@ -47,11 +53,11 @@ impl Reshaping<'_> {
 
         let cells = rewriter.program.types.parts(ty);
         let mut columns = Vec::new();
-        for (shape, &operand) in shapes().zip(operands) {
+        for (role, &operand) in roles().zip(operands) {
             let mut column = Atoms::new();
-            if is_cell(shape) || *primitive == Primitive::Same {
+            if is_cell(role) || *primitive == Primitive::Same {
                 column = select_all(rewriter, operand, 0..cells.len() as u32);
-            } else if shape == Shape::A {
+            } else if role == OperandType::A {
                 self.spread(rewriter, layout, contents, operand, &mut column);
             } else {
                 column.resize(cells.len(), operand);
@@ -64,14 +70,16 @@ impl Reshaping<'_> {
             let argument = argument(&rewriter.program.types, cell);
             let term = Term::Primitive(rewriter.operation(*primitive, &[argument], &operands));
             // The cells have one length, and are made together.
-            if matches!(signature.result, Some(Shape::Int | Shape::Bool)) {
+            if matches!(signature.result, Some(OperandType::Int | OperandType::Bool)) {
                 return term;
             }
             values.extend(rewriter.bind_all("field", term).into_iter().map(Atom::from));
         }
         match signature.result {
             None => Term::Return(values),
-            Some(Shape::A) => self.assemble(rewriter, layouts, contents, &mut values.into_iter()),
+            Some(OperandType::A) => {
+                self.assemble(rewriter, layouts, contents, &mut values.into_iter())
+            }
             Some(_) => Term::Record(values),
         }
     }

@@ -7,7 +7,8 @@ use dashu_int::IBig;
 use super::types::{INTEGERS, REALS};
 use super::{Licence, Writer};
 use crate::{
-    Atom, Class, Constraint, Effects, Literal, Operation, Primitive, Term, Type, TypeId, TypeVec,
+    Atom, Constraint, Effects, Literal, Operation, Primitive, Term, Type, TypeClass, TypeId,
+    TypeVec,
 };
 
 /// The primitives that are defined on all operands and need no more than the table says of them.
@@ -15,7 +16,10 @@ static TOTAL: LazyLock<Vec<Primitive>> = LazyLock::new(|| {
     let is_total = |primitive: &Primitive| {
         let signature = primitive.signature();
         (Effects::RAISES | Effects::ROUNDS).contains(signature.effects)
-            && signature.classes.iter().all(|class| matches!(class, Class::Integer | Class::Float))
+            && signature
+                .classes
+                .iter()
+                .all(|class| matches!(class, TypeClass::Integer | TypeClass::Float))
             && !primitive.name().starts_with("sys.")
             && !matches!(primitive, Primitive::RealToBits | Primitive::BigShiftLeft)
     };
@@ -44,7 +48,7 @@ impl Writer<'_> {
 
     /// Optimisers know most about integers, and the rounding mode matters only to reals.
     fn favoured_primitive(&mut self) -> Primitive {
-        let favoured = if self.rounds { Class::Float } else { Class::Integer };
+        let favoured = if self.rounds { TypeClass::Float } else { TypeClass::Integer };
         let [first, second] = [(); 2].map(|()| self.random.choose(&TOTAL));
         if first.signature().classes.contains(&favoured) { first } else { second }
     }
@@ -95,8 +99,8 @@ impl Writer<'_> {
     }
 
     fn operation(&mut self, primitive: Primitive) -> Operation {
-        let argument = |class: &Class| {
-            let pool: &[TypeId] = if *class == Class::Integer { &INTEGERS } else { &REALS };
+        let argument = |class: &TypeClass| {
+            let pool: &[TypeId] = if *class == TypeClass::Integer { &INTEGERS } else { &REALS };
             match self.pick(|_, ty| pool.contains(&ty)) {
                 Some(variable) if !self.random.one_in(3) => self.type_of(variable),
                 _ => self.random.choose(pool),
