@@ -46,6 +46,16 @@ fn unoptimised_code_agrees() {
     Trial { level: Level::O0, ..STANDARD }.repeat(100);
 }
 
+/// Only programs of this size have their top-level code cut into chunks.
+#[test]
+fn code_in_several_chunks_agrees() {
+    for level in [Level::O0, Level::O2] {
+        let trial = Trial { level, ..STANDARD };
+        let generator = Generator::default().with_size(4000).with_escapes(false);
+        assert_for_all(generator, 8, |program| trial.agrees(program));
+    }
+}
+
 #[test]
 fn escaping_abstractions_agree_or_are_refused() {
     Trial { level: Level::O1, escapes: true, runs: &[""], ..STANDARD }.repeat(100);
