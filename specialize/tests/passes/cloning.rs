@@ -40,7 +40,7 @@ fn past_its_budget_an_abstraction_is_shared() {
 fn past_the_limit_the_program_is_refused() {
     let mut program = parse(&doubling(30, true)).unwrap();
     let error = Cloning::default().run(&mut program, &mut Report::default()).unwrap_err();
-    assert_snapshot!(error.message, @"`f11` is used at too many types to specialize");
+    assert_snapshot!(error.message, @"`f12` is used at too many types to specialize");
 }
 
 #[test]
