@@ -184,7 +184,7 @@ impl Compiler<'_> {
             self.announce(&taken, Product::Machine(program, &image))?;
 
             image.runtime_options.clone_from(&self.runtime_options);
-            image.libraries = self.linkage.resolve()?;
+            image.libraries = self.linkage.resolve(&image.exports)?;
             let (bytes, taken) = self.take("link", Stage::BackEnd, |_| elf::executable(&image))?;
             self.announce(&taken, Product::Nothing)?;
             bytes.map(Executable::new).map_err(|error| Error::message(error.to_string()))

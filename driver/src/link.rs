@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-use flint_codegen_x64::elf::Library;
+use flint_codegen_x64::elf::{Library, Symbol};
 
 use crate::Error;
 use crate::error::describe;
@@ -51,7 +51,7 @@ impl Linkage {
     }
 
     /// The libraries to load, each after those that it may need.
-    pub(crate) fn resolve(&self) -> Result<Vec<Library>, Error> {
+    pub(crate) fn resolve(&self, exports: &[Symbol]) -> Result<Vec<Library>, Error> {
         let named = self.libraries.iter().rev().filter(|name| !BUILT_IN.contains(&name.as_str()));
         let mut libraries = Vec::new();
         for name in named {
@@ -68,7 +68,7 @@ impl Linkage {
         }
         if let Some(first) = self.files.first() {
             let name = first.file_name().unwrap_or_default().to_string_lossy().into_owned();
-            libraries.push(Library { name, contents: Some(self.compile(first)?) });
+            libraries.push(Library { name, contents: Some(self.compile(first, exports)?) });
         }
         Ok(libraries)
     }
@@ -101,12 +101,16 @@ impl Linkage {
         })
     }
 
-    fn compile(&self, first: &Path) -> Result<Vec<u8>, Error> {
+    fn compile(&self, first: &Path, exports: &[Symbol]) -> Result<Vec<u8>, Error> {
         let compiler = env::var_os("CC").unwrap_or_else(|| OsString::from("cc"));
         let directory = tempfile::tempdir()?;
         let library = directory.path().join("library.so");
         let mut command = Command::new(&compiler);
         command.args(["-shared", "-fPIC", "-O2", "-o"]).arg(&library);
+        // What these files define, they use, even if the C library has something of the same name.
+        command.arg("-Wl,-Bsymbolic");
+        // Likewise what the program defines, which it offers under a second name for this purpose.
+        command.args(exports.iter().map(|export| format!("-Wl,--wrap={}", export.name)));
         // Nothing in C mentions what the program imports, so no member of an archive may be left out.
         command.arg("-Wl,--whole-archive").args(&self.files).arg("-Wl,--no-whole-archive");
         for directory in &self.directories {

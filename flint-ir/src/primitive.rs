@@ -452,9 +452,10 @@ primitives! {
     ForeignAddress "c.address" [] (Text) -> Int: GUARDED;
     /// Makes the program define a C variable of one word, zero at first.
     ForeignDefine "c.define" [] (Text): WRITES | GUARDED;
-    /// Makes the program define a C function, and from now on answer it with a `fn(int) -> unit`.
+    /// Makes the program define a C function, and from now on answer it with a `fn(int) -> int`.
     /// That gets the address of fifteen words: the six integer and eight real argument registers,
-    /// and the address of the arguments on the stack. It puts a result into the first.
+    /// and the address of the arguments on the stack. It puts a result into the first, and returns
+    /// the address that it got.
     ForeignExport "c.export" [Any] (Text, A): WRITES | GUARDED;
     /// The address of a ref or a sequence, which holds until something is allocated.
     ForeignExpose "c.expose" [Any] (A) -> Int: READS | WRITES | GUARDED;

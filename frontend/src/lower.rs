@@ -45,6 +45,7 @@ use flint_ir::{
     Atom, BodyId, Builder, BuiltinException, Diagnostic, Inlining, Literal, Name, Primitive,
     Program, Sources, Span, Term, TypeId, Variable,
 };
+use hashbrown::HashMap;
 use la_arena::ArenaMap;
 
 use self::known::Meaning;
@@ -93,6 +94,7 @@ fn lower_live(
         is_tail: false,
         inlining: Inlining::Automatic,
         c_declarations: Vec::new(),
+        c_definitions: HashMap::new(),
         errors: Vec::new(),
     };
     let main = lowerer.main(typed, live, options);
@@ -115,6 +117,8 @@ struct Lowerer<'a> {
     /// How the function being lowered has been marked so far.
     inlining: Inlining,
     c_declarations: Vec<String>,
+    /// Which of those declares each name.
+    c_definitions: HashMap<Name, usize>,
     errors: Vec<Diagnostic>,
 }
 

@@ -48,8 +48,7 @@ unsafe fn run(argument_count: usize, arguments: *const *const c_char) -> ! {
     let options = Options::parse(program.options, environment, &mut arguments)
         .unwrap_or_else(|error| fail(format_args!("{error}")));
     system::set_arguments(&arguments);
-    program.load_libraries();
-    program.resolve_imports();
+    program.link();
 
     let limits = Limits::of_this_process(&options);
     let stack = Stack::new(limits.stack_bytes, program.stack_maps);

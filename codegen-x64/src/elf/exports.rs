@@ -2,10 +2,13 @@
 //!
 //! The stub's own dynamic symbols are fixed. But the program's addresses are absolute, so a library
 //! that has nothing but a table of absolute symbols can define them, if it is loaded first.
+//!
+//! The C library is loaded earlier still, and would win where it has the same name. So each symbol
+//! has a second name, the one that a linker's `--wrap` makes references use.
 
 use object::elf;
 
-use super::{Image, Library};
+use super::{Image, Library, Symbol};
 
 const HEADER_BYTES: u64 = 64;
 const SEGMENT_BYTES: u64 = 56;
@@ -18,10 +21,11 @@ pub(super) fn library(image: &Image) -> Option<Library> {
     if image.exports.is_empty() || image.libraries.is_empty() {
         return None;
     }
+    let wrapped = |export: &Symbol| Symbol { name: format!("__wrap_{}", export.name), ..*export };
+    let exports: Vec<_> = image.exports.iter().flat_map(|it| [it.clone(), wrapped(it)]).collect();
     // Symbol 0 is reserved.
-    let count = image.exports.len() as u64 + 1;
-    let name_bytes =
-        1 + image.exports.iter().map(|export| export.name.len() as u64 + 1).sum::<u64>();
+    let count = exports.len() as u64 + 1;
+    let name_bytes = 1 + exports.iter().map(|export| export.name.len() as u64 + 1).sum::<u64>();
     let dynamic = HEADER_BYTES + SEGMENTS * SEGMENT_BYTES;
     let symbols = dynamic + DYNAMIC_BYTES;
     let hash = symbols + count * SYMBOL_BYTES;
@@ -54,7 +58,7 @@ pub(super) fn library(image: &Image) -> Option<Library> {
 
     file.put(8, [0; 3]);
     let mut name = 1;
-    for export in &image.exports {
+    for export in &exports {
         file.put(4, [name])
             .put(1, [u64::from(elf::STB_GLOBAL.0) << 4, 0])
             .put(2, [elf::SHN_ABS.0.into()]);
@@ -63,7 +67,7 @@ pub(super) fn library(image: &Image) -> Option<Library> {
     }
     // One bucket, whose chain runs from the last symbol down to the first.
     file.put(4, [1, count, count - 1, 0]).put(4, 0..count - 1).put(1, [0]);
-    file.0.extend(image.exports.iter().flat_map(|export| export.name.bytes().chain([0])));
+    file.0.extend(exports.iter().flat_map(|export| export.name.bytes().chain([0])));
     Some(Library { name: "exports".into(), contents: Some(file.0) })
 }
 

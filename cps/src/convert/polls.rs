@@ -10,9 +10,10 @@
 //! ```
 //!
 //! There is one at the head of each loop and at the entry of each function that makes a call, so no
-//! computation runs for long without. One more follows `sys.collect`, so that finalizers have run
-//! when it returns. A poll is an ordinary call, and comes before any optimisation, so no pass needs
-//! to know that another thread may run there. Code with no call or loop in it is atomic.
+//! computation runs for long without. A loop can also be made of `control.resume`, so one precedes
+//! that. One follows each operation that causes an interrupt or waits for one, so that the handler
+//! has run when it returns. A poll is an ordinary call, and comes before any optimisation, so no pass
+//! needs to know that another thread may run there. Code with none of these in it is atomic.
 
 use std::mem::take;
 
@@ -25,18 +26,31 @@ use crate::{
     Representation, Statement, StaticId, Test, Transfer, Value,
 };
 
+/// The functions of C that send a signal, unblock one, or return early because of one. Not every
+/// foreign call can be followed by a poll: its result may be the bare address of an object.
+const SIGNALLING: [&str; 8] =
+    ["kill", "killpg", "nanosleep", "pause", "raise", "sigprocmask", "sleep", "usleep"];
+
 pub(super) fn insert(function: &mut Function, handler: StaticId) {
     let predecessors = Predecessors::new(function);
     let calls = function.continuations.values().any(|block| block.transfer.call().is_some());
     for label in function.labels() {
+        // The poll goes at the start, because a throw stores its value just before it resumes, and
+        // no other thread may come between the two.
+        let mut resumes = false;
         for index in (0..function[label].statements.len()).rev() {
-            if let Operation::Primitive { primitive: Primitive::SystemCollect, .. } =
-                function[label].statements[index].operation
-            {
-                poll(function, label, index + 1, handler);
+            match function[label].statements[index].operation {
+                Operation::Primitive { primitive: Primitive::ControlResume, .. } => resumes = true,
+                Operation::Primitive { primitive: Primitive::SystemCollect, .. } => {
+                    poll(function, label, index + 1, handler)
+                }
+                Operation::Foreign { symbol, .. } if SIGNALLING.contains(&symbol.as_str()) => {
+                    poll(function, label, index + 1, handler)
+                }
+                _ => {}
             }
         }
-        if predecessors.is_loop_header(label) || label == Function::ENTRY && calls {
+        if resumes || predecessors.is_loop_header(label) || label == Function::ENTRY && calls {
             poll(function, label, 0, handler);
         }
     }

@@ -52,12 +52,64 @@ fn what_is_missing_is_named() {
 }
 
 #[test]
+fn a_symbol_that_only_c_uses_is_missed_before_the_program_starts() {
+    let program = r#"val () = print "started" val () = (_import "f" : unit -> unit;) ()"#;
+    let library = "void absent(void); void f(void) { absent(); }";
+    let project = Project::with(&[("p.sml", program), ("f.c", library)]);
+    let ran = project.run(&format!("{FLINTC} run p.sml f.c"));
+    assert!(ran.status == 1 && ran.stdout.is_empty(), "{ran:#?}");
+    assert!(ran.stderr.contains("`f.c`: undefined symbol: absent"), "{ran:#?}");
+}
+
+#[test]
+fn the_programs_own_symbols_come_before_the_c_librarys() {
+    let program = r#"
+        val () = (_export "nice" : (Int32.int -> Int32.int) -> unit;) (fn n => n + 100)
+        val () = app (fn n => print (Int32.toString n ^ " "))
+          [ (_import "rand" : unit -> Int32.int;) (), (_import "both" : unit -> Int32.int;) ()
+          , (_import "getuid" : unit -> Int32.int;) () ]"#;
+    let own = "int nice(int); int rand(void) { return 4; } int both(void) { return nice(rand()); }";
+    let shared = "int getuid(void) { return -5; } int rand(void) { return 6; }";
+    let project = Project::with(&[("p.sml", program), ("own.c", own), ("shared.c", shared)]);
+    project.output("cc -shared -fPIC shared.c -o libshared.so");
+    assert_eq!(project.output(&format!("{FLINTC} run -L . -l shared p.sml own.c")), "4 104 ~5 ");
+}
+
+#[test]
+fn a_callback_that_returns_out_of_turn_ends_the_program() {
+    let program = r#"
+        val call = _import "back" : unit -> unit;
+        val define = _export "back" : (unit -> unit) -> unit;
+        val () = define (fn () => MLton.Cont.callcc (fn k =>
+          (define (fn () => MLton.Cont.throw (k, ())); call ())))
+        val () = call ()"#;
+    let project = Project::with(&[("p.sml", program)]);
+    project.assert_fails(&format!("{FLINTC} run p.sml"), 1, "returned out of turn");
+}
+
+#[test]
+fn an_overflow_in_callbacks_is_reported_despite_a_handler_for_faults() {
+    let program = r#"
+        val () = MLton.Signal.setHandler (Posix.Signal.segv, MLton.Signal.Handler.simple ignore)
+        val call = _import "back" : int -> int;
+        val () = (_export "back" : (int -> int) -> unit;) (fn n => 1 + call n)
+        val _ = call 0"#;
+    let script = format!("{FLINTC} p.sml && timeout 60 ./p @MLton max-stack 1m --");
+    Project::with(&[("p.sml", program)]).assert_fails(&script, 1, "all 1024 KB of the stack");
+}
+
+#[test]
 fn a_type_that_cannot_cross_is_refused_where_it_is_declared() {
     for (declaration, words) in [
         (r#"(_import "f" : int list -> unit;) []"#, "`_import` has a type that cannot cross"),
         (
             r#"_export "f" : (unit -> IntInf.int) -> unit;"#,
             "`_export` has a type that cannot cross",
+        ),
+        (r#"(_import "f" : unit -> Int31.int;) ()"#, "cannot cross to C, `Int31.int`"),
+        (
+            r#"(_export "f" : (int -> int) -> unit;, _export "f" : (real -> int) -> unit;)"#,
+            "`f` is defined for C with two types",
         ),
         (r#"_export "f" : int -> unit;"#, "must be a function type"),
         (r#"_symbol "v" : (unit -> int) * (real -> unit);"#, "needs a type `(unit -> t)"),

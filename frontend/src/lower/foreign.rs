@@ -12,7 +12,7 @@ use super::known::{Argument, Kind, Known};
 use super::primitive::Builtin;
 use super::{Lowerer, call};
 use crate::typed::{Expression, Foreign};
-use crate::types::{self as source, View};
+use crate::types::{self as source, Printer, View};
 
 /// The words of a callback's block: the integer registers, the real ones, and the stack's address.
 const INTEGER_REGISTERS: std::ops::Range<i64> = 0..6;
@@ -155,7 +155,7 @@ impl Lowerer<'_> {
             );
         }
         if let Some(name) = name.filter(|_| is_defined) {
-            self.c_declarations.push(format!("extern {} {name};", contents.name()));
+            self.declare_in_c(name, format!("extern {} {name};", contents.name()))?;
             let name = self.builder.program.constants.string(name.as_str());
             self.perform(Primitive::ForeignDefine, &[], &[name]);
         }
@@ -188,21 +188,40 @@ impl Lowerer<'_> {
             function.parameters.iter().map(|parameter| parameter.name()).collect();
         let parameters = if parameters.is_empty() { "void".into() } else { parameters.join(", ") };
         let result = function.result.map_or("void".into(), CType::name);
-        self.c_declarations.push(format!("{result} {name}({parameters});"));
+        self.declare_in_c(name, format!("{result} {name}({parameters});"))?;
 
         Ok(self.lambda(ty, |this, callee| {
-            let ty = this.ir_types().function(&[TypeId::INT], &[TypeId::UNIT]);
+            let ty = this.ir_types().function(&[TypeId::INT], &[TypeId::INT]);
             let (answer, block) =
                 (this.builder.variable(name, ty), this.builder.variable("block", TypeId::INT));
-            let body = this.body(|this| Term::value(this.answer(&function, callee, block.into())));
+            let body = this.body(|this| {
+                this.answer(&function, callee, block.into());
+                // By this the runtime tells whether it is the newest callback that returns.
+                Term::value(Atom::from(block))
+            });
             this.builder.define(answer, [block], body);
             let name = this.builder.program.constants.string(name.as_str());
             this.perform(Primitive::ForeignExport, &[ty], &[name, answer.into()])
         }))
     }
 
+    /// Records what the program defines for C, where a name has one type.
+    fn declare_in_c(&mut self, name: Name, declaration: String) -> Checked<()> {
+        let index = *self.c_definitions.entry(name).or_insert(self.c_declarations.len());
+        match self.c_declarations.get(index) {
+            None => self.c_declarations.push(declaration),
+            Some(earlier) if *earlier == declaration => {}
+            Some(earlier) => {
+                return Err(format!(
+                    "`{name}` is defined for C with two types: `{earlier}` and `{declaration}`"
+                ));
+            }
+        }
+        Ok(())
+    }
+
     /// Calls `callee` with the arguments in a callback's block, and puts the result there.
-    fn answer(&mut self, function: &CFunction, callee: Atom, block: Atom) -> Atom {
+    fn answer(&mut self, function: &CFunction, callee: Atom, block: Atom) {
         let (mut integers, mut reals, mut stacked) = (INTEGER_REGISTERS, REAL_REGISTERS, 0);
         let mut arguments = flint_ir::Atoms::new();
         for &parameter in &function.parameters {
@@ -225,10 +244,10 @@ impl Lowerer<'_> {
         };
         let result_type = function.result.map_or(TypeId::UNIT, |result| result.ty);
         let value = self.bind_as(call(callee, [argument], self.builder.span), result_type);
-        let Some(result) = function.result else { return Atom::UNIT };
+        let Some(result) = function.result else { return };
         let value = self.outgoing(result, value);
         let ty = self.builder.type_of(value);
-        self.perform(Primitive::PointerStore, &[ty], &[block, value])
+        self.perform(Primitive::PointerStore, &[ty], &[block, value]);
     }
 
     /// A value as C takes it in a register. Some C compilers rely on narrow ones being extended.
@@ -319,9 +338,10 @@ impl Lowerer<'_> {
             _ => self.number(source),
         };
         class.map(|class| CType { ty, class }).ok_or_else(|| {
+            let shown = Printer::new(self.types, Default::default(), &[]).show(source);
             format!(
-                "`{keyword}` has a type that cannot cross to C: only numbers of a fixed width, characters, \
-                 pointers, refs and sequences of those, and `bool` can"
+                "`{keyword}` has a type that cannot cross to C, `{shown}`: only numbers of 8, 16, 32 or 64 \
+                 bits, characters, pointers, refs and sequences of those, and `bool` can"
             )
         })
     }
@@ -329,8 +349,8 @@ impl Lowerer<'_> {
     fn number(&self, ty: source::TypeId) -> Option<Class> {
         use source::Primitive::{Char, Int, Real32, Real64, WideChar, Word};
         match self.types.view(ty) {
-            View::Primitive(Int(_), _) => Some(Class::Signed),
-            View::Primitive(Word(_), _) => Some(Class::Unsigned),
+            View::Primitive(Int(8 | 16 | 32 | 64), _) => Some(Class::Signed),
+            View::Primitive(Word(8 | 16 | 32 | 64), _) => Some(Class::Unsigned),
             View::Primitive(Char | WideChar, _) => Some(Class::Character),
             View::Primitive(Real32 | Real64, _) => Some(Class::Real),
             _ => None,

@@ -655,6 +655,6 @@ val _ = (_import "qsort" : int list -> unit;) []"#;
     assert_snapshot!(summarised(&compile(input(source), &options)), @"
     1:9: the primitive `add` cannot have this type
     2:9: there is no primitive `missing`
-    3:9: `_import` has a type that cannot cross to C: only numbers of a fixed width, characters, pointers, refs and sequences of those, and `bool` can
+    3:9: `_import` has a type that cannot cross to C, `int list`: only numbers of 8, 16, 32 or 64 bits, characters, pointers, refs and sequences of those, and `bool` can
     ");
 }

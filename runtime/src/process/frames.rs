@@ -220,6 +220,8 @@ pub(super) unsafe extern "C" fn callback() {
         "mov r11, [rbp]",
         "call {segment}",
         "mov [{allocation_pointer}], r15",
+        "cmp rax, rsp",
+        "jne 2f",
         "mov rax, [rsp]",
         "movq xmm0, rax",
         "add rsp, 8 * 15",
@@ -227,11 +229,14 @@ pub(super) unsafe extern "C" fn callback() {
         "pop \\name",
         ".endr",
         "ret",
+        "2: and rsp, -16",
+        "call {misplaced}",
         foreign_call = const field!(foreign_call),
         allocation_pointer = const field!(allocation_pointer),
         segment = sym segment,
         undefined = sym undefined_export,
         unexpected = sym unexpected_callback,
+        misplaced = sym misplaced_return,
     )
 }
 
@@ -241,6 +246,13 @@ extern "C" fn undefined_export() -> ! {
 
 extern "C" fn unexpected_callback() -> ! {
     fail(format_args!("C called a function of `_export` outside any impure `_import`"))
+}
+
+extern "C" fn misplaced_return() -> ! {
+    fail(format_args!(
+        "a function of `_export` returned out of turn: a throw or a switch of threads has left \
+         a later call from C unfinished, or has re-entered one that was over"
+    ))
 }
 
 /// Calls the code in `r11` in a new segment of the stack.

@@ -1,10 +1,10 @@
 //! Interrupts. A signal only sets a bit, which generated code polls.
 
-use core::ffi::c_int;
+use core::ffi::{c_int, c_void};
 use core::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use core::{mem, ptr};
 
-use super::state;
+use super::{stack, state};
 
 static WANTS_COLLECTIONS: AtomicBool = AtomicBool::new(false);
 
@@ -13,8 +13,24 @@ fn interrupts() -> &'static AtomicU64 {
     unsafe { AtomicU64::from_ptr(&raw mut (*state()).interrupts) }
 }
 
-extern "C" fn note(signal: c_int) {
+fn note(signal: c_int) {
     interrupts().fetch_or(1 << (signal - 1), Ordering::Relaxed);
+}
+
+/// A fault cannot wait for a poll, since returning from it would only repeat it.
+unsafe extern "C" fn on_signal(signal: c_int, details: *mut libc::siginfo_t, context: *mut c_void) {
+    let is_memory = matches!(signal, libc::SIGSEGV | libc::SIGBUS);
+    // SAFETY: the kernel passes the details, whose code is positive unless a process sent the signal.
+    unsafe {
+        if !(is_memory || matches!(signal, libc::SIGILL | libc::SIGFPE)) || (*details).si_code <= 0
+        {
+            return note(signal);
+        }
+        libc::signal(signal, libc::SIG_DFL);
+        if is_memory {
+            stack::on_fault(signal, details, context);
+        }
+    }
 }
 
 /// Says that a weak pointer has been emptied.
@@ -38,11 +54,12 @@ pub(super) extern "C" fn catch(signal: c_int) {
     if signal == libc::SIGKILL {
         return WANTS_COLLECTIONS.store(true, Ordering::Relaxed);
     }
-    // SAFETY: the handler only changes an atomic word.
+    // SAFETY: the handler has the type that `SA_SIGINFO` needs, and if the program is to go on,
+    // only changes an atomic word.
     unsafe {
         let mut action: libc::sigaction = mem::zeroed();
-        action.sa_sigaction = note as *const () as usize;
-        action.sa_flags = libc::SA_ONSTACK;
+        action.sa_sigaction = on_signal as *const () as usize;
+        action.sa_flags = libc::SA_SIGINFO | libc::SA_ONSTACK;
         libc::sigaction(signal, &action, ptr::null_mut());
     }
 }

@@ -245,7 +245,11 @@ fn catch_faults(signal_stack: usize) {
     }
 }
 
-unsafe extern "C" fn on_fault(signal: c_int, information: *mut libc::siginfo_t, _: *mut c_void) {
+pub(super) unsafe extern "C" fn on_fault(
+    signal: c_int,
+    information: *mut libc::siginfo_t,
+    _: *mut c_void,
+) {
     // SAFETY: the kernel passes the fault's details, and nothing writes to these variables now.
     let (address, guard, base) =
         unsafe { ((*information).si_addr() as usize, GUARD.get().clone(), *BASE.get()) };

@@ -8,10 +8,12 @@ struct
   fun callcc receiver =
     let
       val inbox = ref (First receiver)
+      val wasChoosing = !Control.isChoosing
       val frames = Control.capture ()
       val visit = !inbox
     in
       inbox := Over;
+      if wasChoosing then () else Control.abandonChoice ();
       case visit of
         First receiver => receiver (Captured (inbox, frames))
       | Value value => value
@@ -28,5 +30,6 @@ struct
 
   fun prepend (continuation, f) = Derived (fn compute => throw' (continuation, f o compute))
 
-  fun isolate f = Derived (fn compute => Control.detach (f o compute, Finish.normally))
+  fun isolate f = Derived (fn compute =>
+    Control.detach (fn () => (Control.abandonChoice (); f (compute ())), Finish.normally))
 end

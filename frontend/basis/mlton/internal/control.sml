@@ -1,6 +1,6 @@
 (* What continuations, threads and signal handlers are made of.
 
-   An interrupt is taken only at a call or in a loop. So code that has neither is atomic, and several
+   An interrupt is taken only at a call, a throw or in a loop. So code that has none is atomic, and several
    functions here and in the files that use this one rely on that. *)
 
 structure Control =
@@ -34,6 +34,12 @@ struct
 
   fun atomicEnd () =
     if !depth = 0 then raise Fail "Thread.atomicEnd" else (depth := !depth - 1; deliverIfDue ())
+
+  (* Whether the argument of `Thread.switch` is running, as it is during a signal's handler. *)
+  val isChoosing = ref false
+
+  (* Ends the switch, and its atomic section, that a throw has left. *)
+  fun abandonChoice () = if !isChoosing then (isChoosing := false; atomicEnd ()) else ()
 
   fun atomically work =
     (atomicBegin (); (work () handle exn => (atomicEnd (); raise exn)) before atomicEnd ())

@@ -17,11 +17,13 @@ struct
   fun deliver () =
     MLtonThread.switch (fn interrupted =>
       let
-        val due = !Control.waiting
-        val () = Control.waiting := 0w0
+        fun keep mask = Control.waiting := (_prim "and" : word64 * word64 -> word64) (mask, !Control.waiting)
+        (* Each waits until its own turn, in case an earlier handler throws. *)
         fun run ((number, handler), thread) =
-          if Word64.andb (due, bit number) = 0w0 then thread else handler thread
+          if Word64.andb (!Control.waiting, bit number) = 0w0 then thread
+          else (keep (Word64.notb (bit number)); handler thread)
       in
+        keep (List.foldl (fn ((number, _), mask) => Word64.orb (mask, bit number)) 0w0 (!handlers));
         List.foldl run (MLtonThread.prepare (interrupted, ())) (!handlers)
         handle exn => Control.never (Finish.uncaught exn)
       end)

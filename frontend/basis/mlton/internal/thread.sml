@@ -57,7 +57,7 @@ struct
     | enter (Start start) = start ()
     | enter _ = Control.never ()
 
-  val isChoosing = ref false
+  val isChoosing = Control.isChoosing
 
   fun atomicSwitch choose =
     if !isChoosing then (atomicEnd (); raise Fail "nested Thread.switch")
