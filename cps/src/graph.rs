@@ -144,41 +144,13 @@ fn common_ancestor(
     common
 }
 
-/// The strongly connected components, each after those that it reaches, by Tarjan's algorithm.
-/// The members of each are in increasing order.
+/// The strongly connected components, each after those that it reaches. The members of each are in
+/// increasing order.
 pub(crate) fn components(successors: &Lists) -> Vec<Vec<u32>> {
-    const UNSEEN: u32 = 0;
-    const FINISHED: u32 = u32::MAX;
-    let mut lowest = vec![UNSEEN; successors.count()];
-    let (mut components, mut open, mut path) = (Vec::new(), Vec::new(), Vec::new());
-    for root in 0..successors.count() as u32 {
-        let mut entering = (lowest[root as usize] == UNSEEN).then_some(root);
-        loop {
-            if let Some(node) = entering.take() {
-                open.push(node);
-                lowest[node as usize] = open.len() as u32;
-                path.push((node as usize, open.len() as u32, successors.of(node as usize)));
-            }
-            let Some((node, height, remaining)) = path.last_mut() else { break };
-            match remaining.first() {
-                Some(&next) if lowest[next as usize] == UNSEEN => entering = Some(next),
-                Some(&next) => {
-                    lowest[*node] = lowest[*node].min(lowest[next as usize]);
-                    remaining.split_off_first();
-                }
-                None => {
-                    if lowest[*node] == *height {
-                        let mut members = open.split_off(*height as usize - 1);
-                        members.iter().for_each(|&member| lowest[member as usize] = FINISHED);
-                        members.sort_unstable();
-                        components.push(members);
-                    }
-                    path.pop();
-                }
-            }
-        }
-    }
-    components
+    let widen = |node| successors.of(node).iter().map(|&next| next as usize).collect();
+    let graph: Vec<_> = (0..successors.count()).map(widen).collect();
+    let narrow = |members: Vec<usize>| members.into_iter().map(|member| member as u32).collect();
+    flint_ir::strongly_connected_components(&graph).into_iter().map(narrow).collect()
 }
 
 #[cfg(test)]
