@@ -2,8 +2,11 @@
 
 #![forbid(unsafe_code)]
 
+pub mod fuzz;
+mod measure;
 mod process;
 pub mod programs;
+pub mod scaling;
 pub mod shapes;
 pub mod yardstick;
 

@@ -1,10 +1,10 @@
-//! Runs program tests, and compares flintc with other compilers.
+//! Runs program tests, fuzzes flintc, and compares it with other compilers.
 
 use std::env;
 use std::process::ExitCode;
 
 use clap::Parser;
-use flint_testsuite::{programs, yardstick};
+use flint_testsuite::{fuzz, programs, scaling, yardstick};
 
 /// Tests and measures flintc.
 #[derive(Parser)]
@@ -12,6 +12,10 @@ use flint_testsuite::{programs, yardstick};
 enum Action {
     /// Run programs and compare what they print with the files beside them
     Run(programs::Suite),
+    /// Feed one part of flintc damaged copies of the project's own test programs
+    Fuzz(fuzz::Campaign),
+    /// Measure what ten times the program costs the compiler, for each awkward shape of program
+    Scale(scaling::Scaling),
     /// Build programs with flintc and its peers, and compare speed, memory and size
     Compare(yardstick::Yardstick),
 }
@@ -23,6 +27,8 @@ fn main() -> ExitCode {
     }
     let has_passed = match Action::parse() {
         Action::Run(suite) => suite.run(),
+        Action::Fuzz(campaign) => campaign.run(),
+        Action::Scale(scaling) => scaling.run(),
         Action::Compare(yardstick) => yardstick.run(),
     };
     match has_passed {

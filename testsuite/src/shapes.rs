@@ -37,6 +37,11 @@ macro_rules! shapes {
 shapes! {
     declarations 20_000,
     huge_function 20_000,
+    live_across_calls 5_000,
+    live_across_branches 5_000,
+    nested_closures 2_000,
+    nested_handlers 2_000,
+    else_if 5_000,
     list_literal 100_000,
     list_of_calls 20_000,
     constructors 5_000,
@@ -47,6 +52,8 @@ shapes! {
     polymorphic_recursion 2_000,
     functor_chain 2_000,
     opened_structures 5_000,
+    extended_structures 5_000,
+    included_signatures 2_000,
     sealed_structure 5_000,
     wide_tuples 400,
     parser_combinators 2_000,
@@ -72,6 +79,48 @@ fn huge_function(n: usize) -> (String, usize) {
     (format!("fun f x = let\n{steps}\nin x end\nval result = f seed + f 0"), 2 * sum_below(n))
 }
 
+/// A function that no pass can see through, and that is the identity.
+const OPAQUE: &str = "val cell = ref (fn x : int => x) val () = if seed = 1 then cell := ~ else ()";
+
+/// Every value is in the frame during every later call, and is a root.
+fn live_across_calls(n: usize) -> (String, usize) {
+    let calls = each(n, "\n", |i| format!("val x{i} = Int.toString (!cell {i})"));
+    let sum = each(n, " + ", |i| format!("valOf (Int.fromString x{i})"));
+    let function = format!("fun f 0 = let {calls} in {sum} end | f n = f (n - 1) + f (n - 1)");
+    (format!("{OPAQUE}\n{function}\nval result = f seed"), sum_below(n))
+}
+
+/// Every value is live into every later block.
+fn live_across_branches(n: usize) -> (String, usize) {
+    let steps = each(n, "\n", |i| format!("val x{i} = if y > {i} then !cell y else y + {i}"));
+    let sum = each(n, " + ", |i| format!("x{i}"));
+    let function = format!("fun f (0, y) = let {steps} in {sum} end | f (n, y) = f (n - 1, y) + 1");
+    (format!("{OPAQUE}\n{function}\nval result = f (seed, seed)"), sum_below(n))
+}
+
+/// As code in a monad is: each step is a function inside the one before.
+fn nested_closures(n: usize) -> (String, usize) {
+    let source = format!(
+        "val bind = ref (fn x : int => fn next : int -> int => next x)
+         val () = if seed = 1 then bind := (fn _ => fn _ => 0) else ()
+         fun f first x = {}x + first{}\nval result = f seed 0",
+        each(n, "", |i| format!("!bind (x + {i}) (fn x =>\n")),
+        ")".repeat(n)
+    );
+    (source, sum_below(n))
+}
+
+fn nested_handlers(n: usize) -> (String, usize) {
+    let handlers = each(n, "\n", |i| format!("handle E x => raise E (!cell x + {i}))"));
+    let body = format!("{}(raise E (!cell seed))\n{handlers}", "(".repeat(n));
+    (format!("{OPAQUE} exception E of int\nval result = {body} handle E x => x"), sum_below(n))
+}
+
+fn else_if(n: usize) -> (String, usize) {
+    let tests = each(n, "", |i| format!("if !cell x < {i} then {i} else\n"));
+    (format!("{OPAQUE}\nfun f x = {tests}0\nval result = f seed + f (seed + {n} - 2)"), n)
+}
+
 fn list_literal(n: usize) -> (String, usize) {
     (format!("val result = foldl op+ seed [{}]", each(n, ", ", |i| i.to_string())), sum_below(n))
 }
@@ -79,7 +128,7 @@ fn list_literal(n: usize) -> (String, usize) {
 /// In a function, where the elements cannot have static slots.
 fn list_of_calls(n: usize) -> (String, usize) {
     let source = format!(
-        "val cell = ref (fn x : int => x) val () = if seed = 1 then cell := ~ else ()
+        "{OPAQUE}
          fun make 0 = [{}] | make n = make (n - 1) @ make (n - 1)
          val result = foldl op+ 0 (make seed)",
         each(n, ", ", |i| format!("!cell {i}"))
@@ -152,6 +201,23 @@ fn opened_structures(n: usize) -> (String, usize) {
     let uses = each(n, "\n", |i| format!("open Outer open Inner val result = result + v{i}"));
     let outer = format!("structure Outer = struct structure Inner = struct {values} end end");
     (format!("{outer}\nval result = 0\n{uses}"), sum_below(n))
+}
+
+/// Each structure is the one before, and a little more.
+fn extended_structures(n: usize) -> (String, usize) {
+    let step = |i| format!("structure S = struct open S val v{i} = last + {i} val last = v{i} end");
+    let steps = each(n, "\n", step);
+    (
+        format!("structure S = struct val last = seed end\n{steps}\nval result = S.last"),
+        sum_below(n),
+    )
+}
+
+fn included_signatures(n: usize) -> (String, usize) {
+    let steps = each(n, "\n", |i| format!("signature S = sig include S val v{i} : int end"));
+    let values = each(n, "\n", |i| format!("val v{i} = seed + {i}"));
+    let structure = format!("structure S : S = struct {values} end");
+    (format!("signature S = sig end\n{steps}\n{structure}\nval result = S.v{}", n - 1), n - 1)
 }
 
 fn sealed_structure(n: usize) -> (String, usize) {

@@ -6,7 +6,6 @@
 
 mod chart;
 mod contender;
-mod measure;
 mod results;
 
 use std::path::{Path, PathBuf};
@@ -14,9 +13,9 @@ use std::time::Duration;
 use std::{fs, io};
 
 use self::contender::Contender;
-use self::measure::measure;
 use self::results::{Figures, Outcome, Results, Setback};
 use crate::Flintc;
+use crate::measure::measure;
 use crate::process::{about, entries, excerpt};
 
 /// What to compare, and how.

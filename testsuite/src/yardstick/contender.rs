@@ -5,10 +5,10 @@ use std::process::Command;
 use std::time::Duration;
 use std::{env, fs, io};
 
-use super::measure::measure;
 use super::results::{Figures, Outcome, Setback};
 use super::{Program, Yardstick};
 use crate::Flintc;
+use crate::measure::measure;
 use crate::process::excerpt;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]

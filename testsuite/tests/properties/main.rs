@@ -2,7 +2,6 @@
 //! chooses others.
 
 mod generator;
-mod mutation;
 mod native;
 mod passes;
 mod shapes;

@@ -1,6 +1,6 @@
-//! The processor time and peak memory of a command.
+//! The processor time, peak memory and instructions of a command.
 //!
-//! GNU `time` takes them. A child of this process would not do, because Linux counts the memory of
+//! GNU `time` takes the first two. A child of this process would not do, because Linux counts the memory of
 //! the process that a program replaces in that program's peak.
 
 use std::process::Command;
@@ -13,7 +13,7 @@ use crate::process::{self, Finished};
 const TICK: f64 = 0.01;
 
 #[derive(Clone, Copy)]
-pub(super) struct Cost {
+pub(crate) struct Cost {
     /// User and system time, of all threads and children.
     pub seconds: f64,
     /// The peak resident size.
@@ -21,7 +21,7 @@ pub(super) struct Cost {
 }
 
 /// Runs `command`. It has a cost only if it succeeds.
-pub(super) fn measure(
+pub(crate) fn measure(
     command: &Command,
     patience: Duration,
 ) -> io::Result<(Finished, Option<Cost>)> {
@@ -45,4 +45,20 @@ pub(super) fn measure(
         }
         _ => Err(io::Error::other(format!("cannot read what `time` wrote: {text}"))),
     }
+}
+
+/// Runs `command` under Valgrind, whose count is the same whatever else the machine is doing.
+pub(crate) fn count_instructions(command: &Command, patience: Duration) -> io::Result<f64> {
+    let record = tempfile::NamedTempFile::new()?;
+    let mut counted = Command::new("valgrind");
+    counted.args(["--tool=cachegrind", "--cache-sim=no"]);
+    counted.arg(format!("--cachegrind-out-file={}", record.path().display()));
+    counted.arg(command.get_program()).args(command.get_args());
+    let finished = process::run(&mut counted, None, patience)
+        .map_err(|error| io::Error::other(format!("{error} (Valgrind must be installed)")))?;
+    let text = fs::read_to_string(&record)?;
+    let count = text.lines().find_map(|line| line.strip_prefix("summary:")?.trim().parse().ok());
+    count.filter(|_| finished.ending.code() == Some(0)).ok_or_else(|| {
+        io::Error::other(format!("{}:\n{}", finished.ending, process::excerpt(&finished.output)))
+    })
 }
