@@ -14,21 +14,29 @@
 //! slot is in use need not have it, so frames are shrink-wrapped without a pass for that. The state
 //! also names every physical copy of every live value, so the stack map of a safepoint is read off
 //! it. Slots are shared afterwards ([`slots`]).
+//!
+//! Where very many values are live at once, most of them take no part in this ([`pinned`]).
 
 mod hints;
 mod joins;
 mod liveness;
 mod moves;
+mod pinned;
+mod sets;
 mod slots;
 #[cfg(test)]
 mod tests;
 
 use std::ops::Range;
+use std::sync::Arc;
+
+use flint_runtime::layout::SlotSet;
 
 use self::hints::Hints;
 use self::joins::Loop;
 use self::liveness::{CALL, DEAD, Liveness};
 use self::moves::Move;
+use self::pinned::{CROWD, Pinned};
 use self::slots::Slots;
 use crate::assembler::Memory;
 use crate::machine::{
@@ -40,13 +48,18 @@ use crate::register::{
 
 /// Gives every operand of `function` a location.
 pub(crate) fn allocate(function: &Function, flow: &Flow) -> Allocation {
-    let liveness = Liveness::new(function, flow);
+    allocate_around(function, flow, &Pinned::new(function, flow, CROWD))
+}
+
+fn allocate_around(function: &Function, flow: &Flow, pinned: &Pinned) -> Allocation {
+    let liveness = Liveness::new(function, flow, pinned);
     let mut allocator = Allocator {
         function,
         flow,
         hints: Hints::new(function, flow, &liveness),
         loops: Loop::summarize(function, flow, &liveness),
         liveness: &liveness,
+        pinned,
         slots: Slots::new(function.value_count()),
         state: State::default(),
         register_of: vec![None; function.value_count()],
@@ -68,7 +81,7 @@ pub(crate) fn allocate(function: &Function, flow: &Flow) -> Allocation {
     for &block in &flow.order {
         allocator.block(block);
     }
-    let (slot_words, frame_words) = allocator.slots.pack();
+    let (slot_words, frame_words) = allocator.slots.pack(pinned);
     Allocation { slot_words, frame_words, ..allocator.output }
 }
 
@@ -115,6 +128,7 @@ pub(crate) enum Step {
 pub(crate) struct Roots {
     pub(crate) framed: bool,
     pub(crate) registers: Registers,
+    pub(crate) pinned: Option<Arc<SlotSet>>,
     slots: Range<u32>,
 }
 
@@ -140,7 +154,7 @@ impl Allocation {
         self.slot_words[value.index()]
     }
 
-    /// The words of the frame that are roots.
+    /// The words of the frame that are roots, apart from the pinned ones.
     pub(crate) fn root_words(&self, roots: &Roots) -> impl Iterator<Item = u32> {
         let values = &self.root_slots[roots.slots.start as usize..roots.slots.end as usize];
         values.iter().map(|&value| self.slot_word(value))
@@ -194,6 +208,7 @@ struct Allocator<'a> {
     function: &'a Function,
     flow: &'a Flow,
     liveness: &'a Liveness,
+    pinned: &'a Pinned,
     hints: Hints,
     loops: hashbrown::HashMap<usize, Loop>,
     slots: Slots,
@@ -297,7 +312,7 @@ impl Allocator<'_> {
         for value in operands.iter().filter_map(|operand| operand.read()) {
             self.release_if_dead(value);
         }
-        let roots = instruction.op.is_safepoint().then(|| self.roots());
+        let roots = instruction.op.is_safepoint().then(|| self.roots(index));
         self.place_results(instruction, taken | read_late);
 
         if self.state.framed && matches!(instruction.op, Op::Return | Op::TailCall(_)) {
@@ -307,6 +322,11 @@ impl Allocator<'_> {
             Some(roots) => self.output.steps.push(Step::Safepoint(index as u32, roots)),
             None if instruction.op == Op::Receive => {}
             None => self.output.steps.push(Step::Execute(index as u32)),
+        }
+        for (place, operand) in instruction.operands().zip(operands) {
+            if operand.written().is_some_and(|value| self.pinned.contains(value)) {
+                self.evict(self.output.locations[place].register());
+            }
         }
     }
 
@@ -393,7 +413,9 @@ impl Allocator<'_> {
                 _ => self.result_register(instruction, value, forbidden),
             };
             self.output.locations[place] = Location::Register(register);
-            if !self.is_dead(value) {
+            if self.pinned.contains(value) {
+                self.assign(register, value, false);
+            } else if !self.is_dead(value) {
                 self.assign(register, value, false);
                 self.hints.placed(value, register);
                 self.live.push(value);
@@ -458,7 +480,7 @@ impl Allocator<'_> {
         self.hints.get(value).filter(|_| self.is_dead(value) || self.distance(value) < CALL)
     }
 
-    fn roots(&mut self) -> Roots {
+    fn roots(&mut self, instruction: usize) -> Roots {
         self.live.retain(|value| self.used_at[value.index()] != NEVER);
         let mut registers = Registers::NONE;
         let first = self.output.root_slots.len() as u32;
@@ -470,7 +492,12 @@ impl Allocator<'_> {
             }
         }
         let slots = first..self.output.root_slots.len() as u32;
-        Roots { framed: self.state.framed, registers, slots }
+        Roots {
+            framed: self.state.framed,
+            registers,
+            pinned: self.pinned.roots(instruction),
+            slots,
+        }
     }
 
     fn evict(&mut self, register: Register) {

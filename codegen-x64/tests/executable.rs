@@ -46,7 +46,13 @@ impl Program {
     /// Describes the call that was just emitted.
     fn safepoint(&mut self, frame_words: u32, slots: &[u32], registers: u16) {
         let (return_address, slots) = (CODE_BASE + self.code.offset().0 as u32, slots.to_vec());
-        self.image.safepoints.push(Safepoint { return_address, frame_words, slots, registers });
+        self.image.safepoints.push(Safepoint {
+            return_address,
+            frame_words,
+            slots,
+            pinned: None,
+            registers,
+        });
     }
 
     /// `rax = cell(rax, rdi)`.

@@ -126,7 +126,7 @@ pub use descriptor::{Descriptor, Import, Library, RootRange, Table};
 pub(crate) use entry::for_each_entry;
 pub use entry::{Convention, Entry};
 pub use object::{Header, Shape, big_integer_elements};
-pub use safepoint::{FrameMap, Safepoint, StackMaps, encode_stack_maps};
+pub use safepoint::{FrameMap, Safepoint, SlotSet, StackMaps, encode_stack_maps};
 pub use state::{
     ALLOCATION_LIMIT, ALLOCATION_POINTER, ALLOCATION_REQUEST, FOREIGN_CALL, HANDLER, INTERRUPTS,
     STACK_BASE, State,

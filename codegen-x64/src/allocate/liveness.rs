@@ -4,8 +4,10 @@
 //! entering a cold block or crossing a call. So "furthest next use" prefers to evict what the hot
 //! path does not need, and a comparison with [`DETOUR`] or [`CALL`] tells what lies in between.
 //!
-//! The cost is the total size of the live-in sets, times the depth of the loops at worst.
+//! The cost is the total size of the live-in sets, times the depth of the loops at worst. They stay
+//! small because [pinned](super::pinned) values count as dead.
 
+use super::pinned::Pinned;
 use crate::machine::{Block, Flow, Function, Instruction, Op, Value};
 
 /// The distance that leaving a loop or entering a cold block adds.
@@ -32,7 +34,7 @@ pub(super) fn length(instruction: &Instruction) -> u64 {
 }
 
 impl Liveness {
-    pub(super) fn new(function: &Function, flow: &Flow) -> Self {
+    pub(super) fn new(function: &Function, flow: &Flow, pinned: &Pinned) -> Self {
         let mut liveness = Self {
             live_in: vec![Vec::new(); function.block_count()],
             parameter_use: vec![DEAD; function.value_count()],
@@ -41,6 +43,7 @@ impl Liveness {
         };
         let mut walk = Walk {
             function,
+            pinned,
             used_at: vec![None; function.value_count()],
             seen: Vec::new(),
             clock: 0,
@@ -131,6 +134,7 @@ impl Liveness {
 /// The live values during a backward walk over one block.
 struct Walk<'a> {
     function: &'a Function,
+    pinned: &'a Pinned,
     /// The clock's reading at each live value's next use.
     used_at: Vec<Option<i64>>,
     /// The live values, and some that were.
@@ -147,6 +151,9 @@ impl Walk<'_> {
     }
 
     fn used_in(&mut self, value: Value, distance: u32) {
+        if self.pinned.contains(value) {
+            return;
+        }
         let at = self.clock - i64::from(distance);
         let entry = &mut self.used_at[value.index()];
         if entry.is_none() {

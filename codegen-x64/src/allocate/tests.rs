@@ -3,7 +3,8 @@
 //! Every definition makes a word that is like no other. Each read must find the word that the
 //! function itself would give it, and a traced word must have been moved by every collection since.
 
-use super::{Allocation, Location, Roots, Step, allocate};
+use super::pinned::{CROWD, Pinned};
+use super::{Allocation, Location, Roots, Step, allocate_around};
 use crate::machine::{
     BinaryOp, Block, Callee, Condition, Flow, Function, Kind, Op, Operand, Role, Source, Value,
     Width,
@@ -14,10 +15,12 @@ use crate::register::{ARGUMENTS, Class, RAX, RCX, RDX, REAL_SCRATCH, Register, S
 #[test]
 fn every_read_finds_its_value() {
     let mut reads = 0;
-    for seed in 0..1500 {
+    for seed in 0..3000 {
         let mut random = Random::new(seed);
         let function = Generator::function(&mut random);
-        let allocation = allocate(&function, &Flow::new(&function));
+        let flow = Flow::new(&function);
+        let crowd = random.pick(&[CROWD, CROWD, CROWD, 0, 2, 8]);
+        let allocation = allocate_around(&function, &flow, &Pinned::new(&function, &flow, crowd));
         for _ in 0..8 {
             reads += Machine::new(&function, &allocation, seed).run(&mut random);
         }
@@ -331,7 +334,9 @@ impl<'a> Machine<'a> {
             _ => panic!("seed {}: {word:?} is a root", self.seed),
         };
         roots.registers.iter().for_each(|register| update(&mut self.registers[register.index()]));
-        for word in self.allocation.root_words(roots) {
+        let pinned = roots.pinned.iter().flat_map(|set| set.members());
+        let pinned = pinned.map(|number| self.allocation.frame_words - 1 - number);
+        for word in self.allocation.root_words(roots).chain(pinned) {
             update(&mut self.frame.as_mut().expect("a root is in the frame")[word as usize]);
         }
         self.collections += 1;

@@ -6,10 +6,12 @@
 //! ```text
 //! capacity                                         a power of two
 //! capacity x (return address, index of its map)    linear probing; address 0 is a free bucket
-//! maps: frame words, registers, n, n slots         equal maps are stored once
+//! maps: frame words, registers, index of a set or 0, n, n slots     equal maps are stored once
+//! sets: 0, bits   or   middle, index of low, index of high          among the maps
 //! ```
 
 use alloc::collections::BTreeMap;
+use alloc::sync::Arc;
 use alloc::vec;
 use alloc::vec::Vec;
 
@@ -23,9 +25,62 @@ pub struct Safepoint {
     pub frame_words: u32,
     /// The live traced words of the frame, each once: `i` stands for `[rsp + 8 * i]`.
     pub slots: Vec<u32>,
+    /// More of them, in a function that has very many: `i` stands for slot `frame_words - 1 - i`.
+    pub pinned: Option<Arc<SlotSet>>,
     /// For a heap check, the registers that hold live traced words: bit 0 for `rax`, 1 for `rcx`,
     /// and so on as instructions encode them. Zero for any other call.
     pub registers: u16,
+}
+
+/// A set of numbers that shares its parts with others. A function with thousands of roots at each of
+/// thousands of calls would otherwise have stack maps of quadratic size.
+#[derive(Debug, PartialEq, Eq)]
+pub enum SlotSet {
+    /// The numbers of the bits that are set.
+    Bits(u32),
+    /// The members of two sets.
+    Split {
+        /// What is added to each member of `high`. It is not zero.
+        middle: u32,
+        /// The members below `middle`.
+        low: Arc<SlotSet>,
+        /// The others.
+        high: Arc<SlotSet>,
+    },
+}
+
+impl SlotSet {
+    /// In increasing order.
+    pub fn members(&self) -> Vec<u32> {
+        match self {
+            Self::Bits(bits) => ones(*bits).collect(),
+            Self::Split { middle, low, high } => {
+                let high = high.members().into_iter().map(|member| middle + member);
+                low.members().into_iter().chain(high).collect()
+            }
+        }
+    }
+
+    /// Appends the parts that are not yet `encoded`, and gives the index of the whole.
+    fn encode(&self, words: &mut Vec<u32>, encoded: &mut BTreeMap<*const Self, u32>) -> u32 {
+        if let Some(&index) = encoded.get(&(self as *const _)) {
+            return index;
+        }
+        let node: &[u32] = match self {
+            Self::Bits(bits) => &[0, *bits],
+            Self::Split { middle, low, high } => {
+                &[*middle, low.encode(words, encoded), high.encode(words, encoded)]
+            }
+        };
+        let index = words.len() as u32;
+        words.extend(node);
+        encoded.insert(self, index);
+        index
+    }
+}
+
+fn ones(bits: u32) -> impl Iterator<Item = u32> {
+    (0..u32::BITS).filter(move |bit| bits >> bit & 1 == 1)
 }
 
 /// Encodes the table that [`StackMaps`] reads.
@@ -34,11 +89,12 @@ pub fn encode_stack_maps(safepoints: &[Safepoint]) -> Vec<u32> {
     let mut words = vec![0; 1 + 2 * capacity];
     words[0] = capacity as u32;
 
-    let mut maps = BTreeMap::new();
-    for Safepoint { return_address, frame_words, slots, registers } in safepoints {
-        let map = *maps.entry((frame_words, registers, slots)).or_insert_with(|| {
+    let (mut maps, mut sets) = (BTreeMap::new(), BTreeMap::new());
+    for Safepoint { return_address, frame_words, slots, pinned, registers } in safepoints {
+        let pinned = pinned.as_ref().map_or(0, |set| set.encode(&mut words, &mut sets));
+        let map = *maps.entry((frame_words, registers, pinned, slots)).or_insert_with(|| {
             let index = words.len() as u32;
-            words.extend([*frame_words, u32::from(*registers), slots.len() as u32]);
+            words.extend([*frame_words, u32::from(*registers), pinned, slots.len() as u32]);
             words.extend(slots);
             index
         });
@@ -64,6 +120,8 @@ pub struct FrameMap<'a> {
     pub frame_words: u32,
     /// See [`Safepoint::slots`].
     pub slots: &'a [u32],
+    /// Zero, or else there are more slots, which [`StackMaps::all_slots`] finds.
+    pub pinned: u32,
     /// See [`Safepoint::registers`].
     pub registers: u16,
 }
@@ -83,8 +141,22 @@ impl<'a> StackMaps<'a> {
             }
         }
         let map = &words[words[2 + 2 * bucket] as usize..];
-        let slots = &map[3..3 + map[2] as usize];
-        Some(FrameMap { frame_words: map[0], registers: map[1] as u16, slots })
+        let slots = &map[4..4 + map[3] as usize];
+        Some(FrameMap { frame_words: map[0], registers: map[1] as u16, pinned: map[2], slots })
+    }
+
+    /// The slots of a map, the pinned ones included.
+    pub fn all_slots(self, map: FrameMap<'_>) -> Vec<u32> {
+        let mut slots = map.slots.to_vec();
+        let mut pending = Vec::from_iter((map.pinned != 0).then_some((map.pinned, 0)));
+        while let Some((index, first)) = pending.pop() {
+            let node = &self.0[index as usize..];
+            match node[0] {
+                0 => slots.extend(ones(node[1]).map(|bit| map.frame_words - 1 - first - bit)),
+                middle => pending.extend([(node[1], first), (node[2], first + middle)]),
+            }
+        }
+        slots
     }
 }
 
@@ -104,16 +176,36 @@ mod tests {
             return_address: 0x1000_0000 + 5 * n,
             frame_words: n % 7,
             slots: (0..n % 7).step_by(2).collect(),
+            pinned: None,
             registers: (n % 3) as u16,
         };
         for count in [0, 1, 2, 1000] {
             let safepoints: Vec<_> = (0..count).map(safepoint).collect();
             let words = encode_stack_maps(&safepoints);
-            for &Safepoint { return_address, frame_words, ref slots, registers } in &safepoints {
-                let map = FrameMap { frame_words, slots, registers };
+            for &Safepoint { return_address, frame_words, ref slots, registers, .. } in &safepoints
+            {
+                let map = FrameMap { frame_words, slots, pinned: 0, registers };
                 assert_eq!(StackMaps(&words).find(return_address), Some(map));
             }
             assert_eq!(StackMaps(&words).find(0x1000_0001), None);
         }
+    }
+
+    #[test]
+    fn pinned_slots_count_from_the_top_and_shared_parts_are_stored_once() {
+        let leaf = Arc::new(SlotSet::Bits(0b101));
+        let set = Arc::new(SlotSet::Split { middle: 32, low: leaf.clone(), high: leaf });
+        let safepoint = |return_address, pinned| Safepoint {
+            return_address,
+            frame_words: 100,
+            slots: vec![7],
+            pinned,
+            registers: 0,
+        };
+        let [plain, pinned] = [None, Some(set)]
+            .map(|set| encode_stack_maps(&[safepoint(1, set.clone()), safepoint(2, set)]));
+        assert_eq!(pinned.len(), plain.len() + 5);
+        let maps = StackMaps(&pinned);
+        assert_eq!(maps.all_slots(maps.find(2).unwrap()), [7, 67, 65, 99, 97]);
     }
 }

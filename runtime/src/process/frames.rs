@@ -46,8 +46,8 @@ const BASE_HANDLER: isize = -16;
 struct Frame {
     caller: *mut Frame,
     return_address: usize,
-    /// Where in the frame each root belongs.
-    slots: *const u32,
+    /// The address, plus 1, of the list that says where in the frame each root belongs.
+    slots: usize,
     /// The frame's size, plus 1, plus [`HAS_HANDLER`] if it starts with a handler's record.
     bytes: u32,
     roots: u32,
@@ -142,7 +142,7 @@ unsafe fn save(limit: usize) -> *mut Frame {
             frame.write(Frame {
                 caller: core::ptr::null_mut(),
                 return_address,
-                slots: map.slots.as_ptr(),
+                slots: map.slots.as_ptr() as usize + 1,
                 bytes: 8 * map.frame_words + 1 + if has_handler { HAS_HANDLER } else { 0 },
                 roots: map.slots.len() as u32,
             });
@@ -364,7 +364,7 @@ unsafe extern "C" fn refill() {
         "jnz 2b",
         "mov rbp, [r11 + {slots}]",
         "jmp 4f",
-        "3: mov eax, [rbp + 4 * rcx]",
+        "3: mov eax, [rbp + 4 * rcx - 1]",
         "movq xmm15, qword ptr [r11 + 8 * rcx + {fixed}]",
         "movq qword ptr [rsp + 8 * rax], xmm15",
         "4: sub ecx, 1",

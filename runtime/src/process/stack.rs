@@ -9,6 +9,7 @@
 //! A raise needs no part in this. A barrier that it jumps over is no longer any frame's return
 //! address, so no walk meets it, and its record goes with that of the next older barrier.
 
+use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 use core::ffi::{c_int, c_void};
 use core::ops::Range;
@@ -38,6 +39,8 @@ pub(super) struct Stack {
     memory: Mapping,
     base: usize,
     maps: StackMaps<'static>,
+    /// By return address, all the slots of each map with pinned ones that has been needed.
+    listed: BTreeMap<usize, &'static [u32]>,
     /// Oldest first. The barrier's code drops records by lowering `State::barriers_end`.
     barriers: Vec<Barrier>,
     /// The barriers that the current walk has placed, newest first.
@@ -76,8 +79,8 @@ impl Stack {
             *GUARD.get() = memory.start()..memory.start() + GUARD_BYTES;
         }
         catch_faults(base);
-        let (barriers, placed) = (Vec::new(), Vec::new());
-        let mut stack = Self { memory, base, maps, barriers, placed, deepest: base };
+        let (listed, barriers, placed) = Default::default();
+        let mut stack = Self { memory, base, maps, listed, barriers, placed, deepest: base };
         stack.publish_barriers();
         stack
     }
@@ -196,9 +199,23 @@ impl Stack {
     }
 
     #[inline(always)]
-    fn map_of(&self, return_address: usize) -> FrameMap<'static> {
+    fn map_of(&mut self, return_address: usize) -> FrameMap<'static> {
         let map = u32::try_from(return_address).ok().and_then(|address| self.maps.find(address));
-        map.unwrap_or_else(|| panic!("no stack map for the return address {return_address:#x}"))
+        let mut map = map
+            .unwrap_or_else(|| panic!("no stack map for the return address {return_address:#x}"));
+        if map.pinned != 0 {
+            map.slots = self.list_slots(return_address);
+        }
+        map
+    }
+
+    /// Spells out a map that has pinned slots, for good, since frames in the heap point to the list.
+    #[cold]
+    fn list_slots(&mut self, return_address: usize) -> &'static [u32] {
+        self.listed.entry(return_address).or_insert_with(|| {
+            let map = self.maps.find(return_address as u32).expect("the map has been found before");
+            self.maps.all_slots(map).leak()
+        })
     }
 
     /// Removes the record of the barrier in `slot`, and those that a raise has left after it.

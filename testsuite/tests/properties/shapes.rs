@@ -19,3 +19,35 @@ fn ten_times_the_source_is_about_ten_times_the_code() {
         assert!(is_linear, "{}: {small:?}, then {large:?}", shape.name);
     }
 }
+
+/// So many live values that most are pinned to their slots. They must survive collections, a loop, a
+/// raise and a second return, and must not outlive their last use.
+#[test]
+fn a_crowded_frame_is_collected_precisely() {
+    let each = |item: fn(usize) -> String| (0..400).map(item).collect::<String>();
+    let source = format!(
+        "val make = ref (fn n : int => ref n) val later : int MLton.Cont.t option ref = ref NONE
+         val () = if null (CommandLine.arguments ()) then () else make := (fn _ => ref 0)
+         fun f 0 = let
+               {}
+               val weak = MLton.Weak.new x0
+               fun spin 0 = 0 | spin n = !(!make n) + !x1 + spin (n - 1)
+               val total = MLton.Cont.callcc (fn k => (later := SOME k; spin 3))
+               val total = total + (!(!make 1) div 0 handle Div => !x2)
+               val total = total {}
+               val () = print (Int.toString total ^ \" \")
+               val () = case !later of SOME k => (later := NONE; MLton.Cont.throw (k, 0)) | NONE => ()
+               val () = MLton.GC.collect ()
+             in print (Bool.toString (isSome (MLton.Weak.get weak))); !x399 end
+           | f n = f (n - 1) + f (n - 1)
+         val () = print (Int.toString (f (!(!make 0))))",
+        each(|i| format!("val x{i} = !make {i}\n")),
+        each(|i| format!("+ !(!make (!x{}))", 399 - i)),
+    );
+    let input = Input::Text { name: "crowded.sml", text: source.as_bytes() };
+    let executable = Compiler::new().compile(input).unwrap().load().unwrap();
+    for options in [&[][..], &["@MLton", "stress", "--"]] {
+        let run = executable.command().args(options).output().unwrap();
+        assert_eq!(String::from_utf8_lossy(&run.stdout), "79811 79802 false399", "{run:?}");
+    }
+}

@@ -1,0 +1,150 @@
+//! The values that live in their slots alone, so that a huge function costs linear time and space.
+//!
+//! The allocator's work at a block, and the size of a stack map, grow with the number of live values.
+//! So where more than a crowd of them last long, those that last longest are *pinned*: each is stored
+//! as soon as it is made, and loaded for each use. The allocator then treats it as dead in between.
+//! Hardly any of them could have kept a register anyway.
+//!
+//! The collector must still know exactly which are live. That is the usual backward analysis, on
+//! [`Sets`] that cost only what they differ by, in the compiler and in the stack maps alike.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use flint_runtime::layout::SlotSet;
+use hashbrown::HashMap;
+
+use super::sets::{Set, Sets};
+use crate::machine::{Block, Flow, Function, Kind, Value};
+
+/// How many long-lived values may compete for registers at one time. A value is long-lived if it
+/// lasts for more instructions than this, so the others are about as few.
+pub(super) const CROWD: usize = 128;
+
+#[derive(Default)]
+pub(super) struct Pinned {
+    /// Counts the pinned values in the order of their definitions. Empty if there are none.
+    numbers: Vec<Option<u32>>,
+    count: u32,
+    /// For each safepoint, by the index of its instruction, the numbers of the live traced values.
+    roots: HashMap<usize, Arc<SlotSet>>,
+}
+
+impl Pinned {
+    pub(super) fn new(function: &Function, flow: &Flow, crowd: usize) -> Self {
+        let values = choose(function, flow, crowd);
+        if values.is_empty() {
+            return Self::default();
+        }
+        let mut numbers = vec![None; function.value_count()];
+        (0..).zip(&values).for_each(|(number, value)| numbers[value.index()] = Some(number));
+        let mut pinned = Self { numbers, count: values.len() as u32, roots: HashMap::new() };
+        pinned.find_roots(function, flow);
+        pinned
+    }
+
+    pub(super) fn contains(&self, value: Value) -> bool {
+        self.number(value).is_some()
+    }
+
+    /// How far below the top of the frame the value's slot is, if it is pinned.
+    pub(super) fn number(&self, value: Value) -> Option<u32> {
+        self.numbers.get(value.index()).copied().flatten()
+    }
+
+    pub(super) fn count(&self) -> u32 {
+        self.count
+    }
+
+    /// The pinned roots during the safepoint with this index, if there are any.
+    pub(super) fn roots(&self, instruction: usize) -> Option<Arc<SlotSet>> {
+        self.roots.get(&instruction).cloned()
+    }
+
+    fn find_roots(&mut self, function: &Function, flow: &Flow) {
+        let mut sets = Sets::new(self.count);
+        let mut live_in = vec![Set::EMPTY; function.block_count()];
+        let mut during = vec![Set::EMPTY; function.instructions.len()];
+        let mut stale = vec![true; function.block_count()];
+        let mut again = true;
+        while std::mem::take(&mut again) {
+            for &block in flow.order.iter().rev() {
+                if !std::mem::take(&mut stale[block.index()]) {
+                    continue;
+                }
+                let successors = function.successors(block).iter();
+                let out =
+                    successors.fold(Set::EMPTY, |set, to| sets.union(set, live_in[to.index()]));
+                let live = self.walk_back(function, block, out, &mut sets, &mut during);
+                if std::mem::replace(&mut live_in[block.index()], live) != live {
+                    flow.predecessors(block).iter().for_each(|from| stale[from.index()] = true);
+                    again |= flow.is_header(block);
+                }
+            }
+        }
+        let safepoints = during.into_iter().enumerate().filter(|&(_, set)| set != Set::EMPTY);
+        self.roots = safepoints.map(|(index, set)| (index, sets.export(set))).collect();
+    }
+
+    /// Takes what is `live` after a block to what is before it, and notes what is `during` each safepoint.
+    fn walk_back(
+        &self,
+        function: &Function,
+        block: Block,
+        mut live: Set,
+        sets: &mut Sets,
+        during: &mut [Set],
+    ) -> Set {
+        let member = |value| self.number(value).filter(|_| function.kind(value) == Kind::Traced);
+        for index in function.body(block).rev() {
+            let instruction = &function.instructions[index];
+            let operands = function.operands_of(instruction);
+            let written = operands.iter().filter_map(|operand| member(operand.written()?));
+            live = written.fold(live, |set, number| sets.without(set, number));
+            if instruction.op.is_safepoint() {
+                during[index] = live;
+            }
+            let read = operands.iter().filter_map(|operand| member(operand.read()?));
+            live = read.fold(live, |set, number| sets.with(set, number));
+        }
+        let parameters = function.parameters(block).filter_map(member);
+        parameters.fold(live, |set, number| sets.without(set, number))
+    }
+}
+
+/// The values to pin, in the order of their definitions. This is the choice of a linear scan. Its
+/// intervals only estimate liveness, which is enough, since any value may be pinned.
+fn choose(function: &Function, flow: &Flow, crowd: usize) -> Vec<Value> {
+    if function.value_count() <= crowd {
+        return Vec::new();
+    }
+    let (mut definitions, mut last_use) = (Vec::new(), vec![0; function.value_count()]);
+    let mut position = 0;
+    for &block in &flow.order {
+        definitions.extend(function.parameters(block).map(|value| (position, value)));
+        for instruction in &function.instructions[function.body(block)] {
+            position += 1;
+            for operand in function.operands_of(instruction) {
+                definitions.extend(operand.written().map(|value| (position, value)));
+                operand.read().into_iter().for_each(|value| last_use[value.index()] = position);
+            }
+        }
+    }
+
+    let (mut competing, mut chosen) = (BTreeSet::new(), Vec::new());
+    for (start, value) in definitions {
+        let end = last_use[value.index()];
+        if end <= start + crowd {
+            continue;
+        }
+        while competing.first().is_some_and(|&(end, _, _)| end <= start) {
+            competing.pop_first();
+        }
+        competing.insert((end, start, value));
+        if competing.len() > crowd {
+            chosen.extend(competing.pop_last().map(|(_, start, value)| (start, value)));
+        }
+    }
+    chosen.sort_unstable();
+    chosen.into_iter().map(|(_, value)| value).collect()
+}
