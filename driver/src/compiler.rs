@@ -100,8 +100,7 @@ impl Compiler<'_> {
     pub fn check(&mut self, input: Input<'_>) -> Result<(), Error> {
         if self.read_cps(input)?.is_some() {
             return Ok(());
-        } else if text_named(input, "flint")?.is_some() || self.linkage.header.is_some() {
-            // Only lowering knows what the opaque types of exports are.
+        } else if text_named(input, "flint")?.is_some() {
             return self.lower(input).map(drop);
         }
         let (outcome, taken) = self.front_end("check", input, flint_frontend::check)?;

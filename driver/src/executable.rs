@@ -1,15 +1,13 @@
 //! A finished program: writing it to a file, and running it without one.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, Write};
-use std::os::fd::AsRawFd;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 
-use rustix::fs::{AtFlags, CWD, MemfdFlags, Mode, OFlags};
+use rustix::fs::MemfdFlags;
 
-/// Everyone may run the file, as far as the umask allows.
-const MODE: u32 = 0o777;
+use crate::files::{self, Kind, own_path};
 
 /// An ELF executable, with the runtime in it.
 #[derive(Clone, PartialEq, Eq)]
@@ -34,41 +32,7 @@ impl Executable {
     ///
     /// If the file cannot be written.
     pub fn write(&self, path: impl AsRef<Path>) -> io::Result<()> {
-        let path = path.as_ref();
-        // Renaming would replace `/dev/null` or a pipe, where the caller means to write to it.
-        if fs::metadata(path).is_ok_and(|metadata| !metadata.is_file()) {
-            return fs::write(path, &self.bytes);
-        }
-        let folder = path.parent().filter(|folder| folder != &Path::new(""));
-        let folder = folder.unwrap_or(Path::new("."));
-        let mut names = tempfile::Builder::new();
-        names.prefix(".flintc-");
-
-        let temporary = match self.write_unnamed(folder, &names) {
-            Ok(temporary) => temporary,
-            // Not every file system has unnamed files. Any other failure happens again here.
-            Err(_) => {
-                let mut file = names.make_in(folder, create_new)?;
-                file.as_file_mut().write_all(&self.bytes)?;
-                file.into_temp_path()
-            }
-        };
-        temporary.persist(path).map_err(|error| error.error)
-    }
-
-    /// Names the file only once it is whole, so that being killed meanwhile leaves nothing behind.
-    fn write_unnamed(
-        &self,
-        folder: &Path,
-        names: &tempfile::Builder,
-    ) -> io::Result<tempfile::TempPath> {
-        let flags = OFlags::TMPFILE | OFlags::WRONLY | OFlags::CLOEXEC;
-        let mut file = File::from(rustix::fs::open(folder, flags, Mode::from_raw_mode(MODE))?);
-        file.write_all(&self.bytes)?;
-        let link = |name: &Path| {
-            Ok(rustix::fs::linkat(CWD, own_path(&file), CWD, name, AtFlags::SYMLINK_FOLLOW)?)
-        };
-        Ok(names.make_in(folder, link)?.into_temp_path())
+        files::replace(path.as_ref(), &self.bytes, Kind::Executable)
     }
 
     /// Puts the program in a file in memory, from which it can be run.
@@ -100,13 +64,4 @@ impl Loaded {
     pub fn command(&self) -> Command {
         Command::new(own_path(&self.file))
     }
-}
-
-fn own_path(file: &File) -> PathBuf {
-    format!("/proc/self/fd/{}", file.as_raw_fd()).into()
-}
-
-fn create_new(path: &Path) -> io::Result<File> {
-    let flags = OFlags::CREATE | OFlags::EXCL | OFlags::WRONLY | OFlags::CLOEXEC;
-    Ok(rustix::fs::open(path, flags, Mode::from_raw_mode(MODE))?.into())
 }

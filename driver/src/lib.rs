@@ -45,6 +45,7 @@ mod command;
 mod compiler;
 mod error;
 mod executable;
+mod files;
 mod link;
 mod observer;
 mod pipeline;

@@ -13,6 +13,7 @@ use flint_codegen_x64::elf::{Library, Symbol};
 
 use crate::Error;
 use crate::error::describe;
+use crate::files::{self, Kind, Scratch};
 
 /// The parts of the C library, which every program has.
 const BUILT_IN: [&str; 6] = ["c", "m", "dl", "pthread", "rt", "util"];
@@ -103,7 +104,7 @@ impl Linkage {
 
     fn compile(&self, first: &Path, exports: &[Symbol]) -> Result<Vec<u8>, Error> {
         let compiler = env::var_os("CC").unwrap_or_else(|| OsString::from("cc"));
-        let directory = tempfile::tempdir()?;
+        let directory = Scratch::new()?;
         let library = directory.path().join("library.so");
         let mut command = Command::new(&compiler);
         command.args(["-shared", "-fPIC", "-O2", "-o"]).arg(&library);
@@ -146,7 +147,7 @@ impl Linkage {
         }
         text += HEADER_MIDDLE;
         declarations.iter().for_each(|declaration| _ = writeln!(text, "{declaration}"));
-        fs::write(path, text + HEADER_END).map_err(|error| {
+        files::replace(path, (text + HEADER_END).as_bytes(), Kind::Text).map_err(|error| {
             Error::message(format!("cannot write `{}`: {}", path.display(), describe(&error)))
         })
     }

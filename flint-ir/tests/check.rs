@@ -201,3 +201,9 @@ fn broken_structure_is_reported() {
           in: do {}
     ");
 }
+
+#[test]
+fn a_last_term_without_results_has_a_place() {
+    let error = flint_ir::parse_and_check("text", &b"\nref.set(2, 3.0)"[..]).unwrap_err();
+    assert!(error.to_string().starts_with("text:2:1: "), "{error}");
+}

@@ -19,6 +19,7 @@
 //! | [`footprint`] | the limit on memory |
 
 mod basis;
+mod components;
 mod datatype;
 mod declaration;
 mod environment;
@@ -78,6 +79,8 @@ pub(crate) enum Goal {
 pub(crate) struct Elaborated {
     pub diagnostics: Vec<Diagnostic>,
     pub match_checks: Vec<MatchCheck>,
+    /// Whether the user's code has `_import` or the like, whose types only lowering can check.
+    pub has_extensions: bool,
     /// `None` if there are errors. It can be lowered only if the goal was [`Goal::Compile`].
     pub program: Option<typed::Program>,
 }
@@ -106,6 +109,7 @@ struct Elaborator<'a> {
     error_count: usize,
     /// Whether a limit has been passed, and reported. Nothing more is elaborated.
     has_given_up: bool,
+    has_extensions: bool,
     module_work: usize,
     module_depth: usize,
     match_checks: Vec<MatchCheck>,
@@ -151,6 +155,7 @@ impl<'a> Elaborator<'a> {
             diagnostics: Vec::new(),
             error_count: 0,
             has_given_up: false,
+            has_extensions: false,
             module_work: 0,
             module_depth: 0,
             match_checks: Vec::new(),
@@ -197,7 +202,8 @@ impl<'a> Elaborator<'a> {
             finish_normally,
             finish_uncaught,
         });
-        Elaborated { diagnostics: self.diagnostics, match_checks: self.match_checks, program }
+        let Self { diagnostics, match_checks, has_extensions, .. } = self;
+        Elaborated { diagnostics, match_checks, has_extensions, program }
     }
 
     /// Whether the code being elaborated will be lowered.

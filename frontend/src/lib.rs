@@ -40,10 +40,13 @@ pub use options::{
 };
 pub use syntax::SyntaxNode;
 
-/// Parses and type-checks a program. Functors are not expanded, so this is quicker than
-/// [`compile`]. The outcome has no program.
+/// Parses and type-checks a program. This is quicker than [`compile`], because it neither expands
+/// functors nor lowers, unless the program calls C. The outcome has no program.
 pub fn check(input: Input<'_>, options: &Options) -> Outcome {
-    on_deep_stack(|outcome| run_stages(input, options, Goal::Check, outcome))
+    Outcome {
+        program: None,
+        ..on_deep_stack(|outcome| run_stages(input, options, Goal::Check, outcome))
+    }
 }
 
 /// Parses, type-checks and lowers a program, with the parts of the Basis Library that it uses.
@@ -92,7 +95,7 @@ pub struct Outcome {
     pub program: Option<Program>,
     /// A tree for each source file, if [`parse`] found no errors.
     pub syntax: Vec<SyntaxNode>,
-    /// With a program, how C declares each of its `_export`s and `_symbol`s with `alloc`, in the
+    /// How C declares each of the program's `_export`s and `_symbol`s with `alloc`, in the
     /// names that MLton's headers give to types.
     pub c_declarations: Vec<String>,
     /// Errors and warnings, in the order of the declarations that they concern.
@@ -141,12 +144,16 @@ fn on_deep_stack(work: impl FnOnce(&mut Outcome) + Send) -> Outcome {
     outcome
 }
 
-fn run_stages(input: Input<'_>, options: &Options, goal: Goal, outcome: &mut Outcome) {
+fn run_stages(input: Input<'_>, options: &Options, mut goal: Goal, outcome: &mut Outcome) {
     let Outcome { program, c_declarations, diagnostics, sources, phases, .. } = outcome;
     let project = timed("parse", phases, || syntax::load(input, options, sources, diagnostics));
     let Some(project) = project else { return };
     let typed = timed("elaborate", phases, || {
-        let elaborated = elaborate::elaborate(&project, options, goal, sources);
+        let mut elaborated = elaborate::elaborate(&project, options, goal, sources);
+        if goal == Goal::Check && elaborated.has_extensions && elaborated.program.is_some() {
+            goal = Goal::Compile;
+            elaborated = elaborate::elaborate(&project, options, goal, sources);
+        }
         diagnostics.extend(elaborated.diagnostics);
         let typed = elaborated.program?;
         diagnostics.extend(matches::check(&typed.tree, &typed.types, &elaborated.match_checks));

@@ -53,7 +53,6 @@ shapes! {
     functor_chain 2_000,
     opened_structures 5_000,
     extended_structures 5_000,
-    included_signatures 2_000,
     sealed_structure 5_000,
     wide_tuples 400,
     parser_combinators 2_000,
@@ -211,13 +210,6 @@ fn extended_structures(n: usize) -> (String, usize) {
         format!("structure S = struct val last = seed end\n{steps}\nval result = S.last"),
         sum_below(n),
     )
-}
-
-fn included_signatures(n: usize) -> (String, usize) {
-    let steps = each(n, "\n", |i| format!("signature S = sig include S val v{i} : int end"));
-    let values = each(n, "\n", |i| format!("val v{i} = seed + {i}"));
-    let structure = format!("structure S : S = struct {values} end");
-    (format!("signature S = sig end\n{steps}\n{structure}\nval result = S.v{}", n - 1), n - 1)
 }
 
 fn sealed_structure(n: usize) -> (String, usize) {

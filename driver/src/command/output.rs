@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use crate::Error;
 use crate::error::describe;
+use crate::files::{self, Kind};
 
 /// An ML Basis file may name a source, so any file with such an extension counts as one.
 const SOURCE_EXTENSIONS: [&str; 4] = ["sml", "sig", "fun", "mlb"];
@@ -32,7 +33,7 @@ pub(super) fn print(text: &str) -> io::Result<()> {
 }
 
 pub(super) fn write_file(path: &Path, text: &str) -> io::Result<()> {
-    fs::write(path, text).map_err(|error| cannot_write(path, &error))
+    files::replace(path, text.as_bytes(), Kind::Text).map_err(|error| cannot_write(path, &error))
 }
 
 pub(super) fn cannot_write(path: &Path, error: &io::Error) -> io::Error {

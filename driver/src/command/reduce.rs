@@ -12,10 +12,10 @@ use flint_ir::{
     CapturingHost, Diagnostic, Ending, Interpreter, PrintOptions, Program, Sources, Span,
 };
 use rustix::process::{Pid, Signal, kill_process_group};
-use tempfile::TempDir;
 
 use super::messages;
 use super::output::write_file;
+use crate::files::Scratch;
 use crate::{Bug, Compiler, Error, Input, Pipeline};
 
 #[derive(Args, Debug, PartialEq)]
@@ -196,7 +196,7 @@ impl Drop for QuietPanics {
 /// The user's command.
 struct Test {
     script: String,
-    scratch: TempDir,
+    scratch: Scratch,
     limit: Duration,
 }
 
@@ -206,7 +206,7 @@ impl Test {
             true => command.replace("{}", "\"$1\""),
             false => format!("{command} \"$1\""),
         };
-        Ok(Self { script, scratch: tempfile::tempdir()?, limit: Duration::MAX })
+        Ok(Self { script, scratch: Scratch::new()?, limit: Duration::MAX })
     }
 
     /// Runs the test with no limit, and says all that it can if that fails.

@@ -118,6 +118,6 @@ fn a_type_that_cannot_cross_is_refused_where_it_is_declared() {
     ] {
         let project = Project::with(&[("p.sml", &format!("\nval x = {declaration}"))]);
         project.assert_fails(&format!("{FLINTC} p.sml"), 1, words);
-        project.assert_fails(&format!("{FLINTC} p.sml"), 1, "p.sml:2:");
+        project.assert_fails("flintc check --default-ann 'allowFFI true' p.sml", 1, "p.sml:2:");
     }
 }

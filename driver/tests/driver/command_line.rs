@@ -87,6 +87,33 @@ fn a_failed_write_leaves_the_earlier_executable_and_nothing_else() {
 }
 
 #[test]
+fn a_failed_write_leaves_earlier_text_too() {
+    let project = Project::with(&[("hello.sml", HELLO), ("hello.flint", "earlier")]);
+    let script = "trap '' XFSZ; ulimit -f 1; flintc opt hello.sml -o hello.flint";
+    project.assert_fails(script, 1, "cannot write");
+    assert_eq!(project.output("cat hello.flint; ls -A"), "earlierhello.flint\nhello.sml\n");
+}
+
+#[test]
+fn a_link_to_a_descriptor_is_written_through() {
+    let project = Project::with(&[("hello.sml", HELLO)]);
+    project.output("ln -s /proc/self/fd/1 out; flintc opt hello.sml -o out > text; test -L out");
+    assert_eq!(project.output("cp text t.flint; flintc run t.flint"), "hello\n");
+}
+
+/// The stand-in for the C compiler kills flintc at the one time when it has a temporary folder.
+#[test]
+fn a_killed_build_leaves_the_earlier_executable_and_no_temporary_files() {
+    let killer = "#!/bin/sh\nls $TMPDIR; kill -KILL $PPID";
+    let project = Project::with(&[("hello.sml", HELLO), ("empty.c", ""), ("killer", killer)]);
+    project.output("flintc hello.sml && mkdir temporary && chmod +x killer");
+    let killed = project.run("TMPDIR=$PWD/temporary CC=./killer flintc hello.sml empty.c");
+    assert!(killed.status != 0 && killed.stdout.starts_with("flintc-"), "{killed:?}");
+    project.output("for _ in $(seq 600); do rmdir temporary && exit; sleep 0.1; done; exit 1");
+    assert_eq!(project.output("./hello; ls -A"), "hello\nempty.c\nhello\nhello.sml\nkiller\n");
+}
+
+#[test]
 fn the_executable_is_the_same_for_any_number_of_threads() {
     let source = r#"val () = print (Real.toString (Math.sin 1.0) ^ IntInf.toString 5)"#;
     let project = Project::with(&[("p.sml", source)]);

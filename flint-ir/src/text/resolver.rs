@@ -63,6 +63,7 @@ impl Resolver<'_> {
             let types = results.iter().flatten();
             let variables = types.map(|&ty| self.variable(name, body.tail.span, ty));
             let variables: Variables = variables.collect::<Reading<_>>()?;
+            spans.push((self.builder.bindings.len(), body.tail.span));
             self.builder.push(variables.clone(), tail);
             tail = Term::values(&variables);
         }

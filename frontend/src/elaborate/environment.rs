@@ -14,6 +14,7 @@ use std::rc::Rc;
 use flint_ir::{Name, Span};
 use hashbrown::HashMap;
 
+use super::components::Components;
 use super::footprint::Footprint;
 use crate::typed::Value;
 use crate::types::{Scheme, TypeFunction, TypeList, TypeName, Types};
@@ -121,18 +122,17 @@ pub(super) struct StructureEntry {
     pub span: Span,
 }
 
-/// The components of a structure, in the order of their declarations.
+/// The components of a structure, in the order of their declarations, except that those of a large
+/// structure that it opens come first.
 #[derive(Debug, Default)]
 pub(super) struct Table {
-    pub values: Vec<(Name, ValueEntry)>,
-    pub types: Vec<(Name, TypeEntry)>,
+    pub values: Rc<Components<ValueEntry>>,
+    pub types: Rc<Components<TypeEntry>>,
     /// Each [`Structure`] has the substructures themselves.
-    pub structures: Vec<(Name, Span)>,
-    positions: HashMap<(Namespace, Name), u32>,
+    pub structures: Rc<Components<Span>>,
     /// Whether an error has hidden some components, so that a failed lookup is no news.
     pub is_incomplete: bool,
     mentions: OnceCell<Mentions>,
-    footprint: Footprint,
 }
 
 /// The type names in a table's values and types.
@@ -144,7 +144,16 @@ struct Mentions {
 
 impl Table {
     pub(super) fn position(&self, namespace: Namespace, name: Name) -> Option<usize> {
-        self.positions.get(&(namespace, name)).map(|&position| position as usize)
+        match namespace {
+            Namespace::Value => self.values.position(name),
+            Namespace::Type => self.types.position(name),
+            Namespace::Structure => self.structures.position(name),
+            _ => None,
+        }
+    }
+
+    pub(super) fn size(&self) -> usize {
+        self.values.len() + self.types.len() + self.structures.len()
     }
 
     pub(super) fn names(&self, namespace: Namespace) -> Vec<Name> {
@@ -167,7 +176,7 @@ impl Table {
             };
             let mut roots: Vec<_> =
                 self.values.iter().map(|(_, value)| value.scheme.body).collect();
-            for (_, entry) in &self.types {
+            for (_, entry) in self.types.iter() {
                 match entry.function {
                     TypeFunction::Name(name) => mention(name),
                     TypeFunction::Lambda(scheme) => roots.push(scheme.body),
@@ -185,56 +194,50 @@ impl Table {
 /// Collects the components of a structure. A later one replaces an earlier one of the same name.
 #[derive(Default)]
 pub(super) struct StructureBuilder {
-    table: Table,
+    values: Components<ValueEntry>,
+    types: Components<TypeEntry>,
+    structures: Components<Span>,
     substructures: Vec<Structure>,
+    pub is_incomplete: bool,
 }
 
 impl StructureBuilder {
+    /// Starts with the components of a [plain](Structure::is_plain) structure, and shares them.
+    pub(super) fn extending(structure: &Structure) -> Self {
+        let table = structure.table();
+        Self {
+            values: Components::extending(&table.values),
+            types: Components::extending(&table.types),
+            structures: Components::extending(&table.structures),
+            substructures: structure.0.substructures.to_vec(),
+            is_incomplete: table.is_incomplete,
+        }
+    }
+
     pub(super) fn add_value(&mut self, name: Name, entry: ValueEntry) {
-        let position = self.place(Namespace::Value, name, self.table.values.len());
-        put(&mut self.table.values, position, (name, entry));
+        self.values.insert(name, entry);
     }
 
     pub(super) fn add_type(&mut self, name: Name, entry: TypeEntry) {
-        let position = self.place(Namespace::Type, name, self.table.types.len());
-        put(&mut self.table.types, position, (name, entry));
+        self.types.insert(name, entry);
     }
 
     pub(super) fn add_structure(&mut self, name: Name, entry: StructureEntry) {
-        let position = self.place(Namespace::Structure, name, self.substructures.len());
-        put(&mut self.table.structures, position, (name, entry.span));
-        put(&mut self.substructures, position, entry.structure);
-    }
-
-    pub(super) fn add_all(&mut self, structure: &Structure, types: &mut Types) {
-        let table = structure.table();
-        for (position, &(name, _)) in table.values.iter().enumerate() {
-            self.add_value(name, structure.value(position, types));
+        match self.substructures.get_mut(self.structures.insert(name, entry.span)) {
+            Some(slot) => *slot = entry.structure,
+            None => self.substructures.push(entry.structure),
         }
-        for (position, &(name, _)) in table.types.iter().enumerate() {
-            self.add_type(name, structure.ty(position, types));
-        }
-        for (position, &(name, _)) in table.structures.iter().enumerate() {
-            self.add_structure(name, structure.substructure(position));
-        }
-        self.table.is_incomplete |= table.is_incomplete;
     }
 
-    pub(super) fn finish(mut self) -> Structure {
-        let components = self.table.positions.len();
-        self.table.footprint = Footprint::new(2 * components * size_of::<(Name, ValueEntry)>());
-        Structure::new(Rc::new(self.table), None, None, self.substructures.into())
-    }
-
-    fn place(&mut self, namespace: Namespace, name: Name, next: usize) -> usize {
-        *self.table.positions.entry((namespace, name)).or_insert(next as u32) as usize
-    }
-}
-
-fn put<T>(items: &mut Vec<T>, position: usize, item: T) {
-    match items.get_mut(position) {
-        Some(slot) => *slot = item,
-        None => items.push(item),
+    pub(super) fn finish(self) -> Structure {
+        let table = Table {
+            values: self.values.finish(),
+            types: self.types.finish(),
+            structures: self.structures.finish(),
+            is_incomplete: self.is_incomplete,
+            mentions: OnceCell::new(),
+        };
+        Structure::new(Rc::new(table), None, None, self.substructures.into())
     }
 }
 
@@ -327,6 +330,11 @@ impl Structure {
         Rc::ptr_eq(&self.0.table, &other.0.table)
             && (0..self.0.table.mentions(types).names.len())
                 .all(|at| types.are_equal_functions(self.image_at(at), other.image_at(at)))
+    }
+
+    /// Whether the table is the whole truth about the values and types, so another can extend it.
+    pub(super) fn is_plain(&self) -> bool {
+        self.0.images.is_none() && self.0.identities.is_none()
     }
 
     pub(super) fn identities(&self) -> Option<Rc<[Identity]>> {

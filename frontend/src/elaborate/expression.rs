@@ -386,6 +386,7 @@ impl Elaborator<'_> {
                 Diagnostic::error(span, format!("`{keyword}` is not allowed here")).with_help(help),
             );
         }
+        self.has_extensions |= !self.context.is_library;
         let (is_pure, is_defined) = self.attributes(extension, keyword);
         let kind = match (extension.kind, extension.name) {
             (ExtensionKind::Primitive, Some(name)) => ExpressionKind::Primitive(name),

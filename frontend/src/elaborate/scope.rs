@@ -18,8 +18,12 @@ use super::library::Shelves;
 use crate::syntax::ast::Fixity;
 use crate::types::Types;
 
-/// The most structures that a lookup has to search. Any more that are opened get copied.
+/// How many structures a lookup may have to search. Any more that are opened get copied, unless
+/// they are so large that the copy would cost more than many lookups.
 const LAYER_LIMIT: usize = 16;
+
+/// A structure that opens one with more components than this shares them.
+const WORTH_SHARING: usize = 32;
 
 #[derive(Clone, Debug)]
 pub(super) enum Binding {
@@ -108,10 +112,10 @@ impl Scope {
         let others = self.layers().filter(|(_, other)| !other.is_same(&layer));
         let mut in_force: SmallVec<_> = others.map(|(mark, _)| mark).collect();
         if let Layer::Structure(structure) = &layer
-            && in_force.len() >= LAYER_LIMIT
+            && in_force.len() >= LAYER_LIMIT.max(structure.table().size().isqrt())
             && !structure.table().is_incomplete
         {
-            return self.bind_components(structure, types);
+            return for_each_component(structure, types, |name, binding| self.bind(name, binding));
         }
         in_force.push(self.mark());
         self.layers.push(in_force);
@@ -175,15 +179,33 @@ impl Scope {
         if let [Event::Open(Layer::Structure(structure))] = &events[..] {
             return structure.clone();
         }
-        let mut builder = StructureBuilder::default();
-        for event in events {
-            match event {
-                Event::Bind(name, Binding::Value(entry)) => builder.add_value(name, entry),
-                Event::Bind(name, Binding::Type(entry)) => builder.add_type(name, entry),
-                Event::Bind(name, Binding::Structure(entry)) => builder.add_structure(name, entry),
-                Event::Open(Layer::Structure(structure)) => builder.add_all(&structure, types),
+        let shareable = events.iter().enumerate().filter_map(|(index, event)| match event {
+            Event::Open(Layer::Structure(opened)) if opened.is_plain() => Some((index, opened)),
+            _ => None,
+        });
+        let base = shareable.max_by_key(|(_, opened)| opened.table().size());
+        let base = base.filter(|(_, opened)| opened.table().size() > WORTH_SHARING);
+        let mut builder =
+            base.map(|(_, base)| StructureBuilder::extending(base)).unwrap_or_default();
+        for (index, event) in events.iter().enumerate() {
+            let shadow = base.filter(|&(later, _)| index < later).map(|(_, base)| base.table());
+            let mut add = |name, binding: Binding| match binding {
+                _ if shadow
+                    .is_some_and(|table| table.position(binding.namespace(), name).is_some()) => {}
+                Binding::Value(entry) => builder.add_value(name, entry),
+                Binding::Type(entry) => builder.add_type(name, entry),
+                Binding::Structure(entry) => builder.add_structure(name, entry),
                 // A fixity declaration ends with its structure, and nothing else can be in one.
-                Event::Bind(..) | Event::Open(Layer::Library(_)) => {}
+                _ => {}
+            };
+            match event {
+                _ if base.is_some_and(|(at, _)| at == index) => {}
+                Event::Bind(name, binding) => add(*name, binding.clone()),
+                Event::Open(Layer::Structure(opened)) => {
+                    for_each_component(opened, types, add);
+                    builder.is_incomplete |= opened.table().is_incomplete;
+                }
+                Event::Open(Layer::Library(_)) => {}
             }
         }
         builder.finish()
@@ -220,17 +242,21 @@ impl Scope {
         }
         (event, shadowed)
     }
+}
 
-    fn bind_components(&mut self, structure: &Structure, types: &mut Types) {
-        let table = structure.table();
-        for (position, &(name, _)) in table.values.iter().enumerate() {
-            self.bind(name, Binding::Value(structure.value(position, types)));
-        }
-        for (position, &(name, _)) in table.types.iter().enumerate() {
-            self.bind(name, Binding::Type(structure.ty(position, types)));
-        }
-        for (position, &(name, _)) in table.structures.iter().enumerate() {
-            self.bind(name, Binding::Structure(structure.substructure(position)));
-        }
+fn for_each_component(
+    structure: &Structure,
+    types: &mut Types,
+    mut visit: impl FnMut(Name, Binding),
+) {
+    let table = structure.table();
+    for (position, &(name, _)) in table.values.iter().enumerate() {
+        visit(name, Binding::Value(structure.value(position, types)));
+    }
+    for (position, &(name, _)) in table.types.iter().enumerate() {
+        visit(name, Binding::Type(structure.ty(position, types)));
+    }
+    for (position, &(name, _)) in table.structures.iter().enumerate() {
+        visit(name, Binding::Structure(structure.substructure(position)));
     }
 }

@@ -162,10 +162,9 @@ impl<'file> Scanner<'file> {
                 .with_help("save it as UTF-8");
         }
         if self.text.iter().filter(|&&byte| byte == 0).count() > 1 {
-            return Diagnostic::error(
-                Span::NONE,
-                format!("`{}` is not a text file", self.file.path()),
-            );
+            // With a place, the message would quote a line of it.
+            let message = format!("`{}` is not a text file", self.file.path());
+            return Diagnostic::error(Span::NONE, message);
         }
         let chunk = rest[..rest.len().min(4)].utf8_chunks().next();
         let (length, what) = match chunk.and_then(|chunk| chunk.valid().chars().next()) {

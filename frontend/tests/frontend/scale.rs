@@ -70,3 +70,26 @@ fn each_limit_is_named() {
         assert!(errors.contains(message), "{errors}");
     }
 }
+
+/// A large structure's components are shared by one that opens it, so they are not added in turn.
+#[test]
+fn an_opened_structure_shadows_and_is_shadowed_whatever_its_size() {
+    for size in [1, 100] {
+        let source = format!(
+            r#"structure A = struct val a = "A" val b = "A" structure I = struct val i = "A" end {} end
+               structure B = struct val a = "B" val c = "B" structure I = struct val i = "B" end
+                 open A val b = "B" end
+               structure C = struct open B structure I = struct val i = "C" end end
+               val () = app print [A.b, B.a, B.b, B.c, B.I.i, C.I.i, C.b, C.v0]"#,
+            each(size, " ", |i| format!("val v{i} = \"{i}\""))
+        );
+        assert_eq!(crate::output(input(&source), &Options::default()), "AABBACB0");
+    }
+}
+
+#[test]
+fn a_chain_of_extended_structures_stays_within_the_limit_on_memory() {
+    let steps = each(6_000, "\n", |i| format!("structure S = struct open S val v{i} = {i} end"));
+    let source = format!("structure S = struct end {steps} val () = print (Int.toString S.v77)");
+    assert_eq!(crate::output(input(&source), &Options::default()), "77");
+}

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::{fs, io};
 
 use fastrand::Rng;
-use flintc::ir::{Diagnostic, PrintOptions};
+use flintc::ir::PrintOptions;
 use flintc::{Compiler, Error, Input, Level, Pipeline, Specialization};
 
 use super::seeds::Language;
@@ -102,12 +102,13 @@ impl From<Error> for Stop {
         let Error::Refused { diagnostics, sources, .. } = &error else {
             return Self::fault(gist(report.lines().next().unwrap_or_default()), report);
         };
-        let has_no_place = |error: &&Diagnostic| sources.locate(error.span).is_none();
-        let errors = || diagnostics.iter().filter(|diagnostic| diagnostic.is_error());
-        match (errors().find(has_no_place), errors().next()) {
-            (Some(error), _) => Self::fault(format!("no place: {}", gist(&error.message)), report),
-            (None, Some(first)) => Self(Verdict::Refused { gist: gist(&first.message) }),
-            (None, None) => Self::fault("a refusal without an error", report),
+        let Some(first) = diagnostics.iter().find(|diagnostic| diagnostic.is_error()) else {
+            return Self::fault("a refusal without an error", report);
+        };
+        // An error about a whole file names that.
+        match sources.locate(first.span).is_some() || first.message.contains("mutant.") {
+            true => Self(Verdict::Refused { gist: gist(&first.message) }),
+            false => Self::fault(format!("no place: {}", gist(&first.message)), report),
         }
     }
 }
