@@ -87,6 +87,8 @@ pub struct Rewriter<'program> {
     /// copied again, even from within a copy of itself.
     overwritten: Option<Vec<(Variable, Option<Atom>)>>,
     deferred: Vec<Deferred>,
+    /// The final bindings of each body that is being settled, last first.
+    settled: Vec<Binding>,
 }
 
 /// A place in an open body to come back to.
@@ -106,6 +108,7 @@ impl Rewriter<'_> {
             replacements: VariableMap::default(),
             overwritten: None,
             deferred: Vec::new(),
+            settled: Vec::new(),
         };
         rewriter.program.main = pass.body(&mut rewriter, &[], main);
     }
@@ -361,18 +364,19 @@ impl Rewriter<'_> {
         mark: usize,
         retain: impl Fn(&mut P, &mut Rewriter, &Binding) -> bool,
     ) {
-        let mut later = Vec::with_capacity(self.builder.bindings.len() - start);
+        let outer = self.settled.len();
         loop {
             let place = if self.deferred.len() > mark { self.deferred.pop() } else { None };
             let position = place.as_ref().map_or(start, |place| place.position);
             while self.builder.bindings.len() > position {
                 let binding = self.builder.bindings.pop();
-                later.extend(binding.filter(|binding| retain(pass, self, binding)));
+                let binding = binding.filter(|binding| retain(pass, self, binding));
+                self.settled.extend(binding);
             }
             let Some(Deferred { key, substitution, .. }) = place else { break };
             self.under(substitution, |rewriter| pass.resume(rewriter, key));
         }
-        self.builder.bindings.extend(later.into_iter().rev());
+        self.builder.bindings.extend(self.settled.drain(outer..).rev());
     }
 }
 
