@@ -15,13 +15,13 @@
 //! also names every physical copy of every live value, so the stack map of a safepoint is read off
 //! it. Slots are shared afterwards ([`slots`]).
 //!
-//! Where very many values are live at once, most of them take no part in this ([`pinned`]).
+//! Where very many values are live at once, most of them take no part in this ([`resident`]).
 
 mod hints;
 mod joins;
 mod liveness;
 mod moves;
-mod pinned;
+mod resident;
 mod sets;
 mod slots;
 #[cfg(test)]
@@ -36,7 +36,7 @@ use self::hints::Hints;
 use self::joins::Loop;
 use self::liveness::{CALL, DEAD, Liveness};
 use self::moves::Move;
-use self::pinned::{CROWD, Pinned};
+use self::resident::{CROWD, Resident};
 use self::slots::Slots;
 use crate::assembler::Memory;
 use crate::machine::{
@@ -48,18 +48,18 @@ use crate::register::{
 
 /// Gives every operand of `function` a location.
 pub(crate) fn allocate(function: &Function, flow: &Flow) -> Allocation {
-    allocate_around(function, flow, &Pinned::new(function, flow, CROWD))
+    allocate_around(function, flow, &Resident::new(function, flow, CROWD))
 }
 
-fn allocate_around(function: &Function, flow: &Flow, pinned: &Pinned) -> Allocation {
-    let liveness = Liveness::new(function, flow, pinned);
+fn allocate_around(function: &Function, flow: &Flow, resident: &Resident) -> Allocation {
+    let liveness = Liveness::new(function, flow, resident);
     let mut allocator = Allocator {
         function,
         flow,
         hints: Hints::new(function, flow, &liveness),
         loops: Loop::summarize(function, flow, &liveness),
         liveness: &liveness,
-        pinned,
+        resident,
         slots: Slots::new(function.value_count()),
         state: State::default(),
         register_of: vec![None; function.value_count()],
@@ -81,7 +81,7 @@ fn allocate_around(function: &Function, flow: &Flow, pinned: &Pinned) -> Allocat
     for &block in &flow.order {
         allocator.block(block);
     }
-    let (slot_words, frame_words) = allocator.slots.pack(pinned);
+    let (slot_words, frame_words) = allocator.slots.pack(resident);
     Allocation { slot_words, frame_words, ..allocator.output }
 }
 
@@ -128,7 +128,7 @@ pub(crate) enum Step {
 pub(crate) struct Roots {
     pub(crate) framed: bool,
     pub(crate) registers: Registers,
-    pub(crate) pinned: Option<Arc<SlotSet>>,
+    pub(crate) resident: Option<Arc<SlotSet>>,
     slots: Range<u32>,
 }
 
@@ -154,7 +154,7 @@ impl Allocation {
         self.slot_words[value.index()]
     }
 
-    /// The words of the frame that are roots, apart from the pinned ones.
+    /// The words of the frame that are roots, apart from the resident ones.
     pub(crate) fn root_words(&self, roots: &Roots) -> impl Iterator<Item = u32> {
         let values = &self.root_slots[roots.slots.start as usize..roots.slots.end as usize];
         values.iter().map(|&value| self.slot_word(value))
@@ -208,7 +208,7 @@ struct Allocator<'a> {
     function: &'a Function,
     flow: &'a Flow,
     liveness: &'a Liveness,
-    pinned: &'a Pinned,
+    resident: &'a Resident,
     hints: Hints,
     loops: hashbrown::HashMap<usize, Loop>,
     slots: Slots,
@@ -324,7 +324,7 @@ impl Allocator<'_> {
             None => self.output.steps.push(Step::Execute(index as u32)),
         }
         for (place, operand) in instruction.operands().zip(operands) {
-            if operand.written().is_some_and(|value| self.pinned.contains(value)) {
+            if operand.written().is_some_and(|value| self.resident.contains(value)) {
                 self.evict(self.output.locations[place].register());
             }
         }
@@ -413,7 +413,7 @@ impl Allocator<'_> {
                 _ => self.result_register(instruction, value, forbidden),
             };
             self.output.locations[place] = Location::Register(register);
-            if self.pinned.contains(value) {
+            if self.resident.contains(value) {
                 self.assign(register, value, false);
             } else if !self.is_dead(value) {
                 self.assign(register, value, false);
@@ -495,7 +495,7 @@ impl Allocator<'_> {
         Roots {
             framed: self.state.framed,
             registers,
-            pinned: self.pinned.roots(instruction),
+            resident: self.resident.roots(instruction),
             slots,
         }
     }

@@ -162,7 +162,7 @@ fn describe(safepoint: &Safepoint) -> String {
     let registers = (0..16).filter(|number| safepoint.registers >> number & 1 != 0);
     let roots: Vec<_> = (registers.map(|number| REGISTERS[number].to_owned()))
         .chain(safepoint.slots.iter().map(|slot| format!("[rsp+{:#x}]", 8 * slot)))
-        .chain(safepoint.pinned.iter().map(|set| format!("({} pinned)", set.members().len())))
+        .chain(safepoint.resident.iter().map(|set| format!("({} resident)", set.members().len())))
         .collect();
     let roots =
         if roots.is_empty() { "no roots".to_owned() } else { format!("roots {}", roots.join(" ")) };

@@ -50,7 +50,7 @@ impl Program {
             return_address,
             frame_words,
             slots,
-            pinned: None,
+            resident: None,
             registers,
         });
     }

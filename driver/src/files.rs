@@ -18,26 +18,48 @@ pub(crate) enum Kind {
 }
 
 /// Replaces the file at `path` in one step. Whatever goes wrong, an earlier file stays whole.
+///
+/// An executable is a new file, as a linker's is. Text is a new version of the earlier file, so it
+/// goes where a link leads, and keeps the permissions.
 pub(crate) fn replace(path: &Path, bytes: &[u8], kind: Kind) -> io::Result<()> {
-    let folder = path.parent().filter(|folder| folder != &Path::new("")).unwrap_or(Path::new("."));
     // Renaming would replace `/dev/null`, `/dev/stdout` or a pipe, where the caller means to write to it.
-    let is_descriptor = [fs::read_link(path), fs::canonicalize(folder)]
+    let is_descriptor = [fs::read_link(path), fs::canonicalize(folder_of(path))]
         .into_iter()
         .any(|place| place.is_ok_and(|place| place.starts_with("/proc")));
-    if is_descriptor || fs::metadata(path).is_ok_and(|metadata| !metadata.is_file()) {
-        return fs::write(path, bytes);
+    match (fs::metadata(path), kind) {
+        (Ok(earlier), _) if is_descriptor || !earlier.is_file() => fs::write(path, bytes),
+        (Ok(earlier), Kind::Text) => {
+            let path = fs::canonicalize(path)?;
+            let temporary = match write_beside(&path, bytes, kind) {
+                // The file may be writable where its folder is not.
+                Err(error) if error.kind() == io::ErrorKind::PermissionDenied => {
+                    return fs::write(path, bytes);
+                }
+                written => written?,
+            };
+            fs::set_permissions(&temporary, earlier.permissions())?;
+            Ok(temporary.persist(path)?)
+        }
+        _ => Ok(write_beside(path, bytes, kind)?.persist(path)?),
     }
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| folder != &Path::new("")).unwrap_or(Path::new("."))
+}
+
+fn write_beside(path: &Path, bytes: &[u8], kind: Kind) -> io::Result<TempPath> {
+    let folder = folder_of(path);
     let mut names = Builder::new();
     names.prefix(".flintc-");
 
     // Not every file system has unnamed files. Any other failure happens again the second way.
-    let temporary = write_unnamed(folder, &names, bytes, kind).or_else(|_| {
+    write_unnamed(folder, &names, bytes, kind).or_else(|_| {
         let mut file =
             names.make_in(folder, |name| open(name, OFlags::CREATE | OFlags::EXCL, kind))?;
         file.as_file_mut().write_all(bytes)?;
-        io::Result::Ok(file.into_temp_path())
-    })?;
-    temporary.persist(path).map_err(|error| error.error)
+        Ok(file.into_temp_path())
+    })
 }
 
 /// Names the file only once it is whole, so that being killed meanwhile leaves nothing behind.

@@ -255,11 +255,27 @@ pub struct Types {
     nodes: Interner<Type>,
     lists: Interner<TypeVec>,
     binders: Interner<SmallVec<[Constraint; 8]>>,
-    /// For each type and each list, how many enclosing binders its variables reach.
-    node_reach: Vec<u32>,
-    list_reach: Vec<u32>,
+    node_extents: Vec<Extent>,
+    list_extents: Vec<Extent>,
+    /// The greatest height of any type.
+    tallest: u32,
     datatypes: Arena<Datatype>,
     substitutions: Substitutions,
+}
+
+/// What is known of a type, or of all those in a list, without a walk.
+#[derive(Clone, Copy, Debug, Default)]
+struct Extent {
+    /// How many enclosing binders its variables reach.
+    reach: u32,
+    /// The longest path down to a type with no parts.
+    height: u32,
+}
+
+impl Extent {
+    fn join(self, other: Self) -> Self {
+        Self { reach: self.reach.max(other.reach), height: self.height.max(other.height) }
+    }
 }
 
 impl Default for Types {
@@ -268,8 +284,9 @@ impl Default for Types {
             nodes: Interner::default(),
             lists: Interner::default(),
             binders: Interner::default(),
-            node_reach: Vec::new(),
-            list_reach: Vec::new(),
+            node_extents: Vec::new(),
+            list_extents: Vec::new(),
+            tallest: 0,
             datatypes: Arena::default(),
             substitutions: Substitutions::default(),
         };
@@ -299,11 +316,16 @@ impl Default for Types {
 }
 
 impl Types {
+    /// The height past which a table [is overgrown](Self::is_overgrown).
+    pub const HEIGHT_LIMIT: u32 = 200_000;
+
     /// The id of a type.
     pub fn intern(&mut self, node: Type) -> TypeId {
         let id = TypeId(self.nodes.intern(&node, || node));
-        if id.index() == self.node_reach.len() {
-            self.node_reach.push(self.reach_of_node(node));
+        if id.index() == self.node_extents.len() {
+            let extent = self.extent_of_node(node);
+            self.tallest = self.tallest.max(extent.height);
+            self.node_extents.push(extent);
         }
         id
     }
@@ -311,9 +333,9 @@ impl Types {
     /// The id of a list of types.
     pub fn list(&mut self, types: &[TypeId]) -> TypeList {
         let id = self.lists.intern(types, || types.into());
-        if id as usize == self.list_reach.len() {
-            let reach = types.iter().map(|ty| self.node_reach[ty.index()]).max();
-            self.list_reach.push(reach.unwrap_or(0));
+        if id as usize == self.list_extents.len() {
+            let extents = types.iter().map(|ty| self.node_extents[ty.index()]);
+            self.list_extents.push(extents.fold(Extent::default(), Extent::join));
         }
         TypeList(id)
     }
@@ -379,7 +401,14 @@ impl Types {
 
     /// How many types the table holds: the bound on [`TypeId::index`].
     pub fn count(&self) -> usize {
-        self.node_reach.len()
+        self.node_extents.len()
+    }
+
+    /// Whether some type is nested more deeply than [`HEIGHT_LIMIT`](Self::HEIGHT_LIMIT). Walks of
+    /// types recurse, and each instance of an abstraction can add to the depth. So a pass must then
+    /// stop substituting type arguments.
+    pub fn is_overgrown(&self) -> bool {
+        self.tallest > Self::HEIGHT_LIMIT
     }
 
     /// Every type, each after its parts.
@@ -387,9 +416,14 @@ impl Types {
         (0..self.count() as u32).map(|number| (TypeId(number), *self.nodes.get(number)))
     }
 
+    /// The longest path from a type down to one with no parts.
+    pub(crate) fn height(&self, ty: TypeId) -> usize {
+        self.node_extents[ty.index()].height as usize
+    }
+
     /// Whether a type has no free variable.
     pub fn is_closed(&self, ty: TypeId) -> bool {
-        self.node_reach[ty.index()] == 0
+        self.node_extents[ty.index()].reach == 0
     }
 
     /// The types directly inside `ty`. Those of a quantifier are written under its binder.
@@ -431,18 +465,21 @@ impl Types {
         self.intern(node)
     }
 
-    fn reach_of_node(&self, node: Type) -> u32 {
-        let of_list = |list: TypeList| self.list_reach[list.0 as usize];
-        match node {
-            Type::Int(_) | Type::Real(_) | Type::IntInf | Type::Exn => 0,
-            Type::Variable(variable) => variable.binder + 1,
+    fn extent_of_node(&self, node: Type) -> Extent {
+        let of_list = |list: TypeList| self.list_extents[list.0 as usize];
+        let Extent { reach, height } = match node {
+            Type::Int(_) | Type::Real(_) | Type::IntInf | Type::Exn => return Extent::default(),
+            Type::Variable(variable) => return Extent { reach: variable.binder + 1, height: 0 },
             Type::Tag(part) | Type::Ref(part) | Type::Array(part) | Type::Vector(part) => {
-                self.node_reach[part.index()]
+                self.node_extents[part.index()]
             }
-            Type::Record(list) | Type::Data(_, list) => of_list(list),
-            Type::Function { parameters, results } => of_list(parameters).max(of_list(results)),
-            Type::Forall { results, .. } => of_list(results).saturating_sub(1),
-        }
+            Type::Record(list) | Type::Data(_, list) | Type::Forall { results: list, .. } => {
+                of_list(list)
+            }
+            Type::Function { parameters, results } => of_list(parameters).join(of_list(results)),
+        };
+        let binders = u32::from(matches!(node, Type::Forall { .. }));
+        Extent { reach: reach.saturating_sub(binders), height: height + 1 }
     }
 }
 

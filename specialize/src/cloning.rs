@@ -20,7 +20,7 @@ mod shape;
 
 use flint_ir::{
     Atom, Binding, BodyId, Diagnostic, Pass, Program, Report, Rewrite, Rewriter, Term, TypeList,
-    TypeParameter, Variable, Variables,
+    TypeParameter, Types, Variable, Variables,
 };
 use hashbrown::HashMap;
 
@@ -36,7 +36,7 @@ const FREE_COPIES: usize = 256;
 const BUDGET_IN_TERMS: usize = 100_000;
 const BUDGET_IN_PROGRAMS: usize = 3;
 
-/// All copies together may add up to this many terms, and [`LIMIT_IN_PROGRAMS`] times the program.
+/// All copies together may add up to this many terms, or as many new types, and [`LIMIT_IN_PROGRAMS`] times the program.
 /// It keeps a refusal within seconds.
 const LIMIT_IN_TERMS: usize = 1_000_000;
 const LIMIT_IN_PROGRAMS: usize = 10;
@@ -84,6 +84,7 @@ impl Pass for Cloning {
             spent: 0,
             limit: LIMIT_IN_TERMS + LIMIT_IN_PROGRAMS * size,
             terms: 0,
+            first_type: program.types.count(),
             refusal: None,
             report,
         };
@@ -104,6 +105,8 @@ struct Cloner<'report> {
     limit: usize,
     /// How many terms have been written.
     terms: usize,
+    /// How many types there were before any copy.
+    first_type: usize,
     refusal: Option<Diagnostic>,
     report: &'report mut Report,
 }
@@ -164,8 +167,8 @@ impl Rewrite for Cloner<'_> {
         let original = self.originals.remove(&variable).expect("each is resumed once");
         self.explain(rewriter.program, variable, &original);
         for (shape, variables) in original.copies {
-            if self.terms > self.limit {
-                self.refusal.get_or_insert_with(|| refusal(rewriter.program, variable, self.limit));
+            self.refusal = self.refusal.take().or_else(|| self.excess(rewriter.program, variable));
+            if self.refusal.is_some() {
                 return;
             }
             let term = self.copy(rewriter, original.body, shape);
@@ -266,16 +269,24 @@ impl Cloner<'_> {
             format!("`{name}` is used at {uses}: {copies} made{sharing}")
         });
     }
-}
 
-fn refusal(program: &Program, abstraction: Variable, limit: usize) -> Diagnostic {
-    let declaration = &program[abstraction];
-    let message = format!("`{}` is used at too many types to specialize", declaration.name);
-    Diagnostic::error(declaration.span, message)
-        .with_note(format!(
-            "the copies of this program's polymorphic code pass the limit of {limit} terms"
+    /// The limit that forbids a further copy of `abstraction`, if one does.
+    fn excess(&self, program: &Program, abstraction: Variable) -> Option<Diagnostic> {
+        let (fault, note) = if program.types.is_overgrown() {
+            let limit = Types::HEIGHT_LIMIT;
+            ("too deep a type", format!("it is nested more than {limit} levels deep, the limit"))
+        } else if self.terms.max(program.types.count() - self.first_type) > self.limit {
+            let unit = if self.terms > self.limit { "terms" } else { "types" };
+            let copies = "the copies of this program's polymorphic code";
+            ("too many types", format!("{copies} pass the limit of {} {unit}", self.limit))
+        } else {
+            return None;
+        };
+        let declaration = &program[abstraction];
+        let message = format!("`{}` is used at {fault} to specialize", declaration.name);
+        Some(Diagnostic::error(declaration.span, message).with_note(note).with_help(
+            "look for a chain of functions that each use the one before at new types, \
+             or for hundreds of polymorphic values in one declaration",
         ))
-        .with_help(
-            "look for a chain of functions that each use the one before at several new types",
-        )
+    }
 }

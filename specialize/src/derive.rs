@@ -128,7 +128,10 @@ impl Rewrite for Derivation<'_> {
         let mut polymorphic = self.polymorphic.remove(&variable).expect("each is resumed once");
         if let Some((parameters, body)) = polymorphic.definition.take() {
             let escapes = self.census.escapes(variable);
-            let verdict = Verdict::decide(&parameters, &polymorphic.bounds, escapes);
+            let verdict = match rewriter.program.types.is_overgrown() {
+                true => Verdict::Unchanged,
+                false => Verdict::decide(&parameters, &polymorphic.bounds, escapes),
+            };
             self.report.count(verdict.name());
             let program = &*rewriter.program;
             self.report.remark(program[variable].span, || {

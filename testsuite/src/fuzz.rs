@@ -5,7 +5,7 @@
 //! mutant joins the pool if it provokes a message not seen before, and accepted mutants take turns
 //! in it, so that changes accumulate. Mutants are compiled and never run.
 
-mod bench;
+mod harness;
 mod phrases;
 mod seeds;
 mod target;
@@ -18,7 +18,7 @@ use std::{fs, io};
 
 use fastrand::Rng;
 
-use self::bench::Bench;
+use self::harness::Harness;
 use self::target::{Target, Verdict};
 use crate::process::{about, excerpt};
 
@@ -59,7 +59,7 @@ impl Campaign {
     ///
     /// If the corpus has nothing for the target, or the system fails.
     pub fn run(&self) -> io::Result<bool> {
-        let bench = Bench::new(self.target, &self.findings, Duration::from_secs(self.timeout))?;
+        let harness = Harness::new(self.target, &self.findings, Duration::from_secs(self.timeout))?;
         let mut pool = Pool::new(seeds::collect(self.target.language(), &self.corpus)?)?;
         let mut random = Rng::with_seed(self.seed);
         let (mut messages, mut faults) = (HashSet::new(), HashSet::new());
@@ -70,7 +70,7 @@ impl Campaign {
             let (parent, donor) = (pool.choose(&mut random), pool.choose(&mut random));
             let mutant = self.target.mutate(parent, donor, &mut random);
             tried += 1;
-            match bench.judge(&mutant)? {
+            match harness.judge(&mutant)? {
                 Verdict::Accepted => {
                     accepted += 1;
                     pool.rotate(mutant, &mut random);
@@ -82,26 +82,34 @@ impl Campaign {
                 }
                 Verdict::Fault { gist, .. } => {
                     if faults.insert(gist.clone()) {
-                        self.record(&bench, mutant, &gist, faults.len())?;
+                        self.record(&harness, mutant, &gist, faults.len())?;
                     }
                 }
             }
         }
         let (kinds, faults) = (messages.len(), faults.len());
         println!("{tried} mutants, {accepted} accepted, {kinds} kinds of refusal, {faults} faults");
-        bench.clear()?;
+        harness.clear()?;
         Ok(faults == 0)
     }
 
     /// Shrinks a mutant while it has the same fault, and keeps it.
-    fn record(&self, bench: &Bench, mutant: Vec<u8>, gist: &str, number: usize) -> io::Result<()> {
-        let has_fault = |text: &[u8]| matches!(bench.judge(text), Ok(Verdict::Fault { gist: found, .. }) if found == gist);
-        let shrunk = tokens::shrink(mutant, has_fault);
+    fn record(
+        &self,
+        harness: &Harness,
+        mutant: Vec<u8>,
+        gist: &str,
+        number: usize,
+    ) -> io::Result<()> {
+        let has_fault = |text: &[u8]| matches!(harness.judge(text), Ok(Verdict::Fault { gist: found, .. }) if found == gist);
         let name = format!("fault-{}-{number}.{}", self.seed, self.target.language().extension());
         let path = self.findings.join(name);
+        // Shrinking may meet a hang or a crash.
+        fs::write(&path, &mutant).map_err(about(&path))?;
+        let shrunk = tokens::shrink(mutant, has_fault);
         fs::write(&path, &shrunk).map_err(about(&path))?;
         println!("FAULT {}: {gist}", path.display());
-        if let Verdict::Fault { report, .. } = bench.judge(&shrunk)? {
+        if let Verdict::Fault { report, .. } = harness.judge(&shrunk)? {
             print!("{}", excerpt(report.as_bytes()));
         }
         Ok(())

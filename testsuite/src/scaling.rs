@@ -23,7 +23,7 @@ pub struct Scaling {
     /// Multiply each shape's sizes by this
     #[arg(long, value_name = "N", default_value_t = 1)]
     times: usize,
-    /// Do not count instructions, which takes Valgrind and minutes
+    /// Judge by memory alone, since counting instructions takes Valgrind and minutes
     #[arg(long)]
     quick: bool,
     /// Leave the programs here
@@ -55,11 +55,16 @@ impl Scaling {
 
         println!("| Shape | Size | Time, s | Peak, MB | Time × | Instructions × | Memory × |");
         println!("|---|--:|--:|--:|--:|--:|--:|");
+        // What every build costs would flatter the ratios.
+        let fixed = self.build("empty", "")?.instructions.unwrap_or(0.0);
         let mut is_within_bound = true;
         for shape in SHAPES.iter().filter(is_chosen) {
             let size = shape.large * self.times;
-            let (small, large) = (self.build(shape, size / 10)?, self.build(shape, size)?);
-            let instructions = large.instructions.zip(small.instructions).map(|(a, b)| a / b);
+            let build =
+                |size| self.build(&format!("{}-{size}", shape.name), &shape.program(size).0);
+            let (small, large) = (build(size / 10)?, build(size)?);
+            let instructions = large.instructions.zip(small.instructions);
+            let instructions = instructions.map(|(large, small)| (large - fixed) / (small - fixed));
             let memory = large.bytes / small.bytes;
             println!(
                 "| {} | {size} | {:.2} | {:.0} | {:.1} | {} | {memory:.1} |",
@@ -74,12 +79,12 @@ impl Scaling {
         Ok(is_within_bound)
     }
 
-    fn build(&self, shape: &Shape, size: usize) -> io::Result<Figures> {
+    fn build(&self, name: &str, text: &str) -> io::Result<Figures> {
         let scratch = tempfile::tempdir()?;
         let folder = self.keep.as_deref().unwrap_or(scratch.path());
-        let source = folder.join(format!("{}-{size}.sml", shape.name));
+        let source = folder.join(format!("{name}.sml"));
         fs::create_dir_all(folder).map_err(about(folder))?;
-        fs::write(&source, shape.program(size).0).map_err(about(&source))?;
+        fs::write(&source, text).map_err(about(&source))?;
 
         // With more workers, the count would include their waiting for each other.
         let mut command = self.flintc.command()?;

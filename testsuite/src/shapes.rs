@@ -41,6 +41,7 @@ shapes! {
     live_across_branches 5_000,
     nested_closures 2_000,
     nested_handlers 2_000,
+    nested_loops 2_000,
     else_if 5_000,
     list_literal 100_000,
     list_of_calls 20_000,
@@ -48,8 +49,9 @@ shapes! {
     strings 5_000,
     exceptions 3_000,
     record 1_000,
+    wide_constructor 1_000,
     mutual_recursion 2_000,
-    polymorphic_recursion 2_000,
+    polymorphic_group 2_000,
     functor_chain 2_000,
     opened_structures 5_000,
     extended_structures 5_000,
@@ -115,6 +117,14 @@ fn nested_handlers(n: usize) -> (String, usize) {
     (format!("{OPAQUE} exception E of int\nval result = {body} handle E x => x"), sum_below(n))
 }
 
+/// Each loop uses a value from the one around it, which is so live in all those inside.
+fn nested_loops(n: usize) -> (String, usize) {
+    let open =
+        |i| format!("let val x = Int.toString (!cell y) in while !cell y > {i} do (print x;\n");
+    let loops = each(n, "", open) + "()" + &") end".repeat(n);
+    (format!("{OPAQUE}\nfun f y = {loops}\nval result = (f seed; f seed; 0)"), 0)
+}
+
 fn else_if(n: usize) -> (String, usize) {
     let tests = each(n, "", |i| format!("if !cell x < {i} then {i} else\n"));
     (format!("{OPAQUE}\nfun f x = {tests}0\nval result = f seed + f (seed + {n} - 2)"), n)
@@ -169,12 +179,25 @@ fn record(n: usize) -> (String, usize) {
     (format!("fun make x = {{{fields}}}\n{cell}\nval result = {sum}"), sum_below(n))
 }
 
+fn wide_constructor(n: usize) -> (String, usize) {
+    let declared = each(n, ", ", |i| format!("l{i} : int"));
+    let fields = each(n, ", ", |i| format!("l{i} = seed + {i}"));
+    let sum =
+        each(n, " + ", |i| format!("(case !cell of Wide {{l{i} = x, ...}} => x | None => 0)"));
+    let cell =
+        format!("val cell = ref None val () = if seed = 0 then cell := Wide {{{fields}}} else ()");
+    (
+        format!("datatype t = None | Wide of {{{declared}}}\n{cell}\nval result = {sum}"),
+        sum_below(n),
+    )
+}
+
 fn mutual_recursion(n: usize) -> (String, usize) {
     let function = |i| format!("f{i} 0 = seed | f{i} x = {i} + f{} (x - 1)", (i + 1) % n);
     (format!("fun {}\nval result = f0 {n}", each(n, "\nand ", function)), sum_below(n))
 }
 
-fn polymorphic_recursion(n: usize) -> (String, usize) {
+fn polymorphic_group(n: usize) -> (String, usize) {
     let function = |i| format!("f{i} [] = {i} | f{i} (_ :: rest) = f{} rest", (i + 1) % n);
     let sum = each(n, " + ", |i| format!("f{i} [seed]"));
     (format!("fun {}\nval result = {sum}", each(n, "\nand ", function)), sum_below(n))

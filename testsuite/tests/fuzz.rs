@@ -6,7 +6,12 @@ use std::process::Command;
 fn fuzz(arguments: &[&str]) -> (Option<i32>, String, Vec<String>) {
     let findings = tempfile::tempdir().unwrap();
     let mut command = Command::new(env!("CARGO_BIN_EXE_flint-suite"));
-    let output = command.arg("fuzz").args(arguments).arg("--findings").arg(findings.path());
+    command.arg("fuzz").current_dir(env!("CARGO_MANIFEST_DIR"));
+    // The whole corpus has the manual in it, and a change of wording should not change the mutants.
+    for folder in ["programs/language", "../frontend/tests", "../flint-ir/tests", "../cps/tests"] {
+        command.args(["--corpus", folder]);
+    }
+    let output = command.args(arguments).arg("--findings").arg(findings.path());
     let output = output.output().unwrap();
     let report = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
     let entries = findings.path().read_dir().unwrap();

@@ -136,9 +136,9 @@ impl Allocator<'_> {
         };
         let model = hot.iter().max_by_key(fullness).expect("a block has a forward predecessor");
 
-        // So a block has the frame if a pinned value's definition dominates it.
+        // So a block has the frame if a resident value's definition dominates it.
         let framed = hot.iter().all(|from| exit(from).framed)
-            || self.function.parameters(block).any(|parameter| self.pinned.contains(parameter));
+            || self.function.parameters(block).any(|parameter| self.resident.contains(parameter));
         let mut state = State { framed, ..State::default() };
         for class in Class::ALL {
             let mut candidates = self.candidates(block, *model, class);
@@ -225,7 +225,7 @@ impl Allocator<'_> {
         let arguments = function.operands_of(function.terminator(from));
         for (parameter, argument) in function.parameters(to).zip(arguments) {
             if self.liveness.parameter_use[parameter.index()] != DEAD
-                || self.pinned.contains(parameter)
+                || self.resident.contains(parameter)
             {
                 let register = target.find(parameter);
                 match register {

@@ -5,9 +5,9 @@
 //! path does not need, and a comparison with [`DETOUR`] or [`CALL`] tells what lies in between.
 //!
 //! The cost is the total size of the live-in sets, times the depth of the loops at worst. They stay
-//! small because [pinned](super::pinned) values count as dead.
+//! small because [resident](super::resident) values count as dead.
 
-use super::pinned::Pinned;
+use super::resident::Resident;
 use crate::machine::{Block, Flow, Function, Instruction, Op, Value};
 
 /// The distance that leaving a loop or entering a cold block adds.
@@ -34,7 +34,7 @@ pub(super) fn length(instruction: &Instruction) -> u64 {
 }
 
 impl Liveness {
-    pub(super) fn new(function: &Function, flow: &Flow, pinned: &Pinned) -> Self {
+    pub(super) fn new(function: &Function, flow: &Flow, resident: &Resident) -> Self {
         let mut liveness = Self {
             live_in: vec![Vec::new(); function.block_count()],
             parameter_use: vec![DEAD; function.value_count()],
@@ -43,7 +43,7 @@ impl Liveness {
         };
         let mut walk = Walk {
             function,
-            pinned,
+            resident,
             used_at: vec![None; function.value_count()],
             seen: Vec::new(),
             clock: 0,
@@ -134,7 +134,7 @@ impl Liveness {
 /// The live values during a backward walk over one block.
 struct Walk<'a> {
     function: &'a Function,
-    pinned: &'a Pinned,
+    resident: &'a Resident,
     /// The clock's reading at each live value's next use.
     used_at: Vec<Option<i64>>,
     /// The live values, and some that were.
@@ -151,7 +151,7 @@ impl Walk<'_> {
     }
 
     fn used_in(&mut self, value: Value, distance: u32) {
-        if self.pinned.contains(value) {
+        if self.resident.contains(value) {
             return;
         }
         let at = self.clock - i64::from(distance);

@@ -58,9 +58,14 @@ impl Sets {
         }
         let node = match (self.node(one), self.node(other)) {
             (Node::Bits(bits), Node::Bits(more)) => Node::Bits(bits | more),
-            (Node::Split { middle, low, high }, Node::Split { low: lower, high: upper, .. }) => {
-                Node::Split { middle, low: self.union(low, lower), high: self.union(high, upper) }
-            }
+            (
+                Node::Split { middle, low, high },
+                Node::Split { low: other_low, high: other_high, .. },
+            ) => Node::Split {
+                middle,
+                low: self.union(low, other_low),
+                high: self.union(high, other_high),
+            },
             _ => unreachable!("all leaves are at one depth"),
         };
         let union = self.intern(node);

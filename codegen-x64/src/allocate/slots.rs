@@ -3,13 +3,13 @@
 //! A slot matters from the first store into it until its value was last live, counted in the order
 //! in which the allocator visits instructions. No earlier point can rely on the slot, not even by
 //! way of a back edge: a loop header's state is chosen before its loop is visited, and the back edge
-//! conforms to it. Values whose intervals are disjoint share a word. Pinned values have words of their
+//! conforms to it. Values whose intervals are disjoint share a word. Resident values have words of their
 //! own, at the top of the frame.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::pinned::Pinned;
+use super::resident::Resident;
 use crate::machine::Value;
 
 pub(super) struct Slots {
@@ -45,12 +45,12 @@ impl Slots {
     }
 
     /// Returns the word of the frame for each value that has a slot, and the size of the frame.
-    pub(super) fn pack(mut self, pinned: &Pinned) -> (Vec<u32>, u32) {
+    pub(super) fn pack(mut self, resident: &Resident) -> (Vec<u32>, u32) {
         self.stored.sort_by_key(|value| self.intervals[value.index()].start);
         let mut words = vec![NEVER; self.intervals.len()];
         let mut frame_words = 0;
         let (mut busy, mut free) = (BinaryHeap::new(), BinaryHeap::new());
-        for &value in self.stored.iter().filter(|&&value| !pinned.contains(value)) {
+        for &value in self.stored.iter().filter(|&&value| !resident.contains(value)) {
             let Interval { start, end } = self.intervals[value.index()];
             while let Some(&Reverse((until, word))) = busy.peek()
                 && until < start
@@ -63,9 +63,9 @@ impl Slots {
             words[value.index()] = word;
             busy.push(Reverse((end, word)));
         }
-        frame_words += pinned.count();
+        frame_words += resident.count();
         for value in self.stored {
-            if let Some(number) = pinned.number(value) {
+            if let Some(number) = resident.number(value) {
                 words[value.index()] = frame_words - 1 - number;
             }
         }

@@ -3,7 +3,7 @@
 //! Every definition makes a word that is like no other. Each read must find the word that the
 //! function itself would give it, and a traced word must have been moved by every collection since.
 
-use super::pinned::{CROWD, Pinned};
+use super::resident::{CROWD, Resident};
 use super::{Allocation, Location, Roots, Step, allocate_around};
 use crate::machine::{
     BinaryOp, Block, Callee, Condition, Flow, Function, Kind, Op, Operand, Role, Source, Value,
@@ -20,7 +20,7 @@ fn every_read_finds_its_value() {
         let function = Generator::function(&mut random);
         let flow = Flow::new(&function);
         let crowd = random.pick(&[CROWD, CROWD, CROWD, 0, 2, 8]);
-        let allocation = allocate_around(&function, &flow, &Pinned::new(&function, &flow, crowd));
+        let allocation = allocate_around(&function, &flow, &Resident::new(&function, &flow, crowd));
         for _ in 0..8 {
             reads += Machine::new(&function, &allocation, seed).run(&mut random);
         }
@@ -334,9 +334,9 @@ impl<'a> Machine<'a> {
             _ => panic!("seed {}: {word:?} is a root", self.seed),
         };
         roots.registers.iter().for_each(|register| update(&mut self.registers[register.index()]));
-        let pinned = roots.pinned.iter().flat_map(|set| set.members());
-        let pinned = pinned.map(|number| self.allocation.frame_words - 1 - number);
-        for word in self.allocation.root_words(roots).chain(pinned) {
+        let resident = roots.resident.iter().flat_map(|set| set.members());
+        let resident = resident.map(|number| self.allocation.frame_words - 1 - number);
+        for word in self.allocation.root_words(roots).chain(resident) {
             update(&mut self.frame.as_mut().expect("a root is in the frame")[word as usize]);
         }
         self.collections += 1;

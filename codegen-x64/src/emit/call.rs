@@ -126,8 +126,8 @@ impl<'a> Emitter<'a> {
         slots.sort_unstable();
         let frame_words = pushed + if roots.framed { self.allocation.frame_words } else { 0 };
         let registers = roots.registers.general_bits();
-        let pinned = roots.pinned.clone();
-        let safepoint = Safepoint { return_address: 0, frame_words, slots, pinned, registers };
+        let resident = roots.resident.clone();
+        let safepoint = Safepoint { return_address: 0, frame_words, slots, resident, registers };
         self.safepoints.push((self.assembler.here(), safepoint));
     }
 

@@ -95,6 +95,16 @@ fn a_failed_write_leaves_earlier_text_too() {
 }
 
 #[test]
+fn text_goes_where_a_link_leads_and_keeps_the_permissions() {
+    let project = Project::with(&[("hello.sml", HELLO), ("real.flint", "")]);
+    project.output("chmod 600 real.flint; ln -s real.flint link; flintc opt hello.sml -o link");
+    assert_eq!(
+        project.output("test -L link && stat -c %a real.flint && flintc run real.flint"),
+        "600\nhello\n"
+    );
+}
+
+#[test]
 fn a_link_to_a_descriptor_is_written_through() {
     let project = Project::with(&[("hello.sml", HELLO)]);
     project.output("ln -s /proc/self/fd/1 out; flintc opt hello.sml -o out > text; test -L out");

@@ -118,3 +118,17 @@ fn a_pass_that_changes_the_behaviour_is_named() {
     assert!(bug.diagnostic.message.starts_with("the pass `planted` changed what the program does"));
     assert_eq!(bug.diagnostic.notes[..2], [r#"before: "hello\n""#, " after: nothing"]);
 }
+
+/// No type in the source is past the front end's limit, but each instance is deeper than the last.
+#[test]
+fn instances_of_ever_deeper_types_are_refused() {
+    let each = |count, line: fn(usize) -> String| (0..count).map(line).collect::<String>();
+    let source = format!(
+        "type 'a t0 = 'a list {} fun f0 x = ref [x] {} val () = ignore (f60 0)",
+        each(12, |i| format!("type 'a t{} = 'a t{i} t{i}\n", i + 1)),
+        each(60, |i| format!("fun f{} (_ : 'a) = ignore (f{i} ([] : 'a t12))\n", i + 1)),
+    );
+    let input = Input::Text { name: "deep.sml", text: source.as_bytes() };
+    let error = Compiler::new().compile(input).unwrap_err().to_string();
+    assert!(error.contains("too deep a type") && error.contains("deep.sml:"), "{error}");
+}

@@ -95,8 +95,6 @@ pub(super) struct TypeResolver {
     /// For each open binder, the scope outside it.
     binders: Vec<usize>,
     constructors: HashMap<Name, (DatatypeId, u32)>,
-    /// How deep each type nests, for the types that have been measured.
-    heights: Vec<usize>,
     types_allowed: usize,
 }
 
@@ -111,7 +109,6 @@ impl TypeResolver {
             names: Scopes::new(),
             binders: Vec::new(),
             constructors: HashMap::new(),
-            heights: Vec::new(),
             types_allowed: TYPES_ALLOWED + TYPES_PER_BYTE * text_length,
         };
         for &(name, ty) in NAMED_TYPES {
@@ -245,23 +242,14 @@ impl TypeResolver {
     }
 
     /// Refuses a type that is too deep, or that makes too many.
-    pub(super) fn limit(&mut self, types: &Types, ty: TypeId, span: Span) -> Reading<()> {
+    pub(super) fn limit(&self, types: &Types, ty: TypeId, span: Span) -> Reading<()> {
         if types.count() > self.types_allowed {
             return fail(span, format!("this text expands to over {} types", self.types_allowed));
         }
-        self.heights.resize(types.count(), 0);
-        if self.height(types, ty) > NESTING_LIMIT {
+        if types.height(ty) >= NESTING_LIMIT {
             return fail(span, format!("this type is nested over {NESTING_LIMIT} deep"));
         }
         Ok(())
-    }
-
-    fn height(&mut self, types: &Types, ty: TypeId) -> usize {
-        if self.heights[ty.index()] == 0 {
-            let below = types.parts(ty).iter().map(|&part| self.height(types, part)).max();
-            self.heights[ty.index()] = 1 + below.unwrap_or(0);
-        }
-        self.heights[ty.index()]
     }
 }
 

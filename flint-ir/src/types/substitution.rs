@@ -176,7 +176,7 @@ impl Types {
     /// Types that are written under one binder, with `arguments` for its parameters: the results
     /// of a quantifier, or the fields of a constructor.
     pub fn instantiate(&mut self, under_binder: TypeList, arguments: TypeList) -> TypeList {
-        if self.list_reach[under_binder.0 as usize] == 0 {
+        if self.list_extents[under_binder.0 as usize].reach == 0 {
             return under_binder;
         }
         let here = Depth::ANYWHERE;
@@ -194,7 +194,7 @@ impl Types {
 
     /// Applies `operation` to the variables of `ty` that reach past `bound` binders.
     fn transform(&mut self, operation: Operation, ty: TypeId, bound: u32) -> TypeId {
-        if self.node_reach[ty.index()] <= bound {
+        if self.node_extents[ty.index()].reach <= bound {
             return ty;
         }
         if let Some(&result) = self.substitutions.results.get(&(operation, ty, bound)) {
@@ -251,7 +251,7 @@ impl Types {
     /// The least index among the variables of `ty` that reach past `bound` binders, counted from
     /// outside those binders.
     fn nearest_free(&mut self, ty: TypeId, bound: u32) -> Option<u32> {
-        if self.node_reach[ty.index()] <= bound {
+        if self.node_extents[ty.index()].reach <= bound {
             return None;
         }
         if let Type::Variable(variable) = self[ty] {

@@ -15,6 +15,9 @@ use crate::types::{
     TypeId, TypeName,
 };
 
+/// A constructor holds a wider tuple or record whole, because each match of it would name every field.
+const WIDEST_SPREAD: usize = 64;
+
 /// One datatype of a recursive group.
 struct Member<'tree> {
     syntax: &'tree ast::DatatypeBinding,
@@ -144,8 +147,11 @@ impl Elaborator<'_> {
             let argument = self.with_type_variables(&member.parameters, |elaborator| {
                 written.map(|ty| elaborator.ty(ty))
             });
-            let is_spread = written
-                .is_some_and(|ty| matches!(ty.kind, TypeKind::Tuple(_) | TypeKind::Record(_)));
+            let is_spread = written.is_some_and(|ty| match &ty.kind {
+                TypeKind::Tuple(fields) => fields.len() <= WIDEST_SPREAD,
+                TypeKind::Record(fields) => fields.len() <= WIDEST_SPREAD,
+                _ => false,
+            });
             self.types.datatype_mut(datatype).constructors.push(ConstructorInfo {
                 name,
                 argument,

@@ -123,7 +123,8 @@ impl Contraction<'_> {
                 (function.body, substitution)
             }
             (Some(&(Definition::Abstraction(_, body), outer)), Term::Instantiate { types, .. })
-                if self.report.permits("abstractions inlined", rewriter.span) =>
+                if !rewriter.program.types.is_overgrown()
+                    && self.report.permits("abstractions inlined", rewriter.span) =>
             {
                 (body, rewriter.instantiation(outer, *types))
             }

@@ -26,7 +26,7 @@ pub struct Safepoint {
     /// The live traced words of the frame, each once: `i` stands for `[rsp + 8 * i]`.
     pub slots: Vec<u32>,
     /// More of them, in a function that has very many: `i` stands for slot `frame_words - 1 - i`.
-    pub pinned: Option<Arc<SlotSet>>,
+    pub resident: Option<Arc<SlotSet>>,
     /// For a heap check, the registers that hold live traced words: bit 0 for `rax`, 1 for `rcx`,
     /// and so on as instructions encode them. Zero for any other call.
     pub registers: u16,
@@ -90,11 +90,11 @@ pub fn encode_stack_maps(safepoints: &[Safepoint]) -> Vec<u32> {
     words[0] = capacity as u32;
 
     let (mut maps, mut sets) = (BTreeMap::new(), BTreeMap::new());
-    for Safepoint { return_address, frame_words, slots, pinned, registers } in safepoints {
-        let pinned = pinned.as_ref().map_or(0, |set| set.encode(&mut words, &mut sets));
-        let map = *maps.entry((frame_words, registers, pinned, slots)).or_insert_with(|| {
+    for Safepoint { return_address, frame_words, slots, resident, registers } in safepoints {
+        let resident = resident.as_ref().map_or(0, |set| set.encode(&mut words, &mut sets));
+        let map = *maps.entry((frame_words, registers, resident, slots)).or_insert_with(|| {
             let index = words.len() as u32;
-            words.extend([*frame_words, u32::from(*registers), pinned, slots.len() as u32]);
+            words.extend([*frame_words, u32::from(*registers), resident, slots.len() as u32]);
             words.extend(slots);
             index
         });
@@ -121,7 +121,7 @@ pub struct FrameMap<'a> {
     /// See [`Safepoint::slots`].
     pub slots: &'a [u32],
     /// Zero, or else there are more slots, which [`StackMaps::all_slots`] finds.
-    pub pinned: u32,
+    pub resident: u32,
     /// See [`Safepoint::registers`].
     pub registers: u16,
 }
@@ -142,13 +142,13 @@ impl<'a> StackMaps<'a> {
         }
         let map = &words[words[2 + 2 * bucket] as usize..];
         let slots = &map[4..4 + map[3] as usize];
-        Some(FrameMap { frame_words: map[0], registers: map[1] as u16, pinned: map[2], slots })
+        Some(FrameMap { frame_words: map[0], registers: map[1] as u16, resident: map[2], slots })
     }
 
-    /// The slots of a map, the pinned ones included.
+    /// The slots of a map, the resident ones included.
     pub fn all_slots(self, map: FrameMap<'_>) -> Vec<u32> {
         let mut slots = map.slots.to_vec();
-        let mut pending = Vec::from_iter((map.pinned != 0).then_some((map.pinned, 0)));
+        let mut pending = Vec::from_iter((map.resident != 0).then_some((map.resident, 0)));
         while let Some((index, first)) = pending.pop() {
             let node = &self.0[index as usize..];
             match node[0] {
@@ -176,7 +176,7 @@ mod tests {
             return_address: 0x1000_0000 + 5 * n,
             frame_words: n % 7,
             slots: (0..n % 7).step_by(2).collect(),
-            pinned: None,
+            resident: None,
             registers: (n % 3) as u16,
         };
         for count in [0, 1, 2, 1000] {
@@ -184,7 +184,7 @@ mod tests {
             let words = encode_stack_maps(&safepoints);
             for &Safepoint { return_address, frame_words, ref slots, registers, .. } in &safepoints
             {
-                let map = FrameMap { frame_words, slots, pinned: 0, registers };
+                let map = FrameMap { frame_words, slots, resident: 0, registers };
                 assert_eq!(StackMaps(&words).find(return_address), Some(map));
             }
             assert_eq!(StackMaps(&words).find(0x1000_0001), None);
@@ -192,20 +192,20 @@ mod tests {
     }
 
     #[test]
-    fn pinned_slots_count_from_the_top_and_shared_parts_are_stored_once() {
+    fn resident_slots_count_from_the_top_and_shared_parts_are_stored_once() {
         let leaf = Arc::new(SlotSet::Bits(0b101));
         let set = Arc::new(SlotSet::Split { middle: 32, low: leaf.clone(), high: leaf });
-        let safepoint = |return_address, pinned| Safepoint {
+        let safepoint = |return_address, resident| Safepoint {
             return_address,
             frame_words: 100,
             slots: vec![7],
-            pinned,
+            resident,
             registers: 0,
         };
-        let [plain, pinned] = [None, Some(set)]
+        let [plain, resident] = [None, Some(set)]
             .map(|set| encode_stack_maps(&[safepoint(1, set.clone()), safepoint(2, set)]));
-        assert_eq!(pinned.len(), plain.len() + 5);
-        let maps = StackMaps(&pinned);
+        assert_eq!(resident.len(), plain.len() + 5);
+        let maps = StackMaps(&resident);
         assert_eq!(maps.all_slots(maps.find(2).unwrap()), [7, 67, 65, 99, 97]);
     }
 }

@@ -39,7 +39,7 @@ pub(super) struct Stack {
     memory: Mapping,
     base: usize,
     maps: StackMaps<'static>,
-    /// By return address, all the slots of each map with pinned ones that has been needed.
+    /// By return address, all the slots of each map with resident ones that has been needed.
     listed: BTreeMap<usize, &'static [u32]>,
     /// Oldest first. The barrier's code drops records by lowering `State::barriers_end`.
     barriers: Vec<Barrier>,
@@ -203,13 +203,13 @@ impl Stack {
         let map = u32::try_from(return_address).ok().and_then(|address| self.maps.find(address));
         let mut map = map
             .unwrap_or_else(|| panic!("no stack map for the return address {return_address:#x}"));
-        if map.pinned != 0 {
+        if map.resident != 0 {
             map.slots = self.list_slots(return_address);
         }
         map
     }
 
-    /// Spells out a map that has pinned slots, for good, since frames in the heap point to the list.
+    /// Spells out a map that has resident slots, for good, since frames in the heap point to the list.
     #[cold]
     fn list_slots(&mut self, return_address: usize) -> &'static [u32] {
         self.listed.entry(return_address).or_insert_with(|| {

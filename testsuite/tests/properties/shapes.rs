@@ -5,22 +5,29 @@ use flintc::{Compiler, Input};
 
 #[test]
 fn ten_times_the_source_is_about_ten_times_the_code() {
+    let build = |name, source: &str| {
+        let input = Input::Text { name, text: source.as_bytes() };
+        let lowered = Compiler::new().lower(input).unwrap().variables.len();
+        let executable = Compiler::new().compile(input).unwrap();
+        let run = executable.load().unwrap().command().output().unwrap();
+        // The file is padded to whole pages.
+        let code = executable.bytes().iter().filter(|&&byte| byte != 0).count();
+        ([lowered, code], String::from_utf8(run.stdout).unwrap())
+    };
+    let (fixed, _) = build("empty", "");
     for shape in SHAPES {
         let [small, large] = [1, 10].map(|factor| {
             let (source, expected) = shape.program(factor * (shape.large / 100).max(10));
-            let input = Input::Text { name: shape.name, text: source.as_bytes() };
-            let lowered = Compiler::new().lower(input).unwrap().variables.len();
-            let executable = Compiler::new().compile(input).unwrap();
-            let run = executable.load().unwrap().command().output().unwrap();
-            assert_eq!(String::from_utf8_lossy(&run.stdout), expected, "{}", shape.name);
-            [lowered, executable.bytes().len()]
+            let (sizes, printed) = build(shape.name, &source);
+            assert_eq!(printed, expected, "{}", shape.name);
+            [0, 1].map(|at| sizes[at] - fixed[at])
         });
         let is_linear = small.iter().zip(large).all(|(small, large)| large <= 13 * small);
         assert!(is_linear, "{}: {small:?}, then {large:?}", shape.name);
     }
 }
 
-/// So many live values that most are pinned to their slots. They must survive collections, a loop, a
+/// So many live values that most are resident in their slots. They must survive collections, a loop, a
 /// raise and a second return, and must not outlive their last use.
 #[test]
 fn a_crowded_frame_is_collected_precisely() {

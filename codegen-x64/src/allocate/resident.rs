@@ -1,14 +1,15 @@
 //! The values that live in their slots alone, so that a huge function costs linear time and space.
 //!
 //! The allocator's work at a block, and the size of a stack map, grow with the number of live values.
-//! So where more than a crowd of them last long, those that last longest are *pinned*: each is stored
-//! as soon as it is made, and loaded for each use. The allocator then treats it as dead in between.
+//! So where more than a crowd of them last long, those that last longest are *resident*: each is
+//! stored as soon as it is made, and loaded for each use. The allocator treats it as dead in between.
 //! Hardly any of them could have kept a register anyway.
 //!
 //! The collector must still know exactly which are live. That is the usual backward analysis, on
 //! [`Sets`] that cost only what they differ by, in the compiler and in the stack maps alike.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 use std::sync::Arc;
 
 use flint_runtime::layout::SlotSet;
@@ -22,15 +23,15 @@ use crate::machine::{Block, Flow, Function, Kind, Value};
 pub(super) const CROWD: usize = 128;
 
 #[derive(Default)]
-pub(super) struct Pinned {
-    /// Counts the pinned values in the order of their definitions. Empty if there are none.
+pub(super) struct Resident {
+    /// Counts the resident values in the order of their definitions. Empty if there are none.
     numbers: Vec<Option<u32>>,
     count: u32,
     /// For each safepoint, by the index of its instruction, the numbers of the live traced values.
     roots: HashMap<usize, Arc<SlotSet>>,
 }
 
-impl Pinned {
+impl Resident {
     pub(super) fn new(function: &Function, flow: &Flow, crowd: usize) -> Self {
         let values = choose(function, flow, crowd);
         if values.is_empty() {
@@ -38,16 +39,16 @@ impl Pinned {
         }
         let mut numbers = vec![None; function.value_count()];
         (0..).zip(&values).for_each(|(number, value)| numbers[value.index()] = Some(number));
-        let mut pinned = Self { numbers, count: values.len() as u32, roots: HashMap::new() };
-        pinned.find_roots(function, flow);
-        pinned
+        let mut resident = Self { numbers, count: values.len() as u32, roots: HashMap::new() };
+        resident.find_roots(function, flow);
+        resident
     }
 
     pub(super) fn contains(&self, value: Value) -> bool {
         self.number(value).is_some()
     }
 
-    /// How far below the top of the frame the value's slot is, if it is pinned.
+    /// How far below the top of the frame the value's slot is, if it is resident.
     pub(super) fn number(&self, value: Value) -> Option<u32> {
         self.numbers.get(value.index()).copied().flatten()
     }
@@ -56,7 +57,7 @@ impl Pinned {
         self.count
     }
 
-    /// The pinned roots during the safepoint with this index, if there are any.
+    /// The resident roots during the safepoint with this index, if there are any.
     pub(super) fn roots(&self, instruction: usize) -> Option<Arc<SlotSet>> {
         self.roots.get(&instruction).cloned()
     }
@@ -66,6 +67,11 @@ impl Pinned {
         let mut live_in = vec![Set::EMPTY; function.block_count()];
         let mut during = vec![Set::EMPTY; function.instructions.len()];
         let mut stale = vec![true; function.block_count()];
+        let record = |block: Block, live, live_in: &mut [Set], stale: &mut [bool]| {
+            let is_new = std::mem::replace(&mut live_in[block.index()], live) != live;
+            flow.predecessors(block).iter().for_each(|from| stale[from.index()] |= is_new);
+            is_new
+        };
         let mut again = true;
         while std::mem::take(&mut again) {
             for &block in flow.order.iter().rev() {
@@ -76,10 +82,15 @@ impl Pinned {
                 let out =
                     successors.fold(Set::EMPTY, |set, to| sets.union(set, live_in[to.index()]));
                 let live = self.walk_back(function, block, out, &mut sets, &mut during);
-                if std::mem::replace(&mut live_in[block.index()], live) != live {
-                    flow.predecessors(block).iter().for_each(|from| stale[from.index()] = true);
-                    again |= flow.is_header(block);
-                }
+                let live = sets.union(live, live_in[block.index()]);
+                again |= record(block, live, &mut live_in, &mut stale) && flow.is_header(block);
+            }
+            // What is live at a header is live throughout its loop. Saying so at once for the
+            // headers inside saves a round for each level of nesting.
+            for &header in flow.order.iter().filter(|&&block| flow.is_header(block)) {
+                let Some(outer) = flow.outer_loop(header) else { continue };
+                let live = sets.union(live_in[header.index()], live_in[outer.index()]);
+                again |= record(header, live, &mut live_in, &mut stale);
             }
         }
         let safepoints = during.into_iter().enumerate().filter(|&(_, set)| set != Set::EMPTY);
@@ -112,28 +123,14 @@ impl Pinned {
     }
 }
 
-/// The values to pin, in the order of their definitions. This is the choice of a linear scan. Its
-/// intervals only estimate liveness, which is enough, since any value may be pinned.
+/// The values to make resident, in the order of their definitions. This is the choice of a linear
+/// scan. Its intervals only estimate liveness, which is enough, since any value may be resident.
 fn choose(function: &Function, flow: &Flow, crowd: usize) -> Vec<Value> {
     if function.value_count() <= crowd {
         return Vec::new();
     }
-    let (mut definitions, mut last_use) = (Vec::new(), vec![0; function.value_count()]);
-    let mut position = 0;
-    for &block in &flow.order {
-        definitions.extend(function.parameters(block).map(|value| (position, value)));
-        for instruction in &function.instructions[function.body(block)] {
-            position += 1;
-            for operand in function.operands_of(instruction) {
-                definitions.extend(operand.written().map(|value| (position, value)));
-                operand.read().into_iter().for_each(|value| last_use[value.index()] = position);
-            }
-        }
-    }
-
     let (mut competing, mut chosen) = (BTreeSet::new(), Vec::new());
-    for (start, value) in definitions {
-        let end = last_use[value.index()];
+    for (value, Range { start, end }) in intervals(function, flow) {
         if end <= start + crowd {
             continue;
         }
@@ -147,4 +144,47 @@ fn choose(function: &Function, flow: &Flow, crowd: usize) -> Vec<Value> {
     }
     chosen.sort_unstable();
     chosen.into_iter().map(|(_, value)| value).collect()
+}
+
+/// Each value in the order of definition, with the instructions from there to its last use. A use
+/// in a loop that the value is defined outside of counts as one at that loop's end.
+fn intervals(function: &Function, flow: &Flow) -> Vec<(Value, Range<usize>)> {
+    let mut loop_ends = vec![0; function.block_count()];
+    let mut position: usize = flow.order.iter().map(|&block| function.body(block).len()).sum();
+    for &block in flow.order.iter().rev() {
+        let mut headers =
+            std::iter::successors(flow.innermost_loop(block), |&it| flow.outer_loop(it));
+        while let Some(header) = headers.next().filter(|header| loop_ends[header.index()] == 0) {
+            loop_ends[header.index()] = position;
+        }
+        position -= function.body(block).len();
+    }
+
+    let (mut defined, mut intervals) = (Vec::new(), vec![0..0; function.value_count()]);
+    // The loops around the block, outermost first.
+    let mut loops: Vec<Range<usize>> = Vec::new();
+    for &block in &flow.order {
+        loops.truncate(flow.depth(block) as usize - usize::from(flow.is_header(block)));
+        if flow.is_header(block) {
+            loops.push(position..loop_ends[block.index()]);
+        }
+        for parameter in function.parameters(block) {
+            defined.push(parameter);
+            intervals[parameter.index()].start = position + 1;
+        }
+        for instruction in &function.instructions[function.body(block)] {
+            position += 1;
+            for operand in function.operands_of(instruction) {
+                if let Some(value) = operand.written() {
+                    defined.push(value);
+                    intervals[value.index()].start = position;
+                } else if let Some(value) = operand.read() {
+                    let interval = &mut intervals[value.index()];
+                    let entered = loops.partition_point(|around| around.start < interval.start);
+                    interval.end = loops.get(entered).map_or(position, |around| around.end);
+                }
+            }
+        }
+    }
+    defined.into_iter().map(|value| (value, intervals[value.index()].clone())).collect()
 }

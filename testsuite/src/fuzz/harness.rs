@@ -16,14 +16,14 @@ use crate::process::about;
 /// The place and message of the latest panic, on whatever thread, even if flintc caught it.
 static PANIC: Mutex<Option<(String, String)>> = Mutex::new(None);
 
-pub(super) struct Bench {
+pub(super) struct Harness {
     target: Target,
     mutant: PathBuf,
     /// Hears when each trial starts and ends.
     watchdog: Sender<()>,
 }
 
-impl Bench {
+impl Harness {
     pub(super) fn new(target: Target, folder: &Path, patience: Duration) -> io::Result<Self> {
         fs::create_dir_all(folder).map_err(about(folder))?;
         for (name, text) in target.language().companions() {
