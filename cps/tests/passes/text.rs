@@ -72,6 +72,7 @@ fn mistakes_are_located() {
         "chunk main()\n x: i64 = add(1, 2)\n x: i64 = add(1, 2)\n return ()",
         "chunk main()\n x: i64 = add(1, 2)",
         "chunk main()\n raise &main",
+        "chunk main()\n switch pointer_tag #1 {4: a}\na:\n return ()",
         "chunk main()\n tail main()",
         "chunk main()\n f: word = closure f\n tail f()\nfunction f()\n return ()",
         "chunk main()\n if 1 < 2 then a else b\na:\n x: word = cast 1\n jump b\nb:\n raise x",
@@ -97,6 +98,7 @@ fn mistakes_are_located() {
     <text>:3:2: the variable `x` is defined twice
     <text>:2:2: expected a transfer, since the continuation ends here, but found `x`
     <text>:2:2: a part of a closure is used alone
+    <text>:2:2: a switch has a case that no tag can equal
     <text>:1:1: a chunk is called twice, or not by a chunk
     <text>:3:2: a nested function is called without its closure
     <text>:2:2: an edge that is not a jump leads to a join
