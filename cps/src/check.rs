@@ -305,12 +305,8 @@ impl Checker<'_> {
                 require(suits, "a switch's key does not suit its scrutinee")?;
                 let is_sorted = !cases.is_empty() && cases.is_sorted_by(|a, b| a.0 < b.0);
                 require(is_sorted, "a switch has no cases, or has them out of order")?;
-                let possible = match key {
-                    Key::Bits => i64::MIN..=i64::MAX,
-                    Key::PointerTag => 0..=3,
-                    Key::HeaderTag => 0..=u16::MAX.into(),
-                };
-                let is_possible = cases.iter().all(|(case, _)| possible.contains(case));
+                let is_possible =
+                    *key != Key::PointerTag || cases.iter().all(|(tag, _)| (0..4).contains(tag));
                 require(is_possible, "a switch has a case that no tag can equal")?;
                 let mut targets = cases.iter().map(|(_, target)| target).chain(default);
                 targets.try_for_each(|&target| self.edge(target, &[]))
