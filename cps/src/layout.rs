@@ -75,6 +75,8 @@ pub(crate) struct DataLayout {
     pub variants: Vec<Variant>,
     /// How many variants are not constants.
     pub blocks: u32,
+    /// The first few types of fields, apart from type variables: enough to tell if it is bounded.
+    first_fields: SmallVec<[TypeId; 4]>,
 }
 
 impl DataLayout {
@@ -125,7 +127,12 @@ impl<'a> Layouts<'a> {
             }
             let representation =
                 if is_raw { Representation::Int(width) } else { Representation::Traced };
-            DataLayout { representation, variants, blocks }
+            let fields =
+                datatype.constructors.iter().flat_map(|constructor| &types[constructor.fields]);
+            let fields =
+                fields.copied().filter(|&field| !matches!(types[field], Type::Variable(_)));
+            let first_fields = fields.take(BOUNDED_NODES as usize).collect();
+            DataLayout { representation, variants, blocks, first_fields }
         });
         Self { types, datatypes: datatypes.collect(), growth: Growth::new(types) }
     }
@@ -172,9 +179,7 @@ impl<'a> Layouts<'a> {
             Type::Record(fields) => types[fields].iter().all(|&field| self.is_bounded(field, fuel)),
             Type::Data(datatype, _) if self.datatype(datatype).blocks == 0 => true,
             Type::Data(datatype, arguments) => {
-                let constructors = types[datatype].constructors.iter();
-                let fields = constructors.flat_map(|constructor| &types[constructor.fields]);
-                let fields = fields.filter(|&&field| !matches!(types[field], Type::Variable(_)));
+                let fields = &self.datatype(datatype).first_fields;
                 types[arguments].iter().chain(fields).all(|&part| self.is_bounded(part, fuel))
             }
             _ => false,

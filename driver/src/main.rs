@@ -1,5 +1,23 @@
 //! The `flintc` command.
 
-fn main() -> std::process::ExitCode {
+use std::alloc::System;
+use std::io;
+use std::process::{self, ExitCode};
+
+use flint_runtime::Guarded;
+
+#[global_allocator]
+static ALLOCATOR: Guarded<System> = Guarded { allocator: System, exhausted };
+
+fn main() -> ExitCode {
     flintc::CommandLine::new().main()
+}
+
+/// No output has a name until it is whole, so there is nothing to clear up.
+extern "C" fn exhausted() -> ! {
+    let message = "error: flintc has run out of memory: the program is too large for the \
+                   limit that the system or `ulimit` sets\n";
+    // Another thread may hold the lock on standard error.
+    _ = rustix::io::write(io::stderr(), message.as_bytes());
+    process::exit(1)
 }

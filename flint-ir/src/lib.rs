@@ -28,6 +28,7 @@ mod reduce;
 mod rewriter;
 mod side_table;
 mod source;
+mod stack;
 mod term;
 #[cfg(feature = "testing")]
 pub mod testing;
@@ -59,6 +60,7 @@ pub use reduce::reduce;
 pub use rewriter::{Rewrite, Rewriter};
 pub use side_table::{SideTable, VariableMap};
 pub use source::{Location, Origin, SourceFile, Sources, Span};
+pub use stack::on_deep_stack;
 pub use term::{
     Arm, Atom, Atoms, Binding, Body, BodyId, Declaration, Function, FunctionId, Inlining,
     Operation, Pattern, Term, TypeParameter, Variable, Variables,

@@ -40,9 +40,6 @@ const VERSION: u32 = 1;
 /// How deep bodies, operands and types may nest in IR text. Every pass recurses on nesting.
 pub const NESTING_LIMIT: usize = 10_000;
 
-/// Enough stack to read text at the nesting limit in an unoptimised build. It is only reserved.
-const STACK_BYTES: usize = NESTING_LIMIT * 24 * 1024;
-
 /// Reads IR text. The program may still be ill typed: [`check`](crate::check) decides that.
 ///
 /// ```
@@ -117,19 +114,15 @@ fn unknown<T>(
     Err(Box::new(Diagnostic { help, ..Diagnostic::error(name.span, message) }))
 }
 
-/// The caller's stack may be as small as a test's, so the reading gets a thread of its own.
+/// The caller's stack may be as small as a test's.
 fn read_on_deep_stack(file: &SourceFile, inspect: Inspection) -> Reading<Program> {
     let read = || {
         let syntax = parser::parse(&lexer::tokens(file)?)?;
         let (program, spans) = resolver::resolve(&syntax, file.text().len())?;
         inspect(&program, &spans).map(|()| program)
     };
-    std::thread::scope(|scope| {
-        match std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, read) {
-            Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
-            Err(error) => fail(Span::NONE, format!("cannot reserve a stack to read IR: {error}")),
-        }
-    })
+    crate::on_deep_stack(read)
+        .unwrap_or_else(|error| fail(Span::NONE, format!("cannot start a thread: {error}")))
 }
 
 /// A mistake in IR text. It displays as `FILE:LINE:COLUMN: MESSAGE`.

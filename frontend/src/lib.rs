@@ -29,7 +29,6 @@ mod types;
 
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
-use std::{io, panic, thread};
 
 use flint_ir::{Diagnostic, Program, Sources, Span};
 
@@ -125,23 +124,29 @@ impl Outcome {
     }
 }
 
-/// Every stage recurses on nesting, which the parser and the elaborator limit. This much stack is
-/// enough at those limits. Only the part that is touched takes memory.
-const STACK_BYTES: usize = 256 << 20;
-
+/// Every stage recurses on nesting, which the parser and the elaborator limit.
 fn on_deep_stack(work: impl FnOnce(&mut Outcome) + Send) -> Outcome {
     let mut outcome = Outcome::default();
-    let started = thread::scope(|scope| {
-        let builder = thread::Builder::new().name("frontend".into()).stack_size(STACK_BYTES);
-        let worker = builder.spawn_scoped(scope, || work(&mut outcome))?;
-        worker.join().unwrap_or_else(|payload| panic::resume_unwind(payload));
-        io::Result::Ok(())
-    });
-    if let Err(error) = started {
-        let message = format!("cannot reserve a stack of {} MiB: {error}", STACK_BYTES >> 20);
+    if let Err(error) = flint_ir::on_deep_stack(|| work(&mut outcome)) {
+        let message = format!("cannot start a thread: {error}");
         outcome.diagnostics.push(Diagnostic::error(Span::NONE, message));
     }
+    curtail_warnings(&mut outcome.diagnostics);
     outcome
+}
+
+/// Generated code can earn megabytes of warnings, which would bury any error.
+fn curtail_warnings(diagnostics: &mut Vec<Diagnostic>) {
+    const LIMIT: usize = 1000;
+    let mut count = 0;
+    diagnostics.retain(|diagnostic| {
+        count += usize::from(!diagnostic.is_error());
+        diagnostic.is_error() || count <= LIMIT
+    });
+    if count > LIMIT {
+        let message = format!("only the first {LIMIT} of {count} warnings are shown");
+        diagnostics.push(Diagnostic::warning(Span::NONE, message));
+    }
 }
 
 fn run_stages(input: Input<'_>, options: &Options, mut goal: Goal, outcome: &mut Outcome) {

@@ -16,6 +16,8 @@ extern crate alloc;
 #[cfg(test)]
 extern crate std;
 
+#[cfg(not(stub))]
+mod allocator;
 #[cfg_attr(stub, allow(unused))]
 pub mod layout;
 #[cfg_attr(not(stub), allow(dead_code))]
@@ -23,6 +25,10 @@ mod options;
 #[cfg(any(stub, test, clippy))]
 #[cfg_attr(not(stub), allow(dead_code))]
 mod process;
+
+#[cfg(not(stub))]
+#[doc(hidden)]
+pub use allocator::Guarded;
 
 /// An ELF executable that holds the runtime and no program.
 ///

@@ -15,10 +15,9 @@ use flintc::Pipeline;
 
 const TERMS: [usize; 3] = [10_000, 100_000, 1_000_000];
 const DEPTHS: [usize; 3] = [30, 300, 3_000];
-const STACK_BYTES: usize = 1 << 30;
 
 fn main() {
-    let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(|| {
+    let started = flint_ir::on_deep_stack(|| {
         let criterion =
             Criterion::default().sample_size(10).warm_up_time(Duration::from_millis(300));
         let mut criterion =
@@ -32,7 +31,7 @@ fn main() {
         }
         criterion.final_summary();
     });
-    thread.expect("a thread should start").join().expect("no pass should panic");
+    started.expect("a thread should start");
 }
 
 /// Each pass gets what it would in the standard pipeline, where it first occurs. The passes on

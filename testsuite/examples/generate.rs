@@ -21,10 +21,10 @@ struct Arguments {
 
 fn main() {
     let Arguments { size, seed, escapes, nested } = Arguments::parse();
-    let thread = std::thread::Builder::new().stack_size(1 << 30).spawn(move || {
+    let started = flint_ir::on_deep_stack(|| {
         let generator = Generator::default().with_size(size).with_escapes(escapes);
         let program = if nested { nested_abstractions(size) } else { generator.program(seed) };
         print!("{}", program.display(&PrintOptions::default().with_version(true)));
     });
-    thread.expect("a thread should start").join().expect("the program should print");
+    started.expect("a thread should start");
 }

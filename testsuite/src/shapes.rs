@@ -46,9 +46,11 @@ shapes! {
     list_literal 100_000,
     list_of_calls 20_000,
     constructors 5_000,
+    unread_constructors 20_000,
     strings 5_000,
     exceptions 3_000,
     record 1_000,
+    record_selectors 5_000,
     wide_constructor 1_000,
     mutual_recursion 2_000,
     polymorphic_group 2_000,
@@ -157,6 +159,14 @@ fn constructors(n: usize) -> (String, usize) {
     (source, sum_below(n) + 1)
 }
 
+/// Their fields go, as nothing reads them, so there are many constants and one block.
+fn unread_constructors(n: usize) -> (String, usize) {
+    let declared = each(n, " | ", |i| format!("C{i} of int"));
+    let built = each(n, ", ", |i| format!("C{i} seed"));
+    let result = format!("length (List.filter (fn C7 x => x = 0 | _ => false) [{built}])");
+    (format!("datatype t = {declared}\nval result = {result}"), 1)
+}
+
 fn strings(n: usize) -> (String, usize) {
     let clauses = each(n, "\n| ", |i| format!("find \"key{i}\" = {i}"));
     let total =
@@ -177,6 +187,17 @@ fn record(n: usize) -> (String, usize) {
     let sum = each(n, " + ", |i| format!("#l{i} (!cell)"));
     let cell = "val cell = ref (make 1) val () = if seed = 0 then cell := make seed else ()";
     (format!("fun make x = {{{fields}}}\n{cell}\nval result = {sum}"), sum_below(n))
+}
+
+fn record_selectors(n: usize) -> (String, usize) {
+    let declared = each(n, ", ", |i| format!("l{i} : int"));
+    let fields = each(n, ", ", |i| format!("l{i} = seed + {i}"));
+    let selectors = each(n, ",\n", |i| format!("fn record : t => #l{i} record"));
+    let sum = format!("foldl (fn (select, sum) => select record + sum) 0 [{selectors}]");
+    (
+        format!("type t = {{{declared}}}\nval record = {{{fields}}}\nval result = {sum}"),
+        sum_below(n),
+    )
 }
 
 fn wide_constructor(n: usize) -> (String, usize) {

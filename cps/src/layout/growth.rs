@@ -46,18 +46,19 @@ impl Growth {
         let (parts, is_fixed) = parts(types, ty);
         self.types.contains(&ty)
             || matches!(types[ty], Type::Data(datatype, _) if self.datatypes[position(datatype)])
-            || is_fixed && parts.iter().any(|&part| self.search(types, part, fuel))
+            || is_fixed
+                && parts.iter().take(left as usize).any(|&part| self.search(types, part, fuel))
     }
 }
 
 /// The types of what a value leads to, and whether it always leads to the same values.
-fn parts(types: &Types, ty: TypeId) -> (smallvec::SmallVec<[TypeId; 4]>, bool) {
-    match types[ty] {
-        Type::Record(list) | Type::Data(_, list) => (types[list].into(), true),
-        Type::Vector(element) => ([element][..].into(), true),
-        Type::Ref(held) | Type::Array(held) => ([held][..].into(), false),
-        Type::Function { results, .. } => (types[results].into(), false),
-        _ => (<_>::default(), true),
+fn parts(types: &Types, ty: TypeId) -> (&[TypeId], bool) {
+    match &types[ty] {
+        &Type::Record(list) | &Type::Data(_, list) => (&types[list], true),
+        Type::Vector(element) => (std::slice::from_ref(element), true),
+        Type::Ref(held) | Type::Array(held) => (std::slice::from_ref(held), false),
+        &Type::Function { results, .. } => (&types[results], false),
+        _ => (&[], true),
     }
 }
 
@@ -86,7 +87,7 @@ impl Graph {
         while let Some(ty) = graph.pending.pop() {
             let (node, (parts, is_fixed)) = (graph.nodes[&ty], parts(types, ty));
             graph.can_change[node as usize] = !is_fixed;
-            parts.into_iter().for_each(|part| graph.link(node, part, is_fixed));
+            parts.iter().for_each(|&part| graph.link(node, part, is_fixed));
             if let Type::Data(datatype, arguments) = types[ty] {
                 instances.push((node, node_of(datatype), !types[arguments].is_empty()));
                 graph.edges.push((node, node_of(datatype)));

@@ -143,6 +143,12 @@ fn compiler_and_program_work_within_a_limit_on_addresses() {
 }
 
 #[test]
+fn running_out_of_memory_is_an_error() {
+    let project = Project::with(&[("p.sml", &format!("val x = [{}0]", "0,".repeat(20_000_000)))]);
+    project.assert_fails("ulimit -v 400000; flintc p.sml", 1, "flintc has run out of memory");
+}
+
+#[test]
 fn libraries_are_found_by_flag_by_environment_and_beside_mlton() {
     let project = Project::with(&[
         ("p.mlb", "$(SML_LIB)/greeting/lib.mlb"),

@@ -4,10 +4,14 @@ use flint_ir::{
     Atom, Binding, BodyId, DatatypeId, OperandType, Operation, Pattern, Primitive, Program, Term,
     Type, TypeId, Types, Variable,
 };
-use hashbrown::HashSet;
+use hashbrown::{HashMap, HashSet};
 
 use super::{Class, Flow, Node};
 use crate::exposure::exposed_datatypes;
+
+/// The records of a type with more fields are all one class. Each class has a part for every field, so
+/// a selector for each field of a huge record would otherwise take quadratic space.
+const WIDEST_APART: usize = 64;
 
 /// The classes of a program, before their paths are compressed.
 pub(super) fn unify(program: &Program) -> Flow {
@@ -18,6 +22,7 @@ pub(super) fn unify(program: &Program) -> Flow {
         program,
         exposed: exposed_datatypes(program),
         is_plain: plain_types(&program.types),
+        wide_records: HashMap::new(),
     };
     let outside = unifier.fixed();
     unifier.body(program.main, outside);
@@ -29,6 +34,7 @@ struct Unifier<'program> {
     program: &'program Program,
     exposed: HashSet<DatatypeId>,
     is_plain: Vec<bool>,
+    wide_records: HashMap<TypeId, Class>,
 }
 
 impl Unifier<'_> {
@@ -172,10 +178,13 @@ impl Unifier<'_> {
 
     fn class(&mut self, atom: impl Into<Atom>) -> Class {
         let Atom::Variable(variable) = atom.into() else { return Class::PLAIN };
-        if self.flow.variables[variable] == Class::PLAIN
-            && !self.is_plain[self.program[variable].ty.index()]
-        {
-            self.flow.variables[variable] = self.fresh();
+        let (types, ty) = (&self.program.types, self.program[variable].ty);
+        if self.flow.variables[variable] == Class::PLAIN && !self.is_plain[ty.index()] {
+            let mut class = self.fresh();
+            if matches!(types[ty], Type::Record(fields) if types[fields].len() > WIDEST_APART) {
+                class = *self.wide_records.entry(ty).or_insert(class);
+            }
+            self.flow.variables[variable] = class;
         }
         self.flow.variables[variable]
     }
