@@ -17,6 +17,7 @@
 mod flexible;
 mod names;
 mod print;
+mod proofs;
 mod scheme;
 mod unify;
 
@@ -104,6 +105,7 @@ pub(crate) struct Types {
     /// The abbreviations without parameters that nodes were declared as, for messages.
     spellings: HashMap<TypeId, Name>,
     records: flexible::Records,
+    proofs: proofs::Proofs,
     clock: Time,
     other_clock: Time,
     /// Numbers the traversals: a node has been visited if its `mark` is the traversal's.

@@ -157,6 +157,7 @@ impl Types {
             datatypes,
             spellings: HashMap::new(),
             records: Default::default(),
+            proofs: Default::default(),
             clock: Time::USER,
             other_clock: Time(0),
             traversal: 0,
@@ -269,6 +270,9 @@ impl Types {
     }
 
     pub(crate) fn set_equality(&mut self, name: TypeName, equality: Equality) {
+        if equality == Equality::Never {
+            self.proofs.admitting_equality = Default::default();
+        }
         self.names[name].equality = equality;
     }
 

@@ -2,6 +2,7 @@
 
 use hashbrown::HashSet;
 
+use super::proofs::FREE_STEPS;
 use super::{Definition, Equality, Head, Kind, Primitive, Time, TypeId, TypeName, Types, View};
 
 /// Why two types cannot be made equal.
@@ -63,16 +64,16 @@ impl Class {
 /// remember only when the comparison has gone on for a while.
 #[derive(Default)]
 pub(super) struct Visited {
-    steps: u32,
+    steps: usize,
+    /// Whether some parts have conflicted, so that a pair met again may be unequal.
+    has_conflict: bool,
     pairs: HashSet<(TypeId, TypeId)>,
 }
 
 impl Visited {
-    const FREE_STEPS: u32 = 64;
-
     fn is_new(&mut self, left: TypeId, right: TypeId) -> bool {
         self.steps += 1;
-        self.steps <= Self::FREE_STEPS || self.pairs.insert((left, right))
+        self.steps <= FREE_STEPS || self.pairs.insert((left, right))
     }
 }
 
@@ -202,13 +203,18 @@ impl Types {
             (Kind::Flexible(record), _) => self.bind_flexible(left, record, right, visited),
             (_, Kind::Flexible(record)) => self.bind_flexible(right, record, left, visited),
             (Kind::Compound(head, lefts), Kind::Compound(other, rights)) if head == other => {
-                if !visited.is_new(left, right) {
+                if self.proofs.are_equal(left, right) || !visited.is_new(left, right) {
                     return Ok(());
                 }
                 let pair = |types: &Self, index: usize| {
                     (types.children[lefts.range()][index], types.children[rights.range()][index])
                 };
-                self.unify_parts(lefts.range().len(), pair, visited)
+                let (earlier_steps, width) = (visited.steps, lefts.range().len());
+                self.unify_parts(width, pair, visited)?;
+                if visited.steps - earlier_steps + width > FREE_STEPS && !visited.has_conflict {
+                    self.proofs.note_equal(left, right);
+                }
+                Ok(())
             }
             _ => Err(Conflict::Mismatch),
         }
@@ -226,6 +232,7 @@ impl Types {
             for index in 0..count {
                 let (left, right) = pair(types, index);
                 outcome = outcome.and(types.unify_nodes(left, right, visited));
+                visited.has_conflict |= outcome.is_err();
             }
             outcome
         })
@@ -345,11 +352,14 @@ impl Types {
     }
 
     pub(super) fn require_equality(&mut self, ty: TypeId) -> Result<(), Conflict> {
-        let traversal = self.begin_traversal();
-        let mut stack = vec![ty];
+        let (root, traversal) = (self.find(ty), self.begin_traversal());
+        let (mut stack, mut steps) = (vec![root], 0);
         while let Some(ty) = stack.pop() {
             let ty = self.find(ty);
-            if std::mem::replace(&mut self.node_mut(ty).mark, traversal) == traversal {
+            steps += 1;
+            if std::mem::replace(&mut self.node_mut(ty).mark, traversal) == traversal
+                || self.proofs.admitting_equality.contains(&ty)
+            {
                 continue;
             }
             let refusal = Conflict::NotEquality(ty);
@@ -376,6 +386,9 @@ impl Types {
                 }
                 Kind::Parameter { .. } | Kind::Link(_) | Kind::Error => {}
             }
+        }
+        if steps > FREE_STEPS {
+            self.proofs.admitting_equality.insert(root);
         }
         Ok(())
     }
