@@ -65,14 +65,19 @@ impl<'tree> Decision<'tree> {
         })
     }
 
-    /// A graph in which every path can be taken, unless finding one takes too long.
+    /// A graph in which every path can be taken, unless finding one takes too long. Steps beyond
+    /// those in proportion to the patterns come out of `reserve`.
     pub(super) fn exact<'rule>(
         tree: &'tree Tree,
         types: &Types,
         rules: impl Iterator<Item = &'rule [PatternId]>,
+        reserve: &mut Reserve,
     ) -> Option<Self> {
         Self::build(Rules::new(tree, types, rules), types, |planner, all, fail| {
-            planner.attempt(all, fail, Budget::generous)
+            let loan = reserve.steps.min(Budget::EXTRA_STEPS);
+            let root = planner.attempt(all, fail, |size| Budget::extended(size, loan));
+            reserve.steps -= loan.saturating_sub(planner.budget.steps);
+            root
         })
     }
 
@@ -150,6 +155,17 @@ impl<'tree> Index<NodeId<'tree>> for Decision<'tree> {
     }
 }
 
+/// The steps that all the intricate matches of a program may still take between them.
+pub(super) struct Reserve {
+    steps: usize,
+}
+
+impl Default for Reserve {
+    fn default() -> Self {
+        Self { steps: 3 * Budget::EXTRA_STEPS }
+    }
+}
+
 /// What one attempt may still spend.
 #[derive(Clone, Copy, Default)]
 struct Budget {
@@ -162,15 +178,19 @@ struct Budget {
 }
 
 impl Budget {
+    /// About a second's work.
+    const EXTRA_STEPS: usize = 8_000_000;
+
     /// For patterns with `size` requirements. Backtracking needs one or two edges for each, so a
     /// tree may be a few times larger than that.
     fn proportional(size: usize) -> Self {
         Self { steps: 20_000 + 256 * size, edges: 128 + 4 * size, depth: DEPTH_LIMIT }
     }
 
-    /// For when there is no other way: about a second's work.
-    fn generous(size: usize) -> Self {
-        Self { steps: 8_000_000 + 256 * size, edges: 200_000 + 4 * size, depth: DEPTH_LIMIT }
+    /// For when there is no other way.
+    fn extended(size: usize, extra_steps: usize) -> Self {
+        let Self { steps, edges, depth } = Self::proportional(size);
+        Self { steps: steps + extra_steps, edges: edges + 200_000, depth }
     }
 
     fn spend(&mut self, steps: usize) -> Option<()> {
@@ -208,7 +228,7 @@ struct Planner<'tree, 'plan> {
 impl<'tree> Planner<'tree, '_> {
     fn solve_or_cut(&mut self, rules: Range<usize>, fail: NodeId<'tree>) -> Option<NodeId<'tree>> {
         if rules.len() == 1 {
-            return self.attempt(rules, fail, Budget::generous);
+            return self.attempt(rules, fail, |size| Budget::extended(size, Budget::EXTRA_STEPS));
         }
         self.attempt(rules.clone(), fail, Budget::proportional).or_else(|| {
             let middle = rules.start.midpoint(rules.end);
@@ -221,7 +241,7 @@ impl<'tree> Planner<'tree, '_> {
         &mut self,
         rules: Range<usize>,
         fail: NodeId<'tree>,
-        budget: fn(usize) -> Budget,
+        budget: impl FnOnce(usize) -> Budget,
     ) -> Option<NodeId<'tree>> {
         let all = self.rules;
         self.budget = budget(all.rules[rules.clone()].iter().map(|(_, size)| size + 1).sum());

@@ -3,6 +3,7 @@
 use flint_ir::{Diagnostic, Span};
 
 use super::Decision;
+use super::decision::Reserve;
 use super::example::missing_case;
 use crate::syntax::ast::Report;
 use crate::typed::{MatchCheck, PatternId, PatternKind, Subject, Tree, Variable};
@@ -10,15 +11,21 @@ use crate::types::Types;
 
 /// Examines each match, and gives the findings in the order of the source.
 pub(crate) fn check(tree: &Tree, types: &Types, checks: &[MatchCheck]) -> Vec<Diagnostic> {
-    let mut diagnostics = Vec::new();
+    let (mut diagnostics, mut reserve) = (Vec::new(), Reserve::default());
     for check in checks {
-        check_one(tree, types, check, &mut diagnostics);
+        check_one(tree, types, check, &mut reserve, &mut diagnostics);
     }
     diagnostics.sort_by_key(|diagnostic| diagnostic.span);
     diagnostics
 }
 
-fn check_one(tree: &Tree, types: &Types, check: &MatchCheck, diagnostics: &mut Vec<Diagnostic>) {
+fn check_one(
+    tree: &Tree,
+    types: &Types,
+    check: &MatchCheck,
+    reserve: &mut Reserve,
+    diagnostics: &mut Vec<Diagnostic>,
+) {
     if (check.nonexhaustive, check.redundant) == (Report::Ignore, Report::Ignore) {
         return;
     }
@@ -33,8 +40,8 @@ fn check_one(tree: &Tree, types: &Types, check: &MatchCheck, diagnostics: &mut V
     };
     // A match can run for pages, so its first rule stands for it.
     let (first_patterns, first_span) = rules[0];
-    let Some(decision) = Decision::exact(tree, types, rules.iter().map(|&(patterns, _)| patterns))
-    else {
+    let patterns = rules.iter().map(|&(patterns, _)| patterns);
+    let Some(decision) = Decision::exact(tree, types, patterns, reserve) else {
         let message = format!("this {what} is too intricate to check for missing and dead cases");
         return diagnostics.push(Diagnostic::warning(first_span, message));
     };
