@@ -10,13 +10,13 @@
 //!
 //! | Files | Their part |
 //! |---|---|
-//! | [`environment`], [`scope`], [`lookup`] | what identifiers mean |
+//! | [`environment`], [`components`], [`scope`], [`lookup`] | what identifiers mean |
 //! | [`expression`], [`pattern`], [`ty`], [`declaration`], [`value`], [`datatype`] | the core language |
 //! | [`overloading`] | what is settled only at the end of a declaration |
 //! | [`structure`], [`signature`], [`matching`], [`functor`], [`equality`] | modules |
-//! | [`basis`], [`library`], [`initial`] | ML Basis files, and the Basis Library |
+//! | [`basis`], [`exports`], [`library`], [`initial`] | ML Basis files, and the Basis Library |
 //! | [`mismatch`], [`hints`], [`naming`], [`unused`], [`whereabouts`] | messages |
-//! | [`footprint`] | the limit on memory |
+//! | [`limits`], [`footprint`] | how far a program may grow |
 
 mod basis;
 mod components;
@@ -24,12 +24,14 @@ mod datatype;
 mod declaration;
 mod environment;
 mod equality;
+mod exports;
 mod expression;
 mod footprint;
 mod functor;
 mod hints;
 mod initial;
 mod library;
+mod limits;
 mod lookup;
 mod matching;
 mod mismatch;
@@ -48,24 +50,15 @@ mod whereabouts;
 
 use flint_ir::{Diagnostic, Name, Sources, Span};
 use hashbrown::{HashMap, HashSet};
+use la_arena::Arena;
 
 use crate::syntax::ast::{self, Report};
 use crate::typed::{self, Declaration, ExpressionId, MatchCheck, Tree, VariableId};
-use crate::types::{self, TypeId, TypeName, Types};
+use crate::types::{TypeId, TypeName, Types};
 use crate::{ExceptionTrace, Options};
 
 /// Later errors are mostly noise, and each costs a search of the environment for names.
 const ERROR_LIMIT: usize = 100;
-
-/// The most expressions and type names that a program may have once its functors are expanded.
-const SIZE_LIMIT: usize = 12_000_000;
-
-/// The most structures that may be made or compared. Functors and signatures can double the number
-/// with each line.
-const MODULE_WORK_LIMIT: usize = 10_000_000;
-
-/// The most memory that the environments of structures and signatures may take at one time.
-const ENVIRONMENT_LIMIT_MEGABYTES: usize = 640;
 
 /// What the caller wants.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -110,8 +103,10 @@ struct Elaborator<'a> {
     /// Whether a limit has been passed, and reported. Nothing more is elaborated.
     has_given_up: bool,
     has_extensions: bool,
-    module_work: usize,
+    work: limits::Work,
     module_depth: usize,
+    bases: Arena<basis::Basis>,
+    replicas: datatype::Replicas,
     match_checks: Vec<MatchCheck>,
     usage: unused::Usage,
     whereabouts: whereabouts::Whereabouts,
@@ -156,8 +151,10 @@ impl<'a> Elaborator<'a> {
             error_count: 0,
             has_given_up: false,
             has_extensions: false,
-            module_work: 0,
+            work: limits::Work::default(),
             module_depth: 0,
+            bases: Arena::new(),
+            replicas: datatype::Replicas::default(),
             match_checks: Vec::new(),
             usage: unused::Usage::default(),
             whereabouts: whereabouts::Whereabouts::default(),
@@ -254,27 +251,6 @@ impl<'a> Elaborator<'a> {
     fn report_repetition(&mut self, noun: &str, name: Name, span: Span, first: Span) {
         let message = format!("the {noun} `{name}` is bound twice here");
         self.report(Diagnostic::error(span, message).with_label(first, "first bound here"));
-    }
-
-    /// Whether to go on. If a limit has been passed, blames the declaration at `span`.
-    fn is_within_limits(&mut self, span: Span) -> bool {
-        let excess = if self.has_given_up {
-            return false;
-        } else if self.types.is_too_deep() {
-            format!("a type here is nested more than {} levels deep", types::DEPTH_LIMIT)
-        } else if self.types.is_exhausted() {
-            format!("the program's types have grown to more than {} nodes", types::NODE_LIMIT)
-        } else if self.tree.expressions.len() + self.types.name_count() > SIZE_LIMIT {
-            format!("the program has grown to more than {SIZE_LIMIT} expressions and type names")
-        } else if self.module_work > MODULE_WORK_LIMIT {
-            format!("the program has grown to more than {MODULE_WORK_LIMIT} structures")
-        } else if footprint::Footprint::total() >> 20 > ENVIRONMENT_LIMIT_MEGABYTES {
-            format!("the program's structures take more than {ENVIRONMENT_LIMIT_MEGABYTES} MB")
-        } else {
-            return true;
-        };
-        self.give_up(span, format!("{excess}, the limit"));
-        false
     }
 
     fn give_up(&mut self, span: Span, message: String) {

@@ -1,16 +1,18 @@
 //! ML Basis files: their declarations, and the annotations that bear on elaboration.
 //!
-//! A basis is the list of events that its declarations leave in the scope. An ML Basis file is
-//! elaborated once, in an empty scope, and naming it replays those events.
+//! A basis is the list of events that its declarations leave in the scope, which [`exports`] keeps
+//! short. An ML Basis file is elaborated once, in an empty scope, and naming it replays those events.
 
-use std::rc::Rc;
+use hashbrown::HashSet;
+use la_arena::{ArenaMap, Idx};
 
-use la_arena::ArenaMap;
-
-use super::Elaborator;
 use super::environment::{Namespace, Structure, StructureEntry};
-use super::scope::{Binding, Event, Layer};
+use super::scope::{Binding, Event, Layer, Mark};
+use super::{Elaborator, exports};
 use crate::syntax::ast::{self, Annotation, BasisDeclaration, BasisExpression, Identifier, Report};
+
+pub(super) type Basis = Box<[Event]>;
+pub(super) type BasisId = Idx<Basis>;
 
 /// The annotations in force. The defaults are MLton's.
 #[derive(Clone, Copy, Debug)]
@@ -85,27 +87,27 @@ impl Annotations {
     }
 }
 
-/// A project, and the ML Basis files of it that have been elaborated.
+/// A project, and the files of it that have been elaborated.
 struct Files<'a> {
     project: &'a ast::Project,
-    elaborated: ArenaMap<la_arena::Idx<ast::BasisFile>, Rc<[Event]>>,
+    elaborated: ArenaMap<Idx<ast::BasisFile>, BasisId>,
+    programs: HashSet<Idx<ast::Program>>,
 }
 
 impl Elaborator<'_> {
     pub(super) fn project(&mut self, project: &ast::Project) {
-        self.basis_file(&project.root, &mut Files { project, elaborated: ArenaMap::new() });
+        let mut files = Files { project, elaborated: ArenaMap::new(), programs: HashSet::new() };
+        self.basis_file(&project.root, &mut files);
     }
 
-    fn basis_file(
-        &mut self,
-        declarations: &[BasisDeclaration],
-        files: &mut Files<'_>,
-    ) -> Rc<[Event]> {
+    fn basis_file(&mut self, declarations: &[BasisDeclaration], files: &mut Files<'_>) -> BasisId {
         let scope = std::mem::take(&mut self.context.scope);
         let outer = std::mem::take(&mut self.context.annotations);
         self.annotated(&files.project.default_annotations, declarations, files);
         self.context.annotations = outer;
-        std::mem::replace(&mut self.context.scope, scope).take(Default::default()).into()
+        let basis = self.take_basis(Mark::default());
+        self.context.scope = scope;
+        basis
     }
 
     fn annotated(
@@ -122,15 +124,22 @@ impl Elaborator<'_> {
         self.basis_declarations(declarations, files);
         self.context.annotations = outer;
         if annotations.contains(&Annotation::ForceUsed) {
-            self.usage.force(self.context.scope.events(start));
+            self.usage.force(self.context.scope.events(start), &self.bases);
         }
     }
 
     fn basis_declarations(&mut self, declarations: &[BasisDeclaration], files: &mut Files<'_>) {
         for declaration in declarations {
+            if self.has_given_up {
+                break;
+            }
             match declaration {
-                &BasisDeclaration::Program(program) => {
-                    self.program(&files.project.programs[program])
+                &BasisDeclaration::Program(id) => {
+                    let program = &files.project.programs[id];
+                    if !files.programs.insert(id) {
+                        self.work.repeated_tokens += program.size;
+                    }
+                    self.program(program)
                 }
                 &BasisDeclaration::File(file) => {
                     if !files.elaborated.contains_idx(file) {
@@ -138,7 +147,7 @@ impl Elaborator<'_> {
                             self.basis_file(&files.project.basis_files[file].declarations, files);
                         files.elaborated.insert(file, basis);
                     }
-                    self.open_basis(&files.elaborated[file]);
+                    self.open_basis(files.elaborated[file]);
                 }
                 &BasisDeclaration::Library(library) => {
                     self.context.scope.open(Layer::Library(library.into()), &mut self.types);
@@ -161,7 +170,7 @@ impl Elaborator<'_> {
                 BasisDeclaration::Open(names) => {
                     let bases: Vec<_> =
                         names.iter().map(|&name| self.look_up_basis(name)).collect();
-                    bases.iter().for_each(|basis| self.open_basis(basis));
+                    bases.into_iter().for_each(|basis| self.open_basis(basis));
                 }
                 BasisDeclaration::Structure(renamings) => {
                     self.renamings(Namespace::Structure, renamings)
@@ -179,16 +188,12 @@ impl Elaborator<'_> {
         }
     }
 
-    fn basis_expression(
-        &mut self,
-        expression: &BasisExpression,
-        files: &mut Files<'_>,
-    ) -> Rc<[Event]> {
+    fn basis_expression(&mut self, expression: &BasisExpression, files: &mut Files<'_>) -> BasisId {
         let start = self.context.scope.mark();
         match expression {
             BasisExpression::Bas(declarations) => {
                 self.basis_declarations(declarations, files);
-                self.context.scope.take(start).into()
+                self.take_basis(start)
             }
             &BasisExpression::Name(name) => self.look_up_basis(name),
             BasisExpression::Let(declarations, body) => {
@@ -200,15 +205,21 @@ impl Elaborator<'_> {
         }
     }
 
-    fn look_up_basis(&mut self, name: Identifier) -> Rc<[Event]> {
+    fn look_up_basis(&mut self, name: Identifier) -> BasisId {
         match self.look_up(Namespace::Basis, name.into()) {
             Some(Binding::Basis(basis)) => basis,
-            _ => Rc::new([Event::Open(Layer::Structure(Structure::error()))]),
+            _ => self.bases.alloc(Box::new([Event::Open(Layer::Structure(Structure::error()))])),
         }
     }
 
-    fn open_basis(&mut self, basis: &[Event]) {
-        self.context.scope.replay(basis.iter().cloned(), &mut self.types);
+    /// Forgets everything since `start`, and makes a basis of it.
+    fn take_basis(&mut self, start: Mark) -> BasisId {
+        self.work.components += self.context.scope.take_copy_count();
+        self.bases.alloc(exports::compact(&self.context.scope.take(start)).into())
+    }
+
+    fn open_basis(&mut self, basis: BasisId) {
+        self.context.scope.replay(self.bases[basis].iter().cloned(), &mut self.types);
     }
 
     fn renamings(&mut self, namespace: Namespace, renamings: &[ast::Renaming]) {

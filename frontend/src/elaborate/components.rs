@@ -12,6 +12,9 @@ use hashbrown::HashMap;
 
 use super::footprint::Footprint;
 
+/// Up to this many components cost less to copy than to share, which slows each lookup.
+pub(super) const WORTH_SHARING: usize = 32;
+
 #[derive(Debug)]
 pub(super) struct Components<T> {
     earlier: Option<Rc<Self>>,
@@ -85,6 +88,33 @@ impl<T: Clone> Components<T> {
         Rc::new(self)
     }
 
+    /// The names that this list has beyond the runs that it shares with `other`.
+    pub(super) fn added_since_parting(&self, other: &Self) -> impl Iterator<Item = Name> {
+        self.runs_apart_from(other).flat_map(|run| run.added.iter().rev()).map(|entry| entry.0)
+    }
+
+    /// The positions, in order, of all the components that `other` may lack or have replaced.
+    pub(super) fn positions_that_may_differ(&self, other: &Self) -> Vec<usize> {
+        let apart = || self.runs_apart_from(other).chain(other.runs_apart_from(self));
+        if apart().map(Self::changes).sum::<usize>() >= self.len() {
+            return (0..self.len()).collect();
+        }
+        let changes = apart().flat_map(|run| run.replaced.values().chain(&run.added));
+        let mut positions: Vec<_> = changes.filter_map(|entry| self.position(entry.0)).collect();
+        positions.sort_unstable();
+        positions.dedup();
+        positions
+    }
+
+    fn runs_apart_from(&self, other: &Self) -> impl Iterator<Item = &Self> {
+        self.runs().take_while(|&run| !other.runs().any(|shared| std::ptr::eq(run, shared)))
+    }
+
+    /// Latest first.
+    fn runs(&self) -> impl Iterator<Item = &Self> {
+        std::iter::successors(Some(self), |run| run.earlier.as_deref())
+    }
+
     fn changes(&self) -> usize {
         self.added.len() + self.replaced.len()
     }
@@ -124,9 +154,7 @@ mod tests {
         for (components, plain) in &versions {
             assert!(components.iter().eq(plain));
             assert!((0..).zip(plain).all(|(at, &(name, _))| components.position(name) == Some(at)));
-            assert!(
-                std::iter::successors(Some(components), |run| run.earlier.as_ref()).count() < 10
-            );
+            assert!(components.runs().count() < 10);
         }
     }
 }

@@ -6,13 +6,14 @@ use flint_ir::Name;
 use hashbrown::HashMap;
 
 use super::Elaborator;
-use super::environment::{ConstructorEntry, Status, TypeEntry};
+use super::components::WORTH_SHARING;
+use super::environment::{ConstructorEntry, Status, Structure, StructureBuilder, TypeEntry};
 use super::scope::{Binding, Event};
 use crate::syntax::ast::{self, Identifier, TypeKind};
 use crate::typed::Value;
 use crate::types::{
     Constructor, ConstructorInfo, DatatypeId, Definition, Equality, Scheme, Time, TypeFunction,
-    TypeId, TypeName,
+    TypeId, TypeName, Types,
 };
 
 /// A constructor holds a wider tuple or record whole, because each match of it would name every field.
@@ -24,6 +25,17 @@ struct Member<'tree> {
     name: TypeName,
     datatype: DatatypeId,
     parameters: Vec<(Name, TypeId)>,
+}
+
+/// The large datatypes that have been replicated, by the address of their constructors.
+pub(super) type Replicas = HashMap<*const [ConstructorEntry], Replica>;
+
+pub(super) struct Replica {
+    /// Keeps the address from being used again.
+    _original: Rc<[ConstructorEntry]>,
+    constructors: Rc<[ConstructorEntry]>,
+    /// Has the constructors as its values, so that opening it binds them all.
+    structure: Structure,
 }
 
 impl Elaborator<'_> {
@@ -77,23 +89,8 @@ impl Elaborator<'_> {
             let entry = TypeEntry::abbreviation(TypeFunction::Error, name.span);
             return self.context.scope.bind(name.name, Binding::Type(entry));
         };
-        // If the original has passed through a signature, its constructors are the specification's.
-        if let Some(constructors) = &mut entry.constructors
-            && let Some(datatype) = self.types.implementation(entry.function)
-            && !matches!(constructors[0].value, Value::Constructor(own) if own.datatype == datatype)
-        {
-            let actual = &self.types.datatype(datatype).constructors;
-            let indices: HashMap<_, _> = actual.iter().map(|actual| actual.name).zip(0..).collect();
-            let implement = |specified: &ConstructorEntry| {
-                let constructor = Constructor { datatype, index: *indices.get(&specified.name)? };
-                Some(ConstructorEntry { value: Value::Constructor(constructor), ..*specified })
-            };
-            if let Some(implemented) = constructors.iter().map(implement).collect() {
-                *constructors = implemented;
-            }
-        }
-        for constructor in entry.constructors.as_deref().unwrap_or_default() {
-            self.context.scope.bind(constructor.name, Binding::Value(constructor.as_value()));
+        if let Some(constructors) = &mut entry.constructors {
+            *constructors = self.bind_replicated(constructors, entry.function);
         }
         let entry = TypeEntry { is_origin: false, span: name.span, ..entry };
         self.context.scope.bind(name.name, Binding::Type(entry));
@@ -101,25 +98,49 @@ impl Elaborator<'_> {
 
     /// Rule 19. Outside, the types have neither constructors nor equality.
     pub(super) fn abstype(&mut self, datatypes: &ast::Datatypes, body: &[ast::Declaration]) {
-        let start = self.context.scope.mark();
+        let mark = self.context.scope.mark();
         let names = self.datatype_declaration(datatypes);
-        let mut abstract_types = Vec::new();
-        for event in self.context.scope.events(start) {
+        // The abstract types go beneath the concrete ones, which are then hidden as by `local`.
+        let concrete = self.context.scope.take(mark);
+        for event in &concrete {
             if let Event::Bind(name, Binding::Type(entry)) = event {
-                abstract_types.push((*name, TypeEntry::abbreviation(entry.function, entry.span)));
+                let entry = TypeEntry::abbreviation(entry.function, entry.span);
+                self.context.scope.bind(*name, Binding::Type(entry));
             }
         }
+        let start = self.context.scope.mark();
+        self.context.scope.replay(concrete, &mut self.types);
         let end = self.context.scope.mark();
         self.declarations(body);
-        let declared = self.context.scope.take(end);
-        self.context.scope.undo(start);
-        for (name, entry) in abstract_types {
-            self.context.scope.bind(name, Binding::Type(entry));
-        }
-        self.context.scope.replay(declared, &mut self.types);
+        self.context.scope.hide(start, end, &mut self.types);
         if !self.options.mlton_equality {
             names.into_iter().for_each(|name| self.types.set_equality(name, Equality::Never));
         }
+    }
+
+    /// Binds the constructors of a replica of the datatype `function`, and returns them.
+    fn bind_replicated(
+        &mut self,
+        original: &Rc<[ConstructorEntry]>,
+        function: TypeFunction,
+    ) -> Rc<[ConstructorEntry]> {
+        if original.len() <= WORTH_SHARING {
+            let constructors = implemented(original, function, &self.types);
+            for constructor in constructors.iter() {
+                self.context.scope.bind(constructor.name, Binding::Value(constructor.as_value()));
+            }
+            return constructors;
+        }
+        let replica = self.replicas.entry(Rc::as_ptr(original)).or_insert_with(|| {
+            self.work.components += original.len();
+            let constructors = implemented(original, function, &self.types);
+            let mut builder = StructureBuilder::default();
+            constructors.iter().for_each(|entry| builder.add_value(entry.name, entry.as_value()));
+            Replica { _original: Rc::clone(original), constructors, structure: builder.finish() }
+        });
+        let (constructors, structure) = (replica.constructors.clone(), replica.structure.clone());
+        self.open(structure);
+        constructors
     }
 
     fn begin_datatype<'tree>(&mut self, syntax: &'tree ast::DatatypeBinding) -> Member<'tree> {
@@ -224,4 +245,24 @@ impl Elaborator<'_> {
         let constructors = &self.types.datatype(member.datatype).constructors;
         constructors.iter().filter_map(|constructor| constructor.argument).collect()
     }
+}
+
+/// If a datatype has passed through a signature, its constructors are the specification's. Gives
+/// them the values of the datatype that implements it.
+fn implemented(
+    constructors: &Rc<[ConstructorEntry]>,
+    function: TypeFunction,
+    types: &Types,
+) -> Rc<[ConstructorEntry]> {
+    let is_specified = |&datatype: &DatatypeId| !matches!(constructors[0].value, Value::Constructor(own) if own.datatype == datatype);
+    let implemented = types.implementation(function).filter(is_specified).and_then(|datatype| {
+        let actual = &types.datatype(datatype).constructors;
+        let indices: HashMap<_, _> = actual.iter().map(|actual| actual.name).zip(0..).collect();
+        let implement = |specified: &ConstructorEntry| {
+            let constructor = Constructor { datatype, index: *indices.get(&specified.name)? };
+            Some(ConstructorEntry { value: Value::Constructor(constructor), ..*specified })
+        };
+        constructors.iter().map(implement).collect()
+    });
+    implemented.unwrap_or_else(|| Rc::clone(constructors))
 }

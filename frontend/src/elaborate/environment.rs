@@ -8,7 +8,7 @@
 //! This also makes most signature matching free: a structure that has the signature's own table,
 //! with the same images, matches it.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::{OnceCell, RefCell, RefMut};
 use std::rc::Rc;
 
 use flint_ir::{Name, Span};
@@ -17,7 +17,7 @@ use hashbrown::HashMap;
 use super::components::Components;
 use super::footprint::Footprint;
 use crate::typed::Value;
-use crate::types::{Scheme, TypeFunction, TypeList, TypeName, Types};
+use crate::types::{Scheme, Time, TypeFunction, TypeList, TypeName, Types};
 
 /// The classes of identifier. The same name can be bound once in each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -32,6 +32,8 @@ pub(super) enum Namespace {
 }
 
 impl Namespace {
+    pub(super) const COUNT: usize = Self::Fixity as usize + 1;
+
     pub(super) fn noun(self) -> &'static str {
         match self {
             Self::Value => "value",
@@ -128,10 +130,12 @@ pub(super) struct StructureEntry {
 pub(super) struct Table {
     pub values: Rc<Components<ValueEntry>>,
     pub types: Rc<Components<TypeEntry>>,
-    /// Each [`Structure`] has the substructures themselves.
-    pub structures: Rc<Components<Span>>,
+    /// Each [`Structure`] may have other substructures in their place.
+    pub structures: Rc<Components<StructureEntry>>,
     /// Whether an error has hidden some components, so that a failed lookup is no news.
     pub is_incomplete: bool,
+    /// That of the tallest substructure, even one that has been replaced: a shared run keeps it.
+    inner_height: u32,
     mentions: OnceCell<Mentions>,
 }
 
@@ -196,20 +200,20 @@ impl Table {
 pub(super) struct StructureBuilder {
     values: Components<ValueEntry>,
     types: Components<TypeEntry>,
-    structures: Components<Span>,
-    substructures: Vec<Structure>,
+    structures: Components<StructureEntry>,
+    inner_height: u32,
     pub is_incomplete: bool,
 }
 
 impl StructureBuilder {
-    /// Starts with the components of a [plain](Structure::is_plain) structure, and shares them.
-    pub(super) fn extending(structure: &Structure) -> Self {
-        let table = structure.table();
+    /// Starts with the components of `structure`, and shares them.
+    pub(super) fn extending(structure: &Structure, types: &mut Types) -> Self {
+        let table = structure.plain_table(types);
         Self {
             values: Components::extending(&table.values),
             types: Components::extending(&table.types),
             structures: Components::extending(&table.structures),
-            substructures: structure.0.substructures.to_vec(),
+            inner_height: table.inner_height,
             is_incomplete: table.is_incomplete,
         }
     }
@@ -223,21 +227,23 @@ impl StructureBuilder {
     }
 
     pub(super) fn add_structure(&mut self, name: Name, entry: StructureEntry) {
-        match self.substructures.get_mut(self.structures.insert(name, entry.span)) {
-            Some(slot) => *slot = entry.structure,
-            None => self.substructures.push(entry.structure),
-        }
+        self.inner_height = self.inner_height.max(entry.structure.height());
+        self.structures.insert(name, entry);
     }
 
     pub(super) fn finish(self) -> Structure {
-        let table = Table {
+        Structure::new(Rc::new(self.finish_table()), None, None, None)
+    }
+
+    fn finish_table(self) -> Table {
+        Table {
             values: self.values.finish(),
             types: self.types.finish(),
             structures: self.structures.finish(),
             is_incomplete: self.is_incomplete,
+            inner_height: self.inner_height,
             mentions: OnceCell::new(),
-        };
-        Structure::new(Rc::new(table), None, None, self.substructures.into())
+        }
     }
 }
 
@@ -252,10 +258,22 @@ struct Contents {
     images: Option<Rc<[TypeFunction]>>,
     /// What each of the table's values is. `None` if it is what the table says.
     identities: Option<Rc<[Identity]>>,
-    substructures: Box<[Structure]>,
-    /// The values that have been realised so far, by position.
-    realized: RefCell<HashMap<usize, Scheme>>,
+    /// `None` if they are what the table says.
+    substructures: Option<Box<[Structure]>>,
+    height: u32,
+    /// No type name or unknown here or in a substructure is younger than this.
+    latest: OnceCell<Time>,
+    realized: RefCell<Option<Box<Realized>>>,
+    /// See [`Structure::plain_table`].
+    plain: OnceCell<Rc<Table>>,
     _footprint: Footprint,
+}
+
+/// The components that have been realised so far, by position.
+#[derive(Debug, Default)]
+struct Realized {
+    values: HashMap<usize, Scheme>,
+    constructors: HashMap<usize, Rc<[ConstructorEntry]>>,
 }
 
 /// Tells structures apart, for as long as they live.
@@ -266,11 +284,16 @@ impl Structure {
     /// Stands in for a structure that has an error.
     pub(super) fn error() -> Self {
         let table = Table { is_incomplete: true, ..Table::default() };
-        Self::new(Rc::new(table), None, None, Box::new([]))
+        Self::new(Rc::new(table), None, None, None)
     }
 
     pub(super) fn table(&self) -> &Table {
         &self.0.table
+    }
+
+    /// How many levels of structures this is, itself included.
+    pub(super) fn height(&self) -> u32 {
+        self.0.height
     }
 
     pub(super) fn address(&self) -> Address {
@@ -283,9 +306,8 @@ impl Structure {
             entry.identity = identities[position];
         }
         if self.0.images.is_some() {
-            let mut realized = self.0.realized.borrow_mut();
             let realize = || self.realize_scheme(entry.scheme, types);
-            entry.scheme = *realized.entry(position).or_insert_with(realize);
+            entry.scheme = *self.realized().values.entry(position).or_insert_with(realize);
         }
         entry
     }
@@ -298,7 +320,9 @@ impl Structure {
                 scheme: self.realize_scheme(constructor.scheme, types),
                 ..*constructor
             };
-            *constructors = constructors.iter().map(realize).collect();
+            let realize_all = || constructors.iter().map(realize).collect();
+            *constructors =
+                self.realized().constructors.entry(position).or_insert_with(realize_all).clone();
         }
         entry
     }
@@ -313,16 +337,17 @@ impl Structure {
     }
 
     pub(super) fn substructure(&self, position: usize) -> StructureEntry {
-        let span = self.0.table.structures[position].1;
-        StructureEntry { structure: self.0.substructures[position].clone(), span }
+        let span = self.0.table.structures[position].1.span;
+        StructureEntry { structure: self.substructure_at(position).clone(), span }
     }
 
     pub(super) fn substructures(&self) -> impl Iterator<Item = (Name, &Structure)> {
-        self.0.table.structures.iter().map(|entry| entry.0).zip(&self.0.substructures)
+        let entries = self.0.table.structures.iter().enumerate();
+        entries.map(|(position, entry)| (entry.0, self.substructure_at(position)))
     }
 
     pub(super) fn find_substructure(&self, name: Name) -> Option<&Structure> {
-        Some(&self.0.substructures[self.0.table.position(Namespace::Structure, name)?])
+        Some(self.substructure_at(self.0.table.structures.position(name)?))
     }
 
     /// Whether the two have the very same values and types, apart from the values' identities.
@@ -332,9 +357,9 @@ impl Structure {
                 .all(|at| types.are_equal_functions(self.image_at(at), other.image_at(at)))
     }
 
-    /// Whether the table is the whole truth about the values and types, so another can extend it.
-    pub(super) fn is_plain(&self) -> bool {
-        self.0.images.is_none() && self.0.identities.is_none()
+    /// Whether another structure can extend this one without realising its components first.
+    pub(super) fn is_ready_to_extend(&self) -> bool {
+        self.is_plain() || self.0.plain.get().is_some()
     }
 
     pub(super) fn identities(&self) -> Option<Rc<[Identity]>> {
@@ -347,27 +372,30 @@ impl Structure {
         identities: Option<Rc<[Identity]>>,
         substructures: Box<[Structure]>,
     ) -> Self {
+        let substructures = Some(substructures).filter(|all| !all.is_empty());
         Self::new(self.0.table.clone(), self.0.images.clone(), identities, substructures)
     }
 
     /// Replaces each type name for which `image` gives a function, here and in the substructures.
+    /// None of those names is older than `oldest`, so older parts are kept without a look.
     pub(super) fn realize(
         &self,
         types: &mut Types,
+        oldest: Time,
         image: &mut impl FnMut(&mut Types, TypeName) -> Option<TypeFunction>,
     ) -> Self {
-        self.realize_shared(types, image, &mut HashMap::new())
+        self.realize_shared(types, oldest, image, &mut HashMap::new())
     }
 
     fn realize_shared(
         &self,
         types: &mut Types,
+        oldest: Time,
         image: &mut impl FnMut(&mut Types, TypeName) -> Option<TypeFunction>,
         done: &mut HashMap<Address, Self>,
     ) -> Self {
-        let is_shared = Rc::strong_count(&self.0) > 1;
-        if is_shared && let Some(realized) = done.get(&self.address()) {
-            return realized.clone();
+        if self.latest(types) < oldest {
+            return self.clone();
         }
         let mut changed: Option<Vec<TypeFunction>> = None;
         let count = self.0.table.mentions(types).names.len();
@@ -379,20 +407,78 @@ impl Structure {
                 changed.get_or_insert_with(all)[at] = new;
             }
         }
-        let old = &self.0.substructures;
-        let new: Box<[_]> = old.iter().map(|old| old.realize_shared(types, image, done)).collect();
-        let realized = if changed.is_none()
-            && old.iter().map(Self::address).eq(new.iter().map(Self::address))
-        {
-            self.clone()
-        } else {
-            let images = changed.map(Rc::from).or_else(|| self.0.images.clone());
-            Self::new(self.0.table.clone(), images, self.identities(), new)
+        let mut is_inner_changed = false;
+        let realize_inner = |(_, old): (Name, &Self)| {
+            // Many structures may reach one substructure through the table that they share.
+            let is_shared = self.0.substructures.is_none() || Rc::strong_count(&old.0) > 1;
+            let known = is_shared.then(|| done.get(&old.address()).cloned()).flatten();
+            let new = known.unwrap_or_else(|| {
+                let new = old.realize_shared(types, oldest, image, done);
+                if is_shared {
+                    done.insert(old.address(), new.clone());
+                }
+                new
+            });
+            is_inner_changed |= new.address() != old.address();
+            new
         };
-        if is_shared {
-            done.insert(self.address(), realized.clone());
+        let inner: Box<[_]> = self.substructures().map(realize_inner).collect();
+        if changed.is_none() && !is_inner_changed {
+            return self.clone();
         }
-        realized
+        let images = changed.map(Rc::from).or_else(|| self.0.images.clone());
+        let inner = (is_inner_changed || self.0.substructures.is_some()).then_some(inner);
+        Self::new(self.0.table.clone(), images, self.identities(), inner)
+    }
+
+    fn latest(&self, types: &mut Types) -> Time {
+        *self.0.latest.get_or_init(|| {
+            let count = self.0.table.mentions(types).names.len();
+            let own = (0..count).map(|at| types.function_time(self.image_at(at))).max();
+            let inner = self.substructures().map(|(_, inner)| inner.latest(types));
+            inner.fold(own.unwrap_or_default(), Time::max)
+        })
+    }
+
+    /// Whether the table is the whole truth about the components.
+    fn is_plain(&self) -> bool {
+        self.0.images.is_none() && self.0.identities.is_none() && self.0.substructures.is_none()
+    }
+
+    /// A table that is the whole truth about the components. It is made once, however many
+    /// structures extend this one.
+    fn plain_table(&self, types: &mut Types) -> &Table {
+        let table = self.table();
+        if self.is_plain() {
+            return table;
+        }
+        self.0.plain.get_or_init(|| {
+            let mut builder =
+                StructureBuilder { is_incomplete: table.is_incomplete, ..Default::default() };
+            for (position, &(name, _)) in table.values.iter().enumerate() {
+                builder.add_value(name, self.value(position, types));
+            }
+            for (position, &(name, _)) in table.types.iter().enumerate() {
+                builder.add_type(name, self.ty(position, types));
+            }
+            for (position, &(name, _)) in table.structures.iter().enumerate() {
+                builder.add_structure(name, self.substructure(position));
+            }
+            Rc::new(builder.finish_table())
+        })
+    }
+
+    fn substructure_at(&self, position: usize) -> &Self {
+        match &self.0.substructures {
+            Some(substructures) => &substructures[position],
+            None => &self.0.table.structures[position].1.structure,
+        }
+    }
+
+    fn realized(&self) -> RefMut<'_, Realized> {
+        RefMut::map(self.0.realized.borrow_mut(), |realized| {
+            &mut **realized.get_or_insert_default()
+        })
     }
 
     fn realize_scheme(&self, scheme: Scheme, types: &mut Types) -> Scheme {
@@ -416,13 +502,23 @@ impl Structure {
         table: Rc<Table>,
         images: Option<Rc<[TypeFunction]>>,
         identities: Option<Rc<[Identity]>>,
-        substructures: Box<[Structure]>,
+        substructures: Option<Box<[Structure]>>,
     ) -> Self {
-        let realized = RefCell::default();
-        let parts = images.as_deref().map_or(0, size_of_val) + size_of_val(&*substructures);
-        // Each image may be a type name of its own, with an entry in a table or two.
-        let _footprint = Footprint::new(2 * size_of::<Contents>() + 4 * parts);
-        Self(Rc::new(Contents { table, images, identities, substructures, realized, _footprint }))
+        let inner = substructures.as_deref().unwrap_or_default();
+        let height = 1 + inner.iter().map(Self::height).fold(table.inner_height, u32::max);
+        let parts = images.as_deref().map_or(0, size_of_val) + size_of_val(inner);
+        Self(Rc::new(Contents {
+            table,
+            images,
+            identities,
+            substructures,
+            height,
+            latest: OnceCell::new(),
+            realized: RefCell::default(),
+            plain: OnceCell::new(),
+            // Each image may be a type name of its own, with an entry in a table or two.
+            _footprint: Footprint::new(2 * size_of::<Contents>() + 4 * parts),
+        }))
     }
 }
 
@@ -432,4 +528,19 @@ impl Structure {
 pub(super) struct Signature {
     pub flexible: Vec<TypeName>,
     pub structure: Structure,
+}
+
+impl Signature {
+    /// The environment, with each flexible name replaced for which `image` gives a function.
+    pub(super) fn realize(
+        &self,
+        types: &mut Types,
+        mut image: impl FnMut(TypeName) -> Option<TypeFunction>,
+    ) -> Structure {
+        let times = self.flexible.iter().map(|&name| types.function_time(TypeFunction::Name(name)));
+        match times.min() {
+            Some(oldest) => self.structure.realize(types, oldest, &mut |_, name| image(name)),
+            None => self.structure.clone(),
+        }
+    }
 }

@@ -22,7 +22,7 @@ use super::environment::{Namespace, Signature, Structure, StructureEntry};
 use super::matching::{Realization, Site};
 use super::scope::{Binding, Mark, Scope};
 use crate::syntax::ast::{self, Identifier};
-use crate::types::{Definition, Equality, TypeFunction, TypeName, Types};
+use crate::types::{Definition, Equality, Time, TypeFunction, TypeName, Types};
 
 #[derive(Debug)]
 pub(super) struct Functor {
@@ -33,6 +33,8 @@ pub(super) struct Functor {
     generative: HashSet<TypeName>,
     /// Stand for the types that the body left open. Each application may settle them in its own way.
     undetermined: HashSet<TypeName>,
+    /// When the declaration began. An application replaces no type name that is older.
+    start: Time,
     findings: Findings,
     annotations: Annotations,
     is_library: bool,
@@ -44,6 +46,21 @@ pub(super) struct Findings {
     closure: RefCell<HashMap<(Namespace, Name), Binding>>,
     /// The datatypes that do not admit equality. An actual argument must not give it to them.
     without_equality: HashSet<Span>,
+}
+
+/// A closure may hold the last reference to a functor, whose closure holds the last to another, and
+/// so on for the length of the program. That must not be dropped by recursion.
+impl Drop for Findings {
+    fn drop(&mut self) {
+        let mut bindings: Vec<_> = self.closure.take().into_values().collect();
+        while let Some(binding) = bindings.pop() {
+            if let Binding::Functor(functor) = binding
+                && let Some(functor) = Rc::into_inner(functor)
+            {
+                bindings.extend(functor.findings.closure.take().into_values());
+            }
+        }
+    }
 }
 
 /// How the current code relates to functors. They do not nest, so neither do these.
@@ -108,23 +125,24 @@ impl Elaborator<'_> {
         let (argument, realization) =
             self.match_signature(&actual, &functor.parameter, Site::Argument(name));
         match self.is_emitting() {
-            true => self.expand(&functor, argument),
+            true => self.expand(&functor, argument, name.span),
             false => self.instantiate(&functor, realization),
         }
     }
 
     /// Rule 86.
     fn check_functor(&mut self, syntax: &Arc<ast::FunctorBinding>) -> Functor {
+        let start = self.types.tick();
         let parameter = self.signature(&syntax.signature);
-        let (start, output) = (self.context.scope.mark(), self.context.output.len());
+        let (mark, output) = (self.context.scope.mark(), self.context.output.len());
         let (generated, nodes, time) =
             (self.context.generated.len(), self.types.len(), self.types.tick());
-        self.context.mode = Mode::Checking(start, Findings::default());
+        self.context.mode = Mode::Checking(mark, Findings::default());
         let result = self.functor_body(syntax, parameter.structure.clone());
         let Mode::Checking(_, findings) = std::mem::take(&mut self.context.mode) else {
             unreachable!("nothing is expanded while a functor is checked")
         };
-        self.context.scope.undo(start);
+        self.context.scope.undo(mark);
         self.context.output.truncate(output);
         Functor {
             syntax: syntax.clone(),
@@ -132,6 +150,7 @@ impl Elaborator<'_> {
             result,
             generative: self.context.generated.drain(generated..).collect(),
             undetermined: self.types.name_unknowns(nodes, time).into_iter().collect(),
+            start,
             findings,
             annotations: self.context.annotations,
             is_library: self.context.is_library,
@@ -165,7 +184,7 @@ impl Elaborator<'_> {
                 TypeFunction::Name(new)
             }))
         };
-        let result = functor.result.realize(&mut self.types, &mut image);
+        let result = functor.result.realize(&mut self.types, functor.start, &mut image);
         for (original, copy) in copies {
             self.context.generated.push(copy);
             if self.options.mlton_equality && self.types.name(copy).equality == Equality::Never {
@@ -177,7 +196,11 @@ impl Elaborator<'_> {
         result
     }
 
-    fn expand(&mut self, functor: &Rc<Functor>, argument: Structure) -> Structure {
+    fn expand(&mut self, functor: &Rc<Functor>, argument: Structure, span: Span) -> Structure {
+        self.work.repeated_tokens += functor.syntax.size;
+        if !self.is_within_limits(span) {
+            return Structure::error();
+        }
         let mut scope = Scope::default();
         // The names are distinct, so their order does not matter.
         for (&(_, name), binding) in functor.findings.closure.borrow().iter() {

@@ -155,7 +155,7 @@ impl Elaborator<'_> {
     pub(super) fn is_scope_incomplete(&self) -> bool {
         self.context.scope.layers().any(|(_, layer)| match layer {
             Layer::Structure(structure) => structure.table().is_incomplete,
-            Layer::Library(_) => false,
+            Layer::Exports(_) | Layer::Library(_) => false,
         })
     }
 
@@ -210,6 +210,11 @@ impl Elaborator<'_> {
                 Layer::Structure(structure) => {
                     if let Some(position) = structure.table().position(namespace, name) {
                         return Some((mark, Place::Component(structure, position)));
+                    }
+                }
+                Layer::Exports(exports) => {
+                    if let Some(binding) = exports.get(namespace, name) {
+                        return Some((mark, Place::Scope(binding)));
                     }
                 }
                 &Layer::Library(shelves) => {
@@ -286,6 +291,7 @@ impl Elaborator<'_> {
         for (_, layer) in self.context.scope.layers() {
             match layer {
                 Layer::Structure(structure) => names.extend(structure.table().names(namespace)),
+                Layer::Exports(exports) => names.extend(exports.names(namespace)),
                 &Layer::Library(shelves) => names.extend(self.library.names(shelves, namespace)),
             }
         }

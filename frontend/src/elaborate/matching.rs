@@ -78,9 +78,7 @@ impl Elaborator<'_> {
         let mut realization =
             signature.flexible.iter().map(|&name| (name, TypeFunction::Error)).collect();
         self.find_realization(actual, &signature.structure, &mut realization, &mut location);
-        let specified = signature
-            .structure
-            .realize(&mut self.types, &mut |_, name| realization.get(&name).copied());
+        let specified = signature.realize(&mut self.types, |name| realization.get(&name).copied());
         (self.enrich(actual, &specified, &mut location), realization)
     }
 
@@ -174,7 +172,7 @@ impl Elaborator<'_> {
         };
         let mut substructures = Vec::new();
         for (position, (name, inner)) in specified.substructures().enumerate() {
-            let span = specified.table().structures[position].1;
+            let span = specified.table().structures[position].1.span;
             substructures.push(
                 match self.find_component(actual, Namespace::Structure, name, span, location) {
                     Some(found) => {
@@ -198,6 +196,7 @@ impl Elaborator<'_> {
         specified: &Structure,
         location: &Location,
     ) -> Rc<[Identity]> {
+        self.work.components += specified.table().size();
         // The constructors of a datatype that did not match need no messages of their own.
         let mut excused = HashSet::new();
         for (position, (name, entry)) in specified.table().types.iter().enumerate() {
@@ -407,7 +406,7 @@ impl Elaborator<'_> {
     }
 
     fn visit(&mut self, location: &Location) -> bool {
-        self.module_work += 1;
+        self.work.structures += 1;
         let (Site::Ascription(span) | Site::Argument(Identifier { span, .. })) = location.site;
         self.is_within_limits(span)
     }

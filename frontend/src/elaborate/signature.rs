@@ -5,6 +5,7 @@ use std::rc::Rc;
 use flint_ir::{Diagnostic, Name, Span};
 use hashbrown::{HashMap, HashSet};
 
+use super::components::WORTH_SHARING;
 use super::environment::{
     Namespace, Signature, Status, Structure, StructureEntry, TypeEntry, ValueEntry,
 };
@@ -19,6 +20,8 @@ use crate::types::{Definition, Equality, TypeFunction, TypeName};
 #[derive(Default)]
 struct Specifications {
     specified: HashMap<(Namespace, Name), Span>,
+    /// One included signature, with its specification, whose names are not in `specified`.
+    included: Option<(Structure, Span)>,
     flexible: Vec<TypeName>,
     /// For each flexible name, an earlier one that it is shared with, or else itself. Sharing is
     /// applied to the environment only once, at the end.
@@ -27,6 +30,29 @@ struct Specifications {
 }
 
 impl Specifications {
+    /// Where `name` is specified.
+    fn place(&self, namespace: Namespace, name: Name) -> Option<Span> {
+        self.specified.get(&(namespace, name)).copied().or_else(|| {
+            let (included, span) = self.included.as_ref()?;
+            included.table().position(namespace, name).map(|_| *span)
+        })
+    }
+
+    /// Takes in all the names of `included` at once, if it is large and none is specified yet.
+    fn try_to_include(&mut self, included: &Structure, span: Span) -> bool {
+        let table = included.table();
+        let is_taken = self.included.is_none()
+            && table.size() > WORTH_SHARING.max(self.specified.len())
+            && self
+                .specified
+                .keys()
+                .all(|&(namespace, name)| table.position(namespace, name).is_none());
+        if is_taken {
+            self.included = Some((included.clone(), span));
+        }
+        is_taken
+    }
+
     fn add_flexible(&mut self, names: impl IntoIterator<Item = TypeName>) {
         for name in names {
             self.flexible.push(name);
@@ -52,7 +78,10 @@ impl Elaborator<'_> {
     /// Rules 62 to 65. The flexible names of the result are new.
     pub(super) fn signature(&mut self, signature: &ast::Signature) -> Signature {
         match &signature.kind {
-            SignatureKind::Sig(specifications) => self.specifications(specifications),
+            SignatureKind::Sig(specifications) => {
+                let Signature { flexible, structure } = self.specifications(specifications);
+                Signature { flexible, structure: self.admit(structure, signature.span) }
+            }
             SignatureKind::Name(name) => {
                 let original = self.look_up_signature(*name);
                 let rename = |&name: &TypeName| self.types.copy_name(name, Definition::Formal);
@@ -79,8 +108,8 @@ impl Elaborator<'_> {
     pub(super) fn rename(&mut self, signature: &Signature, names: &[TypeName]) -> Structure {
         let pairs = signature.flexible.iter().copied().zip(names.iter().copied());
         let renaming: HashMap<_, _> = pairs.collect();
-        let mut image = |_: &mut _, name| renaming.get(&name).copied().map(TypeFunction::Name);
-        signature.structure.realize(&mut self.types, &mut image)
+        signature
+            .realize(&mut self.types, |name| renaming.get(&name).copied().map(TypeFunction::Name))
     }
 
     fn look_up_signature(&mut self, name: Identifier) -> Rc<Signature> {
@@ -92,13 +121,12 @@ impl Elaborator<'_> {
 
     /// Rule 64, for each constraint in turn.
     fn where_types(&mut self, signature: Signature, constraints: &[ast::WhereType]) -> Signature {
-        let Signature { mut flexible, structure } = signature;
-        let mut open: HashSet<_> = flexible.iter().copied().collect();
+        let mut open: HashSet<_> = signature.flexible.iter().copied().collect();
         let mut realization = HashMap::new();
         for ast::WhereType { parameters, path, ty } in constraints {
             let mut function = self.type_function(parameters, path.name, ty);
             let Some(Binding::Type(entry)) =
-                self.look_up_inside(&structure, &[], Namespace::Type, path.into())
+                self.look_up_inside(&signature.structure, &[], Namespace::Type, path.into())
             else {
                 continue;
             };
@@ -125,9 +153,8 @@ impl Elaborator<'_> {
             }
             realization.insert(name, function);
         }
-        flexible.retain(|name| open.contains(name));
-        let structure =
-            structure.realize(&mut self.types, &mut |_, name| realization.get(&name).copied());
+        let structure = signature.realize(&mut self.types, |name| realization.get(&name).copied());
+        let flexible = signature.flexible.into_iter().filter(|name| open.contains(name)).collect();
         Signature { flexible, structure }
     }
 
@@ -166,13 +193,14 @@ impl Elaborator<'_> {
             self.require_new(mark, specification.span, &mut state);
         }
         (self.context.annotations.warn_unused, self.context.scope_start) = (warn_unused, outer);
-        let mut structure = self.context.scope.take_structure(start, &mut self.types);
+        let structure = self.context.scope.take_structure(start, &mut self.types);
+        let mut signature = Signature { flexible: std::mem::take(&mut state.flexible), structure };
         if state.has_sharing {
-            let mut image = |_: &mut _, name| state.representative(name).map(TypeFunction::Name);
-            structure = structure.realize(&mut self.types, &mut image);
-            state.flexible.retain(|name| state.shared[name] == *name);
+            let image = |name| state.representative(name).map(TypeFunction::Name);
+            signature.structure = signature.realize(&mut self.types, image);
+            signature.flexible.retain(|name| state.shared[name] == *name);
         }
-        Signature { flexible: state.flexible, structure }
+        signature
     }
 
     fn specification(&mut self, specification: &ast::Specification, state: &mut Specifications) {
@@ -277,9 +305,11 @@ impl Elaborator<'_> {
     /// Rule 77: nothing is specified twice. Checks what was bound since `mark`.
     fn require_new(&mut self, mark: Mark, specification: Span, state: &mut Specifications) {
         let mut repeated = Vec::new();
-        let mut specify = |namespace, name, span| {
+        let mut specify = |state: &mut Specifications, namespace, name, span| {
+            let first = state.place(namespace, name);
+            state.specified.insert((namespace, name), span);
             // A datatype is bound twice, at the same span: before and after its constructors.
-            match state.specified.insert((namespace, name), span) {
+            match first {
                 Some(first) if first != span || span == specification => {
                     repeated.push((namespace, name, span, first))
                 }
@@ -293,19 +323,24 @@ impl Elaborator<'_> {
                     let is_written_here =
                         specification.start <= span.start && span.end <= specification.end;
                     specify(
+                        state,
                         binding.namespace(),
                         *name,
                         if is_written_here { span } else { specification },
                     );
                 }
                 Event::Open(Layer::Structure(included)) => {
+                    if state.try_to_include(included, specification) {
+                        continue;
+                    }
+                    self.work.components += included.table().size();
                     for namespace in [Namespace::Value, Namespace::Type, Namespace::Structure] {
                         for name in included.table().names(namespace) {
-                            specify(namespace, name, specification);
+                            specify(state, namespace, name, specification);
                         }
                     }
                 }
-                Event::Open(Layer::Library(_)) => {}
+                Event::Open(Layer::Exports(_) | Layer::Library(_)) => {}
             }
         }
         // One clash is enough to show that a signature is included twice.
@@ -324,11 +359,11 @@ impl Elaborator<'_> {
         state: &Specifications,
     ) -> Option<Binding> {
         let binding = self.look_up(namespace, path.into())?;
-        let root = path
+        let (root_namespace, root) = path
             .qualifiers
             .first()
             .map_or((namespace, path.name), |&first| (Namespace::Structure, first));
-        if !state.specified.contains_key(&root) {
+        if state.place(root_namespace, root).is_none() {
             let message =
                 format!("`{path}` cannot be shared, because this signature does not specify it");
             self.report(Diagnostic::error(path.span, message).with_help("use `where type`"));
@@ -387,7 +422,7 @@ impl Elaborator<'_> {
         suffix: &mut Vec<Name>,
         state: &mut Specifications,
     ) {
-        self.module_work += 1;
+        self.work.structures += 1;
         if structures.len() < 2 || !self.is_within_limits(structures[0].0.span) {
             return;
         }

@@ -18,7 +18,7 @@ impl Elaborator<'_> {
 
     /// Rules 50 to 55.
     pub(super) fn structure(&mut self, structure: &ast::Structure) -> Structure {
-        self.module_work += 1;
+        self.work.structures += 1;
         if self.module_depth == DEPTH_LIMIT {
             let message = format!(
                 "functor applications are nested more than {DEPTH_LIMIT} levels deep, the limit"
@@ -35,7 +35,8 @@ impl Elaborator<'_> {
                 let outer = std::mem::replace(&mut self.context.scope_start, structure.span.start);
                 self.module_declarations(declarations);
                 self.context.scope_start = outer;
-                self.context.scope.take_structure(start, &mut self.types)
+                let built = self.context.scope.take_structure(start, &mut self.types);
+                self.admit(built, structure.span)
             }
             StructureKind::Path(path) => self.look_up_structure(path.into()),
             StructureKind::Ascription(inner, opacity, signature) => {

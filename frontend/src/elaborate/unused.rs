@@ -5,8 +5,10 @@
 
 use flint_ir::{Diagnostic, Name, Span};
 use hashbrown::HashSet;
+use la_arena::Arena;
 
 use super::Elaborator;
+use super::basis::Basis;
 use super::environment::{Address, Namespace, Status, Structure};
 use super::scope::{Binding, Event, Layer};
 
@@ -51,27 +53,41 @@ impl Usage {
     }
 
     /// Counts everything that `events` bind as used, with all its components.
-    pub(super) fn force<'a>(&mut self, events: impl Iterator<Item = &'a Event>) {
+    pub(super) fn force<'a>(
+        &mut self,
+        events: impl Iterator<Item = &'a Event>,
+        bases: &'a Arena<Basis>,
+    ) {
         if !self.is_tracking {
             return;
         }
-        let mut visited = HashSet::new();
-        for event in events {
-            if let Event::Bind(_, binding) = event {
-                self.note_use(binding.namespace(), binding.span());
-            }
+        let (mut visited, mut visited_bases) = (HashSet::new(), HashSet::new());
+        let (mut events, mut bindings): (Vec<_>, _) = (events.collect(), Vec::new());
+        while let Some(event) = events.pop() {
             match event {
-                Event::Bind(_, Binding::Structure(entry)) => {
-                    self.force_structure(&entry.structure, &mut visited)
+                Event::Bind(_, binding) => bindings.push(binding),
+                Event::Open(Layer::Exports(exports)) => {
+                    bindings.extend(exports.iter().map(|(_, binding)| binding))
                 }
-                Event::Bind(_, Binding::Functor(functor)) => {
-                    self.force_structure(&functor.result, &mut visited)
-                }
-                Event::Bind(_, Binding::Basis(basis)) => self.force(basis.iter()),
                 Event::Open(Layer::Structure(structure)) => {
                     self.force_structure(structure, &mut visited)
                 }
-                Event::Bind(..) | Event::Open(Layer::Library(_)) => {}
+                Event::Open(Layer::Library(_)) => {}
+            }
+            for binding in bindings.drain(..) {
+                self.note_use(binding.namespace(), binding.span());
+                match binding {
+                    Binding::Structure(entry) => {
+                        self.force_structure(&entry.structure, &mut visited)
+                    }
+                    Binding::Functor(functor) => {
+                        self.force_structure(&functor.result, &mut visited)
+                    }
+                    &Binding::Basis(basis) if visited_bases.insert(basis) => {
+                        events.extend(&bases[basis])
+                    }
+                    _ => {}
+                }
             }
         }
     }
@@ -83,7 +99,8 @@ impl Usage {
         let table = structure.table();
         self.used.extend(table.values.iter().map(|(_, entry)| (Namespace::Value, entry.span)));
         self.used.extend(table.types.iter().map(|(_, entry)| (Namespace::Type, entry.span)));
-        self.used.extend(table.structures.iter().map(|&(_, span)| (Namespace::Structure, span)));
+        self.used
+            .extend(table.structures.iter().map(|(_, entry)| (Namespace::Structure, entry.span)));
         structure.substructures().for_each(|(_, inner)| self.force_structure(inner, visited));
     }
 }

@@ -5,14 +5,29 @@ use hashbrown::HashMap;
 
 use super::Elaborator;
 use super::environment::Namespace;
-use super::scope::{Binding, Event, Mark};
+use super::exports::Exports;
+use super::scope::{Binding, Event, Layer, Mark};
 
 #[derive(Default)]
 pub(super) struct Whereabouts {
     /// Top-level modules, and whatever a `local` has hidden.
     declared: HashMap<(Namespace, Name), Span>,
+    /// The imports that a `local` has hidden. They are searched only when there is an error.
+    hidden: Vec<Exports>,
     /// The diagnostics about each unbound name, by position, that a later declaration may explain.
     unexplained: HashMap<(Namespace, Name), Vec<usize>>,
+}
+
+impl Whereabouts {
+    fn declaration(&self, (namespace, name): (Namespace, Name)) -> Option<Span> {
+        self.declared.get(&(namespace, name)).copied().or_else(|| {
+            self.hidden
+                .iter()
+                .rev()
+                .find_map(|exports| exports.get(namespace, name))
+                .map(Binding::span)
+        })
+    }
 }
 
 impl Elaborator<'_> {
@@ -22,8 +37,14 @@ impl Elaborator<'_> {
             return;
         }
         for event in self.context.scope.events_between(start, end) {
-            if let Event::Bind(name, binding) = event {
-                self.whereabouts.declared.insert((binding.namespace(), *name), binding.span());
+            match event {
+                Event::Bind(name, binding) => {
+                    self.whereabouts.declared.insert((binding.namespace(), *name), binding.span());
+                }
+                Event::Open(Layer::Exports(exports)) => {
+                    self.whereabouts.hidden.push(exports.clone())
+                }
+                Event::Open(Layer::Structure(_) | Layer::Library(_)) => {}
             }
         }
     }
@@ -74,8 +95,8 @@ impl Elaborator<'_> {
     /// Reports an unbound name, and says where it is declared if that is known now or later.
     pub(super) fn report_with_whereabouts(&mut self, error: Diagnostic, key: (Namespace, Name)) {
         let position = self.diagnostics.len();
-        match self.whereabouts.declared.get(&key) {
-            Some(&span) if span != Span::NONE && !self.sources.is_library(span) => {
+        match self.whereabouts.declaration(key) {
+            Some(span) if span != Span::NONE && !self.sources.is_library(span) => {
                 let help = "a `local` hides it, or the ML Basis file does not import it";
                 self.report(
                     error.with_label(span, "declared here, but not in scope").with_help(help),

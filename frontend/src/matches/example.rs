@@ -208,7 +208,7 @@ impl<'tree> Example<'_, 'tree> {
             (Literal::Word(_), _) => Literal::Word(UBig::from(index)),
             (Literal::Char(_), _) if index < 256 => Literal::Char((index + u32::from(b'a')) % 256),
             (Literal::Char(_), _) => Literal::Char(index),
-            _ if index == 0 => Literal::String(Box::default()),
+            _ if index == 0 => Literal::String([].into()),
             _ => Literal::String(index.to_string().bytes().map(u32::from).collect()),
         }
     }

@@ -18,6 +18,8 @@ pub(crate) use modules::*;
 
 use std::fmt;
 
+use std::sync::Arc;
+
 use dashu_int::{IBig, UBig};
 use flint_ir::{Name, Span};
 
@@ -86,7 +88,8 @@ pub(crate) enum Literal {
     Real(Box<str>),
     Char(u32),
     /// One element for each source byte or escape sequence; a numeric escape may exceed 255.
-    String(Box<[u32]>),
+    /// Every expansion of a functor shares them.
+    String(Arc<[u32]>),
 }
 
 #[derive(Debug)]

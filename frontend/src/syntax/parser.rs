@@ -31,6 +31,9 @@ pub(crate) fn parse_program(
     if parser.errors.is_empty() { Ok(program) } else { Err(parser.errors) }
 }
 
+/// This much of a constant costs the later stages about as much as a token does.
+const BYTES_PER_TOKEN: usize = 16;
+
 struct Parser<'file> {
     file: &'file SourceFile,
     extensions: Extensions,
@@ -101,6 +104,15 @@ impl<'file> Parser<'file> {
     /// From `start` to the end of the last token that was consumed.
     fn span_from(&self, start: Span) -> Span {
         start.to(self.tokens[self.position.saturating_sub(1)].span)
+    }
+
+    /// How many tokens have been consumed since `position`. A long constant counts as several.
+    fn size_from(&self, position: usize) -> usize {
+        let size = |token: &Token| match token.kind {
+            TokenKind::Literal(_) => 1 + self.file.range(token.span).len() / BYTES_PER_TOKEN,
+            _ => 1,
+        };
+        self.tokens[position..self.position].iter().map(size).sum()
     }
 
     fn text(&self) -> &'file [u8] {

@@ -117,6 +117,15 @@ impl Types {
         }
     }
 
+    /// A time no earlier than that of any type name or unknown in `function`.
+    pub(crate) fn function_time(&self, function: TypeFunction) -> Time {
+        match function {
+            TypeFunction::Name(name) => self.names[name].time,
+            TypeFunction::Lambda(scheme) => self.node(self.canonical(scheme.body)).time,
+            TypeFunction::Error => Time::default(),
+        }
+    }
+
     /// How many arguments `function` takes, unless it has an error.
     pub(crate) fn arity(&self, function: TypeFunction) -> Option<usize> {
         match function {

@@ -14,6 +14,8 @@ pub(crate) struct Program {
     /// The runs of declarations between top-level semicolons. Each is one `topdec` of the
     /// Definition, so overloading and flexible records must be resolved by its end.
     pub groups: Box<[Box<[ModuleDeclaration]>]>,
+    /// In tokens, as for [`FunctorBinding::size`].
+    pub size: usize,
 }
 
 /// A `strdec` or a `topdec`.
@@ -58,6 +60,8 @@ pub(crate) struct FunctorBinding {
     pub parameter: Option<Identifier>,
     pub signature: Signature,
     pub body: Structure,
+    /// The length of the body in tokens, where a long constant counts as several.
+    pub size: usize,
 }
 
 #[derive(Debug)]

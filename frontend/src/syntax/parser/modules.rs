@@ -20,7 +20,7 @@ impl Parser<'_> {
         loop {
             while self.eat(TokenKind::Semicolon) {}
             if self.peek() == TokenKind::EndOfFile {
-                return Program { groups: groups.into() };
+                return Program { groups: groups.into(), size: self.size_from(0) };
             }
             let start = self.position;
             match self.group() {
@@ -114,7 +114,15 @@ impl Parser<'_> {
             (None, Signature { kind, span: opener.span.to(self.span()) })
         };
         self.close(TokenKind::RightParenthesis, opener)?;
-        Ok(Arc::new(FunctorBinding { name, parameter, signature, body: self.ascribed_body()? }))
+        let start = self.position;
+        let body = self.ascribed_body()?;
+        Ok(Arc::new(FunctorBinding {
+            name,
+            parameter,
+            signature,
+            body,
+            size: self.size_from(start),
+        }))
     }
 
     /// Parses `: signature = structure`, where the signature is optional.

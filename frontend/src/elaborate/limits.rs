@@ -1,0 +1,80 @@
+//! The limits on how far a program may grow while it is elaborated.
+//!
+//! Functors, signatures and polymorphism can each double a program with every line. So each kind of
+//! growth is counted, and its limit is low enough to be reached in seconds and within 2 GB.
+
+use flint_ir::Span;
+
+use super::Elaborator;
+use super::environment::Structure;
+use super::footprint::Footprint;
+use crate::syntax::NESTING_LIMIT;
+use crate::types;
+
+/// The most expressions and type names that a program may have once its functors are expanded.
+const SIZE_LIMIT: usize = 12_000_000;
+
+/// The most tokens that may be elaborated again. The dearest, the parameters of a curried function,
+/// would exhaust 2 GB of address space at twice this.
+const REPETITION_LIMIT: usize = 4_000_000;
+
+/// The most structures that may be made or compared.
+const STRUCTURE_LIMIT: usize = 10_000_000;
+
+/// The most components of structures that may be copied or compared.
+const COMPONENT_LIMIT: usize = 20_000_000;
+
+/// The most memory that the environments of structures and signatures may take at one time.
+const ENVIRONMENT_LIMIT_MEGABYTES: usize = 640;
+
+/// The tallest that a structure may be. Walking one recurses on its height, as does dropping it.
+const HEIGHT_LIMIT: u32 = NESTING_LIMIT;
+
+/// The work so far that the length of the source does not bound.
+#[derive(Default)]
+pub(super) struct Work {
+    /// Of the functor bodies that were expanded, and the source files that were named again.
+    pub repeated_tokens: usize,
+    pub structures: usize,
+    pub components: usize,
+}
+
+impl Elaborator<'_> {
+    /// Whether to go on. If a limit has been passed, blames the declaration at `span`.
+    pub(super) fn is_within_limits(&mut self, span: Span) -> bool {
+        self.work.components += self.context.scope.take_copy_count();
+        let excess = if self.has_given_up {
+            return false;
+        } else if self.types.is_too_deep() {
+            format!("a type here is nested more than {} levels deep", types::DEPTH_LIMIT)
+        } else if self.types.is_exhausted() {
+            format!("the program's types have grown to more than {} nodes", types::NODE_LIMIT)
+        } else if self.tree.expressions.len() + self.types.name_count() > SIZE_LIMIT {
+            format!("the program has grown to more than {SIZE_LIMIT} expressions and type names")
+        } else if self.work.repeated_tokens > REPETITION_LIMIT {
+            format!(
+                "functor applications and repeated files add more than {REPETITION_LIMIT} tokens"
+            )
+        } else if self.work.structures > STRUCTURE_LIMIT {
+            format!("the program has grown to more than {STRUCTURE_LIMIT} structures")
+        } else if self.work.components > COMPONENT_LIMIT {
+            format!("more than {COMPONENT_LIMIT} components of structures are copied or matched")
+        } else if Footprint::total() >> 20 > ENVIRONMENT_LIMIT_MEGABYTES {
+            format!("the program's structures take more than {ENVIRONMENT_LIMIT_MEGABYTES} MB")
+        } else {
+            return true;
+        };
+        self.give_up(span, format!("{excess}, the limit"));
+        false
+    }
+
+    /// `structure`, which has just been built at `span`, unless it passes a limit.
+    pub(super) fn admit(&mut self, structure: Structure, span: Span) -> Structure {
+        if structure.height() > HEIGHT_LIMIT {
+            let message =
+                format!("structures are nested more than {HEIGHT_LIMIT} levels deep, the limit");
+            self.give_up(span, message);
+        }
+        if self.is_within_limits(span) { structure } else { Structure::error() }
+    }
+}
