@@ -2,10 +2,14 @@
 
 use std::ops::Range;
 
-use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Element, Group, Level, Renderer, Snippet};
 
 use super::{Diagnostic, Severity};
 use crate::{SourceFile, Sources, Span};
+
+/// The longest line that is quoted, in bytes. Laying a line out is slow, and a generated program may
+/// have all its warnings on one.
+const LINE_LIMIT: usize = 10_000;
 
 impl Diagnostic {
     /// The text to show, which ends in a newline. It contains `FILE:LINE:COLUMN` unless the
@@ -15,17 +19,17 @@ impl Diagnostic {
             Severity::Warning => Level::WARNING,
             Severity::Error => Level::ERROR,
         };
-        let excerpts = self.excerpts(sources);
+        let files = self.marks_by_file(sources).into_iter();
         let report = Group::with_title(level.primary_title(&self.message))
-            .elements(excerpts.iter().map(Excerpt::snippet))
+            .elements(files.flat_map(|(file, marks)| show(file, marks)))
             .elements(self.notes.iter().map(|note| Level::NOTE.message(note)))
             .elements(self.help.iter().map(|help| Level::HELP.message(help)));
         let renderer = if colour { Renderer::styled() } else { Renderer::plain() };
         renderer.render(&[report]) + "\n"
     }
 
-    /// One excerpt for each file that has a mark, starting with that of the main one.
-    fn excerpts<'a>(&'a self, sources: &'a Sources) -> Vec<Excerpt<'a>> {
+    /// Each file that has a mark, starting with that of the main one.
+    fn marks_by_file<'a>(&'a self, sources: &'a Sources) -> Vec<(&'a SourceFile, Vec<Mark<'a>>)> {
         let main = self.labels.iter().position(|(span, _)| *span == self.span);
         let caption = main.map(|index| self.labels[index].1.as_str());
         let others = self.labels.iter().enumerate().filter(|&(index, _)| Some(index) != main);
@@ -41,7 +45,7 @@ impl Diagnostic {
                 None => files.push((file, vec![mark])),
             }
         }
-        files.into_iter().map(|(file, marks)| Excerpt::new(file, marks)).collect()
+        files
     }
 }
 
@@ -51,41 +55,48 @@ struct Mark<'a> {
     caption: Option<&'a str>,
 }
 
-/// Whole lines of a file as UTF-8 with plain line feeds, and marks whose ranges refer to that.
-struct Excerpt<'a> {
-    path: &'a str,
-    first_line: usize,
-    text: String,
-    marks: Vec<Mark<'a>>,
+/// The lines of `file` that the marks touch, or just the place and caption of each mark if one of
+/// those lines is too long.
+fn show<'a>(file: &'a SourceFile, marks: Vec<Mark<'a>>) -> Vec<Element<'a>> {
+    let Some(lines) = quotable_lines(file.text(), &marks) else {
+        return marks.iter().flat_map(|mark| place_and_caption(file, mark)).collect();
+    };
+    let (text, offsets) = decode(&file.text()[lines.clone()]);
+    let annotations = marks.into_iter().map(|Mark { range, kind, caption }| {
+        kind.span(offsets[range.start - lines.start]..offsets[range.end - lines.start])
+            .label(caption)
+    });
+    let first_line = file.line_and_column(lines.start).0;
+    let snippet = Snippet::source(text).path(file.path()).line_start(first_line);
+    vec![snippet.annotations(annotations).into()]
 }
 
-impl<'a> Excerpt<'a> {
-    fn new(file: &'a SourceFile, mut marks: Vec<Mark<'a>>) -> Self {
-        let bytes = file.text();
-        let is_break = |byte: &u8| matches!(byte, b'\n' | b'\r');
-        let first = marks.iter().map(|mark| mark.range.start).min().unwrap_or_default();
-        let last = marks.iter().map(|mark| mark.range.end).max().unwrap_or_default();
-        let margin = if bytes.starts_with("\u{FEFF}".as_bytes()) { first.min(3) } else { 0 };
-        let start = bytes[..first].iter().rposition(is_break).map_or(margin, |index| index + 1);
-        let end = bytes[last..].iter().position(is_break).map_or(bytes.len(), |index| last + index);
-
-        let (text, offsets) = decode(&bytes[start..end]);
-        for Mark { range, .. } in &mut marks {
-            *range = offsets[range.start - start]..offsets[range.end - start];
-        }
-        Self { path: file.path(), first_line: file.line_and_column(start).0, text, marks }
-    }
-
-    fn snippet(&self) -> Snippet<'_, Annotation<'_>> {
-        let annotate = |mark: &Mark<'a>| mark.kind.span(mark.range.clone()).label(mark.caption);
-        Snippet::source(&self.text)
-            .path(self.path)
-            .line_start(self.first_line)
-            .annotations(self.marks.iter().map(annotate))
-    }
+/// The whole lines from the first mark to the last, unless one is longer than [`LINE_LIMIT`].
+fn quotable_lines(bytes: &[u8], marks: &[Mark<'_>]) -> Option<Range<usize>> {
+    let is_break = |byte: &u8| matches!(byte, b'\n' | b'\r');
+    let first = marks.iter().map(|mark| mark.range.start).min()?;
+    let last = marks.iter().map(|mark| mark.range.end).max()?;
+    let margin = if bytes.starts_with("\u{FEFF}".as_bytes()) { first.min(3) } else { 0 };
+    let length = |rest: &mut dyn Iterator<Item = &u8>| {
+        rest.take(LINE_LIMIT + 1).take_while(|byte| !is_break(byte)).count()
+    };
+    let start = first - length(&mut bytes[margin..first].iter().rev());
+    let end = last + length(&mut bytes[last..].iter());
+    bytes[start..end].split(is_break).all(|line| line.len() <= LINE_LIMIT).then_some(start..end)
 }
 
-/// Reads what is not UTF-8 as Latin-1. Also gives the new offset of each byte, and of the end.
+fn place_and_caption<'a>(
+    file: &'a SourceFile,
+    mark: &Mark<'a>,
+) -> impl Iterator<Item = Element<'a>> + use<'a> {
+    let (line, column) = file.line_and_column(mark.range.start);
+    let place = annotate_snippets::Origin::path(file.path()).line(line).char_column(column);
+    let caption = mark.caption.map(|caption| Level::NOTE.message(caption).into());
+    std::iter::once(place.into()).chain(caption)
+}
+
+/// Reads what is not UTF-8 as Latin-1, and ends each line with a plain line feed. Also gives the new
+/// offset of each byte, and of the end.
 fn decode(bytes: &[u8]) -> (String, Vec<usize>) {
     let mut text = String::with_capacity(bytes.len());
     let mut offsets = Vec::with_capacity(bytes.len() + 1);
@@ -154,6 +165,23 @@ mod tests {
           |
           = note: a note
           = help: some help
+        ");
+    }
+
+    #[test]
+    fn a_huge_line_is_not_quoted() {
+        let mut sources = Sources::default();
+        let text = format!("one\n{}", "é".repeat(50_000)).into_bytes();
+        let file = sources.add("a.sml", text, Origin::User).unwrap();
+        let error = Diagnostic::error(file.span(60_004..60_006), "odd")
+            .with_label(file.span(60_004..60_006), "this one")
+            .with_label(file.span(0..3), "unlike this");
+        assert_snapshot!(error.render(&sources, false), @"
+        error: odd
+        --> a.sml:2:30001
+         = note: this one
+        ::: a.sml:1:1
+         = note: unlike this
         ");
     }
 
