@@ -34,10 +34,14 @@ use la_arena::Arena;
 use crate::syntax::ast::Label;
 
 /// The most nodes that a program's types may have in all, which bounds the memory they take.
-pub(crate) const NODE_LIMIT: usize = 24_000_000;
+pub(crate) const NODE_LIMIT: usize = 16_000_000;
 
 /// The deepest that a type may be. Traversals recurse on depth, and this bounds their stack.
 pub(crate) const DEPTH_LIMIT: u32 = 100_000;
+
+/// The most type variables that one declaration may generalise. Each is a node that nothing shares,
+/// and later stages spend far more on it than on the node.
+pub(crate) const PARAMETER_LIMIT: usize = 100_000;
 
 /// A node of the graph. Equal types need not have equal ids.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -112,6 +116,7 @@ pub(crate) struct Types {
     traversal: u32,
     depth: u32,
     is_too_deep: bool,
+    has_too_many_parameters: bool,
     pub builtin: Builtin,
 }
 
@@ -252,11 +257,17 @@ impl Types {
 
     /// Whether the types have passed a limit, after which no answer about them can be trusted.
     pub(crate) fn is_exhausted(&self) -> bool {
-        self.is_too_deep || self.nodes.len() + self.children.len() / 4 > NODE_LIMIT
+        self.is_too_deep
+            || self.has_too_many_parameters
+            || self.nodes.len() + self.children.len() / 4 > NODE_LIMIT
     }
 
     pub(crate) fn is_too_deep(&self) -> bool {
         self.is_too_deep
+    }
+
+    pub(crate) fn has_too_many_parameters(&self) -> bool {
+        self.has_too_many_parameters
     }
 
     /// A time later than everything made so far, and no later than anything still to come.

@@ -47,6 +47,8 @@ impl Elaborator<'_> {
             return false;
         } else if self.types.is_too_deep() {
             format!("a type here is nested more than {} levels deep", types::DEPTH_LIMIT)
+        } else if self.types.has_too_many_parameters() {
+            format!("a declaration here has more than {} type variables", types::PARAMETER_LIMIT)
         } else if self.types.is_exhausted() {
             format!("the program's types have grown to more than {} nodes", types::NODE_LIMIT)
         } else if self.tree.expressions.len() + self.types.name_count() > SIZE_LIMIT {

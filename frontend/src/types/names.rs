@@ -163,6 +163,7 @@ impl Types {
             traversal: 0,
             depth: 0,
             is_too_deep: false,
+            has_too_many_parameters: false,
             builtin,
         };
         assert_eq!(types.push(Kind::Error, Time(0)), TypeId::ERROR);

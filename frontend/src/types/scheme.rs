@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::{Equality, Head, Kind, Time, TypeId, TypeList, TypeName, Types};
+use super::{Equality, Head, Kind, PARAMETER_LIMIT, Time, TypeId, TypeList, TypeName, Types};
 
 /// `∀ parameters. body`, or the same with `Λ` (Definition, sections 4.4 and 4.5).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,6 +42,7 @@ impl Types {
                 parameters.push(ty);
             }
         });
+        self.has_too_many_parameters |= parameters.len() > PARAMETER_LIMIT;
         let list = self.new_list(&parameters);
         for &parameter in &parameters {
             match self.node(parameter).kind {

@@ -65,6 +65,10 @@ fn each_limit_is_named() {
             "a rule may test 10000 parts",
         ),
         (format!("fun f0 x = (x, x) {squares}"), "a type here is nested more than"),
+        (
+            format!("val x = fn x => x\n{}", "val x = (x, x)\n".repeat(40)),
+            "18:1: a declaration here has more than 100000 type variables",
+        ),
     ] {
         let errors = summarised(&compile(input(&source), &keeping()));
         assert!(errors.contains(message), "{errors}");
@@ -102,6 +106,13 @@ fn prints(source: &str) -> String {
 #[track_caller]
 fn findings(source: &str) -> String {
     summarised(&check(input(source), &Options::default()))
+}
+
+#[test]
+fn a_flood_of_warnings_is_curtailed() {
+    let found = findings(&"val _ = fn 0 => 0\n".repeat(1_200));
+    assert_eq!(found.lines().count(), 1_001);
+    assert!(found.contains("only the first 1000 of 1200 warnings are shown"), "{found}");
 }
 
 #[test]
