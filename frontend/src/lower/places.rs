@@ -6,6 +6,7 @@ use hashbrown::HashMap;
 use super::Lowerer;
 use super::expression::record;
 use crate::matches::{Head, PlaceId, Places, Step};
+use crate::syntax::ast::Literal;
 
 /// A value to be matched.
 #[derive(Clone)]
@@ -124,6 +125,9 @@ impl Lowerer<'_> {
             Head::Literal(literal) => {
                 let ty = self.builder.type_of(scrutinee);
                 (int_pattern(self.literal(literal, ty)), TypeVec::new())
+            }
+            Head::Character(code) => {
+                return self.arm_head(scrutinee, Head::Literal(&Literal::Char(code)));
             }
             Head::Length(length) => {
                 (int_pattern(self.builder.program.constants.int(length.into())), TypeVec::new())

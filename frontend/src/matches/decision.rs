@@ -388,7 +388,7 @@ impl<'tree> Planner<'tree, '_> {
             Head::Constructor(constructor) => {
                 Some(self.types.datatype(constructor.datatype).constructors.len())
             }
-            Head::Literal(Literal::Int(_) | Literal::Word(_) | Literal::Char(_)) => {
+            Head::Literal(Literal::Int(_) | Literal::Word(_)) | Head::Character(_) => {
                 match self.types.view(self.rules.places[place].ty?) {
                     View::Primitive(Primitive::Char, _) => Some(256),
                     View::Primitive(Primitive::Int(bits) | Primitive::Word(bits), _) => {

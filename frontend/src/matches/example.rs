@@ -130,6 +130,7 @@ impl<'tree> Example<'_, 'tree> {
                 (info.name, info.argument)
             }
             Head::Literal(literal) => return show_literal(literal),
+            Head::Character(code) => return show_literal(&Literal::Char(code)),
             Head::Length(length) => {
                 let show = |index| self.show(Step::Element(place, index), Context::Anywhere);
                 return format!("#[{}]", (0..length).map(show).collect::<Vec<_>>().join(", "));
@@ -181,12 +182,14 @@ impl<'tree> Example<'_, 'tree> {
         let taken: HashSet<_> = arms.iter().map(|&(head, _)| head).collect();
         let candidate = |index| match arms[0].0 {
             Head::Constructor(sibling) => Head::Constructor(Constructor { index, ..sibling }),
+            Head::Character(_) if index < 256 => Head::Character((index + u32::from(b'a')) % 256),
+            Head::Character(_) => Head::Character(index),
             _ => Head::Length(index),
         };
         let mut indices = 0..=arms.len() as u32;
         let shown = match arms[0].0 {
             Head::Exception(_) => return "_".to_owned(),
-            Head::Constructor(_) | Head::Length(_) => indices
+            Head::Constructor(_) | Head::Character(_) | Head::Length(_) => indices
                 .find(|&index| !taken.contains(&candidate(index)))
                 .map(|index| self.show_head(place, candidate(index), context)),
             Head::Literal(sample) => indices
@@ -206,8 +209,6 @@ impl<'tree> Example<'_, 'tree> {
             }
             (Literal::Int(_), _) => Literal::Int(IBig::from(index)),
             (Literal::Word(_), _) => Literal::Word(UBig::from(index)),
-            (Literal::Char(_), _) if index < 256 => Literal::Char((index + u32::from(b'a')) % 256),
-            (Literal::Char(_), _) => Literal::Char(index),
             _ if index == 0 => Literal::String([].into()),
             _ => Literal::String(index.to_string().bytes().map(u32::from).collect()),
         }

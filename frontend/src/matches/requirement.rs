@@ -5,7 +5,7 @@
 
 use std::ops::Index;
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use la_arena::{Arena, Idx};
 
 use crate::syntax::ast::Literal;
@@ -18,7 +18,10 @@ pub(crate) enum Head<'tree> {
     Constructor(Constructor),
     /// Functors are expanded and aliases resolved, so distinct declarations have distinct tags.
     Exception(ExceptionId),
+    /// A number or a string.
     Literal(&'tree Literal),
+    /// Apart from the literals, since it may also come from inside a string.
+    Character(u32),
     /// A vector with this many elements.
     Length(u32),
 }
@@ -132,15 +135,13 @@ impl<'tree> Rules<'tree> {
         types: &Types,
         patterns: impl Iterator<Item = &'rule [PatternId]>,
     ) -> Self {
-        let mut reader = Reader { tree, types, rules: Self::default() };
-        for patterns in patterns {
-            let earlier = reader.rules.requirements.len();
-            let mut rule = Alternative::default();
-            for (index, &pattern) in (0..).zip(patterns) {
-                reader.read(pattern, Step::Root(index), &mut rule.requirements, &mut rule.bindings);
-            }
-            let rules = &mut reader.rules;
-            rules.rules.push((rules.alternatives.alloc(rule), rules.requirements.len() - earlier));
+        let patterns: Vec<_> = patterns.collect();
+        let mut reader = Reader { tree, types, rules: Self::default(), measured: HashSet::new() };
+        reader.read_rules(&patterns);
+        // A string may have come before the first vector pattern at its place.
+        if !reader.measured.is_empty() {
+            reader.rules = Self { places: reader.rules.places, ..Self::default() };
+            reader.read_rules(&patterns);
         }
         reader.rules
     }
@@ -154,9 +155,24 @@ struct Reader<'tree, 'types> {
     tree: &'tree Tree,
     types: &'types Types,
     rules: Rules<'tree>,
+    /// Where a vector pattern stands. The heads of a switch must exclude each other, so a string
+    /// there is read as the vector of its characters.
+    measured: HashSet<PlaceId<'tree>>,
 }
 
 impl<'tree> Reader<'tree, '_> {
+    fn read_rules(&mut self, rules: &[&[PatternId]]) {
+        for &patterns in rules {
+            let earlier = self.rules.requirements.len();
+            let mut rule = Alternative::default();
+            for (index, &pattern) in (0..).zip(patterns) {
+                self.read(pattern, Step::Root(index), &mut rule.requirements, &mut rule.bindings);
+            }
+            let rules = &mut self.rules;
+            rules.rules.push((rules.alternatives.alloc(rule), rules.requirements.len() - earlier));
+        }
+    }
+
     fn read(
         &mut self,
         pattern: PatternId,
@@ -204,11 +220,24 @@ impl<'tree> Reader<'tree, '_> {
                 return required.push(self.rules.requirements.alloc(Requirement { place, kind }));
             }
             PatternKind::Vector(elements) => {
+                self.measured.insert(place);
                 for (index, &element) in (0..).zip(elements) {
                     self.read(element, Step::Element(place, index), &mut inner, bindings);
                 }
                 (Head::Length(elements.len() as u32), None)
             }
+            PatternKind::Literal(Literal::String(codes)) if self.measured.contains(&place) => {
+                let View::Primitive(_, &[character]) = self.types.view(pattern.ty) else {
+                    panic!("a string is a vector");
+                };
+                for (index, &code) in (0..).zip(codes.iter()) {
+                    let element = self.rules.places.intern(Step::Element(place, index));
+                    self.rules.places.places[element].ty = Some(character);
+                    inner.push(self.require(element, Head::Character(code), Vec::new()));
+                }
+                (Head::Length(codes.len() as u32), None)
+            }
+            &PatternKind::Literal(Literal::Char(code)) => (Head::Character(code), None),
             PatternKind::Literal(literal) => (Head::Literal(literal), None),
             PatternKind::Constructor(which, argument) => (Head::Constructor(*which), *argument),
             PatternKind::Exception(which, argument) => (Head::Exception(*which), *argument),

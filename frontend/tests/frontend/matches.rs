@@ -182,3 +182,17 @@ fn a_match_that_is_cut_keeps_its_meaning() {
     assert_eq!(output(input(&source), &options), expected);
     assert!(crate::scale::size(&source, &options) < 40 * PAIRS * PAIRS);
 }
+
+#[test]
+fn strings_and_vector_patterns_may_stand_at_one_place() {
+    let options = annotated(&["allowVectorPats true"]);
+    let source = r#"fun f "ab" = "1" | f #[#"a", c] = str c | f "" = "2" | f "xyz" = "3"
+                      | f #[_, _, _] = "4" | f _ = "5"
+                    val () = app (print o f) ["ab", "ac", "", "xyz", "xyy", "bb"]"#;
+    assert_eq!(output(input(source), &options), "1c2345");
+
+    let found = |source| summarised(&check(input(source), &options));
+    let dead = found(r#"val f = fn #[_, _] => 1 | "ab" => 2 | _ => 3"#);
+    assert!(dead.starts_with("1:27: "), "{dead}");
+    assert_eq!(found(r#"val f = fn "ab" => 1 | #[_, _] => 2 | _ => 3"#), "");
+}
