@@ -69,10 +69,27 @@ struct Closer<'a> {
 }
 
 impl Closer<'_> {
-    fn run(mut self) {
+    /// Makes each free variable available under the first name that the function gives it.
+    fn claim_free_variables(&mut self) {
+        let mut aliases = HashMap::new();
         for free in take(&mut self.function.free) {
-            self.available.insert(self.nesting.global(self.owner, free.local), free.local);
+            let global = self.nesting.global(self.owner, free.local);
+            let first = *self.available.entry(global).or_insert(free.local);
+            if first != free.local {
+                aliases.insert(free.local, first);
+            }
         }
+        if !aliases.is_empty() {
+            self.function.for_each_operand_mut(|value| {
+                if let Some(&first) = value.variable().and_then(|it| aliases.get(&it)) {
+                    *value = first.into();
+                }
+            });
+        }
+    }
+
+    fn run(mut self) {
+        self.claim_free_variables();
         let mut statements = self.receive();
         for label in self.function.labels() {
             let mut old = take(&mut self.function[label].statements).into_iter().peekable();

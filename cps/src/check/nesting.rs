@@ -59,6 +59,16 @@ pub(super) fn check(program: &Program) -> Result<(), Fault> {
 /// Closure conversion finds what a caller must pass from the closure that the call names.
 fn check_calls(program: &Program) -> Result<(), Fault> {
     let nesting = Nesting::new(program);
+    let mut is_fresh = vec![false; nesting.count()];
+    for (owner, function) in program.functions.iter() {
+        for statement in function.continuations.values().flat_map(|it| &it.statements) {
+            if let Some(result) = statement.result
+                && let Operation::Closure(_) | Operation::Allocate { .. } = statement.operation
+            {
+                is_fresh[nesting.global(owner, result) as usize] = true;
+            }
+        }
+    }
     for (owner, function) in program.functions.iter() {
         for (label, continuation) in function.continuations.iter() {
             if let Some(&Call { callee: Callee::Known(callee), closure, .. }) =
@@ -66,9 +76,10 @@ fn check_calls(program: &Program) -> Result<(), Fault> {
                 && let Some(definition) = nesting.definition(callee)
             {
                 let named = closure.and_then(Value::variable).map(|it| nesting.global(owner, it));
-                // One that has been stored may come back under another name.
+                // One that has been stored may come back under another name, but not as a new object.
                 if !named.is_some_and(|it| {
-                    it == definition.closure || nesting.escapes(definition.closure)
+                    it == definition.closure
+                        || (nesting.escapes(definition.closure) && !is_fresh[it as usize])
                 }) {
                     let place = Place { label, line: continuation.statements.len() + 1 };
                     return Err(Fault::InCode(

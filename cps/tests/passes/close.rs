@@ -1,7 +1,7 @@
 use flint_cps::{Close, Globalize, Sweep};
 use insta::assert_snapshot;
 
-use crate::compile;
+use crate::{compile, run};
 
 #[test]
 fn a_function_that_never_escapes_takes_arguments_and_a_group_shares_a_block() {
@@ -249,4 +249,20 @@ fn a_stream_gets_no_slot_but_a_list_and_a_table_of_streams_do() {
         table: word = select [@table]
         return (cells, items, table)
     ");
+}
+
+#[test]
+fn a_free_variable_may_have_two_names() {
+    let source = "
+        function outer(n: i64) -> i64
+            inner: word = closure inner
+            tail inner() with inner
+        function inner() -> i64
+            free one: i64 = n of outer
+            free other: i64 = n of outer
+            sum: i64 = add(one, other)
+            return (sum)";
+    let closed = run(&[&Close], source);
+    assert!(closed.contains("function inner(one: i64)"), "{closed}");
+    assert!(closed.contains("add(one, one)"), "{closed}");
 }

@@ -75,6 +75,8 @@ fn mistakes_are_located() {
         "chunk main()\n switch pointer_tag #1 {4: a}\na:\n return ()",
         "chunk main()\n tail main()",
         "chunk main()\n f: word = closure f\n tail f()\nfunction f()\n return ()",
+        "chunk main()\n f: word = closure f\n g: word = closure g\n tail f(f) with g\n\
+         function f(x: word)\n return ()\nfunction g()\n return ()",
         "chunk main()\n if 1 < 2 then a else b\na:\n x: word = cast 1\n jump b\nb:\n raise x",
         "chunk main()\n return ()\nlost:\n return ()",
         "chunk main()\n return ()\nfunction f()\n g: word = closure f\n return ()",
@@ -101,6 +103,7 @@ fn mistakes_are_located() {
     <text>:2:2: a switch has a case that no tag can equal
     <text>:1:1: a chunk is called twice, or not by a chunk
     <text>:3:2: a nested function is called without its closure
+    <text>:4:2: a nested function is called without its closure
     <text>:2:2: an edge that is not a jump leads to a join
     <text>:3:1: no earlier continuation leads here
     <text>:3:1: a function is nested in itself
