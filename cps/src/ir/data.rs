@@ -39,6 +39,11 @@ impl Record {
         let found = self.fields.binary_search_by_key(&offset, |field| i64::from(field.offset));
         Some(self.fields[found.ok()?].value)
     }
+
+    /// The same, if it may take the place of a load.
+    pub(crate) fn operand_at(&self, offset: i64) -> Option<Value> {
+        self.field_at(offset).filter(|value| !value.is_closure_part())
+    }
 }
 
 /// Memory at a fixed address, aligned to a word. Statics may refer to each other in any order.

@@ -103,6 +103,11 @@ impl Value {
     pub fn is_constant(self) -> bool {
         self.variable().is_none()
     }
+
+    /// Whether this may only be a field of a record, and never an operand.
+    pub(crate) fn is_closure_part(self) -> bool {
+        matches!(self, Self::Code(_) | Self::Infix(_))
+    }
 }
 
 impl From<Variable> for Value {

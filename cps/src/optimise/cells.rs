@@ -190,7 +190,7 @@ fn initial_contents(operation: &Operation) -> Option<Value> {
         Operation::Allocate { record, pointer_tag: 0 }
             if record.mutability == Mutability::Mutable && record.fields.len() == 1 =>
         {
-            record.field_at(0)
+            record.operand_at(0)
         }
         _ => None,
     }

@@ -175,8 +175,7 @@ impl<'a> Folder<'a> {
             if record.mutability == Mutability::Mutable {
                 return None;
             }
-            let field = record.field_at(offset.checked_add(2 * i64::from(pointer_tag))?);
-            return field.filter(|field| !matches!(field, Value::Code(_) | Value::Infix(_)));
+            return record.operand_at(offset.checked_add(2 * i64::from(pointer_tag))?);
         }
         if let Value::Static { object, pointer_tag: 0 } = base
             && let Contents::String(bytes) = &self.surroundings.statics[object].contents

@@ -160,7 +160,7 @@ impl Walk<'_> {
             (Operation::Allocate { record, pointer_tag: 0 }, Some(cell))
                 if record.mutability == Mutability::Mutable =>
             {
-                let Some(contents) = record.field_at(0) else { return };
+                let Some(contents) = record.operand_at(0) else { return };
                 (load(crate::Address::field(cell.into(), 0)), contents)
             }
             (Operation::Allocate { .. }, _) | (_, None) => return,

@@ -27,7 +27,7 @@ impl Shape {
             folder.record(value)?;
         let is_plain = mutability == Mutability::Immutable
             && fields.len() <= WIDEST
-            && !matches!(fields[0].value, Value::Code(_));
+            && !fields.iter().any(|field| field.value.is_closure_part());
         is_plain.then(|| {
             let fields =
                 fields.iter().map(|it| (it.offset, folder.function.representation(it.value)));

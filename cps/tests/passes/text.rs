@@ -129,6 +129,21 @@ fn no_deletion_of_a_word_or_a_line_causes_a_panic() {
 }
 
 #[test]
+fn no_pass_takes_a_code_pointer_out_of_its_record() {
+    for record in ["mutable {0: &f}", "{0: &f}", "{0: #1, 8: &f}"] {
+        let text = format!(
+            "chunk main()\n r: word = allocate {record}\n x: word = load [r]\n tail ?() with x\n\
+             function f()\n return ()"
+        );
+        for pass in optimising_passes() {
+            let mut program = parse(&text).unwrap();
+            pass.run(&mut program, &mut Report::default()).expect(&text);
+            flint_cps::check(&program).expect(&text);
+        }
+    }
+}
+
+#[test]
 fn graphviz_shows_each_continuation_and_edge() {
     let text = "
         chunk main()
