@@ -135,9 +135,22 @@ fn find_symbol(name: &CStr, libraries: &[*mut c_void]) -> Option<*mut c_void> {
     let own = libraries.iter().rev().find_map(|&library| {
         search(library).filter(|&address| Some(address) != global && lies_in(address, library))
     });
-    own.or(global).or_else(|| {
+    own.or(global).or_else(|| linked_statically(name)).or_else(|| {
         load_mathematics();
         search(libc::RTLD_DEFAULT)
+    })
+}
+
+/// The functions that glibc keeps in `libc_nonshared.a`, where only a linker finds them.
+fn linked_statically(name: &CStr) -> Option<*mut c_void> {
+    unsafe extern "C" {
+        fn at_quick_exit(action: extern "C" fn()) -> c_int;
+    }
+    Some(match name.to_bytes() {
+        b"atexit" => libc::atexit as *mut c_void,
+        b"at_quick_exit" => at_quick_exit as *mut c_void,
+        b"pthread_atfork" | b"__pthread_atfork" => libc::pthread_atfork as *mut c_void,
+        _ => return None,
     })
 }
 
