@@ -15,19 +15,16 @@ mod analysis;
 mod builder;
 mod check;
 mod constant;
-mod diagnostic;
 mod effects;
 mod evaluate;
 mod interner;
 mod interpreter;
-mod name;
 mod pass;
 mod primitive;
 mod program;
 mod reduce;
 mod rewriter;
 mod side_table;
-mod source;
 mod stack;
 mod term;
 #[cfg(feature = "testing")]
@@ -46,20 +43,18 @@ pub use analysis::{BodyEffects, CallGraph, Census, FreeVariables, strongly_conne
 pub use builder::Builder;
 pub use check::check;
 pub use constant::{BuiltinException, Constant, Constants, Literal};
-pub use diagnostic::{Diagnostic, Severity};
 pub use effects::Effects;
 pub use evaluate::{Evaluation, evaluate};
+pub use flint_source::{Diagnostic, Location, Name, Origin, Severity, SourceFile, Sources, Span};
 pub use interpreter::{
     CapturingHost, Ending, Errno, Host, Interpreter, Outcome, SystemHost, interpret,
 };
-pub use name::Name;
 pub use pass::{Pass, Remark, Report};
 pub use primitive::{MAXIMUM_LENGTH, OperandType, Primitive, Signature, TypeClass};
 pub use program::Program;
 pub use reduce::reduce;
 pub use rewriter::{Rewrite, Rewriter};
 pub use side_table::{SideTable, VariableMap};
-pub use source::{Location, Origin, SourceFile, Sources, Span};
 pub use stack::on_deep_stack;
 pub use term::{
     Arm, Atom, Atoms, Binding, Body, BodyId, Declaration, Function, FunctionId, Inlining,

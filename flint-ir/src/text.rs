@@ -110,8 +110,9 @@ fn unknown<T>(
     message: String,
     known: impl Iterator<Item = Name>,
 ) -> Reading<T> {
-    let help = name.spelling.nearest(known).map(|other| format!("did you mean `{other}`?"));
-    Err(Box::new(Diagnostic { help, ..Diagnostic::error(name.span, message) }))
+    let mut error = Diagnostic::error(name.span, message);
+    error.help = name.spelling.nearest(known).map(|other| format!("did you mean `{other}`?"));
+    Err(Box::new(error))
 }
 
 /// The caller's stack may be as small as a test's.
