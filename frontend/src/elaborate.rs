@@ -10,15 +10,17 @@
 //!
 //! | Files | Their part |
 //! |---|---|
-//! | [`environment`], [`components`], [`scope`], [`lookup`] | what identifiers mean |
+//! | [`components`], [`environment`], [`binding`], [`exports`], [`scope`], [`lookup`] | what identifiers mean; each builds only on those before it |
 //! | [`expression`], [`pattern`], [`ty`], [`declaration`], [`value`], [`datatype`] | the core language |
 //! | [`overloading`] | what is settled only at the end of a declaration |
 //! | [`structure`], [`signature`], [`matching`], [`functor`], [`equality`] | modules |
-//! | [`basis`], [`exports`], [`library`], [`initial`] | ML Basis files, and the Basis Library |
+//! | [`basis`], [`annotations`], [`library`], [`shelves`], [`initial`] | ML Basis files, and the Basis Library |
 //! | [`mismatch`], [`hints`], [`naming`], [`unused`], [`whereabouts`] | messages |
 //! | [`limits`], [`footprint`] | how far a program may grow |
 
+mod annotations;
 mod basis;
+mod binding;
 mod components;
 mod datatype;
 mod declaration;
@@ -39,6 +41,7 @@ mod naming;
 mod overloading;
 mod pattern;
 mod scope;
+mod shelves;
 mod signature;
 mod structure;
 #[cfg(test)]
@@ -50,7 +53,6 @@ mod whereabouts;
 
 use flint_ir::{Diagnostic, Name, Sources, Span};
 use hashbrown::{HashMap, HashSet};
-use la_arena::Arena;
 
 use crate::syntax::ast::{self, Report};
 use crate::typed::{self, Declaration, ExpressionId, MatchCheck, Tree, VariableId};
@@ -105,7 +107,7 @@ struct Elaborator<'a> {
     has_extensions: bool,
     work: limits::Work,
     module_depth: usize,
-    bases: Arena<basis::Basis>,
+    bases: Vec<basis::Basis>,
     replicas: datatype::Replicas,
     match_checks: Vec<MatchCheck>,
     usage: unused::Usage,
@@ -128,7 +130,7 @@ struct Context {
     scope_start: u32,
     /// The explicit type variables in scope, innermost last.
     type_variables: Vec<(Name, TypeId)>,
-    annotations: basis::Annotations,
+    annotations: annotations::Annotations,
     is_library: bool,
     mode: functor::Mode,
     output: Vec<Declaration>,
@@ -153,7 +155,7 @@ impl<'a> Elaborator<'a> {
             has_extensions: false,
             work: limits::Work::default(),
             module_depth: 0,
-            bases: Arena::new(),
+            bases: Vec::new(),
             replicas: datatype::Replicas::default(),
             match_checks: Vec::new(),
             usage: unused::Usage::default(),

@@ -1,91 +1,20 @@
-//! ML Basis files: their declarations, and the annotations that bear on elaboration.
+//! The declarations of ML Basis files.
 //!
-//! A basis is the list of events that its declarations leave in the scope, which [`exports`] keeps
+//! A basis is the list of events that its declarations leave in the scope, which [`compact`] keeps
 //! short. An ML Basis file is elaborated once, in an empty scope, and naming it replays those events.
 
 use hashbrown::HashSet;
 use la_arena::{ArenaMap, Idx};
 
+use super::Elaborator;
+use super::binding::{BasisId, Binding};
+use super::components::WORTH_SHARING;
 use super::environment::{Namespace, Structure, StructureEntry};
-use super::scope::{Binding, Event, Layer, Mark};
-use super::{Elaborator, exports};
-use crate::syntax::ast::{self, Annotation, BasisDeclaration, BasisExpression, Identifier, Report};
+use super::exports::{Addition, Exports};
+use super::scope::{Event, Layer, Mark};
+use crate::syntax::ast::{self, Annotation, BasisDeclaration, BasisExpression, Identifier};
 
 pub(super) type Basis = Box<[Event]>;
-pub(super) type BasisId = Idx<Basis>;
-
-/// The annotations in force. The defaults are MLton's.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Annotations {
-    pub allow_ffi: bool,
-    pub allow_prim: bool,
-    pub warn_unused: bool,
-    pub sequence_non_unit: Report,
-    pub matches: MatchReports,
-    pub bindings: MatchReports,
-    pub handlers: MatchReports,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(super) struct MatchReports {
-    pub nonexhaustive: Report,
-    pub redundant: Report,
-    pub ignore_missing_exceptions: bool,
-}
-
-impl Default for Annotations {
-    fn default() -> Self {
-        let warn = MatchReports {
-            nonexhaustive: Report::Warn,
-            redundant: Report::Warn,
-            ignore_missing_exceptions: false,
-        };
-        Self {
-            allow_ffi: false,
-            allow_prim: false,
-            warn_unused: false,
-            sequence_non_unit: Report::Ignore,
-            matches: warn,
-            bindings: warn,
-            handlers: MatchReports {
-                nonexhaustive: Report::Ignore,
-                ignore_missing_exceptions: true,
-                ..warn
-            },
-        }
-    }
-}
-
-impl Annotations {
-    fn with(mut self, annotations: &[Annotation]) -> Self {
-        for &annotation in annotations {
-            match annotation {
-                Annotation::AllowFfi(allow) => self.allow_ffi = allow,
-                Annotation::AllowPrim(allow) => self.allow_prim = allow,
-                Annotation::WarnUnused(warn) => self.warn_unused = warn,
-                Annotation::SequenceNonUnit(report) => self.sequence_non_unit = report,
-                Annotation::NonexhaustiveMatch(report) => self.matches.nonexhaustive = report,
-                Annotation::NonexhaustiveBind(report) => self.bindings.nonexhaustive = report,
-                Annotation::NonexhaustiveRaise(report) => self.handlers.nonexhaustive = report,
-                Annotation::RedundantMatch(report) => self.matches.redundant = report,
-                Annotation::RedundantBind(report) => self.bindings.redundant = report,
-                Annotation::RedundantRaise(report) => self.handlers.redundant = report,
-                Annotation::IgnoreNonexhaustiveExnMatch(ignore) => {
-                    self.matches.ignore_missing_exceptions = ignore
-                }
-                Annotation::IgnoreNonexhaustiveExnBind(ignore) => {
-                    self.bindings.ignore_missing_exceptions = ignore
-                }
-                Annotation::IgnoreNonexhaustiveExnRaise(ignore) => {
-                    self.handlers.ignore_missing_exceptions = ignore
-                }
-                // This acts once, on what the declarations export.
-                Annotation::ForceUsed => {}
-            }
-        }
-        self
-    }
-}
 
 /// A project, and the files of it that have been elaborated.
 struct Files<'a> {
@@ -208,18 +137,24 @@ impl Elaborator<'_> {
     fn look_up_basis(&mut self, name: Identifier) -> BasisId {
         match self.look_up(Namespace::Basis, name.into()) {
             Some(Binding::Basis(basis)) => basis,
-            _ => self.bases.alloc(Box::new([Event::Open(Layer::Structure(Structure::error()))])),
+            _ => self.add_basis(Box::new([Event::Open(Layer::Structure(Structure::error()))])),
         }
     }
 
     /// Forgets everything since `start`, and makes a basis of it.
     fn take_basis(&mut self, start: Mark) -> BasisId {
         self.work.components += self.context.scope.take_copy_count();
-        self.bases.alloc(exports::compact(&self.context.scope.take(start)).into())
+        let events = self.context.scope.take(start);
+        self.add_basis(compact(&events))
+    }
+
+    fn add_basis(&mut self, basis: Basis) -> BasisId {
+        self.bases.push(basis);
+        BasisId(self.bases.len() - 1)
     }
 
     fn open_basis(&mut self, basis: BasisId) {
-        self.context.scope.replay(self.bases[basis].iter().cloned(), &mut self.types);
+        self.context.scope.replay(self.bases[basis.0].iter().cloned(), &mut self.types);
     }
 
     fn renamings(&mut self, namespace: Namespace, renamings: &[ast::Renaming]) {
@@ -234,5 +169,38 @@ impl Elaborator<'_> {
         for (name, binding) in renamings.iter().filter_map(look_up).collect::<Vec<_>>() {
             self.context.scope.bind(name, binding);
         }
+    }
+}
+
+/// Events with the same effect as `events`, in which each long run of bindings is one table.
+fn compact(events: &[Event]) -> Basis {
+    let mut compacted = Vec::new();
+    for run in events.chunk_by(|one, next| addition(one).is_some() && addition(next).is_some()) {
+        let additions: Vec<_> = run.iter().filter_map(addition).collect();
+        let tables = additions.iter().enumerate().filter_map(|(index, addition)| match addition {
+            Addition::Table(exports) => Some((index, exports)),
+            Addition::Binding(..) => None,
+        });
+        let merged = match tables.max_by_key(|(_, exports)| exports.size()) {
+            Some((index, base)) if run.len() > 1 => {
+                base.between(&additions[..index], &additions[index + 1..])
+            }
+            None if run.len() > WORTH_SHARING => Exports::default().between(&[], &additions),
+            _ => {
+                compacted.extend_from_slice(run);
+                continue;
+            }
+        };
+        compacted.push(Event::Open(Layer::Exports(merged)));
+    }
+    compacted.into()
+}
+
+/// What `event` would add to a table, if a table can hold it.
+fn addition(event: &Event) -> Option<Addition<'_>> {
+    match event {
+        Event::Bind(name, binding) => Some(Addition::Binding(*name, binding)),
+        Event::Open(Layer::Exports(exports)) => Some(Addition::Table(exports)),
+        Event::Open(Layer::Structure(_) | Layer::Library(_)) => None,
     }
 }

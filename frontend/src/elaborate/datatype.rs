@@ -6,9 +6,10 @@ use flint_ir::Name;
 use hashbrown::HashMap;
 
 use super::Elaborator;
+use super::binding::Binding;
 use super::components::WORTH_SHARING;
 use super::environment::{ConstructorEntry, Status, Structure, StructureBuilder, TypeEntry};
-use super::scope::{Binding, Event};
+use super::scope::Event;
 use crate::syntax::ast::{self, Identifier, TypeKind};
 use crate::typed::Value;
 use crate::types::{

@@ -3,8 +3,9 @@
 use flint_ir::Diagnostic;
 
 use super::Elaborator;
+use super::binding::Binding;
 use super::environment::{Status, Structure, TypeEntry, ValueEntry};
-use super::scope::{Binding, Layer};
+use super::scope::Layer;
 use crate::syntax::ast::{self, DeclarationKind, ExceptionBinding, Identifier};
 use crate::typed::{Declaration, Exception, ExceptionId, Value};
 use crate::types::{Scheme, TypeId};

@@ -14,9 +14,9 @@ use std::rc::Rc;
 
 use flint_ir::Name;
 
-use super::components::{Components, WORTH_SHARING};
+use super::binding::Binding;
+use super::components::Components;
 use super::environment::Namespace;
-use super::scope::{Binding, Event, Layer};
 
 /// A binding is shared too, so that its address shows that two tables agree on it.
 type Bindings = Components<Rc<Binding>>;
@@ -25,27 +25,11 @@ type Bindings = Components<Rc<Binding>>;
 #[derive(Clone, Debug, Default)]
 pub(super) struct Exports(Rc<[Rc<Bindings>; Namespace::COUNT]>);
 
-/// Events with the same effect as `events`, in which each long run of bindings is one table.
-pub(super) fn compact(events: &[Event]) -> Vec<Event> {
-    let is_tabular =
-        |event: &Event| matches!(event, Event::Bind(..) | Event::Open(Layer::Exports(_)));
-    let mut compacted = Vec::new();
-    for run in events.chunk_by(|one, next| is_tabular(one) && is_tabular(next)) {
-        let tables = run.iter().enumerate().filter_map(|(index, event)| match event {
-            Event::Open(Layer::Exports(exports)) => Some((index, exports)),
-            _ => None,
-        });
-        let merged = match tables.max_by_key(|(_, exports)| exports.size()) {
-            Some((index, base)) if run.len() > 1 => base.between(&run[..index], &run[index + 1..]),
-            None if run.len() > WORTH_SHARING => Exports::default().between(&[], run),
-            _ => {
-                compacted.extend_from_slice(run);
-                continue;
-            }
-        };
-        compacted.push(Event::Open(Layer::Exports(merged)));
-    }
-    compacted
+/// Something to add to a table.
+#[derive(Clone, Copy)]
+pub(super) enum Addition<'a> {
+    Binding(Name, &'a Binding),
+    Table(&'a Exports),
 }
 
 impl Exports {
@@ -76,24 +60,23 @@ impl Exports {
     }
 
     /// The bindings of `before`, then these, and then those of `after`.
-    fn between(&self, before: &[Event], after: &[Event]) -> Self {
+    pub(super) fn between(&self, before: &[Addition<'_>], after: &[Addition<'_>]) -> Self {
         let mut merged = self.0.each_ref().map(Bindings::extending);
-        // Going outwards from this table, an earlier event only fills gaps.
-        let before = before.iter().rev().map(|event| (event, false));
-        for (event, is_later) in before.chain(after.iter().map(|event| (event, true))) {
-            match event {
-                Event::Bind(name, binding) => {
+        // Going outwards from this table, an earlier addition only fills gaps.
+        let before = before.iter().rev().map(|&addition| (addition, false));
+        for (addition, is_later) in before.chain(after.iter().map(|&addition| (addition, true))) {
+            match addition {
+                Addition::Binding(name, binding) => {
                     let merged = &mut merged[binding.namespace() as usize];
-                    if is_later || merged.position(*name).is_none() {
-                        merged.insert(*name, Rc::new(binding.clone()));
+                    if is_later || merged.position(name).is_none() {
+                        merged.insert(name, Rc::new(binding.clone()));
                     }
                 }
-                Event::Open(Layer::Exports(other)) => {
+                Addition::Table(other) => {
                     for (merged, other) in merged.iter_mut().zip(&*other.0) {
                         absorb(merged, other, is_later);
                     }
                 }
-                Event::Open(_) => unreachable!("a run has only bindings and tables"),
             }
         }
         Self(Rc::new(merged.map(Bindings::finish)))

@@ -9,59 +9,18 @@
 //! argument, and its declarations join the program. For that the functor keeps a closure, which
 //! holds only the bindings that the check looked up.
 
-use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
 
 use flint_ir::{Name, Span};
-use hashbrown::{HashMap, HashSet};
 
 use super::Elaborator;
-use super::basis::Annotations;
-use super::environment::{Namespace, Signature, Structure, StructureEntry};
+use super::binding::{Binding, Findings, Functor};
+use super::environment::{Namespace, Structure, StructureEntry};
 use super::matching::{Realization, Site};
-use super::scope::{Binding, Mark, Scope};
+use super::scope::{Mark, Scope};
 use crate::syntax::ast::{self, Identifier};
-use crate::types::{Definition, Equality, Time, TypeFunction, TypeName, Types};
-
-#[derive(Debug)]
-pub(super) struct Functor {
-    pub syntax: Arc<ast::FunctorBinding>,
-    parameter: Signature,
-    pub result: Structure,
-    /// The type names of the body, which each application makes anew.
-    generative: HashSet<TypeName>,
-    /// Stand for the types that the body left open. Each application may settle them in its own way.
-    undetermined: HashSet<TypeName>,
-    /// When the declaration began. An application replaces no type name that is older.
-    start: Time,
-    findings: Findings,
-    annotations: Annotations,
-    is_library: bool,
-}
-
-/// What checking a body finds out, that expanding it needs.
-#[derive(Debug, Default)]
-pub(super) struct Findings {
-    closure: RefCell<HashMap<(Namespace, Name), Binding>>,
-    /// The datatypes that do not admit equality. An actual argument must not give it to them.
-    without_equality: HashSet<Span>,
-}
-
-/// A closure may hold the last reference to a functor, whose closure holds the last to another, and
-/// so on for the length of the program. That must not be dropped by recursion.
-impl Drop for Findings {
-    fn drop(&mut self) {
-        let mut bindings: Vec<_> = self.closure.take().into_values().collect();
-        while let Some(binding) = bindings.pop() {
-            if let Binding::Functor(functor) = binding
-                && let Some(functor) = Rc::into_inner(functor)
-            {
-                bindings.extend(functor.findings.closure.take().into_values());
-            }
-        }
-    }
-}
+use crate::types::{Definition, Equality, TypeFunction, Types};
 
 /// How the current code relates to functors. They do not nest, so neither do these.
 #[derive(Default)]

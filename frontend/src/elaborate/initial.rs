@@ -6,9 +6,9 @@ use std::rc::Rc;
 use flint_ir::{Name, Span};
 
 use super::Elaborator;
+use super::binding::Binding;
 use super::environment::{ConstructorEntry, Status, TypeEntry, ValueEntry};
 use super::overloading::OPERATORS;
-use super::scope::Binding;
 use crate::typed::{Exception, Operator, Value};
 use crate::types::{Constructor, Primitive, Scheme, TypeFunction, TypeId, TypeName, Types};
 

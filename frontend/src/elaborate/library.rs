@@ -9,13 +9,15 @@ use flint_ir::{Diagnostic, Name, Origin, Span};
 use hashbrown::HashMap;
 use smallvec::SmallVec;
 
+use super::binding::Binding;
 use super::environment::{Namespace, Status, TypeEntry, ValueEntry};
 use super::lookup::Reference;
-use super::scope::{Binding, Event, Layer, Mark};
+use super::scope::{Event, Layer, Mark};
+use super::shelves::Shelves;
 use super::{Context, Elaborator, initial};
+use crate::DefaultTypes;
 use crate::syntax::{self, Extensions, ast};
 use crate::typed::{Declaration, ExpressionId};
-use crate::{DefaultTypes, IntType, RealType, WordType};
 
 /// One embedded file. Its path is relative to the `basis` folder.
 struct File {
@@ -28,60 +30,6 @@ static FILES: &[File] = &include!(concat!(env!("OUT_DIR"), "/basis_index.rs"));
 static PRELUDE: File =
     File { path: "prelude.sml", text: include_bytes!("../../basis/prelude.sml"), exports: &[] };
 static ALIASES: &str = include_str!("../../basis/top-level.txt");
-
-/// A set of the library's parts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Shelves(u8);
-
-impl Shelves {
-    const TOP_LEVEL: Self = Self(1);
-    const STANDARD: Self = Self(2);
-    const MLTON: Self = Self(4);
-    const SML_NJ: Self = Self(8);
-    const UNSAFE: Self = Self(16);
-    const INTERNAL: Self = Self(32);
-    const C_TYPES: Self = Self(64);
-    const ALL: Self = Self(127);
-
-    fn includes(self, other: Self) -> bool {
-        self.0 & other.0 != 0
-    }
-
-    /// Where the file at `path` belongs, unless it is for other default types.
-    fn of(path: &str, defaults: DefaultTypes) -> Option<Self> {
-        let int = match defaults.int {
-            IntType::Int32 => "int32",
-            IntType::Int64 => "int64",
-            IntType::IntInf => "intinf",
-        };
-        let word = if defaults.word == WordType::Word32 { "word32" } else { "word64" };
-        let real = if defaults.real == RealType::Real32 { "real32" } else { "real64" };
-        let mut folders = path.split('/');
-        Some(match folders.next()? {
-            "default" if ![int, word, real].contains(&folders.next()?) => return None,
-            _ if path.split('/').any(|folder| folder == "internal") => Self::INTERNAL,
-            "mlton" => Self::MLTON,
-            "sml-nj" => Self::SML_NJ,
-            "unsafe" => Self::UNSAFE,
-            "c-types" => Self::C_TYPES,
-            _ => Self::STANDARD,
-        })
-    }
-}
-
-impl From<ast::Library> for Shelves {
-    fn from(library: ast::Library) -> Self {
-        match library {
-            ast::Library::Basis => Self(Self::TOP_LEVEL.0 | Self::STANDARD.0),
-            ast::Library::Pervasive => Self::TOP_LEVEL,
-            ast::Library::Mlton => Self::MLTON,
-            ast::Library::SmlNj => Self::SML_NJ,
-            ast::Library::Unsafe => Self::UNSAFE,
-            ast::Library::Default => Self(Self::ALL.0 & !Self::INTERNAL.0 & !Self::C_TYPES.0),
-            ast::Library::CTypes => Self::C_TYPES,
-        }
-    }
-}
 
 type Bindings = HashMap<(Namespace, Name), Binding>;
 

@@ -3,10 +3,11 @@
 use flint_ir::{Diagnostic, Name, Span};
 
 use super::Elaborator;
+use super::binding::Binding;
 use super::environment::{Namespace, Status, Structure, TypeEntry, ValueEntry};
-use super::library::Shelves;
 use super::naming::native_spelling;
-use super::scope::{Binding, Event, Layer, Mark};
+use super::scope::{Event, Layer, Mark};
+use super::shelves::Shelves;
 use crate::syntax::ast::{Fixity, Identifier, Path};
 
 /// A possibly qualified identifier.

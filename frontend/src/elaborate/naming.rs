@@ -6,8 +6,8 @@ use flint_ir::{Diagnostic, Name, Span};
 use hashbrown::{HashMap, HashSet};
 
 use super::Elaborator;
+use super::binding::Binding;
 use super::environment::{Namespace, Structure};
-use super::scope::Binding;
 use crate::types::{Definition, Printer, Time, TypeFunction, TypeId, TypeName};
 
 /// How many structures to search for the path of a type.

@@ -5,10 +5,10 @@ use hashbrown::HashMap;
 use smallvec::SmallVec;
 
 use super::Elaborator;
+use super::binding::Binding;
 use super::environment::{Namespace, Status, ValueEntry};
 use super::lookup::Reference;
 use super::mismatch::Demand;
-use super::scope::Binding;
 use crate::syntax::ast::{self, Identifier, Label};
 use crate::syntax::fixity::{self, Resolved};
 use crate::typed::{

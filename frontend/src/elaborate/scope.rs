@@ -5,63 +5,21 @@
 //! lookups consult if it is later than the name's latest binding.
 
 use std::mem::discriminant;
-use std::rc::Rc;
 
-use flint_ir::{Name, Span};
+use flint_ir::Name;
 use hashbrown::{HashMap, HashSet};
 use smallvec::SmallVec;
 
-use super::basis::BasisId;
+use super::binding::Binding;
 use super::components::WORTH_SHARING;
-use super::environment::{
-    Namespace, Signature, Structure, StructureBuilder, StructureEntry, TypeEntry, ValueEntry,
-};
+use super::environment::{Namespace, Structure, StructureBuilder};
 use super::exports::Exports;
-use super::functor::Functor;
-use super::library::Shelves;
-use crate::syntax::ast::Fixity;
+use super::shelves::Shelves;
 use crate::types::Types;
 
 /// How many layers of one kind a lookup may have to search. Any more that are opened get copied,
 /// unless they are so large that the copy would cost more than many lookups.
 const LAYER_LIMIT: usize = 16;
-
-#[derive(Clone, Debug)]
-pub(super) enum Binding {
-    Value(ValueEntry),
-    Type(TypeEntry),
-    Structure(StructureEntry),
-    Signature(Rc<Signature>, Span),
-    Functor(Rc<Functor>),
-    Basis(BasisId),
-    Fixity(Fixity),
-}
-
-impl Binding {
-    pub(super) fn namespace(&self) -> Namespace {
-        match self {
-            Self::Value(_) => Namespace::Value,
-            Self::Type(_) => Namespace::Type,
-            Self::Structure(_) => Namespace::Structure,
-            Self::Signature(..) => Namespace::Signature,
-            Self::Functor(_) => Namespace::Functor,
-            Self::Basis(_) => Namespace::Basis,
-            Self::Fixity(_) => Namespace::Fixity,
-        }
-    }
-
-    /// Where the binding was declared.
-    pub(super) fn span(&self) -> Span {
-        match self {
-            Self::Value(ValueEntry { span, .. })
-            | Self::Type(TypeEntry { span, .. })
-            | Self::Structure(StructureEntry { span, .. })
-            | Self::Signature(_, span) => *span,
-            Self::Functor(functor) => functor.syntax.name.span,
-            Self::Basis(_) | Self::Fixity(_) => Span::NONE,
-        }
-    }
-}
 
 /// What a line of the log records.
 #[derive(Clone, Debug)]

@@ -5,12 +5,13 @@ use std::rc::Rc;
 use flint_ir::{Diagnostic, Name, Span};
 use hashbrown::{HashMap, HashSet};
 
+use super::binding::Binding;
 use super::components::WORTH_SHARING;
 use super::environment::{
     Namespace, Signature, Status, Structure, StructureEntry, TypeEntry, ValueEntry,
 };
 use super::lookup::Reference;
-use super::scope::{Binding, Event, Layer, Mark};
+use super::scope::{Event, Layer, Mark};
 use super::{Elaborator, count};
 use crate::syntax::ast::{self, Identifier, SignatureKind, SpecificationKind};
 use crate::typed::Value;

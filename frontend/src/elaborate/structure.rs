@@ -3,9 +3,9 @@
 use std::rc::Rc;
 
 use super::Elaborator;
+use super::binding::Binding;
 use super::environment::{Structure, StructureEntry};
 use super::matching::Site;
-use super::scope::Binding;
 use crate::syntax::ast::{self, ModuleDeclarationKind, StructureKind};
 
 /// The deepest that structures may be nested, counting the bodies of the functors being expanded.

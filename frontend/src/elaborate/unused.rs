@@ -5,12 +5,12 @@
 
 use flint_ir::{Diagnostic, Name, Span};
 use hashbrown::HashSet;
-use la_arena::Arena;
 
 use super::Elaborator;
 use super::basis::Basis;
+use super::binding::Binding;
 use super::environment::{Address, Namespace, Status, Structure};
-use super::scope::{Binding, Event, Layer};
+use super::scope::{Event, Layer};
 
 #[derive(Default)]
 pub(super) struct Usage {
@@ -56,7 +56,7 @@ impl Usage {
     pub(super) fn force<'a>(
         &mut self,
         events: impl Iterator<Item = &'a Event>,
-        bases: &'a Arena<Basis>,
+        bases: &'a [Basis],
     ) {
         if !self.is_tracking {
             return;
@@ -84,7 +84,7 @@ impl Usage {
                         self.force_structure(&functor.result, &mut visited)
                     }
                     &Binding::Basis(basis) if visited_bases.insert(basis) => {
-                        events.extend(&bases[basis])
+                        events.extend(&bases[basis.0])
                     }
                     _ => {}
                 }

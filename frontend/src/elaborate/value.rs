@@ -6,11 +6,11 @@
 use flint_ir::{Diagnostic, Name, Span};
 
 use super::Elaborator;
+use super::binding::Binding;
 use super::environment::{Namespace, Status, ValueEntry};
 use super::expression::Common;
 use super::mismatch::Demand;
 use super::pattern::PatternVariables;
-use super::scope::Binding;
 use super::ty::Unguarded;
 use crate::syntax::ast::{self, Identifier};
 use crate::syntax::fixity::{self, ResolvedFunction};

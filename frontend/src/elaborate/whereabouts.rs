@@ -4,9 +4,10 @@ use flint_ir::{Diagnostic, Name, Span};
 use hashbrown::HashMap;
 
 use super::Elaborator;
+use super::binding::Binding;
 use super::environment::Namespace;
 use super::exports::Exports;
-use super::scope::{Binding, Event, Layer, Mark};
+use super::scope::{Event, Layer, Mark};
 
 #[derive(Default)]
 pub(super) struct Whereabouts {
