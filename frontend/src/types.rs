@@ -100,10 +100,10 @@ pub(crate) struct Types {
     nodes: Vec<Node>,
     children: Vec<TypeId>,
     lists: Vec<Children>,
-    shapes: Vec<Box<[Label]>>,
-    shape_ids: HashMap<Vec<Label>, Shape>,
-    /// The shapes of the tuples met so far, by width.
-    tuple_shapes: HashMap<usize, Shape>,
+    label_sets: Vec<Box<[Label]>>,
+    label_set_ids: HashMap<Vec<Label>, LabelSet>,
+    /// The labels of the tuples met so far, by width.
+    tuple_label_sets: HashMap<usize, LabelSet>,
     names: Arena<TypeNameInfo>,
     datatypes: Arena<Datatype>,
     /// The abbreviations without parameters that nodes were declared as, for messages.
@@ -150,13 +150,13 @@ enum Kind {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Head {
     Name(TypeName),
-    Record(Shape),
+    Record(LabelSet),
     Function,
 }
 
 /// A sorted set of labels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-struct Shape(u32);
+struct LabelSet(u32);
 
 /// A run of [`Types::children`].
 #[derive(Clone, Copy, Debug, Default)]
@@ -182,7 +182,7 @@ impl Types {
                 let children = &self.children[children.range()];
                 match head {
                     Head::Function => View::Function(children[0], children[1]),
-                    Head::Record(shape) => View::Record(self.labels(shape), children),
+                    Head::Record(label_set) => View::Record(self.labels(label_set), children),
                     Head::Name(name) => match self.names[name].definition {
                         Definition::Primitive(primitive) => View::Primitive(primitive, children),
                         Definition::Datatype(datatype) => View::Datatype(datatype, children),
@@ -322,20 +322,20 @@ impl Types {
 
     pub(crate) fn tuple(&mut self, components: &[TypeId]) -> TypeId {
         let width = components.len();
-        let shape = self.tuple_shapes.get(&width).copied().unwrap_or_else(|| {
+        let label_set = self.tuple_label_sets.get(&width).copied().unwrap_or_else(|| {
             let labels: Vec<_> = (1..=width as u32).map(Label::Number).collect();
-            let shape = self.shape(&labels);
-            self.tuple_shapes.insert(width, shape);
-            shape
+            let label_set = self.label_set(&labels);
+            self.tuple_label_sets.insert(width, label_set);
+            label_set
         });
-        self.compound(Head::Record(shape), components)
+        self.compound(Head::Record(label_set), components)
     }
 
     pub(crate) fn record(&mut self, mut fields: Vec<(Label, TypeId)>) -> TypeId {
         fields.sort_unstable_by_key(|&(label, _)| label);
         let (labels, types): (Vec<_>, Vec<_>) = fields.into_iter().unzip();
-        let shape = self.shape(&labels);
-        self.compound(Head::Record(shape), &types)
+        let label_set = self.label_set(&labels);
+        self.compound(Head::Record(label_set), &types)
     }
 
     pub(crate) fn new_list(&mut self, types: &[TypeId]) -> TypeList {
@@ -376,10 +376,11 @@ impl Types {
 
     /// The labels and fields of `ty`, if it is already known to be a particular record.
     pub(crate) fn as_record(&self, ty: TypeId) -> Option<(&[Label], &[TypeId])> {
-        let Kind::Compound(Head::Record(shape), fields) = self.node(self.canonical(ty)).kind else {
+        let Kind::Compound(Head::Record(label_set), fields) = self.node(self.canonical(ty)).kind
+        else {
             return None;
         };
-        Some((self.labels(shape), &self.children[fields.range()]))
+        Some((self.labels(label_set), &self.children[fields.range()]))
     }
 
     /// Calls `visit` once on each type name in `roots`.
@@ -495,15 +496,15 @@ impl Types {
         Children { start, end: self.children.len() as u32 }
     }
 
-    fn shape(&mut self, labels: &[Label]) -> Shape {
-        *self.shape_ids.entry_ref(labels).or_insert_with(|| {
-            self.shapes.push(labels.into());
-            Shape(self.shapes.len() as u32 - 1)
+    fn label_set(&mut self, labels: &[Label]) -> LabelSet {
+        *self.label_set_ids.entry_ref(labels).or_insert_with(|| {
+            self.label_sets.push(labels.into());
+            LabelSet(self.label_sets.len() as u32 - 1)
         })
     }
 
-    fn labels(&self, shape: Shape) -> &[Label] {
-        &self.shapes[shape.0 as usize]
+    fn labels(&self, label_set: LabelSet) -> &[Label] {
+        &self.label_sets[label_set.0 as usize]
     }
 
     fn node(&self, ty: TypeId) -> &Node {

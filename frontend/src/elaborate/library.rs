@@ -76,10 +76,10 @@ impl Library {
             Namespace::Structure | Namespace::Signature | Namespace::Functor => {
                 self.file(shelves, key).is_some()
             }
-            _ if !shelves.includes(Shelves::TOP_LEVEL) => false,
+            _ if !shelves.contains(Shelves::TOP_LEVEL) => false,
             _ if self.top_level.contains_key(&key) => true,
             Namespace::Type
-                if shelves.includes(Shelves::INTERNAL)
+                if shelves.contains(Shelves::INTERNAL)
                     && initial::primitive_type(name).is_some() =>
             {
                 true
@@ -133,7 +133,7 @@ impl Library {
 
     fn file(&self, shelves: Shelves, key: (Namespace, Name)) -> Option<usize> {
         let files = self.index.get(&key)?;
-        files.iter().find(|&&(_, shelf)| shelves.includes(shelf)).map(|&(file, _)| file)
+        files.iter().find(|&&(_, shelf)| shelves.contains(shelf)).map(|&(file, _)| file)
     }
 }
 
@@ -219,8 +219,8 @@ impl Elaborator<'_> {
             Namespace::Value,
             Namespace::Type,
         ] {
-            for name in self.library.names(Shelves::ALL, namespace) {
-                if self.fetch(Shelves::ALL, namespace, name).is_none() {
+            for name in self.library.names(Shelves::all(), namespace) {
+                if self.fetch(Shelves::all(), namespace, name).is_none() {
                     self.error(
                         Span::NONE,
                         format!("the Basis lacks the {} `{name}`", namespace.noun()),
@@ -238,7 +238,7 @@ impl Elaborator<'_> {
         span: Span,
     ) -> Option<Binding> {
         let Some(Binding::Structure(entry)) =
-            self.fetch(Shelves::ALL, Namespace::Structure, structure)
+            self.fetch(Shelves::all(), Namespace::Structure, structure)
         else {
             self.error(span, format!("the Basis Library has no `{structure}.{name}`"));
             return None;
@@ -272,7 +272,7 @@ impl Elaborator<'_> {
             self.error(Span::NONE, "the program's files take more than 4 GiB, the limit");
             return Bindings::new();
         };
-        let program = syntax::parse_program(&source, Extensions::ALL).unwrap_or_else(|errors| {
+        let program = syntax::parse_program(&source, Extensions::all()).unwrap_or_else(|errors| {
             errors.into_iter().for_each(|error| self.report(error));
             ast::Program::default()
         });
@@ -282,7 +282,7 @@ impl Elaborator<'_> {
             Context { is_library: true, ..Context::default() },
         );
         self.types.enter_library();
-        self.context.scope.open(Layer::Library(Shelves::ALL), &mut self.types);
+        self.context.scope.open(Layer::Library(Shelves::all()), &mut self.types);
         self.program(&program);
         self.types.leave_library();
         let Context { mut scope, output, .. } = std::mem::replace(&mut self.context, outer);

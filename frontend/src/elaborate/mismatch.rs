@@ -330,7 +330,7 @@ fn members(class: Class) -> String {
         (Class::STRING, "strings"),
     ];
     let names: Vec<_> =
-        all.into_iter().filter(|&(basic, _)| class.includes(basic)).map(|(_, name)| name).collect();
+        all.into_iter().filter(|&(basic, _)| class.contains(basic)).map(|(_, name)| name).collect();
     match names.split_last() {
         Some((last, others @ [_, ..])) => format!("{} and {last}", others.join(", ")),
         _ => names.concat(),

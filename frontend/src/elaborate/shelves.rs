@@ -1,26 +1,25 @@
 //! The parts of the built-in library, which ML Basis files bring into scope separately.
 
+use bitflags::bitflags;
+
 use crate::syntax::ast;
 use crate::{DefaultTypes, IntType, RealType, WordType};
 
-/// A set of the library's parts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Shelves(u8);
+bitflags! {
+    /// A set of the library's parts.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub(super) struct Shelves: u8 {
+        const TOP_LEVEL = 1;
+        const STANDARD = 1 << 1;
+        const MLTON = 1 << 2;
+        const SML_NJ = 1 << 3;
+        const UNSAFE = 1 << 4;
+        const INTERNAL = 1 << 5;
+        const C_TYPES = 1 << 6;
+    }
+}
 
 impl Shelves {
-    pub(super) const TOP_LEVEL: Self = Self(1);
-    pub(super) const STANDARD: Self = Self(2);
-    pub(super) const MLTON: Self = Self(4);
-    pub(super) const SML_NJ: Self = Self(8);
-    pub(super) const UNSAFE: Self = Self(16);
-    pub(super) const INTERNAL: Self = Self(32);
-    pub(super) const C_TYPES: Self = Self(64);
-    pub(super) const ALL: Self = Self(127);
-
-    pub(super) fn includes(self, other: Self) -> bool {
-        self.0 & other.0 != 0
-    }
-
     /// Where the file at `path` belongs, unless it is for other default types.
     pub(super) fn of(path: &str, defaults: DefaultTypes) -> Option<Self> {
         let int = match defaults.int {
@@ -46,12 +45,12 @@ impl Shelves {
 impl From<ast::Library> for Shelves {
     fn from(library: ast::Library) -> Self {
         match library {
-            ast::Library::Basis => Self(Self::TOP_LEVEL.0 | Self::STANDARD.0),
+            ast::Library::Basis => Self::TOP_LEVEL | Self::STANDARD,
             ast::Library::Pervasive => Self::TOP_LEVEL,
             ast::Library::Mlton => Self::MLTON,
             ast::Library::SmlNj => Self::SML_NJ,
             ast::Library::Unsafe => Self::UNSAFE,
-            ast::Library::Default => Self(Self::ALL.0 & !Self::INTERNAL.0 & !Self::C_TYPES.0),
+            ast::Library::Default => Self::all() - Self::INTERNAL - Self::C_TYPES,
             ast::Library::CTypes => Self::C_TYPES,
         }
     }

@@ -1,26 +1,28 @@
 //! The Successor ML extensions, under the names that MLton's annotations give them.
 
+use bitflags::bitflags;
 use flint_ir::{Diagnostic, Span};
 
 use super::Parsed;
 
-/// A set of extensions to the grammar. The default is the empty set: Standard ML '97.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Extensions(u16);
+bitflags! {
+    /// A set of extensions to the grammar. The default is the empty set: Standard ML '97.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    pub(crate) struct Extensions: u16 {
+        const DO = 1;
+        const NUMBERS = 1 << 1;
+        const LINE_COMMENTS = 1 << 2;
+        const OPTIONAL_BAR = 1 << 3;
+        const OPTIONAL_SEMICOLON = 1 << 4;
+        const OR_PATTERNS = 1 << 5;
+        const RECORD_PUNS = 1 << 6;
+        const SIGNATURE_WITHTYPE = 1 << 7;
+        const VECTOR_EXPRESSIONS = 1 << 8;
+        const VECTOR_PATTERNS = 1 << 9;
+    }
+}
 
 impl Extensions {
-    pub(super) const DO: Self = Self(1);
-    pub(super) const NUMBERS: Self = Self(1 << 1);
-    pub(super) const LINE_COMMENTS: Self = Self(1 << 2);
-    pub(super) const OPTIONAL_BAR: Self = Self(1 << 3);
-    pub(super) const OPTIONAL_SEMICOLON: Self = Self(1 << 4);
-    pub(super) const OR_PATTERNS: Self = Self(1 << 5);
-    pub(super) const RECORD_PUNS: Self = Self(1 << 6);
-    pub(super) const SIGNATURE_WITHTYPE: Self = Self(1 << 7);
-    pub(super) const VECTOR_EXPRESSIONS: Self = Self(1 << 8);
-    pub(super) const VECTOR_PATTERNS: Self = Self(1 << 9);
-    pub(crate) const ALL: Self = Self((1 << 10) - 1);
-
     const ANNOTATIONS: [(&str, Self); 14] = [
         ("allowDoDecls", Self::DO),
         ("allowExtendedNumConsts", Self::NUMBERS),
@@ -33,23 +35,15 @@ impl Extensions {
         ("allowVectorExps", Self::VECTOR_EXPRESSIONS),
         ("allowVectorPats", Self::VECTOR_PATTERNS),
         // Text constants may always hold UTF-8, so that half of the pair switches nothing.
-        ("allowExtendedTextConsts", Self(0)),
+        ("allowExtendedTextConsts", Self::empty()),
         ("allowExtendedConsts", Self::NUMBERS),
-        ("allowVectorExpsAndPats", Self(Self::VECTOR_EXPRESSIONS.0 | Self::VECTOR_PATTERNS.0)),
-        ("allowSuccessorML", Self::ALL),
+        ("allowVectorExpsAndPats", Self::VECTOR_EXPRESSIONS.union(Self::VECTOR_PATTERNS)),
+        ("allowSuccessorML", Self::all()),
     ];
 
     /// The extensions that an annotation switches.
     pub(super) fn named(annotation: &str) -> Option<Self> {
         Self::ANNOTATIONS.iter().find(|(name, _)| *name == annotation).map(|&(_, set)| set)
-    }
-
-    pub(super) fn set(&mut self, extensions: Self, allowed: bool) {
-        self.0 = if allowed { self.0 | extensions.0 } else { self.0 & !extensions.0 };
-    }
-
-    pub(super) fn contains(self, extension: Self) -> bool {
-        self.0 & extension.0 == extension.0
     }
 
     /// Refuses `construct` unless `extension` is in the set.

@@ -1,4 +1,4 @@
-//! The syntax tree in one uniform shape, for tools. The kinds' names are listed in
+//! The syntax tree in one uniform form, for tools. The kinds' names are listed in
 //! `docs/toolkit.md`, and are a promise that the typed tree in `ast` does not have to keep.
 
 use std::fmt;

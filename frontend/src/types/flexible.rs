@@ -15,7 +15,7 @@ use flint_ir::Span;
 use hashbrown::HashMap;
 
 use super::unify::Visited;
-use super::{Conflict, Head, Kind, Shape, TypeId, TypeList, Types};
+use super::{Conflict, Head, Kind, LabelSet, TypeId, TypeList, Types};
 use crate::syntax::ast::Label;
 
 #[derive(Clone, Copy, Debug)]
@@ -52,7 +52,7 @@ struct Record {
 enum Spine {
     Open,
     Same(usize),
-    Closed(Shape),
+    Closed(LabelSet),
     /// An error has been reported that may be why the labels are not known.
     Excused,
 }
@@ -124,11 +124,11 @@ impl Records {
         root
     }
 
-    fn close(&mut self, id: FlexibleId, shape: Shape) -> Result<(), Conflict> {
+    fn close(&mut self, id: FlexibleId, label_set: LabelSet) -> Result<(), Conflict> {
         let spine = self.spine(id);
         match self.spines[spine] {
-            Spine::Closed(known) if known != shape => return Err(Conflict::Mismatch),
-            _ => self.spines[spine] = Spine::Closed(shape),
+            Spine::Closed(known) if known != label_set => return Err(Conflict::Mismatch),
+            _ => self.spines[spine] = Spine::Closed(label_set),
         }
         Ok(())
     }
@@ -137,7 +137,7 @@ impl Records {
         let (from_spine, to_spine) = (self.spine(from), self.spine(to));
         if from_spine != to_spine {
             match self.spines[from_spine] {
-                Spine::Closed(shape) => self.close(to, shape)?,
+                Spine::Closed(label_set) => self.close(to, label_set)?,
                 Spine::Excused => self.excuse(to),
                 Spine::Open | Spine::Same(_) => {}
             }
@@ -200,8 +200,8 @@ impl Types {
         let spine = self.records.spine(id);
         let Record { fields, is_equality, is_generic, span, .. } =
             self.records.records[id.0 as usize].clone();
-        let shape = match self.records.spines[spine] {
-            Spine::Closed(shape) => shape,
+        let label_set = match self.records.spines[spine] {
+            Spine::Closed(label_set) => label_set,
             Spine::Excused => return Err(None),
             Spine::Open | Spine::Same(_) => {
                 self.records.excuse(id);
@@ -209,8 +209,8 @@ impl Types {
             }
         };
         let (mut known, mut types, mut added) = (fields.into_iter().peekable(), vec![], vec![]);
-        for position in 0..self.labels(shape).len() {
-            let label = self.labels(shape)[position];
+        for position in 0..self.labels(label_set).len() {
+            let label = self.labels(label_set)[position];
             if let Some((_, ty)) = known.next_if(|&(known, _)| known == label) {
                 types.push(ty);
                 continue;
@@ -224,7 +224,7 @@ impl Types {
         }
         match known.next() {
             Some((label, _)) => Err(Some(UnresolvedRecord { span, missing: Some(label) })),
-            None => Ok((self.compound(Head::Record(shape), &types), added)),
+            None => Ok((self.compound(Head::Record(label_set), &types), added)),
         }
     }
 
@@ -264,13 +264,13 @@ impl Types {
         let mut pairs = Vec::new();
         self.make_room(node, other)?;
         match self.node(other).kind {
-            Kind::Compound(Head::Record(shape), children) => {
+            Kind::Compound(Head::Record(label_set), children) => {
                 for (label, ty) in fields {
                     let at =
-                        self.labels(shape).binary_search(&label).or(Err(Conflict::Mismatch))?;
+                        self.labels(label_set).binary_search(&label).or(Err(Conflict::Mismatch))?;
                     pairs.push((ty, self.children[children.range()][at]));
                 }
-                self.records.close(id, shape)?;
+                self.records.close(id, label_set)?;
             }
             Kind::Flexible(target) => {
                 self.make_room(other, node)?;

@@ -1,5 +1,6 @@
 //! Unification, with equality attributes, overloading classes and the scopes of type names.
 
+use bitflags::bitflags;
 use hashbrown::HashSet;
 
 use super::proofs::FREE_STEPS;
@@ -19,33 +20,32 @@ pub(crate) enum Conflict {
     VariableEscapes(TypeId),
 }
 
-/// A set of the Definition's basic overloading classes (appendix E).
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Class(u8);
+bitflags! {
+    /// A set of the Definition's basic overloading classes (appendix E).
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub(crate) struct Class: u8 {
+        const INT = 1;
+        const WORD = 1 << 1;
+        const REAL = 1 << 2;
+        const CHAR = 1 << 3;
+        const STRING = 1 << 4;
+    }
+}
 
 impl Class {
-    pub(crate) const INT: Self = Self(1);
-    pub(crate) const WORD: Self = Self(2);
-    pub(crate) const REAL: Self = Self(4);
-    pub(crate) const CHAR: Self = Self(8);
-    pub(crate) const STRING: Self = Self(16);
-    pub(crate) const WORD_OR_INT: Self = Self(Self::WORD.0 | Self::INT.0);
-    pub(crate) const REAL_OR_INT: Self = Self(Self::REAL.0 | Self::INT.0);
-    pub(crate) const NUMBER: Self = Self(Self::WORD_OR_INT.0 | Self::REAL.0);
-    pub(crate) const NUMBER_OR_TEXT: Self = Self(Self::NUMBER.0 | Self::CHAR.0 | Self::STRING.0);
-    const EQUALITY: Self = Self(!Self::REAL.0);
-
-    pub(crate) fn includes(self, other: Self) -> bool {
-        self.0 & other.0 == other.0
-    }
+    pub(crate) const WORD_OR_INT: Self = Self::WORD.union(Self::INT);
+    pub(crate) const REAL_OR_INT: Self = Self::REAL.union(Self::INT);
+    pub(crate) const NUMBER: Self = Self::WORD_OR_INT.union(Self::REAL);
+    pub(crate) const NUMBER_OR_TEXT: Self = Self::all();
+    const EQUALITY: Self = Self::REAL.complement();
 
     /// The basic class whose default type is this one's too.
     pub(super) fn preferred(self) -> Self {
-        Self(1 << self.0.trailing_zeros())
+        self.iter().next().expect("no class is empty")
     }
 
     fn meet(self, other: Self) -> Option<Self> {
-        Some(Self(self.0 & other.0)).filter(|class| class.0 != 0)
+        self.intersects(other).then_some(self & other)
     }
 
     fn of(primitive: Primitive) -> Option<Self> {
