@@ -1,4 +1,4 @@
-//! Embeds the Basis Library's sources, with an index of the modules that each file declares.
+//! Embeds the sources of the Basis and the other libraries, with an index of their modules.
 //!
 //! A file exports a module if a line of it starts with `structure`, `signature` or `functor`. The
 //! index lets the elaborator leave a file unread until a program names something in it.
@@ -8,17 +8,18 @@ use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
 fn main() -> io::Result<()> {
-    println!("cargo::rerun-if-changed=basis");
     let mut paths = Vec::new();
-    collect(Path::new("basis"), &mut paths)?;
+    for folder in ["basis", "libraries"] {
+        println!("cargo::rerun-if-changed={folder}");
+        collect(Path::new(folder), &mut paths)?;
+    }
     paths.sort();
 
     let mut index = String::from("[\n");
     for path in paths {
         let exports: String = fs::read_to_string(&path)?.lines().filter_map(export).collect();
-        let path = path.strip_prefix("basis").expect("the search started there").display();
-        let text =
-            format!(r#"include_bytes!(concat!(env!("CARGO_MANIFEST_DIR"), "/basis/{path}"))"#);
+        let path = path.display();
+        let text = format!(r#"include_bytes!(concat!(env!("CARGO_MANIFEST_DIR"), "/{path}"))"#);
         writeln!(index, r#"File {{ path: "{path}", text: {text}, exports: &[{exports}] }},"#)
             .expect("writing to a string succeeds");
     }

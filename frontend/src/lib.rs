@@ -19,6 +19,7 @@
 
 #![forbid(unsafe_code)]
 
+mod bundle;
 mod elaborate;
 mod lower;
 mod matches;

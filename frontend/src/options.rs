@@ -13,7 +13,7 @@ pub struct Options {
     pub path_variables: Vec<(String, String)>,
     /// Files that define further path variables, one a line.
     pub path_maps: Vec<PathBuf>,
-    /// Where to look for libraries under `$(SML_LIB)` that are not built in.
+    /// Where to look for libraries under `$(SML_LIB)`, before those that are built in.
     pub library_path: Vec<PathBuf>,
     /// ML Basis annotations that hold everywhere, such as `warnUnused true`.
     pub default_annotations: Vec<String>,

@@ -1,9 +1,10 @@
-//! The Basis Library, elaborated on demand.
+//! The Basis Library and the [bundled libraries](Bundle), elaborated on demand.
 //!
-//! Its sources are embedded in the compiler, with an index of the modules that each file declares
+//! Their sources are embedded in the compiler, with an index of the modules that each file declares
 //! (see `build.rs`). A file is parsed and elaborated when one of those is first looked up, so a
-//! small program pays for very little of the library. Every file sees the same environment: the
-//! top level, the primitive types, and all the other files.
+//! small program pays for very little of the library. Every file of the Basis sees the same
+//! environment: the top level, the primitive types, and all its other files. A bundle sees that,
+//! what the other bundles export, and its own files.
 
 use flint_ir::{Diagnostic, Name, Origin, Span};
 use hashbrown::HashMap;
@@ -16,10 +17,11 @@ use super::scope::{Event, Layer, Mark};
 use super::shelves::Shelves;
 use super::{Context, Elaborator, initial};
 use crate::DefaultTypes;
+use crate::bundle::Bundle;
 use crate::syntax::{self, Extensions, ast};
 use crate::typed::{Declaration, ExpressionId};
 
-/// One embedded file. Its path is relative to the `basis` folder.
+/// One embedded file. Its path is relative to the crate.
 struct File {
     path: &'static str,
     text: &'static [u8],
@@ -27,8 +29,11 @@ struct File {
 }
 
 static FILES: &[File] = &include!(concat!(env!("OUT_DIR"), "/basis_index.rs"));
-static PRELUDE: File =
-    File { path: "prelude.sml", text: include_bytes!("../../basis/prelude.sml"), exports: &[] };
+static PRELUDE: File = File {
+    path: "basis/prelude.sml",
+    text: include_bytes!("../../basis/prelude.sml"),
+    exports: &[],
+};
 static ALIASES: &str = include_str!("../../basis/top-level.txt");
 
 type Bindings = HashMap<(Namespace, Name), Binding>;
@@ -116,24 +121,26 @@ impl Library {
         names
     }
 
-    /// The built-in ML Basis file that would bring `name` into scope.
+    /// The built-in ML Basis file under `$(SML_LIB)` that would bring `name` into scope.
     pub(super) fn basis_file_for(&self, namespace: Namespace, name: Name) -> Option<&'static str> {
         let files = [
-            (ast::Library::Basis, "basis.mlb"),
-            (ast::Library::Mlton, "mlton.mlb"),
-            (ast::Library::SmlNj, "sml-nj.mlb"),
-            (ast::Library::Unsafe, "unsafe.mlb"),
-            (ast::Library::CTypes, "c-types.mlb"),
+            (ast::Library::Basis, "basis/basis.mlb"),
+            (ast::Library::Mlton, "basis/mlton.mlb"),
+            (ast::Library::SmlNj, "basis/sml-nj.mlb"),
+            (ast::Library::Unsafe, "basis/unsafe.mlb"),
+            (ast::Library::CTypes, "basis/c-types.mlb"),
         ];
         files
             .into_iter()
+            .chain(Bundle::ALL.map(|bundle| (ast::Library::Bundled(bundle), bundle.basis_file())))
             .find(|&(library, _)| self.has(library.into(), namespace, name))
             .map(|file| file.1)
     }
 
+    /// A bundle's module comes before one of the same name in the Basis.
     fn file(&self, shelves: Shelves, key: (Namespace, Name)) -> Option<usize> {
-        let files = self.index.get(&key)?;
-        files.iter().find(|&&(_, shelf)| shelves.contains(shelf)).map(|&(file, _)| file)
+        let visible = self.index.get(&key)?.iter().filter(|&&(_, shelf)| shelves.contains(shelf));
+        visible.min_by_key(|&&(_, shelf)| Shelves::all().contains(shelf)).map(|&(file, _)| file)
     }
 }
 
@@ -228,6 +235,8 @@ impl Elaborator<'_> {
                 }
             }
         }
+        let bundled = (0..FILES.len()).filter(|&file| Bundle::holding(FILES[file].path).is_some());
+        bundled.for_each(|file| self.load_file(file));
     }
 
     fn library_component(
@@ -255,7 +264,7 @@ impl Elaborator<'_> {
         match self.library.states[file] {
             State::Elaborated(_) => {}
             State::InProgress => {
-                let message = format!("the Basis file `{}` depends on itself", FILES[file].path);
+                let message = format!("the library file `{}` depends on itself", FILES[file].path);
                 self.report(Diagnostic::error(Span::NONE, message));
             }
             State::Unread => {
@@ -266,8 +275,8 @@ impl Elaborator<'_> {
     }
 
     fn elaborate_file(&mut self, file: &'static File) -> Bindings {
-        let Some(source) =
-            self.sources.add(format!("<basis>/{}", file.path), file.text, Origin::Library)
+        let (root, path) = file.path.split_once('/').expect("every file is in a folder");
+        let Some(source) = self.sources.add(format!("<{root}>/{path}"), file.text, Origin::Library)
         else {
             self.error(Span::NONE, "the program's files take more than 4 GiB, the limit");
             return Bindings::new();
@@ -283,6 +292,9 @@ impl Elaborator<'_> {
         );
         self.types.enter_library();
         self.context.scope.open(Layer::Library(Shelves::all()), &mut self.types);
+        if let Some(bundle) = Bundle::holding(file.path) {
+            self.context.scope.open(Layer::Library(Shelves::seen_by(bundle)), &mut self.types);
+        }
         self.program(&program);
         self.types.leave_library();
         let Context { mut scope, output, .. } = std::mem::replace(&mut self.context, outer);

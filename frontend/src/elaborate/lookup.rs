@@ -236,8 +236,7 @@ impl Elaborator<'_> {
         }
         let mut error = Diagnostic::error(span, format!("unbound {} `{name}`", namespace.noun()));
         if let Some(file) = self.library.basis_file_for(namespace, name) {
-            let help =
-                format!("add `$(SML_LIB)/basis/{file}` to the ML Basis file, before this file");
+            let help = format!("add `$(SML_LIB)/{file}` to the ML Basis file, before this file");
             error = error.with_help(help);
         } else if let Some(native) = native_spelling(namespace, name) {
             error = error.with_help(format!("Standard ML writes this as `{native}`"));

@@ -2,13 +2,15 @@
 
 use bitflags::bitflags;
 
+use crate::bundle::Bundle;
 use crate::syntax::ast;
 use crate::{DefaultTypes, IntType, RealType, WordType};
 
 bitflags! {
-    /// A set of the library's parts.
+    /// A set of the library's parts. Those with names are the Basis's, and are what `all` gives.
+    /// Each bundle has two more, in the upper half of the bits.
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-    pub(super) struct Shelves: u8 {
+    pub(super) struct Shelves: u64 {
         const TOP_LEVEL = 1;
         const STANDARD = 1 << 1;
         const MLTON = 1 << 2;
@@ -22,6 +24,14 @@ bitflags! {
 impl Shelves {
     /// Where the file at `path` belongs, unless it is for other default types.
     pub(super) fn of(path: &str, defaults: DefaultTypes) -> Option<Self> {
+        let is_internal = path.split('/').any(|folder| folder == "internal");
+        if let Some(bundle) = Bundle::holding(path) {
+            return Some(if is_internal {
+                Self::internal_to(bundle)
+            } else {
+                Self::exported_by(bundle)
+            });
+        }
         let int = match defaults.int {
             IntType::Int32 => "int32",
             IntType::Int64 => "int64",
@@ -29,16 +39,31 @@ impl Shelves {
         };
         let word = if defaults.word == WordType::Word32 { "word32" } else { "word64" };
         let real = if defaults.real == RealType::Real32 { "real32" } else { "real64" };
-        let mut folders = path.split('/');
+        let mut folders = path.split('/').skip(1);
         Some(match folders.next()? {
             "default" if ![int, word, real].contains(&folders.next()?) => return None,
-            _ if path.split('/').any(|folder| folder == "internal") => Self::INTERNAL,
+            _ if is_internal => Self::INTERNAL,
             "mlton" => Self::MLTON,
             "sml-nj" => Self::SML_NJ,
             "unsafe" => Self::UNSAFE,
             "c-types" => Self::C_TYPES,
             _ => Self::STANDARD,
         })
+    }
+
+    /// What the files of `bundle` see in front of the Basis. Those of [`Bundle::Basis2015`] take
+    /// the names of the modules that they extend, so no library sees them.
+    pub(super) fn seen_by(bundle: Bundle) -> Self {
+        let visible = Bundle::ALL.into_iter().filter(|&other| other != Bundle::Basis2015);
+        Self::from_iter(visible.map(Self::exported_by)) | Self::internal_to(bundle)
+    }
+
+    fn exported_by(bundle: Bundle) -> Self {
+        Self::from_bits_retain(1 << (32 + 2 * bundle as u32))
+    }
+
+    fn internal_to(bundle: Bundle) -> Self {
+        Self::from_bits_retain(Self::exported_by(bundle).bits() << 1)
     }
 }
 
@@ -52,6 +77,11 @@ impl From<ast::Library> for Shelves {
             ast::Library::Unsafe => Self::UNSAFE,
             ast::Library::Default => Self::all() - Self::INTERNAL - Self::C_TYPES,
             ast::Library::CTypes => Self::C_TYPES,
+            ast::Library::Bundled(Bundle::Basis2015) => {
+                let additions = [Bundle::Either, Bundle::Fn, Bundle::Buffer, Bundle::Basis2015];
+                Self::from(ast::Library::Basis) | Self::from_iter(additions.map(Self::exported_by))
+            }
+            ast::Library::Bundled(bundle) => Self::exported_by(bundle),
         }
     }
 }

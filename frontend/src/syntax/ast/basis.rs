@@ -3,6 +3,7 @@
 use la_arena::{Arena, Idx};
 
 use super::{Identifier, Program};
+use crate::bundle::Bundle;
 
 /// Every file of a program, parsed.
 #[derive(Debug, Default)]
@@ -52,7 +53,7 @@ pub(crate) struct Renaming {
     pub old: Identifier,
 }
 
-/// An ML Basis file under `$(SML_LIB)/basis` that is built into the compiler.
+/// An ML Basis file under `$(SML_LIB)` that is built into the compiler.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Library {
     /// `basis.mlb`
@@ -69,6 +70,7 @@ pub(crate) enum Library {
     Default,
     /// `c-types.mlb`
     CTypes,
+    Bundled(Bundle),
 }
 
 /// An annotation that the elaborator acts on.

@@ -6,6 +6,7 @@ use flint_ir::{Diagnostic, Sources, Span};
 use hashbrown::HashMap;
 
 use crate::Options;
+use crate::bundle::Bundle;
 use crate::syntax::Parsed;
 use crate::syntax::ast::Library;
 
@@ -14,7 +15,7 @@ pub(super) enum Target {
     File(PathBuf),
 }
 
-/// The path variables. `SML_LIB` is special: it is a search path, with the Basis built in.
+/// The path variables. `SML_LIB` is special: it is a search path, which ends with what is built in.
 pub(super) struct PathMap {
     variables: HashMap<String, String>,
     library_path: Vec<PathBuf>,
@@ -68,15 +69,15 @@ impl PathMap {
             return built_in(name, span).map(Target::Library);
         }
         let mut candidates = self.library_path.iter().map(|folder| folder.join(&within));
-        candidates.find(|path| path.exists()).map(Target::File).ok_or_else(|| {
+        let bundled = || Bundle::at(&within).map(Library::Bundled).map(Target::Library);
+        candidates.find(|path| path.exists()).map(Target::File).or_else(bundled).ok_or_else(|| {
+            let bundles = Bundle::ALL.map(Bundle::basis_file).join(", ");
             let folders: Vec<_> =
                 self.library_path.iter().map(|path| path.to_string_lossy()).collect();
             Diagnostic::error(span, format!("cannot find the library `{}`", within.display()))
                 .with_note(format!("`{LIBRARY_PREFIX}` was looked for in {}", folders.join(", ")))
-                .with_help(
-                    "MLton (http://mlton.org) ships the usual libraries: install it, or set the \
-                     path variable SML_LIB to a copy of its `lib/mlton/sml` folder",
-                )
+                .with_note(format!("the built-in libraries are {bundles}"))
+                .with_help("set the path variable SML_LIB to the folder that holds this library")
         })
     }
 
@@ -112,9 +113,10 @@ impl PathMap {
 }
 
 fn built_in(name: &Path, span: Span) -> Parsed<Library> {
-    const LIBRARIES: [(&str, Library); 8] = [
+    const LIBRARIES: [(&str, Library); 9] = [
         ("basis.mlb", Library::Basis),
         ("basis-2002.mlb", Library::Basis),
+        ("basis-2015.mlb", Library::Bundled(Bundle::Basis2015)),
         ("pervasive.mlb", Library::Pervasive),
         ("mlton.mlb", Library::Mlton),
         ("sml-nj.mlb", Library::SmlNj),
