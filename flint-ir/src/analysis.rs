@@ -1,13 +1,15 @@
 //! Analyses that passes share. Each is one traversal, and gives a side table.
 
+mod bounded;
 mod call_graph;
 mod census;
 mod components;
 mod effects;
 mod free_variables;
 
+pub use bounded::BoundedTypes;
 pub use call_graph::CallGraph;
 pub use census::Census;
-pub use components::strongly_connected_components;
+pub use components::{for_each_component, strongly_connected_components};
 pub use effects::BodyEffects;
 pub use free_variables::FreeVariables;

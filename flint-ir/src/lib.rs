@@ -39,7 +39,10 @@ pub use {
     smallvec::SmallVec,
 };
 
-pub use analysis::{BodyEffects, CallGraph, Census, FreeVariables, strongly_connected_components};
+pub use analysis::{
+    BodyEffects, BoundedTypes, CallGraph, Census, FreeVariables, for_each_component,
+    strongly_connected_components,
+};
 pub use builder::Builder;
 pub use check::check;
 pub use constant::{BuiltinException, Constant, Constants, Literal};

@@ -13,7 +13,8 @@
 //! A function that does nothing but return another has no effect until the last argument comes,
 //! so the body can move to a *worker* that takes them all. The function itself becomes a wrapper,
 //! for the places where it escapes. Each partial application becomes a closure, and contraction
-//! drops those that were only steps toward a full one.
+//! drops those that were only steps toward a full one. A closure must not hold an argument that the
+//! body ignores, so the worker does not take one.
 
 use std::rc::Rc;
 
@@ -57,17 +58,26 @@ struct Uncurrying<'report> {
 #[derive(Clone)]
 struct Partial {
     worker: Variable,
-    /// The parameters of each function in the chain, as models for names and spans.
-    stages: Rc<[Variables]>,
+    /// The parameters of each function in the chain.
+    stages: Rc<[Vec<Parameter>]>,
     /// How many stages have their arguments.
     applied: usize,
     arguments: Atoms,
 }
 
+#[derive(Clone, Copy)]
+struct Parameter {
+    /// The original, for its name and span.
+    model: Variable,
+    /// Whether the worker takes it.
+    is_passed: bool,
+}
+
 impl Partial {
     fn apply(&self, arguments: impl IntoIterator<Item = Atom>) -> Self {
         let mut further = Self { applied: self.applied + 1, ..self.clone() };
-        further.arguments.extend(arguments);
+        let passed = self.stages[self.applied].iter().zip(arguments).filter(|(it, _)| it.is_passed);
+        further.arguments.extend(passed.map(|(_, argument)| argument));
         further
     }
 
@@ -93,7 +103,7 @@ impl Partial {
             (rewriter.program.types.to_vec(types), rewriter.program.types.to_vec(results));
         let models = self.stages[self.applied].iter().zip(types);
         let parameters: Variables =
-            models.map(|(&model, ty)| rewriter.variable_like(model, ty)).collect();
+            models.map(|(it, ty)| rewriter.variable_like(it.model, ty)).collect();
         rewriter.begin_body();
         let tail = self.apply(parameters.iter().copied().map(Atom::from)).build(
             rewriter,
@@ -197,13 +207,18 @@ impl Uncurrying<'_> {
         self.report.remark(program[variable].span, || {
             format!("`{name}` takes its {count} curried arguments at once")
         });
-        let stages: Rc<[Variables]> =
-            chain.iter().map(|&(_, function)| program[function].parameters.clone()).collect();
         let (innermost, worker) = chain[count - 1];
+        let stage = |&(_, function): &(_, FunctionId)| {
+            let is_passed = |model| function == worker || self.census.uses(model) > 0;
+            let models = program[function].parameters.iter();
+            models.map(|&model| Parameter { model, is_passed: is_passed(model) }).collect()
+        };
+        let stages: Rc<[Vec<_>]> = chain.iter().map(stage).collect();
         let inlining = chain.iter().map(|&(_, function)| program[function].inlining);
         program[worker].inlining =
             inlining.into_iter().find(|&it| it != Inlining::Automatic).unwrap_or_default();
-        program[worker].parameters = stages.iter().flatten().copied().collect();
+        program[worker].parameters =
+            stages.iter().flatten().filter(|it| it.is_passed).map(|it| it.model).collect();
 
         let types: TypeVec = program[worker].parameters.iter().map(|&it| program[it].ty).collect();
         let results = program.types.to_vec(program.types.function_parts(program[innermost].ty).1);

@@ -11,6 +11,7 @@
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
+mod burden;
 mod cloning;
 mod datatypes;
 mod derive;

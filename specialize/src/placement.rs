@@ -60,6 +60,11 @@ impl TopLevel {
         self.numbers[variable].is_some()
     }
 
+    /// Each body, with the variables that the tail of the one before binds for it.
+    pub(crate) fn bodies(&self) -> &[(Variables, BodyId)] {
+        &self.bodies
+    }
+
     /// Moves the functions so that, wherever possible, the function that is `wanted` for a variable
     /// is in scope where the variable is bound. Gives the variables for which it is not, each with
     /// that function.

@@ -15,14 +15,17 @@
 //! hands a value on unchanged. It does not look into refs or arrays.
 //!
 //! A function may be defined after the code that reads it, as `by_name` is. [Placement](crate::placement)
-//! then reorders the definitions, if it can. Data is not propagated: code that named a large value
-//! would keep it alive. A function's free variables do stay alive for as long as its readers can run.
+//! then reorders the definitions, if it can.
+//!
+//! Code keeps alive what it names, which may be for longer than what it is given. So data is not
+//! propagated, and neither is a function with a [burden](crate::burden).
 
 use flint_ir::{
     Atom, Binding, BodyId, Census, Constant, Diagnostic, Pass, Program, Report, Rewrite, Rewriter,
     Term, TypeId, Variable, VariableMap,
 };
 
+use crate::burden::burdens;
 use crate::flow::{Flow, Slot};
 use crate::placement::TopLevel;
 use crate::traffic::{Dependencies, Traffic, observe};
@@ -43,6 +46,20 @@ impl Pass for Propagate {
     fn run(&self, program: &mut Program, report: &mut Report) -> Result<(), Diagnostic> {
         let top_level = TopLevel::new(program);
         let mut values = analyse(program, &top_level);
+        let burdens = burdens(program, &top_level);
+        for (variable, declaration) in program.variables.iter() {
+            if let Value::Function(function) = values[variable]
+                && let Some(burden) = burdens[function]
+            {
+                values[variable] = Value::Many;
+                report.count("functions that would keep data alive");
+                report.remark(declaration.span, || {
+                    let [name, function, burden] =
+                        [variable, function, burden].map(|it| program[it].name);
+                    format!("`{name}` is always `{function}`, but naming that would keep `{burden}` alive")
+                });
+            }
+        }
         let wanted = |variable| match values[variable] {
             Value::Function(function) => Some(function),
             _ => None,

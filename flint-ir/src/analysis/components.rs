@@ -3,34 +3,46 @@
 /// The strongly connected components of the graph whose node `n` has edges to `successors[n]`.
 /// A component comes after those that it has edges to, and lists its nodes in ascending order.
 pub fn strongly_connected_components(successors: &[Vec<usize>]) -> Vec<Vec<usize>> {
+    let mut components = Vec::new();
+    let edges = |node: usize| successors[node].iter().copied();
+    for_each_component(successors.len(), edges, |members| components.push(members.to_vec()));
+    components
+}
+
+/// Visits the [`strongly_connected_components`] of a graph of `count` nodes, in the same order.
+pub fn for_each_component<Edges: Iterator<Item = usize>>(
+    count: usize,
+    successors: impl Fn(usize) -> Edges,
+    mut visit: impl FnMut(&[usize]),
+) {
     const UNSEEN: usize = 0;
     const FINISHED: usize = usize::MAX;
 
-    let mut components = Vec::new();
     // For a node on `unassigned`, the least position there, from one, that it is known to reach.
-    let mut low = vec![UNSEEN; successors.len()];
+    let mut low = vec![UNSEEN; count];
     let mut unassigned = Vec::new();
     let mut path = Vec::new();
-    for root in 0..successors.len() {
+    for root in 0..count {
         let mut next = (low[root] == UNSEEN).then_some(root);
         loop {
             if let Some(node) = next.take() {
                 unassigned.push(node);
                 low[node] = unassigned.len();
-                path.push((node, unassigned.len(), successors[node].iter()));
+                path.push((node, unassigned.len(), successors(node)));
             }
             let Some((node, position, edges)) = path.last_mut() else { break };
             let (node, position) = (*node, *position);
             match edges.next() {
-                Some(&target) if low[target] == UNSEEN => next = Some(target),
-                Some(&target) => low[node] = low[node].min(low[target]),
+                Some(target) if low[target] == UNSEEN => next = Some(target),
+                Some(target) => low[node] = low[node].min(low[target]),
                 None => {
                     path.pop();
                     if low[node] == position {
-                        let mut component = unassigned.split_off(position - 1);
+                        let component = &mut unassigned[position - 1..];
                         component.sort_unstable();
                         component.iter().for_each(|&member| low[member] = FINISHED);
-                        components.push(component);
+                        visit(component);
+                        unassigned.truncate(position - 1);
                     } else if let Some(&(parent, ..)) = path.last() {
                         low[parent] = low[parent].min(low[node]);
                     }
@@ -38,7 +50,6 @@ pub fn strongly_connected_components(successors: &[Vec<usize>]) -> Vec<Vec<usize
             }
         }
     }
-    components
 }
 
 #[cfg(test)]

@@ -15,7 +15,16 @@ impl Types {
         match self[ty] {
             Type::Int(_) | Type::Real(_) => Kind::Mono,
             Type::Variable(variable) => self.constraint(variable, binders).kind,
-            _ => Kind::Box,
+            Type::IntInf
+            | Type::Exn
+            | Type::Tag(_)
+            | Type::Record(_)
+            | Type::Data(..)
+            | Type::Ref(_)
+            | Type::Array(_)
+            | Type::Vector(_)
+            | Type::Function { .. }
+            | Type::Forall { .. } => Kind::Box,
         }
     }
 

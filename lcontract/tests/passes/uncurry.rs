@@ -64,3 +64,18 @@ fn a_function_that_works_before_its_next_argument_stays() {
     return t#3, t
     ");
 }
+
+#[test]
+fn a_partial_application_does_not_hold_an_ignored_argument() {
+    let source = "
+        fn second(ignored: string) = fn(b: int) => b
+        let later = second(\"large\")
+        return later(1), later(2)";
+    assert_snapshot!(uncurry(source), @"
+    ; `second` takes its 2 curried arguments at once
+    fn second(b: int) -> int = return b
+    let t = second(1)
+    let t#2 = second(2)
+    return t, t#2
+    ");
+}

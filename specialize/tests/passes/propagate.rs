@@ -107,3 +107,34 @@ fn a_local_function_is_not_propagated() {
     return t, t#2
     ");
 }
+
+#[test]
+fn a_function_that_holds_unbounded_data_is_not_propagated() {
+    let source = "
+        noinline fn with_large(f: fn() -> int) = f()
+        noinline fn with_small(f: fn() -> int) = f()
+        let table = array.new(100, 0)
+        let counter = ref.new(1)
+        noinline fn large() = array.length(table)
+        noinline fn through() = large()
+        noinline fn small() = ref.get(counter)
+        return with_large(through), with_small(small)";
+    assert_snapshot!(propagate(source), @"
+    ; `f` is always `through`, but naming that would keep `table` alive
+    ; `f` is always `small`
+    let table = array.new[int](100, 0)
+    let counter = ref.new[int](1)
+    noinline fn with_large(f: fn() -> int) -> int = f()
+    noinline fn large() -> int =
+      let result = array.length[int](table)
+      return result
+    noinline fn through() -> int = large()
+    let t = with_large(through)
+    noinline fn small() -> int =
+      let result = ref.get[int](counter)
+      return result
+    noinline fn with_small() -> int = small()
+    let t#2 = with_small()
+    return t, t#2
+    ");
+}
