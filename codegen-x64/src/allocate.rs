@@ -126,6 +126,8 @@ pub(crate) enum Step {
 /// Where the live traced values are during a safepoint.
 #[derive(Clone, Debug)]
 pub(crate) struct Roots {
+    /// The index of the safepoint.
+    pub(crate) instruction: u32,
     pub(crate) framed: bool,
     pub(crate) registers: Registers,
     pub(crate) resident: Option<Arc<SlotSet>>,
@@ -496,6 +498,7 @@ impl Allocator<'_> {
             framed: self.state.framed,
             registers,
             resident: self.resident.roots(instruction),
+            instruction: instruction as u32,
             slots,
         }
     }

@@ -5,6 +5,8 @@
 
 mod foreign;
 
+use std::ops::Range;
+
 use dashu_int::{IBig, Sign};
 use flint_cps::{Contents, Mutability, Program, Record, Representation, StaticId, Value, position};
 
@@ -51,6 +53,12 @@ impl Addresses {
         self.statics[position(object)] + 2 * u32::from(pointer_tag)
     }
 
+    /// The addresses of an object's bytes, without its header.
+    pub(crate) fn extent(&self, program: &Program, object: StaticId) -> Range<u32> {
+        let start = self.of_static(object, 0);
+        start..start + 8 * words(&program[object].contents) as u32
+    }
+
     /// Gives `image` its data, roots and imports, and symbols for the objects that have names.
     pub(crate) fn write(&self, program: &Program, functions: &[u32], image: &mut Image) {
         image.data = vec![0; (self.end - DATA_BASE) as usize];
@@ -60,16 +68,12 @@ impl Addresses {
                 let start = (i64::from(address - DATA_BASE) + offset) as usize;
                 image.data[start..][..bytes.len()].copy_from_slice(bytes);
             };
-            let mut traced_roots = 0;
             match &object.contents {
                 Contents::Record(record) => {
                     put(-8, &record_header(record).bits().to_le_bytes());
                     for field in &record.fields {
                         let (bits, bytes) = self.constant(field.value, functions);
                         put(field.offset.into(), &bits.to_le_bytes()[..bytes as usize]);
-                    }
-                    if record.mutability == Mutability::Mutable {
-                        traced_roots = record.traced.into();
                     }
                 }
                 Contents::String(bytes) => {
@@ -85,18 +89,11 @@ impl Addresses {
                         .zip(elements)
                         .for_each(|(word, element)| put(8 * word, &element.to_le_bytes()));
                 }
-                Contents::Slot(representation) => {
-                    traced_roots = u32::from(*representation == Representation::Traced)
-                }
+                Contents::Slot(_) => {}
             }
 
-            match image.roots.last_mut() {
-                _ if traced_roots == 0 => {}
-                Some(last) if last.address + 8 * last.words == address => {
-                    last.words += traced_roots
-                }
-                _ => image.roots.push(RootRange { address, words: traced_roots }),
-            }
+            let roots = RootRange { address, words: object.contents.root_words().into() };
+            image.roots.extend((object.bounded && roots.words > 0).then_some(roots));
             if let Some(name) = object.name {
                 let size = 8 * words(&object.contents) as u32;
                 image.symbols.push(Symbol { name: format!("{name}.data"), address, size });

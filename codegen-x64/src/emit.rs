@@ -29,8 +29,9 @@ pub(crate) struct Code {
     pub(crate) assembly: Assembly,
     /// How many bytes are instructions. The rest are constants.
     pub(crate) size: u32,
-    /// With return addresses counted from the start of the function.
-    pub(crate) safepoints: Vec<Safepoint>,
+    /// Each with the index of its instruction. Return addresses count from the start of the
+    /// function, and increase.
+    pub(crate) safepoints: Vec<(u32, Safepoint)>,
 }
 
 pub(crate) fn emit(function: &Function, flow: &Flow, allocation: &Allocation) -> Code {
@@ -57,9 +58,8 @@ pub(crate) fn emit(function: &Function, flow: &Flow, allocation: &Allocation) ->
     emitter.data();
 
     let assembly = emitter.assembler.finish();
-    let safepoints = emitter.safepoints.into_iter().map(|(label, safepoint)| Safepoint {
-        return_address: assembly.offset(label),
-        ..safepoint
+    let safepoints = emitter.safepoints.into_iter().map(|(label, instruction, safepoint)| {
+        (instruction, Safepoint { return_address: assembly.offset(label), ..safepoint })
     });
     Code { safepoints: safepoints.collect(), size: assembly.offset(end), assembly }
 }
@@ -75,7 +75,7 @@ struct Emitter<'a> {
     /// The block that follows the one being emitted.
     next: Option<Block>,
 
-    safepoints: Vec<(Label, Safepoint)>,
+    safepoints: Vec<(Label, u32, Safepoint)>,
     slow_paths: Vec<SlowPath<'a>>,
     /// The subroutines, yet to be emitted, that call C where it may call back.
     foreign_calls: Vec<(Label, Callee)>,

@@ -12,6 +12,7 @@ use crate::data::Addresses;
 use crate::elf::{Image, Symbol};
 use crate::emit::{Code, emit};
 use crate::machine::Flow;
+use crate::references::{self, Placed, Points};
 use crate::select::select;
 
 /// What fills the space between functions: `int3`.
@@ -29,12 +30,12 @@ pub fn generate(program: &Program) -> Result<Image, Error> {
     let addresses = Addresses::new(program)?;
     let functions: Vec<_> = program.functions.values().collect();
     let compiled: Vec<_> =
-        functions.par_iter().map(|function| compile(function, &addresses)).collect();
+        functions.par_iter().map(|function| compile(program, function, &addresses)).collect();
     let compiled = compiled.into_iter().collect::<Result<Vec<_>, _>>()?;
 
     let mut starts = Vec::with_capacity(compiled.len());
     let mut end = CODE_BASE;
-    for code in &compiled {
+    for (code, _) in &compiled {
         let start = end.next_multiple_of(code.assembly.alignment);
         starts.push(start);
         let next = u32::try_from(start as usize + code.assembly.bytes.len());
@@ -44,12 +45,20 @@ pub fn generate(program: &Program) -> Result<Image, Error> {
     let mut image = Image { entry: starts[position(program.main)], ..Image::default() };
     image.code.reserve((end - CODE_BASE) as usize);
     let mut namesakes = HashMap::new();
-    for ((mut code, function), &address) in compiled.into_iter().zip(functions).zip(&starts) {
+    let mut placed = Vec::with_capacity(compiled.len());
+    for (((mut code, points), function), &address) in
+        compiled.into_iter().zip(functions).zip(&starts)
+    {
         code.assembly.link(address, &starts);
         image.code.resize((address - CODE_BASE) as usize, FILLER);
         image.code.extend(code.assembly.bytes);
-        code.safepoints.iter_mut().for_each(|safepoint| safepoint.return_address += address);
-        image.safepoints.extend(code.safepoints);
+        let mut returns = Vec::with_capacity(code.safepoints.len());
+        for (instruction, mut safepoint) in code.safepoints {
+            safepoint.return_address += address;
+            returns.push((safepoint.return_address, instruction));
+            image.safepoints.push(safepoint);
+        }
+        placed.push(Placed { address, points, returns });
 
         let name =
             match *namesakes.entry(function.name).and_modify(|count| *count += 1).or_insert(1) {
@@ -59,10 +68,15 @@ pub fn generate(program: &Program) -> Result<Image, Error> {
         image.symbols.push(Symbol { name, address, size: code.size });
     }
     addresses.write(program, &starts, &mut image);
+    image.references = references::tabulate(program, &addresses, &placed);
     Ok(image)
 }
 
-fn compile(source: &cps::Function, addresses: &Addresses) -> Result<Code, Error> {
+fn compile(
+    program: &Program,
+    source: &cps::Function,
+    addresses: &Addresses,
+) -> Result<(Code, Points), Error> {
     let (function, overflow_words) = select(source, addresses);
     if overflow_words >= ARGUMENT_WORDS {
         return Err(Error::TooManyArguments { function: source.name, span: source.span });
@@ -73,5 +87,6 @@ fn compile(source: &cps::Function, addresses: &Addresses) -> Result<Code, Error>
     if allocation.frame_words + 3 > MAX_FRAME_BYTES / 8 {
         return Err(Error::FrameTooLarge { function: source.name, span: source.span });
     }
-    Ok(emit(&function, &flow, &allocation))
+    let points = Points::new(program, addresses, source, &function, &flow);
+    Ok((emit(&function, &flow, &allocation), points))
 }

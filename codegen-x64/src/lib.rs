@@ -24,6 +24,7 @@ mod listing;
 mod machine;
 #[cfg(test)]
 mod random;
+mod references;
 mod register;
 mod select;
 

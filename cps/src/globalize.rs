@@ -16,26 +16,23 @@
 //! record of constants, a top-level ref, or a function whose free variables are all constants or in
 //! slots.
 //!
-//! A slot is a root, and must not keep alive what the program is done with. [`homes`] decides which
-//! values may have one, and when it is cleared.
+//! A slot is not a root. Code holds the statics that it mentions, just as its closure would have
+//! held their values, and the collector follows that. So any value may have a slot, whatever its
+//! type and size, provided that its binding runs [only once](once).
 
 mod apply;
-mod homes;
-mod reentry;
-mod timeline;
+mod once;
 
 use std::mem::take;
 
-use flint_ir::{Diagnostic, Pass, Report};
+use flint_ir::{Diagnostic, Pass, Primitive, Report};
 use hashbrown::HashMap;
 
-use self::homes::{Home, Homes};
-use self::timeline::Timeline;
 use crate::graph::Lists;
 use crate::nesting::{Global, Nesting};
 use crate::{
-    Contents, ContinuationId, Field, Free, Function, FunctionId, Mutability, Operation, Program,
-    Record, Statement, Static, StaticId, Value, Variable, parallel, position,
+    Contents, Declaration, Field, Function, Mutability, Operation, Program, Record, Static,
+    StaticId, Value, Variable, parallel, position,
 };
 
 /// Makes constants static data, and gives top-level values static slots.
@@ -53,14 +50,12 @@ impl Pass<Program> for Globalize {
 
     fn run(&self, program: &mut Program, report: &mut Report) -> Result<(), Diagnostic> {
         let nesting = Nesting::new(program);
-        let timeline = Timeline::new(program);
-        let homes = Homes::new(program, &nesting, &timeline);
-        let constants = find_constants(program, &nesting, &homes);
+        let top_level = TopLevel::new(program, &nesting);
+        let constants = find_constants(program, &nesting, &top_level);
         let reads_closure = program.functions.values().map(|it| it.closure.is_some()).collect();
-        let mut plan = Plan { reads_closure, ..Plan::default() };
-        plan.make_constants(program, &nesting, &constants, report);
-        plan.make_slots(program, &nesting, &homes, &timeline, report);
-        plan.reload_captured(program, &nesting);
+        let mut plan = Plan { reads_closure, accesses: HashMap::new() };
+        plan.make_constants(program, &nesting, &top_level, &constants, report);
+        plan.make_slots(program, &nesting, &top_level, report);
         parallel::for_each(&mut program.functions, |owner, function| {
             apply::apply(&plan, &nesting, owner, function);
         });
@@ -68,8 +63,56 @@ impl Pass<Program> for Globalize {
     }
 }
 
+/// The variables that have a single value in a whole run.
+struct TopLevel<'a> {
+    nesting: &'a Nesting,
+    is_bound_once: Vec<bool>,
+    is_captured: Vec<bool>,
+    /// Whether the program can see an object die, however small it is.
+    has_weak_pointers: bool,
+}
+
+impl<'a> TopLevel<'a> {
+    fn new(program: &Program, nesting: &'a Nesting) -> Self {
+        let [mut is_bound_once, mut is_captured] = [(); 2].map(|()| vec![false; nesting.count()]);
+        for (chunk, label) in once::continuations(program) {
+            for variable in program[chunk][label].bound() {
+                is_bound_once[nesting.global(chunk, variable) as usize] = true;
+            }
+        }
+        for (owner, function) in program.functions.iter() {
+            for free in &function.free {
+                is_captured[nesting.global(owner, free.local) as usize] = true;
+            }
+        }
+        let has_weak_pointers = program.applies(Primitive::WeakNew);
+        Self { nesting, is_bound_once, is_captured, has_weak_pointers }
+    }
+
+    /// Whether a variable gets a slot, unless it proves to be a constant.
+    fn needs_slot(&self, global: Global) -> bool {
+        self.is_bound_once[global as usize] && self.is_captured[global as usize]
+    }
+
+    /// Whether a ref or an exception's tag should be a static object. That would never die, and a
+    /// ref that stays in one function does better as a variable.
+    fn wants_static(&self, cell: Global) -> bool {
+        match self.nesting.escapes(cell) {
+            true => self.is_bound_once[cell as usize] && !self.has_weak_pointers,
+            false => self.needs_slot(cell),
+        }
+    }
+
+    /// The static that takes the place of a variable.
+    fn stand_in(&self, declaration: Declaration, contents: Contents) -> Static {
+        let Declaration { name, span, bounded, .. } = declaration;
+        let bounded = bounded && !self.has_weak_pointers && contents.root_words() > 0;
+        Static { name, span, contents, bounded }
+    }
+}
+
 /// Which variables are constants. Every candidate is one until something that it needs is not.
-fn find_constants(program: &Program, nesting: &Nesting, homes: &Homes) -> Vec<bool> {
+fn find_constants(program: &Program, nesting: &Nesting, top_level: &TopLevel<'_>) -> Vec<bool> {
     let mut constant = vec![false; nesting.count()];
     let (mut holders, mut mentions) = (Vec::new(), Vec::new());
     for (owner, function) in program.functions.iter() {
@@ -80,7 +123,7 @@ fn find_constants(program: &Program, nesting: &Nesting, homes: &Homes) -> Vec<bo
             constant[result as usize] = match operation {
                 Operation::Closure(_) => true,
                 Operation::Allocate { record, .. } if record.mutability == Mutability::Mutable => {
-                    homes.may_be_static(result)
+                    top_level.wants_static(result)
                 }
                 Operation::Allocate { record, .. } => {
                     let fields = record.fields.iter().filter_map(|field| field.value.variable());
@@ -105,15 +148,13 @@ fn find_constants(program: &Program, nesting: &Nesting, homes: &Homes) -> Vec<bo
             }
         };
         holders.of(global).iter().copied().for_each(&mut refute);
-        let home = homes.of(global as Global);
-        if matches!(home, Home::Slot { .. }) || mentions.of(global).is_empty() {
+        if top_level.needs_slot(global as Global) || mentions.of(global).is_empty() {
             continue;
         }
         let (owner, _) = nesting.local(global as Global);
         for mut function in mentions.of(global).iter().copied() {
             while let Some(definition) = nesting.definition(function)
                 && function != owner
-                && !(program[function].top_level && matches!(home, Home::Captured { .. }))
                 && captures_from[position(function)].replace(owner) != Some(owner)
             {
                 refute(definition.closure);
@@ -135,19 +176,12 @@ enum Access {
     Constant(Value),
     /// Every function but its owner loads it.
     Slot(StaticId),
-    /// Later chunks load it, and other functions capture it from the chunk that defines them.
-    Relayed(StaticId),
 }
 
-#[derive(Default)]
 struct Plan {
     /// For each function. None does unless closures have been converted already.
     reads_closure: Vec<bool>,
     accesses: HashMap<Global, Access>,
-    /// The roots that become null once the statements of a continuation have run.
-    clears: HashMap<(FunctionId, ContinuationId), Vec<StaticId>>,
-    /// The loads that go before the statement that defines a function.
-    reloads: HashMap<FunctionId, Vec<Statement>>,
 }
 
 impl Plan {
@@ -155,6 +189,7 @@ impl Plan {
         &mut self,
         program: &mut Program,
         nesting: &Nesting,
+        top_level: &TopLevel<'_>,
         constants: &[bool],
         report: &mut Report,
     ) {
@@ -173,12 +208,8 @@ impl Plan {
                     }
                     _ => continue,
                 };
-                let (name, span) = (function[result].name, function[result].span);
-                let object = program.statics.alloc(Static {
-                    name,
-                    span,
-                    contents: Contents::Record(record),
-                });
+                let object = top_level.stand_in(function[result], Contents::Record(record));
+                let object = program.statics.alloc(object);
                 self.accesses
                     .insert(global, Access::Constant(Value::Static { object, pointer_tag }));
                 records.push((owner, object));
@@ -202,70 +233,25 @@ impl Plan {
         &mut self,
         program: &mut Program,
         nesting: &Nesting,
-        homes: &Homes,
-        timeline: &Timeline,
+        top_level: &TopLevel<'_>,
         report: &mut Report,
     ) {
-        for global in 0..nesting.count() as Global {
-            let home = homes.of(global);
-            let (until, access): (_, fn(_) -> _) = match home {
-                Home::Local => continue,
-                Home::Slot { until } => (until, Access::Slot),
-                Home::Captured { until } => (Some(until), Access::Relayed),
-            };
-            let (owner, variable) = nesting.local(global);
-            let declaration = program[owner][variable];
-            let root = match self.accesses.get(&global) {
-                Some(&Access::Constant(Value::Static { object, .. })) => {
-                    let is_ref = matches!(&program[object].contents, Contents::Record(record)
-                        if record.mutability == Mutability::Mutable && record.traced == 1);
-                    is_ref.then_some(object)
+        for global in (0..nesting.count() as Global).filter(|&it| top_level.needs_slot(it)) {
+            self.accesses.entry(global).or_insert_with(|| {
+                let (owner, variable) = nesting.local(global);
+                let declaration = program[owner][variable];
+                let slot =
+                    top_level.stand_in(declaration, Contents::Slot(declaration.representation));
+                report.count("slots");
+                if let Some(name) = slot.name {
+                    let life = match slot.bounded || slot.contents.root_words() == 0 {
+                        true => "for good: it is small",
+                        false => "for as long as code that can still run reads it",
+                    };
+                    report.remark(slot.span, || format!("`{name}` gets a static slot {life}"));
                 }
-                _ => {
-                    let (name, span) = (declaration.name, declaration.span);
-                    let contents = Contents::Slot(declaration.representation);
-                    let slot = program.statics.alloc(Static { name, span, contents });
-                    self.accesses.insert(global, access(slot));
-                    report.count(home.event());
-                    if let Some(name) = name {
-                        report.remark(span, || format!("`{name}` {}", home.reason()));
-                    }
-                    Some(slot)
-                }
-            };
-            if let Some((root, site)) = root.zip(until.and_then(|time| timeline.site_after(time))) {
-                self.clears.entry(site).or_default().push(root);
-            }
-        }
-    }
-
-    /// Where a function captures a relayed variable of an earlier chunk, has the chunk around it
-    /// load the value, and makes the function capture that.
-    fn reload_captured(&mut self, program: &mut Program, nesting: &Nesting) {
-        let mut outermost = vec![None; program.functions.len()];
-        let mut copies = HashMap::new();
-        for &function in &nesting.outside_in {
-            let Some(definition) = nesting.definition(function) else { continue };
-            if program[function].top_level {
-                continue;
-            }
-            let outer = outermost[position(definition.parent)].unwrap_or(definition);
-            outermost[position(function)] = Some(outer);
-            for index in 0..program[function].free.len() {
-                let Free { local, owner, .. } = program[function].free[index];
-                let global = nesting.global(function, local);
-                if let Some(&Access::Relayed(slot)) = self.accesses.get(&global)
-                    && owner != outer.parent
-                {
-                    let variable = *copies.entry((outer.first, global)).or_insert_with(|| {
-                        let declaration = program[function][local];
-                        let copy = program[outer.parent].variables.alloc(declaration);
-                        self.reloads.entry(outer.first).or_default().push(apply::load(copy, slot));
-                        copy
-                    });
-                    program[function].free[index] = Free { local, owner: outer.parent, variable };
-                }
-            }
+                Access::Slot(program.statics.alloc(slot))
+            });
         }
     }
 }

@@ -147,10 +147,13 @@ fn common_ancestor(
 /// The strongly connected components, each after those that it reaches. The members of each are in
 /// increasing order.
 pub(crate) fn components(successors: &Lists) -> Vec<Vec<u32>> {
-    let widen = |node| successors.of(node).iter().map(|&next| next as usize).collect();
-    let graph: Vec<_> = (0..successors.count()).map(widen).collect();
-    let narrow = |members: Vec<usize>| members.into_iter().map(|member| member as u32).collect();
-    flint_ir::strongly_connected_components(&graph).into_iter().map(narrow).collect()
+    let mut components = Vec::new();
+    flint_ir::for_each_component(
+        successors.count(),
+        |node| successors.of(node).iter().map(|&next| next as usize),
+        |members| components.push(members.iter().map(|&member| member as u32).collect()),
+    );
+    components
 }
 
 #[cfg(test)]

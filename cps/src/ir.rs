@@ -124,8 +124,6 @@ pub struct Declaration {
     pub representation: Representation,
     /// Whether its type puts a bound on the memory that its value keeps alive.
     pub bounded: bool,
-    /// Whether its value may come to keep more and more memory alive, as a lazy stream does.
-    pub grows: bool,
     /// Whether its type has a single layout, so that its fields can be loaded with no test first.
     pub product: bool,
     /// Whether it is the length of a sequence, and so lies between 0 and `i32::MAX`.
@@ -141,7 +139,6 @@ impl Declaration {
             span: Span::NONE,
             representation,
             bounded,
-            grows: false,
             product: false,
             is_length: false,
         }
@@ -302,7 +299,12 @@ impl Program {
 
     /// Whether it captures continuations, so that a call may return more than once.
     pub fn reenters(&self) -> bool {
-        self.functions.values().any(|function| function.applies(Primitive::ControlCapture))
+        self.applies(Primitive::ControlCapture)
+    }
+
+    /// Whether one of its statements is this primitive.
+    pub fn applies(&self, wanted: Primitive) -> bool {
+        self.functions.values().any(|function| function.applies(wanted))
     }
 
     /// Whether closures have been converted, so that the functions are independent.

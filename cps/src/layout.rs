@@ -4,14 +4,11 @@
 //! but the end. The layout depends on the fields' representations alone, which is what lets shared
 //! polymorphic code and specialised code exchange values.
 
-mod growth;
-
 use std::cmp::Reverse;
 
-use flint_ir::{DatatypeId, IntWidth, Type, TypeId, TypeList, Types};
+use flint_ir::{BoundedTypes, DatatypeId, IntWidth, Type, TypeId, TypeList, Types};
 use smallvec::SmallVec;
 
-use self::growth::Growth;
 use crate::{Declaration, Field, Mutability, Record, Representation, Value, position};
 
 /// The most words in a record, and the most constructors with fields: what a header can hold.
@@ -19,9 +16,6 @@ pub(crate) const HEADER_LIMIT: usize = u16::MAX as usize;
 
 /// How many constructors the spare bits of a pointer can tell apart.
 const POINTER_TAGS: u32 = 4;
-
-/// A type with more nodes than this counts as unbounded. So does every recursive type, therefore.
-const BOUNDED_NODES: u32 = 32;
 
 /// Where the fields of a record lie.
 pub(crate) struct RecordLayout {
@@ -75,8 +69,6 @@ pub(crate) struct DataLayout {
     pub variants: Vec<Variant>,
     /// How many variants are not constants.
     pub blocks: u32,
-    /// The first few types of fields, apart from type variables: enough to tell if it is bounded.
-    first_fields: SmallVec<[TypeId; 4]>,
 }
 
 impl DataLayout {
@@ -94,7 +86,7 @@ impl DataLayout {
 pub(crate) struct Layouts<'a> {
     types: &'a Types,
     datatypes: Vec<DataLayout>,
-    growth: Growth,
+    bounded: BoundedTypes,
 }
 
 impl<'a> Layouts<'a> {
@@ -127,14 +119,9 @@ impl<'a> Layouts<'a> {
             }
             let representation =
                 if is_raw { Representation::Int(width) } else { Representation::Traced };
-            let fields =
-                datatype.constructors.iter().flat_map(|constructor| &types[constructor.fields]);
-            let fields =
-                fields.copied().filter(|&field| !matches!(types[field], Type::Variable(_)));
-            let first_fields = fields.take(BOUNDED_NODES as usize).collect();
-            DataLayout { representation, variants, blocks, first_fields }
+            DataLayout { representation, variants, blocks }
         });
-        Self { types, datatypes: datatypes.collect(), growth: Growth::new(types) }
+        Self { types, datatypes: datatypes.collect(), bounded: BoundedTypes::new(types) }
     }
 
     /// A type variable is traced, because only those of kind `box` remain.
@@ -147,7 +134,16 @@ impl<'a> Layouts<'a> {
             Type::Forall { results, .. } if self.types[results].len() == 1 => {
                 self.representation(self.types[results][0])
             }
-            _ => Representation::Traced,
+            Type::IntInf
+            | Type::Exn
+            | Type::Tag(_)
+            | Type::Record(_)
+            | Type::Ref(_)
+            | Type::Array(_)
+            | Type::Vector(_)
+            | Type::Function { .. }
+            | Type::Variable(_)
+            | Type::Forall { .. } => Representation::Traced,
         }
     }
 
@@ -167,25 +163,6 @@ impl<'a> Layouts<'a> {
         }
     }
 
-    /// Whether a type's values keep only a bounded amount of memory alive. A type variable is
-    /// bounded only inside a datatype, whose arguments are checked in its place.
-    fn is_bounded(&self, ty: TypeId, fuel: &mut u32) -> bool {
-        let Some(left) = fuel.checked_sub(1) else { return false };
-        *fuel = left;
-        let types = self.types;
-        match types[ty] {
-            Type::Int(_) | Type::Real(_) | Type::Tag(_) => true,
-            Type::Ref(contents) => self.is_bounded(contents, fuel),
-            Type::Record(fields) => types[fields].iter().all(|&field| self.is_bounded(field, fuel)),
-            Type::Data(datatype, _) if self.datatype(datatype).blocks == 0 => true,
-            Type::Data(datatype, arguments) => {
-                let fields = &self.datatype(datatype).first_fields;
-                types[arguments].iter().chain(fields).all(|&part| self.is_bounded(part, fuel))
-            }
-            _ => false,
-        }
-    }
-
     /// What is left of a variable's declaration once its type is erased.
     pub fn erase(&self, declaration: &flint_ir::Declaration) -> Declaration {
         let product = match self.types[declaration.ty] {
@@ -199,8 +176,7 @@ impl<'a> Layouts<'a> {
             name: Some(declaration.name),
             span: declaration.span,
             representation: self.representation(declaration.ty),
-            bounded: self.is_bounded(declaration.ty, &mut { BOUNDED_NODES }),
-            grows: self.growth.applies_to(self.types, declaration.ty),
+            bounded: self.bounded.contains(self.types, declaration.ty),
             product,
             is_length: false,
         }

@@ -12,8 +12,6 @@ pub(crate) struct Definition {
     pub parent: FunctionId,
     /// The result of its [`Operation::Closure`].
     pub closure: Global,
-    /// The first of the functions that consecutive statements define along with it.
-    pub first: FunctionId,
 }
 
 pub(crate) struct Nesting {
@@ -56,18 +54,13 @@ impl Nesting {
 
     fn scan(&mut self, program: &Program, parent: FunctionId) {
         for continuation in program[parent].continuations.values() {
-            let mut first = None;
             for statement in &continuation.statements {
                 if let (&Operation::Closure(function), Some(result)) =
                     (&statement.operation, statement.result)
                 {
-                    let (closure, first) =
-                        (self.global(parent, result), *first.get_or_insert(function));
-                    self.definitions[position(function)] =
-                        Some(Definition { parent, closure, first });
+                    let closure = self.global(parent, result);
+                    self.definitions[position(function)] = Some(Definition { parent, closure });
                     self.defined[closure as usize] = Some(function);
-                } else {
-                    first = None;
                 }
             }
             let mut escape = |value: Value| {

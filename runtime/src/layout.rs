@@ -2,8 +2,8 @@
 //!
 //! Both sides are compiled from this module, so they cannot disagree. This page covers addresses,
 //! registers, frames and exceptions. [`Header`] covers objects, [`State`] the variables that both
-//! sides share, [`Entry`] the calls into the runtime, and [`Descriptor`] and [`Safepoint`] what
-//! the compiler tells the runtime about a program.
+//! sides share, [`Entry`] the calls into the runtime, and [`Descriptor`], [`Safepoint`] and
+//! [`References`] what the compiler tells the runtime about a program.
 //!
 //! # Addresses
 //!
@@ -17,7 +17,7 @@
 //! | [`ARGUMENTS`] | arguments and results that do not fit in registers |
 //! | [`NURSERY_BASE`] | the nursery |
 //!
-//! The old generation and the stack lie above them. So one comparison with a constant tells static
+//! The runtime sees to it that the old generation lies above them. So one comparison with a constant tells static
 //! data from the heap, and one more tells young from old. The runtime's own code and data are below
 //! or above all of this, as the linker sees fit.
 //!
@@ -118,6 +118,7 @@
 mod descriptor;
 mod entry;
 mod object;
+mod references;
 mod safepoint;
 mod state;
 
@@ -126,6 +127,7 @@ pub use descriptor::{Descriptor, Import, Library, RootRange, Table};
 pub(crate) use entry::for_each_entry;
 pub use entry::{Convention, Entry};
 pub use object::{Header, Shape, big_integer_elements};
+pub use references::{Mention, References, SetId, mention_of};
 pub use safepoint::{FrameMap, Safepoint, SlotSet, StackMaps, encode_stack_maps};
 pub use state::{
     ALLOCATION_LIMIT, ALLOCATION_POINTER, ALLOCATION_REQUEST, FOREIGN_CALL, HANDLER, INTERRUPTS,

@@ -12,6 +12,7 @@ mod mapping;
 mod output;
 mod program;
 mod real;
+mod segments;
 mod sequence;
 mod signals;
 mod stack;
@@ -52,9 +53,9 @@ unsafe fn run(argument_count: usize, arguments: *const *const c_char) -> ! {
 
     let limits = Limits::of_this_process(&options);
     let stack = Stack::new(limits.stack_bytes, program.stack_maps);
-    heap::install(Heap::new(&options, limits, stack, program.roots));
+    heap::install(Heap::new(&options, limits, stack, program.statics));
     // SAFETY: the state block now describes a stack and a nursery.
-    unsafe { frames::enter(program.entry) }
+    unsafe { segments::enter(program.entry) }
 }
 
 /// The state block. It is a pointer, not a reference, because generated code writes to it too.

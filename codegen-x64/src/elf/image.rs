@@ -1,6 +1,6 @@
 //! A compiled program, before it is joined with the runtime.
 
-use flint_runtime::layout::{RootRange, Safepoint};
+use flint_runtime::layout::{References, RootRange, Safepoint};
 
 /// Machine code and static data, placed at their final addresses. Nothing in it needs relocation.
 ///
@@ -18,9 +18,12 @@ pub struct Image {
     /// Every call during which the collector may run, in any order.
     #[doc(hidden)]
     pub safepoints: Vec<Safepoint>,
-    /// The words of `data` that may point into the heap.
+    /// The words of `data` that are roots for good.
     #[doc(hidden)]
     pub roots: Vec<RootRange>,
+    /// The other words that may point into the heap, and the code that holds them.
+    #[doc(hidden)]
+    pub references: References,
     /// The C symbols to look up before the program starts.
     #[doc(hidden)]
     pub imports: Vec<ImportedSymbol>,

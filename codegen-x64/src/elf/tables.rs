@@ -1,7 +1,9 @@
 //! Lays out the data segment: the descriptor, the program's static data, then the tables that the
 //! descriptor points to.
 
-use flint_runtime::layout::{DATA_BASE, DESCRIPTOR, Descriptor, Table, encode_stack_maps};
+use flint_runtime::layout::{
+    DATA_BASE, DESCRIPTOR, Descriptor, References, RootRange, Table, encode_stack_maps,
+};
 
 use super::{Image, exports};
 
@@ -11,7 +13,8 @@ pub(super) fn data_segment(image: &Image) -> Vec<u8> {
     segment.0.extend(&image.data);
 
     let maps = encode_stack_maps(&image.safepoints);
-    let roots = image.roots.iter().flat_map(|range| [range.address, range.words]);
+    let References { held, sets, mentions } = &image.references;
+    let range_words = |range: &RootRange| [range.address, range.words];
     let mut imports = Vec::new();
     for import in &image.imports {
         imports.extend([segment.text(&import.name).address, import.word]);
@@ -26,7 +29,11 @@ pub(super) fn data_segment(image: &Image) -> Vec<u8> {
     let descriptor = Descriptor {
         entry: image.entry,
         stack_maps: segment.table(maps.len(), maps),
-        roots: segment.table(image.roots.len(), roots),
+        roots: segment.table(image.roots.len(), image.roots.iter().flat_map(range_words)),
+        held: segment.table(held.len(), held.iter().flat_map(range_words)),
+        sets: segment.table(sets.len(), sets.iter().copied()),
+        mentions: segment
+            .table(mentions.len(), mentions.iter().flat_map(|it| [it.address, it.set.0])),
         imports: segment.table(image.imports.len(), imports),
         options: segment.text(&image.runtime_options.join(" ")),
         libraries: segment.table(libraries.len() / 3, libraries),

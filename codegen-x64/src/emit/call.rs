@@ -128,7 +128,7 @@ impl<'a> Emitter<'a> {
         let registers = roots.registers.general_bits();
         let resident = roots.resident.clone();
         let safepoint = Safepoint { return_address: 0, frame_words, slots, resident, registers };
-        self.safepoints.push((self.assembler.here(), safepoint));
+        self.safepoints.push((self.assembler.here(), roots.instruction, safepoint));
     }
 
     pub(super) fn heap_check(&mut self, bytes: u32, roots: &'a Roots) {

@@ -54,8 +54,9 @@ impl Converter<'_> {
         let [tag, value] = [1, 2].map(|words| {
             let record = self.layout(&[field, Value::UNIT][..words], Span::NONE);
             let (name, contents) = (Some(exception.name().into()), Contents::Record(record));
-            field =
-                Value::address_of(self.statics.alloc(Static { name, span: Span::NONE, contents }));
+            field = Value::address_of(
+                self.statics.alloc(Static { name, ..Static::anonymous(contents) }),
+            );
             field
         });
         self.exceptions.insert(exception, (tag, value));

@@ -8,7 +8,7 @@ use super::{Access, Plan};
 use crate::nesting::Nesting;
 use crate::{
     Address, Callee, ContinuationId, Field, Function, FunctionId, Operation, Representation,
-    Statement, StaticId, Value, Variable, position,
+    Statement, Value, Variable, position,
 };
 
 pub(super) fn apply(plan: &Plan, nesting: &Nesting, owner: FunctionId, function: &mut Function) {
@@ -29,10 +29,7 @@ struct Rewriter<'a> {
 impl Rewriter<'_> {
     fn run(mut self) {
         let mut free = take(&mut self.function.free);
-        free.retain(|free| match self.access(free.local) {
-            Some(Access::Relayed(_)) => !self.function.top_level,
-            other => other.is_none(),
-        });
+        free.retain(|free| self.access(free.local).is_none());
         self.function.free = free;
         self.function.labels().for_each(|label| self.continuation(label));
     }
@@ -47,10 +44,7 @@ impl Rewriter<'_> {
         let mut unsaved = continuation.parameters.to_vec();
         for mut statement in continuation.statements {
             // Stores wait for the end of a run of closures, which must stay consecutive.
-            if let Operation::Closure(defined) = statement.operation {
-                self.statements
-                    .extend(self.plan.reloads.get(&defined).into_iter().flatten().cloned());
-            } else {
+            if !matches!(statement.operation, Operation::Closure(_)) {
                 unsaved.drain(..).for_each(|variable| self.save(variable));
             }
             if let Some(Access::Constant(object)) = statement.result.and_then(|it| self.access(it))
@@ -70,8 +64,6 @@ impl Rewriter<'_> {
         {
             call.closure.take_if(|closure| closure.is_constant());
         }
-        let clears = self.plan.clears.get(&(self.owner, label)).into_iter().flatten();
-        self.statements.extend(clears.map(|&root| store(root, Value::Immediate(0), false)));
         continuation.statements = take(&mut self.statements);
         self.function[label] = continuation;
     }
@@ -82,22 +74,22 @@ impl Rewriter<'_> {
         for &Field { offset, mut value } in &record.fields {
             self.resolve(&mut value);
             if let Value::Variable(variable) = value {
-                let address = Address::field(object, offset as i32 - 2 * i32::from(*pointer_tag));
-                let barrier = self.function[variable].representation == Representation::Traced;
-                self.statements.push(Statement::effect(Operation::Store {
-                    address,
-                    value,
-                    barrier,
-                }));
+                let offset = offset as i32 - 2 * i32::from(*pointer_tag);
+                self.store(Address::field(object, offset), variable);
             }
         }
     }
 
     fn save(&mut self, variable: Variable) {
-        if let Some(Access::Slot(slot) | Access::Relayed(slot)) = self.access(variable) {
-            let barrier = self.function[variable].representation == Representation::Traced;
-            self.statements.push(store(slot, variable.into(), barrier));
+        if let Some(Access::Slot(slot)) = self.access(variable) {
+            self.store(Address::field(Value::address_of(slot), 0), variable);
         }
+    }
+
+    fn store(&mut self, address: Address, variable: Variable) {
+        let barrier = self.function[variable].representation == Representation::Traced;
+        let store = Operation::Store { address, value: variable.into(), barrier };
+        self.statements.push(Statement::effect(store));
     }
 
     fn resolve(&mut self, value: &mut Value) {
@@ -105,25 +97,16 @@ impl Rewriter<'_> {
         let slot = match self.access(variable) {
             Some(Access::Constant(constant)) => return *value = constant,
             Some(Access::Slot(slot)) => slot,
-            Some(Access::Relayed(slot)) if self.function.top_level => slot,
-            _ => return,
+            None => return,
         };
         if !self.nesting.is_bound_in(self.nesting.global(self.owner, variable), self.owner) {
             *value = Value::Variable(*self.loaded.entry(variable).or_insert_with(|| {
                 let copy = self.function.copy(variable);
-                self.statements.push(load(copy, slot));
+                // The load counts as immutable, because the one store comes before every load.
+                let load = Operation::select(Value::address_of(slot), 0);
+                self.statements.push(Statement::bind(copy, load));
                 copy
             }));
         }
     }
-}
-
-/// The load counts as immutable, because a slot changes only before and after all its loads.
-pub(super) fn load(result: Variable, slot: StaticId) -> Statement {
-    Statement::bind(result, Operation::select(Value::address_of(slot), 0))
-}
-
-fn store(root: StaticId, value: Value, barrier: bool) -> Statement {
-    let address = Address::field(Value::address_of(root), 0);
-    Statement::effect(Operation::Store { address, value, barrier })
 }

@@ -56,25 +56,39 @@ pub struct Static {
     pub span: Span,
     /// What it holds.
     pub contents: Contents,
+    /// Whether it only ever keeps a bounded amount of memory alive, and so may be a root for good.
+    /// Otherwise it keeps what it holds only while code that can still run reads it.
+    pub bounded: bool,
 }
 
 /// What a [`Static`] holds.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Contents {
-    /// A record whose fields are constants. If it is mutable, its traced words are roots.
+    /// A record whose fields are constants.
     Record(Record),
     /// A sequence of bytes.
     String(Box<[u8]>),
     /// An integer that is too large to be an immediate.
     BigInteger(IBig),
-    /// One word with no header, zero at first, that holds a top-level value. It is a root if it is
-    /// traced. Its address is used only as the base of a load or a store.
+    /// One word with no header, zero at first, that holds a top-level value. Its address is used
+    /// only as the base of a load or a store.
     Slot(Representation),
+}
+
+impl Contents {
+    /// How many words at its start may come to point into the heap.
+    pub fn root_words(&self) -> u16 {
+        match self {
+            Self::Record(record) if record.mutability == Mutability::Mutable => record.traced,
+            Self::Slot(representation) => u16::from(*representation == Representation::Traced),
+            Self::Record(_) | Self::String(_) | Self::BigInteger(_) => 0,
+        }
+    }
 }
 
 impl Static {
     /// A static that has no counterpart in the source.
     pub fn anonymous(contents: Contents) -> Self {
-        Self { name: None, span: Span::NONE, contents }
+        Self { name: None, span: Span::NONE, contents, bounded: false }
     }
 }

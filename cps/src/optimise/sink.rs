@@ -71,7 +71,7 @@ fn sink(function: &mut Function, surroundings: Surroundings<'_>, report: &mut Re
         function[label].transfer.for_each_operand(|value| sinker.note_use(value, label));
         let mut kept = Vec::new();
         for statement in take(&mut function[label].statements).into_iter().rev() {
-            let places = match is_movable(function, &statement, surroundings) {
+            let places = match is_movable(&statement, surroundings) {
                 true => sinker.places(function, &statement, label),
                 false => smallvec::smallvec![label],
             };
@@ -107,17 +107,9 @@ fn sink(function: &mut Function, surroundings: Surroundings<'_>, report: &mut Re
     }
 }
 
-fn is_movable(function: &Function, statement: &Statement, surroundings: Surroundings<'_>) -> bool {
-    match statement.operation {
-        // Top-level code clears slots.
-        Operation::Load { address, .. } if address.base.is_constant() && function.top_level => {
-            false
-        }
-        ref operation => {
-            statement.result.is_some()
-                && operation.effects().is_repeatable(surroundings.rounding_varies)
-        }
-    }
+fn is_movable(statement: &Statement, surroundings: Surroundings<'_>) -> bool {
+    statement.result.is_some()
+        && statement.operation.effects().is_repeatable(surroundings.rounding_varies)
 }
 
 struct Sinker<'a> {

@@ -134,7 +134,7 @@ fn preamble_line<'a>(
             Contents::Record(Scope { globals, function, variables }.record(line)?)
         };
         let (span, name) = (name.span, Some(source_name(name)).filter(|it| it.as_str() != DATA));
-        program.statics.alloc(Static { name, span, contents });
+        program.statics.alloc(Static { name, span, contents, bounded: line.accept("bounded") });
     } else {
         return line.unexpected("`static`, `function` or `chunk`");
     }

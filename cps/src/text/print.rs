@@ -95,7 +95,8 @@ impl<'a> Printer<'a> {
             Contents::BigInteger(value) => format!("big {value}"),
             Contents::Slot(representation) => format!("slot {representation}"),
         };
-        format!("static @{} = {contents}", self.statics[position(object)])
+        let fact = if self.shows_facts && self.program[object].bounded { " bounded" } else { "" };
+        format!("static @{} = {contents}{fact}", self.statics[position(object)])
     }
 
     /// The lines of each continuation. Those of the entry start with the function's own.
@@ -316,15 +317,10 @@ impl<'a> Printer<'a> {
     }
 
     fn binder(&self, variable: Variable) -> String {
-        let Declaration { representation, bounded, grows, product, is_length, .. } =
+        let Declaration { representation, bounded, product, is_length, .. } =
             self.program[self.current][variable];
         let bounded = bounded && representation == Representation::Traced;
-        let facts = [
-            (bounded, " bounded"),
-            (grows, " grows"),
-            (product, " product"),
-            (is_length, " length"),
-        ];
+        let facts = [(bounded, " bounded"), (product, " product"), (is_length, " length")];
         let facts: String =
             facts.iter().filter(|it| it.0 && self.shows_facts).map(|it| it.1).collect();
         format!("{}: {representation}{facts}", self.variable(self.current, variable))

@@ -58,7 +58,7 @@ fn a_function_that_never_escapes_takes_arguments_and_a_group_shares_a_block() {
 }
 
 #[test]
-fn constants_are_static_and_a_large_value_stops_being_a_root() {
+fn constants_are_static_and_other_top_level_values_get_slots() {
     let source = "
         noinline fn read() = sys.arguments()
         let text = read()
@@ -69,8 +69,8 @@ fn constants_are_static_and_a_large_value_stops_being_a_root() {
         let _ = finish()
         return";
     assert_snapshot!(compile(&[&Globalize, &Close, &Sweep], source), @"
-    ; `text` gets a static slot until the last call that can reach it returns
-    ; `n` gets a static slot: it is small, or needed to the end
+    ; `text` gets a static slot for as long as code that can still run reads it
+    ; `n` gets a static slot for good: it is small
     static @origin = {0: 0, 8: 0.0f64}
     static @text = slot word
     static @n = slot i64
@@ -83,7 +83,6 @@ fn constants_are_static_and_a_large_value_stops_being_a_root() {
         store [@text], text barrier
         call size() to k3
       k3(t.2: i64):
-        store [@text], #0
         jump k4(t.2)
       k4(n: i64):
         store [@n], n
@@ -153,101 +152,71 @@ fn a_top_level_ref_is_static_whatever_it_starts_with() {
 }
 
 #[test]
-fn a_slot_does_not_outlive_the_closure_that_it_takes_a_value_to() {
+fn a_binding_that_a_throw_can_run_again_gets_no_slot() {
     let source = "
-        noinline fn run(task: fn() -> int) = task()
-        let text = sys.arguments()
-        try
-          fn size() = vector.length(text)
-          let _ = run(size)
-          noinline fn finish() = sys.close(0)
-          let _ = finish()
-          return
-        handle e => return";
+        let before = sys.arguments()
+        noinline fn mark() = control.capture()
+        let _ = mark()
+        let after = sys.arguments()
+        noinline fn both() = return before, after
+        let _, _ = both()
+        return";
     assert_snapshot!(compile(&[&Globalize, &Close, &Sweep], source), @"
-    ; `text` stays in closures: it can grow, or a function that escapes mentions it
-    ; `size` has a closure of 16 bytes: it escapes
-    static @text = slot word
+    ; `before` gets a static slot for as long as code that can still run reads it
+    ; `both` never escapes, and takes what it captures as arguments: 1
+    static @before = slot word
 
     chunk top_level()
-        text: word = sys.arguments()
-        store [@text], text barrier
-        call top_level.2() to k1 handler k2
-      k1:
-        return ()
-      k2(t: word):
-        jump k3(t)
-      k3(e: word):
-        return ()
-
-    function run(task: word) -> i64
-        tail ?() with task
-
-    chunk top_level.2()
-        text: word = select [@text]
-        size: word = allocate {0: &size, 8: text}
-        store [@text], #0
-        call run(size) to k1
-      k1(t: i64):
+        before: word = sys.arguments()
+        store [@before], before barrier
+        call mark() to k1
+      k1(t: word):
         jump k2(t)
-      k2(_: i64):
-        call finish() to k3
-      k3(t.2: i64):
-        jump k4(t.2)
-      k4(_.2: i64):
+      k2(_: word):
+        after: word = sys.arguments()
+        call both(after) to k3
+      k3(t.2: word, t.3: word):
+        jump k4(t.2, t.3)
+      k4(_.2: word, _.3: word):
         return ()
 
-    function size() -> i64 closure t
-        text: word = select [t + 8]
-        result: i64 = select [text]
+    function mark() -> word
+        result: word = control.capture()
         return (result)
 
-    function finish() -> i64
-        result: i64 = sys.close(0)
-        return (result)
+    function both(after: word) -> word, word
+        before: word = select [@before]
+        return (before, after)
     ");
 }
 
 #[test]
-fn a_stream_gets_no_slot_but_a_list_and_a_table_of_streams_do() {
+fn a_ref_that_a_weak_pointer_may_watch_stays_in_the_heap() {
     let source = "
-        data delayed a = Delayed(ref a)
-        data stream = Cell(int, delayed stream)
-        data list = nil | cons(int, list)
-        noinline fn make() -> (stream, list, array stream) = unreachable
-        let cells, items, table = make()
-        noinline fn use() = return cells, items, table
-        let _, _, _ = use()
+        let watched = ref.new(1)
+        let private = ref.new(2)
+        noinline fn watch() = do ref.set(private, 3)  weak.new(watched)
+        let _ = watch()
         return";
     assert_snapshot!(compile(&[&Globalize, &Close, &Sweep], source), @"
-    ; `items` gets a static slot until the last call that can reach it returns
-    ; `table` gets a static slot until the last call that can reach it returns
-    ; `use` never escapes, and takes what it captures as arguments: 1
-    static @items = slot word
-    static @table = slot word
+    ; `watched` gets a static slot for as long as code that can still run reads it
+    static @private = mutable {0: 2}
+    static @watched = slot word
 
     chunk top_level()
-        call make() to k1
-      k1(t: word, t.2: word, t.3: word):
-        jump k2(t, t.2, t.3)
-      k2(cells: word, items: word, table: word):
-        store [@items], items barrier
-        store [@table], table barrier
-        call use(cells) to k3
-      k3(t.4: word, t.5: word, t.6: word):
-        store [@items], #0
-        store [@table], #0
-        jump k4(t.4, t.5, t.6)
-      k4(_: word, _.2: word, _.3: word):
+        watched: word = allocate mutable {0: 1}
+        store [@watched], watched barrier
+        call watch() to k1
+      k1(t: word):
+        jump k2(t)
+      k2(_: word):
         return ()
 
-    function make() -> word, word, word
-        unreachable
-
-    function use(cells: word) -> word, word, word
-        items: word = select [@items]
-        table: word = select [@table]
-        return (cells, items, table)
+    function watch() -> word
+        store [@private], 3
+        watched: word = select [@watched]
+        result: word = weak.new(watched)
+        return (result)
     ");
 }
 

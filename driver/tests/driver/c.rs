@@ -78,13 +78,28 @@ fn the_programs_own_symbols_come_before_the_c_librarys() {
 #[test]
 fn a_callback_that_returns_out_of_turn_ends_the_program() {
     let program = r#"
+        open MLton.Thread
         val call = _import "back" : unit -> unit;
         val define = _export "back" : (unit -> unit) -> unit;
-        val () = define (fn () => MLton.Cont.callcc (fn k =>
-          (define (fn () => MLton.Cont.throw (k, ())); call ())))
+        val () = define (fn () => switch (fn first =>
+          (define (fn () => switch (fn _ => prepare (first, ()))); prepare (new call, ()))))
         val () = call ()"#;
     let project = Project::with(&[("p.sml", program)]);
     project.assert_fails(&format!("{FLINTC} run p.sml"), 1, "returned out of turn");
+}
+
+#[test]
+fn a_second_return_is_noticed_in_another_callback_at_the_same_depth() {
+    let program = r#"
+        val call = _import "back" : unit -> unit;
+        val saved : unit MLton.Cont.t option ref = ref NONE
+        val () = (_export "back" : (unit -> unit) -> unit;) (fn () =>
+          case !saved of
+            NONE => MLton.Cont.callcc (fn k => saved := SOME k)
+          | SOME k => MLton.Cont.throw (k, ()))
+        val () = app call [(), ()]"#;
+    let project = Project::with(&[("p.sml", program)]);
+    project.assert_fails(&format!("{FLINTC} run p.sml"), 1, "a call from C that was over");
 }
 
 #[test]

@@ -8,8 +8,14 @@ pub struct Descriptor {
     pub entry: u32,
     /// The words that [`encode_stack_maps`](super::encode_stack_maps) made.
     pub stack_maps: Table,
-    /// The [`RootRange`]s.
+    /// The [`RootRange`]s that are roots for good.
     pub roots: Table,
+    /// [`References::held`](super::References::held).
+    pub held: Table,
+    /// [`References::sets`](super::References::sets).
+    pub sets: Table,
+    /// [`References::mentions`](super::References::mentions).
+    pub mentions: Table,
     /// The [`Import`]s.
     pub imports: Table,
     /// The bytes of the run-time options that were fixed at compile time, separated by spaces.
@@ -30,7 +36,7 @@ pub struct Table {
 
 /// Consecutive traced words of static data: slots, or the fields of mutable static objects.
 ///
-/// Only a major collection scans them all. A store into one needs the write barrier.
+/// Only a major collection scans them. A store into one needs the write barrier.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(C)]
 pub struct RootRange {
@@ -63,7 +69,16 @@ pub struct Library {
 impl Descriptor {
     /// The descriptor's words, in the order of memory.
     pub fn words(&self) -> impl Iterator<Item = u32> {
-        let tables = [self.stack_maps, self.roots, self.imports, self.options, self.libraries];
+        let tables = [
+            self.stack_maps,
+            self.roots,
+            self.held,
+            self.sets,
+            self.mentions,
+            self.imports,
+            self.options,
+            self.libraries,
+        ];
         [self.entry].into_iter().chain(tables.into_iter().flat_map(|t| [t.address, t.length]))
     }
 }

@@ -132,8 +132,10 @@ macro_rules! for_each_entry {
             /// `(value, description)`: `sys.share`, given the compiler's description of the type.
             Share: Leaf = heap::share;
 
-            /// `control.capture` and `control.suspend`.
+            /// `control.capture`.
             Capture: Control = frames::capture;
+            /// `control.suspend`.
+            Suspend: Control = frames::suspend;
             /// `control.resume`. It does not return.
             Resume: Control = frames::resume;
             /// `control.abandon`.
@@ -145,7 +147,7 @@ macro_rules! for_each_entry {
             /// `weak.new`, of a traced word. The object has that word at offset 0, or null.
             WeakNew: Allocating = heap::new_weak;
             /// What a function that C calls jumps to, as [the contract](super) describes.
-            Callback: Control = frames::callback;
+            Callback: Control = segments::callback;
 
             /// `(exception)`: reports an exception that no handler caught. It does not return.
             Unhandled: Leaf = output::unhandled_exception;

@@ -16,7 +16,8 @@ use alloc::vec::Vec;
 ///   has its traced words first, and if it has any, its size is a multiple of 8.
 ///
 /// A static object has a header too. It is never moved or scanned, so any of its words that may
-/// come to point into the heap must lie in a [`RootRange`](super::RootRange).
+/// come to point into the heap must lie in a [`RootRange`](super::RootRange), and what it points to
+/// counts through its [`Mention`](super::Mention).
 ///
 /// | Shape | Bits 0-2 | 3-15 | 16-31 | 32-63 |
 /// |---|---|---|---|---|

@@ -28,6 +28,8 @@ pub struct State {
 
     /// The frames that come below the oldest on the stack, which are in the heap. It is a root.
     pub callers: usize,
+    /// Twice the number of segments of the stack that have been started.
+    pub segments: usize,
     /// While the runtime runs, where the return address into generated code lies.
     pub stack_pointer: usize,
     /// The next free word of the write barrier's buffer of slot addresses.

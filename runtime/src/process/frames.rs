@@ -1,5 +1,4 @@
-//! Moves frames between the stack and the heap, for continuations and threads, and starts a new
-//! segment of the stack when C calls back.
+//! Moves frames between the stack and the heap, for continuations and threads.
 //!
 //! The rest of the computation is the frames on the stack, followed by the list of [`Frame`]s in
 //! `State::callers`. Capturing moves all of the former to the front of the list. When the oldest frame
@@ -8,35 +7,15 @@
 //! frames that have run since. This is the incremental stack/heap strategy of Clinger, Hartheimer
 //! and Ost. A program that captures nothing has an empty list, and pays nothing.
 //!
-//! A segment starts with a [`Boundary`], which saves the state of the one before. Nothing is captured
-//! across it, since the frames of C lie between.
+//! The list ends with its [`Home`], the segment of the stack that the oldest frame returns from.
 
 use core::arch::naked_asm;
-use core::mem::offset_of;
+use core::mem::{self, offset_of};
 
-use super::output::{self, fail};
+use super::segments::{self, BASE_HANDLER, Boundary, Home};
 use super::trampolines::field;
-use super::{heap, state};
-
-/// What lies at the base of a segment. Below it are a handler's record and a return address.
-#[repr(C)]
-pub(super) struct Boundary {
-    stack_base: usize,
-    handler: isize,
-    pub callers: usize,
-    /// Where the previous segment's newest return address lies, or null if there is none.
-    pub foreign_call: *mut usize,
-}
-
-impl Boundary {
-    /// The boundary above the return address of a segment's oldest frame.
-    pub fn above(slot: *mut usize) -> *mut Self {
-        slot.wrapping_add(3).cast()
-    }
-}
-
-/// The link to the handler at the base of a segment.
-const BASE_HANDLER: isize = -16;
+use super::{heap, output, state};
+use crate::layout::mention_of;
 
 /// The start of a record that holds one frame. There follow its roots, and then all its words.
 ///
@@ -44,16 +23,22 @@ const BASE_HANDLER: isize = -16;
 /// look like static addresses or immediates.
 #[repr(C)]
 struct Frame {
-    caller: *mut Frame,
-    return_address: usize,
+    /// The next frame, or the home if there is none.
+    caller: usize,
+    home: Home,
+    /// The [`mention_of`] the return address, which keeps the statics that the frame will read.
+    code: usize,
     /// The address, plus 1, of the list that says where in the frame each root belongs.
     slots: usize,
-    /// The frame's size, plus 1, plus [`HAS_HANDLER`] if it starts with a handler's record.
+    /// The frame's size, plus 1, plus [`HAS_HANDLER`] and [`IS_ODD`] if they apply.
     bytes: u32,
     roots: u32,
 }
 
+/// The frame starts with a handler's record.
 const HAS_HANDLER: u32 = 2;
+/// The return address is one more than [`Frame::code`].
+const IS_ODD: u32 = 4;
 const FIXED_WORDS: usize = size_of::<Frame>() / 8;
 
 /// The body of an entry that calls `$save` and carries on with the frames that it returns.
@@ -88,6 +73,11 @@ pub(super) unsafe extern "C" fn capture() {
 }
 
 #[unsafe(naked)]
+pub(super) unsafe extern "C" fn suspend() {
+    switch_to!(save_thread)
+}
+
+#[unsafe(naked)]
 pub(super) unsafe extern "C" fn resume() {
     switch_to!(discard)
 }
@@ -102,18 +92,41 @@ unsafe extern "C" fn save_all() -> *mut Frame {
     unsafe { save(usize::MAX) }
 }
 
-unsafe extern "C" fn save_newest() -> *mut Frame {
+unsafe extern "C" fn save_thread() -> *mut Frame {
     // SAFETY: this is a safepoint.
     unsafe {
-        (*state()).callers = 0;
-        save(1)
+        segments::wait(home_of((*state()).callers));
+        save(usize::MAX)
+    }
+}
+
+unsafe extern "C" fn save_newest() -> *mut Frame {
+    // SAFETY: this is a safepoint, and the stack is not needed once the frame has been saved.
+    unsafe {
+        let home = home_of(mem::replace(&mut (*state()).callers, Home::OUTERMOST.0));
+        let frame = save(1);
+        segments::switch(home, Home::OUTERMOST);
+        heap::get().stack().forget_segment();
+        frame
     }
 }
 
 unsafe extern "C" fn discard(frames: *mut Frame) -> *mut Frame {
-    // SAFETY: nothing else in the runtime is running.
-    unsafe { heap::get().stack().forget_segment() };
+    // SAFETY: nothing else in the runtime is running, and the frames on the stack are given up.
+    unsafe {
+        segments::switch(home_of((*state()).callers), (*frames).home);
+        heap::get().stack().forget_segment();
+    }
     frames
+}
+
+/// # Safety
+///
+/// The word must be a list of frames, or the end of one.
+#[inline(always)]
+pub(super) unsafe fn home_of(callers: usize) -> Home {
+    // SAFETY: a word that is no immediate points to a frame.
+    if callers & 1 == 1 { Home(callers) } else { unsafe { (*(callers as *const Frame)).home } }
 }
 
 /// Copies up to `limit` frames to the heap, newest first, and links the last to the older callers.
@@ -126,6 +139,7 @@ unsafe fn save(limit: usize) -> *mut Frame {
         let heap = heap::get();
         let base = (*state()).stack_base as *mut usize;
         let (mut slot, mut handler) = ((*state()).stack_pointer as *mut usize, (*state()).handler);
+        let home = home_of((*state()).callers);
         // The first and the last of the new records.
         let mut ends = [0; 2];
         for _ in 0..limit {
@@ -140,10 +154,14 @@ unsafe fn save(limit: usize) -> *mut Frame {
                 handler = *words as isize;
             }
             frame.write(Frame {
-                caller: core::ptr::null_mut(),
-                return_address,
+                caller: 0,
+                home,
+                code: mention_of(return_address as u32) as usize,
                 slots: map.slots.as_ptr() as usize + 1,
-                bytes: 8 * map.frame_words + 1 + if has_handler { HAS_HANDLER } else { 0 },
+                bytes: 8 * map.frame_words
+                    + 1
+                    + HAS_HANDLER * u32::from(has_handler)
+                    + IS_ODD * (return_address as u32 & 1),
                 roots: map.slots.len() as u32,
             });
             // Volatile writes keep these short loops from becoming calls of `memcpy`.
@@ -172,155 +190,41 @@ unsafe fn save(limit: usize) -> *mut Frame {
     }
 }
 
-/// Moves to the program's stack and runs the code at `entry`.
-///
-/// # Safety
-///
-/// The state block must describe a stack and a nursery.
-#[unsafe(naked)]
-pub(super) unsafe extern "C" fn enter(entry: usize) -> ! {
-    naked_asm!(
-        "mov rsp, [{stack_base}]",
-        "mov r15, [{allocation_pointer}]",
-        "mov r11, rdi",
-        "call {segment}",
-        "mov [{allocation_pointer}], r15",
-        "xor edi, edi",
-        "call {exit}",
-        stack_base = const field!(stack_base),
-        allocation_pointer = const field!(allocation_pointer),
-        segment = sym segment,
-        exit = sym output::exit,
-    )
-}
-
-/// Answers a call from C with the closure at the address in `r11`, as `c.export` describes.
-#[unsafe(naked)]
-pub(super) unsafe extern "C" fn callback() {
-    naked_asm!(
-        "mov r11, [r11]",
-        "test r11, r11",
-        "jz {undefined}",
-        "cmp qword ptr [{foreign_call}], 0",
-        "je {unexpected}",
-        "lea rax, [rsp + 8]",
-        ".irp name, rbx,rbp,r12,r13,r14,r15,rax",
-        "push \\name",
-        ".endr",
-        "sub rsp, 64",
-        ".irp n, 0,1,2,3,4,5,6,7",
-        "movsd qword ptr [rsp + 8 * \\n], xmm\\n",
-        ".endr",
-        ".irp name, r9,r8,rcx,rdx,rsi,rdi",
-        "push \\name",
-        ".endr",
-        "mov r15, [{allocation_pointer}]",
-        "mov rax, rsp",
-        "mov rbp, r11",
-        "mov r11, [rbp]",
-        "call {segment}",
-        "mov [{allocation_pointer}], r15",
-        "cmp rax, rsp",
-        "jne 2f",
-        "mov rax, [rsp]",
-        "movq xmm0, rax",
-        "add rsp, 8 * 15",
-        ".irp name, r15,r14,r13,r12,rbp,rbx",
-        "pop \\name",
-        ".endr",
-        "ret",
-        "2: and rsp, -16",
-        "call {misplaced}",
-        foreign_call = const field!(foreign_call),
-        allocation_pointer = const field!(allocation_pointer),
-        segment = sym segment,
-        undefined = sym undefined_export,
-        unexpected = sym unexpected_callback,
-        misplaced = sym misplaced_return,
-    )
-}
-
-extern "C" fn undefined_export() -> ! {
-    fail(format_args!("C called a function of `_export` before the program had defined it"))
-}
-
-extern "C" fn unexpected_callback() -> ! {
-    fail(format_args!("C called a function of `_export` outside any impure `_import`"))
-}
-
-extern "C" fn misplaced_return() -> ! {
-    fail(format_args!(
-        "a function of `_export` returned out of turn: a throw or a switch of threads has left \
-         a later call from C unfinished, or has re-entered one that was over"
-    ))
-}
-
-/// Calls the code in `r11` in a new segment of the stack.
-#[unsafe(naked)]
-unsafe extern "C" fn segment() {
-    naked_asm!(
-        "push qword ptr [{foreign_call}]",
-        "push qword ptr [{callers}]",
-        "push qword ptr [{handler}]",
-        "push qword ptr [{stack_base}]",
-        "mov [{stack_base}], rsp",
-        "mov qword ptr [{handler}], {base_handler}",
-        "mov qword ptr [{callers}], 0",
-        "mov qword ptr [{foreign_call}], 0",
-        "lea rbx, [rip + {unwind}]",
-        "push rbx",
-        "push 0",
-        "call r11",
-        "jmp {underflow}",
-        foreign_call = const field!(foreign_call),
-        callers = const field!(callers),
-        handler = const field!(handler),
-        stack_base = const field!(stack_base),
-        base_handler = const BASE_HANDLER,
-        unwind = sym unwind,
-        underflow = sym underflow,
-    )
-}
-
 /// With an empty segment and results in the registers, returns to each of the callers in turn, and
 /// then from the segment.
 #[unsafe(naked)]
-unsafe extern "C" fn underflow() {
+pub(super) unsafe extern "C" fn underflow() {
     naked_asm!(
         "2: mov r11, [{callers}]",
-        "test r11, r11",
-        "jz 3f",
-        "mov rbp, [r11 + {return_address}]",
+        "test r11b, 1",
+        "jnz {finish}",
+        "mov rbp, [r11 + {code}]",
+        "bt dword ptr [r11 + {bytes}], {odd_bit}",
+        "adc rbp, 0",
         "mov [{target}], rbp",
         // The frame returns from this call, so the processor predicts it.
         "call {refill}",
         "jmp 2b",
-        "3: add rsp, 16",
-        "pop qword ptr [{stack_base}]",
-        "pop qword ptr [{handler}]",
-        "pop qword ptr [{callers}]",
-        "pop qword ptr [{foreign_call}]",
-        "ret",
         callers = const field!(callers),
         target = const field!(barrier_target),
-        stack_base = const field!(stack_base),
-        handler = const field!(handler),
-        foreign_call = const field!(foreign_call),
-        return_address = const offset_of!(Frame, return_address),
+        code = const offset_of!(Frame, code),
+        bytes = const offset_of!(Frame, bytes),
+        odd_bit = const IS_ODD.ilog2(),
         refill = sym refill,
+        finish = sym segments::finish,
     )
 }
 
 /// The handler at the base of a segment. It raises again in the first caller that has a handler.
 #[unsafe(naked)]
-unsafe extern "C" fn unwind() {
+pub(super) unsafe extern "C" fn unwind() {
     naked_asm!(
         "mov rsp, r11",
         "mov r11, [{callers}]",
         "jmp 3f",
         "2: mov r11, [r11]",
-        "3: test r11, r11",
-        "jz 5f",
+        "3: test r11b, 1",
+        "jnz 5f",
         "test byte ptr [r11 + {bytes}], {has_handler}",
         "jz 2b",
         "lea rbp, [rip + 4f]",

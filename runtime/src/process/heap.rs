@@ -11,7 +11,8 @@
 //! costs nothing at the peak. *Large* sequences have mappings of their own: they are old from birth,
 //! and are marked and swept instead of copied.
 //!
-//! [`copy`] moves objects, and [`policy`] decides every size.
+//! [`copy`] moves objects, [`statics`] finds the static words that are roots, and
+//! [`policy`] decides every size.
 
 mod copy;
 mod large;
@@ -21,6 +22,7 @@ mod remembered;
 mod share;
 mod size;
 mod space;
+mod statics;
 mod statistics;
 mod weak;
 
@@ -33,7 +35,7 @@ use super::output::{Size, fail};
 use super::sequence::{Sequence, element_of};
 use super::stack::{Frames, Stack};
 use super::{Global, state, system};
-use crate::layout::{ALLOCATION_SLACK, Header, NURSERY_BASE, NURSERY_SPAN, RootRange};
+use crate::layout::{ALLOCATION_SLACK, Header, NURSERY_BASE, NURSERY_SPAN};
 use crate::options::Options;
 use copy::Copier;
 use large::LargeSpace;
@@ -43,6 +45,8 @@ use remembered::RememberedSet;
 pub(super) use share::share;
 pub(super) use size::reachable_bytes;
 use space::Space;
+use statics::Statics;
+pub(super) use statics::Tables as StaticTables;
 use statistics::{Collection, Generation, Statistics};
 use weak::WeakPointers;
 
@@ -62,7 +66,7 @@ pub(super) struct Heap {
     remembered: RememberedSet,
     weak: WeakPointers,
     stack: Stack,
-    static_roots: &'static [RootRange],
+    statics: Statics,
     policy: Policy,
     statistics: Statistics,
     stress: bool,
@@ -124,12 +128,7 @@ pub(super) unsafe extern "C" fn remember_overflow() {
 }
 
 impl Heap {
-    pub fn new(
-        options: &Options,
-        limits: Limits,
-        stack: Stack,
-        static_roots: &'static [RootRange],
-    ) -> Self {
+    pub fn new(options: &Options, limits: Limits, stack: Stack, statics: StaticTables) -> Self {
         let policy = Policy::new(options, limits);
         let Some(nursery) = Nursery::new(policy.nursery_bytes(), options.stress) else {
             fail(format_args!("out of memory: cannot map the initial heap"));
@@ -141,10 +140,10 @@ impl Heap {
             spare: Space::default(),
             large: LargeSpace::default(),
             pinned: Vec::new(),
-            remembered: RememberedSet::new(),
+            remembered: RememberedSet::new(policy.remembered_bytes()),
             weak: WeakPointers::default(),
             stack,
-            static_roots,
+            statics: Statics::new(statics),
             policy,
             statistics: Statistics::new(options),
             stress: options.stress,
@@ -293,7 +292,8 @@ impl Heap {
             let started = system::now();
             let young = self.nursery.used();
             let major = at_least == Generation::Major
-                || self.policy.is_major_due(self.old_bytes() + self.policy.expected_promotion())
+                || self.policy.prefers_major(self.old_bytes())
+                || !self.remembered.is_complete()
                 || !self.make_room_to_promote(young);
             // SAFETY: the caller is at a safepoint.
             let (generation, copied) = unsafe {
@@ -304,6 +304,7 @@ impl Heap {
                 }
             };
 
+            self.remembered.reset(self.policy.remembered_bytes());
             let request = request.max(ALLOCATION_SLACK as usize);
             if !self.nursery.reset(self.policy.nursery_bytes(), request) {
                 self.exhausted(request);
@@ -329,14 +330,14 @@ impl Heap {
 
     /// Returns how many bytes it copied.
     unsafe fn collect_minor(&mut self, roots: &mut [usize]) -> usize {
-        let mut copier = Copier::<false>::new(self.promoted.top());
+        let mut copier = Copier::<false>::new(self.promoted.top(), &mut self.statics);
         let spacing = self.policy.barrier_spacing();
         // SAFETY: the promoted space has room for the whole nursery, and these are all the words
         // outside it that can point into it.
         let (walked, top) = unsafe {
             let walked = self.stack.walk(Frames::Recent, spacing, |slot| copier.forward(slot));
             roots.iter_mut().for_each(|root| copier.forward(root));
-            self.remembered.drain(|slot| copier.forward(slot));
+            self.remembered.for_each(|slot| copier.forward(slot));
             let top = copier.finish();
             self.weak.mend::<false>();
             (walked, top)
@@ -356,21 +357,16 @@ impl Heap {
                 self.exhausted(0);
             }
         }
-        let mut copier = Copier::<true>::new(self.spare.top());
+        let mut copier = Copier::<true>::new(self.spare.top(), &mut self.statics);
         let spacing = self.policy.barrier_spacing();
-        self.remembered.drain(|_| {});
         let mut root_bytes = 0;
         // SAFETY: the new space has room for both generations, and each root is visited once.
         let top = unsafe {
             root_bytes += self.stack.walk(Frames::All, spacing, |slot| copier.forward(slot));
             roots.iter_mut().for_each(|root| copier.forward(root));
             self.pinned.iter_mut().for_each(|pinned| copier.forward((&raw mut pinned.0).cast()));
-            for range in self.static_roots {
-                let first = range.address as usize as *mut usize;
-                (0..range.words as usize).for_each(|index| copier.forward(first.add(index)));
-                root_bytes += 8 * range.words as usize;
-            }
             let top = copier.finish();
+            root_bytes += self.statics.end_collection();
             self.weak.mend::<true>();
             top
         };

@@ -1,9 +1,15 @@
 //! Anonymous memory from the kernel.
 
 use core::ffi::{c_int, c_void};
+use core::sync::atomic::{AtomicUsize, Ordering};
+
+use crate::layout::{NURSERY_BASE, NURSERY_SPAN};
 
 pub(super) const PAGE: usize = 4 << 10;
 pub(super) const HUGE_PAGE: usize = 2 << 20;
+
+/// The collector tells static data and young objects by their addresses, which are below this.
+const LOWEST: usize = NURSERY_BASE as usize + NURSERY_SPAN as usize;
 
 /// Readable and writable pages, zero at first, that take memory only once they are touched.
 #[derive(Debug)]
@@ -13,9 +19,19 @@ pub(super) struct Mapping {
 }
 
 impl Mapping {
-    /// Maps at least `bytes`, wherever the kernel likes.
+    /// Maps at least `bytes`, anywhere above the nursery. Linux hands out addresses from the top,
+    /// but Valgrind, for one, starts low and has to be given hints.
     pub fn new(bytes: usize) -> Option<Self> {
-        Self::map(0, bytes.next_multiple_of(PAGE), 0)
+        const ATTEMPTS: usize = 256;
+        let mut hint = 0;
+        for _ in 0..ATTEMPTS {
+            let mapping = Self::map(hint, bytes.next_multiple_of(PAGE), 0)?;
+            if mapping.start >= LOWEST {
+                return Some(mapping);
+            }
+            hint = next_hint();
+        }
+        None
     }
 
     /// Maps whole pages at `start`, unless something is there.
@@ -52,14 +68,19 @@ impl Mapping {
         true
     }
 
-    /// Grows to whole pages if that is possible, moving with its contents if it must.
-    pub fn grow_anywhere(&mut self, bytes: usize) {
+    /// Grows to whole pages if that is possible. It may move, and it loses its contents.
+    pub fn regrow(mut self, bytes: usize) -> Option<Self> {
         let old = self.start as *mut c_void;
         // SAFETY: this value owns the pages, and Rust holds no references to them.
         let start = unsafe { libc::mremap(old, self.bytes, bytes, libc::MREMAP_MAYMOVE) };
         if start != libc::MAP_FAILED {
             (self.start, self.bytes) = (start as usize, bytes);
         }
+        if self.start >= LOWEST {
+            return Some(self);
+        }
+        drop(self);
+        Self::new(bytes)
     }
 
     /// Unmaps the pages after the first `bytes`.
@@ -96,6 +117,13 @@ impl Mapping {
         // SAFETY: the range lies inside this mapping, to which Rust holds no references.
         unsafe { libc::mprotect(self.start as *mut c_void, bytes, libc::PROT_NONE) == 0 }
     }
+}
+
+/// Addresses from 4 to 36 GB, spread evenly by the golden ratio.
+fn next_hint() -> usize {
+    static COUNT: AtomicUsize = AtomicUsize::new(0);
+    let fraction = COUNT.fetch_add(1, Ordering::Relaxed).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    (4 << 30) + (fraction >> 29) / HUGE_PAGE * HUGE_PAGE
 }
 
 impl Drop for Mapping {

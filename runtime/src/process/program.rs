@@ -6,14 +6,15 @@ use alloc::vec::Vec;
 use core::ffi::{CStr, c_char, c_int, c_void};
 use core::{mem, ptr, slice};
 
+use super::heap::StaticTables;
 use super::output::{Text, fail};
 use super::system;
-use crate::layout::{DESCRIPTOR, Descriptor, Import, Library, RootRange, StackMaps, Table};
+use crate::layout::{DESCRIPTOR, Descriptor, Import, Library, StackMaps, Table};
 
 pub(super) struct Program {
     pub entry: usize,
     pub stack_maps: StackMaps<'static>,
-    pub roots: &'static [RootRange],
+    pub statics: StaticTables,
     pub options: &'static [u8],
     imports: &'static [Import],
     libraries: &'static [Library],
@@ -34,7 +35,12 @@ impl Program {
             Self {
                 entry: descriptor.entry as usize,
                 stack_maps: StackMaps(elements(descriptor.stack_maps)),
-                roots: elements(descriptor.roots),
+                statics: StaticTables {
+                    roots: elements(descriptor.roots),
+                    held: elements(descriptor.held),
+                    sets: elements(descriptor.sets),
+                    mentions: elements(descriptor.mentions),
+                },
                 options: elements(descriptor.options),
                 imports: elements(descriptor.imports),
                 libraries: elements(descriptor.libraries),

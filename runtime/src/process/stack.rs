@@ -15,11 +15,11 @@ use core::ffi::{c_int, c_void};
 use core::ops::Range;
 use core::{mem, ptr};
 
-use super::frames::Boundary;
 use super::mapping::{HUGE_PAGE, Mapping, PAGE};
 use super::output::{self, Size, fail};
+use super::segments::Boundary;
 use super::{Global, state, trampolines};
-use crate::layout::{CODE_BASE, DESCRIPTOR, FrameMap, MAX_FRAME_BYTES, StackMaps};
+use crate::layout::{CODE_BASE, DESCRIPTOR, FrameMap, MAX_FRAME_BYTES, StackMaps, mention_of};
 
 const GUARD_BYTES: usize = MAX_FRAME_BYTES as usize + 16 * PAGE;
 
@@ -92,7 +92,8 @@ impl Stack {
     }
 
     /// Calls `visit` on each root in the registers and the `frames`, leaves barriers `spacing`
-    /// bytes apart, and returns how many bytes it walked.
+    /// bytes apart, and returns how many bytes it walked. In a walk of all frames, the code that
+    /// each will resume counts as a root.
     ///
     /// # Safety
     ///
@@ -114,6 +115,9 @@ impl Stack {
             let top = (*state()).stack_pointer as *mut usize;
             self.deepest = self.deepest.min(top as usize);
             let (mut mapped_address, mut map) = (*top, self.map_of(*top));
+            if frames == Frames::All {
+                visit(&mut (mention_of(mapped_address as u32) as usize));
+            }
             for register in (0..16).filter(|register| map.registers >> register & 1 == 1) {
                 visit(&raw mut (*state()).registers[register]);
             }
@@ -147,6 +151,9 @@ impl Stack {
                 // A deep stack is mostly one function calling itself.
                 if *slot != mapped_address {
                     (mapped_address, map) = (*slot, self.map_of(*slot));
+                    if frames == Frames::All {
+                        visit(&mut (mention_of(mapped_address as u32) as usize));
+                    }
                 }
                 if slot as usize >= next_barrier {
                     self.placed.push(Barrier { slot, return_address: slot.replace(barrier) });

@@ -6,7 +6,7 @@
 use core::arch::{global_asm, naked_asm};
 use core::mem::offset_of;
 
-use super::{frames, heap, integer, output, real, sequence, signals, system};
+use super::{frames, heap, integer, output, real, segments, sequence, signals, system};
 use crate::layout::{NURSERY_BASE, NURSERY_SPAN, State, for_each_entry};
 
 /// The address of a field of the state block.

@@ -205,7 +205,8 @@ fn declaration(line: &mut Cursor<'_>) -> Reading<Declaration> {
     line.expect(":")?;
     let mut declaration = Declaration::temporary(line.spelled()?);
     declaration.bounded |= line.accept("bounded");
-    declaration.grows = line.accept("grows");
+    // Version 1 has this fact, which no pass needs.
+    line.accept("grows");
     declaration.product = line.accept("product");
     declaration.is_length = line.accept("length");
     Ok(declaration)

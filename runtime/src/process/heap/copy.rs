@@ -7,6 +7,7 @@ use alloc::vec::Vec;
 use core::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
 use core::ptr;
 
+use super::statics::Statics;
 use super::{is_young, large};
 use crate::layout::{Header, NURSERY_BASE, Shape};
 use crate::process::sequence::Sequence;
@@ -22,20 +23,32 @@ const EAGER_WORDS: usize = 3;
 /// word does no harm.
 const PREFETCHED_WORDS: usize = 2;
 
+/// How many words ahead the scan of a sequence fetches objects.
+const SCAN_LOOKAHEAD: usize = 16;
+
 pub(super) const POINTER_TAG: usize = 0b110;
 
 /// Copies young objects or, if `MAJOR`, all objects but the static and the large.
-pub(super) struct Copier<const MAJOR: bool> {
+pub(super) struct Copier<'a, const MAJOR: bool> {
     scan: *mut usize,
     free: *mut usize,
-    /// Large sequences that are marked and not yet scanned.
-    marked: Vec<Sequence>,
+    marked: Marked<'a>,
 }
 
-impl<const MAJOR: bool> Copier<MAJOR> {
+/// What a major collection has reached and will scan where it lies.
+struct Marked<'a> {
+    large: Vec<Sequence>,
+    statics: &'a mut Statics,
+}
+
+impl<'a, const MAJOR: bool> Copier<'a, MAJOR> {
     /// The copies will lie from `start` on.
-    pub fn new(start: usize) -> Self {
-        Self { scan: start as *mut usize, free: start as *mut usize, marked: Vec::new() }
+    pub fn new(start: usize, statics: &'a mut Statics) -> Self {
+        if MAJOR {
+            statics.begin_collection();
+        }
+        let marked = Marked { large: Vec::new(), statics };
+        Self { scan: start as *mut usize, free: start as *mut usize, marked }
     }
 
     /// Makes a root point to the copy of its object.
@@ -76,13 +89,14 @@ impl<const MAJOR: bool> Copier<MAJOR> {
                         free = scan_uncommon::<MAJOR>(header, object, free, &mut marked);
                     }
                 }
-                let Some(Sequence(object)) = marked.pop() else { return free as usize };
-                free = scan_uncommon::<MAJOR>(
-                    *object.cast::<Header>().sub(1),
-                    object,
-                    free,
-                    &mut marked,
-                );
+                if let Some(Sequence(object)) = marked.large.pop() {
+                    let header = *object.cast::<Header>().sub(1);
+                    free = scan_uncommon::<MAJOR>(header, object, free, &mut marked);
+                } else if MAJOR && let Some(roots) = marked.statics.next_roots() {
+                    roots.for_each(|root| free = forward::<MAJOR>(root, free, &mut marked));
+                } else {
+                    return free as usize;
+                }
             }
         }
     }
@@ -93,14 +107,17 @@ impl<const MAJOR: bool> Copier<MAJOR> {
 unsafe fn forward<const MAJOR: bool>(
     slot: *mut usize,
     free: *mut usize,
-    marked: &mut Vec<Sequence>,
+    marked: &mut Marked<'_>,
 ) -> *mut usize {
     // SAFETY: a word that passes the test points just past a header, and `free` has room.
     unsafe {
         let word = *slot;
-        let moves =
-            if MAJOR { word & 1 == 0 && word >= NURSERY_BASE as usize } else { is_young(word) };
-        if !moves {
+        let is_passed_over = if MAJOR { word & 1 == 1 } else { !is_young(word) };
+        if is_passed_over {
+            return free;
+        }
+        if MAJOR && word < NURSERY_BASE as usize {
+            marked.statics.meet(word as u32);
             return free;
         }
         let (object, tag) = ((word & !POINTER_TAG) as *mut usize, word & POINTER_TAG);
@@ -121,7 +138,7 @@ unsafe fn forward<const MAJOR: bool>(
                 let field = object.add(index).read_volatile();
                 *copy.add(index) = field;
                 if index < PREFETCHED_WORDS {
-                    _mm_prefetch::<_MM_HINT_T0>(field.wrapping_sub(8) as *const i8);
+                    prefetch(field.wrapping_sub(8));
                 }
             }
             let mut index = EAGER_WORDS;
@@ -143,7 +160,7 @@ unsafe fn forward_uncommon<const MAJOR: bool>(
     slot: *mut usize,
     header: Header,
     free: *mut usize,
-    marked: &mut Vec<Sequence>,
+    marked: &mut Marked<'_>,
 ) -> *mut usize {
     // SAFETY: as for `forward`. Only a block's own header is ever replaced, never an infix one.
     unsafe {
@@ -156,7 +173,7 @@ unsafe fn forward_uncommon<const MAJOR: bool>(
         }
         if MAJOR && header.is_large() {
             if large::mark(Sequence(object)) {
-                marked.push(Sequence(object));
+                marked.large.push(Sequence(object));
             }
             return free;
         }
@@ -174,7 +191,7 @@ unsafe fn scan_uncommon<const MAJOR: bool>(
     header: Header,
     object: *mut usize,
     mut free: *mut usize,
-    marked: &mut Vec<Sequence>,
+    marked: &mut Marked<'_>,
 ) -> *mut usize {
     // SAFETY: the header tells which words are traced.
     unsafe {
@@ -184,12 +201,24 @@ unsafe fn scan_uncommon<const MAJOR: bool>(
             }
         } else {
             let sequence = Sequence(object);
+            let end = object.byte_add(total_bytes(header, object) - 8);
             sequence.for_each_traced(0, sequence.length(), |slot| {
+                // The elements of a table point anywhere, so each would be a miss of the cache.
+                if MAJOR && slot.wrapping_add(SCAN_LOOKAHEAD) < end {
+                    prefetch((*slot.add(SCAN_LOOKAHEAD)).wrapping_sub(8));
+                }
                 free = forward::<MAJOR>(slot, free, marked);
             });
         }
     }
     free
+}
+
+/// Starts to fetch the memory at any address, mapped or not.
+#[inline(always)]
+pub(super) fn prefetch(address: usize) {
+    // SAFETY: every x86-64 processor has the instruction, and it never faults.
+    unsafe { _mm_prefetch::<_MM_HINT_T0>(address as *const i8) };
 }
 
 /// The size of an object with its header.
@@ -221,7 +250,8 @@ mod tests {
         let (mut from, mut to) = ([0; 64], [0; 64]);
         let (from, start) = (from.as_mut_ptr(), to.as_mut_ptr() as usize);
         let (objects, mut roots) = build(&|index| from as usize + 8 * index);
-        let mut copier = Copier::<true>::new(start);
+        let mut statics = Statics::default();
+        let mut copier = Copier::<true>::new(start, &mut statics);
         // SAFETY: both arrays are larger than the heaps below.
         let end = unsafe {
             from.copy_from(objects.as_ptr(), objects.len());

@@ -1,15 +1,17 @@
 //! Decides how large the nursery is and when a major collection is due. It touches no memory.
 //!
 //! The nursery starts small enough for the second-level cache. While more than a few percent of it
-//! survives it doubles, giving objects longer to die, up to a small multiple of the live data.
+//! survives it doubles, giving objects longer to die, up to a small multiple of the live data. Only
+//! a major collection can tell how much that is.
 //!
 //! After a major collection the old generation may grow by a *headroom* proportional to the work
 //! that the collection took, which bounds the cost of each promoted byte. Both sizes shrink to fit
 //! the budget, in which the old space counts twice because a major collection copies it.
 //!
 //! A collection is major if a minor one is expected to use up the headroom. That spares the
-//! survivors a second copy. It also rescues a program that consumes a lazy stream or a queue, where
-//! one dead old cell makes all later ones look alive to a minor collection.
+//! survivors a second copy. It is also major if that is expected to be much cheaper, as in a program
+//! that consumes a lazy stream or a queue: one dead old cell makes all later ones look alive to a
+//! minor collection.
 
 use crate::layout::NURSERY_SPAN;
 use crate::options::Options;
@@ -21,9 +23,21 @@ const MB: usize = 1 << 20;
 const MINIMUM_NURSERY: usize = 256 * KB;
 const MAXIMUM_NURSERY: usize = 64 * MB;
 
-/// The nursery may always grow to this, and beyond it to so many times the live data.
+/// The nursery may grow to this, and beyond it to so many times what survives.
 const MODEST_NURSERY: usize = 2 * MB;
-const NURSERY_PER_LIVE_BYTE: usize = 8;
+const NURSERY_PER_SURVIVING_BYTE: usize = 8;
+
+/// Survivors of a minor collection may be dead, so it also stays within so many times the live data.
+const NURSERY_PER_LIVE_BYTE: usize = 32;
+
+/// The nursery and the remembered set each take at most one part in this many of the budget.
+const BUDGET_SHARE: usize = 32;
+
+/// The least budget, whatever is asked for. The standard streams' buffers must fit.
+const MINIMUM_BUDGET: usize = MB;
+
+/// What a major collection costs with no live data, in bytes copied.
+const MAJOR_OVERHEAD: usize = 4 * KB;
 
 /// The nursery grows if more than one part in this many survives.
 const GROWTH_SURVIVAL: usize = 32;
@@ -81,10 +95,11 @@ impl Live {
 impl Policy {
     pub fn new(options: &Options, limits: Limits) -> Self {
         let fixed = options.nursery.map(|bytes| bytes.clamp(16 * KB, NURSERY_SPAN as usize / 2));
+        let affordable = limits.heap_bytes(0).max(MINIMUM_BUDGET) / 16;
         let mut policy = Self {
             budget: 0,
             limits,
-            nursery: fixed.unwrap_or(MINIMUM_NURSERY).next_multiple_of(8),
+            nursery: fixed.unwrap_or(MINIMUM_NURSERY.min(affordable)).next_multiple_of(8),
             nursery_is_fixed: fixed.is_some() || options.stress,
             quiet_minors: 0,
             promoted: 0,
@@ -123,20 +138,27 @@ impl Policy {
             || self.stress_countdown == Some(0)
     }
 
-    /// How much the next minor collection would probably promote.
-    pub fn expected_promotion(&self) -> usize {
-        self.promoted
+    /// Whether the next collection should be major, given the size of the old generation.
+    pub fn prefers_major(&self, old_bytes: usize) -> bool {
+        self.is_major_due(old_bytes + self.promoted)
+            || self.promoted > 3 * (self.live.work() + MAJOR_OVERHEAD)
+    }
+
+    /// The most memory for the remembered set. It has room for a slot for each young object, and
+    /// for enough stores to pay for the major collection that follows if it overflows.
+    pub fn remembered_bytes(&self) -> usize {
+        self.nursery.max(self.live.work() / 4).min(self.budget / BUDGET_SHARE)
     }
 
     /// Whether the budget allows so many bytes of small and of large objects.
     pub fn admits(&self, small: usize, large: usize) -> bool {
-        2 * small + large + self.nursery <= self.budget
+        2 * small + large + self.nursery + self.remembered_bytes() <= self.budget
     }
 
     /// The address space for promoted objects. The last minor collection overshoots the headroom,
     /// and the nursery may have grown by then.
     pub fn promoted_capacity(&self) -> usize {
-        self.headroom + self.largest_nursery(self.headroom).max(self.nursery)
+        self.headroom + self.largest_nursery(self.headroom, 0).max(self.nursery)
     }
 
     /// Resizes the nursery, given how much of it was in use, how much survived, and how much of
@@ -151,35 +173,39 @@ impl Policy {
         }
         let work = copied + walked / 2;
         self.quiet_minors = if work < young / SHRINK_SURVIVAL { self.quiet_minors + 1 } else { 0 };
-        if work > young / GROWTH_SURVIVAL && 2 * self.nursery <= self.largest_nursery(work) {
+        if work > young / GROWTH_SURVIVAL
+            && 2 * self.nursery <= self.largest_nursery(copied, walked)
+        {
             self.nursery *= 2;
         } else if self.quiet_minors == SHRINK_RUN {
-            self.nursery = MINIMUM_NURSERY.max(self.nursery / 2);
+            self.nursery = MINIMUM_NURSERY.max(self.nursery / 2).min(self.nursery);
             self.quiet_minors = 0;
         }
     }
 
-    fn largest_nursery(&self, surviving: usize) -> usize {
-        let live = surviving.max(self.live.work());
-        (NURSERY_PER_LIVE_BYTE * live).clamp(MODEST_NURSERY, MAXIMUM_NURSERY).min(self.budget / 32)
+    fn largest_nursery(&self, copied: usize, walked: usize) -> usize {
+        let live = self.live.work().max(walked / 2);
+        (NURSERY_PER_SURVIVING_BYTE * live.max(copied + walked / 2))
+            .clamp(MODEST_NURSERY, MAXIMUM_NURSERY)
+            .min(NURSERY_PER_LIVE_BYTE * live)
+            .min(self.budget / BUDGET_SHARE)
     }
 
     /// Sets the headroom. Returns false if so little is left that the program would do nothing but
     /// collect.
     pub fn after_major(&mut self, live: Live, stack_depth: usize) -> bool {
         self.live = live;
-        self.budget = self.limits.heap_bytes(stack_depth);
+        self.budget = self.limits.heap_bytes(stack_depth).max(MINIMUM_BUDGET);
         if let Some(countdown) = &mut self.stress_countdown {
             *countdown = STRESS_MINORS + live.work() / STRESS_BYTES_PER_MINOR;
         }
         self.promoted -= self.promoted / 16;
-        // Survivors that were only held by dead old objects may have inflated the nursery.
-        let warranted = self.largest_nursery(0).max(MINIMUM_NURSERY);
+        let warranted = self.largest_nursery(0, 0).max(MINIMUM_NURSERY);
         if !self.nursery_is_fixed && self.nursery > 4 * warranted {
             self.nursery /= 2;
         }
         // The last minor collection may overshoot the headroom by a nursery, and that is copied too.
-        let committed = 2 * live.small + live.large + 3 * self.nursery;
+        let committed = 2 * live.small + live.large + 3 * self.nursery + self.remembered_bytes();
         let affordable = self.budget.saturating_sub(committed) / 2;
         self.headroom = headroom_for(live).min(affordable);
         affordable > live.small / 32
@@ -210,6 +236,7 @@ mod tests {
     #[test]
     fn the_nursery_follows_the_survival_rate() {
         let mut policy = policy(1024 * MB);
+        policy.after_major(small(2 * MB), 0);
         for _ in 0..20 {
             policy.after_minor(policy.nursery, policy.nursery.min(2 * MB), 0);
         }
@@ -230,17 +257,15 @@ mod tests {
     }
 
     #[test]
-    fn promotion_that_proves_dead_keeps_collections_major_for_a_while() {
+    fn promotion_that_proves_dead_keeps_collections_major_and_the_nursery_small() {
         let mut policy = policy(4096 * MB);
         for _ in 0..20 {
-            policy.after_minor(policy.nursery, policy.nursery / 4, 0);
+            policy.after_minor(policy.nursery, policy.nursery / 2, 0);
+            let majors = (0..1000)
+                .take_while(|_| policy.after_major(small(KB), 0) && policy.prefers_major(KB));
+            assert!((10..100).contains(&majors.count()));
         }
-        assert_eq!(policy.nursery, MAXIMUM_NURSERY);
-        let majors = (0..1000).take_while(|_| {
-            policy.after_major(small(KB), 0) && policy.is_major_due(policy.expected_promotion())
-        });
-        assert!((10..100).contains(&majors.count()));
-        assert_eq!(policy.nursery, 4 * MODEST_NURSERY);
+        assert_eq!(policy.nursery, MINIMUM_NURSERY);
     }
 
     #[test]

@@ -2,7 +2,11 @@
 //!
 //! The write barrier appends slot addresses to a small buffer. It cannot collect when that is full,
 //! not being a safepoint, so the addresses move to a list of runs. A loop that fills a huge array
-//! then costs one run, and one that keeps storing to the same slots costs no more than they number.
+//! then costs next to nothing.
+//!
+//! The list has a limit, which is part of the heap's budget. At half of it, the next heap check
+//! fails. If the program stores on without one, the list is given up, and the next collection is a
+//! major one, which needs none. The limit grows with the cost of that.
 
 use alloc::boxed::Box;
 use alloc::vec::Vec;
@@ -10,9 +14,13 @@ use core::mem::{self, MaybeUninit};
 use core::ops::Range;
 use core::slice;
 
+use super::copy::prefetch;
 use crate::process::state;
 
-const BUFFER_SLOTS: usize = 4096;
+const BUFFER_SLOTS: usize = 1024;
+
+/// How many runs ahead a collection fetches the slots. They may lie anywhere.
+const LOOKAHEAD: usize = 16;
 
 pub(super) struct RememberedSet {
     buffer: Box<[MaybeUninit<usize>]>,
@@ -20,7 +28,7 @@ pub(super) struct RememberedSet {
 }
 
 impl RememberedSet {
-    pub fn new() -> Self {
+    pub fn new(limit_bytes: usize) -> Self {
         let mut buffer = Box::new_uninit_slice(BUFFER_SLOTS);
         let Range { start, end } = buffer.as_mut_ptr_range();
         // SAFETY: the program has not started.
@@ -28,28 +36,52 @@ impl RememberedSet {
             (*state()).remembered_next = start as usize;
             (*state()).remembered_end = end as usize;
         }
-        Self { buffer, runs: Runs::default() }
+        let mut set = Self { buffer, runs: Runs::default() };
+        set.reset(limit_bytes);
+        set
     }
 
     #[inline]
     pub fn insert(&mut self, slot: usize) {
         self.runs.insert(slot);
+        self.collect_soon_if_full();
     }
 
     /// Makes room in the barrier's buffer.
     pub fn drain_buffer(&mut self) {
         take_buffered(&mut self.buffer).iter().for_each(|&slot| self.runs.insert(slot));
+        self.collect_soon_if_full();
     }
 
-    /// Empties the set, calling `visit` on each slot at least once.
+    #[inline]
+    fn collect_soon_if_full(&self) {
+        if !self.is_complete() || 2 * self.runs.list.len() > self.runs.limit {
+            // SAFETY: a lower limit only makes the next heap check fail.
+            unsafe { (*state()).allocation_limit = 0 };
+        }
+    }
+
+    /// Whether it has every slot, so that a minor collection is possible.
+    pub fn is_complete(&self) -> bool {
+        !self.runs.is_given_up
+    }
+
+    /// Calls `visit` on each slot at least once.
     #[inline(always)]
-    pub fn drain(&mut self, mut visit: impl FnMut(*mut usize)) {
-        for &slot in take_buffered(&mut self.buffer) {
-            visit(slot as *mut usize);
+    pub fn for_each(&mut self, mut visit: impl FnMut(*mut usize)) {
+        take_buffered(&mut self.buffer).iter().for_each(|&slot| visit(slot as *mut usize));
+        for (index, run) in self.runs.list.iter().enumerate() {
+            if let Some(later) = self.runs.list.get(index + LOOKAHEAD) {
+                prefetch(later.start());
+            }
+            (run.start()..run.end()).step_by(8).for_each(|slot| visit(slot as *mut usize));
         }
-        for run in mem::take(&mut self.runs).runs {
-            run.step_by(8).for_each(|slot| visit(slot as *mut usize));
-        }
+    }
+
+    /// Empties the set, and says how much memory it may take until the next collection.
+    pub fn reset(&mut self, limit_bytes: usize) {
+        take_buffered(&mut self.buffer);
+        self.runs.reset(limit_bytes / size_of::<Run>());
     }
 }
 
@@ -62,45 +94,65 @@ fn take_buffered(buffer: &mut [MaybeUninit<usize>]) -> &[usize] {
     }
 }
 
-/// Ranges of addresses of words.
+/// Consecutive words: the address of the first, and in the high bits how many they are. Linux gives
+/// a process no address of more than 47 bits unless it asks for one.
+#[derive(Clone, Copy)]
+struct Run(usize);
+
+impl Run {
+    const ONE_WORD: usize = 1 << 48;
+
+    fn start(self) -> usize {
+        self.0 % Self::ONE_WORD
+    }
+
+    fn end(self) -> usize {
+        self.start() + 8 * (self.0 / Self::ONE_WORD)
+    }
+
+    /// The run with one more word, if that adjoins it and there is room.
+    #[inline(always)]
+    fn with(self, slot: usize) -> Option<Self> {
+        let longer = self.0.checked_add(Self::ONE_WORD)?;
+        if slot == self.end() {
+            return Some(Self(longer));
+        }
+        (slot + 8 == self.start()).then(|| Self(longer - 8))
+    }
+}
+
 #[derive(Default)]
 struct Runs {
-    runs: Vec<Range<usize>>,
-    /// How many words the last merge left.
-    covered: usize,
-    /// How many have been inserted since.
-    inserted: usize,
+    list: Vec<Run>,
+    /// The most runs that the list may have room for.
+    limit: usize,
+    is_given_up: bool,
 }
 
 impl Runs {
-    /// Merging sorts, which is worth it only for this many words, and again after as many more.
-    const MERGE_WORDS: usize = 1 << 20;
-
-    #[inline]
+    #[inline(always)]
     fn insert(&mut self, slot: usize) {
-        match self.runs.last_mut() {
-            Some(last) if last.end == slot => last.end += 8,
-            Some(last) if last.start == slot + 8 => last.start = slot,
-            _ => self.runs.push(slot..slot + 8),
-        }
-        self.inserted += 1;
-        if self.inserted > Self::MERGE_WORDS.max(self.covered) {
-            self.merge();
+        if let Some(last) = self.list.last_mut()
+            && let Some(longer) = last.with(slot)
+        {
+            *last = longer;
+        } else if self.list.len() < self.list.capacity() || self.grow() {
+            self.list.push(Run(slot + Run::ONE_WORD));
         }
     }
 
     #[cold]
-    fn merge(&mut self) {
-        self.runs.sort_unstable_by_key(|run| run.start);
-        self.runs.dedup_by(|next, run| {
-            let touches = next.start <= run.end;
-            if touches {
-                run.end = run.end.max(next.end);
-            }
-            touches
-        });
-        self.covered = self.runs.iter().map(|run| run.len() / 8).sum();
-        self.inserted = 0;
+    fn grow(&mut self) -> bool {
+        let more = self.list.len().max(BUFFER_SLOTS).min(self.limit - self.list.len());
+        self.is_given_up =
+            self.is_given_up || more == 0 || self.list.try_reserve_exact(more).is_err();
+        !self.is_given_up
+    }
+
+    fn reset(&mut self, limit: usize) {
+        self.list.clear();
+        self.list.shrink_to(limit);
+        (self.limit, self.is_given_up) = (limit, false);
     }
 }
 
@@ -108,19 +160,29 @@ impl Runs {
 mod tests {
     use super::*;
 
-    #[test]
-    fn filling_an_array_in_either_direction_is_one_run() {
-        let mut runs = Runs::default();
-        (1000..2000).chain((0..1000).rev()).for_each(|word| runs.insert(8 * word));
-        assert_eq!((runs.runs.len(), &runs.runs[0]), (1, &(0..16_000)));
+    fn runs(limit: usize, words: impl IntoIterator<Item = usize>) -> Runs {
+        let mut runs = Runs { limit, ..Runs::default() };
+        words.into_iter().for_each(|word| runs.insert(8 * word));
+        runs
+    }
+
+    fn extents(runs: &Runs) -> Vec<Range<usize>> {
+        runs.list.iter().map(|run| run.start() / 8..run.end() / 8).collect()
     }
 
     #[test]
-    fn repeated_stores_take_bounded_space_and_lose_no_slot() {
-        let mut runs = Runs::default();
-        (0..3 * Runs::MERGE_WORDS).for_each(|store| runs.insert(800 * (store % 3)));
-        assert!(runs.runs.len() <= Runs::MERGE_WORDS + 3);
-        runs.merge();
-        assert_eq!(runs.runs, [0..8, 800..808, 1600..1608]);
+    fn filling_an_array_in_either_direction_takes_few_runs() {
+        let filled = runs(10, (1000..2000).chain((0..1000).rev()).chain(5000..105_000));
+        assert_eq!(extents(&filled), [0..2000, 5000..70_535, 70_535..105_000]);
+        assert!(!filled.is_given_up);
+    }
+
+    #[test]
+    fn scattered_stores_stay_within_the_limit() {
+        assert!(!runs(3000, (0..3000).map(|store| 2 * store)).is_given_up);
+        let mut scattered = runs(3000, (0..3001).map(|store| 2 * store));
+        assert!(scattered.is_given_up && scattered.list.capacity() == 3000);
+        scattered.reset(100);
+        assert!(!scattered.is_given_up && scattered.list.capacity() <= 100);
     }
 }

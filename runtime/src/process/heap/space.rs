@@ -46,10 +46,7 @@ impl Space {
             return true;
         }
         let size = whole_huge_pages(bytes);
-        match &mut self.memory {
-            Some(memory) => memory.grow_anywhere(size),
-            None => self.memory = Mapping::new(size),
-        }
+        self.memory = self.memory.take().map_or_else(|| Mapping::new(size), |it| it.regrow(size));
         if let Some(memory) = self.memory.as_ref().filter(|_| expected >= HUGE_PAGES_FROM) {
             memory.prefer_huge_pages(memory.start(), memory.end());
         }

@@ -1,0 +1,290 @@
+//! The segments of the stack. The program runs in the outermost, and each call from C starts another.
+//!
+//! C's frames lie between two segments and cannot move, so nothing is captured across a
+//! [`Boundary`]. A list of frames names its [`Home`] instead: the segment that its oldest frame returns
+//! from. Any list can run on top of the newest segment, but it can return to C only from its own.
+//!
+//! A thread that is suspended in a callback will come back, so its segment waits. A throw that leaves
+//! a callback abandons the segment and C's frames with it, as `longjmp` would.
+
+use core::arch::naked_asm;
+use core::iter;
+use core::mem::offset_of;
+
+use super::frames::{home_of, underflow, unwind};
+use super::output::{self, fail};
+use super::trampolines::field;
+use super::{heap, state};
+
+/// The number of a segment, which no other ever has. It is odd, and so passes for an immediate.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[repr(transparent)]
+pub(super) struct Home(pub usize);
+
+impl Home {
+    pub const OUTERMOST: Self = Self(1);
+}
+
+/// What lies at the base of a segment. Below it are a handler's record and a return address.
+#[repr(C)]
+pub(super) struct Boundary {
+    /// With the next three, the state of the segment before.
+    older: *mut Boundary,
+    handler: isize,
+    pub callers: usize,
+    /// Where the previous segment's newest return address lies, or null if there is none.
+    pub foreign_call: *mut usize,
+    home: Home,
+    status: Status,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[repr(usize)]
+enum Status {
+    Running,
+    /// A suspended thread is to return from it.
+    Waiting,
+    /// Nothing will return from it. It goes once it is the newest.
+    Abandoned,
+}
+
+/// The link to the handler at the base of a segment.
+pub(super) const BASE_HANDLER: isize = -16;
+
+impl Boundary {
+    /// The boundary above the return address of a segment's oldest frame.
+    pub fn above(slot: *mut usize) -> *mut Self {
+        slot.wrapping_add(3).cast()
+    }
+
+    /// # Safety
+    ///
+    /// The program must have started, and no other reference to the boundary may be in use.
+    #[inline(always)]
+    unsafe fn newest() -> &'static mut Self {
+        // SAFETY: the base of the stack is that of the newest segment.
+        unsafe { &mut *((*state()).stack_base as *mut Self) }
+    }
+
+    /// The boundaries of the calls from C, newest first.
+    ///
+    /// # Safety
+    ///
+    /// As for [`Self::newest`].
+    #[inline(always)]
+    unsafe fn callbacks() -> impl Iterator<Item = &'static mut Self> {
+        // SAFETY: the base of the stack is that of the newest segment.
+        let mut next = unsafe { (*state()).stack_base as *mut Self };
+        iter::from_fn(move || {
+            // SAFETY: each boundary but the outermost leads to an older one.
+            let boundary = unsafe { &mut *next };
+            next = boundary.older;
+            (boundary.home != Home::OUTERMOST).then_some(boundary)
+        })
+    }
+}
+
+/// Notes that the running thread, which has this home, is being suspended.
+///
+/// # Safety
+///
+/// Nothing else in the runtime may be running.
+#[inline(always)]
+pub(super) unsafe fn wait(home: Home) {
+    // SAFETY: the condition is the caller's.
+    if let Some(boundary) = unsafe { Boundary::callbacks() }.find(|it| it.home == home) {
+        boundary.status = Status::Waiting;
+    }
+}
+
+/// Notes that the running frames are replaced by others, and drops the segments that this abandons.
+///
+/// # Safety
+///
+/// The frames of the newest segment must be finished with.
+#[inline(always)]
+pub(super) unsafe fn switch(mut leaving: Home, target: Home) {
+    // Each follows a chain of callbacks outwards, until the two meet.
+    let mut entering = target;
+    // SAFETY: the condition is the caller's, and each boundary has a list of callers.
+    unsafe {
+        for boundary in Boundary::callbacks() {
+            let (home, outer) = (boundary.home, home_of(boundary.callers));
+            if home == target && boundary.status == Status::Waiting {
+                boundary.status = Status::Running;
+            }
+            if leaving == entering && home.0 <= target.0 {
+                break;
+            } else if home == entering {
+                entering = outer;
+            } else if home == leaving && boundary.status != Status::Waiting {
+                (boundary.status, leaving) = (Status::Abandoned, outer);
+            }
+        }
+        drop_abandoned();
+    }
+}
+
+#[inline(always)]
+unsafe fn drop_abandoned() {
+    // SAFETY: the outermost segment is never abandoned, and the caller is finished with the newest.
+    unsafe {
+        while Boundary::newest().status == Status::Abandoned {
+            (*state()).stack_base = Boundary::newest().older as usize;
+        }
+    }
+}
+
+/// Moves to the program's stack and runs the code at `entry`.
+///
+/// # Safety
+///
+/// The state block must describe a stack and a nursery.
+#[unsafe(naked)]
+pub(super) unsafe extern "C" fn enter(entry: usize) -> ! {
+    naked_asm!(
+        "mov rsp, [{stack_base}]",
+        "mov r15, [{allocation_pointer}]",
+        "mov r11, rdi",
+        "call {segment}",
+        "mov [{allocation_pointer}], r15",
+        "xor edi, edi",
+        "call {exit}",
+        stack_base = const field!(stack_base),
+        allocation_pointer = const field!(allocation_pointer),
+        segment = sym segment,
+        exit = sym output::exit,
+    )
+}
+
+/// Answers a call from C with the closure at the address in `r11`, as `c.export` describes.
+#[unsafe(naked)]
+pub(super) unsafe extern "C" fn callback() {
+    naked_asm!(
+        "mov r11, [r11]",
+        "test r11, r11",
+        "jz {undefined}",
+        "cmp qword ptr [{foreign_call}], 0",
+        "je {unexpected}",
+        "lea rax, [rsp + 8]",
+        ".irp name, rbx,rbp,r12,r13,r14,r15,rax",
+        "push \\name",
+        ".endr",
+        "sub rsp, 64",
+        ".irp n, 0,1,2,3,4,5,6,7",
+        "movsd qword ptr [rsp + 8 * \\n], xmm\\n",
+        ".endr",
+        ".irp name, r9,r8,rcx,rdx,rsi,rdi",
+        "push \\name",
+        ".endr",
+        "mov r15, [{allocation_pointer}]",
+        "mov rax, rsp",
+        "mov rbp, r11",
+        "mov r11, [rbp]",
+        "call {segment}",
+        "mov [{allocation_pointer}], r15",
+        "mov rax, [rsp]",
+        "movq xmm0, rax",
+        "add rsp, 8 * 15",
+        ".irp name, r15,r14,r13,r12,rbp,rbx",
+        "pop \\name",
+        ".endr",
+        "ret",
+        foreign_call = const field!(foreign_call),
+        allocation_pointer = const field!(allocation_pointer),
+        segment = sym segment,
+        undefined = sym undefined_export,
+        unexpected = sym unexpected_callback,
+    )
+}
+
+extern "C" fn undefined_export() -> ! {
+    fail(format_args!("C called a function of `_export` before the program had defined it"))
+}
+
+extern "C" fn unexpected_callback() -> ! {
+    fail(format_args!("C called a function of `_export` outside any impure `_import`"))
+}
+
+/// Calls the code in `r11` in a new segment of the stack.
+#[unsafe(naked)]
+unsafe extern "C" fn segment() {
+    naked_asm!(
+        "mov rbx, [{segments}]",
+        "add qword ptr [{segments}], 2",
+        "inc rbx",
+        "push {running}",
+        "push rbx",
+        "push qword ptr [{foreign_call}]",
+        "push qword ptr [{callers}]",
+        "push qword ptr [{handler}]",
+        "push qword ptr [{stack_base}]",
+        "mov [{stack_base}], rsp",
+        "mov qword ptr [{handler}], {base_handler}",
+        "mov [{callers}], rbx",
+        "mov qword ptr [{foreign_call}], 0",
+        "lea rbx, [rip + {unwind}]",
+        "push rbx",
+        "push 0",
+        "call r11",
+        "jmp {underflow}",
+        foreign_call = const field!(foreign_call),
+        callers = const field!(callers),
+        handler = const field!(handler),
+        stack_base = const field!(stack_base),
+        base_handler = const BASE_HANDLER,
+        segments = const field!(segments),
+        running = const Status::Running as usize,
+        unwind = sym unwind,
+        underflow = sym underflow,
+    )
+}
+
+/// Returns from the segment whose [`Home`] is in `r11`, once all its frames have returned.
+#[unsafe(naked)]
+pub(super) unsafe extern "C" fn finish() {
+    naked_asm!(
+        "cmp r11, [rsp + {home}]",
+        "je 2f",
+        "mov [{allocation_pointer}], r15",
+        "mov rdi, r11",
+        "and rsp, -16",
+        "call {uncover}",
+        "2: mov rsp, [{stack_base}]",
+        "pop qword ptr [{stack_base}]",
+        "pop qword ptr [{handler}]",
+        "pop qword ptr [{callers}]",
+        "pop qword ptr [{foreign_call}]",
+        "add rsp, 16",
+        "ret",
+        home = const offset_of!(Boundary, home) as isize - BASE_HANDLER,
+        allocation_pointer = const field!(allocation_pointer),
+        stack_base = const field!(stack_base),
+        handler = const field!(handler),
+        callers = const field!(callers),
+        foreign_call = const field!(foreign_call),
+        uncover = sym uncover,
+    )
+}
+
+/// Makes a segment the newest, if only abandoned ones lie on top of it.
+unsafe extern "C" fn uncover(home: Home) {
+    // SAFETY: the newest segment has no frames, and nothing else in the runtime is running.
+    let (newest, is_waiting) = unsafe {
+        drop_abandoned();
+        heap::get().stack().forget_segment();
+        let is_open = |it: &mut Boundary| it.home == home && it.status != Status::Abandoned;
+        (Boundary::newest().home, home == Home::OUTERMOST || Boundary::callbacks().any(is_open))
+    };
+    match (newest == home, is_waiting) {
+        (true, _) => {}
+        (false, true) => fail(format_args!(
+            "a function of `_export` returned out of turn: a later call from C, in another thread, \
+             is unfinished"
+        )),
+        (false, false) => fail(format_args!(
+            "a function of `_export` returned to a call from C that was over: it had returned \
+             before, or a throw had left it"
+        )),
+    }
+}
