@@ -194,7 +194,8 @@ impl Elaborator<'_> {
         let mut losers = Vec::new();
         for member in members {
             let arguments = self.arguments(member);
-            let needs = |argument| self.types.names_needed_for_equality(argument);
+            let parameters = self.types.datatype(member.datatype).parameters;
+            let needs = |body| self.types.names_needed_for_equality(Scheme { parameters, body });
             let needed = arguments.into_iter().map(needs).collect::<Option<Vec<_>>>();
             let mut admits = needed.is_some()
                 && (self.options.mlton_equality

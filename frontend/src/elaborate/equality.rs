@@ -44,12 +44,10 @@ impl Obstacles {
             }
             remaining.extend(match image(name).unwrap_or(TypeFunction::Name(name)) {
                 TypeFunction::Name(actual) => vec![actual],
-                TypeFunction::Lambda(scheme) => {
-                    match types.names_needed_for_equality(scheme.body) {
-                        Some(needed) => needed,
-                        None => return,
-                    }
-                }
+                TypeFunction::Lambda(scheme) => match types.names_needed_for_equality(scheme) {
+                    Some(needed) => needed,
+                    None => return,
+                },
                 TypeFunction::Error => Vec::new(),
             });
         }

@@ -153,7 +153,7 @@ impl Types {
     pub(crate) fn function_admits_equality(&self, function: TypeFunction) -> bool {
         match function {
             TypeFunction::Name(name) => self.names[name].equality != Equality::Never,
-            TypeFunction::Lambda(scheme) => self.admits_equality(scheme.body),
+            TypeFunction::Lambda(scheme) => self.admits_equality(scheme),
             TypeFunction::Error => true,
         }
     }

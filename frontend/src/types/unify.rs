@@ -4,7 +4,9 @@ use bitflags::bitflags;
 use hashbrown::HashSet;
 
 use super::proofs::FREE_STEPS;
-use super::{Definition, Equality, Head, Kind, Primitive, Time, TypeId, TypeName, Types, View};
+use super::{
+    Definition, Equality, Head, Kind, Primitive, Scheme, Time, TypeId, TypeName, Types, View,
+};
 
 /// Why two types cannot be made equal.
 #[derive(Clone, Copy, Debug)]
@@ -151,21 +153,27 @@ impl Types {
         self.node_mut(ty).kind = Kind::Link(default);
     }
 
-    /// Whether `ty` admits equality if its parameters do (Definition, section 4.4).
-    pub(crate) fn admits_equality(&self, ty: TypeId) -> bool {
-        self.names_needed_for_equality(ty).is_some_and(|names| {
+    /// Whether `scheme` admits equality if its parameters do (Definition, section 4.4).
+    pub(crate) fn admits_equality(&self, scheme: Scheme) -> bool {
+        self.names_needed_for_equality(scheme).is_some_and(|names| {
             names.iter().all(|&name| self.names[name].equality != Equality::Never)
         })
     }
 
-    /// The type names that must admit equality for `ty` to, or `None` if it never can.
-    pub(crate) fn names_needed_for_equality(&self, ty: TypeId) -> Option<Vec<TypeName>> {
-        let (mut stack, mut visited, mut names) = (vec![ty], HashSet::new(), Vec::new());
+    /// The type names that must admit equality for `scheme` to, or `None` if it never can: it
+    /// holds a function, or an enclosing declaration's type variable that has only one prime.
+    pub(crate) fn names_needed_for_equality(&self, scheme: Scheme) -> Option<Vec<TypeName>> {
+        let (mut stack, mut visited, mut names) = (vec![scheme.body], HashSet::new(), Vec::new());
         while let Some(ty) = stack.pop() {
             let ty = self.canonical(ty);
-            let Kind::Compound(head, children) = self.node(ty).kind else { continue };
-            match head {
+            let is_free = || !self.list(scheme.parameters).contains(&ty);
+            let (head, children) = match self.node(ty).kind {
                 _ if !visited.insert(ty) => continue,
+                Kind::Parameter { is_equality: false, .. } if is_free() => return None,
+                Kind::Compound(head, children) => (head, children),
+                _ => continue,
+            };
+            match head {
                 Head::Function => return None,
                 Head::Name(name) if self.names[name].equality == Equality::Always => continue,
                 Head::Name(name) => names.push(name),
