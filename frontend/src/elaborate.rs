@@ -11,7 +11,7 @@
 //! | Files | Their part |
 //! |---|---|
 //! | [`components`], [`environment`], [`binding`], [`exports`], [`scope`], [`lookup`] | what identifiers mean; each builds only on those before it |
-//! | [`expression`], [`pattern`], [`ty`], [`declaration`], [`value`], [`datatype`] | the core language |
+//! | [`expression`], [`pattern`], [`ty`], [`declaration`], [`value`], [`group`], [`datatype`] | the core language |
 //! | [`overloading`] | what is settled only at the end of a declaration |
 //! | [`structure`], [`signature`], [`matching`], [`functor`], [`equality`] | modules |
 //! | [`basis`], [`annotations`], [`library`], [`shelves`], [`initial`] | ML Basis files, and the Basis Library |
@@ -30,6 +30,7 @@ mod exports;
 mod expression;
 mod footprint;
 mod functor;
+mod group;
 mod hints;
 mod initial;
 mod library;
@@ -114,6 +115,7 @@ struct Elaborator<'a> {
     whereabouts: whereabouts::Whereabouts,
     stand_ins: pattern::StandIns,
     obstacles: equality::Obstacles,
+    siblings: group::Siblings,
     /// Uses of constructors that a signature has made into ordinary values.
     disguised_constructors: HashSet<ExpressionId>,
     /// The functions that the value restriction has kept from being polymorphic.
@@ -162,6 +164,7 @@ impl<'a> Elaborator<'a> {
             whereabouts: whereabouts::Whereabouts::default(),
             stand_ins: pattern::StandIns::default(),
             obstacles: equality::Obstacles::default(),
+            siblings: group::Siblings::default(),
             disguised_constructors: HashSet::new(),
             restricted: HashSet::new(),
             left_open: Vec::new(),

@@ -13,8 +13,8 @@
 //! As the example shows, a signature that narrows a value's type leaves no code behind: each use
 //! names the original variable, with the type arguments that the original wants.
 //!
-//! Every variable is bound once, and every [`View::Parameter`](crate::types::View::Parameter) by one
-//! declaration or datatype. A type that nothing determines reads as `unit`.
+//! Every variable is bound once. A type that nothing determines reads as `unit`, and so does a
+//! [`View::Parameter`](crate::types::View::Parameter) in a group of functions that does not bind it.
 
 use flint_ir::{Name, Span};
 use la_arena::{Arena, Idx};
@@ -76,9 +76,17 @@ pub(crate) struct Exception {
 pub(crate) enum Declaration {
     /// `val pattern = expression`. If there are parameters, the expression is non-expansive, and
     /// each variable of the pattern takes all of them.
-    Val { parameters: TypeList, pattern: PatternId, expression: ExpressionId, span: Span },
+    Val {
+        parameters: TypeList,
+        pattern: PatternId,
+        expression: ExpressionId,
+        span: Span,
+        /// Whether it may go, effects and all, if it binds variables and none is used (`deadCode`).
+        is_dispensable: bool,
+    },
     /// `fun` or `val rec`. Outside the group each function takes all the parameters. Inside it the
-    /// functions are monomorphic, and their uses have no type arguments.
+    /// functions are monomorphic, and their uses have no type arguments. The functions that one
+    /// declaration joins by `and` may make several groups, which then share some parameters.
     Functions { parameters: TypeList, functions: Box<[(VariableId, MatchId)]> },
     /// Makes a new tag each time that it is evaluated.
     Exception(ExceptionId),

@@ -112,6 +112,8 @@ pub(crate) struct Types {
     proofs: proofs::Proofs,
     clock: Time,
     other_clock: Time,
+    /// How many Basis files are being elaborated.
+    library_depth: usize,
     /// Numbers the traversals: a node has been visited if its `mark` is the traversal's.
     traversal: u32,
     depth: u32,
@@ -278,13 +280,17 @@ impl Types {
 
     /// Interrupts a declaration for a Basis file, until [`Self::leave_library`].
     pub(crate) fn enter_library(&mut self) {
-        if self.records.suspend() == 1 {
+        self.suspend_records();
+        if self.library_depth == 0 {
             std::mem::swap(&mut self.clock, &mut self.other_clock);
         }
+        self.library_depth += 1;
     }
 
     pub(crate) fn leave_library(&mut self) {
-        if self.records.resume() == 0 {
+        self.resume_records();
+        self.library_depth -= 1;
+        if self.library_depth == 0 {
             std::mem::swap(&mut self.clock, &mut self.other_clock);
         }
     }

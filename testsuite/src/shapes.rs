@@ -54,6 +54,7 @@ shapes! {
     wide_constructor 1_000,
     mutual_recursion 2_000,
     polymorphic_group 2_000,
+    unrelated_functions 8_000,
     functor_chain 2_000,
     opened_structures 5_000,
     extended_structures 5_000,
@@ -222,6 +223,13 @@ fn polymorphic_group(n: usize) -> (String, usize) {
     let function = |i| format!("f{i} [] = {i} | f{i} (_ :: rest) = f{} rest", (i + 1) % n);
     let sum = each(n, " + ", |i| format!("f{i} [seed]"));
     (format!("fun {}\nval result = {sum}", each(n, "\nand ", function)), sum_below(n))
+}
+
+/// Each has type variables of its own, and all call the first.
+fn unrelated_functions(n: usize) -> (String, usize) {
+    let functions = each(n, "\n", |i| format!("and f{i} (x, _) = (x, next {i})"));
+    let sum = each(n, " + ", |i| format!("#2 (f{i} (seed, \"\"))"));
+    (format!("fun next x = seed + x\n{functions}\nval result = {sum}"), sum_below(n))
 }
 
 fn functor_chain(n: usize) -> (String, usize) {

@@ -1,12 +1,15 @@
 //! The ML Basis annotations that bear on elaboration.
 
-use crate::syntax::ast::{Annotation, Report};
+use crate::syntax::ast::{Annotation, Report, ResolveScope};
 
 /// The annotations in force. The defaults are MLton's.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Annotations {
     pub allow_ffi: bool,
     pub allow_prim: bool,
+    pub dead_code: bool,
+    pub resolve_scope: ResolveScope,
+    pub rebound_constructors: Report,
     pub warn_unused: bool,
     pub sequence_non_unit: Report,
     pub matches: MatchReports,
@@ -31,6 +34,9 @@ impl Default for Annotations {
         Self {
             allow_ffi: false,
             allow_prim: false,
+            dead_code: false,
+            resolve_scope: ResolveScope::Strdec,
+            rebound_constructors: Report::Warn,
             warn_unused: false,
             sequence_non_unit: Report::Ignore,
             matches: warn,
@@ -50,6 +56,9 @@ impl Annotations {
             match annotation {
                 Annotation::AllowFfi(allow) => self.allow_ffi = allow,
                 Annotation::AllowPrim(allow) => self.allow_prim = allow,
+                Annotation::DeadCode(is_on) => self.dead_code = is_on,
+                Annotation::ResolveScope(scope) => self.resolve_scope = scope,
+                Annotation::ValrecConstr(report) => self.rebound_constructors = report,
                 Annotation::WarnUnused(warn) => self.warn_unused = warn,
                 Annotation::SequenceNonUnit(report) => self.sequence_non_unit = report,
                 Annotation::NonexhaustiveMatch(report) => self.matches.nonexhaustive = report,

@@ -53,7 +53,7 @@ impl Elaborator<'_> {
         self.basis_declarations(declarations, files);
         self.context.annotations = outer;
         if annotations.contains(&Annotation::ForceUsed) {
-            self.usage.force(self.context.scope.events(start), &self.bases);
+            self.force_used(start);
         }
     }
 
@@ -153,7 +153,7 @@ impl Elaborator<'_> {
         BasisId(self.bases.len() - 1)
     }
 
-    fn open_basis(&mut self, basis: BasisId) {
+    pub(super) fn open_basis(&mut self, basis: BasisId) {
         self.context.scope.replay(self.bases[basis.0].iter().cloned(), &mut self.types);
     }
 

@@ -1,12 +1,12 @@
 //! Declarations of the core language (Definition, rules 15 to 24, 30 and 31).
 
-use flint_ir::Diagnostic;
+use flint_ir::{Diagnostic, Name};
 
 use super::Elaborator;
 use super::binding::Binding;
 use super::environment::{Status, Structure, TypeEntry, ValueEntry};
 use super::scope::Layer;
-use crate::syntax::ast::{self, DeclarationKind, ExceptionBinding, Identifier};
+use crate::syntax::ast::{self, DeclarationKind, ExceptionBinding, Identifier, ResolveScope};
 use crate::typed::{Declaration, Exception, ExceptionId, Value};
 use crate::types::{Scheme, TypeId};
 
@@ -17,9 +17,15 @@ impl Elaborator<'_> {
     }
 
     pub(super) fn declaration(&mut self, declaration: &ast::Declaration) {
-        if self.has_given_up {
-            return;
+        match self.context.annotations.resolve_scope {
+            _ if self.has_given_up => return,
+            ResolveScope::Dec => self.settling(|elaborator| elaborator.declaration_of(declaration)),
+            _ => self.declaration_of(declaration),
         }
+        self.is_within_limits(declaration.span);
+    }
+
+    fn declaration_of(&mut self, declaration: &ast::Declaration) {
         match &declaration.kind {
             DeclarationKind::Val { type_variables, plain, recursive } => {
                 self.value_declaration(type_variables, plain, recursive);
@@ -54,7 +60,6 @@ impl Elaborator<'_> {
                 }
             }
         }
-        self.is_within_limits(declaration.span);
     }
 
     /// `local hidden in visible end`, in any of the three languages that have it.
@@ -115,12 +120,10 @@ impl Elaborator<'_> {
     /// Refuses the identifiers that the derived forms rely on (Definition, sections 2.4, 2.9, 3.5).
     pub(super) fn require_bindable(&mut self, identifier: Identifier, status: Status) {
         let Identifier { name, span } = identifier;
-        match name.as_str() {
-            "true" | "false" | "nil" | "::" | "ref" | "=" => {
-                self.error(span, format!("`{name}` cannot be bound again"));
-            }
-            "it" if status != Status::Variable => self.error(span, "`it` cannot be a constructor"),
-            _ => {}
+        if is_reserved(name) {
+            self.error(span, format!("`{name}` cannot be bound again"));
+        } else if name.as_str() == "it" && status != Status::Variable {
+            self.error(span, "`it` cannot be a constructor");
         }
     }
 
@@ -162,4 +165,9 @@ impl Elaborator<'_> {
         let (scheme, identity) = (Scheme::monomorphic(TypeId::ERROR), Value::Formal.into());
         ValueEntry { scheme, status: Status::Exception, identity, span: path.span }
     }
+}
+
+/// Whether no declaration may bind `name` (Definition, sections 2.4 and 2.9).
+pub(super) fn is_reserved(name: Name) -> bool {
+    matches!(name.as_str(), "true" | "false" | "nil" | "::" | "ref" | "=")
 }

@@ -156,6 +156,7 @@ impl Elaborator<'_> {
         let value = entry.identity.value;
         let expression = self.add_expression(ExpressionKind::Value(value, arguments), ty, span);
         match value {
+            Value::Variable(variable) => self.siblings.note_use(variable, expression),
             Value::Overloaded(operator) => self.note_operator(expression, operator, arguments),
             Value::Constructor(_) | Value::Exception(_) if entry.status == Status::Variable => {
                 self.disguised_constructors.insert(expression);

@@ -83,6 +83,7 @@ impl Elaborator<'_> {
         let Some(Binding::Functor(functor)) = functor else { return Structure::error() };
         let (argument, realization) =
             self.match_signature(&actual, &functor.parameter, Site::Argument(name));
+        self.settle_records();
         match self.is_emitting() {
             true => self.expand(&functor, argument, name.span),
             false => self.instantiate(&functor, realization),
@@ -91,6 +92,7 @@ impl Elaborator<'_> {
 
     /// Rule 86.
     fn check_functor(&mut self, syntax: &Arc<ast::FunctorBinding>) -> Functor {
+        self.settle_records();
         let start = self.types.tick();
         let parameter = self.signature(&syntax.signature);
         let (mark, output) = (self.context.scope.mark(), self.context.output.len());
@@ -123,7 +125,8 @@ impl Elaborator<'_> {
             }
             None => self.open(structure),
         }
-        self.structure(&syntax.body)
+        // Whatever `resolveScope` says, each application must see the body as its check did.
+        self.settling(|elaborator| elaborator.structure(&syntax.body))
     }
 
     /// The functor's result for an argument with these types. Only those generative names that the

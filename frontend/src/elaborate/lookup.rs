@@ -123,17 +123,22 @@ impl Elaborator<'_> {
 
     /// The constructor or exception called `name`, if that is what it means here.
     pub(super) fn find_constructor(&mut self, name: Name) -> Option<ValueEntry> {
-        let binding = match self.locate(Namespace::Value, name)?.1 {
-            Place::Scope(binding) => binding,
-            Place::Component(structure, position) => {
-                &Binding::Value(structure.table().values[position].1)
-            }
-            Place::Library(_) => self.library.top_level(Namespace::Value, name)?,
-        };
-        if matches!(binding, Binding::Value(entry) if entry.status == Status::Variable) {
+        if !self.is_constructor(name) {
             return None;
         }
         self.look_up_value(Identifier { name, span: Span::NONE }.into())
+    }
+
+    /// Whether `name` is a constructor or an exception here. Asking does not count as a use.
+    pub(super) fn is_constructor(&self, name: Name) -> bool {
+        let binding = self.locate(Namespace::Value, name).and_then(|(_, place)| match place {
+            Place::Scope(binding) => Some(binding.clone()),
+            Place::Component(structure, position) => {
+                Some(Binding::Value(structure.table().values[position].1))
+            }
+            Place::Library(_) => self.library.top_level(Namespace::Value, name).cloned(),
+        });
+        matches!(binding, Some(Binding::Value(entry)) if entry.status != Status::Variable)
     }
 
     pub(super) fn fixity(&self, name: Name) -> Fixity {

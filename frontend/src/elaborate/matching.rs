@@ -89,7 +89,7 @@ impl Elaborator<'_> {
         for ty in &mut own {
             *ty = self.types.substitute(*ty, instance.parameters, &arguments);
         }
-        self.types.new_list(&own)
+        self.types.parallel_list(instance.arguments, &own)
     }
 
     /// Fills in `realization`, in which `Error` marks the names that are still to be found.

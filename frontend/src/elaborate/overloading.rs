@@ -3,13 +3,14 @@
 //!
 //! The Definition leaves it to the implementation how much context may resolve an overloading or
 //! a flexible record. As in MLton, it is the longest run of core declarations at the level of a
-//! structure or a file that no top-level semicolon interrupts.
+//! structure or a file that no top-level semicolon interrupts, unless the annotation `resolveScope`
+//! chooses another.
 
 use dashu_int::IBig;
 use flint_ir::{Diagnostic, Span};
 
 use super::Elaborator;
-use crate::syntax::ast::{Literal, Report};
+use crate::syntax::ast::{Literal, Report, ResolveScope};
 use crate::typed::{
     Expression, ExpressionId, ExpressionKind, Operator, Pattern, PatternId, PatternKind,
 };
@@ -91,17 +92,41 @@ impl Elaborator<'_> {
         }
     }
 
-    /// Ends the context for overloading and for flexible records.
-    pub(super) fn settle(&mut self) {
-        let Pending { literals, operators, discarded, earlier_errors } =
-            std::mem::take(&mut self.context.pending);
+    /// Notes the end of a phrase of this class, which may end the context.
+    pub(super) fn end_phrase(&mut self, class: ResolveScope) {
+        if class >= self.context.annotations.resolve_scope {
+            self.settle();
+        }
+    }
+
+    /// Elaborates a phrase that is a context of its own, inside another that goes on after it.
+    pub(super) fn settling<T>(&mut self, elaborate: impl FnOnce(&mut Self) -> T) -> T {
+        let inner = Pending { earlier_errors: self.error_count, ..Pending::default() };
+        let outer = std::mem::replace(&mut self.context.pending, inner);
+        self.types.suspend_records();
+        let result = elaborate(self);
+        self.settle();
+        self.types.resume_records();
+        self.context.pending = outer;
+        result
+    }
+
+    /// Ends the context for flexible records.
+    pub(super) fn settle_records(&mut self) {
         // An error may be the only reason why a record's labels are not known.
-        let is_clean = self.error_count == earlier_errors;
+        let is_clean = self.error_count == self.context.pending.earlier_errors;
         for record in self.types.resolve_records() {
             if is_clean || record.missing.is_some() {
                 self.report(unresolved_record(record));
             }
         }
+    }
+
+    /// Ends the context for overloading and for flexible records.
+    fn settle(&mut self) {
+        self.settle_records();
+        let Pending { literals, operators, discarded, .. } =
+            std::mem::take(&mut self.context.pending);
         for (expression, operator, operand) in operators {
             self.types.apply_default(operand);
             self.choose_implementation(expression, operator, operand);

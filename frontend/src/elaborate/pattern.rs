@@ -290,7 +290,7 @@ impl Elaborator<'_> {
         }
         let mut error = Diagnostic::error(span, format!("`{reference}` is not a constructor"));
         let mut candidates = self.names_in_scope(Namespace::Value);
-        candidates.retain(|&name| qualifiers.is_empty() && self.find_constructor(name).is_some());
+        candidates.retain(|&name| qualifiers.is_empty() && self.is_constructor(name));
         if self.line_before(span).trim_ascii() == b"val"
             && name.as_str().starts_with(char::is_lowercase)
         {

@@ -6,14 +6,25 @@ use super::Elaborator;
 use super::binding::Binding;
 use super::environment::{Structure, StructureEntry};
 use super::matching::Site;
-use crate::syntax::ast::{self, ModuleDeclarationKind, StructureKind};
+use crate::syntax::ast::{self, ModuleDeclarationKind, ResolveScope, StructureKind};
+use crate::typed::Declaration;
 
 /// The deepest that structures may be nested, counting the bodies of the functors being expanded.
 const DEPTH_LIMIT: usize = 30_000;
 
 impl Elaborator<'_> {
     pub(super) fn program(&mut self, program: &ast::Program) {
-        program.groups.iter().for_each(|group| self.module_declarations(group));
+        let start = self.context.output.len();
+        for group in &program.groups {
+            self.module_declarations(group);
+            self.end_phrase(ResolveScope::Topdec);
+        }
+        self.end_phrase(ResolveScope::Program);
+        for declaration in &mut self.context.output[start..] {
+            if let Declaration::Val { is_dispensable, .. } = declaration {
+                *is_dispensable = self.context.annotations.dead_code;
+            }
+        }
     }
 
     /// Rules 50 to 55.
@@ -60,8 +71,12 @@ impl Elaborator<'_> {
     /// Rules 56 to 61, and 87 to 89.
     fn module_declarations(&mut self, declarations: &[ast::ModuleDeclaration]) {
         for declaration in declarations {
-            if !matches!(declaration.kind, ModuleDeclarationKind::Core(_)) {
-                self.settle();
+            match declaration.kind {
+                ModuleDeclarationKind::Core(_) => {}
+                ModuleDeclarationKind::Signature(_) | ModuleDeclarationKind::Functor(_) => {
+                    self.end_phrase(ResolveScope::Topdec)
+                }
+                _ => self.end_phrase(ResolveScope::Strdec),
             }
             if self.has_given_up {
                 break;
@@ -80,7 +95,7 @@ impl Elaborator<'_> {
             }
             self.is_within_limits(declaration.span);
         }
-        self.settle();
+        self.end_phrase(ResolveScope::Strdec);
     }
 
     /// Rules 57 and 61.

@@ -7,10 +7,9 @@ use flint_ir::{Diagnostic, Name, Span};
 use hashbrown::HashSet;
 
 use super::Elaborator;
-use super::basis::Basis;
 use super::binding::Binding;
 use super::environment::{Address, Namespace, Status, Structure};
-use super::scope::{Event, Layer};
+use super::scope::{Event, Layer, Mark};
 
 #[derive(Default)]
 pub(super) struct Usage {
@@ -52,46 +51,6 @@ impl Usage {
         self.used.remove(&(namespace, declaration));
     }
 
-    /// Counts everything that `events` bind as used, with all its components.
-    pub(super) fn force<'a>(
-        &mut self,
-        events: impl Iterator<Item = &'a Event>,
-        bases: &'a [Basis],
-    ) {
-        if !self.is_tracking {
-            return;
-        }
-        let (mut visited, mut visited_bases) = (HashSet::new(), HashSet::new());
-        let (mut events, mut bindings): (Vec<_>, _) = (events.collect(), Vec::new());
-        while let Some(event) = events.pop() {
-            match event {
-                Event::Bind(_, binding) => bindings.push(binding),
-                Event::Open(Layer::Exports(exports)) => {
-                    bindings.extend(exports.iter().map(|(_, binding)| binding))
-                }
-                Event::Open(Layer::Structure(structure)) => {
-                    self.force_structure(structure, &mut visited)
-                }
-                Event::Open(Layer::Library(_)) => {}
-            }
-            for binding in bindings.drain(..) {
-                self.note_use(binding.namespace(), binding.span());
-                match binding {
-                    Binding::Structure(entry) => {
-                        self.force_structure(&entry.structure, &mut visited)
-                    }
-                    Binding::Functor(functor) => {
-                        self.force_structure(&functor.result, &mut visited)
-                    }
-                    &Binding::Basis(basis) if visited_bases.insert(basis) => {
-                        events.extend(&bases[basis.0])
-                    }
-                    _ => {}
-                }
-            }
-        }
-    }
-
     fn force_structure(&mut self, structure: &Structure, visited: &mut HashSet<Address>) {
         if !visited.insert(structure.address()) {
             return;
@@ -106,6 +65,55 @@ impl Usage {
 }
 
 impl Elaborator<'_> {
+    /// Counts as used what has been bound since `start` and is not shadowed, with its components.
+    pub(super) fn force_used(&mut self, start: Mark) {
+        if !self.usage.is_tracking {
+            return;
+        }
+        let (mut visited, mut visited_bases) = (HashSet::new(), HashSet::new());
+        let mut bindings = self.visible_since(start);
+        while let Some(binding) = bindings.pop() {
+            self.usage.note_use(binding.namespace(), binding.span());
+            match binding {
+                Binding::Structure(entry) => {
+                    self.usage.force_structure(&entry.structure, &mut visited)
+                }
+                Binding::Functor(functor) => {
+                    self.usage.force_structure(&functor.result, &mut visited)
+                }
+                Binding::Basis(basis) if visited_bases.insert(basis) => {
+                    let mark = self.context.scope.mark();
+                    self.open_basis(basis);
+                    bindings.extend(self.visible_since(mark));
+                    self.context.scope.undo(mark);
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// What each name that has been bound since `start` means here, apart from the library's.
+    fn visible_since(&mut self, start: Mark) -> Vec<Binding> {
+        let mut names = Vec::new();
+        let key = |name, binding: &Binding| (binding.namespace(), name);
+        for event in self.context.scope.events(start) {
+            match event {
+                Event::Bind(name, binding) => names.push(key(*name, binding)),
+                Event::Open(Layer::Exports(exports)) => {
+                    names.extend(exports.iter().map(|(name, binding)| key(name, binding)))
+                }
+                Event::Open(Layer::Structure(structure)) => {
+                    for namespace in [Namespace::Value, Namespace::Type, Namespace::Structure] {
+                        let own = structure.table().names(namespace);
+                        names.extend(own.into_iter().map(|name| (namespace, name)));
+                    }
+                }
+                Event::Open(Layer::Library(_)) => {}
+            }
+        }
+        names.into_iter().filter_map(|(namespace, name)| self.peek(namespace, name)).collect()
+    }
+
     pub(super) fn report_unused(&mut self) {
         // An error may have hidden a use.
         if self.error_count > 0 {

@@ -7,6 +7,7 @@ use flint_ir::{Diagnostic, Name, Span};
 
 use super::Elaborator;
 use super::binding::Binding;
+use super::declaration::is_reserved;
 use super::environment::{Namespace, Status, ValueEntry};
 use super::expression::Common;
 use super::mismatch::Demand;
@@ -98,6 +99,7 @@ impl Elaborator<'_> {
             let (name, entry) = self.variable_entry(function.variable, TypeList::EMPTY);
             self.context.scope.bind(name, Binding::Value(entry));
         }
+        self.siblings.watch(functions.iter().map(|function| function.variable));
         let group = self.with_type_variables(&explicit, |elaborator| {
             functions
                 .iter()
@@ -106,7 +108,9 @@ impl Elaborator<'_> {
         });
         self.context.scope.undo(scope);
         let parameters = self.emit_functions(group, start, &explicit);
-        let entry = |function: &Function<'_>| self.variable_entry(function.variable, parameters);
+        let entry = |function: &Function<'_>| {
+            self.variable_entry(function.variable, parameters[&function.variable])
+        };
         self.declare_values(functions.iter().map(entry).collect());
         if !is_complete {
             self.open_error_structure();
@@ -158,7 +162,9 @@ impl Elaborator<'_> {
         }
         self.retire_unbound(&explicit, parameters);
         let span = span.to(self.common(expression).origin);
-        self.context.output.push(Declaration::Val { parameters, pattern, expression, span });
+        let declaration =
+            Declaration::Val { parameters, pattern, expression, span, is_dispensable: false };
+        self.context.output.push(declaration);
         variables.bound.iter().map(|&variable| self.variable_entry(variable, parameters)).collect()
     }
 
@@ -224,9 +230,10 @@ impl Elaborator<'_> {
                 elaborator.recursive_head(&binding.pattern, &mut names)
             };
             let functions: Vec<_> = bindings.iter().map(&mut head).collect();
-            for (name, entry) in elaborator.alias_entries(&names, TypeList::EMPTY) {
+            for (name, entry) in elaborator.alias_entries(&names, |_| TypeList::EMPTY) {
                 elaborator.context.scope.bind(name, Binding::Value(entry));
             }
+            elaborator.siblings.watch(functions.iter().copied());
             let body = |(binding, function)| {
                 Some((function, elaborator.recursive_body(binding, function)?))
             };
@@ -234,7 +241,10 @@ impl Elaborator<'_> {
         });
         self.context.scope.undo(scope);
         let parameters = self.emit_functions(group, start, &explicit);
-        self.alias_entries(&names, parameters)
+        // A binding that is no `fn` has been reported, and left out of the group.
+        self.alias_entries(&names, |function| {
+            parameters.get(&function).copied().unwrap_or(TypeList::EMPTY)
+        })
     }
 
     fn recursive_head(
@@ -253,9 +263,18 @@ impl Elaborator<'_> {
         self.tree.variables[function].ty = ty;
         for variable in variables.bound {
             let Variable { name, span, .. } = self.tree.variables[variable];
+            self.report_rebound_constructor(Identifier { name, span }, "val rec");
             names.push((Identifier { name, span }, function));
         }
         function
+    }
+
+    /// The annotation `valrecConstr`. Anywhere else, the name would be a pattern.
+    fn report_rebound_constructor(&mut self, Identifier { name, span }: Identifier, keyword: &str) {
+        if self.wants_warnings() && self.is_constructor(name) && !is_reserved(name) {
+            let message = format!("`{keyword}` makes a variable of the constructor `{name}`");
+            self.report_as(self.context.annotations.rebound_constructors, span, message);
+        }
     }
 
     fn recursive_body(
@@ -277,9 +296,13 @@ impl Elaborator<'_> {
         Some(rules)
     }
 
-    fn alias_entries(&self, names: &[(Identifier, VariableId)], parameters: TypeList) -> Entries {
+    fn alias_entries(
+        &self,
+        names: &[(Identifier, VariableId)],
+        parameters: impl Fn(VariableId) -> TypeList,
+    ) -> Entries {
         let entry = |&(Identifier { name, span }, function): &_| {
-            (name, ValueEntry { span, ..self.variable_entry(function, parameters).1 })
+            (name, ValueEntry { span, ..self.variable_entry(function, parameters(function)).1 })
         };
         names.iter().map(entry).collect()
     }
@@ -291,6 +314,7 @@ impl Elaborator<'_> {
         let resolved = fixity::resolve_function(binding, &|name| self.fixity(name));
         let syntax = resolved.map_err(|error| self.report(error)).ok()?;
         self.require_bindable(syntax.name, Status::Variable);
+        self.report_rebound_constructor(syntax.name, "fun");
         let parameters: Vec<_> =
             syntax.clauses[0].parameters.iter().map(|_| self.types.unknown()).collect();
         let result = self.types.unknown();
@@ -346,23 +370,8 @@ impl Elaborator<'_> {
         rules
     }
 
-    /// Generalises a recursive group, and returns its parameters.
-    fn emit_functions(
-        &mut self,
-        functions: Box<[(VariableId, MatchId)]>,
-        start: Time,
-        explicit: &[(Name, TypeId)],
-    ) -> TypeList {
-        let types: Vec<_> =
-            functions.iter().map(|&(function, _)| self.tree.variables[function].ty).collect();
-        let parameters = self.types.generalize(&types, start);
-        self.retire_unbound(explicit, parameters);
-        self.context.output.push(Declaration::Functions { parameters, functions });
-        parameters
-    }
-
     /// An explicit type variable that is in no variable's type can be any type at all.
-    fn retire_unbound(&mut self, explicit: &[(Name, TypeId)], parameters: TypeList) {
+    pub(super) fn retire_unbound(&mut self, explicit: &[(Name, TypeId)], parameters: TypeList) {
         for (_, variable) in explicit {
             if !self.types.list(parameters).contains(variable) {
                 self.types.retire(*variable);

@@ -35,7 +35,7 @@ const WIDEST_GROUP: usize = 64;
 impl<'a> Lowerer<'a> {
     pub(super) fn declaration(&mut self, declaration: &Declaration) {
         match *declaration {
-            Declaration::Val { parameters, pattern, expression, span } => {
+            Declaration::Val { parameters, pattern, expression, span, .. } => {
                 self.builder.span = span;
                 self.value(parameters, pattern, expression);
             }

@@ -3,8 +3,8 @@
 //! A declaration can only use earlier ones, so one sweep from the end is enough. It keeps those that
 //! may have an effect, and those that something kept has used.
 //!
-//! The Basis is held to a convention: a `val` that binds variables exists only for their sake, even
-//! if it calls a function. One that is wanted for its effect binds none.
+//! The Basis, and code under `deadCode`, is held to a convention: a `val` that binds variables
+//! exists only for their sake, even if it calls a function. One that is wanted for its effect binds none.
 
 use flint_ir::Sources;
 
@@ -77,7 +77,7 @@ impl Sweep<'_> {
             Declaration::Functions { ref functions, .. } => {
                 functions.iter().any(|&(function, _)| self.variables[index(function)])
             }
-            Declaration::Val { pattern, expression, span, .. } => {
+            Declaration::Val { pattern, expression, span, is_dispensable, .. } => {
                 let (mut binds, mut is_used, mut can_fail) = (false, false, false);
                 self.tree.walk_pattern(pattern, &mut |kind| match *kind {
                     PatternKind::Variable(variable) | PatternKind::Layered(variable, _) => {
@@ -88,7 +88,8 @@ impl Sweep<'_> {
                     _ => can_fail = true,
                 });
                 let has_effect = || can_fail || !self.tree.is_pure(expression);
-                is_used || (!(binds && self.sources.is_library(span)) && has_effect())
+                let is_dispensable = is_dispensable || self.sources.is_library(span);
+                is_used || (!(binds && is_dispensable) && has_effect())
             }
         }
     }

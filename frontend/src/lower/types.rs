@@ -17,7 +17,7 @@ use crate::types::{self as source, DatatypeId, Primitive, TypeList, Types, View}
 pub(super) struct Translation<'a> {
     source: &'a Types,
     closed: Vec<Option<TypeId>>,
-    /// One table for each enclosing abstraction.
+    /// For types with parameters: one table for the top level, and one for each enclosing abstraction.
     open: Vec<HashMap<source::TypeId, TypeId>>,
     /// The depth of the body in which each parameter is in scope, and its position in the binder.
     parameters: HashMap<source::TypeId, (Depth, usize)>,
@@ -28,7 +28,8 @@ pub(super) struct Translation<'a> {
 
 impl<'a> Translation<'a> {
     pub(super) fn new(source: &'a Types) -> Self {
-        let (open, parameters, datatypes, undefined) = Default::default();
+        let (parameters, datatypes, undefined) = Default::default();
+        let open = vec![HashMap::new()];
         Self { source, closed: vec![None; source.len()], open, parameters, datatypes, undefined }
     }
 
@@ -54,7 +55,7 @@ impl<'a> Translation<'a> {
 
     pub(super) fn enter(&mut self, parameters: &[source::TypeId]) {
         self.open.push(HashMap::new());
-        let body = Depth::new(self.open.len());
+        let body = self.depth();
         for (position, &parameter) in parameters.iter().enumerate() {
             self.parameters.insert(self.source.canonical(parameter), (body, position));
         }
@@ -67,6 +68,10 @@ impl<'a> Translation<'a> {
         }
     }
 
+    fn depth(&self) -> Depth {
+        Depth::new(self.open.len() - 1)
+    }
+
     fn translate(&mut self, types: &mut ir::Types, ty: source::TypeId) -> TypeId {
         let ty = self.source.canonical(ty);
         let known = self.closed[ty.index()].or_else(|| self.open.last()?.get(&ty).copied());
@@ -74,21 +79,37 @@ impl<'a> Translation<'a> {
             return known;
         }
         let translated = self.translate_node(types, ty);
+        let is_open = self.has_open_part(ty);
         match self.open.last_mut() {
-            Some(open) if !types.is_closed(translated) => _ = open.insert(ty, translated),
+            Some(open) if is_open => _ = open.insert(ty, translated),
             _ => self.closed[ty.index()] = Some(translated),
         }
         translated
+    }
+
+    /// Whether `ty`, whose parts have been translated, has a parameter. The translation cannot tell:
+    /// one that is not bound here leaves no trace in it.
+    fn has_open_part(&self, ty: source::TypeId) -> bool {
+        let is_open = |&part: &_| self.closed[self.source.canonical(part).index()].is_none();
+        match self.source.view(ty) {
+            View::Parameter { .. } => true,
+            View::Primitive(_, parts) | View::Record(_, parts) => parts.iter().any(is_open),
+            View::Datatype(datatype, parts) => {
+                parts.iter().any(is_open) || self.source.captured(datatype).next().is_some()
+            }
+            View::Function(argument, result) => [argument, result].iter().any(is_open),
+            View::Formal => false,
+        }
     }
 
     fn translate_node(&mut self, types: &mut ir::Types, ty: source::TypeId) -> TypeId {
         let source = self.source;
         match source.view(ty) {
             View::Parameter { id, .. } => {
-                let &(body, position) =
-                    self.parameters.get(&id).expect("a type variable is used only in its scope");
+                // It may belong only to another part of the same `fun`, and then any type will do.
+                let Some(&(body, position)) = self.parameters.get(&id) else { return TypeId::UNIT };
                 let placed = types.placed_parameter(body, position);
-                types.at(placed, Depth::new(self.open.len()))
+                types.at(placed, self.depth())
             }
             View::Primitive(primitive, arguments) => {
                 let arguments = self.translate_all(types, arguments.iter().copied());
@@ -132,7 +153,9 @@ impl<'a> Translation<'a> {
     /// A declaration is closed, so it is translated outside every abstraction.
     fn define(&mut self, types: &mut ir::Types, id: DatatypeId) {
         let (source, datatype) = (self.source, self.source.datatype(id));
-        let outer = (std::mem::take(&mut self.open), std::mem::take(&mut self.parameters));
+        let top_level = vec![HashMap::new()];
+        let outer =
+            (std::mem::replace(&mut self.open, top_level), std::mem::take(&mut self.parameters));
         let own = source.list(datatype.parameters).iter().copied();
         self.enter(&own.chain(source.captured(id)).collect::<Vec<_>>());
         let constructors = datatype.constructors.iter().map(|constructor| {

@@ -33,7 +33,7 @@ pub(crate) struct UnresolvedRecord {
 pub(super) struct Records {
     records: Vec<Record>,
     spines: Vec<Spine>,
-    /// What is still to be resolved. A Basis file that is elaborated on demand starts afresh.
+    /// What is still to be resolved in the innermost context.
     pending: Pending,
     suspended: Vec<Pending>,
 }
@@ -61,6 +61,7 @@ enum Spine {
 struct Pending {
     nodes: Vec<TypeId>,
     /// Each list that must change, with the list of parameters that it follows. That may be itself.
+    /// They are in the order in which they were made.
     lists: Vec<(TypeList, TypeList)>,
 }
 
@@ -90,18 +91,6 @@ impl Records {
 
     pub(super) fn note_instance(&mut self, parameters: TypeList, arguments: TypeList) {
         self.pending.lists.push((parameters, arguments));
-    }
-
-    /// Sets the unresolved records aside. Returns how many sets are now waiting.
-    pub(super) fn suspend(&mut self) -> usize {
-        self.suspended.push(std::mem::take(&mut self.pending));
-        self.suspended.len()
-    }
-
-    /// Undoes [`Self::suspend`]. Returns how many sets are still waiting.
-    pub(super) fn resume(&mut self) -> usize {
-        self.pending = self.suspended.pop().expect("some records were suspended");
-        self.suspended.len()
     }
 
     pub(super) fn excuse(&mut self, id: FlexibleId) {
@@ -154,6 +143,24 @@ impl Types {
         let spine = self.records.spines.len();
         self.records.spines.push(Spine::Open);
         self.add_flexible(Record { fields, spine, is_equality: false, is_generic: false, span })
+    }
+
+    /// Sets the unresolved records aside, until [`Self::resume_records`].
+    pub(crate) fn suspend_records(&mut self) {
+        self.records.suspended.push(std::mem::take(&mut self.records.pending));
+    }
+
+    pub(crate) fn resume_records(&mut self) {
+        self.records.pending = self.records.suspended.pop().expect("some records were suspended");
+    }
+
+    /// A list with an item for each of `original`, which changes as that does when records are resolved.
+    pub(crate) fn parallel_list(&mut self, original: TypeList, types: &[TypeId]) -> TypeList {
+        let (list, waiting) = (self.new_list(types), &self.records.pending.lists);
+        if let Ok(at) = waiting.binary_search_by_key(&original.0, |(_, list)| list.0) {
+            self.records.note_instance(waiting[at].0, list);
+        }
+        list
     }
 
     /// Turns every flexible record into an ordinary one, and returns those for which that failed.

@@ -160,6 +160,7 @@ impl Types {
             proofs: Default::default(),
             clock: Time::USER,
             other_clock: Time(0),
+            library_depth: 0,
             traversal: 0,
             depth: 0,
             is_too_deep: false,

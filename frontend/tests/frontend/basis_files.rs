@@ -7,7 +7,7 @@ use flint_frontend::{Input, Options, check, source_files};
 use insta::assert_snapshot;
 use tempfile::TempDir;
 
-use crate::{output, rendered};
+use crate::{output, rendered, summarised};
 
 /// Files in a folder of their own. The first is the root.
 struct Project {
@@ -236,6 +236,21 @@ fn force_used_spares_what_a_library_exports() {
     2 | val idle = 2
       |     ^^^^
     ");
+}
+
+#[test]
+fn force_used_does_not_spare_what_is_shadowed() {
+    for exports in ["a.sml", "local hidden.sml in a.sml end", "basis B = bas a.sml end"] {
+        let main = format!(r#"BASIS ann "warnUnused true" "forceUsed" in {exports} end"#);
+        let source = "val x = 1 val y = 2 structure S = struct val y = 3 end open S val x = 4";
+        let project =
+            Project::new(&[("main.mlb", &main), ("a.sml", source), ("hidden.sml", "infix z")]);
+        assert_eq!(
+            summarised(&check(Input::Files(&project.root), &project.options)),
+            "1:5: the variable `x` is never used\n1:15: the variable `y` is never used\n",
+            "{exports}"
+        );
+    }
 }
 
 #[test]

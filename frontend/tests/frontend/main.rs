@@ -1,8 +1,10 @@
 //! The front end, through its public interface. What programs do when they run is tested in
 //! `testsuite/programs/language`.
 
+mod annotations;
 mod basis_files;
 mod diagnostics;
+mod equality;
 mod lowering;
 mod matches;
 mod scale;

@@ -78,7 +78,10 @@ pub(crate) enum Library {
 pub(crate) enum Annotation {
     AllowFfi(bool),
     AllowPrim(bool),
+    DeadCode(bool),
     ForceUsed,
+    ResolveScope(ResolveScope),
+    ValrecConstr(Report),
     WarnUnused(bool),
     SequenceNonUnit(Report),
     NonexhaustiveMatch(Report),
@@ -91,6 +94,15 @@ pub(crate) enum Annotation {
     IgnoreNonexhaustiveExnMatch(bool),
     IgnoreNonexhaustiveExnBind(bool),
     IgnoreNonexhaustiveExnRaise(bool),
+}
+
+/// The class of phrase by whose end overloading and flexible records must be resolved.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum ResolveScope {
+    Dec,
+    Strdec,
+    Topdec,
+    Program,
 }
 
 /// What to do about a doubtful construct.

@@ -3,7 +3,7 @@
 use flint_ir::{Diagnostic, Span};
 
 use crate::syntax::Extensions;
-use crate::syntax::ast::{Annotation, Report};
+use crate::syntax::ast::{Annotation, Report, ResolveScope};
 
 /// Applies the annotations that concern parsing to `extensions`, and returns the elaborator's.
 pub(super) fn interpret<'text>(
@@ -76,7 +76,15 @@ fn meaning(text: &str) -> Result<Meaning, &'static str> {
         "nonexhaustiveExnMatch" => Annotation::IgnoreNonexhaustiveExnMatch(ignored?),
         "nonexhaustiveExnBind" => Annotation::IgnoreNonexhaustiveExnBind(ignored?),
         "nonexhaustiveExnRaise" => Annotation::IgnoreNonexhaustiveExnRaise(ignored?),
-        "deadCode" | "resolveScope" | "valrecConstr" => return Ok(Meaning::Nothing),
+        "deadCode" => Annotation::DeadCode(flag?),
+        "valrecConstr" => Annotation::ValrecConstr(report?),
+        "resolveScope" => Annotation::ResolveScope(match arguments {
+            ["dec"] => ResolveScope::Dec,
+            ["strdec"] => ResolveScope::Strdec,
+            ["topdec"] => ResolveScope::Topdec,
+            ["program"] => ResolveScope::Program,
+            _ => return Err("`dec`, `strdec`, `topdec` or `program`"),
+        }),
         _ => {
             return Ok(match Extensions::named(name) {
                 Some(set) => Meaning::Grammar(set, flag?),
