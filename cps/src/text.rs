@@ -12,7 +12,7 @@ mod vocabulary;
 
 use std::borrow::Cow;
 
-use flint_ir::{Diagnostic, Origin, ParseError, Sources, Span};
+use flint_ir::{Diagnostic, ParseError, Sources, Span};
 
 pub use self::listing::Listing;
 pub(crate) use self::print::Printer;
@@ -46,10 +46,9 @@ pub fn parse_file(
     text: impl Into<Cow<'static, [u8]>>,
 ) -> Result<Program, ParseError> {
     let mut sources = Sources::default();
-    let outcome = match sources.add(path, text, Origin::User) {
-        Some(file) => lexer::lines(&file).and_then(|lines| parser::parse(&lines, file.span(0..0))),
-        None => fail(Span::NONE, "IR text cannot be longer than 4 GiB"),
-    };
+    let outcome = sources
+        .receive(&path.into(), text.into().into_owned(), Span::NONE)
+        .and_then(|file| parser::parse(&lexer::lines(&file)?, file.span(0..0)));
     match outcome {
         Ok(program) => Ok(Program { sources, ..program }),
         Err(diagnostic) => Err(ParseError::new(*diagnostic, sources)),

@@ -32,7 +32,7 @@ use std::fmt;
 
 pub use self::printer::PrintOptions;
 use crate::check::{TermSpans, check_with_spans};
-use crate::{Diagnostic, Name, Origin, Program, SourceFile, Sources, Span};
+use crate::{Diagnostic, Name, Program, SourceFile, Sources, Span};
 
 /// The version of the text form, which a file may state in its first line.
 const VERSION: u32 = 1;
@@ -88,10 +88,8 @@ fn read(
     inspect: Inspection,
 ) -> Result<Program, ParseError> {
     let mut sources = Sources::default();
-    let outcome = match sources.add(path, text, Origin::User) {
-        Some(file) => read_on_deep_stack(&file, inspect),
-        None => Err(Diagnostic::error(Span::NONE, "IR text cannot be longer than 4 GiB").into()),
-    };
+    let file = sources.receive(&path, text.into_owned(), Span::NONE);
+    let outcome = file.and_then(|file| read_on_deep_stack(&file, inspect));
     match outcome {
         Ok(program) => Ok(Program { sources, ..program }),
         Err(diagnostic) => Err(ParseError { diagnostic, sources }),

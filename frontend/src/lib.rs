@@ -28,6 +28,7 @@ mod syntax;
 mod typed;
 mod types;
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
@@ -36,9 +37,9 @@ use flint_ir::{Diagnostic, Program, Sources, Span};
 use elaborate::Goal;
 
 pub use options::{
-    DefaultTypes, ExceptionTrace, IntType, Options, RealType, UnknownDefaultType, WordType,
+    DefaultTypes, ExceptionTrace, IntType, Options, PathDefinition, RealType, UnknownDefaultType, WordType,
 };
-pub use syntax::SyntaxNode;
+pub use syntax::{SyntaxNode, check_annotation};
 
 /// Parses and type-checks a program. This is quicker than [`compile`], because it neither expands
 /// functors nor lowers, unless the program calls C. The outcome has no program.
@@ -62,6 +63,13 @@ pub fn source_files(paths: &[PathBuf], options: &Options) -> Result<Vec<PathBuf>
         files = syntax::list_files(paths, options, sources, diagnostics);
     });
     files.ok_or_else(|| outcome.into())
+}
+
+/// Each path variable and its value once all definitions have taken effect, `SML_LIB` first.
+pub fn path_variables(options: &Options) -> Result<Vec<(String, OsString)>, Box<Outcome>> {
+    let mut sources = Sources::default();
+    syntax::path_variables(options, &mut sources)
+        .map_err(|error| Outcome { diagnostics: vec![error], sources, ..Outcome::default() }.into())
 }
 
 /// Only parses a program. The outcome has the [syntax](Outcome::syntax) of the user's files.

@@ -1,5 +1,6 @@
 //! What a caller can choose.
 
+use std::ffi::OsString;
 use std::fmt;
 use std::path::PathBuf;
 
@@ -9,10 +10,8 @@ use std::path::PathBuf;
 pub struct Options {
     /// What `int`, `word` and `real` mean.
     pub default_types: DefaultTypes,
-    /// Names and values for `$(NAME)` in ML Basis files. They override the path maps.
-    pub path_variables: Vec<(String, String)>,
-    /// Files that define further path variables, one a line.
-    pub path_maps: Vec<PathBuf>,
+    /// What `$(NAME)` means in ML Basis files. A later definition overrides an earlier one.
+    pub path_definitions: Vec<PathDefinition>,
     /// Where to look for libraries under `$(SML_LIB)`, before those that are built in.
     pub library_path: Vec<PathBuf>,
     /// ML Basis annotations that hold everywhere, such as `warnUnused true`.
@@ -49,6 +48,16 @@ impl Options {
         ]
         .into_iter()
     }
+}
+
+/// A source of path variables.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PathDefinition {
+    /// A name and its value.
+    Variable(String, OsString),
+    /// A file with a name and a value on each line.
+    Map(PathBuf),
 }
 
 /// How much an uncaught exception says about where it came from.
@@ -91,8 +100,8 @@ impl DefaultTypes {
             "word64" => self.word = WordType::Word64,
             "real32" => self.real = RealType::Real32,
             "real64" => self.real = RealType::Real64,
-            // MLton accepts this too, and it is the only choice.
-            "char8" => {}
+            // MLton accepts these too, and each is the only choice.
+            "char8" | "widechar32" => {}
             _ => return Err(UnknownDefaultType { name: name.into() }),
         }
         Ok(())

@@ -14,7 +14,8 @@ mod parser;
 mod token;
 
 pub(crate) use extensions::Extensions;
-pub(crate) use loader::{list_files, load};
+pub use loader::check_annotation;
+pub(crate) use loader::{list_files, load, path_variables};
 pub use outline::SyntaxNode;
 pub(crate) use outline::outline;
 pub(crate) use parser::parse_program;

@@ -6,6 +6,7 @@
 use std::borrow::Cow;
 use std::fmt;
 use std::ops::Range;
+use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 /// A range of bytes in one of a program's [`Sources`].
@@ -86,18 +87,44 @@ impl SourceFile {
     /// The line and column of a byte of this file, both counted from one. A column counts the
     /// characters of a line that is UTF-8, and the bytes of any other.
     pub fn line_and_column(&self, offset: usize) -> (usize, usize) {
-        let starts = self.line_starts.get_or_init(|| line_starts(&self.text));
-        let line = starts.partition_point(|&start| start as usize <= offset).max(1);
-        let before = self.text.get(starts[line - 1] as usize..offset).unwrap_or_default();
+        let (line, before) = self.line_up_to(offset);
         let width = std::str::from_utf8(before).map_or(before.len(), |text| text.chars().count());
         (line, width + 1)
     }
+
+    /// The number of the line that has this byte, and what precedes the byte on it.
+    pub fn line_up_to(&self, offset: usize) -> (usize, &[u8]) {
+        let starts = self.line_starts();
+        let line = starts.partition_point(|&start| start as usize <= offset).max(1);
+        (line, self.text.get(starts[line - 1] as usize..offset).unwrap_or_default())
+    }
+
+    /// Each line's offset, and its bytes without those that end it.
+    pub fn lines(&self) -> impl Iterator<Item = (usize, &[u8])> {
+        let starts = self.line_starts().iter().map(|&start| start as usize);
+        starts.filter(|&start| start < self.text.len()).map(|start| {
+            let mut pieces = self.text[start..].split(|byte| matches!(byte, b'\n' | b'\r'));
+            (start, pieces.next().unwrap_or_default())
+        })
+    }
+
+    /// The offset at which the first line starts.
+    pub fn beginning(&self) -> usize {
+        self.text.len() - without_mark(&self.text).len()
+    }
+
+    fn line_starts(&self) -> &[u32] {
+        self.line_starts.get_or_init(|| line_starts(&self.text, self.beginning()))
+    }
 }
 
-/// Lines end in LF, CRLF or a lone CR. A byte-order mark is not part of the first.
-fn line_starts(text: &[u8]) -> Vec<u32> {
-    const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";
-    let first = if text.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() } else { 0 };
+/// What follows the byte-order mark, if `text` has one.
+pub fn without_mark(text: &[u8]) -> &[u8] {
+    text.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(text)
+}
+
+/// Lines end in LF, CRLF or a lone CR.
+fn line_starts(text: &[u8], first: usize) -> Vec<u32> {
     let ends_line = |&index: &usize| {
         text[index] == b'\n' || (text[index] == b'\r' && text.get(index + 1) != Some(&b'\n'))
     };
@@ -109,6 +136,7 @@ fn line_starts(text: &[u8]) -> Vec<u32> {
 #[derive(Clone, Debug, Default)]
 pub struct Sources {
     files: Vec<Arc<SourceFile>>,
+    pub(crate) paths_read: Vec<PathBuf>,
 }
 
 impl Sources {

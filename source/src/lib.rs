@@ -1,15 +1,18 @@
 //! What flintc knows about a program's text: its files, places in them, its identifiers, and
 //! messages that point at them.
 //!
-//! The crate knows no language, so SML, ML Basis files and the texts of both IRs share it.
+//! It parses nothing. Files of every kind share its reader and its idea of a line.
 
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
 mod diagnostic;
 mod files;
+mod kind;
 mod name;
+mod reading;
 
 pub use diagnostic::{Diagnostic, Severity};
-pub use files::{Location, Origin, SourceFile, Sources, Span};
+pub use files::{Location, Origin, SourceFile, Sources, Span, without_mark};
+pub use kind::FileKind;
 pub use name::Name;

@@ -29,8 +29,8 @@ const SYMBOLS: &[&str] = &[
 ];
 
 pub(super) fn lines(file: &SourceFile) -> Reading<Vec<Vec<Token<'_>>>> {
-    let (mut lines, mut line_start) = (Vec::new(), 0);
-    for line in file.text().split(|&byte| byte == b'\n') {
+    let mut lines = Vec::new();
+    for (line_start, line) in file.lines() {
         let (mut tokens, mut rest) = (Vec::new(), line.trim_ascii_start());
         while rest.first().is_some_and(|&first| first != b';') {
             let start = line_start + line.len() - rest.len();
@@ -43,7 +43,6 @@ pub(super) fn lines(file: &SourceFile) -> Reading<Vec<Vec<Token<'_>>>> {
             rest = rest[length..].trim_ascii_start();
         }
         lines.extend((!tokens.is_empty()).then_some(tokens));
-        line_start += line.len() + 1;
     }
     Ok(lines)
 }

@@ -59,7 +59,7 @@ pub(super) struct Identifier {
 /// The tokens of a file, the last of which is [`TokenKind::End`].
 pub(super) fn tokens(file: &SourceFile) -> Reading<Vec<Token>> {
     let text = file.text();
-    let position = if text.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 };
+    let position = file.beginning();
     let mut lexer = Lexer { file, text, start: position, position };
     let mut tokens = Vec::new();
     loop {

@@ -50,9 +50,7 @@ pub(super) struct Scanner<'file> {
 
 impl<'file> Scanner<'file> {
     pub(super) fn new(file: &'file SourceFile, extensions: Extensions) -> Self {
-        let mut scanner = Self { file, text: file.text(), position: 0, extensions };
-        scanner.eat(BYTE_ORDER_MARK);
-        scanner
+        Self { file, text: file.text(), position: file.beginning(), extensions }
     }
 
     /// Skips white space and comments.
@@ -157,10 +155,6 @@ impl<'file> Scanner<'file> {
 
     pub(super) fn stray_character(&self) -> Diagnostic {
         let rest = self.rest();
-        if self.position == 0 && matches!(rest, [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..]) {
-            return Diagnostic::error(self.file.span(0..0), "this file is in UTF-16")
-                .with_help("save it as UTF-8");
-        }
         if self.text.iter().filter(|&&byte| byte == 0).count() > 1 {
             // With a place, the message would quote a line of it.
             let message = format!("`{}` is not a text file", self.file.path());
@@ -205,8 +199,6 @@ impl<'file> Scanner<'file> {
         str::from_utf8(&self.text[start..self.position]).expect("only ASCII was skipped")
     }
 }
-
-const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";
 
 fn is_blank(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t'..=b'\r')

@@ -8,15 +8,18 @@ mod annotation;
 mod parser;
 mod paths;
 
+use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use flint_ir::{Diagnostic, Origin, SourceFile, Sources, Span};
+use flint_ir::{Diagnostic, SourceFile, Sources, Span};
+use flint_source::FileKind;
 use hashbrown::{HashMap, HashSet};
 use la_arena::Idx;
 use rayon::prelude::*;
 
+pub use self::annotation::check_annotation;
 use self::paths::{PathMap, Target};
 use super::ast::{BasisDeclaration, BasisFile, Library, Program, Project};
 use super::{Extensions, Parsed, parse_program};
@@ -51,6 +54,13 @@ pub(crate) fn list_files(
     Some(listing)
 }
 
+pub(crate) fn path_variables(
+    options: &Options,
+    sources: &mut Sources,
+) -> Parsed<Vec<(String, OsString)>> {
+    PathMap::new(options, sources).map(PathMap::into_variables)
+}
+
 /// Enough for a phrase at the nesting limit, even in a build without optimisation.
 const PARSER_STACK_BYTES: usize = 64 << 20;
 
@@ -80,6 +90,12 @@ impl<'run> Loader<'run> {
         diagnostics: &'run mut Vec<Diagnostic>,
     ) -> Option<Self> {
         let paths = PathMap::new(options, sources).map_err(|error| diagnostics.push(error)).ok()?;
+        if let Err(mistake) =
+            options.default_annotations.iter().try_for_each(|text| check_annotation(text))
+        {
+            diagnostics.push(Diagnostic::error(Span::NONE, mistake));
+            return None;
+        }
         let mut default_extensions = Extensions::default();
         let texts = options.default_annotations.iter().map(|text| (text.as_str(), Span::NONE));
         let default_annotations =
@@ -105,15 +121,14 @@ impl<'run> Loader<'run> {
         match input {
             Input::Files(paths) => {
                 for path in paths {
-                    let imported = match is_basis_file(path) {
-                        true => self.basis_file(path, Span::NONE),
-                        false => self.program(path, extensions, Span::NONE),
-                    };
+                    // A script or a pipe has no extension.
+                    let kind = FileKind::of(path).unwrap_or(FileKind::Sml);
+                    let imported = self.file(kind, path, extensions, Span::NONE);
                     roots.extend(self.report(imported));
                 }
             }
             Input::Text { name, text } => {
-                let added = add(self.sources, Path::new(name), text.into(), Span::NONE);
+                let added = self.sources.receive(name, text.into(), Span::NONE).map_err(|error| *error);
                 let queued = self.report(added).map(|file| self.queue(file, extensions));
                 roots.extend(queued.map(BasisDeclaration::Program));
             }
@@ -135,7 +150,7 @@ impl<'run> Loader<'run> {
     /// Loads the file that the innermost open ML Basis file calls `written`.
     fn import(
         &mut self,
-        written: &str,
+        written: &OsStr,
         extensions: Extensions,
         span: Span,
     ) -> Parsed<BasisDeclaration> {
@@ -144,15 +159,34 @@ impl<'run> Loader<'run> {
             Target::Library(library) => return Ok(BasisDeclaration::Library(library)),
             Target::File(path) => path,
         };
-        match path.extension().and_then(|extension| extension.to_str()) {
-            Some("mlb") => self.basis_file(&path, span),
-            Some("sml" | "sig" | "fun" | "ML") => self.program(&path, extensions, span),
-            _ => Err(Diagnostic::error(
-                span,
-                format!("cannot tell what kind of file `{written}` is"),
-            )
-            .with_note("names must end in `.mlb`, `.sml`, `.sig`, `.fun` or `.ML`")),
-        }
+        let Some(kind) = FileKind::of(&path) else {
+            let message = format!("cannot tell what kind of file `{}` is", written.display());
+            return Err(Diagnostic::error(span, message)
+                .with_note("names must end in `.mlb`, `.sml`, `.sig`, `.fun` or `.ML`"));
+        };
+        self.file(kind, &path, extensions, span)
+    }
+
+    fn file(
+        &mut self,
+        kind: FileKind,
+        path: &Path,
+        extensions: Extensions,
+        span: Span,
+    ) -> Parsed<BasisDeclaration> {
+        let help = match kind {
+            FileKind::Sml => return self.program(path, extensions, span),
+            FileKind::Basis => return self.basis_file(path, span),
+            FileKind::CompilationManager => "CM files are not supported: write an .mlb",
+            FileKind::Grammar => "run `mlyacc` on it, and name the .sig and .sml that it writes",
+            FileKind::Lexer => "run `mllex` on it, and name the .sml that it writes",
+            FileKind::Lambda | FileKind::Cps => "name it alone, on the command line",
+            FileKind::C | FileKind::Assembly | FileKind::Binary => {
+                "name it after the SML files, in a command that makes or runs an executable"
+            }
+        };
+        let message = format!("`{}` is {}, not SML", path.display(), kind.description());
+        Err(Diagnostic::error(span, message).with_help(help))
     }
 
     fn basis_file(&mut self, path: &Path, span: Span) -> Parsed<BasisDeclaration> {
@@ -227,32 +261,13 @@ impl<'run> Loader<'run> {
     }
 }
 
-fn is_basis_file(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension == "mlb")
-}
-
 /// What tells one file from another, whatever links lead to it. A pipe has only its given name.
 fn identify(path: &Path, span: Span) -> Parsed<PathBuf> {
     fs::canonicalize(path)
         .or_else(|error| if path.exists() { Ok(path.to_owned()) } else { Err(error) })
-        .map_err(|error| unreadable(path, &error, span))
+        .map_err(|error| Diagnostic::unreadable(path, &error, span))
 }
 
 fn read(sources: &mut Sources, path: &Path, span: Span) -> Parsed<Arc<SourceFile>> {
-    let text = fs::read(path).map_err(|error| unreadable(path, &error, span))?;
-    add(sources, path, text, span)
-}
-
-fn add(sources: &mut Sources, path: &Path, text: Vec<u8>, span: Span) -> Parsed<Arc<SourceFile>> {
-    sources.add(path.to_string_lossy(), text, Origin::User).ok_or_else(|| {
-        let message =
-            format!("`{}` takes the program past 4 GiB of source, the limit", path.display());
-        Diagnostic::error(span, message)
-    })
-}
-
-fn unreadable(path: &Path, error: &std::io::Error, span: Span) -> Diagnostic {
-    let reason = error.to_string();
-    let reason = reason.split(" (os error").next().unwrap_or(&reason);
-    Diagnostic::error(span, format!("cannot read `{}`: {reason}", path.display()))
+    sources.read(path, span).map_err(|error| *error)
 }

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use flint_frontend::{Input, Options, check, source_files};
+use flint_frontend::{Input, Options, PathDefinition, check, source_files};
 use insta::assert_snapshot;
 use tempfile::TempDir;
 
@@ -148,8 +148,11 @@ fn paths_may_have_variables_spaces_and_accents() {
         ("libraries/extra/c.sml", r#"val () = print "c""#),
         ("map", "OUTER deep\r\n\r\nPLACE overridden\r\n"),
     ]);
-    project.options.path_maps.push(project.folder.path().join("map"));
-    project.options.path_variables.push(("PLACE".into(), "$(OUTER)/er".into()));
+    project.options.path_definitions = vec![
+        PathDefinition::Variable("OUTER".into(), "overridden".into()),
+        PathDefinition::Map(project.folder.path().join("map")),
+        PathDefinition::Variable("PLACE".into(), "$(OUTER)/er".into()),
+    ];
     project.options.library_path.push(project.folder.path().join("libraries"));
     assert_eq!(project.run(), "abc");
 }

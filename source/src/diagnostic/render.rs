@@ -58,7 +58,7 @@ struct Mark<'a> {
 /// The lines of `file` that the marks touch, or just the place and caption of each mark if one of
 /// those lines is too long.
 fn show<'a>(file: &'a SourceFile, marks: Vec<Mark<'a>>) -> Vec<Element<'a>> {
-    let Some(lines) = quotable_lines(file.text(), &marks) else {
+    let Some(lines) = quotable_lines(file, &marks) else {
         return marks.iter().flat_map(|mark| place_and_caption(file, mark)).collect();
     };
     let (text, offsets) = decode(&file.text()[lines.clone()]);
@@ -72,11 +72,12 @@ fn show<'a>(file: &'a SourceFile, marks: Vec<Mark<'a>>) -> Vec<Element<'a>> {
 }
 
 /// The whole lines from the first mark to the last, unless one is longer than [`LINE_LIMIT`].
-fn quotable_lines(bytes: &[u8], marks: &[Mark<'_>]) -> Option<Range<usize>> {
+fn quotable_lines(file: &SourceFile, marks: &[Mark<'_>]) -> Option<Range<usize>> {
+    let bytes = file.text();
     let is_break = |byte: &u8| matches!(byte, b'\n' | b'\r');
     let first = marks.iter().map(|mark| mark.range.start).min()?;
     let last = marks.iter().map(|mark| mark.range.end).max()?;
-    let margin = if bytes.starts_with("\u{FEFF}".as_bytes()) { first.min(3) } else { 0 };
+    let margin = first.min(file.beginning());
     let length = |rest: &mut dyn Iterator<Item = &u8>| {
         rest.take(LINE_LIMIT + 1).take_while(|byte| !is_break(byte)).count()
     };
@@ -93,6 +94,13 @@ fn place_and_caption<'a>(
     let place = annotate_snippets::Origin::path(file.path()).line(line).char_column(column);
     let caption = mark.caption.map(|caption| Level::NOTE.message(caption).into());
     std::iter::once(place.into()).chain(caption)
+}
+
+impl SourceFile {
+    /// The lines as a diagnostic would quote them.
+    pub fn quoted_lines(&self) -> impl Iterator<Item = String> {
+        self.lines().map(|(_, line)| decode(line).0)
+    }
 }
 
 /// Reads what is not UTF-8 as Latin-1, and ends each line with a plain line feed. Also gives the new

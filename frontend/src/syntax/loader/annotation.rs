@@ -16,14 +16,31 @@ pub(super) fn interpret<'text>(
         match meaning(text) {
             Ok(Meaning::Elaboration(annotation)) => annotations.push(annotation),
             Ok(Meaning::Grammar(set, allowed)) => extensions.set(set, allowed),
-            Ok(Meaning::Nothing) => {}
+            Ok(Meaning::Nothing | Meaning::Foreign) => {}
             Ok(Meaning::Unknown) => diagnostics
                 .push(Diagnostic::warning(span, format!("unknown annotation \"{text}\" ignored"))),
-            Err(wanted) => diagnostics
-                .push(Diagnostic::error(span, format!("the annotation \"{text}\" needs {wanted}"))),
+            Err(wanted) => diagnostics.push(Diagnostic::error(span, incomplete(text, wanted))),
         }
     }
     annotations.into()
+}
+
+/// Checks an annotation that is to hold everywhere. An ML Basis file may be meant for other
+/// compilers too, and so may have annotations that are unknown here, but an option may not.
+///
+/// # Errors
+///
+/// With what is wrong.
+pub fn check_annotation(text: &str) -> Result<(), String> {
+    match meaning(text) {
+        Ok(Meaning::Unknown | Meaning::Foreign) => Err(format!("unknown annotation \"{text}\"")),
+        Ok(_) => Ok(()),
+        Err(wanted) => Err(incomplete(text, wanted)),
+    }
+}
+
+fn incomplete(text: &str, wanted: &str) -> String {
+    format!("the annotation \"{text}\" needs {wanted}")
 }
 
 enum Meaning {
@@ -31,6 +48,8 @@ enum Meaning {
     Grammar(Extensions, bool),
     /// Known, but of no consequence here.
     Nothing,
+    /// For another compiler.
+    Foreign,
     Unknown,
 }
 
@@ -39,7 +58,7 @@ fn meaning(text: &str) -> Result<Meaning, &'static str> {
     // A prefix says which compiler an annotation is for.
     let text = match text.split_once(':') {
         Some((compiler, text)) if matches!(compiler.trim(), "mlton" | "flintc") => text,
-        Some(_) => return Ok(Meaning::Nothing),
+        Some(_) => return Ok(Meaning::Foreign),
         None => text,
     };
     let words: Vec<_> = text.split_whitespace().collect();
@@ -61,6 +80,10 @@ fn meaning(text: &str) -> Result<Meaning, &'static str> {
         _ => Err("`default` or `ignore`"),
     };
     Ok(Meaning::Elaboration(match name {
+        // What these allow is refused by name where it is used.
+        "allowConstant" | "allowOverload" | "allowRedefineSpecialIds" | "allowSpecifySpecialIds" => {
+            return flag.map(|_| Meaning::Nothing);
+        }
         "allowFFI" => Annotation::AllowFfi(flag?),
         "allowPrim" => Annotation::AllowPrim(flag?),
         "forceUsed" if arguments.is_empty() => Annotation::ForceUsed,

@@ -2,6 +2,9 @@
 //!
 //! A file that cannot be loaded is reported and left out, so that one run names them all.
 
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
+
 use flint_ir::{Diagnostic, Name, SourceFile, Span};
 
 use super::{Loader, annotation};
@@ -25,9 +28,9 @@ enum Token {
     /// A reserved word, `=` or `;`.
     Reserved(&'static str),
     Name(Name),
-    Path(String),
+    Path(OsString),
     /// An annotation, or a path in quotes.
-    Quoted(String),
+    Quoted(OsString),
     EndOfFile,
 }
 
@@ -62,11 +65,9 @@ fn tokenize(file: &SourceFile) -> Parsed<Vec<(Token, Span)>> {
             }
             [b'"', ..] => {
                 let bytes = scanner.string()?.into_iter().map(|element| u8::try_from(element).ok());
-                let text =
-                    bytes.collect::<Option<_>>().and_then(|bytes| String::from_utf8(bytes).ok());
                 let error =
-                    || Diagnostic::error(scanner.span_from(start), "this string is not UTF-8");
-                Token::Quoted(text.ok_or_else(error)?)
+                    || Diagnostic::error(scanner.span_from(start), "this string has a wide character");
+                Token::Quoted(OsString::from_vec(bytes.collect::<Option<_>>().ok_or_else(error)?))
             }
             rest => {
                 let length = word_length(rest);
@@ -74,7 +75,7 @@ fn tokenize(file: &SourceFile) -> Parsed<Vec<(Token, Span)>> {
                     return Err(scanner.stray_character());
                 }
                 scanner.position += length;
-                classify(&String::from_utf8_lossy(&rest[..length]))
+                classify(&rest[..length])
             }
         };
         tokens.push((token, scanner.span_from(start)));
@@ -98,13 +99,13 @@ fn word_length(text: &[u8]) -> usize {
     }
 }
 
-fn classify(word: &str) -> Token {
-    if let Some(reserved) = RESERVED.iter().find(|&&reserved| reserved == word) {
+fn classify(word: &[u8]) -> Token {
+    if let Some(reserved) = RESERVED.iter().find(|reserved| reserved.as_bytes() == word) {
         Token::Reserved(reserved)
-    } else if word.as_bytes()[0].is_ascii_alphabetic() && word.bytes().all(is_alphanumeric) {
-        Token::Name(Name::new(word))
+    } else if word[0].is_ascii_alphabetic() && word.iter().copied().all(is_alphanumeric) {
+        Token::Name(Name::new(&String::from_utf8_lossy(word)))
     } else {
-        Token::Path(word.to_owned())
+        Token::Path(OsStr::from_bytes(word).into())
     }
 }
 
@@ -171,14 +172,16 @@ impl Parser<'_, '_> {
 
     fn annotated(&mut self) -> Parsed<BasisDeclaration> {
         let quoted = self.tokens[self.position..].iter().map_while(|(token, span)| match token {
-            Token::Quoted(text) => Some((text.as_str(), *span)),
+            Token::Quoted(text) => Some((text.to_string_lossy(), *span)),
             _ => None,
         });
-        let count = quoted.clone().count();
+        let quoted: Vec<_> = quoted.collect();
+        let count = quoted.len();
         if count == 0 {
             return Err(self.expected("an annotation in quotes"));
         }
         let outer = self.extensions;
+        let quoted = quoted.iter().map(|(text, span)| (&**text, *span));
         let annotations =
             annotation::interpret(quoted, &mut self.extensions, self.loader.diagnostics);
         self.position += count;
@@ -262,7 +265,7 @@ impl Parser<'_, '_> {
         let found = match self.peek() {
             Token::Reserved(word) => format!("`{word}`"),
             Token::Name(name) => format!("`{name}`"),
-            Token::Path(path) => format!("`{path}`"),
+            Token::Path(path) => format!("`{}`", path.display()),
             Token::Quoted(_) => "a string".to_owned(),
             Token::EndOfFile => "the end of the file".to_owned(),
         };

@@ -1,12 +1,16 @@
 //! From a path as an ML Basis file writes it to the file that it means.
+//!
+//! Paths are bytes, as they are for the system, so the encoding of a file never changes one.
 
+use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Component, Path, PathBuf};
 
 use flint_ir::{Diagnostic, Sources, Span};
-use hashbrown::HashMap;
 
-use crate::Options;
 use crate::bundle::Bundle;
+use crate::{Options, PathDefinition};
 use crate::syntax::Parsed;
 use crate::syntax::ast::Library;
 
@@ -17,7 +21,7 @@ pub(super) enum Target {
 
 /// The path variables. `SML_LIB` is special: it is a search path, which ends with what is built in.
 pub(super) struct PathMap {
-    variables: HashMap<String, String>,
+    variables: BTreeMap<String, OsString>,
     library_path: Vec<PathBuf>,
 }
 
@@ -30,24 +34,16 @@ const EXPANSION_LIMIT: usize = 4096;
 impl PathMap {
     pub(super) fn new(options: &Options, sources: &mut Sources) -> Parsed<Self> {
         let predefined = options.predefined_path_variables();
-        let mut variables: HashMap<_, _> =
-            predefined.map(|(name, value)| (name.to_owned(), value.to_owned())).collect();
-        for path in &options.path_maps {
-            let file = super::read(sources, path, Span::NONE)?;
-            let mut start = 0;
-            for line in file.text().split(|&byte| byte == b'\n') {
-                let text = String::from_utf8_lossy(line);
-                let text = text.trim_start_matches('\u{FEFF}').trim();
-                if let Some((name, value)) = text.split_once(char::is_whitespace) {
-                    variables.insert(name.to_owned(), value.trim().to_owned());
-                } else if !text.is_empty() {
-                    let span = file.span(start..start + line.len());
-                    return Err(Diagnostic::error(span, "expected a path variable and its value"));
+        let mut variables: BTreeMap<_, _> =
+            predefined.map(|(name, value)| (name.into(), value.into())).collect();
+        for definition in &options.path_definitions {
+            match definition {
+                PathDefinition::Variable(name, value) => {
+                    variables.insert(name.clone(), value.clone());
                 }
-                start += line.len() + 1;
+                PathDefinition::Map(path) => variables.extend(read_map(path, sources)?),
             }
         }
-        variables.extend(options.path_variables.iter().cloned());
 
         let mut map = Self { variables, library_path: options.library_path.clone() };
         if let Some(value) = map.variables.remove("SML_LIB") {
@@ -57,14 +53,21 @@ impl PathMap {
         Ok(map)
     }
 
+    /// `SML_LIB` is shown as the first folder of its search path.
+    pub(super) fn into_variables(mut self) -> Vec<(String, OsString)> {
+        let library = ("SML_LIB".into(), self.library_path.swap_remove(0).into());
+        std::iter::once(library).chain(self.variables).collect()
+    }
+
     /// A relative path starts from the folder of `importer`.
-    pub(super) fn resolve(&self, written: &str, importer: &Path, span: Span) -> Parsed<Target> {
+    pub(super) fn resolve(&self, written: &OsStr, importer: &Path, span: Span) -> Parsed<Target> {
         let expanded = self.expand(written, span)?;
-        let Some(within) = expanded.strip_prefix(LIBRARY_PREFIX) else {
+        let Some(within) = expanded.as_bytes().strip_prefix(LIBRARY_PREFIX.as_bytes()) else {
             let folder = importer.parent().unwrap_or(importer);
             return Ok(Target::File(normalise(&folder.join(expanded))));
         };
-        let within = normalise(Path::new(within.trim_start_matches('/')));
+        let within = Path::new(OsStr::from_bytes(within));
+        let within = normalise(within.strip_prefix("/").unwrap_or(within));
         if let Ok(name) = within.strip_prefix("basis") {
             return built_in(name, span).map(Target::Library);
         }
@@ -82,19 +85,21 @@ impl PathMap {
     }
 
     /// Replaces variables, also within their values, except for `$(SML_LIB)`.
-    fn expand(&self, written: &str, span: Span) -> Parsed<String> {
-        let mut path = written.to_owned();
+    fn expand(&self, written: &OsStr, span: Span) -> Parsed<OsString> {
+        let mut path = written.as_bytes().to_vec();
         let mut settled = 0;
         let mut steps = 0;
-        while let Some(start) = path[settled..].find("$(").map(|offset| settled + offset)
-            && let Some(end) = path[start..].find(')').map(|offset| start + offset + 1)
+        while let Some(offset) = path[settled..].windows(2).position(|pair| pair == b"$(")
+            && let start = settled + offset
+            && let Some(length) = path[start..].iter().position(|&byte| byte == b')')
         {
-            if &path[start..end] == LIBRARY_PREFIX {
+            let end = start + length + 1;
+            if &path[start..end] == LIBRARY_PREFIX.as_bytes() {
                 settled = end;
                 continue;
             }
-            let name = &path[start + 2..end - 1];
-            let Some(value) = self.variables.get(name) else {
+            let name = String::from_utf8_lossy(&path[start + 2..end - 1]);
+            let Some(value) = self.variables.get(&*name) else {
                 return Err(Diagnostic::error(
                     span,
                     format!("the path variable `{name}` is not defined"),
@@ -106,9 +111,29 @@ impl PathMap {
                 let message = format!("the path variable `{name}` expands without end");
                 return Err(Diagnostic::error(span, message));
             }
-            path.replace_range(start..end, value);
+            path.splice(start..end, value.as_bytes().iter().copied());
         }
-        Ok(path)
+        Ok(OsString::from_vec(path))
+    }
+}
+
+fn read_map(path: &Path, sources: &mut Sources) -> Parsed<Vec<(String, OsString)>> {
+    let file = super::read(sources, path, Span::NONE)?;
+    let definition = |(start, line): (usize, &[u8])| {
+        PathDefinition::split(line).ok_or_else(|| {
+            let span = file.span(start..start + line.len());
+            Diagnostic::error(span, "expected a path variable and its value")
+        })
+    };
+    file.lines().filter(|(_, line)| !line.trim_ascii().is_empty()).map(definition).collect()
+}
+
+impl PathDefinition {
+    /// The name and the value in a line of a path map, which white space separates.
+    pub fn split(line: &[u8]) -> Option<(String, OsString)> {
+        let line = line.trim_ascii();
+        let (name, value) = line.split_at(line.iter().position(u8::is_ascii_whitespace)?);
+        Some((String::from_utf8_lossy(name).into(), OsStr::from_bytes(value.trim_ascii()).into()))
     }
 }
 

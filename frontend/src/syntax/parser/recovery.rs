@@ -90,13 +90,8 @@ impl Parser<'_> {
 
     /// What precedes a token on its line.
     fn text_before(&self, token: usize) -> Option<&[u8]> {
-        let before = &self.file.text()[..self.file.range(self.tokens[token].span).start];
-        let near = &before[before.len().saturating_sub(COLUMN_LIMIT)..];
-        match near.iter().rposition(|byte| matches!(byte, b'\n' | b'\r')) {
-            Some(end) => Some(&near[end + 1..]),
-            None if near.len() == COLUMN_LIMIT => None,
-            None => Some(near.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(near)),
-        }
+        let (_, before) = self.file.line_up_to(self.file.range(self.tokens[token].span).start);
+        (before.len() < COLUMN_LIMIT).then_some(before)
     }
 }
 
