@@ -33,9 +33,14 @@ const INHERITED: [&str; 7] = [
 fn main() {
     println!("cargo::rerun-if-changed=src");
     let out = PathBuf::from(variable("OUT_DIR"));
+    let placement =
+        SECTIONS.map(|(name, address)| format!("-Wl,--section-start={name}={address:#x}"));
+    println!("cargo::rustc-env=FLINT_PLACEMENT={}", placement.join(" "));
     if cfg!(clippy) {
         // Linting runs nothing, and has an output directory of its own.
-        fs::write(out.join("stub"), []).expect("OUT_DIR should be writable");
+        for name in ["stub", "stub.o"] {
+            fs::write(out.join(name), []).expect("OUT_DIR should be writable");
+        }
         return;
     }
 
@@ -56,11 +61,9 @@ fn main() {
     cargo.args(["--", "--cfg", "stub", "--check-cfg", "cfg(stub)"]);
     // Every executable would have the stub's build id, and `perf` caches symbols by it.
     cargo.arg("-Clink-arg=-Wl,--build-id=none");
-    for (name, address) in SECTIONS {
-        cargo.arg(format!("-Clink-arg=-Wl,--section-start={name}={address:#x}"));
-    }
-    // Every program would share the stub's id, and `perf` caches symbols by it.
-    cargo.arg("-Clink-arg=-Wl,--build-id=none");
+    cargo.args(placement.map(|option| format!("-Clink-arg={option}")));
+    // Link-time optimisation leaves one object, which has all that the runtime needs but C's library.
+    cargo.arg(format!("--emit=obj={}", out.join("stub.o").display()));
     for name in INHERITED {
         cargo.env_remove(name);
     }

@@ -9,16 +9,21 @@
 //! ```
 //!
 //! The symbols are the stub's followed by the program's, for debuggers and profilers.
+//!
+//! A program that has C files has a stub of its own, which the system's linker makes from them, the
+//! runtime and the [`glue`]. One that only needs shared libraries names them in the standard stub.
 
-mod exports;
+mod dynamic;
+mod glue;
 mod image;
 mod stub;
 mod tables;
 
 use flint_runtime::layout::{ARGUMENTS, CODE_BASE, DESCRIPTOR};
-use flint_runtime::{CODE_SECTION, DATA_SECTION};
+use flint_runtime::{CODE_SECTION, DATA_SECTION, STUB};
 
-pub use image::{Image, ImportedSymbol, Library, Symbol};
+pub use glue::glue;
+pub use image::{Image, ImportedSymbol, Symbol};
 use stub::Executable;
 
 use crate::Error;
@@ -29,15 +34,27 @@ use crate::Error;
 ///
 /// If the code or the data does not fit the addresses set aside for it.
 pub fn executable(image: &Image) -> Result<Vec<u8>, Error> {
+    executable_from(STUB, image)
+}
+
+/// The same, with a stub that was linked with the program's [`glue`].
+///
+/// # Errors
+///
+/// As for [`executable`], and if the linker has not kept the placeholders as they must be.
+pub fn executable_from(stub: &[u8], image: &Image) -> Result<Vec<u8>, Error> {
     let fits = |bytes: &[u8], limit: u32| (bytes.len() <= limit as usize).then_some(());
     fits(&image.code, DESCRIPTOR - CODE_BASE).ok_or(Error::CodeTooLarge)?;
     fits(&image.data, ARGUMENTS - DESCRIPTOR).ok_or(Error::DataTooLarge)?;
     let data = tables::data_segment(image);
     fits(&data, ARGUMENTS - DESCRIPTOR).ok_or(Error::DataTooLarge)?;
 
-    let mut file = Executable::from_stub(image.code.len() + data.len());
-    let code_section = file.fill_placeholder(CODE_SECTION, CODE_BASE, &image.code);
-    let data_section = file.fill_placeholder(DATA_SECTION, DESCRIPTOR, &data);
+    let mut file = Executable::from_stub(stub, image.code.len() + data.len())?;
+    let code_section = file.fill_placeholder(CODE_SECTION, CODE_BASE, &image.code)?;
+    let data_section = file.fill_placeholder(DATA_SECTION, DESCRIPTOR, &data)?;
+    if !image.libraries.is_empty() {
+        dynamic::require_libraries(&mut file, image);
+    }
     file.add_symbols(&image.symbols, code_section, data_section);
     Ok(file.into_bytes())
 }

@@ -15,6 +15,8 @@ pub enum Error {
     CodeTooLarge,
     /// The static data does not fit its part of the address space.
     DataTooLarge,
+    /// A linker made a stub that has no place for the program.
+    UnfitStub,
     /// A function has too many values live at once.
     FrameTooLarge {
         /// The function's name.
@@ -42,7 +44,7 @@ impl Error {
     /// The source at fault, or [`Span::NONE`] if it is the whole program.
     pub fn span(&self) -> Span {
         match *self {
-            Self::CodeTooLarge | Self::DataTooLarge => Span::NONE,
+            Self::CodeTooLarge | Self::DataTooLarge | Self::UnfitStub => Span::NONE,
             Self::FrameTooLarge { span, .. }
             | Self::SymbolNotConstant { span, .. }
             | Self::TooManyArguments { span, .. } => span,
@@ -67,6 +69,9 @@ impl fmt::Display for Error {
                     (ARGUMENTS - DATA_BASE) >> 20
                 )
             }
+            Self::UnfitStub => f.write_str(
+                "with these options, the linker makes no executable that has room for the program",
+            ),
             Self::FrameTooLarge { function, .. } => {
                 write!(
                     f,

@@ -25,7 +25,8 @@ use std::process::ExitCode;
 use self::arguments::{Action, Settings};
 use self::messages::Messages;
 use self::reporter::Reporter;
-use crate::{Compiler, Error, Linkage, Pipeline, UnknownPass, stack};
+use crate::ledger::Ledger;
+use crate::{Compiler, Error, Pipeline, UnknownPass, stack};
 
 /// The exit statuses, apart from those of a program that is run.
 mod status {
@@ -100,7 +101,8 @@ impl CommandLine {
         };
         stack::start_workers(settings.jobs.map(usize::from));
         let result = stack::deep(|| {
-            let mut reporter = Reporter::new(settings, messages)?;
+            let (ledger, linkage) = (Ledger::default(), settings.linkage(c_files));
+            let mut reporter = Reporter::new(settings, messages, &ledger)?;
             let mut compiler = Compiler {
                 frontend: settings.frontend_options(),
                 pipeline,
@@ -110,18 +112,13 @@ impl CommandLine {
                 bisect: true,
                 remarks: settings.remarks.is_some(),
                 runtime_options: settings.runtime.clone(),
-                linkage: Linkage {
-                    libraries: settings.libraries.clone(),
-                    directories: settings.library_directories.clone(),
-                    files: c_files,
-                    compiler_options: settings.cc_option.clone(),
-                    header: settings.export_header.clone(),
-                },
+                linkage,
+                ledger: ledger.clone(),
                 observer: Some(&mut reporter),
             };
             let made = actions::make(action, &mut compiler, settings)?;
             reporter.finish()?;
-            actions::deliver(made, messages)
+            actions::deliver(made, messages, &ledger)
         });
         result.unwrap_or_else(|error| messages.failure(&error))
     }

@@ -5,7 +5,6 @@ mod form;
 mod validation;
 
 use std::any::Any;
-use std::fs;
 use std::panic::{self, AssertUnwindSafe};
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -13,11 +12,12 @@ use std::time::{Duration, Instant};
 use flint_codegen_x64::elf;
 use flint_frontend::{Input, Outcome, Phase};
 use flint_ir::{Diagnostic, Pass, Report, Sources, Span};
+use flint_source::FileKind;
 
 use self::form::Form;
 use self::validation::Reference;
-use crate::error::describe;
-use crate::{Bug, Error, Executable, Observer, Pipeline, Product, Stage, Step, stack};
+use crate::ledger::{Ledger, Role};
+use crate::{Bug, Error, Executable, Observer, Pipeline, Product, Stage, Step, link, stack};
 
 /// The settings of a compilation, and its stages.
 ///
@@ -55,6 +55,7 @@ pub struct Compiler<'a> {
     pub linkage: crate::Linkage,
     /// Who hears of each step, and of warnings.
     pub observer: Option<&'a mut dyn Observer>,
+    pub(crate) ledger: Ledger,
 }
 
 /// Says how a program behaves differently from the original, if it does.
@@ -100,7 +101,7 @@ impl Compiler<'_> {
     pub fn check(&mut self, input: Input<'_>) -> Result<(), Error> {
         if self.read_cps(input)?.is_some() {
             return Ok(());
-        } else if text_named(input, "flint")?.is_some() {
+        } else if kind_of_text(input)? == Some(FileKind::Lambda) {
             return self.lower(input).map(drop);
         }
         let (outcome, taken) = self.front_end("check", input, flint_frontend::check)?;
@@ -122,10 +123,14 @@ impl Compiler<'_> {
     /// Turns SML into the lambda IR. A single `.flint` file is parsed and checked instead.
     pub fn lower(&mut self, input: Input<'_>) -> Result<flint_ir::Program, Error> {
         stack::deep(|| {
-            if let Some((name, text)) = text_named(input, "flint")? {
-                return self.read("lower", || flint_ir::parse_and_check(name, text));
-            } else if let Some((name, _)) = text_named(input, "cps")? {
-                return Err(Error::message(format!("`{name}` is CPS, which has no lambda IR")));
+            match kind_of_text(input)? {
+                Some(FileKind::Lambda) => {
+                    return self.read("lower", input, flint_ir::parse_and_check);
+                }
+                Some(_) => {
+                    return Err(Error::message("the program is CPS, which has no lambda IR"));
+                }
+                None => {}
             }
             let (outcome, taken) = self.front_end("lower", input, flint_frontend::compile)?;
             let program = self.accept(outcome)?.expect("an accepted program should be lowered");
@@ -159,8 +164,8 @@ impl Compiler<'_> {
 
     /// Parses and checks a single `.cps` file, in place of conversion. Other input gives `None`.
     pub fn read_cps(&mut self, input: Input<'_>) -> Result<Option<flint_cps::Program>, Error> {
-        let read = |(name, text)| self.read("convert", || flint_cps::parse_file(name, text));
-        text_named(input, "cps")?.map(read).transpose()
+        let is_cps = kind_of_text(input)? == Some(FileKind::Cps);
+        is_cps.then(|| self.read("convert", input, flint_cps::parse_file)).transpose()
     }
 
     /// Runs the pipeline's passes on CPS, of which closure conversion is one.
@@ -183,10 +188,16 @@ impl Compiler<'_> {
             self.announce(&taken, Product::Machine(program, &image))?;
 
             image.runtime_options.clone_from(&self.runtime_options);
-            image.libraries = self.linkage.resolve(&image.exports)?;
-            let (bytes, taken) = self.take("link", Stage::BackEnd, |_| elf::executable(&image))?;
+            let (linkage, ledger) = (self.linkage.clone(), self.ledger.clone());
+            let (bytes, taken) = self.take("link", Stage::BackEnd, |_| {
+                let bytes = match linkage.prepare(&mut image, &ledger)? {
+                    Some(stub) => elf::executable_from(&stub, &image),
+                    None => elf::executable(&image),
+                };
+                bytes.map_err(|error| Error::message(error.to_string()))
+            })?;
             self.announce(&taken, Product::Nothing)?;
-            bytes.map(Executable::new).map_err(|error| Error::message(error.to_string()))
+            bytes.map(Executable::new)
         })
     }
 
@@ -198,17 +209,26 @@ impl Compiler<'_> {
     ) -> Result<(Outcome, Taken), Error> {
         let options = self.frontend.clone();
         let (outcome, taken) = self.take(name, Stage::FrontEnd, |_| run(input, &options))?;
+        self.note_inputs(&outcome.sources)?;
         let phases = outcome.phases.clone();
         Ok((outcome, Taken { phases, ..taken }))
     }
 
+    /// Comes before anything is written.
+    fn note_inputs(&self, sources: &Sources) -> Result<(), Error> {
+        let linked = self.linkage.named_files();
+        let mut paths = sources.paths_read().chain(linked.iter().map(AsRef::as_ref));
+        Ok(paths.try_for_each(|path| self.ledger.note_input(path))?)
+    }
+
     fn accept(&mut self, outcome: Outcome) -> Result<Option<flint_ir::Program>, Error> {
         if outcome.has_errors() {
-            let (diagnostics, sources) = (outcome.diagnostics, outcome.sources);
-            return Err(Error::Refused { diagnostics, sources });
+            return Err(Box::new(outcome).into());
         }
         outcome.diagnostics.iter().for_each(|warning| self.warn(warning, &outcome.sources));
-        self.linkage.write_header(&outcome.c_declarations)?;
+        if let Some(path) = &self.linkage.header {
+            self.ledger.write(Role::Header, path, link::header(&outcome.c_declarations))?;
+        }
         Ok(outcome.program)
     }
 
@@ -216,10 +236,22 @@ impl Compiler<'_> {
     fn read<P: Form>(
         &mut self,
         name: &'static str,
-        parse: impl FnOnce() -> Result<P, flint_ir::ParseError>,
+        input: Input<'_>,
+        parse: fn(String, Vec<u8>) -> Result<P, flint_ir::ParseError>,
     ) -> Result<P, Error> {
+        if self.linkage.header.is_some() {
+            return Err(Error::message("a header needs SML, since IR text has no types of C"));
+        }
+        let mut sources = Sources::default();
+        let file = match input {
+            Input::Files([path]) => sources.read(path, Span::NONE),
+            Input::Text { name, text } => sources.receive(name, text.into(), Span::NONE),
+            _ => unreachable!("IR text comes alone"),
+        };
+        let file = file.map_err(|error| Error::refused(*error, &sources))?;
+        self.note_inputs(&sources)?;
         let (program, taken) = self.take(name, Stage::FrontEnd, |_| {
-            let program = parse()?;
+            let program = parse(file.path().into(), file.text().into())?;
             program.check().map_err(|error| Error::refused(*error, program.sources()))?;
             Ok::<_, Error>(program)
         })?;
@@ -330,23 +362,20 @@ impl Compiler<'_> {
     }
 }
 
-/// The name and contents of the input, if it is IR text with this extension.
-fn text_named(input: Input<'_>, extension: &str) -> Result<Option<(String, Vec<u8>)>, Error> {
-    let is_wanted = |path: &Path| path.extension().is_some_and(|found| found == extension);
+/// Which IR the input is the text of, if it is not SML.
+fn kind_of_text(input: Input<'_>) -> Result<Option<FileKind>, Error> {
+    let kind = |path: &Path| {
+        FileKind::of(path).filter(|it| matches!(it, FileKind::Lambda | FileKind::Cps))
+    };
     match input {
-        Input::Text { name, text } if is_wanted(name.as_ref()) => {
-            Ok(Some((name.into(), text.into())))
+        Input::Text { name, .. } => Ok(kind(name.as_ref())),
+        Input::Files([path]) => Ok(kind(path)),
+        Input::Files(paths) if let Some(path) = paths.iter().find(|path| kind(path).is_some()) => {
+            let name = path.display();
+            Err(Error::message(format!(
+                "`{name}` is a whole program, and cannot go with other files"
+            )))
         }
-        Input::Files([path]) if is_wanted(path) => {
-            let name = path.display().to_string();
-            let failure =
-                |error| Error::message(format!("cannot read `{name}`: {}", describe(&error)));
-            let text = fs::read(path).map_err(failure)?;
-            Ok(Some((name, text)))
-        }
-        Input::Files(paths) if paths.iter().any(|path| is_wanted(path)) => Err(Error::message(
-            format!("a `.{extension}` file is a whole program, and cannot go with other files"),
-        )),
         _ => Ok(None),
     }
 }

@@ -1,7 +1,9 @@
 //! Why a compilation stopped.
 
+use std::path::Path;
 use std::{fmt, io};
 
+use flint_frontend::Outcome;
 use flint_ir::{Diagnostic, ParseError, Sources, Span};
 
 /// Why a compilation stopped. It displays as the command line would show it.
@@ -52,6 +54,12 @@ impl From<io::Error> for Error {
     }
 }
 
+impl From<Box<Outcome>> for Error {
+    fn from(outcome: Box<Outcome>) -> Self {
+        Self::Refused { diagnostics: outcome.diagnostics, sources: outcome.sources }
+    }
+}
+
 impl From<ParseError> for Error {
     fn from(error: ParseError) -> Self {
         Self::refused(*error.diagnostic, &error.sources)
@@ -78,6 +86,10 @@ impl fmt::Debug for Error {
 }
 
 impl std::error::Error for Error {}
+
+pub(crate) fn cannot_write(path: &Path, error: &io::Error) -> io::Error {
+    io::Error::other(format!("cannot write `{}`: {}", path.display(), describe(error)))
+}
 
 /// The system's words for an error, without its number.
 pub(crate) fn describe(error: &io::Error) -> String {

@@ -44,7 +44,7 @@ pub(crate) fn replace(path: &Path, bytes: &[u8], kind: Kind) -> io::Result<()> {
     }
 }
 
-fn folder_of(path: &Path) -> &Path {
+pub(crate) fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| folder != &Path::new("")).unwrap_or(Path::new("."))
 }
 

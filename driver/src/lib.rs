@@ -46,6 +46,7 @@ mod compiler;
 mod error;
 mod executable;
 mod files;
+mod ledger;
 mod link;
 mod observer;
 mod pipeline;

@@ -179,11 +179,16 @@ fn the_explorer_works_in_a_browser() {
     let mut chromium = Command::new("chromium");
     chromium.args([
         "--headless",
-        "--no-sandbox",
+        "--disable-gpu",
+        "--no-first-run",
+        "--disable-component-update",
+        "--disable-sync",
         "--disable-background-networking",
         "--window-size=1400,900",
         "--dump-dom",
     ]);
+    // It refuses to start as root with its sandbox.
+    chromium.args(rustix::process::geteuid().is_root().then_some("--no-sandbox"));
     chromium.arg(format!("--user-data-dir={}", scratch.0.path().join("profile").display()));
     let document = String::from_utf8(chromium.arg(page).output().unwrap().stdout).unwrap();
     let title = document.split_once("<title>").unwrap().1.split_once("</title>").unwrap().0;

@@ -37,7 +37,8 @@ use flint_ir::{Diagnostic, Program, Sources, Span};
 use elaborate::Goal;
 
 pub use options::{
-    DefaultTypes, ExceptionTrace, IntType, Options, PathDefinition, RealType, UnknownDefaultType, WordType,
+    DefaultTypes, ExceptionTrace, IntType, Options, PathDefinition, RealType, UnknownDefaultType,
+    WordType,
 };
 pub use syntax::{SyntaxNode, check_annotation};
 

@@ -122,7 +122,7 @@ mod references;
 mod safepoint;
 mod state;
 
-pub use descriptor::{Descriptor, Import, Library, RootRange, Table};
+pub use descriptor::{Descriptor, Import, RootRange, Table};
 #[cfg(any(stub, test, clippy))]
 pub(crate) use entry::for_each_entry;
 pub use entry::{Convention, Entry};

@@ -37,6 +37,14 @@ pub use allocator::Guarded;
 #[cfg(not(stub))]
 pub static STUB: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/stub"));
 
+/// The [`STUB`] before it was linked. Linking it with C, and with [`PLACEMENT`], makes another stub.
+#[cfg(not(stub))]
+pub static OBJECT: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/stub.o"));
+
+/// The options, separated by spaces, with which a C compiler puts the placeholders where they belong.
+#[cfg(not(stub))]
+pub const PLACEMENT: &str = env!("FLINT_PLACEMENT");
+
 /// Checks the run-time options that are to be built into a program.
 ///
 /// # Errors

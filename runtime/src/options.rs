@@ -8,8 +8,8 @@ use core::fmt;
 /// The environment variable that holds options, separated by spaces.
 pub(crate) const VARIABLE: &CStr = c"FLINT_RUNTIME";
 
-/// Options of MLton's runtime that tune its own collector. Each takes a value and has no effect.
-const IGNORED: [&str; 17] = [
+/// Options of MLton's runtime that tune its own collector. Each takes a number and has no effect.
+const RATIOS: [&str; 15] = [
     "copy-generational-ratio",
     "copy-ratio",
     "grow-ratio",
@@ -17,7 +17,6 @@ const IGNORED: [&str; 17] = [
     "live-ratio",
     "mark-compact-generational-ratio",
     "mark-compact-ratio",
-    "may-page-heap",
     "nursery-ratio",
     "ram-slop",
     "stack-current-grow-ratio",
@@ -26,10 +25,12 @@ const IGNORED: [&str; 17] = [
     "stack-current-shrink-ratio",
     "stack-max-reserved-ratio",
     "stack-shrink-ratio",
-    "use-mmap",
 ];
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+/// The same, with `true` or `false`.
+const SWITCHES: [&str; 2] = ["may-page-heap", "use-mmap"];
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Options {
     /// `max-heap SIZE`: the most memory for the heap, the collector's copy included.
     pub max_heap: Option<usize>,
@@ -41,6 +42,8 @@ pub(crate) struct Options {
     pub messages: bool,
     /// `gc-summary`: totals at exit.
     pub summary: bool,
+    /// `gc-summary-file FILE`: where they go, in place of standard error.
+    pub summary_file: Option<Vec<u8>>,
     /// `stress`: collect at every allocation, and overwrite what is freed.
     pub stress: bool,
     /// `stop`: any further `@MLton` is an argument for the program.
@@ -50,7 +53,9 @@ pub(crate) struct Options {
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) enum Error<'a> {
     Unknown(&'a [u8]),
+    Unsupported(&'a [u8]),
     MissingValue(&'a [u8]),
+    BadValue { option: &'a [u8], wanted: &'static str },
     BadSize(&'a [u8]),
     Unterminated,
 }
@@ -79,16 +84,27 @@ impl Options {
         while let Some(word) = words.next() {
             let mut value = || words.next().ok_or(Error::MissingValue(word));
             let size = |text| parse_size(text).map(Some).ok_or(Error::BadSize(text));
+            let is_among = |names: &[&str]| names.iter().any(|name| name.as_bytes() == word);
+            let bad = |wanted| Error::BadValue { option: word, wanted };
             match word {
                 b"max-heap" | b"fixed-heap" => self.max_heap = size(value()?)?,
                 b"max-stack" => self.max_stack = size(value()?)?,
                 b"nursery" => self.nursery = size(value()?)?,
                 b"gc-messages" => self.messages = true,
                 b"gc-summary" => self.summary = true,
+                b"gc-summary-file" => {
+                    (self.summary, self.summary_file) = (true, Some(value()?.into()));
+                }
                 b"stress" => self.stress = true,
                 b"stop" => self.stopped = true,
                 b"no-load-world" => {}
-                _ if IGNORED.iter().any(|name| name.as_bytes() == word) => _ = value()?,
+                b"load-world" | b"show-sources" => return Err(Error::Unsupported(word)),
+                _ if is_among(&RATIOS) => _ = parse_number(value()?).ok_or(bad("a number"))?,
+                _ if is_among(&SWITCHES) => {
+                    if !matches!(value()?, b"true" | b"false") {
+                        return Err(bad("`true` or `false`"));
+                    }
+                }
                 _ => return Err(Error::Unknown(word)),
             }
         }
@@ -104,9 +120,13 @@ fn parse_size(text: &[u8]) -> Option<usize> {
         (b'g' | b'G', number) => (number, 30),
         _ => (text, 0),
     };
-    let bytes = str::from_utf8(number).ok()?.parse::<f64>().ok()? * f64::from(1 << shift);
+    let bytes = parse_number(number)? * f64::from(1 << shift);
     // Nothing near the upper bound can be mapped, and staying below it keeps sums from wrapping.
     (bytes >= 1.0 && bytes.is_finite()).then_some((bytes as usize).min(1 << 46))
+}
+
+fn parse_number(text: &[u8]) -> Option<f64> {
+    str::from_utf8(text).ok()?.parse().ok()
 }
 
 impl fmt::Display for Error<'_> {
@@ -115,9 +135,15 @@ impl fmt::Display for Error<'_> {
             Self::Unknown(word) => write!(
                 f,
                 "unknown run-time option `{}`; the options are max-heap SIZE, max-stack SIZE, \
-                 nursery SIZE, gc-messages, gc-summary, stress and stop",
+                 nursery SIZE, gc-messages, gc-summary, gc-summary-file FILE, stress and stop",
                 word.escape_ascii()
             ),
+            Self::Unsupported(word) => {
+                write!(f, "run-time option `{}` is not supported", word.escape_ascii())
+            }
+            Self::BadValue { option, wanted } => {
+                write!(f, "run-time option `{}` needs {wanted}", option.escape_ascii())
+            }
             Self::MissingValue(word) => {
                 write!(f, "run-time option `{}` needs a value", word.escape_ascii())
             }
@@ -156,6 +182,9 @@ mod tests {
     fn mistakes_are_named() {
         assert_eq!(parse("fast", "p"), Err(Error::Unknown(b"fast")));
         assert_eq!(parse("max-heap", "p"), Err(Error::MissingValue(b"max-heap")));
+        assert_eq!(parse("load-world w", "p"), Err(Error::Unsupported(b"load-world")));
+        let swallowed = Error::BadValue { option: b"ram-slop", wanted: "a number" };
+        assert_eq!(parse("ram-slop gc-summary", "p"), Err(swallowed));
         assert_eq!(parse("max-heap -1g", "p"), Err(Error::BadSize(b"-1g")));
         assert_eq!(parse("", "p @MLton stress"), Err(Error::Unterminated));
     }

@@ -54,7 +54,9 @@ impl Diagnostic {
         let error = Self::error(mention, format!("cannot read `{}`: {reason}", path.display()));
         match path.to_str() {
             Some(_) => error,
-            None => error.with_note("the name is not UTF-8, and must match the file's byte for byte"),
+            None => {
+                error.with_note("the name is not UTF-8, and must match the file's byte for byte")
+            }
         }
     }
 }

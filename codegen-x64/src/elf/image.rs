@@ -1,5 +1,8 @@
 //! A compiled program, before it is joined with the runtime.
 
+use std::ffi::OsString;
+use std::path::PathBuf;
+
 use flint_runtime::layout::{References, RootRange, Safepoint};
 
 /// Machine code and static data, placed at their final addresses. Nothing in it needs relocation.
@@ -29,21 +32,15 @@ pub struct Image {
     pub imports: Vec<ImportedSymbol>,
     /// The functions and variables that the program defines for C.
     pub exports: Vec<Symbol>,
-    /// The shared libraries to load first. The C and mathematics libraries need no mention.
-    pub libraries: Vec<Library>,
+    /// The shared libraries for the dynamic linker to load. The C and mathematics libraries need no
+    /// mention.
+    pub libraries: Vec<OsString>,
+    /// Where it looks for them, after `LD_LIBRARY_PATH` and before the system's directories.
+    pub run_path: Vec<PathBuf>,
     /// Names for debuggers and profilers.
     pub symbols: Vec<Symbol>,
     /// Run-time options that apply before those of the environment and the command line.
     pub runtime_options: Vec<String>,
-}
-
-/// A shared library that the program needs.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Library {
-    /// Its path, or a name for the system's loader to search for. With contents, only for messages.
-    pub name: String,
-    /// The library itself, if it is to be part of the executable.
-    pub contents: Option<Vec<u8>>,
 }
 
 /// A C function or variable that the program uses.

@@ -1,13 +1,14 @@
-//! Edits a copy of the runtime's stub. The stub is ours, so a surprise in it is a panic.
+//! Edits a copy of a stub.
 
-use flint_runtime::STUB;
 use flint_runtime::layout::DESCRIPTOR;
 use object::LittleEndian as LE;
 use object::elf::{self, FileHeader64, ProgramHeader64, SectionHeader64, Sym64};
 use object::pod::{Pod, bytes_of, from_bytes, from_bytes_mut};
-use object::{U16, U32, U64};
+use object::read::elf::ElfFile64;
+use object::{Object, ObjectKind, U16, U32, U64};
 
 use super::Symbol;
+use crate::Error;
 
 /// A segment's offset in the file and its address must agree modulo this.
 const PAGE: usize = 4096;
@@ -22,10 +23,12 @@ pub(super) struct Section(usize);
 
 impl Executable {
     /// Copies the stub, with room for about `more` bytes.
-    pub(super) fn from_stub(more: usize) -> Self {
-        let mut bytes = Vec::with_capacity(2 * STUB.len() + more + more / 4);
-        bytes.extend(STUB);
-        Self { bytes }
+    pub(super) fn from_stub(stub: &[u8], more: usize) -> Result<Self, Error> {
+        let mut bytes = Vec::with_capacity(2 * stub.len() + more + more / 4);
+        bytes.extend(stub);
+        let is_fit = ElfFile64::<LE>::parse(&*bytes)
+            .is_ok_and(|file| file.kind() == ObjectKind::Executable && file.sections().count() > 0);
+        if is_fit { Ok(Self { bytes }) } else { Err(Error::UnfitStub) }
     }
 
     pub(super) fn into_bytes(self) -> Vec<u8> {
@@ -38,30 +41,49 @@ impl Executable {
         name: &str,
         address: u32,
         contents: &[u8],
-    ) -> Section {
-        let section = self.find_section(name);
-        let offset = self.replace_contents(section, contents, PAGE);
-
-        let header: FileHeader64<LE> = self.read(0);
-        let position = (0..usize::from(header.e_phnum.get(LE)))
-            .map(|index| header.e_phoff.get(LE) as usize + index * size_of::<ProgramHeader64<LE>>())
-            .find(|&position| {
-                let segment: ProgramHeader64<LE> = self.read(position);
-                segment.p_type.get(LE) == elf::PT_LOAD && segment.p_vaddr.get(LE) == address.into()
-            });
-        let position = position.expect("each placeholder of the stub should start a segment");
-        self.update(position, |segment: &mut ProgramHeader64<LE>| {
-            segment.p_offset.set(LE, offset);
-            segment.p_filesz.set(LE, contents.len() as u64);
-            segment.p_memsz.set(LE, contents.len() as u64);
+    ) -> Result<Section, Error> {
+        let section = self.find_section(name).ok_or(Error::UnfitStub)?;
+        let size = self.contents(section).len() as u64;
+        let segment = self.find_segment(|segment| {
+            (segment.p_type.get(LE), segment.p_vaddr.get(LE), segment.p_memsz.get(LE))
+                == (elf::PT_LOAD, address.into(), size)
         });
-        section
+        let segment = segment.ok_or(Error::UnfitStub)?;
+        let offset = self.replace_contents(section, contents, PAGE);
+        self.place_segment(segment, offset, address.into(), contents.len() as u64);
+        Ok(section)
+    }
+
+    /// Moves a loaded section to the end of the data segment, which must end the file, and gives it
+    /// new contents. Returns its new address.
+    pub(super) fn move_after_data(&mut self, section: Section, contents: &[u8]) -> u64 {
+        let base = u64::from(DESCRIPTOR);
+        let data = self.find_segment(|segment| segment.p_vaddr.get(LE) == base);
+        let data = data.expect("the data should have its segment");
+        let start = self.read::<ProgramHeader64<LE>>(data).p_offset.get(LE);
+        let before = self.read::<SectionHeader64<LE>>(self.position_of(section)).sh_addr.get(LE);
+
+        let offset = self.replace_contents(section, contents, 8);
+        let (address, size) = (base + offset - start, contents.len() as u64);
+        self.update(self.position_of(section), |header: &mut SectionHeader64<LE>| {
+            header.sh_addr.set(LE, address);
+        });
+        self.place_segment(data, start, base, offset - start + size);
+        let own = self.find_segment(|segment| {
+            segment.p_type.get(LE) == elf::PT_DYNAMIC && segment.p_vaddr.get(LE) == before
+        });
+        own.into_iter().for_each(|segment| self.place_segment(segment, offset, address, size));
+        address
     }
 
     /// Appends to the symbol table. The new symbols are global, because ELF wants local ones first.
     pub(super) fn add_symbols(&mut self, symbols: &[Symbol], code: Section, data: Section) {
-        let (table_section, names_section) =
-            (self.find_section(".symtab"), self.find_section(".strtab"));
+        // The linker may have been told to strip it.
+        let (Some(table_section), Some(names_section)) =
+            (self.find_section(".symtab"), self.find_section(".strtab"))
+        else {
+            return;
+        };
         let mut table = self.contents(table_section).to_vec();
         let mut names = self.contents(names_section).to_vec();
         for symbol in symbols {
@@ -96,18 +118,35 @@ impl Executable {
         offset as u64
     }
 
-    fn find_section(&self, name: &str) -> Section {
+    /// Where the header of the first such segment lies in the file.
+    fn find_segment(&self, is_wanted: impl Fn(ProgramHeader64<LE>) -> bool) -> Option<usize> {
+        let header: FileHeader64<LE> = self.read(0);
+        (0..usize::from(header.e_phnum.get(LE)))
+            .map(|index| header.e_phoff.get(LE) as usize + index * size_of::<ProgramHeader64<LE>>())
+            .find(|&position| is_wanted(self.read(position)))
+    }
+
+    fn place_segment(&mut self, position: usize, offset: u64, address: u64, size: u64) {
+        self.update(position, |segment: &mut ProgramHeader64<LE>| {
+            segment.p_offset.set(LE, offset);
+            segment.p_vaddr.set(LE, address);
+            segment.p_paddr.set(LE, address);
+            segment.p_filesz.set(LE, size);
+            segment.p_memsz.set(LE, size);
+        });
+    }
+
+    pub(super) fn find_section(&self, name: &str) -> Option<Section> {
         let header: FileHeader64<LE> = self.read(0);
         let names = self.contents(Section(header.e_shstrndx.get(LE).0.into()));
         let is_named = |&section: &Section| {
             let start = self.read::<SectionHeader64<LE>>(self.position_of(section)).sh_name.get(LE);
             names[start as usize..].split(|&byte| byte == 0).next() == Some(name.as_bytes())
         };
-        let section = (0..header.e_shnum.get(LE).into()).map(Section).find(is_named);
-        section.unwrap_or_else(|| panic!("the stub should have a section {name}"))
+        (0..header.e_shnum.get(LE).into()).map(Section).find(is_named)
     }
 
-    fn contents(&self, section: Section) -> &[u8] {
+    pub(super) fn contents(&self, section: Section) -> &[u8] {
         let header: SectionHeader64<LE> = self.read(self.position_of(section));
         &self.bytes[header.sh_offset.get(LE) as usize..][..header.sh_size.get(LE) as usize]
     }

@@ -5,7 +5,7 @@ use flint_runtime::layout::{
     DATA_BASE, DESCRIPTOR, Descriptor, References, RootRange, Table, encode_stack_maps,
 };
 
-use super::{Image, exports};
+use super::Image;
 
 /// The bytes from [`DESCRIPTOR`] on.
 pub(super) fn data_segment(image: &Image) -> Vec<u8> {
@@ -19,13 +19,6 @@ pub(super) fn data_segment(image: &Image) -> Vec<u8> {
     for import in &image.imports {
         imports.extend([segment.text(&import.name).address, import.word]);
     }
-    let exports = exports::library(image);
-    let mut libraries = Vec::new();
-    for library in exports.iter().chain(&image.libraries) {
-        let name = segment.text(&library.name);
-        let contents = segment.bytes(library.contents.as_deref().unwrap_or_default());
-        libraries.extend([name.address, contents.address, contents.length]);
-    }
     let descriptor = Descriptor {
         entry: image.entry,
         stack_maps: segment.table(maps.len(), maps),
@@ -36,7 +29,6 @@ pub(super) fn data_segment(image: &Image) -> Vec<u8> {
             .table(mentions.len(), mentions.iter().flat_map(|it| [it.address, it.set.0])),
         imports: segment.table(image.imports.len(), imports),
         options: segment.text(&image.runtime_options.join(" ")),
-        libraries: segment.table(libraries.len() / 3, libraries),
     };
     let bytes: Vec<u8> = descriptor.words().flat_map(u32::to_le_bytes).collect();
     segment.0[..bytes.len()].copy_from_slice(&bytes);
@@ -56,14 +48,8 @@ impl Segment {
 
     /// Appends text, and a NUL that its length does not count.
     fn text(&mut self, text: &str) -> Table {
-        let table = self.bytes(text.as_bytes());
-        self.0.push(0);
-        table
-    }
-
-    fn bytes(&mut self, bytes: &[u8]) -> Table {
-        let table = self.starting_here(bytes.len());
-        self.0.extend(bytes);
+        let table = self.starting_here(text.len());
+        self.0.extend(text.bytes().chain([0]));
         table
     }
 

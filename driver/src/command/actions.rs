@@ -1,7 +1,8 @@
 //! What each action asks of the compiler, and what then happens to the result.
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::fmt;
+use std::os::unix::ffi::OsStrExt;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 
@@ -10,14 +11,17 @@ use flint_ir::{Ending, Interpreter, PrintOptions, SystemHost};
 use super::arguments::{Action, Settings};
 use super::input::Source;
 use super::messages::Messages;
-use super::{CONVERT, PARSE, mlton, output, status};
+use super::reduce::Reduce;
+use super::{CONVERT, PARSE, output, status};
 use crate::error::describe;
+use crate::ledger::{Ledger, Role};
 use crate::{Compiler, Error, Executable, Input, Pipeline};
 
 /// What is left to do once the compiler has finished and its reports are out.
 pub(super) enum Made<'a> {
     Nothing,
     Text(String),
+    Lines(Vec<OsString>),
     TextFile(String, &'a Path),
     File(Executable, PathBuf),
     Process(Executable, Vec<&'a OsStr>),
@@ -29,11 +33,9 @@ pub(super) fn make<'a>(
     compiler: &mut Compiler<'_>,
     settings: &Settings,
 ) -> Result<Made<'a>, Error> {
-    let source = Source::of(action, settings)?;
+    let source = Source::of(action, settings, &compiler.ledger)?;
     let input = source.input();
-    for path in settings.time_trace.iter().chain(&settings.export_header) {
-        output::spare_sources(action.files(), path)?;
-    }
+    claim_outputs(action, compiler, settings)?;
     if settings.dump_ir.iter().flatten().any(|name| name == PARSE) {
         compiler.parse(input)?;
     }
@@ -41,7 +43,7 @@ pub(super) fn make<'a>(
         Action::Compile { files, output } => {
             let last = files.last().ok_or_else(|| Error::message("no SML file is named"))?;
             let path = output.clone().unwrap_or_else(|| last.with_extension(""));
-            output::spare_sources(files, &path)?;
+            compiler.ledger.claim(Role::Executable, &path)?;
             Made::File(compiler.compile(input)?, path)
         }
         Action::Run(run) => Made::Process(compiler.compile(input)?, run.words()),
@@ -56,8 +58,7 @@ pub(super) fn make<'a>(
             }
             Made::Interpreted(Box::new(program), run.words())
         }
-        Action::Optimise { files, passes, output } => {
-            output.iter().try_for_each(|path| output::spare_sources(files, path))?;
+        Action::Optimise { passes, output, .. } => {
             let converts = passes.iter().flatten().any(|name| name == CONVERT);
             let text = optimised_text(compiler, input, converts)?;
             match output {
@@ -68,17 +69,56 @@ pub(super) fn make<'a>(
         Action::Explore(explore) => explore.run(compiler, settings).map(|()| Made::Nothing)?,
         Action::Reduce(reduce) => Made::Text(reduce.run(compiler)?),
         Action::Passes => Made::Text(pass_list(&compiler.pipeline).to_string()),
-        Action::Files { files } => Made::Text(mlton::source_files(files, &compiler.frontend)?),
+        Action::Files { files } => {
+            let paths = flint_frontend::source_files(files, &compiler.frontend)?;
+            paths.iter().try_for_each(|path| compiler.ledger.note_input(path))?;
+            Made::Lines(paths.into_iter().map(Into::into).collect())
+        }
+        Action::PathMap => {
+            let variables = flint_frontend::path_variables(&compiler.frontend)?.into_iter();
+            Made::Lines(
+                variables.map(|(name, value)| [name.into(), value].join(" ".as_ref())).collect(),
+            )
+        }
     })
 }
 
-pub(super) fn deliver(made: Made<'_>, messages: Messages) -> Result<u8, Error> {
+/// Claims the outputs that options name, before any is written.
+fn claim_outputs(
+    action: &Action,
+    compiler: &Compiler<'_>,
+    settings: &Settings,
+) -> Result<(), Error> {
+    let Compiler { ledger, linkage, .. } = compiler;
+    let (result, prints) = match action {
+        Action::Optimise { output, .. } | Action::Reduce(Reduce { output, .. }) => {
+            (output.as_deref(), output.is_none())
+        }
+        Action::Compile { .. } | Action::Check { .. } | Action::Explore(_) => (None, false),
+        _ => (None, true),
+    };
+    let prints = prints || (settings.wants_dumps() && settings.dump_dir.is_none());
+    for (role, path) in [
+        (Role::StandardOutput, prints.then_some("/dev/stdout".as_ref())),
+        (Role::Result, result),
+        (Role::Header, linkage.header.as_deref()),
+        (Role::Trace, settings.time_trace.as_deref()),
+    ] {
+        path.into_iter().try_for_each(|path| ledger.claim(role, path))?;
+    }
+    Ok(())
+}
+
+pub(super) fn deliver(made: Made<'_>, messages: Messages, ledger: &Ledger) -> Result<u8, Error> {
     match made {
         Made::Nothing => {}
         Made::Text(text) => output::print(&text)?,
-        Made::TextFile(text, path) => output::write_file(path, &text)?,
+        Made::Lines(lines) => {
+            lines.iter().try_for_each(|line| output::print([line.as_bytes(), b"\n"].concat()))?;
+        }
+        Made::TextFile(text, path) => ledger.write(Role::Result, path, text)?,
         Made::File(executable, path) => {
-            executable.write(&path).map_err(|error| output::cannot_write(&path, &error))?;
+            ledger.write(Role::Executable, &path, executable.bytes())?
         }
         Made::Process(executable, words) => {
             let error = match executable.load() {

@@ -1,19 +1,22 @@
 //! The grammar of the command line. The doc comments here are its `--help`.
 
+use std::collections::BTreeMap;
 use std::env;
 use std::ffi::{OsStr, OsString};
 use std::io::IsTerminal;
 use std::num::NonZeroUsize;
+use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 
+use clap::builder::{OsStringValueParser, TypedValueParser};
 use clap::error::ErrorKind;
-use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
-use flint_frontend::{DefaultTypes, ExceptionTrace};
+use clap::{ArgMatches, Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
+use flint_frontend::{DefaultTypes, ExceptionTrace, PathDefinition};
 
 use super::explore::Explore;
 use super::reduce::Reduce;
 use super::{libraries, status};
-use crate::{Level, Specialization};
+use crate::{Level, Linkage, Specialization};
 
 /// Gives what to do, or the exit status if all is done already.
 pub(super) fn parse(words: &[OsString]) -> Result<(Action, Settings), u8> {
@@ -22,12 +25,45 @@ pub(super) fn parse(words: &[OsString]) -> Result<(Action, Settings), u8> {
         let message = "`-output` is MLton's flag: use `-o`, or `flintc mlton` for all its flags";
         Err(Arguments::command().error(ErrorKind::UnknownArgument, message))
     } else {
-        Arguments::try_parse_from(words)
+        Arguments::command().try_get_matches_from(command_first(words)).and_then(|matches| {
+            let mut arguments = Arguments::from_arg_matches(&matches)?;
+            let matches = matches.subcommand().map_or(&matches, |(_, matches)| matches);
+            arguments.settings.path_definitions = path_definitions(matches);
+            Ok(arguments)
+        })
     };
     parsed.and_then(Arguments::into_action).map_err(|error| {
         _ = error.print();
         if error.use_stderr() { status::USAGE } else { status::SUCCESS }
     })
+}
+
+/// Moves the command before its options. Given on both sides of it, an option would keep only the
+/// later values.
+fn command_first(words: &[OsString]) -> Vec<OsString> {
+    let (grammar, mut words) = (Arguments::command().ignore_errors(true), words.to_vec());
+    let command = (2..words.len()).find(|&index| {
+        grammar.find_subcommand(&words[index]).is_some()
+            && grammar.clone().try_get_matches_from(&words[..index]).is_ok_and(|before| {
+                let is_absent = |name| before.get_raw(name).is_none();
+                before.subcommand().is_none() && is_absent("files") && is_absent("output")
+            })
+            && (grammar.clone().try_get_matches_from(&words[..=index]))
+                .is_ok_and(|matches| matches.subcommand().is_some())
+    });
+    command.into_iter().for_each(|index| words[1..=index].rotate_right(1));
+    words
+}
+
+/// The values of `--path-var` and `--path-map`, in the order in which they were given.
+fn path_definitions(matches: &ArgMatches) -> Vec<PathDefinition> {
+    let placed = |name| {
+        let values = matches.get_many::<PathDefinition>(name).into_iter().flatten();
+        matches.indices_of(name).into_iter().flatten().zip(values)
+    };
+    let definitions: BTreeMap<_, _> =
+        placed("path_definitions").chain(placed("path_maps")).collect();
+    definitions.into_values().cloned().collect()
 }
 
 /// An optimising whole-program compiler for Standard ML.
@@ -107,6 +143,8 @@ pub(super) enum Action {
         #[arg(required = true, value_name = "FILE")]
         files: Vec<PathBuf>,
     },
+    #[command(skip)]
+    PathMap,
 }
 
 impl Action {
@@ -120,7 +158,7 @@ impl Action {
             | Self::Interpret { run: Run { files, .. }, .. }
             | Self::Explore(Explore { files, .. })
             | Self::Reduce(Reduce { files, .. }) => files,
-            Self::Passes => &[],
+            Self::Passes | Self::PathMap => &[],
         }
     }
 }
@@ -149,10 +187,11 @@ impl Action {
             Self::Compile { files, .. }
             | Self::Check { files }
             | Self::Files { files }
+            | Self::Explore(Explore { files, .. })
             | Self::Run(Run { files, .. })
-                if !files.iter().all(|file| crate::Linkage::takes(file)) =>
+                if !files.iter().all(|file| Linkage::takes(file)) =>
             {
-                files.extract_if(.., |file| crate::Linkage::takes(file)).collect()
+                files.extract_if(.., |file| Linkage::takes(file)).collect()
             }
             _ => Vec::new(),
         }
@@ -174,14 +213,17 @@ pub(super) struct Settings {
     pub default_type: Vec<String>,
     /// An ML Basis annotation that holds everywhere, such as 'warnUnused true'
     #[arg(long, global = true, help_heading = LANGUAGE, value_name = "ANNOTATION")]
+    #[arg(value_parser = annotation)]
     pub default_ann: Vec<String>,
     /// Define $(NAME) for ML Basis files
-    #[arg(long, global = true, help_heading = LANGUAGE, value_name = "NAME=VALUE")]
-    #[arg(value_parser = path_variable)]
-    pub path_var: Vec<(String, String)>,
+    #[arg(long = "path-var", global = true, help_heading = LANGUAGE, value_name = "NAME=VALUE")]
+    #[arg(value_parser = OsStringValueParser::new().try_map(path_variable))]
+    pub path_definitions: Vec<PathDefinition>,
     /// Read path variables from a file, with a name and a value on each line
-    #[arg(long, global = true, help_heading = LANGUAGE, value_name = "FILE")]
-    pub path_map: Vec<PathBuf>,
+    #[arg(long = "path-map", global = true, help_heading = LANGUAGE, value_name = "FILE")]
+    #[arg(value_parser = OsStringValueParser::new().map(|it| PathDefinition::Map(it.into())))]
+    // Parsing merges these into the definitions.
+    path_maps: Vec<PathDefinition>,
     /// Look here first for libraries under $(SML_LIB)
     #[arg(long, global = true, help_heading = LANGUAGE, value_name = "DIR")]
     pub sml_lib: Vec<PathBuf>,
@@ -206,15 +248,22 @@ pub(super) struct Settings {
     /// Build run-time options into the executable, such as 'max-heap 1g'
     #[arg(long, global = true, help_heading = CODE, value_name = "OPTIONS")]
     pub runtime: Vec<String>,
-    /// Load the shared library libNAME.so when the program starts
+    /// Link with libNAME.so or libNAME.a, or for :FILE with that file
     #[arg(short = 'l', global = true, help_heading = C, value_name = "NAME")]
     pub libraries: Vec<String>,
-    /// Look here first for shared libraries
+    /// Look here first for libraries
     #[arg(short = 'L', global = true, help_heading = C, value_name = "DIR")]
     pub library_directories: Vec<PathBuf>,
-    /// Pass a word to the C compiler, which runs only if a FILE is .c, .s, .o or .a
+    /// Pass a word to the C compiler, if it runs
     #[arg(long, global = true, help_heading = C, value_name = "WORD", allow_hyphen_values = true)]
     pub cc_option: Vec<String>,
+    /// Have the C compiler link the program, and pass it this word
+    #[arg(long, global = true, help_heading = C, value_name = "WORD", allow_hyphen_values = true)]
+    pub link_option: Vec<OsString>,
+    #[arg(skip)]
+    pub assembler_options: Vec<OsString>,
+    #[arg(skip)]
+    pub c_compiler: Option<OsString>,
     /// Write a C header that declares the program's exports
     #[arg(long, global = true, help_heading = C, value_name = "FILE")]
     pub export_header: Option<PathBuf>,
@@ -313,10 +362,22 @@ impl Settings {
         }
         options.keep_unused = self.wants_dumps();
         options.default_annotations.clone_from(&self.default_ann);
-        options.path_variables.clone_from(&self.path_var);
-        options.path_maps.clone_from(&self.path_map);
+        options.path_definitions.clone_from(&self.path_definitions);
         options.library_path = libraries::search_path(&self.sml_lib);
         options
+    }
+
+    pub(super) fn linkage(&self, files: Vec<PathBuf>) -> Linkage {
+        Linkage {
+            libraries: self.libraries.clone(),
+            directories: self.library_directories.clone(),
+            files,
+            compiler: self.c_compiler.clone(),
+            compiler_options: self.cc_option.clone(),
+            assembler_options: self.assembler_options.clone(),
+            linker_options: self.link_option.clone(),
+            header: self.export_header.clone(),
+        }
     }
 }
 
@@ -324,9 +385,15 @@ pub(super) fn default_type(name: &str) -> Result<String, String> {
     DefaultTypes::default().set(name).map(|()| name.into()).map_err(|error| error.to_string())
 }
 
-fn path_variable(text: &str) -> Result<(String, String), &'static str> {
-    let (name, value) = text.split_once('=').ok_or("expected NAME=VALUE")?;
-    Ok((name.into(), value.into()))
+pub(super) fn annotation(text: &str) -> Result<String, String> {
+    flint_frontend::check_annotation(text).map(|()| text.into())
+}
+
+fn path_variable(text: OsString) -> Result<PathDefinition, &'static str> {
+    let text = text.as_bytes();
+    let sign = text.iter().position(|&byte| byte == b'=').ok_or("expected NAME=VALUE")?;
+    let (name, value) = (String::from_utf8_lossy(&text[..sign]), &text[sign + 1..]);
+    Ok(PathDefinition::Variable(name.into(), OsStr::from_bytes(value).into()))
 }
 
 #[derive(Clone, Copy, Debug, Default, ValueEnum)]

@@ -9,9 +9,10 @@ use flint_ir::{Name, PrintOptions};
 use similar::TextDiff;
 
 use super::arguments::{DumpFormat, Settings};
-use super::output::{self, cannot_write, write_file};
 use super::reporter::selects;
-use super::{highlight, json};
+use super::{highlight, json, output};
+use crate::error::cannot_write;
+use crate::ledger::{Ledger, Role};
 use crate::{Product, Step};
 
 /// After this long, a diff settles for being correct rather than short.
@@ -19,6 +20,7 @@ const DIFF_PATIENCE: Duration = Duration::from_secs(5);
 
 pub(super) struct Dumps<'a> {
     settings: &'a Settings,
+    ledger: &'a Ledger,
     /// How many steps have had a product. It numbers the files.
     count: usize,
     /// The last product, if diffs are wanted.
@@ -35,12 +37,13 @@ struct Listing {
 }
 
 impl<'a> Dumps<'a> {
-    pub(super) fn new(settings: &'a Settings) -> io::Result<Option<Self>> {
+    pub(super) fn new(settings: &'a Settings, ledger: &'a Ledger) -> io::Result<Option<Self>> {
         if let Some(folder) = &settings.dump_dir {
             fs::create_dir_all(folder).map_err(|error| cannot_write(folder, &error))?;
         }
         Ok(settings.wants_dumps().then_some(Self {
             settings,
+            ledger,
             count: 0,
             previous: None,
             shown: Vec::new(),
@@ -124,7 +127,8 @@ impl<'a> Dumps<'a> {
     fn show(&mut self, step: &'static str, extension: &str, text: &str) -> io::Result<()> {
         self.shown.push(step);
         if let Some(folder) = &self.settings.dump_dir {
-            return write_file(&folder.join(format!("{:02}-{step}.{extension}", self.count)), text);
+            let path = folder.join(format!("{:02}-{step}.{extension}", self.count));
+            return self.ledger.write(Role::Dump, &path, text);
         }
         let text = match (extension, text) {
             ("json" | "dot", _) => return output::print(text),

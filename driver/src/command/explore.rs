@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 use similar::{Algorithm, DiffTag};
 
 use super::arguments::Settings;
-use super::output::{spare_sources, write_file};
+use crate::ledger::Role;
 use crate::{Compiler, Error, Input, Observer, Product, Step};
 
 #[derive(Args, Debug, PartialEq)]
@@ -42,7 +42,7 @@ impl Explore {
     ) -> Result<(), Error> {
         let last = self.files.last().expect("the parser should demand a file");
         let output = self.output.clone().unwrap_or_else(|| last.with_extension("html"));
-        spare_sources(&self.files, &output)?;
+        compiler.ledger.claim(Role::Result, &output)?;
         let outer = compiler.observer.take();
         let mut recorder = Recorder {
             outer,
@@ -58,13 +58,16 @@ impl Explore {
             validate,
             fuel,
             observer,
+            linkage: compiler.linkage.clone(),
+            ledger: compiler.ledger.clone(),
             remarks: true,
             ..Compiler::new()
         }
         .compile(Input::Files(&self.files));
         // The steps up to a wrong one are what its author most wants to see.
         if !recorder.record.steps.is_empty() {
-            write_file(&output, &recorder.record.page(&last.display().to_string()))?;
+            let page = recorder.record.page(&last.display().to_string());
+            compiler.ledger.write(Role::Result, &output, page)?;
         }
         result.map(drop)
     }
@@ -174,8 +177,7 @@ impl Record {
         for file in sources.files().filter(|file| file.origin() == Origin::User) {
             self.source.push(json!([0, file.path()]));
             self.headings.insert(file.span(0..0).start, self.source.len());
-            let text = String::from_utf8_lossy(file.text());
-            self.source.extend((1..).zip(text.lines()).map(|line: (usize, _)| json!(line)));
+            self.source.extend((1..).zip(file.quoted_lines()).map(|line: (usize, _)| json!(line)));
         }
     }
 

@@ -4,9 +4,11 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use flint_ir::{Diagnostic, Sources, Span};
+use flint_source::without_mark;
 
 use super::arguments::{Action, Settings};
 use crate::error::describe;
+use crate::ledger::Ledger;
 use crate::{Error, Input};
 
 pub(super) enum Source<'a> {
@@ -15,7 +17,11 @@ pub(super) enum Source<'a> {
 }
 
 impl<'a> Source<'a> {
-    pub(super) fn of(action: &'a Action, settings: &Settings) -> Result<Self, Error> {
+    pub(super) fn of(
+        action: &'a Action,
+        settings: &Settings,
+        ledger: &Ledger,
+    ) -> Result<Self, Error> {
         let files = action.files();
         let needs_names = matches!(
             action,
@@ -28,6 +34,7 @@ impl<'a> Source<'a> {
                 "standard input can be compiled only with `-o`, `run`, `check`, `interpret` or `opt`",
             ));
         }
+        ledger.note_input("/dev/stdin".as_ref())?;
         let mut text = Vec::new();
         let failure =
             |error| Error::message(format!("cannot read standard input: {}", describe(&error)));
@@ -40,7 +47,7 @@ impl<'a> Source<'a> {
         match self {
             Self::Files(files) => Input::Files(files),
             Self::Piped(text) => {
-                let name = match text[..] {
+                let name = match without_mark(text) {
                     [b'f', b'l', b'i', b'n', b't', b' ', b'0'..=b'9', ..] => "stdin.flint",
                     [b'c', b'p', b's', b' ', b'0'..=b'9', ..] => "stdin.cps",
                     _ => "stdin.sml",

@@ -1,14 +1,14 @@
 //! MLton's command line, translated into ours.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::io::{self, Write};
+use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 
-use flint_frontend::Options;
+use flint_frontend::PathDefinition;
 
-use super::arguments::{Action, Settings, default_type};
+use super::arguments::{Action, Settings, annotation, default_type};
 use super::{messages, status};
-use crate::Error;
 
 /// The release whose flags and defaults these are. Build scripts read it from the banner.
 const RELEASE: &str = "20210117";
@@ -20,15 +20,15 @@ options: -output FILE, -default-type TYPE, -default-ann ANN, -mlb-path-var 'NAME
   -export-header FILE, -stop {f|tc}, -show path-map, -verbose {0|1|2|3}
 ";
 
-/// Flags that tune MLton or the tools that it runs, each with the family whose names go on after a
+/// Flags that cannot change what a program does, each with the family whose names go on after a
 /// hyphen. They take one value, or a target and a value if they start with `target-`.
 #[rustfmt::skip]
 const TUNING: &[&str] = &[
-    "align", "ar-script", "as-opt", "bounce-rssa", "cc", "chunk", "chunkify", "closure-convert",
+    "align", "ar-script", "bounce-rssa", "chunk", "chunkify", "closure-convert",
     "codegen", "const-prop", "contify-into-main", "debug", "diag-pass", "disable-pass",
     "drop-pass", "enable-pass", "error-threshhold", "expert", "force-handles-signals", "gc-check",
     "globalize", "gmp-link-opt", "ieee-fp", "indentation", "inline", "keep", "layout-width",
-    "limit-check", "llvm", "loop", "mark-cards", "math-link-opt", "max-function-size",
+    "limit-check", "llvm", "loop", "mark-cards", "max-function-size",
     "native", "opt-fuel", "opt-passes", "pi-style", "polyvariance", "prefer-abs-paths",
     "prof-pass", "profile", "seed-rand", "show-types", "signal-check", "split-types",
     "ssa-passes", "ssa2-passes", "stack-check", "sxml-passes", "warn-ann", "warn-deprecated", "xml-passes",
@@ -40,7 +40,7 @@ const OUR_TARGETS: &[&str] = &["amd64", "linux", "amd64-linux"];
 
 /// Flags that ask for something that flintc does not make.
 const UNSUPPORTED: &[&str] =
-    &["format", "libname", "show-basis", "show-def-use", "disable-ann", "emit-main", "stop-pass"];
+    &["libname", "show-basis", "show-def-use", "disable-ann", "enable-ann", "stop-pass"];
 
 /// Gives what to do, or the exit status if all is done already.
 pub(super) fn parse(words: &[OsString]) -> Result<(Action, Settings), u8> {
@@ -102,7 +102,7 @@ impl Request {
                 let mut value = || words.next().ok_or(format!("`-{flag}` needs a value"));
                 if let Some(flag) = flag.strip_prefix("target-") {
                     let (target, value) = (value()?, value()?);
-                    if OUR_TARGETS.iter().any(|ours| target == ours) {
+                    if OUR_TARGETS.iter().any(|ours| target.eq_ignore_ascii_case(ours)) {
                         self.flag(flag, value)?;
                     }
                 } else {
@@ -118,38 +118,54 @@ impl Request {
     fn flag(&mut self, flag: &str, raw: &OsString) -> Result<(), String> {
         let settings = &mut self.settings;
         let value = &*raw.to_string_lossy();
-        let pair = || {
-            let (name, rest) = value.trim().split_once(char::is_whitespace)?;
-            Some((name, rest.trim()))
+        let pair = || PathDefinition::split(raw.as_bytes());
+        // A flag that ends in `-quote` takes one word, spaces and all.
+        let (name, words) = match flag.strip_suffix("-quote") {
+            Some(name @ ("as-opt" | "cc-opt" | "link-opt")) => (name, vec![raw.clone()]),
+            _ => {
+                let words =
+                    raw.as_bytes().split(u8::is_ascii_whitespace).filter(|it| !it.is_empty());
+                (flag, words.map(|word| OsStr::from_bytes(word).into()).collect())
+            }
         };
+        let unsupported = || format!("`-{flag} {value}` is not supported");
         let invalid = || format!("invalid value `{value}` for `-{flag}`");
-        match (flag, value) {
+        match (name, value) {
             ("output", _) => self.output = Some(raw.into()),
             ("default-type", _) => settings.default_type.push(default_type(value)?),
-            ("default-ann", _) => settings.default_ann.push(value.into()),
-            ("mlb-path-map", _) => settings.path_map.push(raw.into()),
+            ("default-ann", _) => settings.default_ann.push(annotation(value)?),
+            ("mlb-path-map", _) => settings.path_definitions.push(PathDefinition::Map(raw.into())),
             ("mlb-path-var", _) => {
                 let (name, path) = pair().ok_or_else(invalid)?;
-                settings.path_var.push((name.into(), path.into()));
+                settings.path_definitions.push(PathDefinition::Variable(name, path));
             }
             ("export-header", _) => settings.export_header = Some(raw.into()),
-            ("cc-opt", _) => settings.cc_option.extend(value.split_whitespace().map(Into::into)),
-            ("cc-opt-quote", _) => settings.cc_option.push(value.into()),
-            ("link-opt", _) => self.link_options(value.split_whitespace()),
-            ("link-opt-quote", _) => self.link_options(std::iter::once(value)),
+            ("cc", _) => settings.c_compiler = Some(raw.clone()),
+            ("cc-opt", _) => {
+                settings.cc_option.extend(words.iter().map(|word| word.to_string_lossy().into()));
+            }
+            ("as-opt", _) => settings.assembler_options.extend(words),
+            ("link-opt" | "math-link-opt", _) => settings.link_option.extend(words),
             ("runtime", _) => settings.runtime.push(value.into()),
-            ("const", _) => match pair().ok_or_else(invalid)? {
-                ("Exn.keepHistory", keep @ ("false" | "true")) => {
-                    settings.exn_history = keep == "true"
+            ("const", _) => match value.split_whitespace().collect::<Vec<_>>()[..] {
+                ["Exn.keepHistory", keep] => {
+                    settings.exn_history = keep.parse().map_err(|_| invalid())?
                 }
-                (name @ ("MLton.detectOverflow" | "MLton.safe"), "false") => {
-                    self.ignore(format!("-const {name} (failed checks still raise exceptions)"));
+                ["MLton.detectOverflow" | "MLton.safe", "true"] | ["CallStack.keep", "false"] => {}
+                ["MLton.detectOverflow" | "CallStack.keep", _] => return Err(unsupported()),
+                // This only leaves undefined what would have raised an exception.
+                ["MLton.safe", _] => {
+                    self.ignore("-const MLton.safe (failed checks still raise exceptions)".into())
                 }
-                (name, _) => self.ignore(format!("-const {name}")),
+                [name, _] => self.ignore(format!("-const {name}")),
+                _ => return Err(invalid()),
             },
+            ("format", "executable") | ("emit-main", "true") | ("profile", "no") => {}
+            ("format" | "emit-main" | "profile", _) | ("stop", "g" | "o") | ("show", "anns") => {
+                return Err(unsupported());
+            }
             ("stop", "f") => self.stop = Stop::Files,
             ("stop", "tc") => self.stop = Stop::TypeCheck,
-            ("stop", "g" | "o") => return Err(format!("`-stop {value}` is not supported")),
             ("show", "path-map") => self.shows_path_map = true,
             ("verbose", "0" | "1" | "2" | "3") => settings.time_passes = value != "0",
             ("type-check", "false" | "true") => settings.verify = value == "true",
@@ -165,24 +181,6 @@ impl Request {
         Ok(())
     }
 
-    fn link_options<'a>(&mut self, mut words: impl Iterator<Item = &'a str>) {
-        while let Some(word) = words.next() {
-            let mut value = |flag| {
-                word.strip_prefix(flag)
-                    .and_then(|rest| if rest.is_empty() { words.next() } else { Some(rest) })
-            };
-            if let Some(name) = value("-l") {
-                self.settings.libraries.push(name.into());
-            } else if let Some(directory) = value("-L") {
-                self.settings.library_directories.push(directory.into());
-            } else if crate::Linkage::takes(word.as_ref()) {
-                self.files.push(word.into());
-            } else {
-                self.settings.cc_option.push(word.into());
-            }
-        }
-    }
-
     fn ignore(&mut self, flag: String) {
         if !self.ignored.contains(&flag) {
             self.ignored.push(flag);
@@ -191,8 +189,9 @@ impl Request {
 
     fn action(&mut self) -> Result<Reply, String> {
         if self.shows_path_map {
-            return Ok(Reply::Print(self.path_map()));
+            return Ok(Reply::Act(Action::PathMap));
         }
+        flint_runtime::check_options(&self.settings.runtime.join(" "))?;
         let files = std::mem::take(&mut self.files);
 
         if files.is_empty() {
@@ -207,30 +206,9 @@ impl Request {
             Stop::Executable => Action::Compile { files, output: self.output.take() },
         }))
     }
-
-    fn path_map(&self) -> String {
-        let options = self.settings.frontend_options();
-        let library = options.library_path.first().map(|path| path.to_string_lossy());
-        let mut text =
-            format!("SML_LIB {}\n", library.unwrap_or("/usr/local/lib/mlton/sml".into()));
-        let predefined = options.predefined_path_variables();
-        text.extend(predefined.map(|(name, value)| format!("{name} {value}\n")));
-        text.extend(self.settings.path_var.iter().map(|(name, path)| format!("{name} {path}\n")));
-        text
-    }
 }
 
 fn is_among(families: &[&str], flag: &str) -> bool {
     let mut rests = families.iter().filter_map(|family| flag.strip_prefix(family));
     rests.any(|rest| rest.is_empty() || rest.starts_with('-'))
-}
-
-/// The files that a program is made of, one a line, as a Makefile wants them.
-pub(super) fn source_files(files: &[PathBuf], options: &Options) -> Result<String, Error> {
-    match flint_frontend::source_files(files, options) {
-        Ok(paths) => Ok(paths.iter().map(|path| format!("{}\n", path.display())).collect()),
-        Err(outcome) => {
-            Err(Error::Refused { diagnostics: outcome.diagnostics, sources: outcome.sources })
-        }
-    }
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
-use std::{io, panic, thread};
+use std::{fs, io, panic, thread};
 
 use clap::Args;
 use flint_ir::{
@@ -14,8 +14,8 @@ use flint_ir::{
 use rustix::process::{Pid, Signal, kill_process_group};
 
 use super::messages;
-use super::output::write_file;
 use crate::files::Scratch;
+use crate::ledger::{Ledger, Role};
 use crate::{Bug, Compiler, Error, Input, Pipeline};
 
 #[derive(Args, Debug, PartialEq)]
@@ -31,7 +31,7 @@ pub(super) struct Reduce {
     pub passes: Option<Vec<String>>,
     /// Keep the smallest program so far in this file [default: print it at the end]
     #[arg(short, long, value_name = "FILE")]
-    output: Option<PathBuf>,
+    pub output: Option<PathBuf>,
 }
 
 /// The most calls that the original may make, if it is to be known to end.
@@ -46,25 +46,27 @@ const COMPLAINT_LINES: usize = 5;
 impl Reduce {
     /// Gives what is left to print.
     pub(super) fn run(&self, compiler: &mut Compiler<'_>) -> Result<String, Error> {
-        self.output
-            .iter()
-            .try_for_each(|output| super::output::spare_sources(&self.files, output))?;
         // Reading the program back drops its sources and dead nodes, which every candidate copies.
         let original = compiler.lower(Input::Files(&self.files))?;
         let original = flint_ir::parse(&original.to_string())?;
         let reduced = match &self.test {
-            Some(command) => self.while_command_succeeds(original, command),
+            Some(command) => self.while_command_succeeds(original, command, &compiler.ledger),
             None => self.while_pass_fails(original, compiler),
         }?;
         Ok(if self.output.is_some() { String::new() } else { text(&reduced) })
     }
 
-    fn while_command_succeeds(&self, original: Program, command: &str) -> Result<Program, Error> {
+    fn while_command_succeeds(
+        &self,
+        original: Program,
+        command: &str,
+        ledger: &Ledger,
+    ) -> Result<Program, Error> {
         let mut test = Test::new(command)?;
         let start = Instant::now();
         test.demand_success(&original)?;
         test.limit = start.elapsed() * PATIENCE + Duration::from_secs(1);
-        self.search(original, |candidate| test.succeeds(candidate))
+        self.search(original, ledger, |candidate| test.succeeds(candidate))
     }
 
     fn while_pass_fails(&self, original: Program, given: &Compiler<'_>) -> Result<Program, Error> {
@@ -79,7 +81,7 @@ impl Reduce {
         };
         let (trial, original) = whole.isolate(&bug).unwrap_or((whole, original));
         messages::print(&format!("{}\n", headline(&bug)));
-        self.search(original, |candidate| Ok(trial.repeats(&bug, candidate)))
+        self.search(original, &given.ledger, |candidate| Ok(trial.repeats(&bug, candidate)))
     }
 
     /// If the original runs to an end on the interpreter, so must each candidate. Otherwise a
@@ -87,11 +89,12 @@ impl Reduce {
     fn search(
         &self,
         original: Program,
+        ledger: &Ledger,
         mut is_interesting: impl FnMut(&Program) -> io::Result<bool>,
     ) -> Result<Program, Error> {
         let (fuel, size) = (fuel_to_end(&original), original.size());
         let save = |program: &Program| {
-            self.output.iter().try_for_each(|path| write_file(path, &text(program)))
+            self.output.iter().try_for_each(|path| ledger.write(Role::Result, path, text(program)))
         };
         save(&original)?;
         let (mut tests, mut failure) = (0, None);
@@ -212,7 +215,7 @@ impl Test {
     /// Runs the test with no limit, and says all that it can if that fails.
     fn demand_success(&self, program: &Program) -> Result<(), Error> {
         let path = self.scratch.path().join("candidate.flint");
-        write_file(&path, &text(program))?;
+        fs::write(&path, text(program))?;
         let mut command = self.command(&path);
         let output = command.env("TMPDIR", self.scratch.path()).stderr(Stdio::piped()).output()?;
         if output.status.success() {
@@ -233,7 +236,7 @@ impl Test {
 
     fn succeeds(&self, program: &Program) -> io::Result<bool> {
         let path = self.scratch.path().join("candidate.flint");
-        write_file(&path, &text(program))?;
+        fs::write(&path, text(program))?;
         // A compiler that fails saves its input, and thousands of those should not pile up.
         let litter = tempfile::tempdir_in(self.scratch.path())?;
         let mut child =

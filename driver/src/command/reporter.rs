@@ -10,11 +10,13 @@ use super::dump::Dumps;
 use super::messages::{self, Messages};
 use super::progress::Progress;
 use super::timings::Timings;
+use crate::ledger::{Ledger, Role};
 use crate::{Observer, Product, Step};
 
 pub(super) struct Reporter<'a> {
     settings: &'a Settings,
     messages: Messages,
+    ledger: &'a Ledger,
     dumps: Option<Dumps<'a>>,
     timings: Option<Timings>,
     progress: Progress,
@@ -26,12 +28,17 @@ pub(super) struct Reporter<'a> {
 }
 
 impl<'a> Reporter<'a> {
-    pub(super) fn new(settings: &'a Settings, messages: Messages) -> io::Result<Self> {
+    pub(super) fn new(
+        settings: &'a Settings,
+        messages: Messages,
+        ledger: &'a Ledger,
+    ) -> io::Result<Self> {
         let is_timed = settings.time_passes || settings.time_trace.is_some();
         Ok(Self {
             settings,
             messages,
-            dumps: Dumps::new(settings)?,
+            ledger,
+            dumps: Dumps::new(settings, ledger)?,
             timings: is_timed.then(Timings::new),
             progress: Progress::new(settings),
             size: None,
@@ -51,7 +58,7 @@ impl<'a> Reporter<'a> {
             messages::print(&timings.table());
         }
         match &self.settings.time_trace {
-            Some(path) => super::output::write_file(path, &timings.trace().to_string()),
+            Some(path) => self.ledger.write(Role::Trace, path, timings.trace().to_string()),
             None => Ok(()),
         }
     }

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use flint_ir::Pass;
+use flint_source::FileKind;
 
 use super::arguments::{Action, DumpFormat, Settings};
 use super::reduce::Reduce;
@@ -76,7 +77,7 @@ fn chosen(
     names: &[String],
     files: &[PathBuf],
 ) -> Result<Pipeline, Mistake> {
-    let is_cps = files.iter().all(|file| file.extension().is_some_and(|it| it == "cps"));
+    let is_cps = files.iter().all(|file| FileKind::of(file) == Some(FileKind::Cps));
     let names = is_cps.then_some(CONVERT).into_iter().chain(names.iter().map(String::as_str));
     let mut names = names.filter(|name| !name.is_empty());
     let lambda: Vec<_> = names.by_ref().take_while(|&name| name != CONVERT).collect();

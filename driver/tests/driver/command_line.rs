@@ -64,6 +64,7 @@ fn mistakes_on_the_command_line_exit_with_2() {
     project.assert_fails("flintc hello.sml -output x", 2, "use `-o`");
     project.assert_fails("flintc hello.sml --runtime 'max-heap x'", 2, "`x` is not a size");
     project.assert_fails("flintc hello.sml --sml-lib absent", 2, "names no directory");
+    project.assert_fails("flintc hello.sml --default-ann 'alowFFI true'", 2, "unknown annotation");
     project.assert_fails("flintc hello.sml -j0", 2, "--jobs");
     project.assert_fails("flintc -o x run hello.sml", 2, "before a command");
     project.assert_fails("flintc hello.sml --default-type int7", 2, "int32");
@@ -125,9 +126,36 @@ fn a_killed_build_leaves_the_earlier_executable_and_no_temporary_files() {
 
 #[test]
 fn the_executable_is_the_same_for_any_number_of_threads() {
-    let source = r#"val () = print (Real.toString (Math.sin 1.0) ^ IntInf.toString 5)"#;
-    let project = Project::with(&[("p.sml", source)]);
-    project.output("flintc p.sml -j1 -o one && flintc p.sml -j100000 -o many && cmp one many");
+    const FILES: usize = 20;
+    const STRUCTURES: usize = 25;
+    let structure = |number: usize| {
+        format!(
+            r#"structure S{number} = struct
+                 datatype 'a tree = Leaf | Node of 'a tree * 'a * 'a tree
+                 exception Deep of int
+                 fun build (0, _) = Leaf
+                   | build (n, f) = Node (build (n div 2, f), f n, build (n div 3, f))
+                 fun fold _ sum Leaf = sum
+                   | fold f sum (Node (left, x, right)) = fold f (f (x, fold f sum left)) right
+                 fun step n =
+                   if n > {number} then raise Deep n
+                   else fold (fn (x, sum) => sum + size x) 0 (build (n, fn k => "{number}:" ^ Int.toString k))
+               end
+               val () = steps := (fn n => S{number}.step n handle S{number}.Deep k => k) :: !steps
+            "#
+        )
+    };
+    let project = Project::with(&[
+        ("first.sml", "val steps : (int -> int) list ref = ref []"),
+        ("last.sml", "val () = print (Int.toString (length (map (fn step => step 9) (!steps))))"),
+    ]);
+    for file in 0..FILES {
+        let text: String = (file * STRUCTURES..).take(STRUCTURES).map(structure).collect();
+        std::fs::write(project.path(&format!("part{file}.sml")), text).unwrap();
+    }
+    let script = "for jobs in 1 3 100000; do flintc first.sml part*.sml last.sml -j$jobs -o $jobs; done && \
+                  cmp 1 3 && cmp 1 100000 && ./1";
+    assert_eq!(project.output(script), (FILES * STRUCTURES).to_string());
 }
 
 #[test]

@@ -5,7 +5,10 @@ mod command_line;
 mod examples;
 mod inspection;
 mod library;
+mod linking;
 mod mlton;
+mod outputs;
+mod reading;
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -31,6 +31,15 @@ fn runtime_options_are_built_in() {
 }
 
 #[test]
+fn the_collectors_summary_can_go_to_a_file() {
+    let project = project();
+    let ran = project.run("flintc mlton src/p.sml && src/p @MLton gc-summary-file summary --");
+    assert_eq!((ran.status, &*ran.stdout, &*ran.stderr), (0, "32 ", ""));
+    assert!(project.output("cat summary").starts_with("bytes allocated: "));
+    project.assert_fails("src/p @MLton gc-summary-file absent/summary --", 1, "`absent/summary`");
+}
+
+#[test]
 fn stopping_early_writes_no_executable() {
     let project = project();
     project.output("echo 'WHERE src' > map");
@@ -46,10 +55,22 @@ fn stopping_early_writes_no_executable() {
 #[test]
 fn tuning_gets_a_note_and_the_rest_is_refused_by_name() {
     let project = project();
-    let tuned = "flintc mlton -inline 9 -target-as-opt linux -g -inline 1 -native-split 5 -stop tc src/p.sml";
-    project.assert_fails(tuned, 0, "no effect in flintc: -inline, -as-opt, -native-split\n");
+    let tuned = "flintc mlton -inline 9 -target-llvm-llc-opt linux -g -inline 1 -native-split 5 -stop tc src/p.sml";
+    project.assert_fails(tuned, 0, "no effect in flintc: -inline, -llvm-llc-opt, -native-split\n");
     project.assert_fails("flintc mlton -fast true src/p.sml", 1, "unknown flag `-fast`");
     project.assert_fails("flintc mlton -stop o src/p.sml", 1, "`-stop o` is not supported");
+    for (flag, words) in [
+        ("-profile time", "`-profile time` is not supported"),
+        (
+            "-const 'MLton.detectOverflow false'",
+            "`-const MLton.detectOverflow false` is not supported",
+        ),
+        ("-const 'Exn.keepHistory yes'", "invalid value"),
+        ("-default-ann 'warnUnsued true'", "unknown annotation \"warnUnsued true\""),
+        ("-runtime show-sources", "`show-sources` is not supported"),
+    ] {
+        project.assert_fails(&format!("flintc mlton {flag} src/p.sml"), 1, words);
+    }
     project.assert_fails("flintc mlton src/p.sml -output", 1, "`-output` needs a value");
     project.assert_fails("flintc mlton -mlb-path-var WHERE p.mlb", 1, "invalid value `WHERE`");
 }

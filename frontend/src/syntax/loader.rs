@@ -128,7 +128,8 @@ impl<'run> Loader<'run> {
                 }
             }
             Input::Text { name, text } => {
-                let added = self.sources.receive(name, text.into(), Span::NONE).map_err(|error| *error);
+                let added =
+                    self.sources.receive(name, text.into(), Span::NONE).map_err(|error| *error);
                 let queued = self.report(added).map(|file| self.queue(file, extensions));
                 roots.extend(queued.map(BasisDeclaration::Program));
             }

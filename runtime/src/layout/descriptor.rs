@@ -20,8 +20,6 @@ pub struct Descriptor {
     pub imports: Table,
     /// The bytes of the run-time options that were fixed at compile time, separated by spaces.
     pub options: Table,
-    /// The [`Library`]s, in the order in which to load them.
-    pub libraries: Table,
 }
 
 /// An array in static data.
@@ -56,16 +54,6 @@ pub struct Import {
     pub word: u32,
 }
 
-/// A shared library that is loaded before the imports are looked up.
-#[derive(Clone, Copy, Debug)]
-#[repr(C)]
-pub struct Library {
-    /// The address of its name or path, which ends with a NUL.
-    pub name: u32,
-    /// Its bytes, if it is part of the executable and not a file.
-    pub contents: Table,
-}
-
 impl Descriptor {
     /// The descriptor's words, in the order of memory.
     pub fn words(&self) -> impl Iterator<Item = u32> {
@@ -77,7 +65,6 @@ impl Descriptor {
             self.mentions,
             self.imports,
             self.options,
-            self.libraries,
         ];
         [self.entry].into_iter().chain(tables.into_iter().flat_map(|t| [t.address, t.length]))
     }

@@ -1,15 +1,11 @@
 //! Reads what the compiler recorded about the program.
 
-use alloc::format;
-use alloc::string::String;
-use alloc::vec::Vec;
 use core::ffi::{CStr, c_char, c_int, c_void};
-use core::{mem, ptr, slice};
+use core::slice;
 
 use super::heap::StaticTables;
 use super::output::{Text, fail};
-use super::system;
-use crate::layout::{DESCRIPTOR, Descriptor, Import, Library, StackMaps, Table};
+use crate::layout::{DESCRIPTOR, Descriptor, Import, StackMaps, Table};
 
 pub(super) struct Program {
     pub entry: usize,
@@ -17,7 +13,6 @@ pub(super) struct Program {
     pub statics: StaticTables,
     pub options: &'static [u8],
     imports: &'static [Import],
-    libraries: &'static [Library],
 }
 
 impl Program {
@@ -43,58 +38,16 @@ impl Program {
                 },
                 options: elements(descriptor.options),
                 imports: elements(descriptor.imports),
-                libraries: elements(descriptor.libraries),
             }
         }
-    }
-
-    /// Loads the libraries and finds the imports, or fails with the name of what is missing.
-    pub fn link(&self) {
-        self.resolve_imports(&self.load_libraries());
-    }
-
-    /// Makes the symbols of each library visible to the libraries after it, and returns the handles.
-    fn load_libraries(&self) -> Vec<*mut c_void> {
-        if !self.libraries.is_empty() {
-            load_mathematics();
-        }
-        let mut handles = Vec::new();
-        for library in self.libraries {
-            // SAFETY: the name is static and ends with a NUL, and the contents are static bytes.
-            // The program's author chose to run the library's code.
-            unsafe {
-                let name = CStr::from_ptr(library.name as usize as *const c_char);
-                let embedded = (library.contents.length > 0)
-                    .then(|| as_file(name, elements(library.contents)));
-                let path = embedded.as_ref().map_or(name.as_ptr(), |path| path.as_ptr().cast());
-                let handle = libc::dlopen(path, libc::RTLD_NOW | libc::RTLD_GLOBAL);
-                if handle.is_null() {
-                    let name = Text(name.to_bytes());
-                    let reason = CStr::from_ptr(libc::dlerror()).to_bytes();
-                    // The path of an embedded library would mean nothing to the user.
-                    match reason.strip_prefix(CStr::from_ptr(path).to_bytes()) {
-                        Some(rest) if embedded.is_some() => fail(format_args!(
-                            "cannot start: cannot load the C code linked with `{name}`{}",
-                            Text(rest)
-                        )),
-                        _ => fail(format_args!(
-                            "cannot start: cannot load the library `{name}`: {}",
-                            Text(reason)
-                        )),
-                    }
-                }
-                handles.push(handle);
-            }
-        }
-        handles
     }
 
     /// Stores the address of each C symbol that the program uses, or fails with its name.
-    fn resolve_imports(&self, libraries: &[*mut c_void]) {
+    pub fn link(&self) {
         for import in self.imports {
             // SAFETY: the name is static and ends with a NUL.
             let name = unsafe { CStr::from_ptr(import.name as usize as *const c_char) };
-            let Some(address) = find_symbol(name, libraries) else {
+            let Some(address) = find_symbol(name) else {
                 let name = Text(name.to_bytes());
                 fail(format_args!(
                     "cannot start: no C symbol `{name}` in libc, libm or a linked library"
@@ -114,36 +67,17 @@ unsafe fn elements<T>(table: Table) -> &'static [T] {
     unsafe { slice::from_raw_parts(table.address as usize as *const T, table.length as usize) }
 }
 
-/// A path, with its NUL, at which the loader finds these bytes. The descriptor stays open, because
-/// the loader would take another file at the same path for this one.
-fn as_file(name: &CStr, contents: &[u8]) -> String {
-    // SAFETY: the name ends with a NUL.
-    let descriptor = unsafe { libc::memfd_create(name.as_ptr(), libc::MFD_CLOEXEC) };
-    system::write_all(descriptor, contents);
-    format!("/proc/self/fd/{descriptor}\0")
-}
-
-fn load_mathematics() {
-    // SAFETY: the name ends with a NUL.
-    unsafe { libc::dlopen(c"libm.so.6".as_ptr(), libc::RTLD_LAZY | libc::RTLD_GLOBAL) };
-}
-
-/// The program's libraries come before the C library, and the last loaded first, as for a linker.
 /// Loads the mathematics library only on a miss, since it would slow every program's start.
-fn find_symbol(name: &CStr, libraries: &[*mut c_void]) -> Option<*mut c_void> {
-    let search = |handle| {
+fn find_symbol(name: &CStr) -> Option<*mut c_void> {
+    let search = || {
         // SAFETY: the name ends with a NUL, and no library is ever closed.
-        let address = unsafe { libc::dlsym(handle, name.as_ptr()) };
+        let address = unsafe { libc::dlsym(libc::RTLD_DEFAULT, name.as_ptr()) };
         (!address.is_null()).then_some(address)
     };
-    let global = search(libc::RTLD_DEFAULT);
-    // A search of a library also finds what its dependencies define.
-    let own = libraries.iter().rev().find_map(|&library| {
-        search(library).filter(|&address| Some(address) != global && lies_in(address, library))
-    });
-    own.or(global).or_else(|| linked_statically(name)).or_else(|| {
-        load_mathematics();
-        search(libc::RTLD_DEFAULT)
+    search().or_else(|| linked_statically(name)).or_else(|| {
+        // SAFETY: the name ends with a NUL.
+        unsafe { libc::dlopen(c"libm.so.6".as_ptr(), libc::RTLD_LAZY | libc::RTLD_GLOBAL) };
+        search()
     })
 }
 
@@ -158,15 +92,4 @@ fn linked_statically(name: &CStr) -> Option<*mut c_void> {
         b"pthread_atfork" | b"__pthread_atfork" => libc::pthread_atfork as *mut c_void,
         _ => return None,
     })
-}
-
-fn lies_in(address: *mut c_void, library: *mut c_void) -> bool {
-    const RTLD_DL_LINKMAP: c_int = 2;
-    let [mut wanted, mut found] = [ptr::null_mut::<c_void>(); 2];
-    // SAFETY: each call stores the address of a library's link map, and the details are plain data.
-    unsafe {
-        libc::dlinfo(library, libc::RTLD_DI_LINKMAP, (&raw mut wanted).cast());
-        libc::dladdr1(address, &mut mem::zeroed(), &raw mut found, RTLD_DL_LINKMAP);
-    }
-    found == wanted
 }

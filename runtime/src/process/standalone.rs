@@ -22,14 +22,9 @@ fn panic(information: &PanicInfo) -> ! {
     output::internal_error(format_args!("{information}"))
 }
 
-// The precompiled `core` and `alloc` mention these two, although nothing here unwinds.
-#[unsafe(no_mangle)]
-extern "C" fn rust_eh_personality() {}
-
-#[unsafe(no_mangle)]
-extern "C" fn _Unwind_Resume() -> ! {
-    output::internal_error(format_args!("the runtime cannot unwind"))
-}
+// The precompiled `core` and `alloc` mention these two, although nothing here unwinds. They are local,
+// so that C++ or Rust that is linked with the runtime keeps the real ones.
+core::arch::global_asm!("rust_eh_personality:", "_Unwind_Resume:", "ud2");
 
 /// C's allocator, for the runtime's own tables and the temporaries of big integers.
 struct Malloc;

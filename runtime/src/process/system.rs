@@ -19,7 +19,7 @@ pub(super) unsafe extern "C" fn open(path: Sequence, flags: i64, mode: i64) -> i
     open_path(unsafe { path.bytes() }, flags as c_int, mode as libc::mode_t)
 }
 
-fn open_path(path: &[u8], flags: c_int, mode: libc::mode_t) -> i64 {
+pub(super) fn open_path(path: &[u8], flags: c_int, mode: libc::mode_t) -> i64 {
     if path.contains(&0) {
         return -i64::from(libc::EINVAL);
     }

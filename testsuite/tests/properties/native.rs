@@ -1,5 +1,6 @@
 //! Native code, against the interpreter.
 
+use std::cell::Cell;
 use std::process::Stdio;
 
 use flint_ir::testing::laws::{self, Violation};
@@ -17,8 +18,6 @@ struct Trial {
     specialization: Specialization,
     /// The run-time options of each run.
     runs: &'static [&'static str],
-    /// Whether abstractions may escape, so that the program may be refused.
-    escapes: bool,
     /// Whether the checkers run after every pass.
     verify: bool,
 }
@@ -27,7 +26,6 @@ const STANDARD: Trial = Trial {
     level: Level::O2,
     specialization: Specialization::Full,
     runs: &["", "stress"],
-    escapes: false,
     verify: true,
 };
 
@@ -58,7 +56,18 @@ fn code_in_several_chunks_agrees() {
 
 #[test]
 fn escaping_abstractions_agree_or_are_refused() {
-    Trial { level: Level::O1, escapes: true, runs: &[""], ..STANDARD }.repeat(100);
+    let trial = Trial { level: Level::O1, runs: &[""], ..STANDARD };
+    let (agreed, refused) = (Cell::new(0), Cell::new(0));
+    assert_for_all(Generator::default().with_escapes(true), 100, |program| {
+        if let Err(Error::Refused { .. }) = trial.compile(&mut program.clone()) {
+            refused.update(|count| count + 1);
+            return Ok(());
+        }
+        agreed.update(|count| count + 1);
+        trial.agrees(program)
+    });
+    let (agreed, refused) = (agreed.get(), refused.get());
+    assert!(agreed > refused, "only {agreed} programs were compiled, and {refused} refused");
 }
 
 /// As cheap as a case can be: the interpreter before the passes and after them, and one native run.
@@ -72,17 +81,15 @@ fn long_run() {
 
 impl Trial {
     fn repeat(self, cases: u32) {
-        let generator = Generator::default().with_escapes(self.escapes);
+        let generator = Generator::default().with_escapes(false);
         assert_for_all(generator, cases, |program| self.agrees(program));
     }
 
     fn agrees(self, program: &Program) -> Result<(), Violation> {
         let Some(expected) = laws::behaviour(program) else { return Ok(()) };
         let mut optimised = program.clone();
-        let executable = match self.compile(&mut optimised) {
-            Err(Error::Refused { .. }) if self.escapes => return Ok(()),
-            result => result.map_err(|error| Violation::new(error.to_string()))?,
-        };
+        let executable =
+            self.compile(&mut optimised).map_err(|error| Violation::new(error.to_string()))?;
         let after = laws::behaviour(&optimised);
         if after.as_ref() != Some(&expected) {
             return Err(Violation::new(format!("the passes turn {expected:?}\ninto {after:?}")));

@@ -81,7 +81,10 @@ fn meaning(text: &str) -> Result<Meaning, &'static str> {
     };
     Ok(Meaning::Elaboration(match name {
         // What these allow is refused by name where it is used.
-        "allowConstant" | "allowOverload" | "allowRedefineSpecialIds" | "allowSpecifySpecialIds" => {
+        "allowConstant"
+        | "allowOverload"
+        | "allowRedefineSpecialIds"
+        | "allowSpecifySpecialIds" => {
             return flag.map(|_| Meaning::Nothing);
         }
         "allowFFI" => Annotation::AllowFfi(flag?),

@@ -65,8 +65,9 @@ fn tokenize(file: &SourceFile) -> Parsed<Vec<(Token, Span)>> {
             }
             [b'"', ..] => {
                 let bytes = scanner.string()?.into_iter().map(|element| u8::try_from(element).ok());
-                let error =
-                    || Diagnostic::error(scanner.span_from(start), "this string has a wide character");
+                let error = || {
+                    Diagnostic::error(scanner.span_from(start), "this string has a wide character")
+                };
                 Token::Quoted(OsString::from_vec(bytes.collect::<Option<_>>().ok_or_else(error)?))
             }
             rest => {

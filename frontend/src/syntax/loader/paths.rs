@@ -10,9 +10,9 @@ use std::path::{Component, Path, PathBuf};
 use flint_ir::{Diagnostic, Sources, Span};
 
 use crate::bundle::Bundle;
-use crate::{Options, PathDefinition};
 use crate::syntax::Parsed;
 use crate::syntax::ast::Library;
+use crate::{Options, PathDefinition};
 
 pub(super) enum Target {
     Library(Library),

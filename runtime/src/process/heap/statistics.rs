@@ -1,7 +1,11 @@
 //! Counts what the collector does, for `gc-messages`, `gc-summary` and `sys.measure`.
 
+use alloc::format;
+use core::ffi::c_int;
+use core::fmt;
+
 use crate::options::Options;
-use crate::process::output::{Size, report};
+use crate::process::output::{Size, Text, fail, report};
 use crate::process::system;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -40,6 +44,7 @@ pub(super) struct Statistics {
     started: u64,
     pub messages: bool,
     pub summary: bool,
+    summary_descriptor: c_int,
 }
 
 impl Statistics {
@@ -54,6 +59,7 @@ impl Statistics {
             started: system::now(),
             messages: options.messages,
             summary: options.summary,
+            summary_descriptor: options.summary_file.as_deref().map_or(libc::STDERR_FILENO, create),
         }
     }
 
@@ -95,6 +101,9 @@ impl Statistics {
         if !self.summary {
             return;
         }
+        let report = |line: fmt::Arguments| {
+            system::write_all(self.summary_descriptor, format!("{line}\n").as_bytes());
+        };
         report(format_args!("bytes allocated: {allocated}"));
         report(format_args!("most bytes live: {}", self.most_live));
         for (name, totals) in [("minor", &self.minor), ("major", &self.major)] {
@@ -112,5 +121,14 @@ impl Statistics {
             elapsed / 1_000_000,
             self.longest_pause / 1000,
         ));
+    }
+}
+
+/// The file is made at the start, since the program may change its directory or its user.
+fn create(path: &[u8]) -> c_int {
+    let flags = libc::O_WRONLY | libc::O_CREAT | libc::O_TRUNC | libc::O_CLOEXEC;
+    match system::open_path(path, flags, 0o666) {
+        descriptor @ 0.. => descriptor as c_int,
+        _ => fail(format_args!("cannot write the gc-summary-file `{}`", Text(path))),
     }
 }

@@ -1,0 +1,161 @@
+//! Runs the system's C compiler, to make a stub that has the program's C in it.
+
+use std::ffi::{OsStr, OsString};
+use std::io::{self, Write};
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::{env, fs};
+
+use flint_source::FileKind;
+
+use super::libraries::{Libraries, is_shared};
+use super::{Linkage, header};
+use crate::Error;
+use crate::error::describe;
+use crate::files::Scratch;
+use crate::ledger::Ledger;
+
+pub(super) struct Toolchain<'a> {
+    linkage: &'a Linkage,
+    /// The compiler's name, and perhaps arguments.
+    compiler: OsString,
+    /// The file or the option for whose sake it runs.
+    reason: &'a OsStr,
+    ledger: &'a Ledger,
+    scratch: Scratch,
+}
+
+impl<'a> Toolchain<'a> {
+    pub(super) fn new(
+        linkage: &'a Linkage,
+        reason: &'a OsStr,
+        ledger: &'a Ledger,
+    ) -> Result<Self, Error> {
+        let chosen = linkage.compiler.clone().or_else(|| env::var_os("CC"));
+        let compiler =
+            chosen.filter(|it| !it.as_bytes().trim_ascii().is_empty()).unwrap_or("cc".into());
+        Ok(Self { linkage, compiler, reason, ledger, scratch: Scratch::new()? })
+    }
+
+    pub(super) fn link(&self, glue: &str, libraries: &Libraries) -> Result<Vec<u8>, Error> {
+        for (name, text) in header::INCLUDES {
+            self.write(name, text.as_bytes())?;
+        }
+        let runtime = self.write("runtime.o", flint_runtime::OBJECT)?;
+        let (program, stub) = (self.path("program.o"), self.path("stub"));
+        let glue = self.write("program.s", glue.as_bytes())?;
+        self.run(self.command().arg("-c").arg(glue).arg("-o").arg(&program))?;
+        let files = self.linkage.files.iter().filter(|file| !is_shared(file)).enumerate();
+        let objects: Vec<_> =
+            files.map(|(index, file)| self.object(index, file)).collect::<Result<_, _>>()?;
+
+        let mut command = self.command();
+        command.arg("-no-pie").args(flint_runtime::PLACEMENT.split(' '));
+        // An id would be that of the stub alone, and `perf` caches symbols by it. A library that no
+        // import mentions may be wanted for its constructors, or by `dlsym`.
+        command.args(["-Wl,--build-id=none", "-Wl,--no-as-needed", "-Wl,--trace"]);
+        command
+            .args([runtime, program])
+            .arg("-Wl,--start-group")
+            .args(objects)
+            .arg("-Wl,--end-group");
+        command.args(&libraries.words).args(&self.linkage.compiler_options);
+        for directory in &libraries.run_path {
+            command.args(["-Xlinker", "-rpath", "-Xlinker"]).arg(directory);
+        }
+        command.args(["-Wl,--as-needed", "-lm", "-o"]).arg(&stub);
+        for line in self.run(command.stdout(Stdio::piped()))?.split_inclusive(|&byte| byte == b'\n')
+        {
+            match traced_file(line.trim_ascii_end()) {
+                file if file.exists() => self.ledger.note_input(file)?,
+                // An option has asked the linker to say this.
+                _ => _ = io::stderr().write_all(line),
+            }
+        }
+        Ok(fs::read(stub)?)
+    }
+
+    /// Compiles `file`, unless it is ready for the linker.
+    fn object(&self, index: usize, file: &Path) -> Result<PathBuf, Error> {
+        // With this, no name is taken for an option.
+        let file = &Path::new(if file.as_os_str().as_bytes().starts_with(b"-") { "." } else { "" })
+            .join(file);
+        let mut command = self.command();
+        match FileKind::of(file) {
+            Some(FileKind::C) => command.arg("-O2"),
+            Some(FileKind::Assembly) => command.args(&self.linkage.assembler_options),
+            _ => return Ok(file.into()),
+        };
+        let (object, rule) = (self.path(&format!("{index}.o")), self.path(&format!("{index}.d")));
+        command.args(&self.linkage.compiler_options).arg("-idirafter").arg(self.scratch.path());
+        command.args(["-MD", "-MF"]).arg(&rule).arg("-c").arg(file).arg("-o").arg(&object);
+        self.run(&mut command)?;
+        // A file that is not preprocessed includes nothing, and gets no rule.
+        for included in words_of_rule(&fs::read(rule).unwrap_or_default()) {
+            self.ledger.note_included(&included)?;
+        }
+        Ok(object)
+    }
+
+    fn command(&self) -> Command {
+        let words = self.compiler.as_bytes().split(u8::is_ascii_whitespace);
+        let mut words = words.filter(|word| !word.is_empty()).map(OsStr::from_bytes);
+        let mut command = Command::new(words.next().expect("a blank name is never chosen"));
+        command.args(words).stdout(Stdio::inherit());
+        command
+    }
+
+    /// Returns the command's standard output, if that is piped.
+    fn run(&self, command: &mut Command) -> Result<Vec<u8>, Error> {
+        let compiler = self.compiler.display();
+        let output = command.stderr(Stdio::inherit()).output().map_err(|error| {
+            Error::message(format!(
+                "`{}` needs a C compiler, and `{compiler}` cannot be run: {}",
+                self.reason.display(),
+                describe(&error)
+            ))
+        })?;
+        match output.status {
+            status if status.success() => Ok(output.stdout),
+            status => Err(Error::message(format!("the C compiler `{compiler}` failed ({status})"))),
+        }
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.scratch.path().join(name)
+    }
+
+    fn write(&self, name: &str, bytes: &[u8]) -> Result<PathBuf, Error> {
+        fs::write(self.path(name), bytes)?;
+        Ok(self.path(name))
+    }
+}
+
+/// The file in a line of a linker's `--trace`. Some linkers add the member of an archive.
+fn traced_file(line: &[u8]) -> &Path {
+    let member = line.iter().rposition(|&byte| byte == b'(').filter(|_| line.ends_with(b")"));
+    OsStr::from_bytes(&line[..member.unwrap_or(line.len())]).as_ref()
+}
+
+/// The names in a rule that a C compiler writes for Make.
+fn words_of_rule(mut rule: &[u8]) -> Vec<PathBuf> {
+    let (mut words, mut word) = (Vec::new(), Vec::new());
+    loop {
+        rule = match rule {
+            [b'\\', byte @ (b' ' | b'#'), rest @ ..] | [b'$', byte @ b'$', rest @ ..] => {
+                word.push(*byte);
+                rest
+            }
+            [b'\\', b'\n', rest @ ..] | [b' ' | b'\n', rest @ ..] => {
+                words.push(OsString::from_vec(std::mem::take(&mut word)).into());
+                rest
+            }
+            [byte, rest @ ..] => {
+                word.push(*byte);
+                rest
+            }
+            [] => return words,
+        };
+    }
+}
