@@ -22,48 +22,62 @@ struct
   fun less ((digits, exponent : int64), (digits' : string, exponent')) =
     exponent < exponent' orelse (exponent = exponent' andalso digits < digits')
 
-  (* Far beyond the range of any real, and within that of any `int`. *)
+  (* Far beyond the range of any real. *)
   val exponentLimit : int64 = 1000000000
 
-  (* Reads an exponent. If no whole one is there, reads nothing and gives zero. *)
-  fun scanExponent read source =
+  (* Reads an exponent's sign, and folds `step` over its digits. If no whole exponent is there,
+     reads nothing. *)
+  fun foldExponent (step, zero) read source =
     case Scan.keyword "e" read source of
-      NONE => (0, source)
+      NONE => (false, zero, source)
     | SOME rest =>
-        let
-          val (negative, rest) = Scan.sign read rest
-          fun step (n, digit) = Index.smaller (n * 10 + digit, exponentLimit)
+        let val (negative, rest) = Scan.sign read rest
         in
-          case Scan.foldDigits (10, step, 0) read rest of
-            SOME (n, rest) => (if negative then ~n else n, rest)
-          | NONE => (0, source)
+          case Scan.foldDigits (10, step, zero) read rest of
+            SOME (n, rest) => (negative, n, rest)
+          | NONE => (false, zero, source)
         end
 
-  fun scanMagnitude read source =
-    case Scan.decimal read source of
-      SOME ((whole, fraction), rest) =>
-        let
-          val (exponent, rest) = scanExponent read rest
-          val magnitude =
-            finite (RawString.append (whole, fraction), exponent + RawString.length whole)
-        in
-          case magnitude of
-            Finite ("", _) => SOME (magnitude, rest)
-          | _ =>
-              if abs exponent < exponentLimit then SOME (magnitude, rest)
-              else SOME (if exponent > 0 then Infinite else Finite ("", 0), rest)
-        end
-    | NONE =>
-        case Scan.keyword "inf" read source of
-          SOME rest => SOME (Infinite, Option.getOpt (Scan.keyword "inity" read rest, rest))
-        | NONE => Option.map (fn rest => (NotANumber, rest)) (Scan.keyword "nan" read source)
+  (* It saturates where no number of digits could bring the real back into range. *)
+  fun scanExponent read source =
+    let
+      fun step (n, digit) = Index.smaller (n * 10 + digit, 1000 * exponentLimit)
+      val (negative, n, rest) = foldExponent (step, 0) read source
+    in
+      (if negative then ~n else n, rest)
+    end
+
+  (* Gives whether the number is negative, and its magnitude but for any exponent that follows. *)
+  fun scanMantissa read source =
+    let
+      val (negative, source) = Scan.sign read (StringCvt.skipWS read source)
+      fun found (magnitude, rest) = SOME (negative, magnitude, rest)
+    in
+      case Scan.decimal read source of
+        SOME ((whole, fraction), rest) =>
+          found (finite (RawString.append (whole, fraction), RawString.length whole), rest)
+      | NONE =>
+          case Scan.keyword "inf" read source of
+            SOME rest => found (Infinite, Option.getOpt (Scan.keyword "inity" read rest, rest))
+          | NONE =>
+              Option.mapPartial (fn rest => found (NotANumber, rest)) (Scan.keyword "nan" read source)
+    end
 
   (* Gives whether the number is negative, and its magnitude. *)
   fun scan read source =
-    let val (negative, source) = Scan.sign read (StringCvt.skipWS read source)
-    in
-      Option.map (fn (magnitude, rest) => ((negative, magnitude), rest)) (scanMagnitude read source)
-    end
+    case scanMantissa read source of
+      SOME (negative, Finite (digits, point), rest) =>
+        let
+          val (scale, rest) = scanExponent read rest
+          val magnitude =
+            if digits = "" orelse point + scale <= ~exponentLimit then Finite ("", 0)
+            else if point + scale >= exponentLimit then Infinite
+            else Finite (digits, point + scale)
+        in
+          SOME ((negative, magnitude), rest)
+        end
+    | SOME (negative, magnitude, rest) => SOME ((negative, magnitude), rest)
+    | NONE => NONE
 
   (* Splits what `real.digits` writes, such as "1.25e-3", into "1.25" and ~3. *)
   fun splitScientific text =
@@ -96,8 +110,8 @@ struct
 
   (* The form of `StringCvt.EXACT`. *)
   fun exact ("", _) = "0.0"
-    | exact (digits, 0 : int64) = RawString.append ("0.", digits)
-    | exact (digits, exponent) = RawString.concat ["0.", digits, "E", Digits.signedDecimal exponent]
+    | exact (digits, "0") = RawString.append ("0.", digits)
+    | exact (digits, exponent) = RawString.concat ["0.", digits, "E", exponent]
 
   (* The form of `StringCvt.GEN`: the shorter of the fixed and the scientific notation, and the
      fixed one if they tie. The specification's reference conversion counts every exponent as one

@@ -21,11 +21,9 @@ struct
 
   type decimal_approx = {class : float_class, sign : bool, digits : int list, exp : int}
 
-  fun approximation (class, sign, (digits, exponent)) : decimal_approx =
+  fun approximation (class, sign, digits, exponent) : decimal_approx =
     let fun add (c, rest) = Index.fromIndex (Ascii.digitValue (RawString.code c)) :: rest
-    in
-      { class = class, sign = sign, digits = Vector.foldr add [] digits
-      , exp = Index.fromIndex exponent }
+    in {class = class, sign = sign, digits = Vector.foldr add [] digits, exp = exponent}
     end
 
   fun digitText digits = RawString.concat (List.map (Digits.signedDecimal o Index.toIndex) digits)
@@ -37,16 +35,29 @@ struct
           NAN => "nan"
         | INF => "inf"
         | ZERO => "0.0"
-        | _ => Decimal.exact (digitText digits, Index.toIndex exp) )
+        | _ => Decimal.exact (digitText digits, Int.toString exp) )
 
+  (* A number whose exponent does not fit an `int` is infinite, or zero. *)
   fun scan read source =
     let
-      fun convert (sign, Decimal.NotANumber) = approximation (NAN, sign, ("", 0))
-        | convert (sign, Decimal.Infinite) = approximation (INF, sign, ("", 0))
-        | convert (sign, Decimal.Finite (parts as (digits, _))) =
-            approximation (if digits = "" then ZERO else NORMAL, sign, parts)
+      val toLarge = _prim "intinf.from_int" : int64 -> intinf
+      fun plain (class, sign) = approximation (class, sign, "", 0)
+      fun convert (sign, Decimal.NotANumber, rest) = (plain (NAN, sign), rest)
+        | convert (sign, Decimal.Infinite, rest) = (plain (INF, sign), rest)
+        | convert (sign, Decimal.Finite (digits, point), rest) =
+            let
+              val (negative, scale, rest) =
+                Decimal.foldExponent (fn (n, digit) => n * 10 + toLarge digit, 0) read rest
+              val exponent = toLarge point + (if negative then ~scale else scale)
+            in
+              ( if digits = "" then plain (ZERO, sign)
+                else
+                  approximation (NORMAL, sign, digits, DefaultInt.fromLarge exponent)
+                  handle Overflow => plain (if exponent > 0 then INF else ZERO, sign)
+              , rest )
+            end
     in
-      Option.map (fn (number, rest) => (convert number, rest)) (Decimal.scan read source)
+      Option.map convert (Decimal.scanMantissa read source)
     end
 
   fun fromString s = StringCvt.scanString scan s

@@ -65,7 +65,9 @@ struct
       end
   in
     (* A bad precision raises as soon as it is given, before the real is. *)
-    fun fmt StringCvt.EXACT = signedIf R.signBit (Decimal.exact o shortest)
+    fun fmt StringCvt.EXACT =
+          signedIf R.signBit
+            ((fn (digits, power) => Decimal.exact (digits, Digits.signedDecimal power)) o shortest)
       | fmt (StringCvt.FIX places) =
           let val places = count (places, 6, 0) in signed (fn x => fixed (x, places)) end
       | fmt (StringCvt.SCI places) =
@@ -88,7 +90,9 @@ struct
     fun fromString s = StringCvt.scanString scan s
 
     fun toDecimal x =
-      IEEE.approximation (R.class x, R.signBit x, if R.isFinite x then shortest x else ("", 0))
+      let val (digits, exponent) = if R.isFinite x then shortest x else ("", 0)
+      in IEEE.approximation (R.class x, R.signBit x, digits, Index.fromIndex exponent)
+      end
 
     fun fromDecimal ({class, sign, digits, exp} : IEEE.decimal_approx) =
       let
