@@ -62,6 +62,13 @@ impl Elaborator<'_> {
         let hide =
             |name: &TypeName| self.types.copy_name(*name, Definition::Opaque(realization[name]));
         let names: Vec<_> = signature.flexible.iter().map(hide).collect();
+        // No signature can say that `Array2.array`, like `array`, admits equality at any element.
+        for &name in &names {
+            let info = self.types.name(name);
+            if self.context.is_library && info.arity == 1 && info.name.as_str() == "array" {
+                self.types.set_equality(name, Equality::Always);
+            }
+        }
         let sealed = self.rename(signature, &names);
         self.context.generated.extend(names);
         with_values_of(&sealed, &matched)

@@ -33,3 +33,11 @@ val () = show "copy up over itself" (fn () => move (1, 1, 0, 0))
 val () = show "copy outside" (fn () => move (0, 0, 2, 0))
 val () = show "characters" (fn () =>
   CharArray2.column (CharArray2.fromList (List.map explode ["ab", "cd"]), 1))
+
+(* Equality is identity, whatever the elements are. *)
+datatype picture = Picture of real Array2.array
+fun same (left : 'a Array2.array, right) = left = right
+val (grid, none) = (Array2.array (1, 1, 0.5), Array2.array (0, 0, not))
+val () = print (String.concatWith " " (map Bool.toString
+  [ grid = grid, grid = Array2.array (1, 1, 0.5), Picture grid = Picture grid, same (none, none)
+  , none = Array2.array (0, 0, not), RealArray2.array (1, 1, 0.5) = RealArray2.array (1, 1, 0.5) ]) ^ "\n")
