@@ -57,10 +57,11 @@ struct
       Socket (retry (fn () =>
         (_import "accept" : int32 * record * record -> int32;) (descriptor, address, size))))
 
+  (* On Linux, repeating an interrupted `connect` goes on waiting for the same connection. *)
   fun connect (Socket descriptor, Address address) =
-    succeed
-      ((_import "connect" : int32 * string * int32 -> int32;)
-         (descriptor, address, addressSize address))
+    ignore (retry (fn () =>
+      (_import "connect" : int32 * string * int32 -> int32;)
+        (descriptor, address, addressSize address)))
 
   (* These two calls have no flag for not waiting, so the socket has one for as long as they last. *)
   fun withoutBlocking (Socket descriptor, operation) =
@@ -96,7 +97,7 @@ struct
       fun asking event = List.map (fn Description descriptor => (descriptor, event))
       val requests =
         List.concat [asking Poll.input rds, asking Poll.output wrs, asking Poll.priority exs]
-      val answers = ListPair.zip (requests, Poll.wait (requests, CTime.timeout timeout))
+      val answers = ListPair.zip (requests, Poll.wait (requests, Option.map CTime.deadline timeout))
       fun ready event =
         List.mapPartial
           (fn ((descriptor, _), occurred) =>

@@ -35,14 +35,21 @@ struct
 
   val unixAF = unix
 
-  (* A `struct sockaddr_un` is the family and a path of at most 108 bytes with its NUL. *)
-  fun toAddr path =
-    if RawString.length path >= 108 then Libc.failWith PosixError.nametoolong
-    else Address (RawString.append ("\001\000", Libc.terminated path))
+  (* A `struct sockaddr_un` is the family and at most 108 bytes: a path with its NUL, or an abstract
+     name, which starts with a NUL and may hold any more. *)
+  fun toAddr name =
+    let val bytes = if String.isPrefix "\000" name then name else Libc.terminated name
+    in
+      if RawString.length bytes > 108 then Libc.failWith PosixError.nametoolong
+      else Address (RawString.append ("\001\000", if name = "" then "" else bytes))
+    end
 
   fun fromAddr (Address address) =
     if RawString.length address <= 2 then ""
-    else RawString.extract (address, 2, RawString.find (address, 2, #"\000") - 2)
+    else
+      case RawString.find (address, 2, #"\000") of
+        2 => RawString.extract (address, 2, RawString.length address - 2)
+      | stop => RawString.extract (address, 2, stop - 2)
 
   structure Strm =
   struct

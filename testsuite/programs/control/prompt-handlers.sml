@@ -14,7 +14,7 @@ val () = (send usr1; if !seen then say "kill" else ())
 val () = (seen := false; send Posix.Signal.segv; if !seen then say "a sent fault" else ())
 val () = (S.Mask.block (S.Mask.some [usr1]); send usr1; seen := false; S.Mask.unblock S.Mask.all; if !seen then say "unblock" else ())
 val () = every tick
-val () = (seen := false; OS.Process.sleep (Time.fromSeconds 100); if !seen then say "sleep" else ())
+val () = (seen := false; ignore (Posix.Process.sleep (Time.fromSeconds 100)); if !seen then say "sleep" else ())
 val () = (seen := false; Posix.Process.pause (); if !seen then say "pause" else ())
 val () = every Time.zeroTime
 

@@ -119,29 +119,15 @@ struct
   fun ftruncate (FD descriptor, size) =
     ignore (retry (fn () => (_import "ftruncate" : int32 * int64 -> int32;) (descriptor, size)))
 
-  fun property "LINK_MAX" : int32 = 0
-    | property "MAX_CANON" = 1
-    | property "MAX_INPUT" = 2
-    | property "NAME_MAX" = 3
-    | property "PATH_MAX" = 4
-    | property "PIPE_BUF" = 5
-    | property "CHOWN_RESTRICTED" = 6
-    | property "NO_TRUNC" = 7
-    | property "VDISABLE" = 8
-    | property "SYNC_IO" = 9
-    | property "ASYNC_IO" = 10
-    | property "PRIO_IO" = 11
-    | property "FILESIZEBITS" = 13
-    | property "SYMLINK_MAX" = 19
-    | property _ = invalid ()
-
   fun limit query = case checkErrno ~1 query of ~1 => NONE | value => SOME (unsigned value)
 
   fun pathconf (path, name) =
-    let val operands = (terminated path, property name)
+    let val operands = (terminated path, Configuration.property name)
     in limit (fn () => (_import "pathconf" : string * int32 -> int64;) operands)
     end
 
   fun fpathconf (FD descriptor, name) =
-    limit (fn () => (_import "fpathconf" : int32 * int32 -> int64;) (descriptor, property name))
+    let val operands = (descriptor, Configuration.property name)
+    in limit (fn () => (_import "fpathconf" : int32 * int32 -> int64;) operands)
+    end
 end

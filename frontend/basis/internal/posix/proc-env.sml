@@ -73,31 +73,9 @@ struct
   fun ttyname (FD descriptor) = borrowedString ((_import "ttyname" : int32 -> address;) descriptor)
   fun isatty (FD descriptor) = Descriptor.isTerminal descriptor
 
-  fun variable "ARG_MAX" : int32 = 0
-    | variable "CHILD_MAX" = 1
-    | variable "CLK_TCK" = 2
-    | variable "NGROUPS_MAX" = 3
-    | variable "OPEN_MAX" = 4
-    | variable "STREAM_MAX" = 5
-    | variable "TZNAME_MAX" = 6
-    | variable "JOB_CONTROL" = 7
-    | variable "SAVED_IDS" = 8
-    | variable "VERSION" = 29
-    | variable ("PAGESIZE" | "PAGE_SIZE") = 30
-    | variable "LINE_MAX" = 43
-    | variable "IOV_MAX" = 60
-    | variable "LOGIN_NAME_MAX" = 71
-    | variable "TTY_NAME_MAX" = 72
-    | variable "NPROCESSORS_CONF" = 83
-    | variable "NPROCESSORS_ONLN" = 84
-    | variable "PHYS_PAGES" = 85
-    | variable "AVPHYS_PAGES" = 86
-    | variable "HOST_NAME_MAX" = 180
-    | variable _ = invalid ()
-
   (* A variable with no limit has no value either. *)
   fun sysconf name =
-    case (_import "sysconf" : int32 -> int64;) (variable name) of
+    case (_import "sysconf" : int32 -> int64;) (Configuration.variable name) of
       ~1 => invalid ()
     | value => (_prim "zext" : int64 -> word64) value
 end

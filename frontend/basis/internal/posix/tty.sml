@@ -152,39 +152,52 @@ struct
     val oflush = Queue 1
     val ioflush = Queue 2
 
-    (* A `struct termios` has the four flag words, and from offset 17 the control characters. *)
+    (* The settings go straight to the kernel, because the C library's functions changed the meaning
+       of a speed in glibc 2.42. The kernel's `struct termios` has the four flag words, and from
+       offset 17 the control characters. The control flags hold the codes of the output speed and,
+       16 bits higher, of the input speed, where zero means the same. *)
+    val ioctl = _import "ioctl" : int32 * int64 * record -> int32;
+    val (getRequest, setRequest) : int64 * int64 =
+      (0x5401, 0x5402) (* TCGETS, and TCSETS plus a `set_action` *)
+    val speedBits : int32 = 0x100F
+
     fun current descriptor =
-      let val settings = record 60
-      in succeed ((_import "tcgetattr" : int32 * record -> int32;) (descriptor, settings)); settings
+      let val settings = record (17 + Index.toIndex V.nccs)
+      in succeed (ioctl (descriptor, getRequest, settings)); settings
       end
 
     fun getattr (FD descriptor) =
-      let val settings = current descriptor
+      let
+        val settings = current descriptor
+        val control = get32 (settings, 8)
+        val (input, output) = (andb (control div 0x10000, speedBits), andb (control, speedBits))
       in
         Termios
           { iflag = I.Flags (get32 (settings, 0)), oflag = O.Flags (get32 (settings, 4))
-          , cflag = C.Flags (get32 (settings, 8)), lflag = L.Flags (get32 (settings, 12))
+          , cflag = C.Flags control, lflag = L.Flags (get32 (settings, 12))
           , cc = V.Characters (RawArray.toVector (settings, 17, Index.toIndex V.nccs))
-          , ispeed = Speed ((_import "cfgetispeed" : record -> int32;) settings)
-          , ospeed = Speed ((_import "cfgetospeed" : record -> int32;) settings) }
+          , ispeed = Speed (if input = 0 then output else input), ospeed = Speed output }
       end
+
+    fun withSpeeds (control, Speed input, Speed output) =
+      if andb (orb (input, output), ~1 - speedBits) <> 0 then invalid ()
+      else
+        orb
+          ( andb (control, ~1 - speedBits * 0x10001)
+          , output + (if input = output then 0 else input * 0x10000) )
 
     (* It starts from the current settings, to keep the line discipline. *)
     fun setattr (FD descriptor, When action, Termios fields) =
       let
-        val {cc = V.Characters characters, ispeed = Speed input, ospeed = Speed output, ...} =
-          fields
+        val {cc = V.Characters characters, ispeed, ospeed, ...} = fields
         val settings = current descriptor
-        val tcsetattr = _import "tcsetattr" : int32 * int32 * record -> int32;
       in
         set32 (settings, 0, I.bits (#iflag fields));
         set32 (settings, 4, O.bits (#oflag fields));
-        set32 (settings, 8, C.bits (#cflag fields));
+        set32 (settings, 8, withSpeeds (C.bits (#cflag fields), ispeed, ospeed));
         set32 (settings, 12, L.bits (#lflag fields));
         setString (settings, 17, characters);
-        succeed ((_import "cfsetispeed" : record * int32 -> int32;) (settings, input));
-        succeed ((_import "cfsetospeed" : record * int32 -> int32;) (settings, output));
-        ignore (retry (fn () => tcsetattr (descriptor, action, settings)))
+        ignore (retry (fn () => ioctl (descriptor, setRequest + widen action, settings)))
       end
 
     fun sendbreak (FD descriptor, duration) =

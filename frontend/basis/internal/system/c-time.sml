@@ -26,13 +26,10 @@ struct
         Libc.set64 (record, offset + 8, toInt64 nanoseconds)
       end
 
-    (* The timeout of `poll`. It is rounded up, so that a wait is never too short. *)
-    fun timeout NONE : int32 = ~1
-      | timeout (SOME time) =
-          if Time.< (time, Time.zeroTime) then Libc.invalid ()
-          else
-            Int32.fromLarge
-              (IntInf.min ((Time.toNanoseconds time + 999999) div 1000000, 0x7FFFFFFF))
+    (* When a wait that starts now must end, in `Clocks.ticks`. Over a century is as good as longer. *)
+    fun deadline time =
+      if Time.< (time, Time.zeroTime) then Libc.invalid ()
+      else Clocks.ticks () + toInt64 (IntInf.min (Time.toNanoseconds time, 0x4000000000000000))
 
     (* Gives the time that was left when a signal cut the sleep short. *)
     fun sleep time =
@@ -47,5 +44,12 @@ struct
           else if Libc.errno () = SystemError.interrupted then getTimespec (left, 0)
           else Libc.fail ()
         end
+
+    fun sleepUntil deadline =
+      let val left = deadline - Clocks.ticks ()
+      in
+        if left <= 0 then ()
+        else (ignore (sleep (Time.fromNanoseconds (Int64.toLarge left))); sleepUntil deadline)
+      end
   end
 end

@@ -7,6 +7,7 @@ struct
 
   fun calendar () = measure 0
   fun monotonic () = measure 1
+  fun ticks () = (_prim "sys.measure" : int64 -> int64) 1 (* `monotonic`, as a machine integer *)
   fun user () = measure 2
   fun system () = measure 3
   fun collector () = measure 4

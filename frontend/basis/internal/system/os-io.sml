@@ -49,7 +49,8 @@ struct
   fun poll (requests, timeout) =
     let
       val results =
-        Poll.wait (List.map (fn PollDesc request => request) requests, CTime.timeout timeout)
+        Poll.wait
+          (List.map (fn PollDesc request => request) requests, Option.map CTime.deadline timeout)
       fun add (_, 0w0, ready) = ready
         | add (request, events, ready) = PollInfo (request, events) :: ready
     in

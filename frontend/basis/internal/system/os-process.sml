@@ -15,7 +15,7 @@ struct
 
   val atExit = Finish.atExit
   val getEnv = Environment.find
-  fun sleep time = ignore (CTime.sleep time)
+  fun sleep time = if Time.> (time, Time.zeroTime) then CTime.sleepUntil (CTime.deadline time) else ()
 
   (* The calls before these do not return, but their types do not say so. *)
   fun exit status = (Finish.exit (Libc.widen (exitCode status)); raise Fail "exit")

@@ -19,9 +19,16 @@ struct
       else if andb (reported, errorOrHangUp) <> 0w0 then
         andb (wanted, orb (reported, orb (input, output)))
       else andb (wanted, reported)
+
+    (* The timeout of `poll`. It is rounded up, so that a wait is never too short. *)
+    fun millisecondsUntil NONE : int32 = ~1
+      | millisecondsUntil (SOME deadline) =
+          let val left = (Index.larger (0, deadline - Clocks.ticks ()) + 999999) div 1000000
+          in Libc.truncate (Index.smaller (left, 0x7FFFFFFF))
+          end
   in
-    (* Gives the events that occurred, for each request in turn. A negative timeout never ends. *)
-    fun wait (requests : (int32 * word16) list, milliseconds : int32) =
+    (* Gives the events that occurred, for each request in turn, by a deadline in `Clocks.ticks`. *)
+    fun wait (requests : (int32 * word16) list, deadline) =
       let
         val requests = RawVector.fromList requests
         val count = RawVector.length requests
@@ -33,13 +40,18 @@ struct
         fun read (i, (_, events), rest) =
           interpret (events, Libc.get16 (entries, 8 * Index.toIndex i + 6)) :: rest
         val poll = _import "poll" : Libc.record * int64 * int32 -> int32;
+        fun await () =
+          if Libc.retry (fn () => poll (entries, count, millisecondsUntil deadline)) = 0
+            andalso millisecondsUntil deadline <> 0
+          then await ()
+          else ()
       in
         Vector.appi write requests;
-        ignore (Libc.retry (fn () => poll (entries, count, milliseconds)));
+        await ();
         Vector.foldri read [] requests
       end
 
-    fun isReady request = wait ([request], 0) <> [0w0]
-    fun block request = ignore (wait ([request], ~1))
+    fun isReady request = wait ([request], SOME 0) <> [0w0]
+    fun block request = ignore (wait ([request], NONE))
   end
 end
