@@ -393,7 +393,8 @@ primitives! {
     SystemBufferOpen "sys.buffer_open" [] (Int, Int) -> Bytes: GENERATES | WRITES;
     /// Makes an output buffer an ordinary array, without writing what is pending.
     SystemBufferClose "sys.buffer_close" [] (Bytes): WRITES;
-    /// Writes out the output buffers and ends the program with this status.
+    /// Writes out the output buffers and ends the program with this status, or with a message and
+    /// status 1 if one cannot be written.
     SystemExit "sys.exit" [] (Int): READS | WRITES | DIVERGES;
     /// The program's name and its arguments, each followed by a NUL.
     SystemArguments "sys.arguments" [] () -> Text;

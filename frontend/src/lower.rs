@@ -49,7 +49,7 @@ use hashbrown::HashMap;
 use la_arena::ArenaMap;
 
 use self::known::Meaning;
-use self::liveness::Live;
+use self::liveness::{Facts, Live};
 use self::types::Translation;
 use crate::Options;
 use crate::typed::{self, ExceptionId, ExpressionId, Tree, VariableId};
@@ -70,7 +70,9 @@ pub(crate) fn lower_all(
     typed: &typed::Program,
     sources: &Sources,
 ) -> Result<Program, Vec<Diagnostic>> {
-    let live = Live { library: typed.library.iter().collect(), user: typed.user.iter().collect() };
+    let facts = Facts { captures_continuations: true, exports_functions: true };
+    let live =
+        Live { library: typed.library.iter().collect(), user: typed.user.iter().collect(), facts };
     lower_live(typed, live, &Options::default(), sources).map(|(program, _)| program)
 }
 
@@ -90,6 +92,7 @@ fn lower_live(
         meanings: ArenaMap::with_capacity(typed.tree.variables.len()),
         tags: ArenaMap::default(),
         names: Placeholders::new(),
+        facts: live.facts,
         trace: None,
         is_tail: false,
         inlining: Inlining::Automatic,
@@ -111,6 +114,7 @@ struct Lowerer<'a> {
     meanings: ArenaMap<VariableId, Meaning>,
     tags: ArenaMap<ExceptionId, Atom>,
     names: Placeholders,
+    facts: Facts,
     trace: Option<trace::Trace>,
     /// Whether the term being lowered gives the result of its function, with no handler between.
     is_tail: bool,
@@ -147,7 +151,7 @@ impl Lowerer<'_> {
         self.builder.span = Span::NONE;
         let exception = self.builder.variable("exception", TypeId::EXN);
         let handler = self.body(|lowerer| {
-            let report = lowerer.report(exception.into());
+            let report = lowerer.report(exception);
             lowerer.finish(program.finish_uncaught, report)
         });
         self.builder.end_body(Term::Handle { body, exception, handler })

@@ -54,6 +54,7 @@ unsafe fn run(argument_count: usize, arguments: *const *const c_char) -> ! {
     let limits = Limits::of_this_process(&options);
     let stack = Stack::new(limits.stack_bytes, program.stack_maps);
     heap::install(Heap::new(&options, limits, stack, program.statics));
+    output::finish_at_exit();
     // SAFETY: the state block now describes a stack and a nursery.
     unsafe { segments::enter(program.entry) }
 }

@@ -39,8 +39,7 @@ pub(super) fn run(code: &Code, fuel: u64, host: &mut dyn Host) -> Ending {
             break ending;
         }
     };
-    machine.state.finish(&ending);
-    ending
+    machine.state.finish(ending)
 }
 
 struct Machine<'a> {

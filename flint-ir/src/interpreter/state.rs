@@ -3,6 +3,8 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
+use hashbrown::HashMap;
+
 use super::{Ending, Errno, Host, foreign};
 use crate::evaluate::real::Rounding;
 use crate::evaluate::value::{Elements, Sequence, Value, in_bounds};
@@ -29,11 +31,14 @@ pub(super) struct State<'a> {
     rounding: Rounding,
     /// The open output buffers, each with its descriptor.
     buffers: Vec<(i64, Rc<Sequence>)>,
+    /// What each descriptor was last opened on.
+    names: HashMap<i64, String>,
 }
 
 impl<'a> State<'a> {
     pub(super) fn new(host: &'a mut dyn Host) -> Self {
-        Self { host, rounding: Rounding::Nearest, buffers: Vec::new() }
+        let names = HashMap::from([(1, "standard output".into())]);
+        Self { host, rounding: Rounding::Nearest, buffers: Vec::new(), names }
     }
 
     /// A primitive with no result gives the empty record.
@@ -87,26 +92,40 @@ impl<'a> State<'a> {
         }
     }
 
-    /// Does what the runtime does however a program ends.
-    pub(super) fn finish(&mut self, ending: &Ending) {
+    /// Does what the runtime does however a program ends. Lost output makes the ending a failure.
+    pub(super) fn finish(&mut self, mut ending: Ending) -> Ending {
         for (descriptor, buffer) in std::mem::take(&mut self.buffers) {
             let bytes = buffer.bytes();
             let count = load(TypeId::INT, &bytes, 0).map_or(0, |count| count.as_int() as usize);
             let pending = &bytes[BUFFER_HEADER..];
-            self.write_all(descriptor, &pending[..count.min(pending.len())]);
+            if let Err(error) = self.write_all(descriptor, &pending[..count.min(pending.len())]) {
+                let name = self.names.remove(&descriptor);
+                let name = name.unwrap_or_else(|| format!("file descriptor {descriptor}"));
+                self.report(format!("cannot write to {name} at exit: {error}\n"));
+                if let Ending::Returned(_) | Ending::Exited(_) = ending {
+                    ending = Ending::Exited(1);
+                }
+            }
         }
-        if let Ending::Raised(name) = ending {
-            self.write_all(2, format!("unhandled exception: {name}\n").as_bytes());
+        if let Ending::Raised(name) = &ending {
+            self.report(format!("unhandled exception: {name}\n"));
         }
+        ending
     }
 
-    /// The program is over, so there is nobody to tell of a failure.
-    fn write_all(&mut self, descriptor: i64, mut bytes: &[u8]) {
-        while !bytes.is_empty()
-            && let Ok(written @ 1..) = self.host.write(descriptor, bytes)
-        {
-            bytes = &bytes[written..];
+    /// If standard error fails, there is nobody to tell.
+    fn report(&mut self, message: String) {
+        _ = self.write_all(2, message.as_bytes());
+    }
+
+    fn write_all(&mut self, descriptor: i64, mut bytes: &[u8]) -> Result<(), Errno> {
+        while !bytes.is_empty() {
+            match self.host.write(descriptor, bytes)? {
+                0 => return Err(Errno(rustix::io::Errno::IO.raw_os_error())),
+                written => bytes = &bytes[written..],
+            }
         }
+        Ok(())
     }
 
     fn system(
@@ -130,7 +149,11 @@ impl<'a> State<'a> {
             }
             (P::GetRoundingMode, []) => Value::int(self.rounding as i64),
             (P::SystemOpen, [path, flags, mode]) => {
-                status(self.host.open(&path.bytes(), flags.as_int() as u32, mode.as_int() as u32))
+                let path = path.bytes();
+                let opened = self.host.open(&path, flags.as_int() as u32, mode.as_int() as u32);
+                let name = |descriptor| (descriptor, String::from_utf8_lossy(&path).into_owned());
+                self.names.extend(opened.map(name));
+                status(opened)
             }
             (P::SystemClose, [descriptor]) => {
                 status(self.host.close(descriptor.as_int()).map(|()| 0))

@@ -8,8 +8,9 @@ struct
   val actions : (unit -> unit) list ref = ref []
   val exiting = ref false
 
-  (* Flushes the functional streams. The runtime flushes the buffers of plain files itself. *)
-  val flushStreams : (unit -> unit) ref = ref (fn () => ())
+  (* Flushes the functional streams, and says whether it could. The runtime flushes the buffers of
+     plain files itself. *)
+  val flushStreams : (unit -> bool) ref = ref (fn () => true)
 
   fun atExit action = if !exiting then () else actions := action :: !actions
 
@@ -19,23 +20,28 @@ struct
       [] => ()
     | action :: rest => (actions := rest; action () handle _ => (); runActions ())
 
-  fun exit status : unit =
-    ( exiting := true
-    ; runActions ()
-    ; !flushStreams ()
-    ; (_prim "sys.exit" : int64 -> unit) status
-    )
+  (* What C's `atexit` registered can call the program back only from within an `_import`. *)
+  fun stop status : unit =
+    let val status = if !flushStreams () then status else 1
+    in
+      if Program.exportsFunctions () then
+        (_import "exit" : int32 -> unit;) ((_prim "sext" : int64 -> int32) status)
+      else ();
+      (_prim "sys.exit" : int64 -> unit) status
+    end
+
+  fun exit status = (exiting := true; runActions (); stop status)
 
   fun normally () = exit 0
 
+  fun complain text =
+    ignore
+      ((_prim "sys.write_string" : int64 * string * int64 * int64 -> int64)
+         (2, text, 0, RawString.length text))
+
   fun reportWith (exn, trace) =
-    let
-      val message = ExceptionText.message exn handle _ => ExceptionText.name exn
-      val line = RawString.concat ["unhandled exception: ", message, "\n", trace]
-      val write = _prim "sys.write_string" : int64 * string * int64 * int64 -> int64
-    in
-      ignore (write (2, line, 0, RawString.length line));
-      exit 1
+    let val message = ExceptionText.message exn handle _ => ExceptionText.name exn
+    in complain (RawString.concat ["unhandled exception: ", message, "\n", trace]); exit 1
     end
 
   fun report exn = reportWith (exn, "")

@@ -56,6 +56,9 @@ impl Lowerer<'_> {
                 Some(Known { kind: Kind::Builtin(Builtin::Not), .. }) => {
                     return self.branch(argument, [otherwise, then], ty);
                 }
+                Some(Known { kind: Kind::Builtin(Builtin::Fact(holds)), .. }) => {
+                    return self.exit(if holds { then } else { otherwise }, ty);
+                }
                 Some(Known { kind: Kind::Builtin(builtin), types }) if builtin.is_test() => {
                     self.builder.span = node.span;
                     self.test(builtin, types, Argument::Expression(argument))

@@ -91,11 +91,9 @@ impl Lowerer<'_> {
                 let body = self.positioned(false, |this| this.body(|this| this.term(body)));
                 let ty = self.ty(ty);
                 let exception = self.builder.variable(self.names.value, TypeId::EXN);
-                let (subjects, failure) =
-                    (vec![Subject::Whole(exception.into())], Failure::Propagate(exception));
                 let handler = self.body(|lowerer| {
-                    lowerer.save_trace(exception);
-                    lowerer.rules(rules, subjects, ty, failure)
+                    let subjects = vec![Subject::Whole(lowerer.catch(exception))];
+                    lowerer.rules(rules, subjects, ty, Failure::Propagate(exception))
                 });
                 Term::Handle { body, exception, handler }
             }

@@ -9,13 +9,21 @@
 use flint_ir::Sources;
 
 use crate::typed::{
-    Declaration, ExpressionId, ExpressionKind, MatchId, PatternId, PatternKind, Program, Tree,
-    Value,
+    self, Declaration, ExpressionId, ExpressionKind, MatchId, PatternId, PatternKind, Program,
+    Tree, Value,
 };
 
 pub(super) struct Live<'a> {
     pub library: Vec<&'a Declaration>,
     pub user: Vec<&'a Declaration>,
+    pub facts: Facts,
+}
+
+/// What the live code may do. The Basis asks, so that other programs need not prepare for it.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Facts {
+    pub captures_continuations: bool,
+    pub exports_functions: bool,
 }
 
 pub(super) fn live_declarations<'a>(
@@ -30,10 +38,13 @@ pub(super) fn live_declarations<'a>(
         keeps_user_code,
         variables: vec![false; tree.variables.len()],
         exceptions: vec![false; tree.exceptions.len()],
+        facts: Facts::default(),
         pending: vec![program.finish_normally, program.finish_uncaught],
     };
     let user = sweep.filter(&program.user);
-    Live { library: sweep.filter(&program.library), user }
+    let library = sweep.filter(&program.library);
+    sweep.drain();
+    Live { library, user, facts: sweep.facts }
 }
 
 struct Sweep<'a> {
@@ -43,6 +54,7 @@ struct Sweep<'a> {
     /// Whether each is used by what has been kept so far.
     variables: Vec<bool>,
     exceptions: Vec<bool>,
+    facts: Facts,
     pending: Vec<ExpressionId>,
 }
 
@@ -129,12 +141,12 @@ impl Sweep<'_> {
             match self.tree.expressions[expression].kind {
                 Value(self::Value::Variable(variable), _) => self.variables[index(variable)] = true,
                 Value(self::Value::Exception(which), _) => self.exceptions[index(which)] = true,
-                Literal(_)
-                | Value(..)
-                | Selector(_)
-                | Primitive(_)
-                | Import { .. }
-                | Foreign(_) => {}
+                Primitive(name) => {
+                    self.facts.captures_continuations |=
+                        name.as_str() == flint_ir::Primitive::ControlCapture.name();
+                }
+                Foreign(typed::Foreign::Export(_)) => self.facts.exports_functions = true,
+                Literal(_) | Value(..) | Selector(_) | Import { .. } | Foreign(_) => {}
                 Record(ref fields) => self.pending.extend(fields.iter().map(|field| field.1)),
                 Tuple(ref parts) | List(ref parts) | Vector(ref parts) | Sequence(ref parts) => {
                     self.pending.extend(parts);

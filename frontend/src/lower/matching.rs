@@ -93,8 +93,8 @@ impl<'a> Lowerer<'a> {
     }
 
     fn rule_body(&mut self, rule: &Rule, failure: Failure) -> Term {
-        if let Failure::Propagate(exception) = failure {
-            self.clear_trace(exception, rule.span);
+        if let Failure::Propagate(_) = failure {
+            self.clear_trace();
         }
         self.term(rule.body)
     }
@@ -284,6 +284,7 @@ impl<'a> Lowerer<'a> {
             (Head::Length(_), Type::Vector(element)) => {
                 scrutinee = self.perform(Primitive::VectorLength, &[element], &[scrutinee]);
             }
+            (Head::Exception(_), _) => scrutinee = self.bare(scrutinee),
             (Head::Literal(_), Type::IntInf | Type::Vector(_)) => {
                 let mut follow =
                     |node| self.scope(emission, |this, emission| this.edge(emission, node));

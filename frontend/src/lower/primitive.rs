@@ -1,14 +1,15 @@
 //! Overloaded operators, equality and `_prim`.
 //!
 //! `_prim "name" : argument -> result` names a row of the IR's table of primitives, and the type
-//! gives its type arguments. Several operands are written as a tuple, and none as `unit`. Five more
+//! gives its type arguments. Several operands are written as a tuple, and none as `unit`. A few
 //! have no row. `identity` converts between types with one representation, and `not` negates a `bool`.
 //! `inline` and `noinline` do nothing but mark the function in which they are applied. `exn.history`
-//! reads the [trace](super::trace).
+//! reads the [trace](super::trace). `program.captures` and `program.exports` are constants, which
+//! say whether the program has `control.capture` or `_export`.
 
 use flint_ir::{
-    Atom, Atoms, Diagnostic, Effects, Inlining, Name, OperandType, Operation, Primitive, Term,
-    Type, TypeClass, TypeId, TypeList, TypeVec, Types,
+    Atom, Atoms, Diagnostic, Effects, Inlining, Literal, Name, OperandType, Operation, Primitive,
+    Term, Type, TypeClass, TypeId, TypeList, TypeVec, Types,
 };
 
 use super::Lowerer;
@@ -36,6 +37,8 @@ pub(super) enum Builtin {
     Mark(Inlining),
     /// Its one type argument is `int64 list`.
     History,
+    /// A fact about the whole program.
+    Fact(bool),
     /// A C function, with its type in the source.
     Import {
         symbol: Name,
@@ -48,7 +51,11 @@ impl Builtin {
     pub(super) fn is_test(self) -> bool {
         match self {
             Self::Plain(primitive) => primitive.is_test(),
-            Self::Identity | Self::Mark(_) | Self::History | Self::Import { .. } => false,
+            Self::Identity
+            | Self::Mark(_)
+            | Self::History
+            | Self::Fact(_)
+            | Self::Import { .. } => false,
             Self::Swapped(_) | Self::StringOrder { .. } | Self::Equality { .. } | Self::Not => true,
         }
     }
@@ -68,12 +75,19 @@ impl Lowerer<'_> {
                 Term::value(self.evaluate(argument))
             }
             Builtin::History => {
+                let exception = self.evaluate(argument);
+                self.history(exception, self.builder.program.types[types][0])
+            }
+            Builtin::Fact(holds) => {
                 self.evaluate(argument);
-                self.caught_history(self.builder.program.types[types][0])
+                Term::value(self.constant(Literal::Bool(holds)))
             }
             Builtin::Import { symbol, pure, ty } => self.call_c(symbol, pure, ty, None, argument),
             Builtin::Plain(primitive) => {
-                let operands = self.operands(primitive, types, argument);
+                let mut operands = self.operands(primitive, types, argument);
+                if primitive == Primitive::ExceptionName {
+                    operands[0] = self.bare(operands[0]);
+                }
                 let term = Term::Primitive(Operation { primitive, types, operands });
                 let term = match primitive.effects().contains(Effects::RAISES) {
                     true => self.traced(term, self.builder.span),
@@ -115,7 +129,11 @@ impl Lowerer<'_> {
                 (self.equality(ty, &operands), is_negated)
             }
             Builtin::Not => return Test::IsFalse(self.evaluate(argument)),
-            Builtin::Identity | Builtin::Mark(_) | Builtin::History | Builtin::Import { .. } => {
+            Builtin::Identity
+            | Builtin::Mark(_)
+            | Builtin::History
+            | Builtin::Fact(_)
+            | Builtin::Import { .. } => {
                 unreachable!("this is not a test")
             }
         };
@@ -173,6 +191,7 @@ impl Lowerer<'_> {
     pub(super) fn named_primitive(&mut self, name: Name, expression: &Expression) -> Known {
         let (argument, result) = self.signature(expression.ty);
         let [argument, result] = [argument, result].map(|ty| self.ty(ty));
+        let is_library = self.builder.program.sources.is_library(expression.span);
         let found = match (name.as_str(), Primitive::from_name(name.as_str())) {
             ("identity", _) => (argument == result).then_some((Builtin::Identity, TypeList::EMPTY)),
             (mark @ ("inline" | "noinline"), _) => {
@@ -182,7 +201,13 @@ impl Lowerer<'_> {
             ("not", _) if argument == TypeId::BOOL && result == TypeId::BOOL => {
                 Some((Builtin::Not, TypeList::EMPTY))
             }
-            ("exn.history", _) if self.builder.program.sources.is_library(expression.span) => {
+            ("program.captures", _) if is_library => {
+                Some((Builtin::Fact(self.facts.captures_continuations), TypeList::EMPTY))
+            }
+            ("program.exports", _) if is_library => {
+                Some((Builtin::Fact(self.facts.exports_functions), TypeList::EMPTY))
+            }
+            ("exn.history", _) if is_library => {
                 let list = self.ir_types().parts(result)[1];
                 Some((Builtin::History, self.ir_types().list(&[list])))
             }

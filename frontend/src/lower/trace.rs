@@ -16,8 +16,11 @@
 //! in inner loops, and their own lines would tell the user little. With a
 //! [history](ExceptionTrace::History) the trace is a list, and each of the user's calls and
 //! primitives has a handler that adds to it. Tail calls get none, so that they stay tail calls.
+//!
+//! A history outlasts its handler, which binds not the exception but a *wrapper*: another exception,
+//! that holds the first and its history. Whatever looks at an exception, or raises it, unwraps it.
 
-use flint_ir::{Atom, Atoms, Origin, Primitive, Span, Term, Type, TypeId, Variable};
+use flint_ir::{Arm, Atom, Atoms, Origin, Pattern, Primitive, Span, Term, Type, TypeId, Variable};
 use hashbrown::HashMap;
 
 use super::{Lowerer, call};
@@ -26,14 +29,14 @@ use crate::typed::{self, ExpressionId, ExpressionKind, Value};
 
 pub(super) struct Trace {
     cell: Atom,
-    /// With a history, a second cell holds that of the exception that the user's code last caught.
-    caught: Option<Atom>,
+    /// With a history, the tag of wrappers.
+    wrapper: Option<Atom>,
     /// `int64 list`
     list: TypeId,
     /// A string of the paths that sites refer to, each followed by a NUL.
     paths: Atom,
     offsets: HashMap<String, i64>,
-    /// For the exception of each enclosing handler, its trace when it was caught.
+    /// Without a history: for the exception of each enclosing handler, its trace when it was caught.
     saved: HashMap<Variable, Atom>,
 }
 
@@ -58,58 +61,116 @@ impl Lowerer<'_> {
             true => (list, self.site_list(list, &[], None)),
             false => (TypeId::INT, self.builder.program.constants.int(0)),
         };
-        let mut new_cell = |name: &str| {
-            let operation = self.builder.operation(Primitive::RefNew, &[ty], &[empty]);
-            Atom::from(self.builder.bind(name, Term::Primitive(operation)))
-        };
-        let (cell, caught) = (new_cell("trace"), keeps_history.then(|| new_cell("caught")));
-        self.trace = Some(Trace { cell, caught, list, paths, offsets, saved: HashMap::new() });
+        let operation = self.builder.operation(Primitive::RefNew, &[ty], &[empty]);
+        let cell = self.builder.bind("trace", Term::Primitive(operation)).into();
+        let wrapper = keeps_history.then(|| {
+            let payload = self.ir_types().record(&[TypeId::EXN, list]);
+            let name = self.builder.program.constants.string("Caught");
+            self.perform(Primitive::TagNew, &[payload], &[name])
+        });
+        self.trace = Some(Trace { cell, wrapper, list, paths, offsets, saved: HashMap::new() });
     }
 
     /// The argument of `Finish.uncaught` or, with a trace, of `Finish.uncaughtAt`.
-    pub(super) fn report(&mut self, exception: Atom) -> Atom {
-        let Some(Trace { cell, caught, list, paths, .. }) = self.trace else { return exception };
+    pub(super) fn report(&mut self, exception: Variable) -> Atom {
+        let Some(Trace { cell, wrapper, list, paths, .. }) = self.trace else {
+            return exception.into();
+        };
         let contents = self.read_cell(cell);
-        let sites =
-            if caught.is_some() { contents } else { self.site_list(list, &[contents], None) };
+        let (exception, sites) = match wrapper {
+            Some(wrapper) => (self.wrap(wrapper, exception, contents), contents),
+            None => (exception.into(), self.site_list(list, &[contents], None)),
+        };
         self.bind(Term::Record([exception, paths, sites].into_iter().collect()))
     }
 
-    /// `_prim "exn.history"`: the paths, and the `list` of sites of the exception last caught.
-    pub(super) fn caught_history(&mut self, list: TypeId) -> Term {
+    /// `_prim "exn.history"`: the paths, and the `list` of the sites of `exception`.
+    pub(super) fn history(&mut self, exception: Atom, list: TypeId) -> Term {
+        let none = self.site_list(list, &[], None);
         let fields = match self.trace {
-            Some(Trace { caught: Some(caught), paths, .. }) => [paths, self.read_cell(caught)],
-            _ => [self.builder.program.constants.string(""), self.site_list(list, &[], None)],
+            Some(Trace { wrapper: Some(wrapper), paths, .. }) => {
+                let sites = self.open(wrapper, exception, |_, [_, sites]| sites, |_| none);
+                [paths, self.bind_as(sites, list)]
+            }
+            _ => [self.builder.program.constants.string(""), none],
         };
         Term::Record(fields.into())
     }
 
-    pub(super) fn raise(&mut self, exception: Atom, span: Span) -> Term {
-        if let Some(Trace { ref saved, .. }) = self.trace {
-            match exception.variable().and_then(|caught| saved.get(&caught).copied()) {
-                Some(contents) => self.write_trace(contents),
-                None => self.site(span).into_iter().for_each(|site| self.start_trace(&[site])),
+    /// `exception` as it was raised, without any wrapper.
+    pub(super) fn bare(&mut self, exception: Atom) -> Atom {
+        let Some(Trace { wrapper: Some(wrapper), .. }) = self.trace else { return exception };
+        let bare = self.open(wrapper, exception, |_, [bare, _]| bare, |_| exception);
+        self.bind_as(bare, TypeId::EXN)
+    }
+
+    pub(super) fn raise(&mut self, mut exception: Atom, span: Span) -> Term {
+        let start = |this: &mut Self| {
+            this.site(span).into_iter().for_each(|site| this.start_trace(&[site]));
+            exception
+        };
+        match self.trace {
+            Some(Trace { wrapper: Some(wrapper), .. }) => {
+                let resume = |this: &mut Self, [bare, sites]: [Atom; 2]| {
+                    this.write_trace(sites);
+                    bare
+                };
+                let bare = self.open(wrapper, exception, resume, start);
+                exception = self.bind_as(bare, TypeId::EXN);
             }
+            Some(Trace { ref saved, .. }) => {
+                match exception.variable().and_then(|caught| saved.get(&caught).copied()) {
+                    Some(contents) => self.write_trace(contents),
+                    None => _ = start(self),
+                }
+            }
+            None => {}
         }
         Term::Raise { exception, span }
     }
 
-    /// Starts the handler of `exception`.
-    pub(super) fn save_trace(&mut self, exception: Variable) {
-        let Some(Trace { cell, .. }) = self.trace else { return };
+    /// Starts the handler of `exception`, and gives what its rules are to match.
+    pub(super) fn catch(&mut self, exception: Variable) -> Atom {
+        let Some(Trace { cell, wrapper, .. }) = self.trace else { return exception.into() };
         let contents = self.read_cell(cell);
+        if let Some(wrapper) = wrapper {
+            return self.wrap(wrapper, exception, contents);
+        }
         self.trace.iter_mut().for_each(|trace| _ = trace.saved.insert(exception, contents));
+        exception.into()
     }
 
-    /// Starts a rule, at `span`, of the handler of `exception`.
-    pub(super) fn clear_trace(&mut self, exception: Variable, span: Span) {
-        if let Some(Trace { caught: Some(caught), list, ref saved, .. }) = self.trace
-            && !self.builder.program.sources.is_library(span)
-        {
-            let operands = [caught, saved[&exception]];
-            self.perform(Primitive::RefSet, &[list], &operands);
-        }
+    /// Starts a rule of a handler.
+    pub(super) fn clear_trace(&mut self) {
         self.start_trace(&[]);
+    }
+
+    fn wrap(&mut self, wrapper: Atom, exception: Variable, sites: Atom) -> Atom {
+        let payload = self.bind(Term::Record([exception.into(), sites].into()));
+        let ty = self.builder.type_of(payload);
+        self.perform(Primitive::ExceptionMake, &[ty], &[wrapper, payload])
+    }
+
+    /// Chooses by whether `exception` is a wrapper. `wrapped` gets what is in it, and the sites.
+    fn open(
+        &mut self,
+        wrapper: Atom,
+        exception: Atom,
+        wrapped: impl FnOnce(&mut Self, [Atom; 2]) -> Atom,
+        otherwise: impl FnOnce(&mut Self) -> Atom,
+    ) -> Term {
+        let tag = self.builder.type_of(wrapper);
+        let ty = self.ir_types().parts(tag)[0];
+        let payload = self.builder.variable(self.names.value, ty);
+        let body = self.body(|this| {
+            let parts =
+                [0, 1].map(|field| this.bind(Term::Select { record: payload.into(), field }));
+            Term::value(wrapped(this, parts))
+        });
+        let default = Some(self.body(|this| Term::value(otherwise(this))));
+        let fields = [payload].into_iter().collect();
+        let arms = vec![Arm { pattern: Pattern::Exception(wrapper), fields, body }];
+        Term::Switch { scrutinee: exception, arms, default }
     }
 
     /// A call, with a handler that adds it to the history if that is wanted and does no harm.
@@ -120,7 +181,7 @@ impl Lowerer<'_> {
 
     /// A call or a primitive, with a handler that adds it to the history if that is wanted.
     pub(super) fn traced(&mut self, term: Term, span: Span) -> Term {
-        let Some(Trace { cell, caught: Some(_), list, .. }) = self.trace else { return term };
+        let Some(Trace { cell, wrapper: Some(_), list, .. }) = self.trace else { return term };
         let Some(site) = self.site(span) else { return term };
         let body = self.body(|_| term);
         let exception = self.builder.variable("exception", TypeId::EXN);
@@ -138,7 +199,7 @@ impl Lowerer<'_> {
     pub(super) fn is_first_order_library(&mut self, function: ExpressionId) -> bool {
         let node = &self.tree.expressions[function];
         let ExpressionKind::Value(Value::Variable(variable), _) = node.kind else { return false };
-        if !matches!(self.trace, Some(Trace { caught: Some(_), .. }))
+        if !matches!(self.trace, Some(Trace { wrapper: Some(_), .. }))
             || !self.builder.program.sources.is_library(self.tree.variables[variable].span)
         {
             return false;
@@ -163,7 +224,7 @@ impl Lowerer<'_> {
     /// Sets the trace to one site, or to none.
     fn start_trace(&mut self, site: &[Atom]) {
         let contents = match self.trace {
-            Some(Trace { caught: Some(_), list, .. }) => self.site_list(list, site, None),
+            Some(Trace { wrapper: Some(_), list, .. }) => self.site_list(list, site, None),
             Some(_) => site.first().copied().unwrap_or(self.builder.program.constants.int(0)),
             None => return,
         };

@@ -6,6 +6,8 @@
 use alloc::vec::Vec;
 use core::ffi::c_int;
 use core::fmt::{self, Write};
+use core::ptr;
+use core::sync::atomic::{AtomicBool, Ordering};
 
 use super::sequence::Sequence;
 use super::{Global, heap, system};
@@ -18,6 +20,8 @@ const INTERNAL_ERROR: c_int = 101;
 
 /// The open output buffers, oldest first, with their file descriptors. Each is pinned.
 static BUFFERS: Global<Vec<(c_int, Sequence)>> = Global::new(Vec::new());
+
+static HAS_LOST_OUTPUT: AtomicBool = AtomicBool::new(false);
 
 /// The bytes at the start of a buffer that count what is pending.
 const COUNT_BYTES: usize = 8;
@@ -41,24 +45,42 @@ pub(super) unsafe extern "C" fn close_buffer(buffer: Sequence) {
     }
 }
 
-/// Writes what is pending in every buffer. Errors are ignored, as nobody is left to hear of them.
+/// Writes what is pending in every buffer, and reports each that cannot be written.
 pub(super) fn flush_buffers() {
     // SAFETY: the program is ending, so whatever was using the list will not resume.
-    for (descriptor, buffer) in unsafe { BUFFERS.get() }.drain(..) {
+    for &(descriptor, buffer) in unsafe { BUFFERS.get() }.iter() {
         // SAFETY: the buffer is pinned, and starts with its count.
-        let (count, bytes) = unsafe { (*buffer.elements::<usize>(), buffer.bytes()) };
+        let (count, bytes) = unsafe { (buffer.elements::<usize>().replace(0), buffer.bytes()) };
         let pending = &bytes[COUNT_BYTES..];
-        system::write_all(descriptor, &pending[..count.min(pending.len())]);
+        if let Err(error) = system::write_all(descriptor, &pending[..count.min(pending.len())]) {
+            HAS_LOST_OUTPUT.store(true, Ordering::Relaxed);
+            let reason = Text(system::error_text(error));
+            report(format_args!("cannot write to {} at exit: {reason}", File(descriptor)));
+        }
     }
+}
+
+/// Has C's `exit` end by flushing the buffers. C may call it, and its handlers may call the program.
+pub(super) fn finish_at_exit() {
+    extern "C" fn finish() {
+        flush_buffers();
+        // SAFETY: nothing else in the runtime is running, and a null stream means all of C's.
+        unsafe {
+            heap::get().report_summary();
+            if HAS_LOST_OUTPUT.load(Ordering::Relaxed) {
+                libc::fflush(ptr::null_mut());
+                libc::_exit(FAILURE);
+            }
+        }
+    }
+    // SAFETY: the function is static.
+    unsafe { libc::atexit(finish) };
 }
 
 pub(super) unsafe extern "C" fn exit(status: i64) -> ! {
     flush_buffers();
     // SAFETY: nothing else in the runtime is running. C's `exit` flushes C's own streams.
-    unsafe {
-        heap::get().report_summary();
-        libc::exit(status as c_int)
-    }
+    unsafe { libc::exit(status as c_int) }
 }
 
 pub(super) unsafe extern "C" fn unhandled_exception(exception: *const *const Sequence) -> ! {
@@ -106,7 +128,7 @@ struct Line {
 
 impl Line {
     fn flush(&mut self) {
-        system::write_all(libc::STDERR_FILENO, &self.bytes[..self.length]);
+        _ = system::write_all(libc::STDERR_FILENO, &self.bytes[..self.length]);
         self.length = 0;
     }
 }
@@ -121,6 +143,27 @@ impl Write for Line {
             self.length += 1;
         }
         Ok(())
+    }
+}
+
+/// Shows what a file descriptor is open on.
+struct File(c_int);
+
+impl fmt::Display for File {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        if self.0 == libc::STDOUT_FILENO {
+            return f.write_str("standard output");
+        }
+        let (mut link, mut path) = (Line { bytes: [0; 256], length: 0 }, [0_u8; 1024]);
+        write!(link, "/proc/self/fd/{}", self.0)?;
+        // SAFETY: zeros follow the link's name, and the path is writable.
+        let length = unsafe {
+            libc::readlink(link.bytes.as_ptr().cast(), path.as_mut_ptr().cast(), path.len())
+        };
+        match usize::try_from(length) {
+            Ok(length) if path[0] == b'/' => Text(&path[..length]).fmt(f),
+            _ => write!(f, "file descriptor {}", self.0),
+        }
     }
 }
 

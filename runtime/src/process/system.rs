@@ -56,15 +56,24 @@ fn write_some(descriptor: c_int, bytes: &[u8]) -> i64 {
     retrying(|| unsafe { libc::write(descriptor, bytes.as_ptr().cast(), bytes.len()) })
 }
 
-/// Writes until all is written or an error occurs.
-pub(super) fn write_all(descriptor: c_int, mut bytes: &[u8]) {
+/// Writes until all is written, waiting even if the descriptor is non-blocking. Fails with `errno`.
+pub(super) fn write_all(descriptor: c_int, mut bytes: &[u8]) -> Result<(), c_int> {
     while !bytes.is_empty() {
         match write_some(descriptor, bytes) {
             written @ 1.. => bytes = &bytes[written as usize..],
-            error if error == -i64::from(libc::EINTR) => {}
-            _ => return,
+            0 => return Err(libc::EIO),
+            error => match -error as c_int {
+                libc::EINTR | libc::EAGAIN => {
+                    let mut request =
+                        libc::pollfd { fd: descriptor, events: libc::POLLOUT, revents: 0 };
+                    // SAFETY: there is one request.
+                    unsafe { libc::poll(&mut request, 1, -1) };
+                }
+                error => return Err(error),
+            },
         }
     }
+    Ok(())
 }
 
 /// The first page of a file, which is all that the kernel's small files have.
@@ -139,8 +148,14 @@ pub(super) fn variable(name: &CStr) -> Option<&'static [u8]> {
 }
 
 pub(super) unsafe extern "C" fn error_message(error: i64) -> Sequence {
-    // SAFETY: this is a safepoint, and `strerror` gives a string for any number.
-    unsafe { sequence::string(CStr::from_ptr(libc::strerror(error as c_int)).to_bytes()) }
+    // SAFETY: this is a safepoint.
+    unsafe { sequence::string(error_text(error as c_int)) }
+}
+
+/// What an `errno` means. For an unknown one, the text lasts only until the next call.
+pub(super) fn error_text(error: c_int) -> &'static [u8] {
+    // SAFETY: `strerror` gives a string for any number.
+    unsafe { CStr::from_ptr(libc::strerror(error)).to_bytes() }
 }
 
 pub(super) unsafe extern "C" fn measure(which: i64) -> u64 {

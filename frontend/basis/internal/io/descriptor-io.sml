@@ -18,6 +18,14 @@ struct
     val fromCurrent : int32 = 1
     val fromEnd : int32 = 2
 
+    (* Whether the file system has no blocks: `f_blocks` is at offset 16 of a `struct statfs`. *)
+    fun isGenerated descriptor =
+      let val status = Libc.record 120
+      in
+        Libc.succeed ((_import "fstatfs" : int32 * Libc.record -> int32;) (descriptor, status));
+        Libc.get64 (status, 16) = 0
+      end
+
     (* What a reader and a writer have in common. `event` is what makes the descriptor ready. *)
     fun common (descriptor, event, blockingMode) =
       let
@@ -31,9 +39,15 @@ struct
           in seek (0, fromEnd) before ignore (seek (saved, fromStart))
           end
         val seekable = lseek (descriptor, 0, fromCurrent) >= 0
+        (* The kernel's generated files have no end, or one at zero. *)
+        fun remaining () =
+          (case if seekable then SOME (size ()) else NONE of
+             SOME 0 => if isGenerated descriptor then NONE else SOME 0
+           | size => Option.map (fn size => size - current ()) size)
+          handle SystemError.SysErr _ => NONE
         fun ifSeekable operation = if seekable then SOME operation else NONE
       in
-        { remaining = fn () => if seekable then SOME (size () - current ()) else NONE
+        { remaining = remaining
         , block = fn () => (requireOpen (); Poll.block (descriptor, event))
         , prepare = fn () =>
             (requireOpen (); if blockingMode then () else Poll.block (descriptor, event))
@@ -73,20 +87,29 @@ struct
       let
         val {block, prepare, isReady, getPos, setPos, endPos, close, ...} =
           common (descriptor, Poll.output, blockingMode)
-        fun write (call, range) = (prepare (); fromIndex (call (descriptor, range)))
+        (* An interruption ends a write that defers signals' handlers, so that they can run. *)
+        fun write (call, (bytes, start, count)) =
+          let val written = (prepare (); call (Descriptor.widen descriptor, bytes, start, count))
+          in
+            if written >= 0 then fromIndex written
+            else
+              ( Descriptor.recover (descriptor, written)
+              ; if !Deferral.depth > 0 then 0 else write (call, (bytes, start, count))
+              )
+          end
         (* A pipe that is ready is sure to take only PIPE_BUF bytes without blocking. *)
         fun limited (bytes, start, count) = (bytes, start, smaller (count, 4096))
       in
         PrimIO.WR
           { name = name, chunkSize = chunkSize
-          , writeVec = SOME (fn slice => write (Descriptor.writeString, vectorRange slice))
-          , writeArr = SOME (fn slice => write (Descriptor.writeArray, arrayRange slice))
+          , writeVec = SOME (fn slice => write (Descriptor.tryString, vectorRange slice))
+          , writeArr = SOME (fn slice => write (Descriptor.tryArray, arrayRange slice))
           , writeVecNB =
               whenReady (isReady, fn slice =>
-                write (Descriptor.writeString, limited (vectorRange slice)))
+                write (Descriptor.tryString, limited (vectorRange slice)))
           , writeArrNB =
               whenReady (isReady, fn slice =>
-                write (Descriptor.writeArray, limited (arrayRange slice)))
+                write (Descriptor.tryArray, limited (arrayRange slice)))
           , block = SOME block, canOutput = SOME isReady
           , getPos = getPos, setPos = setPos, endPos = endPos, verifyPos = getPos
           , close = close, ioDesc = SOME (Descriptor.IODesc descriptor) }

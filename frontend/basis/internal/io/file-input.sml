@@ -15,11 +15,12 @@ struct
     | Redirected of redirection
 
   (* The unread bytes lie from `start` up to `stop`. There are none in a redirected stream, so the
-     fast paths need not look at the state. *)
+     fast paths need not look at the state. After them come the pieces in `returned`, which an
+     operation had taken when a read failed. *)
   datatype instream =
     Instream of
       { name : string, descriptor : int32, buffer : char array
-      , start : int64 ref, stop : int64 ref, state : state ref }
+      , start : int64 ref, stop : int64 ref, returned : string list ref, state : state ref }
 
   local
     open Index
@@ -31,7 +32,7 @@ struct
     fun make (name, descriptor, buffer, count, state) =
       Instream
         { name = name, descriptor = descriptor, buffer = buffer
-        , start = ref 0, stop = ref count, state = ref state }
+        , start = ref 0, stop = ref count, returned = ref [], state = ref state }
 
     fun available (Instream {start, stop, ...}) = !stop - !start
 
@@ -40,16 +41,24 @@ struct
     fun take (Instream {buffer, start, ...}, count) : string =
       RawArray.toVector (buffer, !start, count) before start := !start + count
 
-    (* Whether there is something to take, after reading more if need be. *)
-    fun fill (function, stream as Instream {name, descriptor, buffer, start, stop, state}) =
+    (* Whether there is something to take, after reading more if need be. If that fails, the pieces
+       already `taken`, last first, are not lost. *)
+    fun fill (function, stream as Instream {name, descriptor, buffer, start, stop, returned, state}, taken) =
       hasBuffered stream
       orelse
-        (case !state of
-           Open =>
+        (case (!returned, !state) of
+           (piece :: rest, _) =>
+             ( RawString.copy (buffer, 0, piece, 0, RawString.length piece)
+             ; start := 0
+             ; stop := RawString.length piece
+             ; returned := rest
+             ; true
+             )
+         | ([], Open) =>
              let
                val count =
                  Descriptor.read (descriptor, (buffer, 0, RawArray.length buffer))
-                 handle cause => fail (name, function, cause)
+                 handle cause => (returned := List.rev taken; fail (name, function, cause))
              in
                start := 0;
                stop := count;
@@ -68,7 +77,7 @@ struct
       let
         fun loop (0, pieces) = pieces
           | loop (wanted, pieces) =
-              if fill (function, stream) then
+              if fill (function, stream, pieces) then
                 let val count = smaller (wanted, available stream)
                 in loop (wanted - count, take (stream, count) :: pieces)
                 end
@@ -92,13 +101,13 @@ struct
     fun input1Slowly stream =
       ( Inlining.never ()
       ; dispatch (stream, fn {input1, ...} : redirection => encode (input1 ()), fn () =>
-          if fill ("input1", stream) then RawString.code (next stream) else (consumeEnd stream; ~1))
+          if fill ("input1", stream, []) then RawString.code (next stream) else (consumeEnd stream; ~1))
       )
 
     fun lookaheadSlowly (function, stream) =
       ( Inlining.never ()
       ; dispatch (stream, fn {lookahead, ...} : redirection => encode (lookahead ()), fn () =>
-          if fill (function, stream) then RawString.code (peek stream) else ~1)
+          if fill (function, stream, []) then RawString.code (peek stream) else ~1)
       )
 
     fun checkCount (n : int) =
@@ -108,7 +117,7 @@ struct
       Instream
         { name = "<stdin>", descriptor = 0
         , buffer = (_prim "array.allocate" : int64 -> char array) capacity
-        , start = ref 0, stop = ref 0, state = ref Open }
+        , start = ref 0, stop = ref 0, returned = ref [], state = ref Open }
 
     fun fromDescriptor (descriptor, name) =
       make (name, descriptor, RawArray.allocate capacity, 0, Open)
@@ -141,7 +150,7 @@ struct
 
     fun input stream =
       dispatch (stream, fn {input, ...} : redirection => input (), fn () =>
-        if fill ("input", stream) then take (stream, available stream) else (consumeEnd stream; ""))
+        if fill ("input", stream, []) then take (stream, available stream) else (consumeEnd stream; ""))
 
     fun inputN (stream, n) =
       dispatch (stream, fn {inputN, ...} : redirection => inputN n, fn () =>
@@ -163,7 +172,7 @@ struct
             end
           else scan (i + 1, last, pieces)
         and refill pieces =
-          if fill ("inputLine", stream) then scan (!start, !stop, pieces)
+          if fill ("inputLine", stream, pieces) then scan (!start, !stop, pieces)
           else
             case pieces of
               [] => NONE
@@ -172,11 +181,11 @@ struct
         dispatch (stream, fn {inputLine, ...} : redirection => inputLine (), fn () => refill [])
       end
 
-    fun canInput (stream as Instream {name, descriptor, state, ...}, n) =
+    fun canInput (stream as Instream {name, descriptor, returned, state, ...}, n) =
       let
         fun wouldBlock () =
-          case !state of
-            Open =>
+          case (!returned, !state) of
+            ([], Open) =>
               (available stream = 0 andalso not (Poll.isReady (descriptor, Poll.input))
                handle cause => fail (name, "canInput", cause))
           | _ => false
@@ -185,14 +194,17 @@ struct
           if n < 0 then raise Size
           else if wouldBlock () then NONE
           else
-            ( ignore (fill ("canInput", stream))
+            ( ignore (fill ("canInput", stream, []))
             ; SOME (fromIndex (smaller (toIndex n, available stream)))
             ))
       end
 
-    fun takeBuffered stream = take (stream, available stream)
+    fun takeBuffered (stream as Instream {returned, ...}) =
+      RawString.concat (take (stream, available stream) :: !returned) before returned := []
 
-    fun enter (Instream {start, stop, state, ...}, next) = (start := !stop; state := next)
+    fun enter (Instream {start, stop, returned, state, ...}, next) =
+      (start := !stop; returned := []; state := next)
+
     fun redirect (stream, redirection) = enter (stream, Redirected redirection)
 
     fun closeIn (stream as Instream {name, descriptor, state, ...}) =

@@ -3,7 +3,12 @@
    A stream begins as a buffer in front of a descriptor, and most stay so. Asking for its
    functional stream, or giving it one, *redirects* it for good: from then on every operation goes
    through a record of closures. So this file never names the stream stack, and a program that does
-   not use the stack does not contain it. *)
+   not use the stack does not contain it.
+
+   An `output` that returns has *accepted* its bytes, and one that fails for a passing reason has
+   accepted none. Accepted bytes are written once and in order, or their loss is reported. A signal's
+   handler may use the stream too. It runs on entry to a function that makes calls, so between
+   reading a buffer's count and setting it, this file calls only functions that make none. *)
 
 structure FileOutput =
 struct
@@ -19,10 +24,12 @@ struct
 
   (* The first eight bytes of `buffer` count the pending ones, which the runtime writes out however
      the program ends. `limit` is the capacity while the stream is block buffered and otherwise
-     zero, so the fast paths test nothing else. *)
+     zero, so the fast paths test nothing else. `backlog` holds more such buffers, with the rest of a
+     text that the descriptor took only part of. While it has any, `limit` is zero. *)
   datatype outstream =
     Outstream of
-      {name : string, descriptor : int32, buffer : char array, limit : int64 ref, state : state ref}
+      { name : string, descriptor : int32, buffer : char array, backlog : char array list ref
+      , limit : int64 ref, state : state ref }
 
   local
     open Index
@@ -35,54 +42,120 @@ struct
 
     fun fail (name, function, cause) = raise IO.Io {name = name, function = function, cause = cause}
 
-    fun append (buffer, text) =
+    val openBuffer = _prim "sys.buffer_open" : int64 * int64 -> char array
+    val closeBuffer = _prim "sys.buffer_close" : char array -> unit
+
+    (* Says whether there was room below the limit. *)
+    fun append (buffer, limit, text) =
       let val count = pending buffer
       in
-        RawString.copy (buffer, 8 + count, text, 0, RawString.length text);
-        setPending (buffer, count + RawString.length text)
+        Inlining.always ();
+        RawString.length text < !limit - count
+        andalso
+          ( RawString.copy (buffer, 8 + count, text, 0, RawString.length text)
+          ; setPending (buffer, count + RawString.length text)
+          ; true
+          )
       end
 
-    (* The buffer is emptied first, so that bytes which cannot be written fail only once. *)
-    fun drain (Outstream {descriptor, buffer, ...}) =
-      let val count = pending buffer
+    (* Bytes that can never be written are dropped, so that they fail only once. *)
+    fun writeSome (descriptor, buffer) =
+      let
+        val count = pending buffer
+        val written =
+          if count = 0 then 0 else Descriptor.tryArray (Descriptor.widen descriptor, buffer, 8, count)
       in
-        setPending (buffer, 0);
-        Descriptor.writeAll Descriptor.writeArray (descriptor, (buffer, 8, count))
+        if written >= 0 then
+          ( RawArray.copy (buffer, 8, buffer, 8 + written, count - written)
+          ; setPending (buffer, count - written)
+          )
+        else
+          Descriptor.recover (descriptor, written)
+          handle cause =>
+            (if Descriptor.isTransient cause then () else setPending (buffer, 0); raise cause)
+      end
+
+    fun drain (stream as Outstream {descriptor, buffer, backlog, ...}) =
+      if pending buffer > 0 then (writeSome (descriptor, buffer); drain stream)
+      else
+        case !backlog of
+          [] => ()
+        | first :: rest =>
+            ( if pending first > 0 then writeSome (descriptor, first)
+              else (backlog := rest; closeBuffer first)
+            ; drain stream
+            )
+
+    fun postpone (Outstream {descriptor, backlog, limit, ...}, text, start) =
+      let
+        fun pieces from =
+          case smaller (capacity, RawString.length text - from) of
+            0 => []
+          | count =>
+              let val piece = openBuffer (Descriptor.widen descriptor, count)
+              in
+                RawString.copy (piece, 8, text, from, count);
+                setPending (piece, count);
+                piece :: pieces (from + count)
+              end
+        fun join ([], later) = later
+          | join (piece :: rest, later) = piece :: join (rest, later)
+        val later = (limit := 0; pieces start)
+      in
+        backlog := join (!backlog, later)
       end
 
     fun writeThrough (stream as Outstream {descriptor, ...}, text) =
-      ( drain stream
-      ; Descriptor.writeAll Descriptor.writeString (descriptor, (text, 0, RawString.length text))
-      )
-
-    fun writeBuffered (stream as Outstream {buffer, ...}, mode, text) =
-      let val count = RawString.length text
+      let
+        fun from done =
+          if done = RawString.length text then ()
+          else
+            let
+              val written =
+                Descriptor.tryString
+                  (Descriptor.widen descriptor, text, done, RawString.length text - done)
+            in
+              from
+                (if written >= 0 then done + written
+                 else
+                   (Descriptor.recover (descriptor, written); done)
+                   handle cause =>
+                     if done > 0 andalso Descriptor.isTransient cause then
+                       (postpone (stream, text, done); RawString.length text)
+                     else raise cause)
+            end
       in
-        if mode = IO.NO_BUF orelse count >= capacity then writeThrough (stream, text)
-        else
-          ( if count > capacity - pending buffer then drain stream else ()
-          ; append (buffer, text)
-          ; if mode = IO.LINE_BUF andalso RawString.find (text, 0, #"\n") < count then drain stream
-            else ()
-          )
+        drain stream;
+        from 0
       end
+
+    (* A line is written at once. If that has to wait, it is accepted all the same. *)
+    fun writeLines (stream as Outstream {buffer, backlog, ...}, text) =
+      if (case !backlog of [] => append (buffer, ref capacity, text) | _ => false) then
+        if RawString.find (text, 0, #"\n") = RawString.length text then ()
+        else drain stream handle cause => if Descriptor.isTransient cause then () else raise cause
+      else writeThrough (stream, text)
+
+    fun writeBlocks (stream as Outstream {buffer, limit, state, ...}, text) =
+      ( drain stream
+      ; case !state of Open _ => limit := capacity | _ => ()
+      ; if append (buffer, limit, text) then () else writeThrough (stream, text)
+      )
 
     fun defaultMode descriptor =
       if Descriptor.isTerminal descriptor then IO.LINE_BUF else IO.BLOCK_BUF
 
-    fun outputSlowly (function, stream as Outstream {name, descriptor, limit, state, ...}, text) =
+    fun outputSlowly (function, stream as Outstream {name, descriptor, state, ...}, text) =
       case !state of
         Open mode =>
-          (writeBuffered (stream, mode, text) handle cause => fail (name, function, cause))
+          ((case mode of
+              IO.NO_BUF => writeThrough (stream, text)
+            | IO.LINE_BUF => writeLines (stream, text)
+            | IO.BLOCK_BUF => writeBlocks (stream, text))
+           handle cause => fail (name, function, cause))
       | Redirected {write, ...} => write text
       | Closed => fail (name, function, IO.ClosedStream)
-      | Undecided =>
-          let val mode = defaultMode descriptor
-          in
-            state := Open mode;
-            if mode = IO.BLOCK_BUF then limit := capacity else ();
-            outputSlowly (function, stream, text)
-          end
+      | Undecided => (state := Open (defaultMode descriptor); outputSlowly (function, stream, text))
 
     fun output1Slowly (stream, c) =
       (Inlining.never (); outputSlowly ("output1", stream, RawVector.tabulate (1, fn _ => c)))
@@ -90,27 +163,24 @@ struct
     fun inactive (name, state) =
       Outstream
         { name = name, descriptor = ~1, buffer = RawArray.new (8, #"\000")
-        , limit = ref 0, state = ref state }
+        , backlog = ref [], limit = ref 0, state = ref state }
   in
     val stdOut =
       Outstream
-        { name = "<stdout>", descriptor = 1
-        , buffer = (_prim "sys.buffer_open" : int64 * int64 -> char array) (1, capacity)
-        , limit = ref 0, state = ref Undecided }
+        { name = "<stdout>", descriptor = 1, buffer = openBuffer (1, capacity)
+        , backlog = ref [], limit = ref 0, state = ref Undecided }
 
     val stdErr =
       Outstream
         { name = "<stderr>", descriptor = 2
         , buffer = (_prim "array.new" : int64 * char -> char array) (8, #"\000")
-        , limit = ref 0, state = ref (Open IO.NO_BUF) }
+        , backlog = ref [], limit = ref 0, state = ref (Open IO.NO_BUF) }
 
     fun fromDescriptor (descriptor, name) =
       Outstream
         { name = name, descriptor = descriptor
-        , buffer =
-            (_prim "sys.buffer_open" : int64 * int64 -> char array)
-              ((_prim "sext" : int32 -> int64) descriptor, capacity)
-        , limit = ref 0, state = ref Undecided }
+        , buffer = openBuffer (Descriptor.widen descriptor, capacity)
+        , backlog = ref [], limit = ref 0, state = ref Undecided }
 
     fun fromRedirection redirection = inactive ("<stream>", Redirected redirection)
 
@@ -122,8 +192,7 @@ struct
     fun openAppend path = openFile ("openAppend", Descriptor.createAppending, path)
 
     fun output (stream as Outstream {buffer, limit, ...}, text) =
-      if RawString.length text < !limit - pending buffer then append (buffer, text)
-      else outputSlowly ("output", stream, text)
+      if append (buffer, limit, text) then () else outputSlowly ("output", stream, text)
 
     fun output1 (stream as Outstream {buffer, limit, ...}, c) =
       let val count = pending buffer
@@ -154,25 +223,40 @@ struct
       | Open mode => SOME mode
       | _ => NONE
 
-    (* Enters a state that has no use for the buffer, and writes out what was in it. *)
-    fun retire (stream as Outstream {buffer, limit, state, ...}, next) =
-      ( limit := 0
-      ; state := next
-      ; (_prim "sys.buffer_close" : char array -> unit) buffer
-      ; drain stream
-      )
+    (* Enters a state that has no use for the buffers, and drops what is in them. *)
+    fun retire (Outstream {buffer, backlog, limit, state, ...}, next) =
+      let
+        fun release [] = ()
+          | release (first :: rest) = (closeBuffer first; setPending (first, 0); release rest)
+      in
+        state := next;
+        limit := 0;
+        release (buffer :: !backlog before backlog := [])
+      end
+
+    (* Writes out all that the stream has accepted, and leaves it no room to accept more. *)
+    fun settle (stream as Outstream {buffer, limit, ...}) =
+      (drain stream; limit := 0; if pending buffer > 0 then settle stream else ())
 
     fun redirect (stream as Outstream {name, ...}, redirection) =
-      retire (stream, Redirected redirection) handle cause => fail (name, "flushOut", cause)
+      ( settle stream handle cause => fail (name, "flushOut", cause)
+      ; retire (stream, Redirected redirection)
+      )
 
+    (* After a passing failure the stream stays open, so that closing can be tried again. *)
     fun closeOut (stream as Outstream {name, descriptor, state, ...}) =
-      case !state of
-        Closed => ()
-      | Redirected {close, ...} => close ()
-      | _ =>
-          ( retire (stream, Closed) handle cause => (Descriptor.close descriptor; raise cause)
-          ; Descriptor.close descriptor
-          )
-          handle cause => fail (name, "closeOut", cause)
+      let
+        fun release () =
+          case !state of Closed => () | _ => (retire (stream, Closed); Descriptor.close descriptor)
+      in
+        case !state of
+          Redirected {close, ...} => close ()
+        | _ =>
+            ( settle stream
+              handle cause => (if Descriptor.isTransient cause then () else release (); raise cause)
+            ; release ()
+            )
+            handle cause => fail (name, "closeOut", cause)
+      end
   end
 end

@@ -1,4 +1,7 @@
-(* Buffered output streams over any writer. *)
+(* Buffered output streams over any writer.
+
+   They keep the promises of file-output.sml. A writer is any code, so signals' handlers are
+   deferred for the whole of an operation, and run only between one write and the next. *)
 
 functor OutputStreams (Elements : STREAM_ELEMENTS) =
 struct
@@ -7,60 +10,97 @@ struct
 
     datatype status = Active | Terminated | Closed
 
-    (* `writer` is what `getWriter` gives back; `operations` is the same one, augmented. *)
+    (* `writer` is what `getWriter` gives back; `operations` is the same one, augmented. Still to be
+       written are `backlog`, and then `buffer` from `start` up to `count`. *)
     type stream =
-      { writer : PrimIO.writer, operations : PrimIO.writer, buffer : Array.array, count : int ref
+      { writer : PrimIO.writer, operations : PrimIO.writer, backlog : VectorSlice.slice option ref
+      , buffer : Array.array, start : int ref, count : int ref
       , mode : IO.buffer_mode ref, status : status ref, entry : Unflushed.entry option ref }
 
     fun operations ({operations = PrimIO.WR operations, ...} : stream) = operations
 
     fun guarded (stream, function) action =
-      action ()
-      handle cause =>
-        raise IO.Io {name = #name (operations stream), function = function, cause = cause}
+      Deferral.during (fn () =>
+        action ()
+        handle cause =>
+          raise IO.Io {name = #name (operations stream), function = function, cause = cause})
 
-    fun whileActive (stream : stream, function) action =
-      guarded (stream, function) (fn () =>
-        if !(#status stream) = Active then action () else raise IO.ClosedStream)
+    fun requireActive (stream : stream) =
+      if !(#status stream) = Active then () else raise IO.ClosedStream
 
-    fun writeAll (NONE, _, _) _ = raise IO.BlockingNotSupported
-      | writeAll (SOME write, isEmpty, subslice) slice =
-          let
-            fun loop slice =
-              if isEmpty slice then () else loop (subslice (slice, write slice, NONE))
-          in
-            loop slice
+    fun whileActive (stream, function) action =
+      guarded (stream, function) (fn () => (requireActive stream; action ()))
+
+    fun blocking (SOME write) = write
+      | blocking NONE = raise IO.BlockingNotSupported
+
+    fun clear ({backlog, start, count, entry, ...} : stream) =
+      (backlog := NONE; start := 0; count := 0; Option.app Unflushed.remove (!entry); entry := NONE)
+
+    fun writeSome (stream as {backlog, buffer, start, count, ...} : stream) =
+      case !backlog of
+        SOME slice =>
+          let val rest = VectorSlice.subslice (slice, blocking (#writeVec (operations stream)) slice, NONE)
+          in backlog := (if VectorSlice.isEmpty rest then NONE else SOME rest)
+          end
+      | NONE =>
+          let val slice = ArraySlice.slice (buffer, !start, SOME (!count - !start))
+          in start := blocking (#writeArr (operations stream)) slice + !start
           end
 
-    (* The buffer is emptied first, so that elements which cannot be written fail only once. *)
-    fun drain (stream as {buffer, count, entry, ...} : stream) =
-      case !entry of
-        NONE => ()
-      | SOME registered =>
-          let val pending = ArraySlice.slice (buffer, 0, SOME (!count))
-          in
-            count := 0;
-            entry := NONE;
-            Unflushed.remove registered;
-            writeAll (#writeArr (operations stream), ArraySlice.isEmpty, ArraySlice.subslice) pending
-          end
+    fun isDrained ({backlog, start, count, ...} : stream) =
+      !start >= !count andalso not (Option.isSome (!backlog))
 
-    fun append (stream as {buffer, count, entry, ...} : stream, slice) =
-      ( if Option.isSome (!entry) then () else entry := SOME (Unflushed.add (fn () => drain stream))
+    (* Elements that can never be written are dropped, so that they fail only once. *)
+    fun drain stream =
+      if isDrained stream then clear stream
+      else
+        ( writeSome stream
+          handle cause => (if Descriptor.isTransient cause then () else clear stream; raise cause)
+        ; if isDrained stream then () else Deferral.pause ()
+        ; drain stream
+        )
+
+    fun register (stream as {entry, ...} : stream) =
+      if Option.isSome (!entry) then ()
+      else
+        entry := SOME (Unflushed.add
+          { name = #name (operations stream), descriptor = #ioDesc (operations stream)
+          , flush = fn () => Deferral.during (fn () => drain stream) })
+
+    fun append (stream as {buffer, count, ...} : stream, slice) =
+      ( register stream
       ; ArraySlice.copyVec {src = slice, dst = buffer, di = !count}
       ; count := !count + VectorSlice.length slice
       )
 
+    (* Drains what has been accepted. A passing failure only leaves that for later. *)
+    fun tryDrain stream =
+      drain stream handle cause => if Descriptor.isTransient cause then () else raise cause
+
+    (* The slice is accepted once the writer has taken any of it. *)
+    fun writeThrough (stream as {backlog, ...} : stream, slice) =
+      case (drain stream; requireActive stream; blocking (#writeVec (operations stream)) slice) of
+        0 => (Deferral.pause (); writeThrough (stream, slice))
+      | written =>
+          if written >= VectorSlice.length slice then ()
+          else
+            ( register stream
+            ; backlog := SOME (VectorSlice.subslice (slice, written, NONE))
+            ; Deferral.pause ()
+            ; tryDrain stream
+            )
+
     fun write (function, stream as {buffer, count, mode, ...} : stream, slice) =
       whileActive (stream, function) (fn () =>
-        if !mode = IO.NO_BUF orelse VectorSlice.length slice >= Array.length buffer then
-          ( drain stream
-          ; writeAll (#writeVec (operations stream), VectorSlice.isEmpty, VectorSlice.subslice) slice
-          )
+        if VectorSlice.isEmpty slice then ()
+        else if !mode = IO.NO_BUF orelse VectorSlice.length slice >= Array.length buffer then
+          writeThrough (stream, slice)
         else
-          ( if VectorSlice.length slice > Array.length buffer - !count then drain stream else ()
+          ( if VectorSlice.length slice <= Array.length buffer - !count then ()
+            else (drain stream; requireActive stream)
           ; append (stream, slice)
-          ; if !mode = IO.LINE_BUF andalso VectorSlice.exists isNewline slice then drain stream
+          ; if !mode = IO.LINE_BUF andalso VectorSlice.exists isNewline slice then tryDrain stream
             else ()
           ))
 
@@ -73,7 +113,7 @@ struct
       fun mkOutstream (writer as PrimIO.WR {chunkSize, ...}, mode) =
         Outstream
           { writer = writer, operations = PrimIO.augmentWriter writer
-          , buffer = Array.array (chunkSize, someElem), count = ref 0
+          , backlog = ref NONE, buffer = Array.array (chunkSize, someElem), start = ref 0, count = ref 0
           , mode = ref mode, status = ref Active, entry = ref NONE }
 
       fun outputSlice (Outstream stream, slice) = write ("output", stream, slice)
@@ -81,7 +121,7 @@ struct
 
       (* A stream with something in its buffer is active, buffered and registered. *)
       fun output1 (Outstream (stream as {buffer, count, ...}), x) =
-        if !count > 0 andalso !count < Array.length buffer andalso not (isNewline x) then
+        if not (isNewline x) andalso !count < Array.length buffer andalso !count > 0 then
           (Array.update (buffer, !count, x); count := !count + 1)
         else write ("output1", stream, VectorSlice.full (Vector.fromList [x]))
 

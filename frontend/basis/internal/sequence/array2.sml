@@ -1,5 +1,4 @@
-(* Two-dimensional arrays. `Array2` hides this representation. The monomorphic arrays see it,
-   because they admit equality even when their elements do not. *)
+(* Two-dimensional arrays. `Array2` and the monomorphic ones hide this representation. *)
 
 structure RawArray2 =
 struct
@@ -65,13 +64,30 @@ struct
       else raise Size
     end
 
+  (* Where `f` may return twice, all its results come first, and then each return has its own array. *)
   fun tabulate order (rows, columns, f) =
     let
-      val result = allocate (toIndex rows, toIndex columns)
-      fun fill (i, j, ()) = set (result, i, j, f (fromIndex i, fromIndex j))
+      val (rows, columns) = (toIndex rows, toIndex columns)
+      fun element (i, j) = f (fromIndex i, fromIndex j)
+      fun build element =
+        let
+          val result = allocate (rows, columns)
+          fun fill (i, j, ()) = set (result, i, j, element (i, j))
+        in
+          foldPositions (order, whole result, fill, ());
+          result
+        end
     in
-      foldPositions (order, whole result, fill, ());
-      result
+      if Program.capturesContinuations () then
+        let
+          val byRows = order = RowMajor
+          val results =
+            RawVector.tabulate (area (rows, columns), fn n =>
+              element (if byRows then (n div columns, n mod columns) else (n mod rows, n div rows)))
+        in
+          build (fn (i, j) => RawVector.get (results, if byRows then i * columns + j else j * rows + i))
+        end
+      else build element
     end
 
   fun contains ({rows, columns, ...} : 'a array, i, j) =

@@ -5,7 +5,12 @@ struct
   val length = _prim "vector.length" : 'a vector -> int64
   val get = _prim "vector.get_unchecked" : 'a vector * int64 -> 'a
 
-  fun tabulate (count, f) = RawArray.freeze (RawArray.tabulate (count, f))
+  fun tabulate (count, f) =
+    RawArray.freeze
+      (if Program.capturesContinuations () then
+         #1 (RawArray.unfoldOnce (count, (), fn (i, ()) => (f i, ())))
+       else RawArray.tabulate (count, f))
+
   fun fromList list = RawArray.freeze (RawArray.fromList list)
   fun fromReversedList (list, count) = RawArray.freeze (RawArray.fromReversedList (list, count))
 

@@ -5,27 +5,39 @@ struct
   val length = _prim "vector.length" : string -> int64
 
   (* Most strings are short, and a call of the runtime's copy costs more than moving them. A piece is
-     moved as its first and its last word of some size, which may overlap. *)
+     moved as its first and its last word of some size, which may overlap. This makes no call, so
+     no signal's handler runs in it. *)
   fun copy (target : char array, at, source : string, from, count) =
     let
       open Index
-      fun move64 offset =
-        (_prim "bytes.store" : char array * int64 * int64 -> unit)
-          ( target, at + offset
-          , (_prim "string.load" : string * int64 -> int64) (source, from + offset) )
-      fun move32 offset =
-        (_prim "bytes.store" : char array * int64 * int32 -> unit)
-          ( target, at + offset
-          , (_prim "string.load" : string * int64 -> int32) (source, from + offset) )
-      fun move8 offset = RawArray.set (target, at + offset, RawVector.get (source, from + offset))
+      val load32 = _prim "string.load" : string * int64 -> int32
+      val load64 = _prim "string.load" : string * int64 -> int64
+      val store32 = _prim "bytes.store" : char array * int64 * int32 -> unit
+      val store64 = _prim "bytes.store" : char array * int64 * int64 -> unit
     in
       Inlining.never ();
       if count < 4 then
         if count = 0 then ()
-        else (move8 0; move8 ((_prim "shr" : int64 * int64 -> int64) (count, 1)); move8 (count - 1))
-      else if count < 8 then (move32 0; move32 (count - 4))
-      else if count <= 16 then (move64 0; move64 (count - 8))
-      else if count <= 32 then (move64 0; move64 8; move64 (count - 16); move64 (count - 8))
+        else
+          let val middle = (_prim "shr" : int64 * int64 -> int64) (count, 1)
+          in
+            RawArray.set (target, at, RawVector.get (source, from));
+            RawArray.set (target, at + middle, RawVector.get (source, from + middle));
+            RawArray.set (target, at + (count - 1), RawVector.get (source, from + (count - 1)))
+          end
+      else if count < 8 then
+        ( store32 (target, at, load32 (source, from))
+        ; store32 (target, at + (count - 4), load32 (source, from + (count - 4)))
+        )
+      else if count <= 32 then
+        ( store64 (target, at, load64 (source, from))
+        ; store64 (target, at + (count - 8), load64 (source, from + (count - 8)))
+        ; if count <= 16 then ()
+          else
+            ( store64 (target, at + 8, load64 (source, from + 8))
+            ; store64 (target, at + (count - 16), load64 (source, from + (count - 16)))
+            )
+        )
       else RawArray.copyVector (target, at, source, from, count)
     end
 

@@ -13,6 +13,7 @@ struct
       val visit = !inbox
     in
       inbox := Over;
+      Deferral.depth := 0;
       if wasChoosing then () else Control.abandonChoice ();
       case visit of
         First receiver => receiver (Captured (inbox, frames))
@@ -31,5 +32,6 @@ struct
   fun prepend (continuation, f) = Derived (fn compute => throw' (continuation, f o compute))
 
   fun isolate f = Derived (fn compute =>
-    Control.detach (fn () => (Control.abandonChoice (); f (compute ())), Finish.normally))
+    Control.detach
+      (fn () => (Deferral.depth := 0; Control.abandonChoice (); f (compute ())), Finish.normally))
 end

@@ -28,7 +28,8 @@ struct
   val waiting : word64 ref = ref 0w0
   val deliver : (unit -> unit) ref = ref (fn () => ())
 
-  fun deliverIfDue () = if !waiting <> 0w0 andalso !depth = 0 then !deliver () else ()
+  fun deliverIfDue () =
+    if !waiting <> 0w0 andalso !depth = 0 andalso !Deferral.depth = 0 then !deliver () else ()
 
   fun atomicBegin () = depth := !depth + 1
 

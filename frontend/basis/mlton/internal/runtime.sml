@@ -2,8 +2,7 @@ structure MLtonExn : MLTON_EXN =
 struct
   fun addExnMessager messager = ExceptionText.messagers := messager :: !ExceptionText.messagers
 
-  (* Exceptions do not carry their histories, so this is that of the one that was caught last. *)
-  fun history (_ : exn) = ExceptionTrace.places ((_prim "exn.history" : unit -> string * int64 list) ())
+  fun history exn = ExceptionTrace.places ((_prim "exn.history" : exn -> string * int64 list) exn)
 
   (* The calls before these do not return, but their types do not say so. *)
   fun defaultTopLevelHandler exn = (Finish.report exn; raise exn)

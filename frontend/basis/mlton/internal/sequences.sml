@@ -3,26 +3,19 @@ struct
   open Index
 
   fun unfoldi (n, seed, step) =
-    let
-      val result = RawArray.allocate (toIndex n)
-      fun fill (i, state) =
-        if i < RawArray.length result then
-          let val (x, state) = step (fromIndex i, state)
-          in RawArray.set (result, i, x); fill (i + 1, state)
-          end
-        else (result, state)
-    in
-      fill (0, seed)
-    end
+    RawArray.unfold (toIndex n, seed, fn (i, state) => step (fromIndex i, state))
 end
 
 structure MLtonVector : MLTON_VECTOR =
 struct
   open Index
 
-  fun unfoldi arguments =
-    let val (elements, state) = MLtonArray.unfoldi arguments
-    in (RawArray.freeze elements, state)
+  fun unfoldi (n, seed, step) =
+    let
+      val (elements, state) =
+        RawArray.unfoldOnce (toIndex n, seed, fn (i, state) => step (fromIndex i, state))
+    in
+      (RawArray.freeze elements, state)
     end
 
   (* The vector is filled from the front. What is filled can be read, and changed until `done`. *)

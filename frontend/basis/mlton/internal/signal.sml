@@ -42,6 +42,7 @@ struct
     in
       handlers := lower @ (number, handler) :: higher;
       Control.deliver := deliver;
+      Deferral.catchUp := Control.deliverIfDue;
       (_prim "control.on_interrupt" : (word64 -> unit) -> unit) arrive;
       (_prim "control.catch" : int64 -> unit) (Libc.widen number)
     end

@@ -29,12 +29,7 @@ struct
     | entry (Derived make, compute) = make compute
     | entry (Dead, _) = Spent
 
-  fun fallOff () =
-    let val message = "Thread didn't exit properly.\n"
-    in
-      ignore ((_prim "sys.write_string" : int64 * string * int64 * int64 -> int64) (2, message, 0, RawString.length message));
-      (_prim "sys.exit" : int64 -> unit) 1
-    end
+  fun fallOff () = (Finish.complain "Thread didn't exit properly.\n"; Finish.stop 1)
 
   fun new body =
     ref (Derived (fn compute =>
@@ -69,7 +64,7 @@ struct
 
         val () = isChoosing := true
         val () = place := Leaving (take (choose self) handle exn => giveUp exn)
-        val () = isChoosing := false
+        val () = (isChoosing := false; Deferral.depth := 0)
         val frames = Control.suspend ()
       in
         case (!place, !inbox) of

@@ -102,7 +102,7 @@ impl Statistics {
             return;
         }
         let report = |line: fmt::Arguments| {
-            system::write_all(self.summary_descriptor, format!("{line}\n").as_bytes());
+            _ = system::write_all(self.summary_descriptor, format!("{line}\n").as_bytes());
         };
         report(format_args!("bytes allocated: {allocated}"));
         report(format_args!("most bytes live: {}", self.most_live));

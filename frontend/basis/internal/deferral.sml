@@ -1,0 +1,22 @@
+(* Keeps signals' handlers from running while a stream is half updated. Unlike an atomic section, a
+   deferral is over when a throw or a switch of threads leaves it, since those clear `depth`. *)
+
+structure Deferral =
+struct
+  val depth : int64 ref = ref 0
+
+  (* Runs the handlers that are due. Only a program that installs one sets this. *)
+  val catchUp : (unit -> unit) ref = ref (fn () => ())
+
+  fun during work =
+    let
+      val outer = !depth
+      fun finish () = (depth := outer; !catchUp ())
+    in
+      depth := outer + 1;
+      (work () handle exn => (finish (); raise exn)) before finish ()
+    end
+
+  (* Marks a point at which the innermost deferral's stream is consistent. *)
+  fun pause () = if !depth = 1 then (depth := 0; !catchUp (); depth := 1) else ()
+end
