@@ -15,7 +15,7 @@
 //! | [`overloading`] | what is settled only at the end of a declaration |
 //! | [`structure`], [`signature`], [`matching`], [`functor`], [`equality`] | modules |
 //! | [`basis`], [`annotations`], [`library`], [`shelves`], [`initial`] | ML Basis files, and the Basis Library |
-//! | [`mismatch`], [`hints`], [`naming`], [`unused`], [`whereabouts`] | messages |
+//! | [`mismatch`], [`hints`], [`nesting`], [`naming`], [`vocabulary`], [`unused`], [`whereabouts`] | messages |
 //! | [`limits`], [`footprint`] | how far a program may grow |
 
 mod annotations;
@@ -39,6 +39,7 @@ mod lookup;
 mod matching;
 mod mismatch;
 mod naming;
+mod nesting;
 mod overloading;
 mod pattern;
 mod scope;
@@ -50,6 +51,7 @@ mod tests;
 mod ty;
 mod unused;
 mod value;
+mod vocabulary;
 mod whereabouts;
 
 use flint_ir::{Diagnostic, Name, Sources, Span};
@@ -135,6 +137,8 @@ struct Context {
     annotations: annotations::Annotations,
     is_library: bool,
     mode: functor::Mode,
+    /// The innermost rule whose body is being elaborated.
+    enclosing_rule: Option<nesting::EnclosingRule>,
     output: Vec<Declaration>,
     pending: overloading::Pending,
     /// The type names that declarations have generated so far.

@@ -16,7 +16,7 @@
 //! Every variable is bound once. A type that nothing determines reads as `unit`, and so does a
 //! [`View::Parameter`](crate::types::View::Parameter) in a group of functions that does not bind it.
 
-use flint_ir::{Name, Span};
+use flint_ir::{Diagnostic, Name, Span};
 use la_arena::{Arena, Idx};
 
 use crate::syntax::ast::{Label, Literal, Report};
@@ -194,6 +194,29 @@ pub(crate) struct Match {
     /// At least one. All have the same number of patterns.
     pub rules: Box<[Rule]>,
     pub span: Span,
+    /// One of its rules that seems meant for an outer match, or one meant for it that an inner took.
+    pub stray: Option<StrayRule>,
+}
+
+/// A rule that seems to belong to the match around the one that has it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct StrayRule {
+    /// Its pattern.
+    pub rule: Span,
+    /// The first pattern of the match that has it.
+    pub inner: Span,
+}
+
+impl StrayRule {
+    pub(crate) fn explain(self, diagnostic: Diagnostic) -> Diagnostic {
+        let diagnostic = match diagnostic.span == self.rule {
+            true => diagnostic,
+            false => diagnostic.with_label(self.rule, "this rule belongs to the inner match"),
+        };
+        diagnostic.with_label(self.inner, "the inner match starts here").with_help(
+            "an inner `case`, `fn` or `handle` takes all the rules after it: put it in parentheses",
+        )
+    }
 }
 
 #[derive(Debug)]

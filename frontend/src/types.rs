@@ -23,7 +23,7 @@ mod unify;
 
 pub(crate) use flexible::UnresolvedRecord;
 pub(crate) use names::*;
-pub(crate) use print::Printer;
+pub(crate) use print::{Printer, Vocabulary};
 pub(crate) use scheme::{Scheme, TypeFunction};
 pub(crate) use unify::{Class, Conflict};
 
@@ -360,6 +360,31 @@ impl Types {
         let copy = self.push(node.kind, node.time);
         self.spellings.insert(copy, name);
         copy
+    }
+
+    /// The abbreviation that `ty` was declared as.
+    pub(crate) fn spelling(&self, ty: TypeId) -> Option<Name> {
+        self.spellings.get(&self.canonical(ty)).copied()
+    }
+
+    /// The nodes in `roots` that an abbreviation might stand for, from left to right. Each comes with
+    /// its type name, if it applies one.
+    pub(crate) fn compounds_in(&mut self, roots: &[TypeId]) -> Vec<(TypeId, Option<TypeName>)> {
+        let mut compounds = Vec::new();
+        self.for_each_node(roots, Time(0), |ty, kind| match kind {
+            Kind::Compound(_, parts) if parts.range().is_empty() => {}
+            Kind::Compound(Head::Name(name), _) => compounds.push((ty, Some(name))),
+            Kind::Compound(..) => compounds.push((ty, None)),
+            _ => {}
+        });
+        compounds
+    }
+
+    /// Whether an earlier error has left a hole in one of `roots`.
+    pub(crate) fn have_error(&mut self, roots: &[TypeId]) -> bool {
+        let mut found = false;
+        self.for_each_node(roots, Time(0), |ty, _| found |= ty == TypeId::ERROR);
+        found
     }
 
     /// Makes `unit` of an explicit type variable that no declaration turned out to bind.

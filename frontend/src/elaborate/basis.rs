@@ -26,7 +26,9 @@ struct Files<'a> {
 impl Elaborator<'_> {
     pub(super) fn project(&mut self, project: &ast::Project) {
         let mut files = Files { project, elaborated: ArenaMap::new(), programs: HashSet::new() };
-        self.basis_file(&project.root, &mut files);
+        let root = self.basis_file(&project.root, &mut files);
+        // The last warnings name types as they would be named after the program.
+        self.open_basis(root);
     }
 
     fn basis_file(&mut self, declarations: &[BasisDeclaration], files: &mut Files<'_>) -> BasisId {

@@ -9,6 +9,7 @@ use super::Elaborator;
 use super::environment::{Status, ValueEntry};
 use super::lookup::Reference;
 use super::mismatch::Demand;
+use super::nesting::EnclosingRule;
 use super::pattern::PatternVariables;
 use crate::syntax::ast::{self, ExtensionKind, Identifier, Report};
 use crate::syntax::fixity::{self, Resolved};
@@ -36,7 +37,7 @@ impl Elaborator<'_> {
             &Syntax::Bare(name) => return self.identifier(Identifier { name, span }.into()),
             Syntax::Flat(items) => {
                 return match fixity::resolve(items, &|name| self.fixity(name)) {
-                    Ok(resolved) => self.resolved_expression(&resolved),
+                    Ok(resolved) => self.resolved_expression(&resolved, 0),
                     Err(error) => {
                         self.report(error);
                         self.error_expression(span)
@@ -246,39 +247,50 @@ impl Elaborator<'_> {
         }
     }
 
-    fn resolved_expression(&mut self, resolved: &Resolved<'_, ast::Expression>) -> ExpressionId {
+    /// `following` is the number of arguments that it is applied to.
+    fn resolved_expression(
+        &mut self,
+        resolved: &Resolved<'_, ast::Expression>,
+        following: usize,
+    ) -> ExpressionId {
         let (function, argument) = match resolved {
             Resolved::Atom(expression) => return self.expression(expression),
             &Resolved::Identifier(identifier) => return self.identifier(identifier.into()),
-            Resolved::Apply(parts, _) => {
-                (self.resolved_expression(&parts[0]), self.resolved_expression(&parts[1]))
-            }
+            Resolved::Apply(parts, _) => (
+                self.resolved_expression(&parts[0], following + 1),
+                self.resolved_expression(&parts[1], 0),
+            ),
             Resolved::Infix(operator, operands, span) => {
-                let operands = operands.each_ref().map(|operand| self.resolved_expression(operand));
+                let operands =
+                    operands.each_ref().map(|operand| self.resolved_expression(operand, 0));
                 (self.identifier((*operator).into()), self.tuple(operands.into(), *span))
             }
             Resolved::Pair(..) => unreachable!("only a function's clause has a pair"),
         };
-        let result = self.application(function, argument);
+        let result = self.application(function, argument, following);
         self.add_expression(ExpressionKind::Apply(function, argument), result, resolved.span())
     }
 
     /// Rule 8. Returns the type of the result.
-    fn application(&mut self, function: ExpressionId, argument: ExpressionId) -> TypeId {
+    fn application(
+        &mut self,
+        function: ExpressionId,
+        argument: ExpressionId,
+        following: usize,
+    ) -> TypeId {
         let ty = self.type_of(function);
         if let Some((parameter, result)) = self.types.as_function(ty) {
-            let earlier_errors = self.error_count;
-            self.require(argument, parameter, Demand::Argument(function));
+            let fits = self.require(argument, parameter, Demand::Argument { function, following });
             // The mistake may be in how the arguments are grouped, and then the result means nothing.
-            return if self.error_count == earlier_errors { result } else { TypeId::ERROR };
+            return if fits { result } else { TypeId::ERROR };
         }
         let result = self.types.unknown();
         let wanted = self.types.function(self.type_of(argument), result);
         if let Err(conflict) = self.types.unify(wanted, ty) {
             // In `a != b`, an unbound operator has been reported, and is no argument at all.
-            if !self.types.is_error(self.type_of(argument)) {
-                self.report_not_function(function, argument, wanted, conflict);
-            }
+            self.report_about(&[ty, wanted], |elaborator| {
+                elaborator.not_function(function, argument, wanted, conflict)
+            });
             return TypeId::ERROR;
         }
         result
@@ -324,7 +336,7 @@ impl Elaborator<'_> {
         if self.context.generated.len() > generated
             && let Err(conflict) = self.types.confine(ty, start)
         {
-            self.report_escape_from_let(body, conflict);
+            self.report_about(&[ty], |elaborator| elaborator.escape_from_let(body, conflict));
             ty = TypeId::ERROR;
         }
         self.context.generated.truncate(generated);
@@ -345,20 +357,37 @@ impl Elaborator<'_> {
             None => "the results of these rules",
         };
         let mut elaborated = Vec::with_capacity(rules.len());
-        for rule in rules {
+        let (mut stray, mut lost, mut has_gone_astray) = (None, None, false);
+        for (index, rule) in rules.iter().enumerate() {
             let (scope, span) = (self.context.scope.mark(), rule.pattern.span);
             let mut variables = PatternVariables::default();
             let pattern = self.pattern(&rule.pattern, &mut variables);
-            if let Some((ty, demand)) = argument {
-                self.require_pattern(pattern, ty, demand);
+            let found = self.tree.patterns[pattern].ty;
+            if let Some((expected, demand)) = argument.filter(|_| !has_gone_astray) {
+                stray = stray.or_else(|| self.stray_rule((rules, index), expected, found));
+                let demand = stray.map_or(demand, Demand::Stray);
+                has_gone_astray =
+                    !self.require_pattern(pattern, expected, demand) && stray.is_some();
             }
             let demand = Demand::Same("the patterns of these rules", span);
-            argument.get_or_insert((self.tree.patterns[pattern].ty, demand));
+            let (matched, _) = *argument.get_or_insert((found, demand));
+            // The rules after a stray one are as wrong as it is, and need no messages of their own.
+            if has_gone_astray {
+                self.types.poison(found);
+            }
             self.bind_variables(&variables, TypeList::EMPTY);
+            let outer = self.context.enclosing_rule.replace(EnclosingRule::new(rule, matched));
             let body = self.expression(&rule.body);
+            let own = std::mem::replace(&mut self.context.enclosing_rule, outer);
+            lost = own.and_then(|own| own.stray);
             match result {
+                Some(_) if has_gone_astray => {}
                 Some(Common { ty, origin }) => {
-                    self.require(body, ty, Demand::Same(phrases, origin))
+                    self.require(
+                        body,
+                        ty,
+                        stray.map_or(Demand::Same(phrases, origin), Demand::Stray),
+                    );
                 }
                 None => result = Some(self.common(body)),
             }
@@ -366,7 +395,8 @@ impl Elaborator<'_> {
             elaborated.push(Rule { patterns: Box::new([pattern]), body, span });
         }
         let ((argument, _), result) = argument.zip(result).expect("a match has a rule");
-        (self.tree.matches.alloc(Match { rules: elaborated.into(), span }), argument, result.ty)
+        let rules = Match { rules: elaborated.into(), span, stray: stray.or(lost) };
+        (self.tree.matches.alloc(rules), argument, result.ty)
     }
 
     fn extension(&mut self, extension: &ast::Extension, span: Span) -> ExpressionId {

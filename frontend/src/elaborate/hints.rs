@@ -4,7 +4,7 @@ use super::Elaborator;
 use super::mismatch::Demand;
 use crate::syntax::ast::Label;
 use crate::typed::{ExpressionId, ExpressionKind, Operator, Value};
-use crate::types::{Definition, Primitive, TypeId, View};
+use crate::types::{Class, Definition, Primitive, TypeId, View};
 
 const OTHER_FIELDS: &str = "to ignore the other fields, end the pattern with `...`";
 
@@ -25,9 +25,11 @@ impl Elaborator<'_> {
             }
             (Demand::Binding(_), _) if self.has_fewer_labels(expected, found) => OTHER_FIELDS,
             (Demand::Subject(_), _) if self.has_fewer_labels(found, expected) => OTHER_FIELDS,
-            (Demand::Argument(function), _) => {
+            (Demand::Argument { function, following }, _) => {
                 match (&self.tree.expressions[function].kind, actual) {
-                    (ExpressionKind::Value(Value::Overloaded(Operator::Divide), _), _) => {
+                    (ExpressionKind::Value(Value::Overloaded(Operator::Divide), _), _)
+                        if self.has_integer_operand(found) =>
+                    {
                         "divide integers with `div`, or convert them with `real`"
                     }
                     (_, View::Function(_, result)) if would_do(result) => {
@@ -36,12 +38,17 @@ impl Elaborator<'_> {
                     _ if found != part[1] && self.types.are_equal(part[1], TypeId::UNIT) => {
                         "application binds more tightly than any operator: `f a ^ b` is `(f a) ^ b`"
                     }
-                    _ => return self.currying_hint(function, expected, found),
+                    _ => return self.currying_hint(function, following, whole),
                 }
             }
             _ => return None,
         };
         Some(help.into())
+    }
+
+    fn has_integer_operand(&self, operands: TypeId) -> bool {
+        let operands = self.types.as_record(operands).map_or(&[][..], |(_, operands)| operands);
+        operands.iter().any(|&operand| self.types.class_of(operand) == Some(Class::INT))
     }
 
     fn has_fewer_labels(&self, pattern: TypeId, value: TypeId) -> bool {
@@ -57,12 +64,12 @@ impl Elaborator<'_> {
     fn currying_hint(
         &self,
         function: ExpressionId,
-        expected: TypeId,
-        found: TypeId,
+        following: usize,
+        [expected, found]: [TypeId; 2],
     ) -> Option<String> {
-        let width = |ty| match self.types.as_record(ty)?.0 {
-            labels @ [_, .., Label::Number(last)] => {
-                (*last as usize == labels.len()).then_some(labels.len())
+        let tuple = |ty| match self.types.as_record(ty)? {
+            (labels @ [_, .., Label::Number(last)], components) => {
+                (*last as usize == labels.len()).then(|| (labels.len(), components[0]))
             }
             _ => None,
         };
@@ -72,11 +79,16 @@ impl Elaborator<'_> {
         };
         let is_named = matches!(self.tree.expressions[function].kind, ExpressionKind::Value(..));
         let arity = std::iter::successors(Some(self.type_of(function)), result).count() - 1;
-        match (width(expected), width(found)) {
-            (None, Some(width)) if is_named && width == arity => {
-                Some(format!("it takes its {width} arguments one at a time, not as a tuple"))
+        match (tuple(expected), tuple(found)) {
+            _ if !is_named => None,
+            (_, Some((width, first)))
+                if width + following <= arity && self.types.might_unify(expected, first) =>
+            {
+                Some(format!("it takes its {arity} arguments one at a time, not as a tuple"))
             }
-            (Some(width), None) if is_named => {
+            (Some((width, first)), _)
+                if following + 1 >= width && self.types.might_unify(first, found) =>
+            {
                 Some(format!("it takes its {width} arguments as one tuple, in parentheses"))
             }
             _ => None,

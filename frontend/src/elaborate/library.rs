@@ -112,6 +112,13 @@ impl Library {
         }
     }
 
+    /// Whether `name` is a top-level name for part of a structure that has been elaborated.
+    pub(super) fn is_ready_alias(&self, namespace: Namespace, name: Name) -> bool {
+        self.aliases.get(&(namespace, name)).is_some_and(|&(structure, _)| {
+            self.ready(Shelves::all(), Namespace::Structure, structure).is_some()
+        })
+    }
+
     /// The names on `shelves`, sorted.
     pub(super) fn names(&self, shelves: Shelves, namespace: Namespace) -> Vec<Name> {
         let keys = self.top_level.keys().chain(self.aliases.keys()).chain(self.index.keys());

@@ -310,6 +310,9 @@ impl Elaborator<'_> {
             Place::Component(structure, position) => {
                 Some(self.component(&structure.clone(), namespace, position))
             }
+            Place::Library(shelves) if self.library.is_ready_alias(namespace, name) => {
+                self.fetch(shelves, namespace, name)
+            }
             Place::Library(shelves) => self.library.ready(shelves, namespace, name).cloned(),
         }
     }

@@ -34,6 +34,8 @@ pub(super) enum Site {
 /// A place within the structure being matched.
 struct Location {
     site: Site,
+    /// The whole structure.
+    actual: Structure,
     path: Vec<Name>,
 }
 
@@ -81,7 +83,7 @@ impl Elaborator<'_> {
         signature: &Signature,
         site: Site,
     ) -> (Structure, Realization) {
-        let mut location = Location { site, path: Vec::new() };
+        let mut location = Location { site, actual: actual.clone(), path: Vec::new() };
         let mut realization =
             signature.flexible.iter().map(|&name| (name, TypeFunction::Error)).collect();
         self.find_realization(actual, &signature.structure, &mut realization, &mut location);
@@ -329,14 +331,17 @@ impl Elaborator<'_> {
         let Scheme { parameters, body: wanted } = self.types.with_new_parameters(specified.scheme);
         let (found, mut arguments) = self.types.instantiate(defined.scheme);
         if let Err(conflict) = self.types.unify(wanted, found) {
-            let mut error = self.fault(component, "does not have the specified type", location);
-            // The contrast below shows only an instance of a polymorphic definition.
-            if !self.types.list(defined.scheme.parameters).is_empty() {
-                let general = self.printer(&[defined.scheme.body]).show(defined.scheme.body);
-                error = error.with_note(format!("the definition has type `{general}`"));
-            }
-            let error = self.explain(error, conflict, ("specified", wanted), ("defined", found));
-            self.report(error);
+            self.report_inside(location, &[wanted, found], |elaborator| {
+                let mut error =
+                    elaborator.fault(component, "does not have the specified type", location);
+                // The contrast below shows only an instance of a polymorphic definition.
+                if !elaborator.types.list(defined.scheme.parameters).is_empty() {
+                    let general =
+                        elaborator.printer(&[defined.scheme.body]).show(defined.scheme.body);
+                    error = error.with_note(format!("the definition has type `{general}`"));
+                }
+                elaborator.explain(error, conflict, ("specified", wanted), ("defined", found))
+            });
             return None;
         }
         if let Some(instance) = defined.identity.instance {
@@ -387,9 +392,31 @@ impl Elaborator<'_> {
             [defined, specified].map(|function| self.types.apply_function(function, &arguments));
         let error =
             self.fault(component, "is not the type that its specification requires", location);
-        let error =
-            self.explain(error, Conflict::Mismatch, ("specified", specified), ("defined", defined));
-        self.report(error);
+        self.report_inside(location, &[specified, defined], |elaborator| {
+            elaborator.explain(
+                error,
+                Conflict::Mismatch,
+                ("specified", specified),
+                ("defined", defined),
+            )
+        });
+    }
+
+    /// As [`Self::report_about`], naming types as the structure at `location` would.
+    fn report_inside(
+        &mut self,
+        location: &Location,
+        types: &[TypeId],
+        describe: impl FnOnce(&mut Self) -> Diagnostic,
+    ) {
+        let (start, mut structure) = (self.context.scope.mark(), &location.actual);
+        self.open(structure.clone());
+        for &name in &location.path {
+            structure = structure.find_substructure(name).expect("matching has come this way");
+            self.open(structure.clone());
+        }
+        self.report_about(types, describe);
+        self.context.scope.undo(start);
     }
 
     fn fault(&self, component: Component, fault: &str, location: &Location) -> Diagnostic {

@@ -9,8 +9,11 @@ use super::Elaborator;
 use super::expression::Common;
 use super::overloading::describe;
 use crate::syntax::ast::Identifier;
-use crate::typed::{ExpressionId, ExpressionKind, Pattern, PatternId, Value};
+use crate::typed::{ExpressionId, ExpressionKind, Pattern, PatternId, StrayRule, Value};
 use crate::types::{Class, Conflict, TypeId};
+
+/// An abbreviation that stands for no more characters than this is explained where it is named.
+const SHORT_EXPANSION: usize = 30;
 
 /// Why a phrase must have a certain type.
 #[derive(Clone, Copy)]
@@ -20,8 +23,13 @@ pub(super) enum Demand {
     /// These phrases must agree, and the first is at this span.
     Same(&'static str, Span),
     Annotation(Span),
-    /// It is the argument of this function.
-    Argument(ExpressionId),
+    /// It is the argument of this function, and this many more follow it.
+    Argument {
+        function: ExpressionId,
+        following: usize,
+    },
+    /// It is part of a rule that seems meant for an outer match.
+    Stray(StrayRule),
     /// It is the argument of a constructor in a pattern: the use, and the declaration.
     Constructor(Span, Span),
     /// It is a pattern for the subject of a `case`.
@@ -33,19 +41,31 @@ pub(super) enum Demand {
 }
 
 impl Elaborator<'_> {
-    pub(super) fn require(&mut self, expression: ExpressionId, expected: TypeId, demand: Demand) {
+    /// Says whether the expression has the type, or can be given it.
+    pub(super) fn require(
+        &mut self,
+        expression: ExpressionId,
+        expected: TypeId,
+        demand: Demand,
+    ) -> bool {
         let found = self.type_of(expression);
-        if let Err(conflict) = self.types.unify(expected, found) {
-            let (culprit, wanted) = self.blame(expression, expected, conflict);
-            let Common { ty, origin } = self.common(culprit);
-            let part = (origin, wanted, ty);
-            self.report_mismatch(part, (expected, found), conflict, demand);
-        }
+        let Err(conflict) = self.types.unify(expected, found) else { return true };
+        self.report_about(&[expected, found], |elaborator| {
+            let (culprit, wanted) = elaborator.blame(expression, expected, conflict);
+            let Common { ty, origin } = elaborator.common(culprit);
+            elaborator.mismatch((origin, wanted, ty), (expected, found), conflict, demand)
+        });
+        false
     }
 
-    pub(super) fn require_pattern(&mut self, pattern: PatternId, expected: TypeId, demand: Demand) {
+    pub(super) fn require_pattern(
+        &mut self,
+        pattern: PatternId,
+        expected: TypeId,
+        demand: Demand,
+    ) -> bool {
         let Pattern { ty, span, .. } = self.tree.patterns[pattern];
-        self.require_type(span, ty, expected, demand);
+        self.require_type(span, ty, expected, demand)
     }
 
     pub(super) fn require_type(
@@ -54,19 +74,21 @@ impl Elaborator<'_> {
         found: TypeId,
         expected: TypeId,
         demand: Demand,
-    ) {
-        if let Err(conflict) = self.types.unify(expected, found) {
-            self.report_mismatch((span, expected, found), (expected, found), conflict, demand);
-        }
+    ) -> bool {
+        let Err(conflict) = self.types.unify(expected, found) else { return true };
+        self.report_about(&[expected, found], |elaborator| {
+            elaborator.mismatch((span, expected, found), (expected, found), conflict, demand)
+        });
+        false
     }
 
-    pub(super) fn report_not_function(
+    pub(super) fn not_function(
         &mut self,
         function: ExpressionId,
         argument: ExpressionId,
         wanted: TypeId,
         conflict: Conflict,
-    ) {
+    ) -> Diagnostic {
         let Common { ty, origin } = self.common(function);
         let argument = self.common(argument).origin;
         let shown = self.printer(&[ty]).show(ty);
@@ -89,23 +111,22 @@ impl Elaborator<'_> {
         let help = "a new line does not end an expression: in a body write `(a; b)`, and between \
                     declarations write `val () = b`";
         let starts_line = self.line_before(argument).trim_ascii().is_empty();
-        self.report(if starts_line { error.with_help(help) } else { error });
+        if starts_line { error.with_help(help) } else { error }
     }
 
-    pub(super) fn report_escape_from_let(&mut self, body: ExpressionId, conflict: Conflict) {
+    pub(super) fn escape_from_let(&mut self, body: ExpressionId, conflict: Conflict) -> Diagnostic {
         let Conflict::NameEscapes(name) = conflict else {
             unreachable!("only a type name can be younger than a `let` and outlive its declaration")
         };
         let Common { ty, origin } = self.common(body);
         let mut printer = self.printer(&[ty]);
         let (shown, local) = (printer.show(ty), printer.name(name));
-        let error = Diagnostic::error(
+        Diagnostic::error(
             origin,
             format!("the type `{local}` would escape the `let` that declares it"),
         )
         .with_label(origin, format!("the result has type `{shown}`"))
-        .with_label(self.types.name(name).span, "declared here");
-        self.report(error);
+        .with_label(self.types.name(name).span, "declared here")
     }
 
     /// Adds two captioned types to `error`, and says what keeps them apart.
@@ -223,19 +244,27 @@ impl Elaborator<'_> {
     }
 
     /// `part` is the phrase to blame, with the type that it should have and the one that it has.
-    fn report_mismatch(
+    fn mismatch(
         &mut self,
         part: (Span, TypeId, TypeId),
         (expected, found): (TypeId, TypeId),
         conflict: Conflict,
         demand: Demand,
-    ) {
+    ) -> Diagnostic {
         let (span, wanted, actual) = part;
         let mut printer = self.printer(&[expected, found]);
         let contrast = printer.contrast(("expected", expected), ("found", found));
         let (whole, wanted, actual) =
             (printer.show(expected), printer.show(wanted), printer.show(actual));
         let is_short = wanted.len() + actual.len() <= 60;
+        let forms = [part.1, part.2].map(|ty| printer.expansion(ty));
+        let in_full = |name: &str, form: &Option<String>| match form {
+            Some(form) if form.len() <= SHORT_EXPANSION => format!("`{name}` (= {form})"),
+            _ => format!("`{name}`"),
+        };
+        let (wanted_in_full, actual_in_full) =
+            (in_full(&wanted, &forms[0]), in_full(&actual, &forms[1]));
+        let is_all_said = forms.iter().flatten().all(|form| form.len() <= SHORT_EXPANSION);
         let this_is = |subject: &str| match whole.len() <= 40 {
             true => format!("{subject} `{whole}`"),
             false => "the expected type comes from here".into(),
@@ -250,7 +279,10 @@ impl Elaborator<'_> {
                 error("this does not have the type of its annotation")
                     .with_label(annotation, "expected because of this")
             }
-            Demand::Argument(function) => {
+            Demand::Stray(stray) => {
+                stray.explain(error("this rule does not fit the match that it is part of"))
+            }
+            Demand::Argument { function, .. } => {
                 self.wrong_argument(span, function, this_is("this takes"))
             }
             Demand::Constructor(name, declaration) => {
@@ -275,15 +307,15 @@ impl Elaborator<'_> {
             }
         };
         if is_short && wanted != actual {
-            error = error.with_label(span, format!("expected `{wanted}`, found `{actual}`"));
+            error = error
+                .with_label(span, format!("expected {wanted_in_full}, found {actual_in_full}"));
         }
         // The label says it all if the types have no parts to compare.
-        if !is_short || wanted == actual || contrast.lines().count() > 2 {
+        if !is_short || wanted == actual || !is_all_said || contrast.contains('^') {
             error = error.with_note(contrast);
         }
         error.help = error.help.or_else(|| self.hint(demand, [expected, found], [part.1, part.2]));
-        let error = self.explain_conflict(error, conflict, [expected, found]);
-        self.report(error);
+        self.explain_conflict(error, conflict, [expected, found])
     }
 
     fn wrong_argument(&self, span: Span, function: ExpressionId, takes: String) -> Diagnostic {

@@ -1,24 +1,30 @@
-//! Chooses the names that messages use: paths for types, and suggestions for misspellings.
-
-use std::collections::VecDeque;
+//! What messages share: their printer for types, their labels, and other languages' spellings.
 
 use flint_ir::{Diagnostic, Name, Span};
-use hashbrown::{HashMap, HashSet};
 
 use super::Elaborator;
-use super::binding::Binding;
-use super::environment::{Namespace, Structure};
-use crate::types::{Definition, Printer, Time, TypeFunction, TypeId, TypeName};
-
-/// How many structures to search for the path of a type.
-const SEARCH_LIMIT: usize = 2_000;
+use super::environment::Namespace;
+use crate::types::{Definition, Printer, Time, TypeId, TypeName};
 
 impl Elaborator<'_> {
     /// A printer for `types` that calls each type name what the user would call it here.
     pub(super) fn printer(&mut self, types: &[TypeId]) -> Printer<'_> {
-        let paths = self.paths(types);
+        let vocabulary = self.vocabulary(types);
         let explicit = self.types.parameters_in(types, Time::default());
-        Printer::new(&self.types, paths, &explicit)
+        Printer::new(&self.types, vocabulary, &explicit)
+    }
+
+    /// Reports what `describe` says about `types`, unless an earlier error has left a hole in them.
+    /// Then this one may be only its echo, and could not be shown in full.
+    pub(super) fn report_about(
+        &mut self,
+        types: &[TypeId],
+        describe: impl FnOnce(&mut Self) -> Diagnostic,
+    ) {
+        if self.error_count == 0 || !self.types.have_error(types) {
+            let diagnostic = describe(self);
+            self.report(diagnostic);
+        }
     }
 
     /// Marks `span`, unless it is nowhere or in the Basis Library.
@@ -28,10 +34,14 @@ impl Elaborator<'_> {
         span: Span,
         caption: impl Into<String>,
     ) -> Diagnostic {
-        match span == Span::NONE || self.sources.is_library(span) {
+        match self.is_built_in(span) {
             true => diagnostic,
             false => diagnostic.with_label(span, caption),
         }
+    }
+
+    pub(super) fn is_built_in(&self, declaration: Span) -> bool {
+        declaration == Span::NONE || self.sources.is_library(declaration)
     }
 
     /// The text that precedes `span` on its line.
@@ -49,63 +59,6 @@ impl Elaborator<'_> {
         names.sort_unstable();
         names.dedup();
         names
-    }
-
-    /// The shortest path in scope for each type name. One that ends in the declared name is better
-    /// than an abbreviation of the same length.
-    fn paths(&mut self, types: &[TypeId]) -> HashMap<TypeName, String> {
-        let wanted: HashSet<_> = self.declared_names(types).into_iter().collect();
-        let mut best: HashMap<TypeName, ((usize, bool), String)> = HashMap::new();
-        let mut offer = |elaborator: &Self, function, prefix: &str, depth: usize, name: Name| {
-            if let TypeFunction::Name(found) = function
-                && wanted.contains(&found)
-            {
-                let cost = (depth, elaborator.types.name(found).name != name);
-                if best.get(&found).is_none_or(|(least, _)| cost < *least) {
-                    best.insert(found, (cost, format!("{prefix}{name}")));
-                }
-            }
-        };
-        if wanted.is_empty() {
-            return HashMap::new();
-        }
-
-        for name in self.names_in_scope(Namespace::Type) {
-            if let Some(Binding::Type(entry)) = self.peek(Namespace::Type, name) {
-                offer(self, entry.function, "", 0, name);
-            }
-        }
-        let mut queue: VecDeque<(String, usize, Structure)> = VecDeque::new();
-        for name in self.names_in_scope(Namespace::Structure) {
-            if let Some(Binding::Structure(entry)) = self.peek(Namespace::Structure, name) {
-                queue.push_back((format!("{name}."), 1, entry.structure));
-            }
-        }
-        for _ in 0..SEARCH_LIMIT {
-            let Some((prefix, depth, structure)) = queue.pop_front() else { break };
-            for (position, &(name, _)) in structure.table().types.iter().enumerate() {
-                let function = structure.type_function(position, &mut self.types);
-                offer(self, function, &prefix, depth, name);
-            }
-            let inner = structure.substructures();
-            queue.extend(
-                inner.map(|(name, inner)| (format!("{prefix}{name}."), depth + 1, inner.clone())),
-            );
-        }
-        let mut paths: HashMap<_, _> =
-            best.into_iter().map(|(name, (_, path))| (name, path)).collect();
-        // A type that is out of sight is marked if another has its name, as other compilers do.
-        let mut taken: HashSet<_> = paths.values().cloned().collect();
-        for name in self.declared_names(types).into_iter().rev() {
-            paths.entry(name).or_insert_with(|| {
-                let mut path = self.types.name(name).name.to_string();
-                while !taken.insert(path.clone()) {
-                    path.insert_str(0, if path.starts_with('?') { "?" } else { "?." });
-                }
-                path
-            });
-        }
-        paths
     }
 }
 

@@ -137,7 +137,8 @@ impl Elaborator<'_> {
         }
         for (expression, report) in discarded {
             let Expression { ty, span, .. } = self.tree.expressions[expression];
-            if !matches!(self.types.view(ty), View::Record([], _)) && !self.types.is_error(ty) {
+            if !matches!(self.types.view(ty), View::Record([], _)) && !self.types.have_error(&[ty])
+            {
                 let ty = self.printer(&[ty]).show(ty);
                 self.report_as(report, span, format!("this value of type `{ty}` is thrown away"));
             }

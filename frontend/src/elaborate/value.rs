@@ -206,7 +206,9 @@ impl Elaborator<'_> {
     ) {
         for &variable in &variables.bound {
             let Variable { name, span, ty } = self.tree.variables[variable];
-            if let Some(&explicit) = self.types.parameters_in(&[ty], start).first() {
+            if let Some(&explicit) = self.types.parameters_in(&[ty], start).first()
+                && !self.types.have_error(&[ty])
+            {
                 let mut printer = self.printer(&[ty]);
                 let (ty, explicit) = (printer.show(ty), printer.show(explicit));
                 let error = Diagnostic::error(span, format!("`{name}` cannot be polymorphic in `{explicit}`"))
@@ -365,7 +367,11 @@ impl Elaborator<'_> {
         if !was_used {
             self.usage.forget_use(Namespace::Value, name.span);
         }
-        let rules = self.tree.matches.alloc(Match { rules: rules.into(), span: function.span });
+        let rules = self.tree.matches.alloc(Match {
+            rules: rules.into(),
+            span: function.span,
+            stray: None,
+        });
         self.check_match(Subject::Match(rules));
         rules
     }

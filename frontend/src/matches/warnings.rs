@@ -38,6 +38,10 @@ fn check_one(
             (vec![(std::slice::from_ref(pattern), tree.patterns[*pattern].span)], "pattern")
         }
     };
+    let stray = match check.subject {
+        Subject::Match(id) | Subject::Handler(id) => tree.matches[id].stray,
+        Subject::Binding(_) => None,
+    };
     // A match can run for pages, so its first rule stands for it.
     let (first_patterns, first_span) = rules[0];
     let patterns = rules.iter().map(|&(patterns, _)| patterns);
@@ -55,7 +59,10 @@ fn check_one(
             check.ignore_missing_exceptions,
         )
     {
-        let diagnostic = report(first_span, format!("this {what} is not exhaustive"));
+        let mut diagnostic = report(first_span, format!("this {what} is not exhaustive"));
+        if let Some(stray) = stray.filter(|stray| stray.inner != first_span) {
+            diagnostic = stray.explain(diagnostic);
+        }
         diagnostics.push(diagnostic.with_note(format!("it does not cover `{example}`")));
     }
     if let Some(report) = reporter(check.redundant) {
@@ -72,6 +79,9 @@ fn check_one(
                 let caption =
                     format!("`{}` is not a constructor, so it matches anything", variable.name);
                 diagnostic = diagnostic.with_label(variable.span, caption);
+            }
+            if let Some(stray) = stray.filter(|stray| stray.rule == span) {
+                diagnostic = stray.explain(diagnostic);
             }
             diagnostics.push(diagnostic);
         }

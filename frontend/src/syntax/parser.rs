@@ -24,9 +24,18 @@ pub(crate) fn parse_program(
     extensions: Extensions,
 ) -> Result<Program, Vec<Diagnostic>> {
     let (tokens, literals) = lexer::tokenize(file, extensions).map_err(|error| vec![error])?;
-    let (extent, errors) = Default::default();
-    let mut parser =
-        Parser { file, extensions, tokens, literals, position: 0, depth: 0, extent, errors };
+    let (extent, clause, errors) = Default::default();
+    let mut parser = Parser {
+        file,
+        extensions,
+        tokens,
+        literals,
+        position: 0,
+        depth: 0,
+        extent,
+        clause,
+        errors,
+    };
     let program = parser.program();
     if parser.errors.is_empty() { Ok(program) } else { Err(parser.errors) }
 }
@@ -43,6 +52,8 @@ struct Parser<'file> {
     /// How many phrases enclose this one.
     depth: u32,
     extent: Extent,
+    /// The first two tokens of the innermost clause of a `fun`, one of which is its name.
+    clause: Option<[TokenKind; 2]>,
     errors: Vec<Diagnostic>,
 }
 

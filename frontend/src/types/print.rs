@@ -23,14 +23,26 @@ const LENGTH_LIMIT: usize = 400;
 /// Beyond this many characters, the parts on which two types agree are left out.
 const COMFORTABLE_LENGTH: usize = 88;
 
+/// How the user can refer to types at the place of a message.
+#[derive(Default)]
+pub(crate) struct Vocabulary {
+    /// For every type name that is not primitive.
+    pub paths: HashMap<TypeName, String>,
+    /// The nodes that are best shown by an abbreviation.
+    pub abbreviations: HashMap<TypeId, String>,
+    /// What to write for a top-level type of the Basis, such as `int`, whose name has been taken.
+    pub qualified: HashMap<&'static str, String>,
+}
+
 /// Prints the types of one message, so that an unknown has the same name throughout.
 pub(crate) struct Printer<'a> {
     types: &'a Types,
-    /// How the user can refer to each type name here. Others go by their declared names.
-    paths: HashMap<TypeName, String>,
+    vocabulary: Vocabulary,
     variables: HashMap<TypeId, String>,
     text: String,
     marks: Vec<Range<usize>>,
+    /// The abbreviations that have been marked as differing.
+    marked_abbreviations: Vec<TypeId>,
     elides_agreement: bool,
     depth: usize,
 }
@@ -45,23 +57,38 @@ enum Precedence {
 
 impl<'a> Printer<'a> {
     /// `explicit` lists the explicit type variables that will be shown, whose names are taken.
-    pub(crate) fn new(
-        types: &'a Types,
-        paths: HashMap<TypeName, String>,
-        explicit: &[TypeId],
-    ) -> Self {
+    pub(crate) fn new(types: &'a Types, vocabulary: Vocabulary, explicit: &[TypeId]) -> Self {
         let named = explicit.iter().filter_map(|&ty| match types.node(ty).kind {
             Kind::Parameter { name: Some(name), .. } => Some((ty, name.to_string())),
             _ => None,
         });
-        let (variables, text, marks) = (named.collect(), String::new(), Vec::new());
-        Self { types, paths, variables, text, marks, elides_agreement: false, depth: 0 }
+        let (text, marks, marked_abbreviations) = Default::default();
+        let variables = named.collect();
+        Self {
+            types,
+            vocabulary,
+            variables,
+            text,
+            marks,
+            marked_abbreviations,
+            elides_agreement: false,
+            depth: 0,
+        }
     }
 
     pub(crate) fn show(&mut self, ty: TypeId) -> String {
         self.print(ty, None, Precedence::Function);
         self.marks.clear();
         std::mem::take(&mut self.text)
+    }
+
+    /// What `ty` stands for, if it is shown by the name of a record or a function.
+    pub(crate) fn expansion(&mut self, ty: TypeId) -> Option<String> {
+        let ty = self.types.canonical(ty);
+        self.is_expandable(ty).then(|| {
+            self.print_form(ty, None, Precedence::Function);
+            std::mem::take(&mut self.text)
+        })
     }
 
     /// Two captioned lines, each underlined where its type differs from the other's.
@@ -84,15 +111,22 @@ impl<'a> Printer<'a> {
             }
         }
         self.elides_agreement = false;
+        let mut explained = Vec::new();
+        for ty in std::mem::take(&mut self.marked_abbreviations) {
+            let line = self.expansion(ty).map(|form| format!("{} = {form}", self.show(ty)));
+            if let Some(line) = line.filter(|line| !explained.contains(line)) {
+                lines.push(format!("{:>width$}: {line}", "where"));
+                explained.push(line);
+            }
+        }
         lines.join("\n")
     }
 
     pub(crate) fn name(&self, name: TypeName) -> String {
         let info = self.types.name(name);
-        match (info.definition, self.paths.get(&name)) {
-            (Definition::Primitive(primitive), _) => self.primitive(primitive, info.name.as_str()),
-            (_, Some(path)) => path.clone(),
-            (_, None) => info.name.to_string(),
+        match info.definition {
+            Definition::Primitive(primitive) => self.primitive(primitive, info.name.as_str()),
+            _ => self.vocabulary.paths.get(&name).cloned().unwrap_or_else(|| info.name.to_string()),
         }
     }
 
@@ -101,8 +135,12 @@ impl<'a> Printer<'a> {
         let is_default = [builtin.int, builtin.word, builtin.real].contains(&primitive);
         match primitive.structure() {
             Some(structure) if !is_default => format!("{structure}.{name}"),
-            _ => name.into(),
+            _ => self.top_level(name),
         }
+    }
+
+    fn top_level(&self, name: &str) -> String {
+        self.vocabulary.qualified.get(name).map_or(name, String::as_str).into()
     }
 
     /// Prints `ty`, marking where it differs from `other`.
@@ -115,14 +153,17 @@ impl<'a> Printer<'a> {
         let other = other.map(|other| types.canonical(other));
         let agrees = other.is_some_and(|other| types.could_agree(ty, other));
         if agrees && self.elides_agreement {
-            return self.text.push('_');
+            return self.text.push_str("...");
         }
         let other = other.filter(|_| !agrees);
         let alike = other.filter(|&other| self.have_same_form(ty, other));
         let start = self.text.len();
         self.depth += 1;
-        match types.spellings.get(&ty) {
-            Some(name) if alike.is_none() => self.text.push_str(name.as_str()),
+        match self.vocabulary.abbreviations.get(&ty) {
+            Some(path) if alike.is_none() => {
+                self.text.push_str(path);
+                self.marked_abbreviations.extend(other.map(|_| ty));
+            }
             _ => self.print_form(ty, alike, context),
         }
         self.depth -= 1;
@@ -131,10 +172,20 @@ impl<'a> Printer<'a> {
         }
     }
 
+    fn is_expandable(&self, ty: TypeId) -> bool {
+        self.vocabulary.abbreviations.contains_key(&ty) && self.types.spelling(ty).is_some()
+    }
+
+    /// Whether the parts of `ty` would mean nothing to the user, as with `string` and `substring`.
+    fn is_atomic(&self, ty: TypeId) -> bool {
+        self.string(ty).is_some()
+            || (self.vocabulary.abbreviations.contains_key(&ty) && !self.is_expandable(ty))
+    }
+
     /// Whether the two types can be compared part by part.
     fn have_same_form(&self, ty: TypeId, other: TypeId) -> bool {
         match (self.types.node(ty).kind, self.types.node(other).kind) {
-            _ if self.string(ty).is_some() || self.string(other).is_some() => false,
+            _ if self.is_atomic(ty) || self.is_atomic(other) => false,
             (Kind::Compound(head, _), Kind::Compound(other, _)) if head == other => true,
             _ => [ty, other].iter().all(|&ty| self.fields(ty).is_some() && !self.is_tuple(ty)),
         }
@@ -149,7 +200,7 @@ impl<'a> Printer<'a> {
         let (own, others) = (parts(ty), other.map(parts));
         let part = |index: usize| (own[index], others.map(|others| others[index]));
         match types.node(ty).kind {
-            _ if let Some(string) = self.string(ty) => self.text.push_str(string),
+            _ if let Some(string) = self.string(ty) => self.text += &self.top_level(string),
             Kind::Compound(Head::Function, _) => {
                 self.parenthesize(context > Precedence::Function, |printer| {
                     printer.print(part(0).0, part(0).1, Precedence::Tuple);
@@ -165,7 +216,9 @@ impl<'a> Printer<'a> {
                 let space = if own.is_empty() { "" } else { " " };
                 self.text += &format!("{space}{}", self.name(name));
             }
-            Kind::Compound(Head::Record(_), _) if own.is_empty() => self.text.push_str("unit"),
+            Kind::Compound(Head::Record(_), _) if own.is_empty() => {
+                self.text += &self.top_level("unit")
+            }
             Kind::Compound(Head::Record(_), _) if self.is_tuple(ty) => {
                 self.parenthesize(context > Precedence::Tuple, |printer| {
                     printer.separate((0..own.len()).map(part), " * ", Precedence::Atom);
@@ -173,7 +226,7 @@ impl<'a> Printer<'a> {
             }
             Kind::Compound(Head::Record(_), _) | Kind::Flexible(_) => self.print_record(ty, other),
             Kind::Unknown { class: Some(class), .. } => {
-                self.text.push_str(match class.preferred() {
+                self.text += &self.top_level(match class.preferred() {
                     Class::INT => "int",
                     Class::WORD => "word",
                     Class::REAL => "real",
@@ -184,7 +237,8 @@ impl<'a> Printer<'a> {
             Kind::Unknown { is_equality, .. } | Kind::Parameter { is_equality, .. } => {
                 self.print_variable(ty, is_equality);
             }
-            Kind::Link(_) | Kind::Error => self.text.push('_'),
+            // A message about such a type is never reported.
+            Kind::Link(_) | Kind::Error => {}
         }
     }
 

@@ -233,7 +233,11 @@ impl Types {
                 {
                     types.apply_function(function, &copies)
                 } else if is_changed {
-                    types.compound(head, &copies)
+                    let copy = types.compound(head, &copies);
+                    if let Some(name) = types.spelling(ty) {
+                        types.spellings.insert(copy, name);
+                    }
+                    copy
                 } else {
                     ty
                 }

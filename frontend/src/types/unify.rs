@@ -88,7 +88,7 @@ impl Types {
 
     /// Whether two types are equal as they stand, or differ only where one has an error.
     pub(crate) fn are_equal(&self, left: TypeId, right: TypeId) -> bool {
-        self.difference(left, right).is_none()
+        self.differences(left, right).next().is_none()
     }
 
     /// Whether two types are equal, or one is an overloaded unknown that the other could settle.
@@ -106,9 +106,34 @@ impl Types {
         }
     }
 
+    /// The basic class of `ty`, or the one that it would have by default.
+    pub(crate) fn class_of(&self, ty: TypeId) -> Option<Class> {
+        match (self.node(self.canonical(ty)).kind, self.view(ty)) {
+            (Kind::Unknown { class, .. }, _) => class.map(Class::preferred),
+            (_, View::Primitive(primitive, [])) => Class::of(primitive),
+            _ => None,
+        }
+    }
+
+    /// Whether two types differ only where one has an unknown. Unifying them may still fail.
+    pub(crate) fn might_unify(&self, left: TypeId, right: TypeId) -> bool {
+        let is_open = |ty| matches!(self.node(ty).kind, Kind::Unknown { class: None, .. });
+        let is_record =
+            |ty| matches!(self.node(ty).kind, Kind::Flexible(_)) || self.as_record(ty).is_some();
+        self.differences(left, right).all(|(left, right)| {
+            is_open(left)
+                || is_open(right)
+                || self.could_agree(left, right)
+                || (is_record(left)
+                    && is_record(right)
+                    && self.as_record(left).and(self.as_record(right)).is_none())
+        })
+    }
+
     /// The two type names at which two types differ, if that is how they do.
     pub(crate) fn clashing_names(&self, left: TypeId, right: TypeId) -> Option<[TypeName; 2]> {
-        match self.difference(left, right)? {
+        let (left, right) = self.differences(left, right).next()?;
+        match (self.node(left).kind, self.node(right).kind) {
             (Kind::Compound(Head::Name(left), _), Kind::Compound(Head::Name(right), _)) => {
                 Some([left, right])
             }
@@ -116,24 +141,29 @@ impl Types {
         }
     }
 
-    fn difference(&self, left: TypeId, right: TypeId) -> Option<(Kind, Kind)> {
+    /// The outermost pairs of nodes at which two types differ.
+    fn differences(&self, left: TypeId, right: TypeId) -> impl Iterator<Item = (TypeId, TypeId)> {
         let mut visited = Visited::default();
         let mut stack = vec![(left, right)];
-        while let Some((left, right)) = stack.pop() {
-            let (left, right) = (self.canonical(left), self.canonical(right));
-            if left == right || !visited.is_new(left, right) {
-                continue;
-            }
-            match (self.node(left).kind, self.node(right).kind) {
-                (Kind::Error, _) | (_, Kind::Error) => {}
-                (Kind::Compound(head, lefts), Kind::Compound(other, rights)) if head == other => {
-                    let lefts = self.children[lefts.range()].iter().copied();
-                    stack.extend(lefts.zip(self.children[rights.range()].iter().copied()));
+        std::iter::from_fn(move || {
+            while let Some((left, right)) = stack.pop() {
+                let (left, right) = (self.canonical(left), self.canonical(right));
+                if left == right || !visited.is_new(left, right) {
+                    continue;
                 }
-                kinds => return Some(kinds),
+                match (self.node(left).kind, self.node(right).kind) {
+                    (Kind::Error, _) | (_, Kind::Error) => {}
+                    (Kind::Compound(head, lefts), Kind::Compound(other, rights))
+                        if head == other =>
+                    {
+                        let lefts = self.children[lefts.range()].iter().copied();
+                        stack.extend(lefts.zip(self.children[rights.range()].iter().copied()));
+                    }
+                    _ => return Some((left, right)),
+                }
             }
-        }
-        None
+            None
+        })
     }
 
     /// Gives `ty` the default type of its class, if it is still an overloaded unknown.

@@ -110,10 +110,14 @@ impl Parser<'_> {
     fn function_binding(&mut self) -> Parsed<FunctionBinding> {
         let start = self.span();
         let clauses = self.alternatives(|parser| {
+            let start = [parser.peek(), parser.peek_second()];
             let head = parser.nested(Self::atomic_patterns)?.into();
             let result = parser.after(TokenKind::Colon, Self::ty)?;
             parser.expect(TokenKind::Equals)?;
-            Ok(Clause { head, result, body: parser.expression()? })
+            let outer = parser.clause.replace(start);
+            let body = parser.expression();
+            parser.clause = outer;
+            Ok(Clause { head, result, body: body? })
         })?;
         Ok(FunctionBinding { clauses, span: self.span_from(start) })
     }

@@ -4,20 +4,20 @@ use flint_ir::{Diagnostic, Name, Span};
 
 use super::{Parser, check_labels};
 use crate::syntax::ast::{
-    Expression, ExpressionKind, Extension, ExtensionKind, Field, Label, Literal, Rule,
+    Expression, ExpressionKind, Extension, ExtensionKind, Field, Label, Literal, PatternKind, Rule,
 };
-use crate::syntax::token::TokenKind;
+use crate::syntax::token::{Token, TokenKind};
 use crate::syntax::{Extensions, Parsed};
 
 impl Parser<'_> {
     pub(super) fn expression(&mut self) -> Parsed<Expression> {
         self.nested(|parser| {
             let body = parser.disjunction()?;
-            if !parser.eat(TokenKind::Handle) {
+            if parser.peek() != TokenKind::Handle {
                 return Ok(body);
             }
-            let start = body.span;
-            let kind = ExpressionKind::Handle(Box::new(body), parser.rules()?);
+            let (start, keyword) = (body.span, parser.advance());
+            let kind = ExpressionKind::Handle(Box::new(body), parser.rules(keyword)?);
             Ok(parser.expression_from(start, kind))
         })
     }
@@ -72,12 +72,12 @@ impl Parser<'_> {
     fn open_form(&mut self) -> Parsed<Expression> {
         let keyword = self.advance();
         let kind = match keyword.kind {
-            TokenKind::Fn => ExpressionKind::Fn(self.rules()?),
+            TokenKind::Fn => ExpressionKind::Fn(self.rules(keyword)?),
             TokenKind::Raise => ExpressionKind::Raise(self.boxed_expression()?),
             TokenKind::Case => {
                 let subject = self.boxed_expression()?;
                 self.close(TokenKind::Of, keyword)?;
-                ExpressionKind::Case(subject, self.rules()?)
+                ExpressionKind::Case(subject, self.rules(keyword)?)
             }
             TokenKind::While => {
                 let condition = self.boxed_expression()?;
@@ -95,17 +95,41 @@ impl Parser<'_> {
         Ok(self.expression_from(keyword.span, kind))
     }
 
-    fn rules(&mut self) -> Parsed<Box<[Rule]>> {
+    /// Parses the rules of the `case`, `fn` or `handle` at `keyword`.
+    fn rules(&mut self, keyword: Token) -> Parsed<Box<[Rule]>> {
         self.alternatives(|parser| {
+            let follows_bar = parser.tokens[parser.position - 1].kind == TokenKind::Bar;
+            let start = [parser.peek(), parser.peek_second()];
             let pattern = parser.pattern()?;
             if parser.peek() == TokenKind::Equals {
-                return Err(parser.expected("`=>`").with_help(
-                    "if this is the next clause of a `fun`, put the match before it in parentheses",
-                ));
+                let is_clause = follows_bar
+                    && matches!(pattern.kind, PatternKind::Flat(ref items) if items.len() > 1);
+                return Err(parser.equals_in_rule(keyword, is_clause.then_some(start)));
             }
             parser.expect(TokenKind::DoubleArrow)?;
             Ok(Rule { pattern, body: parser.expression()? })
         })
+    }
+
+    /// The error for a rule with `=`. It has the `start` of the rule, if that has the form of a clause.
+    fn equals_in_rule(&self, keyword: Token, start: Option<[TokenKind; 2]>) -> Diagnostic {
+        let (error, form) = (self.expected("`=>`"), keyword.kind.description());
+        let has_same_name = |(own, clause): ([_; 2], [_; 2])| {
+            own[0] == clause[0]
+                || (own[1] == clause[1]
+                    && matches!(own[1], TokenKind::Name(name) if !name.as_str().starts_with(char::is_lowercase)))
+        };
+        match start.zip(self.clause).is_some_and(has_same_name) {
+            true => error
+                .with_label(
+                    keyword.span,
+                    format!("this {form} takes the next clause as one of its rules"),
+                )
+                .with_help(format!("put the {form} expression in parentheses")),
+            false => {
+                error.with_help(format!("a rule of {form} is written `pattern => expression`"))
+            }
+        }
     }
 
     fn flat_expression(&mut self) -> Parsed<Expression> {
