@@ -1,10 +1,16 @@
 //! Guesses at the slip behind a type error.
 
+use flint_ir::Diagnostic;
+
 use super::Elaborator;
 use super::mismatch::Demand;
+use super::overloading::describe;
 use crate::syntax::ast::Label;
-use crate::typed::{ExpressionId, ExpressionKind, Operator, Value};
-use crate::types::{Class, Definition, Primitive, TypeId, View};
+use crate::typed::{ExpressionId, ExpressionKind, Value};
+use crate::types::{
+    Class, ConstructorInfo, Datatype, DatatypeId, Definition, Primitive, Scheme, TypeFunction,
+    TypeId, View,
+};
 
 const OTHER_FIELDS: &str = "to ignore the other fields, end the pattern with `...`";
 
@@ -17,38 +23,157 @@ impl Elaborator<'_> {
         whole: [TypeId; 2],
         part: [TypeId; 2],
     ) -> Option<String> {
-        let ([expected, found], actual) = (whole, self.types.view(part[1]));
-        let would_do = |ty| self.types.could_agree(ty, part[0]);
-        let help = match (demand, actual) {
+        let ([expected, found], [wanted, actual]) = (whole, part);
+        let would_do = |ty| self.types.might_unify(ty, wanted);
+        if let Demand::Argument { function, following } = demand
+            && let Some(help) = (self.operator_hint(function, found).map(String::from))
+                .or_else(|| self.currying_hint(function, following, whole))
+        {
+            return Some(help);
+        }
+        let is_argument = matches!(demand, Demand::Argument { .. });
+        let help = match (demand, self.types.view(actual)) {
+            (Demand::Binding(_), _) if self.has_fewer_labels(expected, found) => OTHER_FIELDS,
+            (Demand::Subject(_), _) if self.has_fewer_labels(found, expected) => OTHER_FIELDS,
+            // The other hints are about expressions, and these may concern a pattern.
+            (
+                Demand::Subject(_)
+                | Demand::Constructor(..)
+                | Demand::Same(..)
+                | Demand::Recursion(_),
+                _,
+            ) => return None,
             (_, View::Primitive(Primitive::Ref, &[contents])) if would_do(contents) => {
                 "to read a `ref`, write `!` before it"
             }
-            (Demand::Binding(_), _) if self.has_fewer_labels(expected, found) => OTHER_FIELDS,
-            (Demand::Subject(_), _) if self.has_fewer_labels(found, expected) => OTHER_FIELDS,
-            (Demand::Argument { function, following }, _) => {
-                match (&self.tree.expressions[function].kind, actual) {
-                    (ExpressionKind::Value(Value::Overloaded(Operator::Divide), _), _)
-                        if self.has_integer_operand(found) =>
-                    {
-                        "divide integers with `div`, or convert them with `real`"
-                    }
-                    (_, View::Function(_, result)) if would_do(result) => {
-                        "this function lacks an argument; to pass on its result, write `f (g x)`"
-                    }
-                    _ if found != part[1] && self.types.are_equal(part[1], TypeId::UNIT) => {
-                        "application binds more tightly than any operator: `f a ^ b` is `(f a) ^ b`"
-                    }
-                    _ => return self.currying_hint(function, following, whole),
+            (_, View::Function(argument, result)) if would_do(result) => match is_argument
+                && found == actual
+            {
+                _ if self.types.are_equal(argument, TypeId::UNIT) => {
+                    "this function lacks its argument: write `f ()`"
                 }
+                true => "this function lacks an argument; to pass on its result, write `f (g x)`",
+                false => "this function lacks an argument",
+            },
+            (_, View::Datatype(datatype, &[contents]))
+                if self.is_option(datatype) && would_do(contents) =>
+            {
+                "this may be `NONE`: take it apart with `case`, or use `valOf`"
             }
-            _ => return None,
+            _ if is_argument && found != actual && self.types.are_equal(actual, TypeId::UNIT) => {
+                "application binds more tightly than any operator: `f a ^ b` is `(f a) ^ b`"
+            }
+            _ => self.conversion_hint(wanted, actual)?,
         };
         Some(help.into())
     }
 
-    fn has_integer_operand(&self, operands: TypeId) -> bool {
-        let operands = self.types.as_record(operands).map_or(&[][..], |(_, operands)| operands);
-        operands.iter().any(|&operand| self.types.class_of(operand) == Some(Class::INT))
+    /// Notices one of the Basis's operators in the place of another.
+    fn operator_hint(&self, function: ExpressionId, operands: TypeId) -> Option<&'static str> {
+        let ExpressionKind::Value(value, _) = self.tree.expressions[function].kind else {
+            return None;
+        };
+        let &[left, right] = self.types.as_record(operands)?.1 else { return None };
+        let name = match value {
+            Value::Overloaded(operator) => describe(operator).0,
+            Value::Equal | Value::NotEqual => "=",
+            Value::Constructor(it) if it.datatype == self.types.builtin.list_datatype => "::",
+            Value::Variable(variable) if self.is_built_in(self.tree.variables[variable].span) => {
+                self.tree.variables[variable].name.as_str()
+            }
+            _ => return None,
+        };
+        let classes = [left, right].map(|operand| self.types.class_of(operand));
+        let element = |ty| match self.types.view(ty) {
+            View::Datatype(datatype, &[element])
+                if datatype == self.types.builtin.list_datatype =>
+            {
+                Some(element)
+            }
+            _ => None,
+        };
+        let holds = |list, item| element(list).is_some_and(|own| self.types.might_unify(own, item));
+        Some(match (name, self.types.view(left)) {
+            ("/", _) if classes.contains(&Some(Class::INT)) => {
+                "divide integers with `div`, or convert them with `real`"
+            }
+            ("div", _) if classes == [Some(Class::REAL); 2] => "divide reals with `/`",
+            ("+", _) if classes == [Some(Class::STRING); 2] => "join strings with `^`",
+            ("+" | "^" | "::", _)
+                if element(left).is_some() && self.types.might_unify(left, right) =>
+            {
+                "join lists with `@`"
+            }
+            ("::" | "@", _) if holds(left, right) => {
+                "to add an element at the end, write `list @ [x]`"
+            }
+            ("@", _) if holds(right, left) => "to add an element at the front, write `x :: list`",
+            ("-", View::Function(..)) => "a negative number is written with `~`, as in `f ~1`",
+            ("=", View::Primitive(Primitive::Ref, &[contents]))
+                if self.types.might_unify(contents, right) =>
+            {
+                "to read a `ref`, write `!` before it; to assign to it, use `:=`"
+            }
+            (":=", _) if self.types.might_unify(left, right) && classes[0].is_some() => {
+                "only a `ref` can be assigned to: declare it as `val x = ref ...`"
+            }
+            _ => return None,
+        })
+    }
+
+    fn conversion_hint(&self, wanted: TypeId, actual: TypeId) -> Option<&'static str> {
+        Some(match (self.types.class_of(wanted)?, self.types.class_of(actual)?) {
+            (Class::INT, Class::REAL) | (Class::REAL, Class::INT) => {
+                "integers and reals do not mix: convert with `real`, or with `floor` or `round`"
+            }
+            (Class::STRING, Class::INT) => "convert an integer with `Int.toString`",
+            (Class::STRING, Class::REAL) => "convert a real with `Real.toString`",
+            (Class::STRING, Class::CHAR) => "convert a character with `str`",
+            (Class::CHAR, Class::STRING) => "a character is written `#\"a\"`",
+            _ => return None,
+        })
+    }
+
+    /// Says why `ty`, which messages show as `shown`, does not admit equality, or what to do.
+    pub(super) fn equality_hint(&self, error: Diagnostic, ty: TypeId, shown: &str) -> Diagnostic {
+        match self.types.view(ty) {
+            View::Parameter { .. } => {
+                error.with_help(format!("to allow only types that do, write `'{shown}`"))
+            }
+            View::Datatype(datatype, _) => {
+                let Datatype { span, parameters, ref constructors, .. } =
+                    *self.types.datatype(datatype);
+                let is_obstacle = |name| {
+                    let function = TypeFunction::Name(name);
+                    !self.types.function_admits_equality(function)
+                        && self.types.implementation(function) != Some(datatype)
+                };
+                let is_to_blame = |constructor: &&ConstructorInfo| {
+                    constructor.argument.is_some_and(|body| {
+                        let needed =
+                            self.types.names_needed_for_equality(Scheme { parameters, body });
+                        needed.is_none_or(|names| names.into_iter().any(is_obstacle))
+                    })
+                };
+                match constructors.iter().find(is_to_blame) {
+                    Some(ConstructorInfo { name, .. }) => self.with_user_label(
+                        error,
+                        span,
+                        format!("what its constructor `{name}` holds cannot be compared"),
+                    ),
+                    None => error,
+                }
+            }
+            _ if self.types.class_of(ty) == Some(Class::REAL) => {
+                error.with_help("compare reals with `Real.==`")
+            }
+            _ => error,
+        }
+    }
+
+    fn is_option(&self, datatype: DatatypeId) -> bool {
+        let Datatype { name, span, .. } = *self.types.datatype(datatype);
+        name.as_str() == "option" && self.is_built_in(span)
     }
 
     fn has_fewer_labels(&self, pattern: TypeId, value: TypeId) -> bool {

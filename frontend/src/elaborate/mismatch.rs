@@ -3,14 +3,14 @@
 //! A message points at the smallest phrase that is to blame, marks the place that set the expected
 //! type, and shows both types with the differing parts underlined.
 
-use flint_ir::{Diagnostic, Span};
+use flint_ir::{Diagnostic, Name, Span};
 
 use super::Elaborator;
 use super::expression::Common;
 use super::overloading::describe;
-use crate::syntax::ast::Identifier;
+use crate::syntax::ast::{Identifier, Label};
 use crate::typed::{ExpressionId, ExpressionKind, Pattern, PatternId, StrayRule, Value};
-use crate::types::{Class, Conflict, TypeId};
+use crate::types::{Class, Conflict, Primitive, TypeId, View};
 
 /// An abbreviation that stands for no more characters than this is explained where it is named.
 const SHORT_EXPANSION: usize = 30;
@@ -90,6 +90,7 @@ impl Elaborator<'_> {
         conflict: Conflict,
     ) -> Diagnostic {
         let Common { ty, origin } = self.common(function);
+        let is_bracketed = matches!(self.tree.expressions[argument].kind, ExpressionKind::List(_));
         let argument = self.common(argument).origin;
         let shown = self.printer(&[ty]).show(ty);
         let error = match (conflict, &self.tree.expressions[function].kind) {
@@ -111,7 +112,16 @@ impl Elaborator<'_> {
         let help = "a new line does not end an expression: in a body write `(a; b)`, and between \
                     declarations write `val () = b`";
         let starts_line = self.line_before(argument).trim_ascii().is_empty();
-        if starts_line { error.with_help(help) } else { error }
+        match (self.types.view(ty), is_bracketed) {
+            _ if starts_line => error.with_help(help),
+            (View::Primitive(Primitive::Array, _), true) => {
+                error.with_help("take an element with `Array.sub (a, i)`")
+            }
+            (View::Primitive(Primitive::Vector, _), true) => {
+                error.with_help("take an element with `String.sub (s, i)` or `Vector.sub (v, i)`")
+            }
+            _ => error,
+        }
     }
 
     pub(super) fn escape_from_let(&mut self, body: ExpressionId, conflict: Conflict) -> Diagnostic {
@@ -155,12 +165,9 @@ impl Elaborator<'_> {
         match conflict {
             Conflict::Circular => error.with_note("a type cannot contain itself"),
             Conflict::NotEquality(part) => {
-                let part = printer.show(part);
-                let error = error.with_note(format!("`{part}` does not admit equality"));
-                match part.as_str() {
-                    "real" => error.with_help("compare reals with `Real.==`"),
-                    _ => error,
-                }
+                let shown = printer.show(part);
+                let error = error.with_note(format!("`{shown}` does not admit equality"));
+                self.equality_hint(error, part, &shown)
             }
             Conflict::VariableEscapes(variable) => {
                 let variable = printer.show(variable);
@@ -196,6 +203,11 @@ impl Elaborator<'_> {
                         error = self.with_user_label(error, hidden, format!("this is `?.{text}`"));
                         error = self.with_user_label(error, visible, format!("this is `{text}`"));
                     }
+                } else if let Some((text, hidden)) =
+                    shown.iter().find(|(text, _)| text.starts_with('?'))
+                {
+                    let caption = format!("this is `{text}`, which has no name here");
+                    error = self.with_user_label(error, self.types.name(*hidden).span, caption);
                 }
                 match self.default_type_hint(types) {
                     Some(help) => error.with_help(help),
@@ -252,10 +264,15 @@ impl Elaborator<'_> {
         demand: Demand,
     ) -> Diagnostic {
         let (span, wanted, actual) = part;
+        if let Demand::Argument { function, .. } = demand
+            && let Some(error) = self.refused_operand(span, function, [expected, found], conflict)
+        {
+            return error;
+        }
         let mut printer = self.printer(&[expected, found]);
-        let contrast = printer.contrast(("expected", expected), ("found", found));
-        let (whole, wanted, actual) =
-            (printer.show(expected), printer.show(wanted), printer.show(actual));
+        let [whole, _] = [expected, found].map(|ty| printer.show(ty));
+        let contrast = printer.contrast(("expected", wanted), ("found", actual));
+        let (wanted, actual) = (printer.show(wanted), printer.show(actual));
         let is_short = wanted.len() + actual.len() <= 60;
         let forms = [part.1, part.2].map(|ty| printer.expansion(ty));
         let in_full = |name: &str, form: &Option<String>| match form {
@@ -316,6 +333,46 @@ impl Elaborator<'_> {
         }
         error.help = error.help.or_else(|| self.hint(demand, [expected, found], [part.1, part.2]));
         self.explain_conflict(error, conflict, [expected, found])
+    }
+
+    /// `=` and `#label` take types that cannot be written, so their errors have words of their own.
+    fn refused_operand(
+        &mut self,
+        span: Span,
+        function: ExpressionId,
+        types: [TypeId; 2],
+        conflict: Conflict,
+    ) -> Option<Diagnostic> {
+        let record = self
+            .types
+            .as_record(types[1])
+            .map(|(labels, fields)| (labels.to_vec(), fields.to_vec()));
+        let (labels, fields) = record?;
+        match (&self.tree.expressions[function].kind, conflict) {
+            (
+                ExpressionKind::Value(Value::Equal | Value::NotEqual, _),
+                Conflict::NotEquality(_),
+            ) => {
+                let mut printer = self.printer(&types);
+                let [_, _, operand] = [types[0], types[1], fields[0]].map(|ty| printer.show(ty));
+                let error = Diagnostic::error(
+                    span,
+                    format!("values of type `{operand}` cannot be compared for equality"),
+                );
+                Some(self.explain_conflict(error, conflict, types))
+            }
+            (&ExpressionKind::Selector(label), _) if !labels.contains(&label) => {
+                let ty = self.printer(&types).show(types[1]);
+                let error = Diagnostic::error(span, format!("this has no field `{label}`"))
+                    .with_label(span, format!("this has type `{ty}`"));
+                let name = |label: &Label| Name::new(&label.to_string());
+                Some(match name(&label).nearest(labels.iter().map(name)) {
+                    Some(near) => error.with_help(format!("did you mean `#{near}`?")),
+                    None => error,
+                })
+            }
+            _ => None,
+        }
     }
 
     fn wrong_argument(&self, span: Span, function: ExpressionId, takes: String) -> Diagnostic {

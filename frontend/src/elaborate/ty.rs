@@ -31,6 +31,7 @@ impl Elaborator<'_> {
             }
             // Rule 46.
             TypeKind::Constructor(arguments, path) => {
+                let earlier_errors = self.error_count;
                 let arguments = self.type_sequence(arguments);
                 let Some(entry) = self.look_up_type(path.into()) else { return TypeId::ERROR };
                 if let Some(arity) = self.types.arity(entry.function)
@@ -38,8 +39,15 @@ impl Elaborator<'_> {
                 {
                     let (wanted, given) = (count(arity, "argument"), arguments.len());
                     let message = format!("the type `{path}` takes {wanted}, but is given {given}");
-                    let error = Diagnostic::error(ty.span, message);
-                    self.report(self.with_user_label(error, entry.span, "declared here"));
+                    let mut error = Diagnostic::error(ty.span, message);
+                    if given == 0 {
+                        error =
+                            error.with_help("a type's arguments come before it, as in `int list`");
+                    }
+                    // `list int` is one mistake.
+                    if self.error_count == earlier_errors {
+                        self.report(self.with_user_label(error, entry.span, "declared here"));
+                    }
                     return TypeId::ERROR;
                 }
                 self.types.apply_function(entry.function, &arguments)

@@ -10,7 +10,8 @@
 use flint_ir::{Diagnostic, Name, Span};
 
 use super::ast::{
-    Expression, ExpressionKind, Fixity, FunctionBinding, Identifier, Pattern, PatternKind, Type,
+    Clause, Expression, ExpressionKind, Fixity, FunctionBinding, Identifier, Pattern, PatternKind,
+    Type,
 };
 
 /// Gives a flat run of expressions or patterns its structure.
@@ -74,13 +75,24 @@ pub(crate) fn resolve_function<'tree>(
                 name.name,
                 parameters.len()
             );
-            return Err(Diagnostic::error(span, message));
+            let help = "a constructor and its argument need parentheses, as in `f (SOME x)`";
+            let error = Diagnostic::error(span, message);
+            let has_constructor =
+                [&function.clauses[0], clause].into_iter().any(has_bare_constructor);
+            return Err(if has_constructor { error.with_help(help) } else { error });
         }
         let (result, body) = (clause.result.as_ref(), &clause.body);
         clauses.push(ResolvedClause { parameters, result, body, span });
     }
     let (name, _) = first.expect("a function has a clause");
     Ok(ResolvedFunction { name, clauses })
+}
+
+/// Whether a name with a capital, and something after it, stand among the parameters of `clause`.
+fn has_bare_constructor(clause: &Clause) -> bool {
+    clause.head[..clause.head.len() - 1].iter().skip(1).any(|item| {
+        matches!(item.kind, PatternKind::Bare(name) if name.as_str().starts_with(char::is_uppercase))
+    })
 }
 
 /// A flat run with its structure.

@@ -105,7 +105,11 @@ impl<'file> Parser<'file> {
     }
 
     fn peek_second(&self) -> TokenKind {
-        self.tokens.get(self.position + 1).map_or(TokenKind::EndOfFile, |token| token.kind)
+        self.peek_at(1)
+    }
+
+    fn peek_at(&self, ahead: usize) -> TokenKind {
+        self.tokens.get(self.position + ahead).map_or(TokenKind::EndOfFile, |token| token.kind)
     }
 
     fn span(&self) -> Span {
@@ -224,7 +228,10 @@ impl<'file> Parser<'file> {
         let opener = self.advance();
         let empty = self.peek() == closer;
         let phrases = if empty { Box::default() } else { self.separated(TokenKind::Comma, parse)? };
-        self.close(closer, opener)?;
+        self.close(closer, opener).map_err(|error| match self.peek() {
+            TokenKind::Semicolon => error.with_help("separate the items with commas"),
+            _ => error,
+        })?;
         Ok(phrases)
     }
 

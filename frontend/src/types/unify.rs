@@ -111,6 +111,9 @@ impl Types {
         match (self.node(self.canonical(ty)).kind, self.view(ty)) {
             (Kind::Unknown { class, .. }, _) => class.map(Class::preferred),
             (_, View::Primitive(primitive, [])) => Class::of(primitive),
+            (_, View::Primitive(Primitive::Vector, &[element])) => {
+                (self.class_of(element)? == Class::CHAR).then_some(Class::STRING)
+            }
             _ => None,
         }
     }

@@ -7,6 +7,7 @@ mod diagnostics;
 mod equality;
 mod lowering;
 mod matches;
+mod messages;
 mod scale;
 mod texts;
 mod traces;

@@ -149,6 +149,13 @@ impl Parser<'_> {
             return Err(Diagnostic::error(self.span(), message));
         }
         match &items[..] {
+            [] if self.peek() == TokenKind::Fun
+                && matches!(self.peek_at(2), TokenKind::DoubleArrow | TokenKind::Arrow) =>
+            {
+                Err(self
+                    .expected("an expression")
+                    .with_help("a function without a name is written `fn x => ...`"))
+            }
             [] => Err(self.expected("an expression")),
             [only] if !matches!(only.kind, ExpressionKind::Bare(_)) => Ok(items.remove(0)),
             _ => Ok(self.expression_from(start, ExpressionKind::Flat(items.into()))),
