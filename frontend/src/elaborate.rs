@@ -12,8 +12,8 @@
 //! |---|---|
 //! | [`components`], [`environment`], [`binding`], [`exports`], [`scope`], [`lookup`] | what identifiers mean; each builds only on those before it |
 //! | [`expression`], [`pattern`], [`ty`], [`declaration`], [`value`], [`group`], [`datatype`] | the core language |
-//! | [`overloading`] | what is settled only at the end of a declaration |
-//! | [`structure`], [`signature`], [`matching`], [`functor`], [`equality`] | modules |
+//! | [`overloading`], [`variants`] | what is settled only at the end of a declaration |
+//! | [`structure`], [`signature`], [`constraint`], [`matching`], [`functor`], [`equality`] | modules |
 //! | [`basis`], [`annotations`], [`library`], [`shelves`], [`initial`] | ML Basis files, and the Basis Library |
 //! | [`mismatch`], [`hints`], [`nesting`], [`naming`], [`vocabulary`], [`unused`], [`whereabouts`] | messages |
 //! | [`limits`], [`footprint`] | how far a program may grow |
@@ -22,6 +22,7 @@ mod annotations;
 mod basis;
 mod binding;
 mod components;
+mod constraint;
 mod datatype;
 mod declaration;
 mod environment;
@@ -51,6 +52,7 @@ mod tests;
 mod ty;
 mod unused;
 mod value;
+mod variants;
 mod vocabulary;
 mod whereabouts;
 
@@ -77,7 +79,7 @@ pub(crate) enum Goal {
 pub(crate) struct Elaborated {
     pub diagnostics: Vec<Diagnostic>,
     pub match_checks: Vec<MatchCheck>,
-    /// Whether the user's code has `_import` or the like, whose types only lowering can check.
+    /// Whether the user's code has `_import` or the like, which only a full compilation can check.
     pub has_extensions: bool,
     /// `None` if there are errors. It can be lowered only if the goal was [`Goal::Compile`].
     pub program: Option<typed::Program>,
@@ -118,6 +120,7 @@ struct Elaborator<'a> {
     stand_ins: pattern::StandIns,
     obstacles: equality::Obstacles,
     siblings: group::Siblings,
+    overloads: Vec<variants::Overload>,
     /// Uses of constructors that a signature has made into ordinary values.
     disguised_constructors: HashSet<ExpressionId>,
     /// The functions that the value restriction has kept from being polymorphic.
@@ -168,6 +171,7 @@ impl<'a> Elaborator<'a> {
             whereabouts: whereabouts::Whereabouts::default(),
             stand_ins: pattern::StandIns::default(),
             obstacles: equality::Obstacles::default(),
+            overloads: Vec::new(),
             siblings: group::Siblings::default(),
             disguised_constructors: HashSet::new(),
             restricted: HashSet::new(),

@@ -18,7 +18,7 @@ pub use loader::check_annotation;
 pub(crate) use loader::{list_files, load, path_variables};
 pub use outline::SyntaxNode;
 pub(crate) use outline::outline;
-pub(crate) use parser::parse_program;
+pub(crate) use parser::{higher_order, parse_program};
 
 use flint_ir::{Diagnostic, Span};
 

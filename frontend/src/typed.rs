@@ -165,6 +165,9 @@ pub(crate) enum Value {
     /// bits, `intinf`, a real, a character or `string`. At any other type, the operator has been
     /// replaced by the Basis's function.
     Overloaded(Operator),
+    /// A name that `_overload` declares, by its place in the elaborator's list. Each use is replaced
+    /// by a variant.
+    Variants(u32),
     /// A value of a functor's formal parameter, or one whose declaration has an error. No
     /// declaration of a [`Program`] reaches one.
     Formal,

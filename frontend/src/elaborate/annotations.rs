@@ -6,6 +6,7 @@ use crate::syntax::ast::{Annotation, Report, ResolveScope};
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Annotations {
     pub allow_ffi: bool,
+    pub allow_overload: bool,
     pub allow_prim: bool,
     pub dead_code: bool,
     pub resolve_scope: ResolveScope,
@@ -33,6 +34,7 @@ impl Default for Annotations {
         };
         Self {
             allow_ffi: false,
+            allow_overload: false,
             allow_prim: false,
             dead_code: false,
             resolve_scope: ResolveScope::Strdec,
@@ -55,6 +57,7 @@ impl Annotations {
         for &annotation in annotations {
             match annotation {
                 Annotation::AllowFfi(allow) => self.allow_ffi = allow,
+                Annotation::AllowOverload(allow) => self.allow_overload = allow,
                 Annotation::AllowPrim(allow) => self.allow_prim = allow,
                 Annotation::DeadCode(is_on) => self.dead_code = is_on,
                 Annotation::ResolveScope(scope) => self.resolve_scope = scope,

@@ -34,6 +34,9 @@ impl Elaborator<'_> {
                 self.function_declaration(type_variables, functions);
             }
             DeclarationKind::Do(expression) => self.do_declaration(expression),
+            DeclarationKind::Overload(overload) => {
+                self.overload_declaration(overload, declaration.span)
+            }
             // Rule 16.
             DeclarationKind::Type(bindings) => {
                 self.require_distinct("type", bindings.iter().map(|binding| binding.name));

@@ -150,21 +150,29 @@ impl Elaborator<'_> {
 
     /// Rule 2, for a value that has been looked up.
     pub(super) fn value_expression(&mut self, entry: ValueEntry, span: Span) -> ExpressionId {
+        let expression = self.error_expression(span);
+        self.use_value(expression, entry);
+        expression
+    }
+
+    /// Makes `expression` a new instance of `entry`.
+    pub(super) fn use_value(&mut self, expression: ExpressionId, entry: ValueEntry) {
         let (ty, mut arguments) = self.types.instantiate(entry.scheme);
         if let Some(instance) = entry.identity.instance {
             arguments = self.apply_instance(instance, arguments);
         }
         let value = entry.identity.value;
-        let expression = self.add_expression(ExpressionKind::Value(value, arguments), ty, span);
+        let node = &mut self.tree.expressions[expression];
+        (node.kind, node.ty) = (ExpressionKind::Value(value, arguments), ty);
         match value {
             Value::Variable(variable) => self.siblings.note_use(variable, expression),
             Value::Overloaded(operator) => self.note_operator(expression, operator, arguments),
             Value::Constructor(_) | Value::Exception(_) if entry.status == Status::Variable => {
                 self.disguised_constructors.insert(expression);
             }
+            Value::Variants(overload) => self.note_variants(expression, overload, arguments),
             _ => {}
         }
-        expression
     }
 
     /// Whether evaluating `expression` can have no effect (Definition, section 4.7).
@@ -399,6 +407,24 @@ impl Elaborator<'_> {
         (self.tree.matches.alloc(rules), argument, result.ty)
     }
 
+    /// Notes a use of one of MLton's keywords, and refuses it unless its annotation allows it.
+    pub(super) fn admit_extension(
+        &mut self,
+        keyword: &str,
+        span: Span,
+        (annotation, is_allowed): (&str, bool),
+    ) {
+        if !is_allowed && !self.context.is_library {
+            let help = format!(
+                "put this file inside `ann \"{annotation} true\" in ... end` in an ML Basis file"
+            );
+            self.report(
+                Diagnostic::error(span, format!("`{keyword}` is not allowed here")).with_help(help),
+            );
+        }
+        self.has_extensions |= !self.context.is_library;
+    }
+
     fn extension(&mut self, extension: &ast::Extension, span: Span) -> ExpressionId {
         let ty = self.ty(&extension.ty);
         let annotations = &self.context.annotations;
@@ -409,15 +435,7 @@ impl Elaborator<'_> {
             ExtensionKind::Symbol => ("_symbol", annotations.allow_ffi, "allowFFI"),
             ExtensionKind::Address => ("_address", annotations.allow_ffi, "allowFFI"),
         };
-        if !is_allowed && !self.context.is_library {
-            let help = format!(
-                "put this file inside `ann \"{annotation} true\" in ... end` in an ML Basis file"
-            );
-            self.report(
-                Diagnostic::error(span, format!("`{keyword}` is not allowed here")).with_help(help),
-            );
-        }
-        self.has_extensions |= !self.context.is_library;
+        self.admit_extension(keyword, span, (annotation, is_allowed));
         let (is_pure, is_defined) = self.attributes(extension, keyword);
         let kind = match (extension.kind, extension.name) {
             (ExtensionKind::Primitive, Some(name)) => ExpressionKind::Primitive(name),

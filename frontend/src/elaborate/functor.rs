@@ -19,6 +19,7 @@ use super::binding::{Binding, Findings, Functor};
 use super::environment::{Namespace, Structure, StructureEntry};
 use super::matching::{Realization, Site};
 use super::scope::{Mark, Scope};
+use super::variants::Overload;
 use crate::syntax::ast::{self, Identifier};
 use crate::types::{Definition, Equality, TypeFunction, Types};
 
@@ -98,6 +99,7 @@ impl Elaborator<'_> {
         let (mark, output) = (self.context.scope.mark(), self.context.output.len());
         let (generated, nodes, time) =
             (self.context.generated.len(), self.types.len(), self.types.tick());
+        let overloads = self.overloads.len();
         self.context.mode = Mode::Checking(mark, Findings::default());
         let result = self.functor_body(syntax, parameter.structure.clone());
         let Mode::Checking(_, findings) = std::mem::take(&mut self.context.mode) else {
@@ -105,6 +107,7 @@ impl Elaborator<'_> {
         };
         self.context.scope.undo(mark);
         self.context.output.truncate(output);
+        self.overloads[overloads..].iter_mut().for_each(Overload::forget_variants);
         Functor {
             syntax: syntax.clone(),
             parameter,

@@ -31,6 +31,11 @@ impl Siblings {
         }
     }
 
+    /// Keeps the group of `variable` whole, because some of its uses will be known only later.
+    pub(super) fn keep_together(&mut self, variable: VariableId) {
+        self.0.remove(&variable);
+    }
+
     pub(super) fn note_use(&mut self, variable: VariableId, expression: ExpressionId) {
         if let Some(uses) = self.0.get_mut(&variable) {
             uses.push(expression);
@@ -50,7 +55,7 @@ impl Elaborator<'_> {
         let uses: Vec<_> = uses.collect();
         let parameters = self.generalize_functions(&group, start);
         self.retire_unbound(explicit, parameters);
-        let parts = match uses.is_empty() || parameters == TypeList::EMPTY {
+        let parts = match uses.len() < group.len() || parameters == TypeList::EMPTY {
             true => vec![(parameters, group)],
             false => self.split(&group, &uses, start),
         };

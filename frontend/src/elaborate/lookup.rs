@@ -9,6 +9,7 @@ use super::naming::native_spelling;
 use super::scope::{Event, Layer, Mark};
 use super::shelves::Shelves;
 use crate::syntax::ast::{Fixity, Identifier, Path};
+use crate::syntax::higher_order;
 
 /// A possibly qualified identifier.
 #[derive(Clone, Copy)]
@@ -254,6 +255,10 @@ impl Elaborator<'_> {
             error = error.with_help(help);
         } else if (namespace, name.as_str()) == (Namespace::Value, "use") {
             error = error.with_help("name every file on the command line, or in an ML Basis file");
+        } else if (namespace, name.as_str()) == (Namespace::Value, "funsig") {
+            // What follows it has parsed as an expression, and its names mean nothing either.
+            self.open_error_structure();
+            error = higher_order(span, "Standard ML has no `funsig`");
         } else if let Some(near) = name.nearest(self.names_in_scope(namespace)) {
             error = error.with_help(format!("did you mean `{near}`?"));
         }

@@ -15,6 +15,7 @@ use super::environment::{
 use super::lookup::Reference;
 use super::{Elaborator, count};
 use crate::syntax::ast::{Identifier, Opacity};
+use crate::typed::Value;
 use crate::types::{
     Conflict, Definition, Equality, Scheme, TypeFunction, TypeId, TypeList, TypeName,
 };
@@ -326,6 +327,14 @@ impl Elaborator<'_> {
                 &format!("is specified as {wanted}, but is not one"),
                 location,
             ));
+            return None;
+        }
+        if let Value::Variants(_) = defined.identity.value {
+            let error =
+                self.fault(component, "is overloaded, so no signature can specify it", location);
+            self.report(
+                error.with_help(format!("choose a variant with `val {name} = {name}` and a type")),
+            );
             return None;
         }
         let Scheme { parameters, body: wanted } = self.types.with_new_parameters(specified.scheme);

@@ -45,6 +45,8 @@ pub(super) struct Pending {
     literals: Vec<(Constant, TypeId)>,
     /// Each use of an operator, with the type of its operands.
     operators: Vec<(ExpressionId, Operator, TypeId)>,
+    /// Each use of a name that `_overload` declares, with the place of that in the list.
+    pub variants: Vec<(ExpressionId, u32)>,
     /// Expressions whose values are thrown away, if an annotation wants them to be `unit`.
     discarded: Vec<(ExpressionId, Report)>,
     /// The number of errors when the declaration began.
@@ -125,12 +127,18 @@ impl Elaborator<'_> {
     /// Ends the context for overloading and for flexible records.
     fn settle(&mut self) {
         self.settle_records();
-        let Pending { literals, operators, discarded, .. } =
-            std::mem::take(&mut self.context.pending);
-        for (expression, operator, operand) in operators {
-            self.types.apply_default(operand);
-            self.choose_implementation(expression, operator, operand);
+        let variants = std::mem::take(&mut self.context.pending.variants);
+        for uses in self.around_operators(variants) {
+            uses.into_iter()
+                .for_each(|(expression, overload)| self.choose_variant(expression, overload));
+            for (expression, operator, operand) in
+                std::mem::take(&mut self.context.pending.operators)
+            {
+                self.types.apply_default(operand);
+                self.choose_implementation(expression, operator, operand);
+            }
         }
+        let Pending { literals, discarded, .. } = std::mem::take(&mut self.context.pending);
         for (constant, ty) in literals {
             self.types.apply_default(ty);
             self.check_range(constant, ty);

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use flint_ir::{Diagnostic, Name, Span};
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashMap;
 
 use super::binding::Binding;
 use super::components::WORTH_SHARING;
@@ -91,7 +91,7 @@ impl Elaborator<'_> {
             }
             SignatureKind::Where(inner, constraints) => {
                 let inner = self.signature(inner);
-                self.where_types(inner, constraints)
+                self.constrain(inner, constraints)
             }
         }
     }
@@ -117,66 +117,6 @@ impl Elaborator<'_> {
         match self.look_up(Namespace::Signature, name.into()) {
             Some(Binding::Signature(signature, _)) if self.is_within_limits(name.span) => signature,
             _ => Rc::new(Signature { flexible: Vec::new(), structure: Structure::error() }),
-        }
-    }
-
-    /// Rule 64, for each constraint in turn.
-    fn where_types(&mut self, signature: Signature, constraints: &[ast::WhereType]) -> Signature {
-        let mut open: HashSet<_> = signature.flexible.iter().copied().collect();
-        let mut realization = HashMap::new();
-        for ast::WhereType { parameters, path, ty } in constraints {
-            let mut function = self.type_function(parameters, path.name, ty);
-            let Some(Binding::Type(entry)) =
-                self.look_up_inside(&signature.structure, &[], Namespace::Type, path.into())
-            else {
-                continue;
-            };
-            let name = match entry.function {
-                TypeFunction::Name(name) if open.remove(&name) => name,
-                TypeFunction::Error => continue,
-                _ => {
-                    let message = format!(
-                        "`where type` cannot define `{path}`, which already has a definition"
-                    );
-                    self.report(self.with_user_label(
-                        Diagnostic::error(path.span, message),
-                        entry.span,
-                        "specified here",
-                    ));
-                    continue;
-                }
-            };
-            if let Some(fault) = self.unfit_definition(name, &entry, parameters.len(), function) {
-                let error =
-                    Diagnostic::error(path.span.to(ty.span), format!("the type `{path}` {fault}"));
-                self.report(self.with_user_label(error, entry.span, "specified here"));
-                function = TypeFunction::Error;
-            }
-            realization.insert(name, function);
-        }
-        let structure = signature.realize(&mut self.types, |name| realization.get(&name).copied());
-        let flexible = signature.flexible.into_iter().filter(|name| open.contains(name)).collect();
-        Signature { flexible, structure }
-    }
-
-    /// Why `function` cannot be the definition of `name`, if it cannot.
-    fn unfit_definition(
-        &self,
-        name: TypeName,
-        entry: &TypeEntry,
-        arity: usize,
-        function: TypeFunction,
-    ) -> Option<String> {
-        let info = self.types.name(name);
-        if info.arity != arity {
-            Some(format!("takes {}, but is given {arity} here", count(info.arity, "parameter")))
-        } else if info.equality != Equality::Never && !self.types.function_admits_equality(function)
-        {
-            Some("must admit equality, and this definition does not".into())
-        } else if entry.constructors.is_some() && matches!(function, TypeFunction::Lambda(_)) {
-            Some("is a datatype, so it can only be defined as another type name".into())
-        } else {
-            None
         }
     }
 

@@ -248,7 +248,13 @@ impl Unguarded {
         use DeclarationKind::*;
         for declaration in declarations {
             match &declaration.kind {
-                Val { .. } | Fun { .. } | Do(_) | Replication(..) | Open(_) | Fixity(..) => {}
+                Val { .. }
+                | Fun { .. }
+                | Do(_)
+                | Overload(_)
+                | Replication(..)
+                | Open(_)
+                | Fixity(..) => {}
                 Type(bindings) => self.abbreviations(bindings),
                 Datatype(datatypes) => self.datatypes(datatypes),
                 Abstype(datatypes, body) => {

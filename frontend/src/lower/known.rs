@@ -119,7 +119,9 @@ impl Lowerer<'_> {
             Value::Ref => Builtin::Plain(Primitive::RefNew),
             Value::Equal => Builtin::Equality { is_negated: false },
             Value::NotEqual => Builtin::Equality { is_negated: true },
-            Value::Formal => panic!("code that is lowered has no formal values"),
+            Value::Formal | Value::Variants(_) => {
+                panic!("code that is lowered has only actual values")
+            }
         };
         Some(Known { kind: Kind::Builtin(kind), types: self.type_list(arguments) })
     }

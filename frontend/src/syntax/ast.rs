@@ -242,6 +242,16 @@ pub(crate) enum DeclarationKind {
     Fixity(Fixity, Box<[Identifier]>),
     /// `do e`, which means `val () = e`.
     Do(Expression),
+    Overload(Box<Overload>),
+}
+
+/// MLton's `_overload priority name : ty as variant and ...`
+#[derive(Debug)]
+pub(crate) struct Overload {
+    pub priority: Option<u8>,
+    pub name: Identifier,
+    pub ty: Type,
+    pub variants: Box<[Path]>,
 }
 
 /// How an identifier is parsed. Precedences run from 0 to 9.

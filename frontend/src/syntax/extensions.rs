@@ -1,4 +1,4 @@
-//! The Successor ML extensions, under the names that MLton's annotations give them.
+//! The extensions of Successor ML, under the names that MLton's annotations give them, and SML/NJ's.
 
 use bitflags::bitflags;
 use flint_ir::{Diagnostic, Span};
@@ -19,11 +19,22 @@ bitflags! {
         const SIGNATURE_WITHTYPE = 1 << 7;
         const VECTOR_EXPRESSIONS = 1 << 8;
         const VECTOR_PATTERNS = 1 << 9;
+        const WHERE_STRUCTURE = 1 << 10;
+        const STRUCTURE_DEFINITIONS = 1 << 11;
     }
 }
 
 impl Extensions {
-    const ANNOTATIONS: [(&str, Self); 14] = [
+    const NOT_SUCCESSOR_ML: Self = Self::WHERE_STRUCTURE.union(Self::STRUCTURE_DEFINITIONS);
+
+    /// What SML/NJ accepts by default.
+    pub(crate) const SML_NJ: Self = Self::NOT_SUCCESSOR_ML
+        .union(Self::OR_PATTERNS)
+        .union(Self::SIGNATURE_WITHTYPE)
+        .union(Self::VECTOR_EXPRESSIONS)
+        .union(Self::VECTOR_PATTERNS);
+
+    const ANNOTATIONS: [(&str, Self); 17] = [
         ("allowDoDecls", Self::DO),
         ("allowExtendedNumConsts", Self::NUMBERS),
         ("allowLineComments", Self::LINE_COMMENTS),
@@ -38,7 +49,10 @@ impl Extensions {
         ("allowExtendedTextConsts", Self::empty()),
         ("allowExtendedConsts", Self::NUMBERS),
         ("allowVectorExpsAndPats", Self::VECTOR_EXPRESSIONS.union(Self::VECTOR_PATTERNS)),
-        ("allowSuccessorML", Self::all()),
+        ("allowSuccessorML", Self::NOT_SUCCESSOR_ML.complement()),
+        ("allowWhereStructure", Self::WHERE_STRUCTURE),
+        ("allowSigStructureDefs", Self::STRUCTURE_DEFINITIONS),
+        ("allowSMLofNJ", Self::SML_NJ),
     ];
 
     /// The extensions that an annotation switches.
@@ -53,8 +67,10 @@ impl Extensions {
         }
         let entry = Self::ANNOTATIONS.iter().find(|(_, set)| *set == extension);
         let (annotation, _) = entry.expect("every extension has an annotation");
+        let dialect =
+            if Self::NOT_SUCCESSOR_ML.contains(extension) { "SML/NJ" } else { "Successor ML" };
         let help =
-            format!("allow this Successor ML extension with the annotation \"{annotation} true\"");
+            format!("allow this {dialect} extension with the annotation \"{annotation} true\"");
         Err(Diagnostic::error(span, format!("Standard ML has no {construct}")).with_help(help))
     }
 }

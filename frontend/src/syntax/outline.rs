@@ -209,6 +209,10 @@ impl Phrase for Declaration {
             Exception(bindings) => ("exception", all(bindings)),
             Local(hidden, shown) => local(hidden, shown),
             Open(paths) => ("open", all(paths)),
+            Overload(overload) => {
+                let head = vec![overload.name.node(), overload.ty.node()];
+                ("_overload", chain([head, all(&overload.variants)]))
+            }
             Do(effect) => ("do", vec![effect.node()]),
             Fixity(fixity, names) => {
                 let here = |kind| node(kind, self.span, all(names));
@@ -328,6 +332,17 @@ impl Phrase for Signature {
             SignatureKind::Name(name) => name.node(),
             SignatureKind::Where(signature, realisations) => {
                 node("where", self.span, chain([vec![signature.node()], all(realisations)]))
+            }
+        }
+    }
+}
+
+impl Phrase for Constraint {
+    fn node(&self) -> SyntaxNode {
+        match self {
+            Self::Type(constraint) => constraint.node(),
+            Self::Structure { path, definition } => {
+                joined("binding", path.iter().chain([definition]).map(Path::node).collect())
             }
         }
     }

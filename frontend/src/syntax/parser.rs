@@ -172,7 +172,7 @@ impl<'file> Parser<'file> {
         };
         let error = Diagnostic::error(self.span(), format!("expected {what}, found {found}"));
         let rest = &self.file.text()[self.file.range(self.span()).start..];
-        let extensions = ["_overload", "_const", "_build_const", "_command_line_const"];
+        let extensions = ["_const", "_build_const", "_command_line_const"];
         match extensions.iter().find(|keyword| rest.starts_with(keyword.as_bytes())) {
             Some(keyword) => {
                 Diagnostic::error(self.span(), format!("`{keyword}` is not supported"))
@@ -337,6 +337,11 @@ impl<'file> Parser<'file> {
         let label = label.ok_or_else(|| self.expected("a label"))?;
         Ok((label, self.advance().span))
     }
+}
+
+/// Refuses a part of SML/NJ's higher-order module system.
+pub(crate) fn higher_order(span: Span, rule: &str) -> Diagnostic {
+    Diagnostic::error(span, format!("higher-order functors are not supported: {rule}"))
 }
 
 /// Definition, section 2.9: no row binds a label twice.

@@ -56,7 +56,8 @@ tokens! {
     Struct "struct"  Structure "structure"  Then "then"  Type "type"  Val "val"  Where "where"
     While "while"  With "with"  Withtype "withtype"
 
-    Address "_address"  Export "_export"  Import "_import"  Prim "_prim"  Symbol "_symbol"
+    Address "_address"  Export "_export"  Import "_import"  Overload "_overload"  Prim "_prim"
+    Symbol "_symbol"
 
     LeftParenthesis "("  RightParenthesis ")"  LeftBracket "["  RightBracket "]"  LeftBrace "{"
     RightBrace "}"  HashBracket "#["  Comma ","  Semicolon ";"  Ellipsis "..."  Underscore "_"

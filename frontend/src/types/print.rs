@@ -225,7 +225,7 @@ impl<'a> Printer<'a> {
                 });
             }
             Kind::Compound(Head::Record(_), _) | Kind::Flexible(_) => self.print_record(ty, other),
-            Kind::Unknown { class: Some(class), .. } => {
+            Kind::Unknown { class: Some(class), .. } if !class.contains(Class::OTHER) => {
                 self.text += &self.top_level(match class.preferred() {
                     Class::INT => "int",
                     Class::WORD => "word",

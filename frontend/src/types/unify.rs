@@ -31,6 +31,8 @@ bitflags! {
         const REAL = 1 << 2;
         const CHAR = 1 << 3;
         const STRING = 1 << 4;
+        /// Every other type. Only `_overload` allows those.
+        const OTHER = 1 << 5;
     }
 }
 
@@ -38,7 +40,7 @@ impl Class {
     pub(crate) const WORD_OR_INT: Self = Self::WORD.union(Self::INT);
     pub(crate) const REAL_OR_INT: Self = Self::REAL.union(Self::INT);
     pub(crate) const NUMBER: Self = Self::WORD_OR_INT.union(Self::REAL);
-    pub(crate) const NUMBER_OR_TEXT: Self = Self::all();
+    pub(crate) const NUMBER_OR_TEXT: Self = Self::OTHER.complement();
     const EQUALITY: Self = Self::REAL.complement();
 
     /// The basic class whose default type is this one's too.
@@ -84,6 +86,24 @@ impl Types {
     /// message can show just where they differ.
     pub(crate) fn unify(&mut self, left: TypeId, right: TypeId) -> Result<(), Conflict> {
         self.unify_nodes(left, right, &mut Visited::default())
+    }
+
+    /// Whether [`Self::unify`] would succeed. It is tried on copies.
+    pub(crate) fn can_unify(&mut self, left: TypeId, right: TypeId) -> bool {
+        let unknowns = self.unknowns_in(&[left, right]);
+        let copies: Vec<_> =
+            unknowns.iter().map(|&it| self.push(self.node(it).kind, self.node(it).time)).collect();
+        let unknowns = self.new_list(&unknowns);
+        let [left, right] = [left, right].map(|ty| self.substitute(ty, unknowns, &copies));
+        self.unify(left, right).is_ok()
+    }
+
+    pub(crate) fn unknowns_in(&mut self, roots: &[TypeId]) -> Vec<TypeId> {
+        let mut unknowns = Vec::new();
+        self.for_each_node(roots, Time(1), |ty, kind| {
+            unknowns.extend(matches!(kind, Kind::Unknown { .. }).then_some(ty));
+        });
+        unknowns
     }
 
     /// Whether two types are equal as they stand, or differ only where one has an error.
@@ -378,6 +398,7 @@ impl Types {
                 self.node_mut(ty).kind = Kind::Unknown { is_equality, class: Some(class) };
                 Ok(())
             }
+            _ if class.contains(Class::OTHER) => Ok(()),
             Kind::Compound(Head::Name(name), arguments) => {
                 let Definition::Primitive(primitive) = self.names[name].definition else {
                     return Err(Conflict::Mismatch);

@@ -516,7 +516,7 @@ fn malformed_tokens_are_refused() {
         "val é = 1",
         "val x : Int8.int = 128",
         "val x = 3 - -1",
-        "_overload 2 f : 'a as g",
+        r#"_const "c" : int;"#,
     ]), @r#"
     val s = "open
         1:9: this string does not end on its line
@@ -534,8 +534,8 @@ fn malformed_tokens_are_refused() {
         1:20: this constant is out of range for `Int8.int`; the range is ~128 to 127
     val x = 3 - -1
         1:13: the infix operator `-` has no left operand
-    _overload 2 f : 'a as g
-        1:1: `_overload` is not supported
+    _const "c" : int;
+        1:1: `_const` is not supported
     "#);
 }
 

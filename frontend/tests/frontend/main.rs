@@ -4,6 +4,7 @@
 mod annotations;
 mod basis_files;
 mod diagnostics;
+mod dialects;
 mod equality;
 mod lowering;
 mod matches;

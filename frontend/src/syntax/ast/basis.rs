@@ -77,6 +77,7 @@ pub(crate) enum Library {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Annotation {
     AllowFfi(bool),
+    AllowOverload(bool),
     AllowPrim(bool),
     DeadCode(bool),
     ForceUsed,

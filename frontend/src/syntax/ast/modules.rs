@@ -98,8 +98,19 @@ pub(crate) struct Signature {
 pub(crate) enum SignatureKind {
     Sig(Box<[Specification]>),
     Name(Identifier),
-    /// Every `where type` and `and type` that follows a signature, to be applied in order.
-    Where(Box<Signature>, Box<[WhereType]>),
+    /// Every constraint that follows a signature, to be applied in order.
+    Where(Box<Signature>, Box<[Constraint]>),
+}
+
+#[derive(Debug)]
+pub(crate) enum Constraint {
+    Type(WhereType),
+    /// SML/NJ's `where path = definition`. Without a path it is the `= definition` that may end the
+    /// specification of a structure, and concerns the whole signature.
+    Structure {
+        path: Option<Path>,
+        definition: Path,
+    },
 }
 
 /// `where type parameters path = ty`

@@ -88,6 +88,7 @@ fn meaning(text: &str) -> Result<Meaning, &'static str> {
             return flag.map(|_| Meaning::Nothing);
         }
         "allowFFI" => Annotation::AllowFfi(flag?),
+        "allowOverload" => Annotation::AllowOverload(flag?),
         "allowPrim" => Annotation::AllowPrim(flag?),
         "forceUsed" if arguments.is_empty() => Annotation::ForceUsed,
         "forceUsed" => return Err("no argument"),

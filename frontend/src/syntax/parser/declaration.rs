@@ -5,7 +5,8 @@ use flint_ir::Diagnostic;
 use super::Parser;
 use crate::syntax::ast::{
     Clause, ConstructorBinding, DatatypeBinding, Datatypes, Declaration, DeclarationKind,
-    ExceptionBinding, Fixity, FunctionBinding, Identifier, Path, TypeBinding, ValueBinding,
+    ExceptionBinding, Fixity, FunctionBinding, Identifier, Overload, Path, TypeBinding,
+    ValueBinding,
 };
 use crate::syntax::token::TokenKind;
 use crate::syntax::{Extensions, Parsed};
@@ -68,6 +69,7 @@ impl Parser<'_> {
                 self.advance();
                 DeclarationKind::Do(self.expression()?)
             }
+            TokenKind::Overload => DeclarationKind::Overload(Box::new(self.overload()?)),
             _ => return Ok(None),
         };
         Ok(Some(Declaration { kind, span: self.span_from(start) }))
@@ -176,6 +178,19 @@ impl Parser<'_> {
             return Ok(ExceptionBinding::Alias(binding.name, original));
         }
         Ok(ExceptionBinding::New(binding))
+    }
+
+    fn overload(&mut self) -> Parsed<Overload> {
+        let keyword = self.advance();
+        let has_priority = matches!(self.peek(), TokenKind::Literal(_));
+        let priority = has_priority.then(|| self.precedence()).transpose()?;
+        let name = self.value_name("the name of a value")?;
+        self.expect(TokenKind::Colon)?;
+        let ty = self.ty()?;
+        self.close(TokenKind::As, keyword)?;
+        let variants =
+            self.separated(TokenKind::And, |parser| parser.value_path("the name of a value"))?;
+        Ok(Overload { priority, name, ty, variants })
     }
 
     fn fixity_declaration(&mut self) -> Parsed<DeclarationKind> {

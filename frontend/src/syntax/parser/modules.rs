@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use flint_ir::{Diagnostic, Span};
 
-use super::Parser;
+use super::{Parser, higher_order};
 use crate::syntax::ast::{
-    Datatypes, Declaration, DeclarationKind, FunctorBinding, ModuleDeclaration,
-    ModuleDeclarationKind, Opacity, Program, Signature, SignatureBinding, SignatureKind,
-    Specification, SpecificationKind, Structure, StructureBinding, StructureKind, TypeBinding,
-    TypeDescription, WhereType,
+    Constraint, Datatypes, Declaration, DeclarationKind, FunctorBinding, Identifier,
+    ModuleDeclaration, ModuleDeclarationKind, Opacity, Program, Signature, SignatureBinding,
+    SignatureKind, Specification, SpecificationKind, Structure, StructureBinding, StructureKind,
+    TypeBinding, TypeDescription, WhereType,
 };
 use crate::syntax::token::TokenKind;
 use crate::syntax::{Extensions, Parsed};
@@ -64,12 +64,17 @@ impl Parser<'_> {
 
     fn module_declarations(&mut self) -> Parsed<Box<[ModuleDeclaration]>> {
         let declarations = self.sequence(|parser| parser.nested(Self::module_declaration))?;
-        if matches!(self.peek(), TokenKind::Signature | TokenKind::Functor) {
-            let keyword = self.peek().description();
-            let message = format!("a {keyword} declaration can stand only at top level");
-            return Err(Diagnostic::error(self.span(), message));
+        match self.peek() {
+            TokenKind::Signature => Err(Diagnostic::error(
+                self.span(),
+                "a `signature` declaration can stand only at top level",
+            )),
+            TokenKind::Functor => Err(higher_order(
+                self.span(),
+                "a `functor` declaration can stand only at top level",
+            )),
+            _ => Ok(declarations),
         }
-        Ok(declarations)
     }
 
     fn module_declaration(&mut self) -> Parsed<Option<ModuleDeclaration>> {
@@ -104,6 +109,9 @@ impl Parser<'_> {
 
     fn functor_binding(&mut self) -> Parsed<Arc<FunctorBinding>> {
         let name = self.module_name("the name of a functor")?;
+        if matches!(self.peek(), TokenKind::Equals | TokenKind::Colon | TokenKind::Seal) {
+            return Err(higher_order(self.span(), "a functor needs a parameter in parentheses"));
+        }
         let opener = self.expect(TokenKind::LeftParenthesis)?;
         let (parameter, signature) = if self.at_path() {
             let parameter = self.module_name("the name of a structure")?;
@@ -114,6 +122,7 @@ impl Parser<'_> {
             (None, Signature { kind, span: opener.span.to(self.span()) })
         };
         self.close(TokenKind::RightParenthesis, opener)?;
+        self.refuse_currying()?;
         let start = self.position;
         let body = self.ascribed_body()?;
         Ok(Arc::new(FunctorBinding {
@@ -123,6 +132,15 @@ impl Parser<'_> {
             body,
             size: self.size_from(start),
         }))
+    }
+
+    fn refuse_currying(&self) -> Parsed<()> {
+        match self.peek() {
+            TokenKind::LeftParenthesis => {
+                Err(higher_order(self.span(), "a functor takes only one argument"))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// Parses `: signature = structure`, where the signature is optional.
@@ -184,7 +202,11 @@ impl Parser<'_> {
                     Structure { kind, span: opener.span.to(self.span()) }
                 };
                 self.close(TokenKind::RightParenthesis, opener)?;
+                self.refuse_currying()?;
                 StructureKind::Apply(functor, Box::new(argument))
+            }
+            (TokenKind::LongName, TokenKind::LeftParenthesis) => {
+                return Err(higher_order(self.span(), "a functor cannot be part of a structure"));
             }
             _ => StructureKind::Path(self.path("a structure")?),
         })
@@ -205,18 +227,56 @@ impl Parser<'_> {
             return Ok(signature);
         }
 
-        let mut realisations = Vec::new();
-        while let (TokenKind::Where, _) | (TokenKind::And, TokenKind::Type) =
-            (self.peek(), self.peek_second())
-        {
+        let mut constraints = Vec::new();
+        while self.peek() == TokenKind::Where || self.at_further_constraint() {
             self.advance();
-            self.expect(TokenKind::Type)?;
-            let (parameters, path) = (self.type_variables()?, self.path("the name of a type")?);
-            self.expect(TokenKind::Equals)?;
-            realisations.push(WhereType { parameters, path, ty: self.ty()? });
+            constraints.push(self.constraint()?);
         }
-        let kind = SignatureKind::Where(Box::new(signature), realisations.into());
+        let kind = SignatureKind::Where(Box::new(signature), constraints.into());
         Ok(Signature { kind, span: self.span_from(start) })
+    }
+
+    /// Whether an `and` here continues a `where`. As in SML/NJ, `and S = T` does if it may.
+    fn at_further_constraint(&self) -> bool {
+        use TokenKind::{And, Equals, LongName, Name, Type};
+        match [0, 1, 2, 3].map(|ahead| self.peek_at(ahead)) {
+            [And, Type, ..] => true,
+            [And, Name(_) | LongName, Equals, Name(_) | LongName] => {
+                self.extensions.contains(Extensions::WHERE_STRUCTURE)
+            }
+            _ => false,
+        }
+    }
+
+    fn constraint(&mut self) -> Parsed<Constraint> {
+        if self.at_path() && self.text()[0].is_ascii_uppercase() {
+            self.require(Extensions::WHERE_STRUCTURE, "`where` for structures")?;
+        }
+        if self.at_path() && self.extensions.contains(Extensions::WHERE_STRUCTURE) {
+            let path = Some(self.path("the name of a structure")?);
+            self.expect(TokenKind::Equals)?;
+            return Ok(Constraint::Structure { path, definition: self.path("a structure")? });
+        }
+        self.expect(TokenKind::Type)?;
+        let (parameters, path) = (self.type_variables()?, self.path("the name of a type")?);
+        self.expect(TokenKind::Equals)?;
+        Ok(Constraint::Type(WhereType { parameters, path, ty: self.ty()? }))
+    }
+
+    fn structure_description(&mut self) -> Parsed<(Identifier, Signature)> {
+        let name = self.module_name("the name of a structure")?;
+        self.expect(TokenKind::Colon)?;
+        let signature = self.signature()?;
+        if self.peek() != TokenKind::Equals {
+            return Ok((name, signature));
+        }
+        self.require(Extensions::STRUCTURE_DEFINITIONS, "definitions of structures in signatures")?;
+        self.advance();
+        let definition =
+            Constraint::Structure { path: None, definition: self.path("a structure")? };
+        let span = self.span_from(signature.span);
+        let kind = SignatureKind::Where(Box::new(signature), Box::new([definition]));
+        Ok((name, Signature { kind, span }))
     }
 
     fn specification(&mut self) -> Parsed<Option<Specification>> {
@@ -233,11 +293,12 @@ impl Parser<'_> {
             TokenKind::Exception => {
                 SpecificationKind::Exception(self.bindings(Self::constructor_binding)?)
             }
-            TokenKind::Structure => SpecificationKind::Structure(self.bindings(|parser| {
-                let name = parser.module_name("the name of a structure")?;
-                parser.expect(TokenKind::Colon)?;
-                Ok((name, parser.signature()?))
-            })?),
+            TokenKind::Structure => {
+                SpecificationKind::Structure(self.bindings(Self::structure_description)?)
+            }
+            TokenKind::Functor => {
+                return Err(higher_order(start, "a functor cannot be specified in a signature"));
+            }
             TokenKind::Include => self.include_specification()?,
             TokenKind::Sharing => self.sharing_specification()?,
             _ => return Ok(None),

@@ -6,9 +6,9 @@
 
 use flint_ir::Diagnostic;
 
-use super::Parser;
+use super::{Parser, higher_order};
 use crate::syntax::Parsed;
-use crate::syntax::token::TokenKind;
+use crate::syntax::token::{Token, TokenKind};
 
 /// A file with more syntax errors than this is probably not SML.
 const ERROR_LIMIT: usize = 20;
@@ -54,7 +54,11 @@ impl Parser<'_> {
         let at = self.tokens.partition_point(|token| token.span.start < error.span.start);
         let found = self.tokens.get(at).map_or(EndOfFile, |token| token.kind);
         let may_be_echo = matches!(found, End | EndOfFile | Functor | In | Signature);
-        if self.errors.is_empty() || (!may_be_echo && self.errors.len() < ERROR_LIMIT) {
+        let is_funsig = |token: &&Token| matches!(token.kind, TokenKind::Name(name) if name.as_str() == "funsig");
+        if let Some(keyword) = self.tokens.iter().take(at + 1).rev().take(LOOK_BACK).find(is_funsig)
+        {
+            self.errors.push(higher_order(keyword.span, "Standard ML has no `funsig`"));
+        } else if self.errors.is_empty() || (!may_be_echo && self.errors.len() < ERROR_LIMIT) {
             self.errors.push(self.with_glued_symbol(error, at));
         }
     }
