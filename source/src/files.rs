@@ -9,6 +9,8 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
+use crate::LineDirective;
+
 /// A range of bytes in one of a program's [`Sources`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Span {
@@ -54,6 +56,7 @@ pub struct SourceFile {
     origin: Origin,
     start: u32,
     line_starts: OnceLock<Vec<u32>>,
+    pub(crate) directives: OnceLock<Vec<LineDirective>>,
 }
 
 impl SourceFile {
@@ -151,8 +154,14 @@ impl Sources {
         // A gap before each file gives its end an offset of its own, and keeps zero for no file.
         let start = self.files.last().map_or(0, |last| last.start + last.text.len() as u32) + 1;
         start.checked_add(u32::try_from(text.len() + 1).ok()?)?;
-        let file =
-            SourceFile { path: path.into(), text, origin, start, line_starts: OnceLock::new() };
+        let file = SourceFile {
+            path: path.into(),
+            text,
+            origin,
+            start,
+            line_starts: OnceLock::new(),
+            directives: OnceLock::new(),
+        };
         self.files.push(Arc::new(file));
         self.files.last().cloned()
     }
@@ -176,8 +185,7 @@ impl Sources {
     /// Where `span` starts.
     pub fn locate(&self, span: Span) -> Option<Location<'_>> {
         let file = self.file(span)?;
-        let (line, column) = file.line_and_column(file.range(span).start);
-        Some(Location { path: file.path(), line, column })
+        Some(file.locate(file.range(span).start))
     }
 }
 

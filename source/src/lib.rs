@@ -7,12 +7,14 @@
 #![warn(missing_docs)]
 
 mod diagnostic;
+mod directive;
 mod files;
 mod kind;
 mod name;
 mod reading;
 
 pub use diagnostic::{Diagnostic, Severity};
+pub use directive::LineDirective;
 pub use files::{Location, Origin, SourceFile, Sources, Span, without_mark};
 pub use kind::FileKind;
 pub use name::Name;

@@ -57,7 +57,7 @@ impl Name {
                 false if other.len().abs_diff(text.len()) > tolerance || text.len() > 100 => {
                     return None;
                 }
-                false => edit_distance(text.as_bytes(), other.as_bytes()),
+                false => strsim::osa_distance(text, other),
             };
             (distance <= tolerance && candidate != self).then_some((distance, candidate))
         };
@@ -83,24 +83,6 @@ impl Name {
             TEXTS[chunk as usize].get_or_init(|| (0..first).map(|_| OnceLock::new()).collect());
         &slots[(self.0.get() - first) as usize]
     }
-}
-
-/// The fewest insertions, deletions, replacements and swaps of neighbours between two texts.
-fn edit_distance(left: &[u8], right: &[u8]) -> usize {
-    let mut rows: Vec<Vec<usize>> = vec![(0..=right.len()).collect()];
-    for (i, &own) in left.iter().enumerate() {
-        let mut row = vec![i + 1];
-        for (j, &other) in right.iter().enumerate() {
-            let mut least =
-                (rows[i][j] + usize::from(own != other)).min(rows[i][j + 1] + 1).min(row[j] + 1);
-            if i > 0 && j > 0 && own == right[j - 1] && other == left[i - 1] {
-                least = least.min(rows[i - 1][j - 1] + 1);
-            }
-            row.push(least);
-        }
-        rows.push(row);
-    }
-    rows[left.len()][right.len()]
 }
 
 impl From<&str> for Name {

@@ -90,11 +90,11 @@ pub(super) fn print(text: &str) {
 pub(super) fn span_json(span: Span, sources: &Sources) -> Value {
     let Some(file) = sources.file(span) else { return Value::Null };
     let position = |offset| {
-        let (line, column) = file.line_and_column(offset);
-        json!({ "line": line, "column": column, "offset": offset })
+        let place = file.locate(offset);
+        json!({ "line": place.line, "column": place.column, "offset": offset })
     };
     let range = file.range(span);
-    json!({ "file": file.path(), "start": position(range.start), "end": position(range.end) })
+    json!({ "file": file.locate(range.start).path, "start": position(range.start), "end": position(range.end) })
 }
 
 /// Adds how to reproduce a bug and how to report it.

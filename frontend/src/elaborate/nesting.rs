@@ -15,9 +15,6 @@ use crate::syntax::ast;
 use crate::typed::StrayRule;
 use crate::types::TypeId;
 
-/// Layout means nothing this far to the right.
-const COLUMN_LIMIT: usize = 200;
-
 /// A rule whose body is being elaborated.
 #[derive(Clone, Copy)]
 pub(super) struct EnclosingRule {
@@ -50,8 +47,8 @@ impl Elaborator<'_> {
         let outer = self.context.enclosing_rule.filter(|outer| outer.end == last.body.span.end)?;
         let is_aligned = || {
             let [outer, first, own] =
-                [outer.pattern, first.pattern.span, rule].map(|it| self.column(it));
-            own.is_some() && own == outer && own < first
+                [outer.pattern, first.pattern.span, rule].map(|it| self.line_before(it).len());
+            own == outer && own < first
         };
         let fits_only_outer = || {
             !self.types.might_unify(expected, found)
@@ -63,12 +60,5 @@ impl Elaborator<'_> {
         let stray = StrayRule { rule, inner: first.pattern.span };
         self.context.enclosing_rule = Some(EnclosingRule { stray: Some(stray), ..outer });
         Some(stray)
-    }
-
-    /// How many bytes precede `span` on its line.
-    fn column(&self, span: Span) -> Option<usize> {
-        let file = self.sources.file(span)?;
-        let before = file.text()[..file.range(span).start].iter().rev();
-        before.take(COLUMN_LIMIT).position(|byte| matches!(byte, b'\n' | b'\r'))
     }
 }

@@ -1,12 +1,14 @@
 //! Splits the bytes of a file into tokens (Definition, section 2).
 //!
 //! Outside comments and text constants the language is ASCII, so the encoding does not matter:
-//! inside them, other bytes pass through as they are. A `(*#line ...*)` directive is a comment.
+//! inside them, other bytes pass through as they are.
 
+mod directive;
 mod number;
 mod text;
 
 use flint_ir::{Diagnostic, Name, SourceFile, Span};
+use flint_source::LineDirective;
 
 use super::ast::Literal;
 use super::token::{Token, TokenKind};
@@ -18,6 +20,13 @@ pub(super) fn tokenize(
     extensions: Extensions,
 ) -> Parsed<(Vec<Token>, Vec<Literal>)> {
     let mut scanner = Scanner::new(file, extensions);
+    let scanned = scan(&mut scanner);
+    file.set_line_directives(scanner.directives);
+    scanned
+}
+
+fn scan(scanner: &mut Scanner<'_>) -> Parsed<(Vec<Token>, Vec<Literal>)> {
+    let file = scanner.file;
     let mut tokens: Vec<Token> = Vec::with_capacity(file.text().len() / 6);
     let mut literals = Vec::new();
     loop {
@@ -46,11 +55,18 @@ pub(super) struct Scanner<'file> {
     text: &'file [u8],
     pub position: usize,
     extensions: Extensions,
+    directives: Vec<LineDirective>,
 }
 
 impl<'file> Scanner<'file> {
     pub(super) fn new(file: &'file SourceFile, extensions: Extensions) -> Self {
-        Self { file, text: file.text(), position: file.beginning(), extensions }
+        Self {
+            file,
+            text: file.text(),
+            position: file.beginning(),
+            extensions,
+            directives: Vec::new(),
+        }
     }
 
     /// Skips white space and comments.
@@ -60,7 +76,9 @@ impl<'file> Scanner<'file> {
             if !self.rest().starts_with(b"(*") {
                 return Ok(());
             }
+            let start = self.position;
             self.skip_comment()?;
+            self.directives.extend(self.line_directive(start));
         }
     }
 

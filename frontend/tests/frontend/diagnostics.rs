@@ -126,7 +126,7 @@ fn common_slips_get_help() {
         "val x=~1",
         "val f = fn 0=>~1.5 | _ => 0.0",
         "val r = ref 1 val () = r:=!r",
-        "val wrong = size 1",
+        "val wrong = size true",
     ].map(help).concat(), @r#"
     val x = 1
     print "hello"
@@ -153,7 +153,7 @@ fn common_slips_get_help() {
         put a space in it: `=> ~`
     val r = ref 1 val () = r:=!r
         symbols in a row are one name; put a space in it: `:= !`
-    val wrong = size 1
+    val wrong = size true
         no help
     "#);
 }
@@ -270,19 +270,12 @@ fn equality_and_the_value_restriction_are_explained() {
 val same = 1.0 = 2.0
 val copy = map (fn x => x)
 val both = (copy [1], copy ["one"])"#), @r#"
-    error: `=` is given an argument of the wrong type
+    error: values of type `real` cannot be compared for equality
      --> test.sml:1:12
       |
     1 | val same = 1.0 = 2.0
-      |            ^^^^-^^^^
-      |            |   |
-      |            |   this takes `''a * ''a`
-      |            expected `''a * ''a`, found `real * real`
+      |            ^^^^^^^^^
       |
-      = note: expected: ''a * ''a
-                        ^^^   ^^^
-                 found: real * real
-                        ^^^^   ^^^^
       = note: `real` does not admit equality
       = help: compare reals with `Real.==`
 
@@ -462,10 +455,12 @@ val last = 1"#), @r#"
     error: expected `=>`, found `=`
      --> test.sml:4:14
       |
+    3 |   fun sign x = case x of 0 => 0 | _ => 1
+      |                ---- this `case` takes the next clause as one of its rules
     4 |     | sign y = 2
       |              ^
       |
-      = help: if this is the next clause of a `fun`, put the match before it in parentheses
+      = help: put the `case` expression in parentheses
 
     error: expected an expression, found `'a'`
      --> test.sml:6:16
@@ -606,7 +601,7 @@ fn the_static_semantics_holds() {
     exception E of 'a
         1:16: unbound type variable `'a`
     abstype t = T with val t = T end val b = t = t
-        1:42: `=` is given an argument of the wrong type; `t` does not admit equality
+        1:42: values of type `t` cannot be compared for equality; `t` does not admit equality
     structure S : sig eqtype t end = struct type t = real end
         1:26: the type `t` does not admit equality, as its specification requires
     structure S :> sig type t val x : t end = struct type t = int val x = 1 end val y = S.x + 1

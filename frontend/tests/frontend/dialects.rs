@@ -1,9 +1,9 @@
 //! What MLton and SML/NJ add to the language.
 
-use flint_frontend::{Options, check};
+use flint_frontend::{Input, Options, check};
 use insta::assert_snapshot;
 
-use crate::{annotated, input, output, summarised};
+use crate::{annotated, input, output, rendered, summarised};
 
 fn listed(sources: &[&str], options: &Options) -> String {
     let list =
@@ -22,13 +22,13 @@ fn an_overloaded_name_becomes_the_first_variant_that_fits() {
         _overload show : 'a -> string as Real.toString and Int.toString
         _overload show : 'a -> string as show and showV and showList
         fun first x = show x;
-        fun later x = show (x + x)
+        fun later x = show (x + x) val four = later (V 2)
         fun count (list : 'a list) = show list
         functor F (type t val text : t -> string) = struct _overload show : 'a -> string as text and show end
         structure S = F (type t = bool val text = Bool.toString)
         fun even 0 = true | even n = let _overload next : 'a as odd in next (n - 1) end
         and odd n = n > 0 andalso even (n - 1) and same x = x
-        val () = print (String.concatWith " " [first 0.5, later (V 2), show (1 + 2), show (1.0 + 0.5),
+        val () = print (String.concatWith " " [first 0.5, four, show (1 + 2), show (1.0 + 0.5),
           count [()], count ["a", "b"], S.show (even 2), S.show 7, Word.toString (0w1 + 0w2)])"#;
     assert_eq!(
         output(input(source), &annotated(&["allowOverload true"])),
@@ -46,7 +46,22 @@ fn an_overloading_is_checked() {
         "_overload f : 'a -> 'b as rev fun g (x : 'c list) = f x",
         "structure S : sig val f : string -> int end = struct _overload f : 'a as size end",
         "functor F () = struct _overload f : 'a as size end structure S = F () val _ = S.f 1",
-    ], &annotated(&["allowOverload true"])), @"");
+    ], &annotated(&["allowOverload true"])), @"
+    _overload f : 'a -> string as Int.toString val _ = f true
+        1:52: this name is not overloaded at the type `bool -> string`
+    _overload f : 'a -> string as Int.toString fun g x = f x; val _ = g 1.0
+        1:69: `g` is given an argument of the wrong type
+    _overload f : 'a -> string as size
+        1:31: `size` does not have the overloaded type
+    _overload f : 'a -> 'b as SOME
+        1:27: the constructor `SOME` cannot be overloaded
+    _overload f : 'a -> 'b as rev fun g (x : 'c list) = f x
+        1:53: this name is not overloaded at the type `'c list -> 'c list`
+    structure S : sig val f : string -> int end = struct _overload f : 'a as size end
+        1:23: the value `f` is overloaded, so no signature can specify it
+    functor F () = struct _overload f : 'a as size end structure S = F () val _ = S.f 1
+        1:79: this name is not overloaded at the type `int -> 'a`
+    ");
 }
 
 #[test]
@@ -70,7 +85,18 @@ fn where_defines_the_types_of_a_structure() {
         "signature S = sig end where A = Int",
         "signature S = sig structure A : sig type int end end where A = Int and A = IntInf",
         "structure X : sig structure A : sig type int end = Int end = struct structure A = Int8 end",
-    ], &options), @"");
+    ], &options), @"
+    signature S = sig structure A : sig eqtype real end end where A = Real
+        1:67: the type `real` must admit equality, and this definition does not
+    signature S = sig structure A : sig type list end = List end
+        1:53: the type `list` takes no parameters, but is given 1 here
+    signature S = sig end where A = Int
+        1:29: the signature has no structure `A`
+    signature S = sig structure A : sig type int end end where A = Int and A = IntInf
+        1:76: the type `int` already has a different definition
+    structure X : sig structure A : sig type int end = Int end = struct structure A = Int8 end
+        1:42: the type `A.int` is not the type that its specification requires
+    ");
 }
 
 #[test]
@@ -87,5 +113,80 @@ fn what_is_off_or_unsupported_is_refused_by_name() {
         "functor F = G",
         "structure S = F (A) (B)",
         "structure S = A.F (B)",
-    ], &annotated(&["allowSuccessorML true"])), @"");
+    ], &annotated(&["allowSuccessorML true"])), @"
+    _overload f : 'a as size
+        1:1: `_overload` is not allowed here
+    signature S = sig structure A : INTEGER end where A = Int
+        1:51: Standard ML has no `where` for structures
+    signature S = sig structure A : INTEGER = Int end
+        1:41: Standard ML has no definitions of structures in signatures
+    funsig F (X : S) = sig end
+        1:1: higher-order functors are not supported: Standard ML has no `funsig`
+    val x = 1 funsig F (X : S) = T
+        1:11: higher-order functors are not supported: Standard ML has no `funsig`
+    structure S = struct functor F () = struct end end
+        1:22: higher-order functors are not supported: a `functor` declaration can stand only at top level
+    signature S = sig functor F (X : S) : S end
+        1:19: higher-order functors are not supported: a functor cannot be specified in a signature
+    functor F (X : S) (Y : S) = X
+        1:19: higher-order functors are not supported: a functor takes only one argument
+    functor F = G
+        1:11: higher-order functors are not supported: a functor needs a parameter in parentheses
+    structure S = F (A) (B)
+        1:21: higher-order functors are not supported: a functor takes only one argument
+    structure S = A.F (B)
+        1:15: higher-order functors are not supported: a functor cannot be part of a structure
+    ");
+}
+
+#[test]
+fn a_line_directive_moves_the_places_in_messages() {
+    let source = r#"val a = generated (*#line 12.9 "lang.grm"*)size 1 +
+  second (*#line 40*)third (*#line 7.x*) (* (*#line 1.1*) *) "(*#line 1.1*)" fourth
+val b = if true then 1 else (*#line 3.5 "/other.lex" *)"b""#;
+    let input = Input::Text { name: "out/lang.sml", text: source.as_bytes() };
+    assert_snapshot!(rendered(&check(input, &Options::default())), @r#"
+    error: unbound value `generated`
+     --> out/lang.sml:1:9
+      |
+    1 | val a = generated (*#line 12.9 "lang.grm"*)size 1 +
+      |         ^^^^^^^^^
+
+    error: unbound value `second`
+      --> out/lang.grm:13:3
+       |
+    13 |   second (*#line 40*)third (*#line 7.x*) (* (*#line 1.1*) *) "(*#line 1.1*)" fourth
+       |   ^^^^^^
+
+    error: unbound value `third`
+      --> out/lang.grm:13:22
+       |
+    13 |   second (*#line 40*)third (*#line 7.x*) (* (*#line 1.1*) *) "(*#line 1.1*)" fourth
+       |                      ^^^^^
+
+    error: unbound value `fourth`
+      --> out/lang.grm:13:78
+       |
+    13 |   second (*#line 40*)third (*#line 7.x*) (* (*#line 1.1*) *) "(*#line 1.1*)" fourth
+       |                                                                              ^^^^^^
+
+    error: the branches of this `if` have different types
+      --> out/lang.grm:41:56
+       |
+    41 | val b = if true then 1 else (*#line 3.5 "/other.lex" *)"b"
+       |                                                        ^^^ expected `int`, found `string`
+       |
+      ::: out/lang.grm:41:22
+       |
+    41 | val b = if true then 1 else (*#line 3.5 "/other.lex" *)"b"
+       |                      - this has type `int`
+    "#);
+}
+
+#[test]
+fn a_line_directive_holds_for_lexical_errors_and_at_run_time() {
+    let outcome = check(input("(*#line 9.3*)\"open"), &Options::default());
+    assert_eq!(summarised(&outcome), "9:3: this string does not end on its line\n");
+    let raised = output(input("val () = (*#line 5.2 \"a.grm\"*)raise Empty"), &Options::default());
+    assert!(raised.contains("raised at a.grm:5:2"), "{raised}");
 }

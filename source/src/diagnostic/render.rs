@@ -5,7 +5,7 @@ use std::ops::Range;
 use annotate_snippets::{AnnotationKind, Element, Group, Level, Renderer, Snippet};
 
 use super::{Diagnostic, Severity};
-use crate::{SourceFile, Sources, Span};
+use crate::{Location, SourceFile, Sources, Span};
 
 /// The longest line that is quoted, in bytes. Laying a line out is slow, and a generated program may
 /// have all its warnings on one.
@@ -28,7 +28,7 @@ impl Diagnostic {
         renderer.render(&[report]) + "\n"
     }
 
-    /// Each file that has a mark, starting with that of the main one.
+    /// Each stretch of a file that has a mark, starting with that of the main one.
     fn marks_by_file<'a>(&'a self, sources: &'a Sources) -> Vec<(&'a SourceFile, Vec<Mark<'a>>)> {
         let main = self.labels.iter().position(|(span, _)| *span == self.span);
         let caption = main.map(|index| self.labels[index].1.as_str());
@@ -39,8 +39,15 @@ impl Diagnostic {
         let mut files: Vec<(&SourceFile, Vec<Mark<'a>>)> = Vec::new();
         for (span, kind, caption) in marks.filter(|&(span, ..)| span != Span::NONE) {
             let Some(file) = sources.file(span) else { continue };
-            let mark = Mark { range: file.range(span), kind, caption };
-            match files.iter_mut().find(|(known, _)| std::ptr::eq(*known, file)) {
+            let Range { start, end } = file.range(span);
+            let stretch = file.stretch(start).range;
+            let mark = Mark { range: start..end.min(stretch.end), kind, caption };
+            let is_near =
+                |other: &Mark<'_>| file.stretch(other.range.start).range.start == stretch.start;
+            match files
+                .iter_mut()
+                .find(|(known, marks)| std::ptr::eq(*known, file) && is_near(&marks[0]))
+            {
                 Some((_, marks)) => marks.push(mark),
                 None => files.push((file, vec![mark])),
             }
@@ -58,16 +65,22 @@ struct Mark<'a> {
 /// The lines of `file` that the marks touch, or just the place and caption of each mark if one of
 /// those lines is too long.
 fn show<'a>(file: &'a SourceFile, marks: Vec<Mark<'a>>) -> Vec<Element<'a>> {
-    let Some(lines) = quotable_lines(file, &marks) else {
+    let stretch = file.stretch(marks[0].range.start).range;
+    let lines =
+        quotable_lines(file, &marks).map(|it| it.start.max(stretch.start)..it.end.min(stretch.end));
+    let Some(lines) = lines.filter(|lines| file.locate(lines.start).column <= LINE_LIMIT) else {
         return marks.iter().flat_map(|mark| place_and_caption(file, mark)).collect();
     };
     let (text, offsets) = decode(&file.text()[lines.clone()]);
+    // After a line directive, the text may start in any column.
+    let first = file.locate(lines.start);
+    let margin = " ".repeat(first.column.saturating_sub(1));
+    let offset = |byte: usize| margin.len() + offsets[byte - lines.start];
     let annotations = marks.into_iter().map(|Mark { range, kind, caption }| {
-        kind.span(offsets[range.start - lines.start]..offsets[range.end - lines.start])
-            .label(caption)
+        kind.span(offset(range.start)..offset(range.end)).label(caption)
     });
-    let first_line = file.line_and_column(lines.start).0;
-    let snippet = Snippet::source(text).path(file.path()).line_start(first_line);
+    let snippet =
+        Snippet::source(format!("{margin}{text}")).path(first.path).line_start(first.line);
     vec![snippet.annotations(annotations).into()]
 }
 
@@ -90,8 +103,8 @@ fn place_and_caption<'a>(
     file: &'a SourceFile,
     mark: &Mark<'a>,
 ) -> impl Iterator<Item = Element<'a>> + use<'a> {
-    let (line, column) = file.line_and_column(mark.range.start);
-    let place = annotate_snippets::Origin::path(file.path()).line(line).char_column(column);
+    let Location { path, line, column } = file.locate(mark.range.start);
+    let place = annotate_snippets::Origin::path(path).line(line).char_column(column);
     let caption = mark.caption.map(|caption| Level::NOTE.message(caption).into());
     std::iter::once(place.into()).chain(caption)
 }
