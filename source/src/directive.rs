@@ -47,6 +47,12 @@ impl SourceFile {
         }
     }
 
+    /// The file's own path, and then that of each directive.
+    pub fn reported_paths(&self) -> impl Iterator<Item = &str> {
+        let others = self.directives.get().into_iter().flatten();
+        std::iter::once(self.path()).chain(others.map(|directive| directive.path.as_str()))
+    }
+
     pub(crate) fn stretch(&self, offset: usize) -> Stretch<'_> {
         let directives = self.directives.get().map_or(&[][..], Vec::as_slice);
         let (before, after) =

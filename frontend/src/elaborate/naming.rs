@@ -46,9 +46,7 @@ impl Elaborator<'_> {
 
     /// The text that precedes `span` on its line.
     pub(super) fn line_before(&self, span: Span) -> &[u8] {
-        let before =
-            self.sources.file(span).map_or(&[][..], |file| &file.text()[..file.range(span).start]);
-        before.rsplit(|byte| matches!(byte, b'\n' | b'\r')).next().unwrap_or_default()
+        self.sources.file(span).map_or(&[], |file| file.line_up_to(file.range(span).start).1)
     }
 
     /// The type names in `types`, apart from the primitive ones.

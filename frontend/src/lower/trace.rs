@@ -49,11 +49,16 @@ impl Lowerer<'_> {
         let report = self.ty(self.signature(self.tree.expressions[program.finish_uncaught].ty).0);
         let list = self.ir_types().parts(report)[2];
         let (mut paths, mut offsets) = (Vec::new(), HashMap::new());
-        for file in
-            self.builder.program.sources.files().filter(|file| file.origin() == Origin::User)
+        let files = self.builder.program.sources.files();
+        for path in files
+            .filter(|file| file.origin() == Origin::User)
+            .flat_map(|file| file.reported_paths())
         {
-            offsets.insert(file.path().to_owned(), paths.len() as i64);
-            paths.extend(file.path().bytes().chain([0]));
+            offsets.entry_ref(path).or_insert_with(|| {
+                let offset = paths.len() as i64;
+                paths.extend(path.bytes().chain([0]));
+                offset
+            });
         }
         let paths = self.builder.program.constants.string(paths);
         let keeps_history = mode == ExceptionTrace::History;

@@ -149,36 +149,36 @@ val b = if true then 1 else (*#line 3.5 "/other.lex" *)"b""#;
     error: unbound value `generated`
      --> out/lang.sml:1:9
       |
-    1 | val a = generated (*#line 12.9 "lang.grm"*)size 1 +
+    1 | val a = generated 
       |         ^^^^^^^^^
 
     error: unbound value `second`
       --> out/lang.grm:13:3
        |
-    13 |   second (*#line 40*)third (*#line 7.x*) (* (*#line 1.1*) *) "(*#line 1.1*)" fourth
+    13 |   second 
        |   ^^^^^^
 
     error: unbound value `third`
-      --> out/lang.grm:13:22
+      --> out/lang.grm:40:1
        |
-    13 |   second (*#line 40*)third (*#line 7.x*) (* (*#line 1.1*) *) "(*#line 1.1*)" fourth
-       |                      ^^^^^
+    40 | third (*#line 7.x*) (* (*#line 1.1*) *) "(*#line 1.1*)" fourth
+       | ^^^^^
 
     error: unbound value `fourth`
-      --> out/lang.grm:13:78
+      --> out/lang.grm:40:57
        |
-    13 |   second (*#line 40*)third (*#line 7.x*) (* (*#line 1.1*) *) "(*#line 1.1*)" fourth
-       |                                                                              ^^^^^^
+    40 | third (*#line 7.x*) (* (*#line 1.1*) *) "(*#line 1.1*)" fourth
+       |                                                         ^^^^^^
 
     error: the branches of this `if` have different types
-      --> out/lang.grm:41:56
+      --> /other.lex:3:5
        |
-    41 | val b = if true then 1 else (*#line 3.5 "/other.lex" *)"b"
-       |                                                        ^^^ expected `int`, found `string`
+     3 |     "b"
+       |     ^^^ expected `int`, found `string`
        |
       ::: out/lang.grm:41:22
        |
-    41 | val b = if true then 1 else (*#line 3.5 "/other.lex" *)"b"
+    41 | val b = if true then 1 else 
        |                      - this has type `int`
     "#);
 }

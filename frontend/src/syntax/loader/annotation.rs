@@ -81,10 +81,7 @@ fn meaning(text: &str) -> Result<Meaning, &'static str> {
     };
     Ok(Meaning::Elaboration(match name {
         // What these allow is refused by name where it is used.
-        "allowConstant"
-        | "allowOverload"
-        | "allowRedefineSpecialIds"
-        | "allowSpecifySpecialIds" => {
+        "allowConstant" | "allowRedefineSpecialIds" | "allowSpecifySpecialIds" => {
             return flag.map(|_| Meaning::Nothing);
         }
         "allowFFI" => Annotation::AllowFfi(flag?),
