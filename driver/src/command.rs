@@ -4,10 +4,12 @@ mod actions;
 mod arguments;
 mod dump;
 mod explore;
+mod generate;
 mod highlight;
 mod input;
 mod json;
 mod libraries;
+mod links;
 mod messages;
 mod mlton;
 mod output;
@@ -19,7 +21,6 @@ mod timings;
 
 use std::env;
 use std::ffi::OsString;
-use std::path::Path;
 use std::process::ExitCode;
 
 use self::arguments::{Action, Settings};
@@ -75,10 +76,8 @@ impl CommandLine {
     /// Obeys `arguments`, of which the first is the command's name. For `run`, the compiled program
     /// replaces this process.
     pub fn main_with(&self, arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
-        let words: Vec<OsString> = arguments.into_iter().map(Into::into).collect();
-        let is_link = words.first().is_some_and(|name| Path::new(name).ends_with("mlton"));
+        let words = links::spell_out(arguments.into_iter().map(Into::into).collect());
         let request = match &words[..] {
-            [_, rest @ ..] if is_link => mlton::parse(rest),
             [_, first, rest @ ..] if first == "mlton" => mlton::parse(rest),
             _ => arguments::parse(&words),
         };

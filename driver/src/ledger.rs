@@ -36,6 +36,8 @@ pub(crate) enum Role {
     Executable,
     /// What `opt`, `explore` or `reduce` makes.
     Result,
+    /// What `lex` or `yacc` makes.
+    Generated,
     Header,
     Trace,
     Dump,
@@ -79,9 +81,8 @@ impl Ledger {
     pub(crate) fn claim(&self, role: Role, path: &Path) -> io::Result<()> {
         let Some(file) = Identity::of(path) else { return Ok(()) };
         let mut entries = self.entries();
-        let other_source = || {
-            fs::canonicalize(path).ok().filter(|it| role != Role::StandardOutput && is_source(it))
-        };
+        let may_be_sml = matches!(role, Role::StandardOutput | Role::Generated);
+        let other_source = || fs::canonicalize(path).ok().filter(|it| !may_be_sml && is_source(it));
         if let Some(source) = entries.inputs.get(&file).cloned().or_else(other_source) {
             return Err(clash(role, path, format_args!("the source `{}`", source.display())));
         }
@@ -139,7 +140,7 @@ impl fmt::Display for Role {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(match self {
             Self::Executable => "the executable",
-            Self::Result | Self::StandardOutput => "the output",
+            Self::Result | Self::Generated | Self::StandardOutput => "the output",
             Self::Header => "the header",
             Self::Trace => "the trace",
             Self::Dump => "the dump",

@@ -7,12 +7,14 @@ use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 
 use flint_ir::{Ending, Interpreter, PrintOptions, SystemHost};
+use flint_lex_yacc::{FirstPosition, Generator};
 
 use super::arguments::{Action, Settings};
+use super::generate::Generation;
 use super::input::Source;
 use super::messages::Messages;
 use super::reduce::Reduce;
-use super::{CONVERT, PARSE, output, status};
+use super::{CONVERT, PARSE, links, output, status};
 use crate::error::describe;
 use crate::ledger::{Ledger, Role};
 use crate::{Compiler, Error, Executable, Input, Pipeline};
@@ -23,6 +25,7 @@ pub(super) enum Made<'a> {
     Text(String),
     Lines(Vec<OsString>),
     TextFile(String, &'a Path),
+    Generated(Generation),
     File(Executable, PathBuf),
     Process(Executable, Vec<&'a OsStr>),
     Interpreted(Box<flint_ir::Program>, Vec<&'a OsStr>),
@@ -74,6 +77,14 @@ pub(super) fn make<'a>(
             paths.iter().try_for_each(|path| compiler.ledger.note_input(path))?;
             Made::Lines(paths.into_iter().map(Into::into).collect())
         }
+        Action::Lex { files } => {
+            let generator = Generator::Lex(FirstPosition::Zero);
+            Made::Generated(Generation::run(generator, files, &compiler.ledger)?)
+        }
+        Action::Yacc { files } => {
+            Made::Generated(Generation::run(Generator::Yacc, files, &compiler.ledger)?)
+        }
+        Action::Links { folder } => links::make(folder).map(|()| Made::Nothing)?,
         Action::PathMap => {
             let variables = flint_frontend::path_variables(&compiler.frontend)?.into_iter();
             Made::Lines(
@@ -95,6 +106,7 @@ fn claim_outputs(
             (output.as_deref(), output.is_none())
         }
         Action::Compile { .. } | Action::Check { .. } | Action::Explore(_) => (None, false),
+        Action::Lex { .. } | Action::Yacc { .. } | Action::Links { .. } => (None, false),
         _ => (None, true),
     };
     let prints = prints || (settings.wants_dumps() && settings.dump_dir.is_none());
@@ -117,6 +129,7 @@ pub(super) fn deliver(made: Made<'_>, messages: Messages, ledger: &Ledger) -> Re
             lines.iter().try_for_each(|line| output::print([line.as_bytes(), b"\n"].concat()))?;
         }
         Made::TextFile(text, path) => ledger.write(Role::Result, path, text)?,
+        Made::Generated(generation) => generation.deliver(messages, ledger)?,
         Made::File(executable, path) => {
             ledger.write(Role::Executable, &path, executable.bytes())?
         }

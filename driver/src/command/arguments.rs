@@ -80,7 +80,7 @@ fn path_definitions(matches: &ArgMatches) -> Vec<PathDefinition> {
 struct Arguments {
     #[command(subcommand)]
     action: Option<Action>,
-    /// .sml, .sig, .fun and .mlb files, or one .flint or .cps file
+    /// .sml, .sig, .fun, .mlb, .lex and .grm files, or one .flint or .cps file
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     /// The executable to write [default: the last FILE without its extension]
@@ -143,6 +143,22 @@ pub(super) enum Action {
         #[arg(required = true, value_name = "FILE")]
         files: Vec<PathBuf>,
     },
+    /// Generate FILE.sml from an ML-Lex specification
+    Lex {
+        #[arg(required = true, value_name = "FILE")]
+        files: Vec<PathBuf>,
+    },
+    /// Generate FILE.sig and FILE.sml from an ML-Yacc grammar
+    Yacc {
+        #[arg(required = true, value_name = "FILE")]
+        files: Vec<PathBuf>,
+    },
+    /// Make links named mlton, mllex and mlyacc, which stand in for those commands
+    Links {
+        /// The folder to make them in
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
+    },
     #[command(skip)]
     PathMap,
 }
@@ -154,11 +170,13 @@ impl Action {
             | Self::Check { files }
             | Self::Optimise { files, .. }
             | Self::Files { files }
+            | Self::Lex { files }
+            | Self::Yacc { files }
             | Self::Run(Run { files, .. })
             | Self::Interpret { run: Run { files, .. }, .. }
             | Self::Explore(Explore { files, .. })
             | Self::Reduce(Reduce { files, .. }) => files,
-            Self::Passes | Self::PathMap => &[],
+            Self::Passes | Self::Links { .. } | Self::PathMap => &[],
         }
     }
 }

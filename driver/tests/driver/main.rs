@@ -3,6 +3,7 @@
 mod c;
 mod command_line;
 mod examples;
+mod generators;
 mod inspection;
 mod library;
 mod linking;

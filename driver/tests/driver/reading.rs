@@ -60,9 +60,7 @@ fn paths_are_bytes() {
 
 #[test]
 fn a_file_for_another_tool_gets_one_message() {
-    for (name, kind) in
-        [("a.cm", "a CM file"), ("a.grm", "an ML-Yacc grammar"), ("a.LEX", "an ML-Lex")]
-    {
+    for (name, kind) in [("a.cm", "a CM file")] {
         let project = Project::with(&[(name, "Group is\n%%"), ("p.mlb", name)]);
         for root in [name, "p.mlb"] {
             let ran = project.run(&format!("flintc run {root}"));

@@ -5,6 +5,7 @@
 //! the order in which they are named, so spans do not depend on the number of threads.
 
 mod annotation;
+mod generated;
 mod parser;
 mod paths;
 
@@ -14,6 +15,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use flint_ir::{Diagnostic, SourceFile, Sources, Span};
+use flint_lex_yacc::{FirstPosition, Generator};
 use flint_source::FileKind;
 use hashbrown::{HashMap, HashSet};
 use la_arena::Idx;
@@ -23,6 +25,7 @@ pub use self::annotation::check_annotation;
 use self::paths::{PathMap, Target};
 use super::ast::{BasisDeclaration, BasisFile, Library, Program, Project};
 use super::{Extensions, Parsed, parse_program};
+use crate::bundle::Bundle;
 use crate::{Input, Options};
 
 /// Loads `input` and all that it names. Gives `None` if it reported an error.
@@ -73,6 +76,8 @@ struct Loader<'run> {
     /// By canonical path. A file that is still being read is `None`.
     basis_files: HashMap<PathBuf, Option<Idx<BasisFile>>>,
     programs: HashMap<(PathBuf, Extensions), Idx<Program>>,
+    /// The SML made from each lexer or grammar, by canonical path.
+    generated: HashMap<PathBuf, Vec<Arc<SourceFile>>>,
     /// The files that are being read, outermost first: canonical paths, and paths as shown.
     open: Vec<(PathBuf, PathBuf)>,
     /// The nesting of ML Basis phrases, across files.
@@ -108,6 +113,7 @@ impl<'run> Loader<'run> {
             project: Project { default_annotations, ..Project::default() },
             basis_files: HashMap::new(),
             programs: HashMap::new(),
+            generated: HashMap::new(),
             open: Vec::new(),
             depth: 0,
             queued: Vec::new(),
@@ -123,6 +129,9 @@ impl<'run> Loader<'run> {
                 for path in paths {
                     // A script or a pipe has no extension.
                     let kind = FileKind::of(path).unwrap_or(FileKind::Sml);
+                    if kind == FileKind::Grammar {
+                        roots.push(BasisDeclaration::Library(Library::Bundled(Bundle::MlYacc)));
+                    }
                     let imported = self.file(kind, path, extensions, Span::NONE);
                     roots.extend(self.report(imported));
                 }
@@ -134,7 +143,7 @@ impl<'run> Loader<'run> {
                 roots.extend(queued.map(BasisDeclaration::Program));
             }
         }
-        if roots.iter().any(|root| matches!(root, BasisDeclaration::Program(_))) {
+        if !roots.iter().all(|root| matches!(root, BasisDeclaration::File(_))) {
             roots.insert(0, BasisDeclaration::Library(Library::Default));
         }
         self.project.root = roots.into();
@@ -162,8 +171,9 @@ impl<'run> Loader<'run> {
         };
         let Some(kind) = FileKind::of(&path) else {
             let message = format!("cannot tell what kind of file `{}` is", written.display());
-            return Err(Diagnostic::error(span, message)
-                .with_note("names must end in `.mlb`, `.sml`, `.sig`, `.fun` or `.ML`"));
+            return Err(Diagnostic::error(span, message).with_note(
+                "names must end in `.mlb`, `.sml`, `.sig`, `.fun`, `.ML`, `.lex` or `.grm`",
+            ));
         };
         self.file(kind, &path, extensions, span)
     }
@@ -178,9 +188,11 @@ impl<'run> Loader<'run> {
         let help = match kind {
             FileKind::Sml => return self.program(path, extensions, span),
             FileKind::Basis => return self.basis_file(path, span),
+            FileKind::Grammar => return self.generated(Generator::Yacc, path, extensions, span),
+            FileKind::Lexer => {
+                return self.generated(Generator::Lex(FirstPosition::Zero), path, extensions, span);
+            }
             FileKind::CompilationManager => "CM files are not supported: write an .mlb",
-            FileKind::Grammar => "run `mlyacc` on it, and name the .sig and .sml that it writes",
-            FileKind::Lexer => "run `mllex` on it, and name the .sml that it writes",
             FileKind::Lambda | FileKind::Cps => "name it alone, on the command line",
             FileKind::C | FileKind::Assembly | FileKind::Binary => {
                 "name it after the SML files, in a command that makes or runs an executable"

@@ -1,0 +1,55 @@
+//! A lexer or a grammar stands for the SML that is generated from it, which is never written out.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use flint_ir::{SourceFile, Span};
+use flint_lex_yacc::Generator;
+
+use super::{Loader, identify, read};
+use crate::syntax::ast::{Annotation, BasisDeclaration};
+use crate::syntax::{Extensions, Parsed};
+
+impl Loader<'_> {
+    pub(super) fn generated(
+        &mut self,
+        generator: Generator,
+        path: &Path,
+        extensions: Extensions,
+        span: Span,
+    ) -> Parsed<BasisDeclaration> {
+        let files = self.generate(generator, path, span)?;
+        let programs =
+            files.into_iter().map(|it| BasisDeclaration::Program(self.queue(it, extensions)));
+        // An action need not use all that it is given.
+        Ok(BasisDeclaration::Annotated([Annotation::WarnUnused(false)].into(), programs.collect()))
+    }
+
+    /// The SML files for the specification at `path`. There are none if it has errors, or if only
+    /// a listing is wanted.
+    pub(super) fn generate(
+        &mut self,
+        generator: Generator,
+        path: &Path,
+        span: Span,
+    ) -> Parsed<Vec<Arc<SourceFile>>> {
+        if let Some(listing) = &mut self.listing {
+            listing.push(path.to_owned());
+            return Ok(Vec::new());
+        }
+        let identity = identify(path, span)?;
+        if let Some(files) = self.generated.get(&identity) {
+            return Ok(files.clone());
+        }
+        let specification = read(self.sources, path, span)?;
+        let generated = generator.run(&specification);
+        self.diagnostics.extend(generated.diagnostics);
+        let mut files = Vec::new();
+        for output in generated.code {
+            let name = [specification.path(), output.suffix].concat();
+            files.push(self.sources.receive(&name, output.text, span).map_err(|error| *error)?);
+        }
+        self.generated.insert(identity, files.clone());
+        Ok(files)
+    }
+}
