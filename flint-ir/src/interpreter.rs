@@ -4,10 +4,15 @@
 //! stack of its own, so tail calls take no space and deep recursion needs no native stack. The
 //! outside world is behind a [`Host`]. Where native code would be undefined, the interpreter stops
 //! and says why.
+//!
+//! It also defines what a program can reach. Closures are flat, and a continuation holds only what
+//! `liveness` says that each frame still needs. `collector` traces from the current continuation.
 
 mod code;
+mod collector;
 mod foreign;
 mod host;
+mod liveness;
 mod machine;
 mod render;
 mod state;
@@ -35,12 +40,13 @@ pub fn interpret(program: &Program) -> Outcome {
 pub struct Interpreter<'a> {
     program: &'a Program,
     fuel: u64,
+    has_weak_pointers: bool,
 }
 
 impl<'a> Interpreter<'a> {
     /// An interpreter with no limit on fuel.
     pub fn new(program: &'a Program) -> Self {
-        Self { program, fuel: u64::MAX }
+        Self { program, fuel: u64::MAX, has_weak_pointers: true }
     }
 
     /// Stops the program after this many calls.
@@ -49,11 +55,18 @@ impl<'a> Interpreter<'a> {
         Self { fuel, ..self }
     }
 
+    /// Stops the program if it makes a weak pointer. When one empties is all that a pass may change
+    /// about a run, so this suits runs that are to be compared.
+    #[must_use]
+    pub fn without_weak_pointers(self) -> Self {
+        Self { has_weak_pointers: false, ..self }
+    }
+
     /// Checks the program and runs it. As in native code, output buffers are written at the end,
     /// and then an uncaught exception is reported on the host's standard error.
     pub fn run(&self, host: &mut dyn Host) -> Ending {
         match crate::check(self.program) {
-            Ok(()) => machine::run(&code::compile(self.program), self.fuel, host),
+            Ok(()) => machine::run(&code::compile(self.program), self, host),
             Err(error) => Ending::Stuck(Box::new(error)),
         }
     }

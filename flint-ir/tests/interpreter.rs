@@ -141,6 +141,51 @@ fn deep_recursion_and_long_lists_need_no_native_stack() {
 }
 
 #[test]
+fn a_continuation_returns_again_with_its_handlers_and_its_own_variables() {
+    let source = "
+        fn zero() = 0
+        let count, first = ref.new(0), ref.new(zero)
+        fn capture() -> (exn, int) =
+          try
+            let k = control.capture()
+            do ref.set(count, add(ref.get(count), 1))
+            return k, div(6, sub(3, ref.get(count)))
+          handle e => return e, -1
+        let k, n = capture()
+        fn get() = n
+        if eq(n, -1) then
+          let earlier = ref.get(first)
+          return earlier(), n
+        else
+          do if eq(n, 3) then ref.set(first, get) else return
+          do control.resume(k)
+          unreachable";
+    assert_eq!(ending(source), "returned 3, -1");
+}
+
+#[test]
+fn a_weak_pointer_holds_what_the_rest_of_the_run_can_reach() {
+    let start = "let r = ref.new(1)  let w = weak.new(r)  fn collect() -> () = sys.collect()";
+    for (rest, holds) in [
+        ("do collect()", 0),
+        ("do collect()  do weak.touch(r)", 1),
+        ("fn f() -> () = weak.touch(r)  do collect()  do f()", 1),
+        ("fn f() -> () = do weak.touch(r)  do collect()  return  do f()", 0),
+        ("do try collect() handle e => weak.touch(r)", 1),
+        ("do if eq(0, 0) then collect() else weak.touch(r)", 0),
+    ] {
+        let source = format!("{start}  {rest}  weak.holds(w)");
+        assert_eq!(ending(&source), format!("returned {holds}"), "{rest}");
+    }
+    gives(
+        "weak.holds(weak.new(1)) ==> 0
+         let w = weak.new(ref.new(1))  fn wait() -> int = if eq(weak.holds(w), 0) then 7 else wait()  wait() ==> 7
+         do control.abandon()  1 ==> a return follows `control.abandon`
+         control.catch(2) ==> the interpreter cannot run `control.catch`",
+    );
+}
+
+#[test]
 fn fuel_ends_a_loop() {
     let program = parse("fn spin() -> () = spin()  spin()").unwrap();
     let outcome = Interpreter::new(&program).with_fuel(1000).capture(CapturingHost::default());

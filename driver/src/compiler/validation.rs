@@ -62,7 +62,8 @@ impl Reference {
 }
 
 fn run(program: &Program, fuel: u64) -> Outcome {
-    Interpreter::new(program).with_fuel(fuel).capture(CapturingHost::default())
+    let interpreter = Interpreter::new(program).with_fuel(fuel).without_weak_pointers();
+    interpreter.capture(CapturingHost::default())
 }
 
 fn quote_line(text: &[u8], line: usize) -> String {

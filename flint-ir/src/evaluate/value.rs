@@ -37,6 +37,8 @@ pub(crate) enum Value {
     /// A function's number, and the variables that its group captures.
     Closure(u32, Rc<Block>),
     Ref(Rc<RefCell<Value>>),
+    /// A weak pointer, which holds `Unwritten` once it is empty.
+    Weak(Rc<RefCell<Value>>),
     Array(Rc<Sequence>),
     Vector(Rc<Sequence>),
     BuiltinTag(BuiltinException),
@@ -57,6 +59,15 @@ pub(crate) enum Shape {
     /// The fields are the tag and the payload.
     Exception,
     Constructor(u32, Name),
+    /// A frame of a continuation, which goes on at this instruction. The fields are its caller's
+    /// frame and what it still needs.
+    Frame(u32),
+}
+
+impl Block {
+    pub(crate) fn record(fields: Fields) -> Rc<Self> {
+        Rc::new(Self { shape: Shape::Record, fields })
+    }
 }
 
 /// Building values.
@@ -219,7 +230,9 @@ impl Value {
             (Self::Closure(code, one), Self::Closure(other_code, other)) => {
                 code == other_code && Rc::ptr_eq(one, other)
             }
-            (Self::Ref(one), Self::Ref(other)) => Rc::ptr_eq(one, other),
+            (Self::Ref(one), Self::Ref(other)) | (Self::Weak(one), Self::Weak(other)) => {
+                Rc::ptr_eq(one, other)
+            }
             (Self::Array(one), Self::Array(other)) | (Self::Vector(one), Self::Vector(other)) => {
                 Rc::ptr_eq(one, other)
             }
@@ -262,7 +275,7 @@ impl Value {
     fn is_last_owner(&self) -> bool {
         match self {
             Self::Block(block) | Self::Closure(_, block) => Rc::strong_count(block) == 1,
-            Self::Ref(cell) => Rc::strong_count(cell) == 1,
+            Self::Ref(cell) | Self::Weak(cell) => Rc::strong_count(cell) == 1,
             Self::Array(sequence) | Self::Vector(sequence) => Rc::strong_count(sequence) == 1,
             _ => false,
         }
@@ -287,7 +300,9 @@ impl Drop for Block {
                         pending.extend(block.fields.drain(..).filter(Value::is_last_owner));
                     }
                 }
-                Value::Ref(cell) => pending.extend(Rc::into_inner(cell).map(RefCell::into_inner)),
+                Value::Ref(cell) | Value::Weak(cell) => {
+                    pending.extend(Rc::into_inner(cell).map(RefCell::into_inner))
+                }
                 Value::Array(sequence) | Value::Vector(sequence) => {
                     let elements =
                         Rc::into_inner(sequence).map(|owned| owned.elements.into_inner());
@@ -327,6 +342,10 @@ impl Sequence {
 
     pub(crate) fn length(&self) -> usize {
         self.length
+    }
+
+    pub(crate) fn elements(&self) -> Ref<'_, Elements> {
+        self.elements.borrow()
     }
 
     pub(crate) fn freeze(&self) {

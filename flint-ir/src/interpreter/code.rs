@@ -1,13 +1,15 @@
 //! Translates a well-typed program to the machine's instructions.
 //!
-//! Each function has a frame of numbered slots. The main body runs once and its frame stays at the
-//! bottom of the stack, so its variables are global. Any other free variable is copied into a
-//! block that its group of functions shares. An abstraction runs once, where it is bound, and its
-//! value is a record of its results.
+//! Each function has a frame of numbered slots, and so has the main body. Every free variable is
+//! copied into a block that its group of functions shares. An abstraction runs once, where it is
+//! bound, and its value is a record of its results. Jumps go forward only.
+
+use std::ops::Range;
 
 use hashbrown::HashMap;
 use la_arena::ArenaMap;
 
+use super::machine::control;
 use crate::evaluate::value::{Shape, Value};
 use crate::{
     Arm, Atom, BodyId, Constant, FunctionId, Literal, Operation, Pattern, Primitive, Program, Span,
@@ -19,13 +21,41 @@ pub(super) type Slot = u32;
 pub(super) type Address = u32;
 
 pub(super) struct Code {
-    /// The main body starts at the first.
     pub(super) instructions: Vec<Instruction>,
-    /// The source of each instruction, or of the nearest before it that has one.
-    pub(super) spans: Vec<Span>,
+    /// One for each instruction.
+    pub(super) sites: Vec<Site>,
+    /// The first is the main body.
     pub(super) functions: Vec<Entry>,
     pub(super) constants: Vec<Value>,
-    pub(super) globals: Slot,
+    /// Where each handler starts.
+    handlers: Vec<Address>,
+}
+
+impl Code {
+    /// The innermost handler of its own function that encloses an instruction.
+    pub(super) fn handler(&self, address: Address) -> Option<Address> {
+        self.sites[address as usize].handler.map(|handler| self.handlers[handler as usize])
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Site {
+    /// The source of the instruction, or of the nearest before it that has one.
+    pub(super) span: Span,
+    handler: Option<u32>,
+}
+
+/// Consecutive slots.
+#[derive(Clone, Copy)]
+pub(super) struct Slots {
+    pub(super) first: Slot,
+    count: u32,
+}
+
+impl Slots {
+    pub(super) fn range(self) -> Range<Slot> {
+        self.first..self.first + self.count
+    }
 }
 
 #[derive(Clone, Copy, Default)]
@@ -37,7 +67,6 @@ pub(super) struct Entry {
 #[derive(Clone, Copy)]
 pub(super) enum Operand {
     Local(Slot),
-    Global(Slot),
     Captured(u32),
     Constant(u32),
 }
@@ -69,14 +98,16 @@ pub(super) enum Instruction {
     },
     Unpack {
         block: Operand,
-        to: Slot,
+        to: Slots,
     },
     Primitive {
         application: Application,
         to: Option<Slot>,
     },
+    /// A primitive that needs the stack. It gives its result as a call does.
+    Control(Application),
     Closures {
-        functions: std::ops::Range<u32>,
+        functions: Range<u32>,
         captured: Operands,
         to: Slot,
     },
@@ -88,8 +119,11 @@ pub(super) enum Instruction {
     Call {
         function: Operand,
         arguments: Operands,
-        to: Receiver,
     },
+    /// Takes the results of the call before it, or the exception of the handler that it starts.
+    Receive(Slots),
+    /// Returns the results of the call before it.
+    Forward,
     TailCall {
         function: Operand,
         arguments: Operands,
@@ -113,40 +147,24 @@ pub(super) enum Instruction {
         to: Slot,
         otherwise: Address,
     },
-    PushHandler {
-        handler: Address,
-        to: Slot,
-    },
-    PopHandler,
     Raise(Operand),
     Unreachable,
-}
-
-/// Where the results of a call go.
-#[derive(Clone, Copy)]
-pub(super) enum Receiver {
-    Slots(Slot),
-    /// The caller returns them in turn.
-    Caller,
 }
 
 /// Where the results of a term go.
 #[derive(Clone, Copy)]
 enum Destination {
-    Slots(Slot),
-    /// The frame is kept during a call if it holds a handler or the globals.
-    Return {
-        keeps_frame: bool,
-    },
+    Slots(Slots),
+    Return,
 }
 
 pub(super) fn compile(program: &Program) -> Code {
     let code = Code {
         instructions: Vec::new(),
-        spans: Vec::new(),
-        functions: Vec::new(),
+        sites: Vec::new(),
+        functions: vec![Entry::default()],
         constants: Vec::new(),
-        globals: 0,
+        handlers: Vec::new(),
     };
     let mut compiler = Compiler {
         program,
@@ -156,10 +174,11 @@ pub(super) fn compile(program: &Program) -> Code {
         groups: Vec::new(),
         next_slot: 0,
         frame_size: 0,
-        span: Span::NONE,
+        site: Site { span: Span::NONE, handler: None },
     };
-    compiler.body(program.main, Destination::Return { keeps_frame: true });
-    Code { globals: compiler.frame_size, ..compiler.code }
+    compiler.body(program.main, Destination::Return);
+    compiler.code.functions[0].slots = compiler.frame_size;
+    compiler.code
 }
 
 struct Compiler<'a> {
@@ -172,7 +191,7 @@ struct Compiler<'a> {
     groups: Vec<Group>,
     next_slot: Slot,
     frame_size: Slot,
-    span: Span,
+    site: Site,
 }
 
 #[derive(Default)]
@@ -187,24 +206,31 @@ impl Compiler<'_> {
         let (body, outside) = (&self.program[id], self.next_slot);
         for binding in &body.bindings {
             if let Some(&first) = binding.variables.first() {
-                self.span = self.program[first].span;
+                self.site.span = self.program[first].span;
             }
             let to = self.bind(&binding.variables);
             match &binding.term {
-                Term::Functions(functions) => self.functions(&binding.variables, functions, to),
-                Term::Abstraction { body, .. } => self.abstraction(binding.variables[0], *body, to),
-                Term::Primitive(operation) => {
-                    let application = self.application(operation);
-                    let to = (!binding.variables.is_empty()).then_some(to);
-                    self.emit(Instruction::Primitive { application, to });
+                Term::Functions(functions) => {
+                    self.functions(&binding.variables, functions, to.first);
                 }
+                Term::Abstraction { body, .. } => {
+                    self.abstraction(binding.variables[0], *body, to.first);
+                }
+                Term::Primitive(operation) => self.primitive(operation, to),
                 term => self.term(term, Destination::Slots(to)),
             }
         }
         self.term(&body.tail, destination);
-        // A closure may read a global after the body that binds it has ended.
-        if !self.groups.is_empty() {
-            self.next_slot = outside;
+        self.next_slot = outside;
+    }
+
+    fn primitive(&mut self, operation: &Operation, to: Slots) {
+        let application = self.application(operation);
+        if control::needs_stack(operation.primitive) {
+            self.emit(Instruction::Control(application));
+            self.emit(Instruction::Receive(to));
+        } else {
+            self.emit(Instruction::Primitive { application, to: to.range().next() });
         }
     }
 
@@ -212,19 +238,22 @@ impl Compiler<'_> {
         use Destination::{Return, Slots};
         let instruction = match (term, destination) {
             (Term::Return(values), Slots(to)) => {
-                Instruction::Move { values: self.operands(values), to }
+                Instruction::Move { values: self.operands(values), to: to.first }
             }
-            (Term::Return(values), Return { .. }) => Instruction::Return(self.operands(values)),
+            (Term::Return(values), Return) => Instruction::Return(self.operands(values)),
             (Term::Call { function, arguments, span }, _) => {
-                self.span = *span;
+                self.site.span = *span;
                 let (function, arguments) = (self.operand(*function), self.operands(arguments));
-                match destination {
-                    Slots(to) => Instruction::Call { function, arguments, to: Receiver::Slots(to) },
-                    Return { keeps_frame: true } => {
-                        Instruction::Call { function, arguments, to: Receiver::Caller }
+                let sequel = match destination {
+                    Slots(to) => Instruction::Receive(to),
+                    Return if self.site.handler.is_some() => Instruction::Forward,
+                    Return => {
+                        self.emit(Instruction::TailCall { function, arguments });
+                        return;
                     }
-                    Return { keeps_frame: false } => Instruction::TailCall { function, arguments },
-                }
+                };
+                self.emit(Instruction::Call { function, arguments });
+                sequel
             }
             (Term::Switch { scrutinee, arms, default }, _) => {
                 return self.switch(*scrutinee, arms, *default, destination);
@@ -238,33 +267,34 @@ impl Compiler<'_> {
                 return self.land(exit);
             }
             (Term::Handle { body, exception, handler }, _) => {
-                let to = self.bind(&[*exception]);
-                let entry = self.emit(Instruction::PushHandler { handler: 0, to });
-                if let Slots(_) = destination {
-                    self.body(*body, destination);
-                    self.emit(Instruction::PopHandler);
-                } else {
-                    self.body(*body, Return { keeps_frame: true });
-                }
+                let number = self.code.handlers.len();
+                self.code.handlers.push(0);
+                let outer = self.site.handler.replace(number as u32);
+                self.body(*body, destination);
+                self.site.handler = outer;
                 let exit = self.emit(Instruction::Jump(0));
-                self.land(entry);
+                self.code.handlers[number] = self.here();
+                let to = self.bind(&[*exception]);
+                self.emit(Instruction::Receive(to));
                 self.body(*handler, destination);
                 return self.land(exit);
             }
             (Term::Raise { exception, .. }, _) => Instruction::Raise(self.operand(*exception)),
             (Term::Unreachable, _) => Instruction::Unreachable,
-            (Term::Record(fields), Slots(to)) => {
-                Instruction::Block { shape: Shape::Record, fields: self.operands(fields), to }
-            }
+            (Term::Record(fields), Slots(to)) => Instruction::Block {
+                shape: Shape::Record,
+                fields: self.operands(fields),
+                to: to.first,
+            },
             (Term::Select { record, field }, Slots(to)) => {
-                Instruction::Select { block: self.operand(*record), field: *field, to }
+                Instruction::Select { block: self.operand(*record), field: *field, to: to.first }
             }
             (Term::Construct { ty, constructor, fields }, Slots(to))
                 if let Type::Data(datatype, _) = self.program.types[*ty] =>
             {
                 let name = self.program.types[datatype].constructors[*constructor as usize].name;
                 let shape = Shape::Constructor(*constructor, name);
-                Instruction::Block { shape, fields: self.operands(fields), to }
+                Instruction::Block { shape, fields: self.operands(fields), to: to.first }
             }
             (Term::Instantiate { abstraction, .. }, Slots(to)) => {
                 Instruction::Unpack { block: self.operand(*abstraction), to }
@@ -303,16 +333,14 @@ impl Compiler<'_> {
                     cases.push((key, self.here()));
                 }
                 Pattern::Exception(tag) => {
-                    let (exception, tag) = (scrutinee, self.operand(tag));
-                    let test = Instruction::MatchTag { exception, tag, to: fields, otherwise: 0 };
+                    let (exception, tag, to) = (scrutinee, self.operand(tag), fields.first);
+                    let test = Instruction::MatchTag { exception, tag, to, otherwise: 0 };
                     mismatch = Some(self.emit(test));
                 }
             }
             exits.push(self.alternative(arm.body, to));
             mismatch.into_iter().for_each(|test| self.land(test));
-            if !self.groups.is_empty() {
-                self.next_slot = outside;
-            }
+            self.next_slot = outside;
         }
         if let Some((switch, no_case)) = dispatch {
             cases.sort_unstable();
@@ -329,9 +357,9 @@ impl Compiler<'_> {
 
     fn abstraction(&mut self, variable: Variable, body: BodyId, to: Slot) {
         let count = self.program.types.parts(self.program[variable].ty).len() as Slot;
-        let first = self.reserve(count);
-        self.body(body, Destination::Slots(first));
-        let fields = (first..first + count).map(Operand::Local).collect();
+        let results = self.reserve(count);
+        self.body(body, Destination::Slots(results));
+        let fields = results.range().map(Operand::Local).collect();
         self.emit(Instruction::Block { shape: Shape::Record, fields, to });
     }
 
@@ -342,14 +370,16 @@ impl Compiler<'_> {
         let siblings = variables.iter().copied().zip(numbers.clone()).collect();
         self.groups.push(Group { siblings, ..Group::default() });
         let (skip, outside) = (self.emit(Instruction::Jump(0)), (self.next_slot, self.frame_size));
+        let handler = self.site.handler.take();
         for (&function, number) in functions.iter().zip(numbers.clone()) {
             let (function, address) = (&self.program[function], self.here());
             (self.next_slot, self.frame_size) = (0, 0);
             self.bind(&function.parameters);
-            self.body(function.body, Destination::Return { keeps_frame: false });
+            self.body(function.body, Destination::Return);
             self.code.functions[number as usize] = Entry { address, slots: self.frame_size };
         }
         (self.next_slot, self.frame_size) = outside;
+        self.site.handler = handler;
         self.land(skip);
         let captured = self.groups.pop().into_iter().flat_map(|group| group.captured);
         let captured = captured.map(|variable| self.operand(variable.into())).collect();
@@ -384,12 +414,11 @@ impl Compiler<'_> {
         };
         let ((level, slot), here) = (self.homes[variable], self.groups.len());
         let group = match self.groups.last_mut() {
-            Some(_) if level == 0 => return Operand::Global(slot),
             Some(group) if level < here => group,
             _ => return Operand::Local(slot),
         };
         if let Some(&function) = group.siblings.get(&variable) {
-            let to = self.reserve(1);
+            let to = self.reserve(1).first;
             self.emit(Instruction::Sibling { function, to });
             return Operand::Local(to);
         }
@@ -399,19 +428,18 @@ impl Compiler<'_> {
         }))
     }
 
-    /// Gives the variables consecutive slots, and returns the first.
-    fn bind(&mut self, variables: &[Variable]) -> Slot {
-        let first = self.reserve(variables.len() as Slot);
-        for (&variable, slot) in variables.iter().zip(first..) {
+    fn bind(&mut self, variables: &[Variable]) -> Slots {
+        let slots = self.reserve(variables.len() as Slot);
+        for (&variable, slot) in variables.iter().zip(slots.range()) {
             self.homes.insert(variable, (self.groups.len(), slot));
         }
-        first
+        slots
     }
 
-    fn reserve(&mut self, count: Slot) -> Slot {
+    fn reserve(&mut self, count: u32) -> Slots {
         self.next_slot += count;
         self.frame_size = self.frame_size.max(self.next_slot);
-        self.next_slot - count
+        Slots { first: self.next_slot - count, count }
     }
 
     fn here(&self) -> Address {
@@ -420,7 +448,7 @@ impl Compiler<'_> {
 
     fn emit(&mut self, instruction: Instruction) -> Address {
         self.code.instructions.push(instruction);
-        self.code.spans.push(self.span);
+        self.code.sites.push(self.site);
         self.here() - 1
     }
 
@@ -430,8 +458,7 @@ impl Compiler<'_> {
         match &mut self.code.instructions[jump as usize] {
             Instruction::Jump(target)
             | Instruction::Test { otherwise: target, .. }
-            | Instruction::MatchTag { otherwise: target, .. }
-            | Instruction::PushHandler { handler: target, .. } => *target = here,
+            | Instruction::MatchTag { otherwise: target, .. } => *target = here,
             _ => unreachable!("only a jump is landed"),
         }
     }

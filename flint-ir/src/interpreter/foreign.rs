@@ -1,10 +1,13 @@
 //! The C functions that the interpreter can stand in for: the mathematical library, which Rust's
-//! own methods call too, and the two queries that text I/O makes of a descriptor.
+//! own methods call too, the two queries that text I/O makes of a descriptor, and `errno`.
 
-use super::Host;
+use super::{Errno, Host};
 use crate::evaluate::real::Rounding;
 use crate::evaluate::value::Value;
 use crate::{IntWidth, RealWidth};
+
+/// Where `errno` is said to be. There is no other memory of C's.
+pub(super) const ERRNO_ADDRESS: i64 = 8;
 
 /// The functions that exist in both precisions, by their names in double precision.
 macro_rules! mathematics {
@@ -56,6 +59,7 @@ pub(super) fn call(
     operands: &[&Value],
     rounding: Rounding,
     host: &mut dyn Host,
+    errno: &mut Errno,
 ) -> Option<Value> {
     let reals = |wanted: RealWidth| {
         let real = move |value: &&Value| {
@@ -64,11 +68,13 @@ pub(super) fn call(
         operands.iter().map(real).collect::<Option<Vec<_>>>()
     };
     Some(match (symbol, operands) {
+        ("__errno_location", []) => Value::int(ERRNO_ADDRESS),
         ("isatty", [Value::Int(_, descriptor)]) => {
             Value::Int(IntWidth::W32, host.is_terminal(*descriptor).into())
         }
         ("lseek", [Value::Int(_, descriptor), Value::Int(_, offset), Value::Int(_, whence)]) => {
-            Value::int(host.seek(*descriptor, *offset, *whence).unwrap_or(-1))
+            let position = host.seek(*descriptor, *offset, *whence);
+            Value::int(position.inspect_err(|&error| *errno = error).unwrap_or(-1))
         }
         ("ldexp" | "ldexpf", [real @ Value::Real(width, _), Value::Int(_, exponent)]) => {
             Value::real(*width, scale(real.as_real(), *exponent))

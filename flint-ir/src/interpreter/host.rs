@@ -67,6 +67,10 @@ pub trait Host {
     fn measure(&mut self, _which: i64) -> i64 {
         0
     }
+
+    /// Hears of a collection, and of how many bytes the program could still reach. Each object
+    /// counts as a word and its contents, a field as a word, and a number in a sequence as itself.
+    fn collected(&mut self, _bytes: u64) {}
 }
 
 /// A host with three standard streams in memory and nothing else, so that runs repeat exactly.

@@ -28,6 +28,7 @@ impl Renderer {
             Value::Block(block) => match block.shape {
                 Shape::Record => self.list("{", block.fields.iter().cloned(), "}"),
                 Shape::Exception => self.list("exn(", block.fields.iter().cloned(), ")"),
+                Shape::Frame(_) => self.text += "_",
                 Shape::Constructor(_, name) => {
                     self.list(&format!("{name}("), block.fields.iter().cloned(), ")");
                 }

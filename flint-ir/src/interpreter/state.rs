@@ -5,11 +5,12 @@ use std::rc::Rc;
 
 use hashbrown::HashMap;
 
-use super::{Ending, Errno, Host, foreign};
+use super::foreign::{self, ERRNO_ADDRESS};
+use super::{Ending, Errno, Host};
 use crate::evaluate::real::Rounding;
 use crate::evaluate::value::{Elements, Sequence, Value, in_bounds};
 use crate::evaluate::{Trap, compute, load};
-use crate::{BuiltinException, MAXIMUM_LENGTH, Primitive, TypeId};
+use crate::{BuiltinException, IntWidth, MAXIMUM_LENGTH, Primitive, TypeId};
 
 /// How many bytes at the start of an output buffer count its pending ones.
 const BUFFER_HEADER: usize = 8;
@@ -27,8 +28,10 @@ impl From<Trap> for Halt {
 }
 
 pub(super) struct State<'a> {
-    host: &'a mut dyn Host,
+    pub(super) host: &'a mut dyn Host,
     rounding: Rounding,
+    /// C's variable of that name.
+    errno: Errno,
     /// The open output buffers, each with its descriptor.
     buffers: Vec<(i64, Rc<Sequence>)>,
     /// What each descriptor was last opened on.
@@ -38,7 +41,7 @@ pub(super) struct State<'a> {
 impl<'a> State<'a> {
     pub(super) fn new(host: &'a mut dyn Host) -> Self {
         let names = HashMap::from([(1, "standard output".into())]);
-        Self { host, rounding: Rounding::Nearest, buffers: Vec::new(), names }
+        Self { host, rounding: Rounding::Nearest, errno: Errno(0), buffers: Vec::new(), names }
     }
 
     /// A primitive with no result gives the empty record.
@@ -57,6 +60,7 @@ impl<'a> State<'a> {
                 operands[0].cell().replace(operands[1].clone());
                 Ok(Value::Unit)
             }
+            P::WeakTouch => Ok(Value::Unit),
             P::TagNew => Ok(Value::Tag(Rc::new(operands[0].bytes().to_vec()))),
             P::ArrayNew
             | P::ArrayAllocate
@@ -83,13 +87,19 @@ impl<'a> State<'a> {
             | P::SystemEnvironment
             | P::SystemErrorMessage
             | P::SystemMeasure
-            | P::SystemCollect
             | P::SystemConfigure
             | P::SystemSize
             | P::SystemShare
+            | P::PointerLoad
+            | P::PointerStore
             | P::Foreign { .. } => self.system(primitive, target, operands),
             _ => Ok(compute(primitive, target, self.rounding, operands)?),
         }
+    }
+
+    /// The values that the runtime holds for the program.
+    pub(super) fn roots(&self) -> impl Iterator<Item = Value> {
+        self.buffers.iter().map(|(_, buffer)| Value::Array(Rc::clone(buffer)))
     }
 
     /// Does what the runtime does however a program ends. Lost output makes the ending a failure.
@@ -189,7 +199,14 @@ impl<'a> State<'a> {
                 Value::string(Errno(errno.as_int() as i32).to_string())
             }
             (P::SystemMeasure, [which]) => Value::int(self.host.measure(which.as_int())),
-            (P::SystemCollect | P::SystemConfigure | P::SystemShare, _) => Value::Unit,
+            (P::SystemConfigure | P::SystemShare, _) => Value::Unit,
+            (P::PointerLoad, [Value::Int(_, ERRNO_ADDRESS)]) if target == TypeId::INT32 => {
+                Value::Int(IntWidth::W32, self.errno.0.into())
+            }
+            (P::PointerStore, [Value::Int(_, ERRNO_ADDRESS), Value::Int(IntWidth::W32, errno)]) => {
+                self.errno = Errno(*errno as i32);
+                Value::Unit
+            }
             (P::SystemSize, _) => Value::int(0),
             (P::Foreign { symbol, .. }, [Value::Int(_, status)]) if symbol.as_str() == "_exit" => {
                 self.buffers.clear();
@@ -199,7 +216,7 @@ impl<'a> State<'a> {
                 let is_as_declared = |result: &Value| {
                     target == TypeId::UNIT || result.literal().is_some_and(|it| it.ty() == target)
                 };
-                foreign::call(symbol.as_str(), operands, self.rounding, self.host)
+                foreign::call(symbol.as_str(), operands, self.rounding, self.host, &mut self.errno)
                     .filter(is_as_declared)
                     .ok_or(Trap::Unsupported)?
             }

@@ -1,4 +1,3 @@
-(* test: native *)
 structure C = MLton.Cont
 fun say text = print (text ^ "\n")
 fun show list = say (String.concatWith " " (map Int.toString list))

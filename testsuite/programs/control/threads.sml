@@ -1,4 +1,3 @@
-(* test: native *)
 (* test: status 1 *)
 structure T = MLton.Thread
 fun say text = print (text ^ "\n")

@@ -1,4 +1,3 @@
-(* test: native *)
 structure W = MLton.Weak
 structure F = MLton.Finalizable
 fun say text = print (text ^ "\n")

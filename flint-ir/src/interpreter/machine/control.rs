@@ -1,0 +1,101 @@
+//! The primitives that need the stack: continuations, collections, and what they set off.
+
+use std::ops::ControlFlow::{self, Continue};
+
+use super::Machine;
+use super::stack::Position;
+use crate::Primitive as P;
+use crate::evaluate::Trap;
+use crate::evaluate::value::{Shape, Value};
+use crate::interpreter::code::Application;
+use crate::interpreter::{Ending, collector};
+
+/// The number of the interrupt that says that a weak pointer has been emptied. No signal reaches an
+/// interpreted program, so it is the only one.
+const EMPTIED: i64 = 9;
+
+#[derive(Default)]
+pub(super) struct Interrupts {
+    handler: Option<Value>,
+    is_caught: bool,
+    pending: i64,
+}
+
+pub(in crate::interpreter) fn needs_stack(primitive: P) -> bool {
+    matches!(
+        primitive,
+        P::ControlCapture
+            | P::ControlSuspend
+            | P::ControlResume
+            | P::ControlAbandon
+            | P::ControlOnInterrupt
+            | P::ControlCatch
+            | P::ControlPending
+            | P::ControlTakePending
+            | P::WeakNew
+            | P::WeakGet
+            | P::WeakHolds
+            | P::SystemCollect
+    )
+}
+
+impl Machine<'_> {
+    /// Leaves the result in `passed`.
+    pub(super) fn control(&mut self, application: &Application) -> ControlFlow<Ending> {
+        let primitive = application.primitive;
+        let operand = self.stack.copies(&application.operands).next().unwrap_or_default();
+        self.passed.clear();
+        match (primitive, operand) {
+            (P::ControlCapture | P::ControlSuspend, _) => {
+                self.passed.push(Value::Block(self.stack.capture()));
+            }
+            (P::ControlResume, Value::Block(frame)) if matches!(frame.shape, Shape::Frame(_)) => {
+                self.stack.resume(&frame);
+                self.passed.push(Value::Block(frame));
+            }
+            (P::ControlAbandon, _) => self.stack.abandon(),
+            (P::ControlOnInterrupt, handler @ Value::Closure(..)) => {
+                self.interrupts.handler = Some(handler);
+            }
+            (P::ControlCatch, Value::Int(_, EMPTIED)) => self.interrupts.is_caught = true,
+            (P::ControlPending, _) => self.passed.push(Value::int(self.interrupts.pending)),
+            (P::ControlTakePending, _) => {
+                self.passed.push(Value::int(std::mem::take(&mut self.interrupts.pending)));
+            }
+            (P::WeakNew, target) if self.settings.has_weak_pointers => {
+                self.passed.push(self.collector.weak_pointer(target, self.calls));
+            }
+            (P::WeakGet, Value::Weak(target)) => self.passed.push(target.borrow().clone()),
+            (P::WeakHolds, Value::Weak(target)) => {
+                self.passed.push(Value::int(collector::is_object(&target.borrow()).into()));
+            }
+            (P::SystemCollect, _) => return self.collect(),
+            (P::ControlCatch | P::WeakNew, _) => {
+                return self.halt(primitive, Trap::Unsupported.into());
+            }
+            _ => {
+                let trap = Trap::Undefined("the operand is another kind of object");
+                return self.halt(primitive, trap.into());
+            }
+        }
+        Continue(())
+    }
+
+    /// Collects, and takes any interrupt before the next instruction.
+    pub(super) fn collect(&mut self) -> ControlFlow<Ending> {
+        let mut roots = vec![Value::Block(self.stack.capture())];
+        roots.extend(self.state.roots().chain(self.interrupts.handler.clone()));
+        let collection = self.collector.collect(&self.code.constants, &roots, self.calls);
+        self.state.host.collected(collection.bytes);
+        if collection.has_emptied && self.interrupts.is_caught {
+            self.interrupts.pending |= 1 << (EMPTIED - 1);
+        }
+        match &self.interrupts.handler {
+            Some(handler) if self.interrupts.pending != 0 => {
+                self.passed = vec![Value::int(std::mem::take(&mut self.interrupts.pending))];
+                self.enter(handler.clone(), Position::Inner)
+            }
+            _ => Continue(()),
+        }
+    }
+}
