@@ -22,8 +22,6 @@ mod error;
 mod generate;
 mod listing;
 mod machine;
-#[cfg(test)]
-mod random;
 mod references;
 mod register;
 mod select;

@@ -125,17 +125,18 @@ impl Sets {
 mod tests {
     use std::collections::BTreeSet;
 
+    use fastrand::Rng;
+
     use super::*;
-    use crate::random::Random;
 
     #[test]
     fn sets_agree_with_plain_ones_and_are_canonical() {
-        let (mut random, mut sets) = (Random::new(0), Sets::new(300));
+        let (mut random, mut sets) = (Rng::with_seed(0), Sets::new(300));
         let mut made = vec![(Set::EMPTY, BTreeSet::new())];
         for _ in 0..2000 {
             let [(set, mut plain), (other, more)] =
-                [(); 2].map(|()| made[random.below(made.len())].clone());
-            let set = match (random.below(3), random.below(300) as u32) {
+                [(); 2].map(|()| made[random.usize(..made.len())].clone());
+            let set = match (random.usize(..3), random.usize(..300) as u32) {
                 (0, _) if let Some(member) = plain.pop_first() => sets.without(set, member),
                 (1, _) => {
                     plain.extend(more);

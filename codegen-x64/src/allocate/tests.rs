@@ -3,23 +3,24 @@
 //! Every definition makes a word that is like no other. Each read must find the word that the
 //! function itself would give it, and a traced word must have been moved by every collection since.
 
+use fastrand::Rng;
+
 use super::resident::{CROWD, Resident};
 use super::{Allocation, Location, Roots, Step, allocate_around};
 use crate::machine::{
     BinaryOp, Block, Callee, Condition, Flow, Function, Kind, Op, Operand, Role, Source, Value,
     Width,
 };
-use crate::random::Random;
 use crate::register::{ARGUMENTS, Class, RAX, RCX, RDX, REAL_SCRATCH, Register, SCRATCH};
 
 #[test]
 fn every_read_finds_its_value() {
     let mut reads = 0;
     for seed in 0..3000 {
-        let mut random = Random::new(seed);
+        let mut random = Rng::with_seed(seed);
         let function = Generator::function(&mut random);
         let flow = Flow::new(&function);
-        let crowd = random.pick(&[CROWD, CROWD, CROWD, 0, 2, 8]);
+        let crowd = random.choice([CROWD, CROWD, CROWD, 0, 2, 8]).unwrap();
         let allocation = allocate_around(&function, &flow, &Resident::new(&function, &flow, crowd));
         for _ in 0..8 {
             reads += Machine::new(&function, &allocation, seed).run(&mut random);
@@ -29,7 +30,7 @@ fn every_read_finds_its_value() {
 }
 
 struct Generator<'a> {
-    random: &'a mut Random,
+    random: &'a mut Rng,
     function: Function,
     /// The values whose definitions dominate the block that is being built.
     scope: Vec<Value>,
@@ -40,8 +41,8 @@ struct Generator<'a> {
 }
 
 impl Generator<'_> {
-    fn function(random: &mut Random) -> Function {
-        let call_period = random.pick(&[3, 10, 1000]);
+    fn function(random: &mut Rng) -> Function {
+        let call_period = random.choice([3, 10, 1000]).unwrap();
         let (function, scope, labels) = Default::default();
         let mut generator = Generator { random, function, scope, labels, call_period };
         let entry = generator.function.new_block([]);
@@ -53,11 +54,11 @@ impl Generator<'_> {
     /// Fills a block, and those that only it leads to.
     fn region(&mut self, block: Block, depth: usize) {
         let (scope, labels) = (self.scope.len(), self.labels.len());
-        let length = self.random.pick(&[0, 1, 3, 8, 25]);
+        let length = self.random.choice([0, 1, 3, 8, 25]).unwrap();
         (0..length).for_each(|_| self.instruction());
         // Joins that may all reach each other, which makes loops with any number of entries.
-        for _ in 0..self.random.below(depth.min(3) + 1) {
-            let count = self.random.pick(&[0, 1, 2, 4, 18]);
+        for _ in 0..self.random.usize(..depth.min(3) + 1) {
+            let count = self.random.choice([0, 1, 2, 4, 18]).unwrap();
             let kinds: Vec<_> = (0..count).map(|_| self.kind()).collect();
             self.labels.push(self.function.new_block(kinds));
         }
@@ -73,8 +74,8 @@ impl Generator<'_> {
     }
 
     fn terminator(&mut self, block: Block, depth: usize) {
-        if depth > 0 && self.random.below(4) > 0 {
-            let invokes = self.random.below(self.call_period) == 0;
+        if depth > 0 && self.random.usize(..4) > 0 {
+            let invokes = self.random.usize(..self.call_period) == 0;
             let (op, operands) = match invokes {
                 true => (Op::Invoke(Callee::Function(0)), self.arguments()),
                 false => (Op::Branch(Condition::Equal), Vec::new()),
@@ -84,7 +85,7 @@ impl Generator<'_> {
             self.function.close(block, &sides);
             for side in sides {
                 let scope = self.scope.len();
-                if self.random.below(5) == 0 {
+                if self.random.usize(..5) == 0 {
                     self.function.mark_cold(side);
                 }
                 if invokes {
@@ -93,15 +94,18 @@ impl Generator<'_> {
                 self.region(side, depth / 2);
                 self.scope.truncate(scope);
             }
-        } else if !self.labels.is_empty() && self.random.below(12) > 0 {
-            let target = self.random.pick(&self.labels);
+        } else if !self.labels.is_empty() && self.random.usize(..12) > 0 {
+            let target = self.random.choice(&self.labels).copied().unwrap();
             let arguments: Vec<_> = (self.function.parameters(target))
                 .map(|parameter| self.read(self.function.kind(parameter), Role::ReadAnywhere))
                 .collect();
             self.function.push(Op::Jump, arguments);
             self.function.close(block, &[target]);
         } else {
-            let op = self.random.pick(&[Op::Return, Op::TailCall(Callee::Function(0)), Op::Raise]);
+            let op = self
+                .random
+                .choice([Op::Return, Op::TailCall(Callee::Function(0)), Op::Raise])
+                .unwrap();
             let operands = self.arguments();
             self.function.push(op, operands);
             self.function.close(block, &[]);
@@ -110,15 +114,15 @@ impl Generator<'_> {
 
     fn instruction(&mut self) {
         use Role::*;
-        if self.random.below(self.call_period) == 0 {
+        if self.random.usize(..self.call_period) == 0 {
             let leaf = Callee::Runtime(flint_runtime::layout::Entry::SequenceCopy);
             let (callee, arguments) =
-                (self.random.pick(&[Callee::Closure, leaf]), self.arguments());
+                (self.random.choice([Callee::Closure, leaf]).unwrap(), self.arguments());
             return self.receive(Op::Call(callee), arguments);
         }
         // The allocator looks at the roles, so one operation stands for all with operands.
         let binary = Op::Binary { op: BinaryOp::Add, width: Width::W64, checked: true };
-        let (op, kind, roles): (_, _, &[Role]) = match self.random.below(10) {
+        let (op, kind, roles): (_, _, &[Role]) = match self.random.usize(..10) {
             0 => (Op::HeapCheck { bytes: 8 }, Kind::Traced, &[]),
             1 => (
                 binary,
@@ -159,7 +163,7 @@ impl Generator<'_> {
     }
 
     fn convention(&mut self) -> Vec<(Kind, Register)> {
-        let count = self.random.pick(&[0, 1, 2, 3, ARGUMENTS.len()]);
+        let count = self.random.choice([0, 1, 2, 3, ARGUMENTS.len()]).unwrap();
         let place = |index: usize| match self.kind() {
             Kind::Real => (Kind::Real, Register::real(index as u8)),
             kind => (kind, ARGUMENTS[index]),
@@ -170,14 +174,14 @@ impl Generator<'_> {
     fn read(&mut self, kind: Kind, role: Role) -> Operand {
         let candidates: Vec<_> =
             self.scope.iter().filter(|&&v| self.function.kind(v) == kind).collect();
-        if candidates.is_empty() || self.random.below(10) == 0 {
-            return Operand::new(Source::Constant(self.random.below(100) as i64), role);
+        if candidates.is_empty() || self.random.usize(..10) == 0 {
+            return Operand::new(Source::Constant(self.random.usize(..100) as i64), role);
         }
-        Operand::new(*self.random.pick(&candidates), role)
+        Operand::new(*self.random.choice(&candidates).copied().unwrap(), role)
     }
 
     fn kind(&mut self) -> Kind {
-        self.random.pick(&[Kind::Traced, Kind::Traced, Kind::Integer, Kind::Real])
+        self.random.choice([Kind::Traced, Kind::Traced, Kind::Integer, Kind::Real]).unwrap()
     }
 }
 
@@ -220,7 +224,7 @@ impl<'a> Machine<'a> {
     }
 
     /// Follows a random path, and returns how many reads it checked.
-    fn run(mut self, random: &mut Random) -> usize {
+    fn run(mut self, random: &mut Rng) -> usize {
         let (function, mut block) = (self.function, Block::ENTRY);
         for _ in 0..60 {
             for instruction in &function.instructions[function.body(block)] {
@@ -234,7 +238,7 @@ impl<'a> Machine<'a> {
                 assert!(self.frame.is_none() || terminator.op == Op::Raise, "seed {}", self.seed);
                 break;
             }
-            block = random.pick(function.successors(block));
+            block = random.choice(function.successors(block)).copied().unwrap();
             let arguments = function.operands_of(terminator).iter();
             let arguments: Vec<_> =
                 arguments.map(|argument| self.expected(argument.source)).collect();

@@ -4,9 +4,10 @@ use iced_x86::{
     Decoder, DecoderOptions, Formatter, Instruction, IntelFormatter, MemorySizeOptions, Mnemonic,
 };
 
+use fastrand::Rng;
+
 use super::{Arithmetic, Assembler, Memory, Place};
 use crate::machine::{Condition, RealOp, ShiftOp, UnaryOp, Width};
-use crate::random::Random;
 use crate::register::{Class, RSP, Register};
 
 const WIDTHS: [Width; 4] = [Width::W8, Width::W16, Width::W32, Width::W64];
@@ -62,42 +63,46 @@ fn brackets(Memory { base, index, displacement }: Memory) -> String {
     format!("[{}]", parts.join("+").replace("+-", "-"))
 }
 
-fn register(random: &mut Random, class: Class) -> Register {
-    random.pick(&class.registers().iter().collect::<Vec<_>>())
+fn register(random: &mut Rng, class: Class) -> Register {
+    random.choice(&class.registers().iter().collect::<Vec<_>>()).copied().unwrap()
 }
 
-fn memory(random: &mut Random) -> Memory {
+fn memory(random: &mut Rng) -> Memory {
     let bases = [Some(register(random, Class::General)), Some(RSP), None];
-    let index = (register(random, Class::General), random.below(4) as u8);
-    let (base, index) = (random.pick(&bases), random.pick(&[Some(index), None]));
-    let displacement = random.pick(&[0, 8, 127, 128, -128, -129, i32::MAX]);
+    let index = (register(random, Class::General), random.usize(..4) as u8);
+    let (base, index) =
+        (random.choice(bases).unwrap(), random.choice([Some(index), None]).unwrap());
+    let displacement = random.choice([0, 8, 127, 128, -128, -129, i32::MAX]).unwrap();
     Memory { base, index, displacement: if base.is_none() { 0x4000_0000 } else { displacement } }
 }
 
-fn place(random: &mut Random, class: Class) -> Place {
+fn place(random: &mut Rng, class: Class) -> Place {
     let choices = [register(random, class).into(), memory(random).into()];
-    random.pick(&choices)
+    random.choice(choices).unwrap()
 }
 
 #[test]
 fn integer_instructions_decode_as_written() {
-    let random = &mut Random::new(1);
+    let random = &mut Rng::with_seed(1);
     for _ in 0..3000 {
-        let (width, wide) = (random.pick(&WIDTHS), random.pick(&WIDTHS[2..]));
+        let (width, wide) =
+            (random.choice(WIDTHS).unwrap(), random.choice(&WIDTHS[2..]).copied().unwrap());
         let (left, right, target) =
             (register(random, Class::General), place(random, Class::General), memory(random));
         let constant =
-            width.signed(random.pick(&[1, -1, 127, 128, -128, -129, 0x1234_5678])) as i32;
+            width.signed(random.choice([1, -1, 127, 128, -128, -129, 0x1234_5678]).unwrap()) as i32;
         let [l, r, t] = [left.into(), right, target.into()].map(|place| show(place, width));
         let [wide_l, wide_r] = [left.into(), right].map(|place| show(place, wide));
-        let (op, text) = random.pick(&[
-            (Arithmetic::Add, "add"),
-            (Arithmetic::Or, "or"),
-            (Arithmetic::And, "and"),
-            (Arithmetic::Subtract, "sub"),
-            (Arithmetic::Xor, "xor"),
-            (Arithmetic::Compare, "cmp"),
-        ]);
+        let (op, text) = random
+            .choice([
+                (Arithmetic::Add, "add"),
+                (Arithmetic::Or, "or"),
+                (Arithmetic::And, "and"),
+                (Arithmetic::Subtract, "sub"),
+                (Arithmetic::Xor, "xor"),
+                (Arithmetic::Compare, "cmp"),
+            ])
+            .unwrap();
         encodes(format!("{text} {l},{r}"), |a| a.arithmetic(op, width, left, right));
         encodes(format!("{text} {r},{l}"), |a| a.arithmetic_on(op, width, right, left));
         encodes(format!("{text} {r},{constant}"), |a| {
@@ -114,7 +119,7 @@ fn integer_instructions_decode_as_written() {
         });
         encodes(format!("idiv {wide_r}"), |a| a.divide(wide, true, right));
         encodes(format!("sar {wide_l},cl"), |a| a.shift(ShiftOp::RightSigned, wide, left, None));
-        let count = random.pick(&[1, 9]);
+        let count = random.choice([1, 9]).unwrap();
         encodes(format!("rol {wide_l},{count}"), |a| {
             a.shift(ShiftOp::RotateLeft, wide, left, Some(count))
         });
@@ -143,9 +148,10 @@ fn integer_instructions_decode_as_written() {
 
 #[test]
 fn real_instructions_decode_as_written() {
-    let random = &mut Random::new(2);
+    let random = &mut Rng::with_seed(2);
     for _ in 0..2000 {
-        let (width, s, other) = random.pick(&[(Width::W32, 's', 'd'), (Width::W64, 'd', 's')]);
+        let (width, s, other) =
+            random.choice([(Width::W32, 's', 'd'), (Width::W64, 'd', 's')]).unwrap();
         let (left, right, target) =
             (register(random, Class::Real), place(random, Class::Real), memory(random));
         let general = register(random, Class::General);
@@ -170,19 +176,19 @@ fn real_instructions_decode_as_written() {
 #[test]
 fn relaxed_jumps_reach_their_labels_and_near_ones_are_short() {
     for seed in 0..200 {
-        let random = &mut Random::new(seed);
+        let random = &mut Rng::with_seed(seed);
         let mut assembler = Assembler::default();
         let labels: Vec<_> = (0..40).map(|_| assembler.new_label()).collect();
         let (mut targets, mut aligned) = (Vec::new(), Vec::new());
         for &label in &labels {
-            if random.below(8) == 0 {
+            if random.usize(..8) == 0 {
                 assembler.align_to(16);
                 aligned.push(label);
             }
             assembler.bind(label);
-            (0..random.below(8)).for_each(|_| assembler.clear(RSP));
-            targets.push(random.pick(&labels));
-            match random.below(2) {
+            (0..random.usize(..8)).for_each(|_| assembler.clear(RSP));
+            targets.push(random.choice(&labels).copied().unwrap());
+            match random.usize(..2) {
                 0 => assembler.jump(targets[targets.len() - 1]),
                 _ => assembler.jump_if(Condition::Below, targets[targets.len() - 1]),
             }

@@ -10,10 +10,10 @@
 //! function in a mutable cell, draws on a ration of reads. Nothing prints the bits of a NaN.
 
 mod arithmetic;
+mod choices;
 mod control;
 mod functions;
 mod observe;
-mod random;
 mod ranges;
 mod scope;
 mod state;
@@ -22,7 +22,9 @@ mod values;
 
 use std::sync::LazyLock;
 
-use self::random::Random;
+use fastrand::Rng;
+
+use self::choices::Choices;
 use self::scope::Entry;
 use self::types::Declared;
 use crate::{
@@ -67,7 +69,8 @@ impl Generator {
     /// The program for a seed. It is the same on every machine, but not in every release.
     pub fn program(&self, seed: u64) -> Program {
         let mut program = PRELUDE.clone();
-        program.main = Writer::new(&mut program, Random::new(seed), self.escapes).main(self.size);
+        program.main =
+            Writer::new(&mut program, Rng::with_seed(seed), self.escapes).main(self.size);
         program
     }
 }
@@ -137,7 +140,7 @@ const NESTING: usize = 7;
 
 struct Writer<'program> {
     builder: Builder<'program>,
-    random: Random,
+    random: Rng,
     prelude: Prelude,
     weights: Vec<usize>,
     escapes: bool,
@@ -160,7 +163,7 @@ struct Writer<'program> {
 }
 
 impl<'program> Writer<'program> {
-    fn new(program: &'program mut Program, mut random: Random, escapes: bool) -> Self {
+    fn new(program: &'program mut Program, mut random: Rng, escapes: bool) -> Self {
         let main = program.main;
         let main = std::mem::take(&mut program[main]);
         let Term::Return(definitions) = main.tail else { panic!("the prelude returns its names") };

@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use dashu_int::IBig;
 
+use super::choices::Choices;
 use super::types::{INTEGERS, REALS};
 use super::{Licence, Writer};
 use crate::{
@@ -149,10 +150,10 @@ impl Writer<'_> {
         let left = self.try_value(ty, 3)?;
         // Building a value twice from the same choices gives two that are equal but not the same.
         let operands = if self.random.one_in(3) {
-            let (seed, mark) = (self.random.bits(), self.scope.len());
+            let (seed, mark) = (self.random.u64(..), self.scope.len());
             let mut twin = || {
                 self.scope.truncate(mark);
-                self.random = super::Random::new(seed);
+                self.random = fastrand::Rng::with_seed(seed);
                 self.fresh(ty, 3).unwrap_or(left)
             };
             [twin(), twin()]

@@ -1,5 +1,6 @@
 //! Branches, switches, handlers and tails.
 
+use super::choices::Choices;
 use super::scope::call;
 use super::{Licence, Writer};
 use crate::{Arm, Atom, BodyId, IntWidth, Pattern, Span, Term, Type, TypeId, TypeVec, Variable};

@@ -1,5 +1,6 @@
 //! Functions, loops, calls, abstractions and their instances.
 
+use super::choices::Choices;
 use super::scope::call;
 use super::{Licence, Writer, atoms};
 use crate::{

@@ -1,5 +1,6 @@
 //! Printing values, which is what makes a wrong one show.
 
+use super::choices::Choices;
 use super::scope::call;
 use super::{Licence, Writer};
 use crate::{Atom, Pattern, Primitive, Term, Type, TypeId, Variable};

@@ -1,6 +1,7 @@
 //! Code from which an optimiser can learn the range of an integer, and be wrong by one.
 
 use super::Writer;
+use super::choices::Choices;
 use super::scope::call;
 use super::types::INTEGERS;
 use crate::{Atom, Inlining, Literal, Operation, Primitive, Term, Type, TypeId};

@@ -1,5 +1,6 @@
 //! The variables that a statement can draw on, and the ways to bind more.
 
+use super::choices::Choices;
 use super::{Licence, Writer};
 use crate::{
     Atom, BodyId, Name, Placed, Primitive, Span, Term, Type, TypeId, Types, Variable, Variables,

@@ -1,6 +1,7 @@
 //! Refs, arrays, vectors and exception tags.
 
 use super::Writer;
+use super::choices::Choices;
 use super::scope::call;
 use super::types::{INTEGERS, REALS};
 use crate::{Atom, Primitive, Term, Type, TypeId};

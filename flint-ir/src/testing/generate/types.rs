@@ -1,6 +1,7 @@
 //! Choosing types and declaring datatypes.
 
 use super::Writer;
+use super::choices::Choices;
 use crate::{
     Constraint, Constructor, DatatypeId, Kind, Name, Span, Type, TypeId, TypeVariable, TypeVec,
     Types,

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use dashu_int::IBig;
 
+use super::choices::Choices;
 use super::{Licence, Writer};
 use crate::{
     Atom, Atoms, BuiltinException, Constant, IntWidth, Literal, Primitive, RealWidth, Term, Type,
@@ -195,7 +196,7 @@ impl Writer<'_> {
         let value = match self.random.below(12) {
             0 => (1i64 << (width.bits() - 1)).wrapping_add(nudge),
             1 => (1i64 << self.random.below(width.bits() as usize)).wrapping_add(nudge),
-            2 => self.random.bits() as i64 >> self.random.below(64),
+            2 => self.random.u64(..) as i64 >> self.random.below(64),
             3 => -1 - self.random.below(4) as i64,
             4 | 5 => self.random.below(100) as i64,
             _ => self.random.below(6) as i64,
