@@ -2,12 +2,15 @@
 
 #![forbid(unsafe_code)]
 
+pub mod differential;
 pub mod fuzz;
 mod measure;
+mod phrases;
 mod process;
 pub mod programs;
 pub mod scaling;
 pub mod shapes;
+pub mod sml;
 pub mod yardstick;
 
 pub use process::Flintc;

@@ -4,7 +4,7 @@ use std::env;
 use std::process::ExitCode;
 
 use clap::Parser;
-use flint_testsuite::{fuzz, programs, scaling, yardstick};
+use flint_testsuite::{differential, fuzz, programs, scaling, yardstick};
 
 /// Tests and measures flintc.
 #[derive(Parser)]
@@ -14,6 +14,8 @@ enum Action {
     Run(programs::Suite),
     /// Feed one part of flintc damaged copies of the project's own test programs
     Fuzz(fuzz::Campaign),
+    /// Generate programs, and compare their native runs with the interpreter's
+    Generate(differential::Campaign),
     /// Measure what ten times the program costs the compiler, for each awkward shape of program
     Scale(scaling::Scaling),
     /// Build programs with flintc and its peers, and compare speed, memory and size
@@ -28,6 +30,7 @@ fn main() -> ExitCode {
     let has_passed = match Action::parse() {
         Action::Run(suite) => suite.run(),
         Action::Fuzz(campaign) => campaign.run(),
+        Action::Generate(campaign) => campaign.run(),
         Action::Scale(scaling) => scaling.run(),
         Action::Compare(yardstick) => yardstick.run(),
     };

@@ -1,40 +1,19 @@
 //! Changes to SML that keep its syntax whole: one phrase gives way to another of the same sort.
 
-use std::ops::Range;
-
 use fastrand::Rng;
-use flintc::Input;
-use flintc::frontend::{self, SyntaxNode};
-use flintc::ir::{SourceFile, Span};
 
-/// Phrases that can stand in each other's place, as far as the grammar goes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Sort {
-    Expression,
-    Pattern,
-    Type,
-    Declaration,
-    Structure,
-    Signature,
-    Specification,
-    /// A rule, a field, a constructor or the like, which can replace only its own kind.
-    Other(&'static str),
-}
-
-struct Phrase {
-    sort: Sort,
-    range: Range<usize>,
-}
+use crate::phrases::{Phrase, Sort, phrases};
 
 /// Changes one phrase of `parent`, if that parses.
 pub(super) fn mutate(parent: &[u8], donor: &[u8], random: &mut Rng) -> Option<Vec<u8>> {
-    let own = phrases(parent)?;
+    let options = super::seeds::options();
+    let own = phrases(parent, &options)?;
     // The sort comes first, or nearly every change would be to an expression.
     let is_wanted = |phrase: &&Phrase| random.u8(..3) == 0 || phrase.sort != Sort::Expression;
     let victims: Vec<_> = own.iter().filter(is_wanted).collect();
     let Phrase { sort, range } = random.choice(victims)?;
 
-    let foreign = (random.u8(..4) == 0).then(|| phrases(donor)).flatten();
+    let foreign = (random.u8(..4) == 0).then(|| phrases(donor, &options)).flatten();
     let (source, phrases) = foreign.as_ref().map_or((parent, &own), |phrases| (donor, phrases));
     // What stands nearby is likely to be in scope.
     let reach = if foreign.is_none() && random.bool() { 200 } else { usize::MAX };
@@ -138,60 +117,5 @@ impl Sort {
             Self::Other("field") => &["%", "$, %"],
             Self::Other(_) => &["%", "$ and %"],
         }
-    }
-}
-
-fn phrases(text: &[u8]) -> Option<Vec<Phrase>> {
-    let outcome =
-        frontend::parse(Input::Text { name: "parent.sml", text }, &super::seeds::options());
-    let file = outcome.syntax.first()?;
-    let mut found = Vec::new();
-    gather(file, Sort::Declaration, outcome.sources.file(file.span)?, &mut found);
-    Some(found)
-}
-
-/// Lists the phrases below `node`, which is one of this sort or a part of one.
-fn gather(node: &SyntaxNode, within: Sort, source: &SourceFile, found: &mut Vec<Phrase>) {
-    for (position, child) in node.children.iter().enumerate() {
-        let is_last = position + 1 == node.children.len();
-        let sort = match (within, node.kind, child.kind) {
-            (_, _, kind) if kind.ends_with("-type") || kind == "type-variable" => Sort::Type,
-            (_, "file" | "struct" | "hidden" | "shown", _) => Sort::Declaration,
-            (_, "let", _) if !is_last => Sort::Declaration,
-            (_, "sig", _) => Sort::Specification,
-            (_, "opaque" | "transparent", _) if is_last => Sort::Signature,
-            (_, "signature" | "include", _) | (_, _, "sig" | "where") => Sort::Signature,
-            (Sort::Specification, "structure", _) => Sort::Signature,
-            (_, "structure" | "functor", _) => Sort::Structure,
-            (Sort::Structure, "binding", _) if !is_last => Sort::Signature,
-            (_, "rule" | "clause" | "binding" | "rec-binding", _) if !is_last => Sort::Pattern,
-            (Sort::Declaration, "binding" | "rec-binding" | "clause", _) => Sort::Expression,
-            (_, "do" | "expression", _) => Sort::Expression,
-            _ => within,
-        };
-        let is_part = matches!(
-            child.kind,
-            "rule"
-                | "clause"
-                | "field"
-                | "constructor"
-                | "function"
-                | "description"
-                | "binding"
-                | "rec-binding"
-                | "type-binding"
-                | "datatype-binding"
-        );
-        let is_whole = match sort {
-            Sort::Declaration | Sort::Specification => {
-                !matches!(child.kind, "name" | "hidden" | "shown")
-            }
-            _ => node.kind != "clause" || is_last,
-        };
-        if child.span != Span::NONE && (is_part || is_whole) {
-            let sort = if is_part { Sort::Other(child.kind) } else { sort };
-            found.push(Phrase { sort, range: source.range(child.span) });
-        }
-        gather(child, sort, source, found);
     }
 }

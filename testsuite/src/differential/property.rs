@@ -1,0 +1,76 @@
+//! What must hold between a native run and the interpreter's, and on which programs.
+
+use std::fmt;
+
+use flintc::Level;
+
+use crate::sml::{self, Dialect, Program, space};
+
+/// How many more bytes native code may keep: well under the smallest of the large values.
+const SLACK: u64 = 32 << 10;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub(super) enum Property {
+    /// Programs of every kind print the same
+    Behaviour,
+    /// Optimised code keeps no more than the interpreter can reach
+    Space,
+}
+
+impl Property {
+    pub fn prelude(self) -> &'static str {
+        match self {
+            Self::Behaviour => sml::PRELUDE,
+            Self::Space => space::PRELUDE,
+        }
+    }
+
+    pub fn program(self, seed: u64, dialect: Dialect, size: usize) -> Program {
+        match self {
+            Self::Behaviour => Program::generate(seed, dialect, size),
+            Self::Space => space::program(seed, dialect, size),
+        }
+    }
+
+    /// How many programs are compiled as one. What `propagate` learns depends on all the callers of a
+    /// function, so the programs about space have less company.
+    pub fn batch(self) -> u64 {
+        match self {
+            Self::Behaviour => 100,
+            Self::Space => 4,
+        }
+    }
+
+    /// How many calls a program may make on the interpreter.
+    pub fn fuel(self) -> u64 {
+        match self {
+            Self::Behaviour => 20_000,
+            Self::Space => 5_000_000,
+        }
+    }
+
+    pub fn levels(self) -> &'static [Level] {
+        match self {
+            Self::Behaviour => &[Level::O2, Level::O1, Level::O0],
+            Self::Space => &[Level::O2, Level::O1],
+        }
+    }
+
+    /// Whether native code may print this line where the interpreter printed that one.
+    pub fn allows(self, interpreted: &str, native: &str) -> bool {
+        let live = |line: &str| line.strip_prefix("live ")?.parse::<u64>().ok();
+        match (self, live(interpreted), live(native)) {
+            (Self::Space, Some(reachable), Some(kept)) => kept <= reachable + SLACK,
+            _ => interpreted == native,
+        }
+    }
+}
+
+impl fmt::Display for Property {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::Behaviour => "behaviour",
+            Self::Space => "space",
+        })
+    }
+}

@@ -1,0 +1,249 @@
+//! Interprets one text, and then compiles and runs it in each mode.
+
+use std::time::Duration;
+use std::{fmt, io};
+
+use flintc::ir::{self, Ending, Errno, Host, Interpreter};
+use flintc::{Compiler, Error, Input, Level, Pipeline, Specialization};
+
+use super::property::Property;
+use crate::process;
+
+/// The interpreter has finished the same program, so this much longer means a hang.
+const PATIENCE: Duration = Duration::from_secs(20);
+
+/// A few programs may use the fuel of this many, since one that is dear need not be endless.
+const LEAST_FUEL_SHARES: usize = 8;
+
+/// It shares no factor with the numbers of modes and dialects, so every combination has its turn.
+const VERIFIED_ONE_IN: u64 = 7;
+
+pub(super) struct Trial {
+    property: Property,
+    modes: Vec<Mode>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct Mode {
+    level: Level,
+    specialization: Specialization,
+    /// Whether the checker runs after every pass.
+    verify: bool,
+}
+
+pub(super) enum Verdict {
+    Agreed {
+        lines: usize,
+    },
+    /// The interpreter ran out of fuel.
+    Endless {
+        output: String,
+    },
+    Fault(Fault),
+}
+
+pub(super) struct Fault {
+    /// None if the fault came before any native code.
+    mode: Option<Mode>,
+    symptom: Symptom,
+    pub details: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Symptom {
+    Refused,
+    Bug { step: &'static str },
+    Stuck,
+    Uncaught,
+    Ending { stressed: bool },
+    Output { stressed: bool },
+}
+
+impl Trial {
+    /// Every level runs in both modes, verified. With the number of a `turn`, the levels alternate
+    /// between the modes instead, and few are verified.
+    pub fn new(property: Property, turn: Option<u64>) -> Self {
+        let mut modes = Vec::new();
+        for (index, &level) in (0..).zip(property.levels()) {
+            for (parity, specialization) in [(0, Specialization::Full), (1, Specialization::Shape)]
+            {
+                if turn.is_none_or(|turn| (turn + index) % 2 == parity) {
+                    let verify = turn.is_none_or(|turn| turn % VERIFIED_ONE_IN == index);
+                    modes.push(Mode { level, specialization, verify });
+                }
+            }
+        }
+        Self { property, modes }
+    }
+
+    /// The trial that does only what it takes to see this fault.
+    pub fn narrowed_to(&self, fault: &Fault) -> Self {
+        Self { property: self.property, modes: fault.mode.into_iter().collect() }
+    }
+
+    /// Whether the text has a fault like this one.
+    pub fn has(&self, fault: &Fault, text: &str, programs: usize) -> io::Result<bool> {
+        let verdict = self.judge(text, programs)?;
+        Ok(
+            matches!(verdict, Verdict::Fault(found) if (found.mode, found.symptom) == (fault.mode, fault.symptom)),
+        )
+    }
+
+    /// The text is so many programs, without their prelude.
+    pub fn judge(&self, text: &str, programs: usize) -> io::Result<Verdict> {
+        let text = self.property.prelude().to_owned() + text;
+        let input = Input::Text { name: "batch.sml", text: text.as_bytes() };
+        let program = match Compiler::new().lower(input) {
+            Ok(program) => program,
+            Err(error) => return Ok(Verdict::Fault(Fault::of_compiler(None, error)?)),
+        };
+
+        let mut host = Recorder::default();
+        let fuel = self.property.fuel() * programs.max(LEAST_FUEL_SHARES) as u64;
+        let ending = Interpreter::new(&program).with_fuel(fuel).run(&mut host);
+        let output = String::from_utf8_lossy(&host.output).into_owned();
+        let symptom = match ending {
+            Ending::OutOfFuel => return Ok(Verdict::Endless { output }),
+            Ending::Stuck(_) => Some(Symptom::Stuck),
+            _ => (ending.exit_status() != 0).then_some(Symptom::Uncaught),
+        };
+        if let Some(symptom) = symptom {
+            let details =
+                format!("{ending}, after `{}`", output.lines().last().unwrap_or_default());
+            return Ok(Verdict::Fault(Fault { mode: None, symptom, details }));
+        }
+
+        for &mode in &self.modes {
+            if let Some(fault) = self.compare(mode, program.clone(), &output)? {
+                return Ok(Verdict::Fault(fault));
+            }
+        }
+        Ok(Verdict::Agreed { lines: output.lines().count() })
+    }
+
+    fn compare(
+        &self,
+        mode: Mode,
+        program: ir::Program,
+        expected: &str,
+    ) -> io::Result<Option<Fault>> {
+        let executable = match mode.compile(program) {
+            Ok(executable) => executable.load()?,
+            Err(error) => return Fault::of_compiler(Some(mode), error).map(Some),
+        };
+        let stress = (self.property == Property::Behaviour).then_some(true);
+        for stressed in [false].into_iter().chain(stress) {
+            let mut command = executable.command();
+            command.env("FLINT_RUNTIME", if stressed { "stress" } else { "" });
+            let run = process::run(&mut command, None, PATIENCE)?;
+            let output = String::from_utf8_lossy(&run.output);
+            let (symptom, details) = if run.ending.code() != Some(0) {
+                let last = output.lines().last().unwrap_or_default();
+                (Symptom::Ending { stressed }, format!("{}, after `{last}`", run.ending))
+            } else if let Some(difference) = self.difference(expected, &output) {
+                (Symptom::Output { stressed }, difference)
+            } else {
+                continue;
+            };
+            return Ok(Some(Fault { mode: Some(mode), symptom, details }));
+        }
+        Ok(None)
+    }
+
+    fn difference(&self, interpreted: &str, native: &str) -> Option<String> {
+        fn lines(text: &str) -> impl Iterator<Item = &str> {
+            text.lines().chain(["nothing more"])
+        }
+        let mut pairs = (1..).zip(lines(interpreted).zip(lines(native)));
+        let (line, (ours, theirs)) =
+            pairs.find(|(_, (ours, theirs))| !self.property.allows(ours, theirs))?;
+        Some(format!("line {line} is `{ours}` on the interpreter, and `{theirs}` natively"))
+    }
+}
+
+impl Mode {
+    fn compile(self, mut program: ir::Program) -> Result<flintc::Executable, Error> {
+        let mut compiler = Compiler::new();
+        compiler.pipeline = Pipeline::standard(self.level, self.specialization);
+        compiler.verify = self.verify;
+        compiler.run_lambda_passes(&mut program)?;
+        let mut converted = compiler.convert(&program)?;
+        compiler.run_cps_passes(&mut converted)?;
+        compiler.emit(&converted)
+    }
+}
+
+impl Fault {
+    fn of_compiler(mode: Option<Mode>, error: Error) -> io::Result<Self> {
+        let details = error.to_string();
+        let symptom = match error {
+            Error::Io(error) => return Err(error),
+            Error::Bug(bug) => Symptom::Bug { step: bug.step },
+            _ => Symptom::Refused,
+        };
+        // The warnings about matches would hide the error.
+        let details = details[details.find("error").unwrap_or(0)..].to_owned();
+        Ok(Self { mode, symptom, details })
+    }
+
+    pub fn is_refusal(&self) -> bool {
+        self.symptom == Symptom::Refused
+    }
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.symptom {
+            Symptom::Refused => write!(formatter, "it is refused"),
+            Symptom::Bug { step } => write!(formatter, "`{step}` fails"),
+            Symptom::Stuck => write!(formatter, "the interpreter is stuck"),
+            Symptom::Uncaught => write!(formatter, "it fails on the interpreter"),
+            Symptom::Ending { .. } => write!(formatter, "it fails"),
+            Symptom::Output { .. } => write!(formatter, "it prints something else"),
+        }?;
+        if let Some(Mode { level, specialization, verify }) = self.mode {
+            let specialization = format!("{specialization:?}").to_lowercase();
+            let verify = if verify { " --verify" } else { "" };
+            write!(formatter, " with -{level:?} --specialize={specialization}{verify}")?;
+        }
+        if let Symptom::Ending { stressed: true } | Symptom::Output { stressed: true } =
+            self.symptom
+        {
+            write!(formatter, ", under stress")?;
+        }
+        Ok(())
+    }
+}
+
+/// A host that keeps both output streams as one, and tells a program how much it could reach.
+#[derive(Default)]
+struct Recorder {
+    output: Vec<u8>,
+    reachable: u64,
+}
+
+/// The measure of `sys.measure` that says what the last full collection kept.
+const LAST_LIVE: i64 = 6;
+
+impl Host for Recorder {
+    fn read(&mut self, _: i64, _: &mut [u8]) -> Result<usize, Errno> {
+        Ok(0)
+    }
+
+    fn write(&mut self, _: i64, bytes: &[u8]) -> Result<usize, Errno> {
+        self.output.extend(bytes);
+        Ok(bytes.len())
+    }
+
+    fn arguments(&self) -> Vec<Vec<u8>> {
+        vec![b"batch".to_vec()]
+    }
+
+    fn measure(&mut self, which: i64) -> i64 {
+        if which == LAST_LIVE { self.reachable as i64 } else { 0 }
+    }
+
+    fn collected(&mut self, bytes: u64) {
+        self.reachable = bytes;
+    }
+}

@@ -1,0 +1,72 @@
+//! Short, seeded campaigns of generated SML.
+
+use std::process::Command;
+
+use flint_testsuite::sml::{Dialect, Program};
+
+/// Requires that nearly all of so many programs are compared, and that none disagrees.
+fn agree(property: &str, programs: usize, batch: usize) {
+    let findings = tempfile::tempdir().unwrap();
+    let mut command = Command::new(env!("CARGO_BIN_EXE_flint-suite"));
+    command.args(["generate", property, "--shrink", "0", "--findings"]).arg(findings.path());
+    command.args([format!("--programs={programs}"), format!("--batch={batch}")]);
+    let output = command.output().unwrap();
+    let report = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+    assert!(output.status.success(), "{report}");
+    let totals = report.lines().last().unwrap();
+    let agreed: usize = totals.split(' ').next().unwrap().parse().unwrap();
+    assert!(agreed * 10 >= programs * 9, "{report}");
+}
+
+#[test]
+fn every_mode_prints_what_the_interpreter_does() {
+    agree("behaviour", 100, 20);
+}
+
+#[test]
+fn optimised_code_keeps_what_the_interpreter_can_reach() {
+    agree("space", 40, 4);
+}
+
+#[test]
+fn programs_reach_the_whole_language() {
+    let dialect = Dialect { continuations: true, threads: true };
+    let text: String =
+        (0..300).map(|seed| Program::generate(seed, dialect, 5).to_string()).collect();
+    let features = [
+        "functor ",
+        ":> ",
+        "where type",
+        "eqtype",
+        "datatype ",
+        "exception ",
+        "fun (''a",
+        "\nand ",
+        "while ",
+        "raise ",
+        "...}",
+        "Int5.",
+        "Int64.",
+        "IntInf.",
+        "Word8.",
+        "Word31.",
+        "Real32.",
+        "Array.update",
+        "Vector.",
+        "mapStream",
+        "Cont.throw",
+        "jump ",
+        "parallel ",
+        "yield ",
+    ];
+    for feature in features {
+        assert!(text.contains(feature), "no program has `{feature}`");
+    }
+}
+
+#[test]
+fn a_seed_always_gives_the_same_program() {
+    let text = |seed| Program::generate(seed, Dialect::default(), 5).declarations[1..].concat();
+    assert_eq!(text(3), text(3));
+    assert_ne!(text(3), text(4));
+}
