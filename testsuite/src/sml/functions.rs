@@ -123,7 +123,8 @@ impl Writer {
                 let outside = writer.scope.variables.len();
                 let pattern = writer.constructed(constructor, Self::fields_bound);
                 let mut calls = String::new();
-                for field in writer.scope.variables[outside..].to_vec() {
+                let fields = writer.scope.variables[outside..].to_vec();
+                for field in fields {
                     if field.ty == subject {
                         calls +=
                             &format!("val {} = {head} {} ", writer.binder(&result), field.name);

@@ -45,7 +45,7 @@ impl Writer {
     /// A pattern that looks into the value if it can.
     fn shape(&mut self, ty: &Type, cover: Cover, depth: usize) -> String {
         let Some(depth) = depth.checked_sub(1) else { return self.binder(ty) };
-        let mut part = |writer: &mut Self, ty: &Type| writer.pattern(ty, cover, depth);
+        let part = |writer: &mut Self, ty: &Type| writer.pattern(ty, cover, depth);
         match &ty.head {
             Head::Record if self.one_in(3) => {
                 let field = self.random.usize(..ty.parts.len());
@@ -73,10 +73,10 @@ impl Writer {
             }
             Head::Exn => {
                 let exception = self.exception();
-                self.constructed(&exception, &mut part)
+                self.constructed(&exception, part)
             }
             _ => match self.random.choice(self.scope.constructors(ty)) {
-                Some(constructor) => self.constructed(&constructor, &mut part),
+                Some(constructor) => self.constructed(&constructor, part),
                 None => self.binder(ty),
             },
         }
