@@ -15,8 +15,9 @@
 //! from which it holds, and a fact counts only where that one dominates, so nothing is ever undone.
 //! [`memory`](super::memory) says which loads see the same contents.
 //!
-//! Equal allocations are not merged, since the first would then live until the second. Nor is a
-//! static slot's value kept across a call: loading it again is cheaper than saving it.
+//! Equal allocations are not merged, since the first would then live until the second, and neither
+//! are the objects that primitives make, such as big integers. Nor is a static slot's value kept across
+//! a call: loading it again is cheaper than saving it.
 
 use std::hash::Hash;
 
@@ -164,6 +165,11 @@ impl Walk<'_> {
                 (load(crate::Address::field(cell.into(), 0)), contents)
             }
             (Operation::Allocate { .. }, _) | (_, None) => return,
+            (Operation::Primitive { .. }, Some(result))
+                if function[result].representation == Representation::Traced =>
+            {
+                return;
+            }
             (Operation::Load { .. }, Some(result)) => (operation.clone(), result.into()),
             (_, Some(result)) if operation.effects().is_repeatable(self.rounding_varies) => {
                 (operation.clone(), result.into())

@@ -112,3 +112,14 @@ fn what_one_arm_computes_is_unknown_to_the_other() {
             return (b)";
     assert_snapshot!(keeps(&Redundancy, source), @"");
 }
+
+#[test]
+fn a_big_integer_is_made_again_rather_than_kept() {
+    let source = "
+        function f(x: word, n: i64) -> word
+            a: word = intinf.shl(x, n)
+            b: word = intinf.shl(x, n)
+            c: word = intinf.mul(a, b)
+            return (c)";
+    assert_snapshot!(keeps(&Redundancy, source), @"");
+}
