@@ -8,15 +8,17 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-/// Where the sections of fixed address go. The ELF writer's tests compare these with `layout`.
+use flint_abi::{CODE_BASE, DESCRIPTOR, NURSERY_BASE, NURSERY_SPAN, STATE};
+
+/// Where the sections of fixed address go.
 ///
 /// Neighbours differ in their permissions, or the linker would join them and fill the gap. The
 /// last keeps the runtime and C's heap out of the addresses of static data and the nursery.
 const SECTIONS: [(&str, u32); 4] = [
-    (".flint.state", 0x0fff_0000),
-    (".flint.code", 0x1000_0000),
-    (".flint.data", 0x4000_0000),
-    (".flint.end", 0x7000_0000),
+    (".flint.state", STATE),
+    (".flint.code", CODE_BASE),
+    (".flint.data", DESCRIPTOR),
+    (".flint.end", NURSERY_BASE + NURSERY_SPAN),
 ];
 
 /// Settings of the outer build that must not reach the inner one.
@@ -51,7 +53,8 @@ fn main() {
     );
     let manifest = out.join("Cargo.toml");
     let root = Path::new(&variable("CARGO_MANIFEST_DIR")).join("src/lib.rs");
-    fs::write(&manifest, stub_manifest(&root)).expect("OUT_DIR should be writable");
+    let abi = PathBuf::from(variable("DEP_FLINT_ABI_ROOT"));
+    fs::write(&manifest, stub_manifest(&root, &abi)).expect("OUT_DIR should be writable");
 
     // The outer build has fetched the same dependencies. No lock file is copied in, because
     // `cargo install` ignores it, and the versions that it names might then be missing.
@@ -79,8 +82,9 @@ fn variable(name: &str) -> String {
     env::var(name).unwrap_or_else(|error| panic!("cargo should set {name}: {error}"))
 }
 
-fn stub_manifest(root: &Path) -> String {
-    let root = root.display().to_string().replace('\\', "\\\\").replace('"', "\\\"");
+fn stub_manifest(root: &Path, abi: &Path) -> String {
+    let [root, abi] = [root, abi]
+        .map(|path| path.display().to_string().replace('\\', "\\\\").replace('"', "\\\""));
     format!(
         r#"[workspace]
 
@@ -94,6 +98,7 @@ path = "{root}"
 
 [dependencies]
 dashu-int = {{ version = "0.6", default-features = false }}
+flint-abi = {{ path = "{abi}" }}
 libc = {{ version = "0.2", default-features = false }}
 
 # A profile of its own, which the user's settings for `release` do not override.

@@ -30,7 +30,7 @@ mod tests;
 use std::ops::Range;
 use std::sync::Arc;
 
-use flint_runtime::layout::SlotSet;
+use flint_abi::SlotSet;
 
 use self::hints::Hints;
 use self::joins::Loop;

@@ -10,7 +10,7 @@ use std::ops::Range;
 use dashu_int::{IBig, Sign};
 use flint_cps::{Contents, Mutability, Program, Record, Representation, StaticId, Value, position};
 
-use flint_runtime::layout::{ARGUMENTS, DATA_BASE, Header, RootRange, big_integer_elements};
+use flint_abi::{ARGUMENTS, DATA_BASE, Header, RootRange, big_integer_elements};
 
 use self::foreign::Foreign;
 use crate::Error;

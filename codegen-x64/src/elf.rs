@@ -19,7 +19,7 @@ mod image;
 mod stub;
 mod tables;
 
-use flint_runtime::layout::{ARGUMENTS, CODE_BASE, DESCRIPTOR};
+use flint_abi::{ARGUMENTS, CODE_BASE, DESCRIPTOR};
 use flint_runtime::{CODE_SECTION, DATA_SECTION, STUB};
 
 pub use glue::glue;

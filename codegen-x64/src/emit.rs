@@ -12,7 +12,7 @@ mod strings;
 use std::ops::RangeInclusive;
 
 use dynasmrt::DynasmApi;
-use flint_runtime::layout::Safepoint;
+use flint_abi::Safepoint;
 
 use self::call::SlowPath;
 pub(crate) use self::call::exported_function;

@@ -2,10 +2,8 @@
 
 use std::fmt;
 
+use flint_abi::{ARGUMENT_WORDS, ARGUMENTS, CODE_BASE, DATA_BASE, DESCRIPTOR, MAX_FRAME_BYTES};
 use flint_ir::{Name, Span};
-use flint_runtime::layout::{
-    ARGUMENT_WORDS, ARGUMENTS, CODE_BASE, DATA_BASE, DESCRIPTOR, MAX_FRAME_BYTES,
-};
 
 /// Why a program cannot be compiled.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

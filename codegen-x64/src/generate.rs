@@ -1,7 +1,7 @@
 //! Compiles every function, in parallel, and joins the results into an image.
 
+use flint_abi::{ARGUMENT_WORDS, CODE_BASE, DESCRIPTOR, MAX_FRAME_BYTES};
 use flint_cps::{self as cps, Program, position};
-use flint_runtime::layout::{ARGUMENT_WORDS, CODE_BASE, DESCRIPTOR, MAX_FRAME_BYTES};
 use hashbrown::HashMap;
 use rayon::prelude::*;
 

@@ -6,7 +6,7 @@
 //! CPS ─ select ─▶ machine IR ─ allocate ─▶ locations and moves ─ emit ─▶ bytes and stack maps
 //! ```
 //!
-//! The code keeps the contract in [`flint_runtime::layout`], and uses nothing beyond SSE2. The same
+//! The code keeps the contract in [`flint_abi`], and uses nothing beyond SSE2. The same
 //! program gives the same bytes on every run and for any number of threads. No assembler or linker
 //! is involved: [`elf`] joins the image with the runtime.
 

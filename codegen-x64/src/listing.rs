@@ -2,11 +2,11 @@
 
 use std::fmt::{self, Write};
 
-use flint_cps::{Function, Program};
-use flint_runtime::layout::{
+use flint_abi::{
     ALLOCATION_LIMIT, ALLOCATION_REQUEST, ARGUMENTS, CODE_BASE, DATA_BASE, Entry, HANDLER,
     NURSERY_BASE, STACK_BASE, Safepoint,
 };
+use flint_cps::{Function, Program};
 use hashbrown::HashMap;
 use iced_x86::{
     Decoder, DecoderOptions, Formatter, Instruction, IntelFormatter, Mnemonic, OpKind, Register,

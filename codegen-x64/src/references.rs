@@ -8,9 +8,9 @@
 
 mod points;
 
+use flint_abi::{Mention, References, RootRange, SetId, mention_of};
 use flint_cps::{Contents, Program, Value, position};
 use flint_ir::for_each_component;
-use flint_runtime::layout::{Mention, References, RootRange, SetId, mention_of};
 use hashbrown::HashMap;
 
 pub(crate) use self::points::Points;

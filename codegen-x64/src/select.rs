@@ -15,11 +15,11 @@ mod divide;
 mod memory;
 mod switch;
 
+use flint_abi::{Entry, Header, INTERRUPTS};
 use flint_cps::{
     self as cps, ContinuationId, Operation, Representation, Statement, Transfer, position,
 };
 use flint_ir::Primitive;
-use flint_runtime::layout::{Entry, Header, INTERRUPTS};
 
 use self::memory::{Heap, Place};
 use crate::data::Addresses;

@@ -8,15 +8,15 @@ use std::sync::Mutex;
 
 use dynasmrt::x64::X64Relocation;
 use dynasmrt::{DynasmApi, DynasmLabelApi, VecAssembler, dynasm};
+use flint_abi::{self as abi, CODE_BASE, DATA_BASE, Entry, Header, RootRange, Safepoint};
 use flint_codegen_x64::elf::{self, Image, ImportedSymbol, Symbol};
-use flint_runtime::layout::{self, CODE_BASE, DATA_BASE, Entry, Header, RootRange, Safepoint};
 use object::LittleEndian;
 use object::elf::FileHeader64;
 use object::read::elf::{FileHeader, SectionHeader, Sym};
 
-const LIMIT: i32 = layout::ALLOCATION_LIMIT as i32;
-const HANDLER: i32 = layout::HANDLER as i32;
-const STACK_BASE: i32 = layout::STACK_BASE as i32;
+const LIMIT: i32 = abi::ALLOCATION_LIMIT as i32;
+const HANDLER: i32 = abi::HANDLER as i32;
+const STACK_BASE: i32 = abi::STACK_BASE as i32;
 const RAX: u16 = 1;
 
 /// A list cell: the tail, then a raw number.
@@ -230,8 +230,8 @@ fn the_file_is_small_names_its_functions_and_follows_the_layout() {
         FileHeader64::<LittleEndian>::parse(data).unwrap().sections(endian, data).unwrap();
     let address =
         |name: &str| sections.section_by_name(endian, name.as_bytes()).unwrap().1.sh_addr(endian);
-    assert_eq!(address(".flint.state"), layout::STATE.into());
-    assert_eq!(address(".flint.end"), (layout::NURSERY_BASE + layout::NURSERY_SPAN).into());
+    assert_eq!(address(".flint.state"), abi::STATE.into());
+    assert_eq!(address(".flint.end"), (abi::NURSERY_BASE + abi::NURSERY_SPAN).into());
 
     let symbols = sections.symbols(endian, data, object::elf::SHT_SYMTAB).unwrap();
     let last = symbols.iter().last().unwrap();

@@ -1,10 +1,8 @@
 //! The runtime of programs compiled by flintc: heap, collector, stack and system calls.
 //!
-//! This crate is compiled twice. As a library it gives the compiler the [`layout`] that generated
-//! code must follow, and the [`STUB`]. The build script compiles it again with `--cfg stub`, as the
-//! executable that the stub is; only then does it contain the runtime proper, in `process`.
-//!
-//! The layout is private to flintc, and may change in any release.
+//! This crate is compiled twice. As a library it gives the compiler the [`STUB`]. The build script
+//! compiles it again with `--cfg stub`, as the executable that the stub is; only then does it
+//! contain the runtime proper, in `process`. [`flint_abi`] is its contract with generated code.
 //!
 //! The runtime knows nothing of the compiler, runs on one thread, and never raises an SML exception.
 
@@ -18,8 +16,6 @@ extern crate std;
 
 #[cfg(not(stub))]
 mod allocator;
-#[cfg_attr(stub, allow(unused))]
-pub mod layout;
 #[cfg_attr(not(stub), allow(dead_code))]
 mod options;
 #[cfg(any(stub, test, clippy))]
@@ -33,7 +29,7 @@ pub use allocator::Guarded;
 /// An ELF executable that holds the runtime and no program.
 ///
 /// Its sections [`CODE_SECTION`] and [`DATA_SECTION`] are placeholders, each alone in a segment, at
-/// [`layout::CODE_BASE`] and [`layout::DESCRIPTOR`]. Giving them contents makes it a program.
+/// [`flint_abi::CODE_BASE`] and [`flint_abi::DESCRIPTOR`]. Giving them contents makes it a program.
 #[cfg(not(stub))]
 pub static STUB: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/stub"));
 

@@ -2,7 +2,7 @@
 //!
 //! [`run`] sets up the heap and the stack and enters the program, which comes back through the
 //! trampolines. The functions that those call are `unsafe`, and share one precondition: generated
-//! code calls them as [`Entry`](crate::layout::Entry) describes, with operands of the right types.
+//! code calls them as [`Entry`](flint_abi::Entry) describes, with operands of the right types.
 
 mod frames;
 mod heap;
@@ -25,7 +25,8 @@ use alloc::vec::Vec;
 use core::cell::UnsafeCell;
 use core::ffi::{CStr, c_char};
 
-use crate::layout::{STATE, State};
+use flint_abi::{STATE, State};
+
 use crate::options::{self, Options};
 use heap::Heap;
 use limits::Limits;

@@ -12,7 +12,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
 
-use flint_runtime::layout::SlotSet;
+use flint_abi::SlotSet;
 use hashbrown::HashMap;
 
 use super::sets::{Set, Sets};

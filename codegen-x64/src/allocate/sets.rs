@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use flint_runtime::layout::SlotSet;
+use flint_abi::SlotSet;
 use hashbrown::HashMap;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -115,7 +115,7 @@ impl Generator<'_> {
     fn instruction(&mut self) {
         use Role::*;
         if self.random.usize(..self.call_period) == 0 {
-            let leaf = Callee::Runtime(flint_runtime::layout::Entry::SequenceCopy);
+            let leaf = Callee::Runtime(flint_abi::Entry::SequenceCopy);
             let (callee, arguments) =
                 (self.random.choice([Callee::Closure, leaf]).unwrap(), self.arguments());
             return self.receive(Op::Call(callee), arguments);

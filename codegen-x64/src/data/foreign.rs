@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use flint_abi::{CODE_BASE, DATA_BASE, RootRange};
 use flint_cps::{Contents, Operation, Program, StaticId, Value};
 use flint_ir::{Name, Primitive};
-use flint_runtime::layout::{CODE_BASE, DATA_BASE, RootRange};
 use hashbrown::HashMap;
 use rayon::prelude::*;
 

@@ -3,18 +3,18 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use flint_runtime::layout::{References, RootRange, Safepoint};
+use flint_abi::{References, RootRange, Safepoint};
 
 /// Machine code and static data, placed at their final addresses. Nothing in it needs relocation.
 ///
-/// [`flint_runtime::layout`] says what the code may assume and must do. The tables that only the
+/// [`flint_abi`] says what the code may assume and must do. The tables that only the
 /// runtime reads are hidden here, and may change in any release.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Image {
-    /// The bytes from [`CODE_BASE`](flint_runtime::layout::CODE_BASE), readable and executable.
+    /// The bytes from [`CODE_BASE`](flint_abi::CODE_BASE), readable and executable.
     pub code: Vec<u8>,
-    /// The bytes from [`DATA_BASE`](flint_runtime::layout::DATA_BASE), readable and writable.
+    /// The bytes from [`DATA_BASE`](flint_abi::DATA_BASE), readable and writable.
     pub data: Vec<u8>,
     /// The address of the code that the runtime calls.
     pub entry: u32,

@@ -1,6 +1,6 @@
 //! Edits a copy of a stub.
 
-use flint_runtime::layout::DESCRIPTOR;
+use flint_abi::DESCRIPTOR;
 use object::LittleEndian as LE;
 use object::elf::{self, FileHeader64, ProgramHeader64, SectionHeader64, Sym64};
 use object::pod::{Pod, bytes_of, from_bytes, from_bytes_mut};

@@ -1,7 +1,7 @@
 //! Lays out the data segment: the descriptor, the program's static data, then the tables that the
 //! descriptor points to.
 
-use flint_runtime::layout::{
+use flint_abi::{
     DATA_BASE, DESCRIPTOR, Descriptor, References, RootRange, Table, encode_stack_maps,
 };
 

@@ -1,7 +1,7 @@
 //! The fixed sequences of the runtime's contract: calls, handlers, heap checks and the barrier.
 
 use dynasmrt::{DynasmApi, dynasm};
-use flint_runtime::layout::{
+use flint_abi::{
     ALLOCATION_LIMIT, ALLOCATION_POINTER, ALLOCATION_REQUEST, ALLOCATION_SLACK, ARGUMENTS, Entry,
     FOREIGN_CALL, HANDLER, NURSERY_BASE, NURSERY_SPAN, STACK_BASE, Safepoint,
 };

@@ -2,7 +2,7 @@
 
 use std::num::NonZeroU32;
 
-use flint_runtime::layout::{Convention, Entry};
+use flint_abi::{Convention, Entry};
 
 use crate::register::{RBX, Registers};
 

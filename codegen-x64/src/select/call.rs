@@ -2,11 +2,11 @@
 
 use std::num::NonZeroU32;
 
+use flint_abi::{ARGUMENTS as OVERFLOW_AREA, Entry};
 use flint_cps::{
     self as cps, Call, ContinuationId, ForeignArgument, Representation, Routine, position,
 };
 use flint_ir::{Name, Primitive, RealWidth};
-use flint_runtime::layout::{ARGUMENTS as OVERFLOW_AREA, Entry};
 use smallvec::SmallVec;
 
 use super::memory::{Heap, Place};

@@ -4,8 +4,8 @@
 //! lookahead is needed to merge checks: selection counts down the room that is left, across branches
 //! and joins, and checks again only after a call, at the top of a loop, or when the room runs out.
 
+use flint_abi::{ALLOCATION_SLACK, Entry, Header};
 use flint_cps::{self as cps, Record, Representation};
-use flint_runtime::layout::{ALLOCATION_SLACK, Entry, Header};
 use smallvec::SmallVec;
 
 use super::{Selector, anywhere, kind, width};

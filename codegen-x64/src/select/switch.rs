@@ -1,8 +1,8 @@
 //! Many-way choices: a binary search whose leaves are jump tables or short runs of comparisons.
 
+use flint_abi::Header;
 use flint_cps::{self as cps, ContinuationId, Key, Representation};
 use flint_ir::IntWidth;
-use flint_runtime::layout::Header;
 
 use super::{Selector, anywhere};
 use crate::machine::{BinaryOp, Block, Condition, Op, Operand, Role, ShiftOp, Source, Width};

@@ -12,10 +12,11 @@
 use core::arch::naked_asm;
 use core::mem::{self, offset_of};
 
+use flint_abi::mention_of;
+
 use super::segments::{self, BASE_HANDLER, Boundary, Home};
 use super::trampolines::field;
 use super::{heap, output, state};
-use crate::layout::mention_of;
 
 /// The start of a record that holds one frame. There follow its roots, and then all its words.
 ///

@@ -30,12 +30,13 @@ use alloc::vec::Vec;
 use core::mem::{self, MaybeUninit};
 use core::slice;
 
+use flint_abi::{ALLOCATION_SLACK, Header, NURSERY_BASE, NURSERY_SPAN};
+
 use super::limits::Limits;
 use super::output::{Size, fail};
 use super::sequence::{Sequence, element_of};
 use super::stack::{Frames, Stack};
 use super::{Global, state, system};
-use crate::layout::{ALLOCATION_SLACK, Header, NURSERY_BASE, NURSERY_SPAN};
 use crate::options::Options;
 use copy::Copier;
 use large::LargeSpace;

@@ -15,11 +15,11 @@ use core::slice;
 
 use dashu_int::ops::{BitTest, DivRem};
 use dashu_int::{IBig, Sign, UBig};
+use flint_abi::Header;
 
 use self::division::Division;
 use super::heap;
 use super::sequence::{self, Sequence};
-use crate::layout::Header;
 
 /// From this many limbs in the shorter factor, dashu's transforms beat our Karatsuba.
 const HUGE_PRODUCT_LIMBS: usize = 3000;

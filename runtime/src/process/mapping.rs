@@ -3,7 +3,7 @@
 use core::ffi::{c_int, c_void};
 use core::sync::atomic::{AtomicUsize, Ordering};
 
-use crate::layout::{NURSERY_BASE, NURSERY_SPAN};
+use flint_abi::{NURSERY_BASE, NURSERY_SPAN};
 
 pub(super) const PAGE: usize = 4 << 10;
 pub(super) const HUGE_PAGE: usize = 2 << 20;

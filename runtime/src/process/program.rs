@@ -3,9 +3,10 @@
 use core::ffi::{CStr, c_char, c_int, c_void};
 use core::slice;
 
+use flint_abi::{DESCRIPTOR, Descriptor, Import, StackMaps, Table};
+
 use super::heap::StaticTables;
 use super::output::{Text, fail};
-use crate::layout::{DESCRIPTOR, Descriptor, Import, StackMaps, Table};
 
 pub(super) struct Program {
     pub entry: usize,

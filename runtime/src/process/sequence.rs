@@ -2,8 +2,9 @@
 
 use core::{ptr, slice};
 
+use flint_abi::{Header, Shape};
+
 use super::heap::{self, is_young};
-use crate::layout::{Header, Shape};
 
 /// A pointer to a sequence. Its methods require that no collection has moved the object since.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -15,11 +15,12 @@ use core::ffi::{c_int, c_void};
 use core::ops::Range;
 use core::{mem, ptr};
 
+use flint_abi::{CODE_BASE, DESCRIPTOR, FrameMap, MAX_FRAME_BYTES, StackMaps, mention_of};
+
 use super::mapping::{HUGE_PAGE, Mapping, PAGE};
 use super::output::{self, Size, fail};
 use super::segments::Boundary;
 use super::{Global, state, trampolines};
-use crate::layout::{CODE_BASE, DESCRIPTOR, FrameMap, MAX_FRAME_BYTES, StackMaps, mention_of};
 
 const GUARD_BYTES: usize = MAX_FRAME_BYTES as usize + 16 * PAGE;
 

@@ -6,13 +6,14 @@
 use core::arch::{global_asm, naked_asm};
 use core::mem::offset_of;
 
+use flint_abi::{NURSERY_BASE, NURSERY_SPAN, State, for_each_entry};
+
 use super::{frames, heap, integer, output, real, segments, sequence, signals, system};
-use crate::layout::{NURSERY_BASE, NURSERY_SPAN, State, for_each_entry};
 
 /// The address of a field of the state block.
 macro_rules! field {
     ($name:ident) => {
-        crate::layout::STATE as usize + core::mem::offset_of!(crate::layout::State, $name)
+        flint_abi::STATE as usize + core::mem::offset_of!(flint_abi::State, $name)
     };
 }
 pub(super) use field;

@@ -7,9 +7,10 @@ use alloc::vec::Vec;
 use core::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
 use core::ptr;
 
+use flint_abi::{Header, NURSERY_BASE, Shape};
+
 use super::statics::Statics;
 use super::{is_young, large};
-use crate::layout::{Header, NURSERY_BASE, Shape};
 use crate::process::sequence::Sequence;
 
 /// How far past the end of an object the copy may read, and past the end of its copy write.
@@ -238,7 +239,7 @@ pub(super) unsafe fn total_bytes(header: Header, object: *mut usize) -> usize {
 mod tests {
     use super::*;
 
-    const CODE: usize = crate::layout::CODE_BASE as usize;
+    const CODE: usize = flint_abi::CODE_BASE as usize;
 
     fn record(words: usize, traced: usize) -> usize {
         Header::record(words, traced, 0).unwrap().bits() as usize

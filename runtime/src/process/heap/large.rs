@@ -6,8 +6,9 @@
 
 use alloc::vec::Vec;
 
+use flint_abi::Header;
+
 use super::poison;
-use crate::layout::Header;
 use crate::process::mapping::{HUGE_PAGE, Mapping, PAGE};
 use crate::process::sequence::{Sequence, element_of};
 

@@ -1,7 +1,8 @@
 //! The memory in which generated code allocates. Its pointer and limit live in the state block.
 
+use flint_abi::{ALLOCATION_SLACK, ARGUMENTS, NURSERY_BASE};
+
 use super::{copy, poison};
-use crate::layout::{ALLOCATION_SLACK, ARGUMENTS, NURSERY_BASE};
 use crate::process::mapping::{HUGE_PAGE, Mapping, PAGE};
 use crate::process::state;
 

@@ -13,7 +13,8 @@
 //! that consumes a lazy stream or a queue: one dead old cell makes all later ones look alive to a
 //! minor collection.
 
-use crate::layout::NURSERY_SPAN;
+use flint_abi::NURSERY_SPAN;
+
 use crate::options::Options;
 use crate::process::limits::Limits;
 

@@ -9,9 +9,10 @@ use alloc::vec;
 use alloc::vec::Vec;
 use core::slice;
 
+use flint_abi::{Header, NURSERY_BASE, Shape};
+
 use super::copy::POINTER_TAG;
 use super::is_young;
-use crate::layout::{Header, NURSERY_BASE, Shape};
 use crate::process::sequence::Sequence;
 
 // The kinds of node. The compiler's `sharing` module defines them, and the form of a description.

@@ -3,8 +3,9 @@
 use alloc::collections::BTreeSet;
 use alloc::vec;
 
+use flint_abi::{Header, NURSERY_BASE, Shape};
+
 use super::copy::{POINTER_TAG, total_bytes};
-use crate::layout::{Header, NURSERY_BASE, Shape};
 use crate::process::sequence::Sequence;
 
 /// The bytes of the heap objects that `root` reaches. Static objects and code take no heap.

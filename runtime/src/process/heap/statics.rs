@@ -1,10 +1,10 @@
 //! Finds the static words that are roots of a major collection, and clears the others.
 //!
-//! [`References`](crate::layout::References) describes the method and the tables.
+//! [`References`](flint_abi::References) describes the method and the tables.
 
 use alloc::vec::Vec;
 
-use crate::layout::{Mention, RootRange, SetId};
+use flint_abi::{Mention, RootRange, SetId};
 
 /// The most addresses that a collection remembers having looked up.
 const MOST_REMEMBERED: usize = 8192;

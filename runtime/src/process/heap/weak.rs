@@ -5,9 +5,10 @@
 
 use alloc::vec::Vec;
 
+use flint_abi::{Header, NURSERY_BASE, Shape};
+
 use super::copy::POINTER_TAG;
 use super::{is_young, large};
-use crate::layout::{Header, NURSERY_BASE, Shape};
 use crate::process::sequence::Sequence;
 use crate::process::signals;
 

@@ -1,9 +1,10 @@
 //! The contract between generated code and the runtime.
 //!
-//! Both sides are compiled from this module, so they cannot disagree. This page covers addresses,
+//! Both sides are compiled from this crate, so they cannot disagree. This page covers addresses,
 //! registers, frames and exceptions. [`Header`] covers objects, [`State`] the variables that both
 //! sides share, [`Entry`] the calls into the runtime, and [`Descriptor`], [`Safepoint`] and
-//! [`References`] what the compiler tells the runtime about a program.
+//! [`References`] what the compiler tells the runtime about a program. All of it is private to
+//! flintc, and may change in any release.
 //!
 //! # Addresses
 //!
@@ -115,6 +116,12 @@
 //! C can call puts the address of a root that holds a closure in `r11`, and jumps to
 //! [`Entry::Callback`].
 
+#![no_std]
+#![forbid(unsafe_code)]
+#![warn(missing_docs)]
+
+extern crate alloc;
+
 mod descriptor;
 mod entry;
 mod object;
@@ -123,8 +130,6 @@ mod safepoint;
 mod state;
 
 pub use descriptor::{Descriptor, Import, RootRange, Table};
-#[cfg(any(stub, test, clippy))]
-pub(crate) use entry::for_each_entry;
 pub use entry::{Convention, Entry};
 pub use object::{Header, Shape, big_integer_elements};
 pub use references::{Mention, References, SetId, mention_of};

@@ -27,6 +27,7 @@ pub enum Convention {
 }
 
 /// Hands the table to `$then`, so that the enum and the trampolines come from one list.
+#[macro_export]
 macro_rules! for_each_entry {
     ($then:ident) => {
         $then! {
@@ -156,14 +157,11 @@ macro_rules! for_each_entry {
         }
     };
 }
-#[cfg(any(stub, test, clippy))]
-pub(crate) use for_each_entry;
 
 macro_rules! define_entries {
     ($($(#[$documentation:meta])* $name:ident: $convention:ident = $($path:ident)::+;)*) => {
         /// A routine of the runtime. One that is named after a primitive has its operands.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        #[non_exhaustive]
         pub enum Entry {
             $($(#[$documentation])* $name,)*
         }
