@@ -4,9 +4,10 @@
 //! independent first-order functions over explicit memory, ready for instruction selection. It
 //! knows how objects are laid out, and nothing of registers or instructions.
 //!
-//! [`convert`] makes a [`Program`], and [`required_passes`] or [`optimising_passes`] take it the
-//! rest of the way. [`check`] accepts the output of every pass, and [`parse`] reads what a
-//! [`Listing`] prints. A pass of your own can use [`Predecessors`], [`Dominators`] and [`Loops`].
+//! [`convert`] makes a [`Program`], and [`Globalize`], [`Close`], [`Sweep`] and [`Schedule`] take it
+//! the rest of the way. The other passes optimise, anywhere between `Close` and `Schedule`.
+//! [`check`] accepts the output of every pass, and [`parse`] reads what a [`Listing`] prints.
+//! A pass of your own can use [`Predecessors`], [`Dominators`] and [`Loops`].
 //!
 //! The IR's enums are exhaustive on purpose: a pass or a back end that missed a new form would emit
 //! wrong code. Adding one is therefore a breaking change.
@@ -25,7 +26,6 @@ mod layout;
 mod nesting;
 mod optimise;
 mod parallel;
-mod pipeline;
 mod schedule;
 mod sweep;
 mod text;
@@ -47,7 +47,6 @@ pub use optimise::{
     Calls, Cells, Exceptions, Halts, Holes, Peel, Ranges, Redundancy, Results, Simplify, Sink,
     Thread, Unbox,
 };
-pub use pipeline::{optimising_passes, required_passes};
 pub use schedule::Schedule;
 pub use sweep::Sweep;
 pub use text::{Listing, parse, parse_file};

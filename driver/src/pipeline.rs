@@ -2,6 +2,11 @@
 
 mod passes;
 
+use flint_cps::{
+    Calls, Cells, Close, Exceptions, Globalize, Halts, Holes, Peel, Ranges, Redundancy, Results,
+    Schedule, Simplify, Sink, Sweep, Thread, Unbox,
+};
+use flint_ir::Pass;
 use flint_lcontract::{Contract, Inline, StaticArguments, Uncurry};
 use flint_specialize::{
     Cloning, Datatypes, Derive, Equality, Flatten, FlattenData, Propagate, Prune, Specialization,
@@ -35,11 +40,10 @@ pub enum Level {
 impl Pipeline {
     /// The pipeline of `flintc` itself.
     pub fn standard(level: Level, specialization: Specialization) -> Self {
-        let cps = match level {
-            Level::O0 => flint_cps::required_passes(),
-            Level::O1 | Level::O2 => flint_cps::optimising_passes(),
-        };
-        Self { lambda: lambda_passes(level, specialization), cps: cps.into_iter().collect() }
+        Self {
+            lambda: up_to(level, lambda_passes(specialization)),
+            cps: up_to(level, cps_passes()),
+        }
     }
 }
 
@@ -49,11 +53,17 @@ impl Default for Pipeline {
     }
 }
 
-/// Each pass, with the lowest level that runs it. Most leave copies and dead code behind, which is
-/// why contraction follows them.
-fn lambda_passes(level: Level, specialization: Specialization) -> Passes<flint_ir::Program> {
+/// Passes, each with the lowest level that runs it.
+type List<P> = Vec<(Level, Box<dyn Pass<P>>)>;
+
+fn up_to<P>(level: Level, list: List<P>) -> Passes<P> {
+    list.into_iter().filter(|(lowest, _)| *lowest <= level).map(|(_, pass)| pass).collect()
+}
+
+/// Most leave copies and dead code behind, which is why contraction follows them.
+fn lambda_passes(specialization: Specialization) -> List<flint_ir::Program> {
     use Level::{O0, O1, O2};
-    let list: Vec<(Level, Box<dyn flint_ir::Pass>)> = vec![
+    vec![
         // Dead code would otherwise widen bounds and be copied.
         (O1, Box::new(Contract)),
         (O0, Box::new(Derive)),
@@ -88,6 +98,45 @@ fn lambda_passes(level: Level, specialization: Specialization) -> Passes<flint_i
         (O2, Box::new(FlattenData)),
         (O2, Box::new(Flatten)),
         (O2, Box::new(Contract)),
-    ];
-    list.into_iter().filter(|(lowest, _)| *lowest <= level).map(|(_, pass)| pass).collect()
+    ]
+}
+
+/// Each optimisation simplifies the functions that it changes, so `simplify` runs only once.
+fn cps_passes() -> List<flint_cps::Program> {
+    use Level::{O0, O1};
+    vec![
+        // First, so that closed functions need no closures.
+        (O0, Box::new(Globalize)),
+        (O0, Box::new(Close)),
+        (O1, Box::new(Simplify)),
+        // Every closed function has had a static closure, so only now is it plain which escape.
+        (O1, Box::new(Sweep)),
+        (O1, Box::new(Calls)),
+        (O1, Box::new(Halts)),
+        // Once the functions that took a ref are merged, and so that threading and unboxing see
+        // what the refs held.
+        (O1, Box::new(Cells)),
+        // Threading sorts constructors by the way they go, which leaves one layout at each join.
+        (O1, Box::new(Thread)),
+        (O1, Box::new(Unbox)),
+        // Merged functions would count as callers.
+        (O1, Box::new(Sweep)),
+        (O1, Box::new(Results)),
+        (O1, Box::new(Exceptions)),
+        // Both have put a join between each call and the test of its result.
+        (O1, Box::new(Thread)),
+        // Before peeling, which should count only what really is invariant.
+        (O1, Box::new(Redundancy)),
+        (O1, Box::new(Peel)),
+        // Once each length is one variable.
+        (O1, Box::new(Ranges)),
+        // The tests that went have brought other joins and tests together.
+        (O1, Box::new(Thread)),
+        // Late, because the records that it makes are mutable, and so are never seen through.
+        (O1, Box::new(Holes)),
+        // Last, because it makes copies that `redundancy` would not merge again.
+        (O1, Box::new(Sink)),
+        (O0, Box::new(Sweep)),
+        (O0, Box::new(Schedule)),
+    ]
 }

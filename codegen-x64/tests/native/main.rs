@@ -10,7 +10,8 @@ use std::process::{Command, Output};
 use std::sync::Mutex;
 
 use flint_codegen_x64::{elf, generate};
-use flint_ir::{Program, Report, interpret};
+use flint_cps::{Close, Globalize, Schedule, Sweep};
+use flint_ir::{Pass, Program, Report, interpret};
 
 /// Functions that every test program can use.
 const PRELUDE: &str = r#"
@@ -34,7 +35,7 @@ fn parse(source: &str) -> Program {
 fn to_cps(program: &Program) -> flint_cps::Program {
     let mut report = Report::default();
     let mut program = flint_cps::convert(program, &mut report).expect("the input should convert");
-    for pass in flint_cps::required_passes() {
+    for pass in [&Globalize as &dyn Pass<_>, &Close, &Sweep, &Schedule] {
         pass.run(&mut program, &mut report).expect("the input should be within the limits");
     }
     program

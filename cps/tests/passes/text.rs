@@ -1,6 +1,26 @@
-use flint_cps::{optimising_passes, parse};
-use flint_ir::Report;
+use flint_cps::*;
+use flint_ir::{Pass, Report};
 use insta::assert_snapshot;
+
+const EVERY_PASS: [&dyn Pass<Program>; 17] = [
+    &Globalize,
+    &Close,
+    &Simplify,
+    &Calls,
+    &Halts,
+    &Cells,
+    &Thread,
+    &Unbox,
+    &Results,
+    &Exceptions,
+    &Redundancy,
+    &Peel,
+    &Ranges,
+    &Holes,
+    &Sink,
+    &Sweep,
+    &Schedule,
+];
 
 const EVERY_FORM: &str = r#"cps 1
 main start
@@ -120,7 +140,7 @@ fn no_deletion_of_a_word_or_a_line_causes_a_panic() {
         for gone in 0..parts.len() {
             let text = [&parts[..gone], &parts[gone + 1..]].concat().join(separator);
             let Ok(mut program) = parse(&text) else { continue };
-            for pass in optimising_passes() {
+            for pass in EVERY_PASS {
                 pass.run(&mut program, &mut Report::default()).expect(&text);
                 flint_cps::check(&program).expect(&text);
             }
@@ -135,7 +155,7 @@ fn no_pass_takes_a_code_pointer_out_of_its_record() {
             "chunk main()\n r: word = allocate {record}\n x: word = load [r]\n tail ?() with x\n\
              function f()\n return ()"
         );
-        for pass in optimising_passes() {
+        for pass in EVERY_PASS {
             let mut program = parse(&text).unwrap();
             pass.run(&mut program, &mut Report::default()).expect(&text);
             flint_cps::check(&program).expect(&text);
