@@ -54,13 +54,17 @@ impl Parser<'_> {
         let at = self.tokens.partition_point(|token| token.span.start < error.span.start);
         let found = self.tokens.get(at).map_or(EndOfFile, |token| token.kind);
         let may_be_echo = matches!(found, End | EndOfFile | Functor | In | Signature);
-        let is_funsig = |token: &&Token| matches!(token.kind, TokenKind::Name(name) if name.as_str() == "funsig");
-        if let Some(keyword) = self.tokens.iter().take(at + 1).rev().take(LOOK_BACK).find(is_funsig)
-        {
-            self.errors.push(higher_order(keyword.span, "Standard ML has no `funsig`"));
-        } else if self.errors.is_empty() || (!may_be_echo && self.errors.len() < ERROR_LIMIT) {
-            self.errors.push(self.with_glued_symbol(error, at));
+        if self.errors.is_empty() || (!may_be_echo && self.errors.len() < ERROR_LIMIT) {
+            self.errors
+                .push(self.funsig_before(at).unwrap_or_else(|| self.with_glued_symbol(error, at)));
         }
+    }
+
+    /// Refuses a `funsig` at or shortly before the token at fault. It is no reserved word.
+    fn funsig_before(&self, fault: usize) -> Option<Diagnostic> {
+        let is_funsig = |token: &&Token| token.kind == TokenKind::Name("funsig".into());
+        let keyword = self.tokens.iter().take(fault + 1).rev().take(LOOK_BACK).find(is_funsig)?;
+        Some(higher_order(keyword.span, "Standard ML has no `funsig`"))
     }
 
     /// Points out a name such as the `=~` of `val x=~1`, shortly before the token at fault.
