@@ -14,8 +14,8 @@ use self::formation::Formation;
 use crate::text::counted;
 use crate::{
     Arm, Atom, BodyId, Constraint, Diagnostic, Effects, FunctionId, Literal, Name, Operation,
-    Pattern, Primitive, Program, Span, Term, Type, TypeClass, TypeId, TypeList, TypeParameter,
-    TypeVec, Variable,
+    Pattern, Program, Span, Term, Type, TypeClass, TypeId, TypeList, TypeParameter, TypeVec,
+    Variable,
 };
 
 /// Checks a program. The time is linear in its size.
@@ -302,9 +302,11 @@ impl Checker<'_> {
 
     fn operation(&mut self, operation: &Operation) -> Checked<Option<TypeId>> {
         let Operation { primitive, types, ref operands } = *operation;
-        if self.is_inert && primitive == Primitive::Equal {
-            return self
-                .fail("the body of an abstraction cannot use `equal`, which becomes a call");
+        if self.is_inert && primitive.is_structural() {
+            let name = primitive.name();
+            return self.fail(format!(
+                "the body of an abstraction cannot use `{name}`, which becomes a call"
+            ));
         }
         let classes = primitive.signature().classes;
         for (argument, &class) in

@@ -4,6 +4,7 @@
 //! what running it would.
 
 mod big;
+mod hash;
 mod integer;
 pub(crate) mod real;
 pub(crate) mod value;
@@ -99,7 +100,8 @@ pub(crate) fn compute(
 ) -> Computed {
     use Primitive as P;
     match (primitive, operands) {
-        (P::Equal, [one, other]) => Ok(one.equals(other).into()),
+        (P::Equal | P::StructureEqual, [one, other]) => Ok(one.equals(other).into()),
+        (P::StructureHash, [hash, value]) => Ok(Value::int(hash::mix(hash.as_int(), value)?)),
         (P::Same, [one, other]) => Ok(one.is_same(other).into()),
         (P::VectorLength | P::ArrayLength, [sequence]) => {
             Ok(Value::int(sequence.sequence().length() as i64))

@@ -53,7 +53,9 @@ pub use interpreter::{
     CapturingHost, Ending, Errno, Host, Interpreter, Outcome, SystemHost, interpret,
 };
 pub use pass::{Pass, Remark, Report};
-pub use primitive::{MAXIMUM_LENGTH, OperandType, Primitive, Signature, TypeClass};
+pub use primitive::{
+    HASH_MULTIPLIER, MAXIMUM_LENGTH, OperandType, Primitive, Signature, TypeClass,
+};
 pub use program::Program;
 pub use reduce::reduce;
 pub use rewriter::{Rewrite, Rewriter};

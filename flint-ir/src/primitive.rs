@@ -152,6 +152,11 @@ impl Primitive {
         self.signature().effects
     }
 
+    /// Whether the primitive stands for code that is generated from its type argument.
+    pub fn is_structural(self) -> bool {
+        matches!(self, Self::Equal | Self::StructureEqual | Self::StructureHash)
+    }
+
     /// Whether a `branch` can use the primitive. Tests have no effects.
     pub fn is_test(self) -> bool {
         self.signature().result == Some(OperandType::Bool)
@@ -433,7 +438,8 @@ primitives! {
     /// are pending, the next call, loop or `sys.collect` passes it `control.take_pending`.
     ControlOnInterrupt "control.on_interrupt" [Any] (A): WRITES | GUARDED;
     /// Makes the signal with this number, `n`, set bit `n - 1` of the pending interrupts. No process
-    /// can catch signal 9, so its bit says instead that the collector has emptied a weak pointer.
+    /// can catch signals 9 and 19, so their bits say instead that the collector has emptied a weak
+    /// pointer, and that it has run.
     ControlCatch "control.catch" [] (Int): WRITES;
     /// The pending interrupts.
     ControlPending "control.pending" [] () -> Int: READS | WRITES;
@@ -462,7 +468,18 @@ primitives! {
     ForeignExpose "c.expose" [Any] (A) -> Int: READS | WRITES | GUARDED;
     /// The ref or the sequence at such an address.
     ForeignAdopt "c.adopt" [Any] (Int) -> A: READS | WRITES | GUARDED;
+
+    /// As `equal`, at any type: it is `same` on reals, functions and exceptions.
+    StructureEqual "structure.equal" [Any] (A, A) -> Bool;
+    /// `(hash, value)`: for each word of the value in turn, the hash becomes `(hash xor word) *`
+    /// [`HASH_MULTIPLIER`]. A number is its low 64 bits, a constructor its index and then its fields,
+    /// a vector its length and then its elements, and an array its length. Refs, tags, functions
+    /// and exceptions have no words.
+    StructureHash "structure.hash" [Any] (Int, A) -> Int;
 }
+
+/// The 64-bit prime of the Fowler-Noll-Vo hash.
+pub const HASH_MULTIPLIER: i64 = 0x100_0000_01b3;
 
 /// The most elements that an array or a vector can have, so that a length fits a 32-bit `int`.
 pub const MAXIMUM_LENGTH: u64 = i32::MAX as u64;

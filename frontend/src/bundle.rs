@@ -18,10 +18,16 @@ pub(crate) enum Bundle {
     Buffer,
     /// The whole Basis, with the three before this, and with more in some of its own modules.
     Basis2015,
+    /// `SML90`, with the extensions of `default.mlb`.
+    Extra,
+    /// The whole Basis and `SML90`, with the modules of the draft of 1997 where those differ.
+    Basis1997,
+    /// `default.mlb`, with the unchecked operations that MLton's own library is built from.
+    Build,
 }
 
 impl Bundle {
-    pub(crate) const ALL: [Self; 10] = [
+    pub(crate) const ALL: [Self; 13] = [
         Self::Util,
         Self::TimeLimit,
         Self::PrettyPrinter,
@@ -32,6 +38,9 @@ impl Bundle {
         Self::Fn,
         Self::Buffer,
         Self::Basis2015,
+        Self::Extra,
+        Self::Basis1997,
+        Self::Build,
     ];
 
     /// The bundle whose ML Basis file has this path under `$(SML_LIB)`.
@@ -44,6 +53,11 @@ impl Bundle {
         let (folder, _) = path.strip_prefix("libraries/")?.split_once('/')?;
         let bundle = Self::ALL.into_iter().find(|bundle| bundle.places().0 == folder);
         Some(bundle.expect("each folder of `libraries` is a bundle"))
+    }
+
+    /// Whether it has modules with the names of the Basis's own.
+    pub(crate) fn shadows_basis(self) -> bool {
+        matches!(self, Self::Basis2015 | Self::Basis1997 | Self::Build)
     }
 
     pub(crate) fn basis_file(self) -> &'static str {
@@ -63,6 +77,9 @@ impl Bundle {
             Self::Fn => ("fn", "smlnj-lib/Compat/fn/sources.mlb"),
             Self::Buffer => ("buffer", "smlnj-lib/Compat/mono-buffer/sources.mlb"),
             Self::Basis2015 => ("basis-2015", "basis/basis-2015.mlb"),
+            Self::Extra => ("basis-extra", "basis/libs/basis-extra/basis-extra.mlb"),
+            Self::Basis1997 => ("basis-1997", "basis/basis-1997.mlb"),
+            Self::Build => ("basis-build", "basis/build/sources.mlb"),
         }
     }
 }

@@ -19,8 +19,8 @@
 mod shape;
 
 use flint_ir::{
-    Atom, Binding, BodyId, Diagnostic, Pass, Program, Report, Rewrite, Rewriter, Term, TypeList,
-    TypeParameter, Types, Variable, Variables,
+    Atom, Binding, BodyId, Diagnostic, Pass, Primitive, Program, Report, Rewrite, Rewriter, Term,
+    TypeList, TypeParameter, Types, Variable, Variables,
 };
 use hashbrown::HashMap;
 
@@ -76,8 +76,10 @@ impl Pass for Cloning {
 
     fn run(&self, program: &mut Program, report: &mut Report) -> Result<(), Diagnostic> {
         let size = program.size();
+        let must_be_exact = inspects_any_type(program);
         let mut cloner = Cloner {
-            mode: self.mode,
+            mode: if must_be_exact { Specialization::Full } else { self.mode },
+            must_be_exact,
             originals: HashMap::new(),
             spending: HashMap::new(),
             budget: BUDGET_IN_TERMS + BUDGET_IN_PROGRAMS * size,
@@ -93,8 +95,22 @@ impl Pass for Cloning {
     }
 }
 
+/// Whether the program looks into values whose type variables need not say so, as `eq` does.
+fn inspects_any_type(program: &Program) -> bool {
+    let mut inspects = false;
+    program.walk(program.main, &mut |_, term| {
+        if let Term::Primitive(operation) | Term::Branch { test: operation, .. } = term {
+            inspects |=
+                matches!(operation.primitive, Primitive::StructureEqual | Primitive::StructureHash);
+        }
+    });
+    inspects
+}
+
 struct Cloner<'report> {
     mode: Specialization,
+    /// Whether no copy may be shared, whatever the mode and the budget.
+    must_be_exact: bool,
     /// Each abstraction whose scope is being visited.
     originals: HashMap<Variable, Original>,
     /// By the abstraction's body, which the copies of an enclosing abstraction have in common.
@@ -193,7 +209,8 @@ impl Cloner<'_> {
     ) {
         let original = self.originals.get_mut(&of).expect("the caller has found it");
         let spending = self.spending.entry(original.body).or_default();
-        spending.is_over_budget = spending.size.is_some() && self.spent > self.budget;
+        spending.is_over_budget =
+            !self.must_be_exact && spending.size.is_some() && self.spent > self.budget;
         let mode = if spending.is_over_budget { Specialization::Shape } else { self.mode };
         let defined_at = rewriter.program[of].depth;
         let (shape, arguments) = Shape::of(rewriter, &original.parameters, types, defined_at, mode);

@@ -12,9 +12,12 @@
 //! The functions form one group at the start of the program, or of the innermost abstraction whose
 //! parameters the type mentions; contraction then cuts the group apart. Equality at a type
 //! variable, which only an abstraction that escapes can have, stays a primitive.
+//!
+//! `structure.equal` and `structure.hash`, which take any type, are generated in the same way.
 
 mod buildable;
 mod functions;
+mod hash;
 
 use flint_ir::{
     Arm, Atom, Binding, BodyId, Constant, Diagnostic, FunctionId, Operation, Pass, Pattern,
@@ -55,11 +58,17 @@ struct Expansion<'report> {
     report: &'report mut Report,
 }
 
-/// The functions that belong at one depth, by the type that they compare as it is written there.
+/// The functions that belong at one depth, by their task and their type as it is written there.
 #[derive(Default)]
 struct Scope {
-    functions: HashMap<TypeId, Variable>,
-    wanted: Vec<(TypeId, Variable)>,
+    functions: HashMap<(Task, TypeId), Variable>,
+    wanted: Vec<(Task, TypeId, Variable)>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Task {
+    Compare,
+    Hash,
 }
 
 /// How two values are compared.
@@ -90,18 +99,22 @@ impl Rewrite for Expansion<'_> {
         {
             self.bare.insert(binding.variables[0], *constructor);
         }
-        let Term::Primitive(operation @ Operation { primitive: Primitive::Equal, .. }) =
-            &binding.term
-        else {
-            return rewriter.keep(self, binding);
+        let term = match &binding.term {
+            Term::Primitive(hash @ Operation { primitive: Primitive::StructureHash, .. }) => {
+                let ty = rewriter.program.types[hash.types][0];
+                self.hash(rewriter, ty, hash.operands[0], hash.operands[1])
+            }
+            Term::Primitive(equal) if equal.primitive.is_structural() => {
+                self.expand(rewriter, equal).into_term()
+            }
+            _ => return rewriter.keep(self, binding),
         };
-        let term = self.expand(rewriter, operation).into_term();
         rewriter.push(binding.variables, term);
     }
 
     fn term(&mut self, rewriter: &mut Rewriter, term: Term) -> Term {
         match rewriter.descend(self, term) {
-            Term::Branch { test, then, otherwise } if test.primitive == Primitive::Equal => {
+            Term::Branch { test, then, otherwise } if test.primitive.is_structural() => {
                 self.expand(rewriter, &test).choose(rewriter, then, otherwise)
             }
             term => term,
@@ -134,6 +147,10 @@ impl Expansion<'_> {
             Type::IntInf => (Primitive::BigEqual, &[][..]),
             _ if ty == TypeId::STRING => (Primitive::StringEqual, &[][..]),
             Type::Ref(_) | Type::Array(_) | Type::Tag(_) => (Primitive::Same, &[ty][..]),
+            // Only `structure.equal` comes to these.
+            Type::Real(_) | Type::Exn | Type::Function { .. } | Type::Forall { .. } => {
+                (Primitive::Same, &[ty][..])
+            }
             Type::Data(datatype, _) if types[datatype].is_enumeration() => {
                 (Primitive::Same, &[ty][..])
             }
@@ -142,7 +159,7 @@ impl Expansion<'_> {
             }
             Type::Variable(_) => (Primitive::Equal, &[ty][..]),
             Type::Record(_) | Type::Vector(_) | Type::Data(..) => {
-                let function = self.function_for(rewriter, ty).into();
+                let function = self.function_for(rewriter, Task::Compare, ty).into();
                 let arguments = [left, right].into();
                 return Comparison::Compute(Term::Call {
                     function,
@@ -150,24 +167,25 @@ impl Expansion<'_> {
                     span: rewriter.span,
                 });
             }
-            Type::Real(_) | Type::Exn | Type::Function { .. } | Type::Forall { .. } => {
-                panic!("`equal` is used only at types that admit equality")
-            }
         };
         Comparison::Test(rewriter.operation(primitive, arguments, &[left, right]))
     }
 
-    /// The function that compares values of type `ty`, which is defined when its scope ends.
-    fn function_for(&mut self, rewriter: &mut Rewriter, ty: TypeId) -> Variable {
+    /// The function for values of type `ty`, which is defined when its scope ends.
+    fn function_for(&mut self, rewriter: &mut Rewriter, task: Task, ty: TypeId) -> Variable {
         let here = rewriter.depth();
         let placed = rewriter.program.types.place(ty, here);
         let at_home = rewriter.program.types.at(placed, placed.depth());
         let scope = &mut self.scopes[placed.depth().binders()];
-        *scope.functions.entry(at_home).or_insert_with(|| {
-            let function_type = rewriter.program.types.function(&[ty, ty], &[TypeId::BOOL]);
-            let function = rewriter.variable("equal", function_type);
+        *scope.functions.entry((task, at_home)).or_insert_with(|| {
+            let (name, first, result) = match task {
+                Task::Compare => ("equal", ty, TypeId::BOOL),
+                Task::Hash => ("hash", TypeId::INT, TypeId::INT),
+            };
+            let function_type = rewriter.program.types.function(&[first, ty], &[result]);
+            let function = rewriter.variable(name, function_type);
             rewriter.hoist(function, placed.depth());
-            scope.wanted.push((at_home, function));
+            scope.wanted.push((task, at_home, function));
             function
         })
     }
@@ -175,10 +193,14 @@ impl Expansion<'_> {
     /// Defines the functions of the innermost scope, and those that they want in their turn.
     fn define_wanted(&mut self, rewriter: &mut Rewriter) -> Option<Binding> {
         let mut group: Vec<(Variable, FunctionId)> = Vec::new();
-        while let Some((ty, variable)) = self.scopes.last_mut()?.wanted.pop() {
+        while let Some((task, ty, variable)) = self.scopes.last_mut()?.wanted.pop() {
             self.report.count("functions generated");
             rewriter.span = rewriter.program[variable].span;
-            group.push((variable, self.define(rewriter, ty)));
+            let function = match task {
+                Task::Compare => self.define(rewriter, ty),
+                Task::Hash => self.define_hash(rewriter, ty),
+            };
+            group.push((variable, function));
         }
         let (variables, functions): (Variables, _) = group.into_iter().unzip();
         (!variables.is_empty()).then_some(Binding { variables, term: Term::Functions(functions) })

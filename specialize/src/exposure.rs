@@ -1,6 +1,6 @@
 //! The datatypes whose declarations no typed rewrite may change.
 
-use flint_ir::{BodyId, DatatypeId, Operation, Primitive, Program, Term, Type, TypeId};
+use flint_ir::{BodyId, DatatypeId, Program, Term, Type, TypeId};
 use hashbrown::HashSet;
 
 /// The datatypes that something looks inside other than by a switch: `bool`, which primitives give,
@@ -10,9 +10,9 @@ pub(crate) fn exposed_datatypes(program: &Program) -> HashSet<DatatypeId> {
     result_types(program, program.main, &mut waiting);
     program.walk(program.main, &mut |_, term| {
         if let Term::Primitive(operation) | Term::Branch { test: operation, .. } = term
-            && let Operation { primitive: Primitive::Equal, types, .. } = *operation
+            && operation.primitive.is_structural()
         {
-            waiting.push(program.types[types][0]);
+            waiting.push(program.types[operation.types][0]);
         }
     });
 

@@ -254,7 +254,9 @@ impl Value {
             let agrees = match (&one, &other) {
                 _ if one.is_same(&other) => true,
                 (Self::Block(one), Self::Block(other)) => {
-                    one.shape == other.shape && compare(&one.fields, &other.fields)
+                    one.shape == other.shape
+                        && one.shape != Shape::Exception
+                        && compare(&one.fields, &other.fields)
                 }
                 (Self::Vector(one), Self::Vector(other)) => {
                     match (&*one.elements.borrow(), &*other.elements.borrow()) {

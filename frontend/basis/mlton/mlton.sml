@@ -4,6 +4,8 @@ sig
   val isMLton : bool
   val safe : bool
   val eq : 'a * 'a -> bool
+  val equal : 'a * 'a -> bool
+  val hash : 'a -> word32
   val share : 'a -> unit
   val shareAll : unit -> unit
   val size : 'a -> intinf
@@ -33,6 +35,7 @@ sig
   structure Rlimit : MLTON_RLIMIT
   structure Rusage : MLTON_RUSAGE
   structure Signal : MLTON_SIGNAL where type t = PosixTypes.signal
+  structure Syslog : MLTON_SYSLOG
   structure TextIO : MLTON_TEXT_IO
   structure Thread : MLTON_THREAD
   structure Vector : MLTON_VECTOR
@@ -55,6 +58,17 @@ struct
 
   val eq = _prim "same" : 'a * 'a -> bool
 
+  val equal = _prim "structure.equal" : 'a * 'a -> bool
+
+  (* Multiplying by 2^64 over the golden ratio makes the high half depend on every bit. *)
+  fun hash (x : 'a) =
+    let
+      val mixed = (_prim "structure.hash" : word64 * 'a -> word64) (0wxCBF29CE484222325, x)
+      val folded = Word64.xorb (mixed, Word64.>> (mixed, 0w32))
+    in
+      (_prim "zext" : word64 -> word32) (Word64.>> (folded * 0wx9E3779B97F4A7C15, 0w32))
+    end
+
   val share = _prim "sys.share" : 'a -> unit
 
   (* Sharing needs a value's type, which nothing gives for the whole heap. It only saves space. *)
@@ -73,6 +87,7 @@ struct
   structure Random = MLtonRandom
   structure Rlimit = MLtonRlimit
   structure Rusage = MLtonRusage
+  structure Syslog = MLtonSyslog
 
   structure Cont = MLtonCont
   structure Finalizable = MLtonFinalizable

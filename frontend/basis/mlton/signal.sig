@@ -31,6 +31,7 @@ sig
   end
 
   val getHandler : t -> Handler.t
+  val handleGC : (unit -> unit) -> unit
   val handled : unit -> Mask.t
   val prof : t
   val restart : bool ref

@@ -81,7 +81,7 @@ impl Library {
             Namespace::Structure | Namespace::Signature | Namespace::Functor => {
                 self.file(shelves, key).is_some()
             }
-            _ if !shelves.contains(Shelves::TOP_LEVEL) => false,
+            _ if !shelves.shows(namespace, name) => false,
             _ if self.top_level.contains_key(&key) => true,
             Namespace::Type
                 if shelves.contains(Shelves::INTERNAL)

@@ -1,7 +1,9 @@
 //! The parts of the built-in library, which ML Basis files bring into scope separately.
 
 use bitflags::bitflags;
+use flint_ir::Name;
 
+use super::environment::Namespace;
 use crate::bundle::Bundle;
 use crate::syntax::ast;
 use crate::{DefaultTypes, IntType, RealType, WordType};
@@ -18,10 +20,31 @@ bitflags! {
         const UNSAFE = 1 << 4;
         const INTERNAL = 1 << 5;
         const C_TYPES = 1 << 6;
+        /// The part of the top level that declares fixities.
+        const INFIXES = 1 << 7;
+        /// The part of the top level that [`BARE_NAMES`] lists.
+        const BARE = 1 << 8;
     }
 }
 
+/// What `basis-none.mlb` has: the types and values without which the language makes no sense.
+const BARE_NAMES: [(Namespace, &str); 3] = [
+    (Namespace::Type, "array bool char exn int list real ref string substring unit vector word"),
+    (Namespace::Value, "true false nil :: ref Bind Match Overflow = <>"),
+    (Namespace::Fixity, "="),
+];
+
 impl Shelves {
+    /// Whether `name` is in scope, if the top level has it.
+    pub(super) fn shows(self, namespace: Namespace, name: Name) -> bool {
+        let lists = |&(kind, names): &(Namespace, &str)| {
+            kind == namespace && names.split(' ').any(|listed| listed == name.as_str())
+        };
+        self.contains(Self::TOP_LEVEL)
+            || self.contains(Self::INFIXES) && namespace == Namespace::Fixity
+            || self.contains(Self::BARE) && BARE_NAMES.iter().any(lists)
+    }
+
     /// Where the file at `path` belongs, unless it is for other default types.
     pub(super) fn of(path: &str, defaults: DefaultTypes) -> Option<Self> {
         let is_internal = path.split('/').any(|folder| folder == "internal");
@@ -51,10 +74,10 @@ impl Shelves {
         })
     }
 
-    /// What the files of `bundle` see in front of the Basis. Those of [`Bundle::Basis2015`] take
-    /// the names of the modules that they extend, so no library sees them.
+    /// What the files of `bundle` see in front of the Basis. No library sees the modules that
+    /// take the names of the Basis's own.
     pub(super) fn seen_by(bundle: Bundle) -> Self {
-        let visible = Bundle::ALL.into_iter().filter(|&other| other != Bundle::Basis2015);
+        let visible = Bundle::ALL.into_iter().filter(|other| !other.shadows_basis());
         Self::from_iter(visible.map(Self::exported_by)) | Self::internal_to(bundle)
     }
 
@@ -81,6 +104,21 @@ impl From<ast::Library> for Shelves {
                 let additions = [Bundle::Either, Bundle::Fn, Bundle::Buffer, Bundle::Basis2015];
                 Self::from(ast::Library::Basis) | Self::from_iter(additions.map(Self::exported_by))
             }
+            ast::Library::Bundled(Bundle::Extra) => {
+                Self::MLTON | Self::SML_NJ | Self::UNSAFE | Self::exported_by(Bundle::Extra)
+            }
+            ast::Library::Bundled(bundle @ Bundle::Basis1997) => {
+                Self::from(ast::Library::Basis)
+                    | Self::exported_by(Bundle::Extra)
+                    | Self::exported_by(bundle)
+            }
+            ast::Library::Bundled(bundle @ Bundle::Build) => {
+                Self::from(ast::Library::Default)
+                    | Self::exported_by(Bundle::Extra)
+                    | Self::exported_by(bundle)
+            }
+            ast::Library::Infixes => Self::INFIXES,
+            ast::Library::Bare => Self::BARE,
             ast::Library::Bundled(bundle) => Self::exported_by(bundle),
         }
     }

@@ -310,6 +310,7 @@ impl Heap {
             if !self.nursery.reset(self.policy.nursery_bytes(), request) {
                 self.exhausted(request);
             }
+            super::signals::note_event(super::signals::COLLECTED);
             self.statistics.record(Collection {
                 generation,
                 young,

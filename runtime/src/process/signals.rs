@@ -1,12 +1,21 @@
 //! Interrupts. A signal only sets a bit, which generated code polls.
 
 use core::ffi::{c_int, c_void};
-use core::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use core::sync::atomic::{AtomicU64, Ordering};
 use core::{mem, ptr};
 
 use super::{stack, state};
 
-static WANTS_COLLECTIONS: AtomicBool = AtomicBool::new(false);
+/// No process can catch these two signals, so their numbers stand for the collector's events.
+pub(super) const WEAK_POINTER_EMPTIED: c_int = libc::SIGKILL;
+pub(super) const COLLECTED: c_int = libc::SIGSTOP;
+const EVENTS: u64 = bit(WEAK_POINTER_EMPTIED) | bit(COLLECTED);
+
+static WANTED_EVENTS: AtomicU64 = AtomicU64::new(0);
+
+const fn bit(signal: c_int) -> u64 {
+    1 << (signal - 1)
+}
 
 fn interrupts() -> &'static AtomicU64 {
     // SAFETY: the state block is static, and generated code only loads this word.
@@ -14,7 +23,7 @@ fn interrupts() -> &'static AtomicU64 {
 }
 
 fn note(signal: c_int) {
-    interrupts().fetch_or(1 << (signal - 1), Ordering::Relaxed);
+    interrupts().fetch_or(bit(signal), Ordering::Relaxed);
 }
 
 /// A fault cannot wait for a poll, since returning from it would only repeat it.
@@ -33,16 +42,16 @@ unsafe extern "C" fn on_signal(signal: c_int, details: *mut libc::siginfo_t, con
     }
 }
 
-/// Says that a weak pointer has been emptied.
-pub(super) fn note_collection() {
-    if WANTS_COLLECTIONS.load(Ordering::Relaxed) {
-        note(libc::SIGKILL);
+/// Tells the program of one of the collector's events, if it has asked.
+pub(super) fn note_event(event: c_int) {
+    if WANTED_EVENTS.load(Ordering::Relaxed) & bit(event) != 0 {
+        note(event);
     }
 }
 
 /// Whether a signal is waiting for its handler, so that a system call should not be restarted.
 pub(super) fn is_pending() -> bool {
-    interrupts().load(Ordering::Relaxed) & !(1 << (libc::SIGKILL - 1)) != 0
+    interrupts().load(Ordering::Relaxed) & !EVENTS != 0
 }
 
 pub(super) extern "C" fn take_pending() -> u64 {
@@ -51,8 +60,9 @@ pub(super) extern "C" fn take_pending() -> u64 {
 
 /// Without `SA_RESTART`, so that the handler can run even if the program is waiting for input.
 pub(super) extern "C" fn catch(signal: c_int) {
-    if signal == libc::SIGKILL {
-        return WANTS_COLLECTIONS.store(true, Ordering::Relaxed);
+    if bit(signal) & EVENTS != 0 {
+        WANTED_EVENTS.fetch_or(bit(signal), Ordering::Relaxed);
+        return;
     }
     // SAFETY: the handler has the type that `SA_SIGINFO` needs, and if the program is to go on,
     // only changes an atomic word.

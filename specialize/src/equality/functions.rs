@@ -151,6 +151,6 @@ fn expense(types: &Types, ty: TypeId) -> u8 {
     }
 }
 
-fn fields(rewriter: &mut Rewriter, name: &str, types: TypeList) -> Variables {
+pub(super) fn fields(rewriter: &mut Rewriter, name: &str, types: TypeList) -> Variables {
     rewriter.program.types.to_vec(types).into_iter().map(|ty| rewriter.variable(name, ty)).collect()
 }

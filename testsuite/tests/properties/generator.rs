@@ -50,7 +50,7 @@ fn programs_reach_the_whole_language() {
         });
         printing += usize::from(interpret(program).stdout.len() > 10);
     }
-    let outside = ["sys.", "pointer.", "control.", "weak.", "c."];
+    let outside = ["sys.", "pointer.", "control.", "weak.", "c.", "structure."];
     unused.retain(|name| !outside.iter().any(|family| name.starts_with(family)));
     assert_eq!(unused, BTreeSet::new());
     assert!(deepest >= Depth::new(4) && escapes >= 20, "{deepest:?}, {escapes} escapes");

@@ -6,8 +6,9 @@ struct
   (* In increasing order of their numbers, which are those of signals. *)
   val handlers : (int32 * handler) list ref = ref []
 
-  (* The number that stands for a weak pointer having been emptied. *)
-  val collection : int32 = 9
+  (* The numbers that stand for a weak pointer having been emptied, and for any collection. *)
+  val emptied : int32 = 9
+  val collection : int32 = 19
 
   fun bit number = (_prim "shl" : word64 * int64 -> word64) (0w1, Libc.widen number - 1)
 
@@ -138,6 +139,8 @@ struct
       | Handler.Function (f, install) =>
           if isFixed then Libc.invalid () else (install (number, f); functions := (number, handler) :: others)
     end
+
+  fun handleGC f = Interrupts.install (Interrupts.collection, fn thread => (f (); thread))
 
   fun handled () = Mask.some (List.map (Signal o #1) (!functions))
 

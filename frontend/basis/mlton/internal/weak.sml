@@ -41,7 +41,7 @@ struct
     ( if !isWatching then ()
       else
         ( isWatching := true
-        ; Interrupts.install (Interrupts.collection, fn thread => (ignore (finalizeDead ()); thread))
+        ; Interrupts.install (Interrupts.emptied, fn thread => (ignore (finalizeDead ()); thread))
         ; Finish.atExit finalizeAtExit
         )
     ; watched := entry :: !watched

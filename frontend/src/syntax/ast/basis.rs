@@ -70,6 +70,10 @@ pub(crate) enum Library {
     Default,
     /// `c-types.mlb`
     CTypes,
+    /// `infixes.mlb`
+    Infixes,
+    /// `basis-none.mlb`
+    Bare,
     Bundled(Bundle),
 }
 

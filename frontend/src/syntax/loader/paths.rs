@@ -138,7 +138,7 @@ impl PathDefinition {
 }
 
 fn built_in(name: &Path, span: Span) -> Parsed<Library> {
-    const LIBRARIES: [(&str, Library); 9] = [
+    const LIBRARIES: [(&str, Library); 14] = [
         ("basis.mlb", Library::Basis),
         ("basis-2002.mlb", Library::Basis),
         ("basis-2015.mlb", Library::Bundled(Bundle::Basis2015)),
@@ -148,6 +148,11 @@ fn built_in(name: &Path, span: Span) -> Parsed<Library> {
         ("unsafe.mlb", Library::Unsafe),
         ("default.mlb", Library::Default),
         ("c-types.mlb", Library::CTypes),
+        ("infixes.mlb", Library::Infixes),
+        ("basis-none.mlb", Library::Bare),
+        ("basis-1997.mlb", Library::Bundled(Bundle::Basis1997)),
+        ("libs/basis-extra/basis-extra.mlb", Library::Bundled(Bundle::Extra)),
+        ("build/sources.mlb", Library::Bundled(Bundle::Build)),
     ];
     let found = LIBRARIES.iter().find(|(file, _)| name == Path::new(file));
     found.map(|&(_, library)| library).ok_or_else(|| {

@@ -44,7 +44,7 @@ impl WeakPointers {
                     self.pointers[kept] = pointer;
                     kept += 1;
                 } else {
-                    signals::note_collection();
+                    signals::note_event(signals::WEAK_POINTER_EMPTIED);
                 }
             }
         }

@@ -1,0 +1,2 @@
+structure Pack32Big = PackWord32Big
+structure Pack32Little = PackWord32Little

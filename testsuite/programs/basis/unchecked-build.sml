@@ -1,0 +1,5 @@
+val (words, bytes) = (Array.alloc 2, Word8Array.alloc 1)
+val () = (Array.update (words, 0, "un"); Array.unsafeUpdate (words, 1, "checked"); Word8Array.update (bytes, 0, 0w10))
+val () = (Vector.app print (Vector.unsafeFromArray words); print (Byte.bytesToString (Word8Vector.unsafeFromArray bytes)))
+val () = ignore (SML90.sqrt ~1.0) handle SML90.Sqrt => SML90.output (SML90.std_out, "Sqrt\n")
+val () = ignore (SML90.open_in "missing") handle SML90.Io text => print (text ^ "\n")
