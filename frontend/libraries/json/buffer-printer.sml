@@ -1,0 +1,2 @@
+structure JSONBufferPrinter =
+  JSONOutput (type outstream = CharBuffer.buf val output = CharBuffer.addVec)

@@ -1,0 +1,2 @@
+structure NativeInt = Int64
+structure NativeWord = Word64
