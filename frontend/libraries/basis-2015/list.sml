@@ -37,7 +37,8 @@ struct
       (front, _ :: back) => front @ x :: back
     | (_, []) => raise Subscript
 
-  fun unfoldl next state = case next state of SOME (x, state) => x :: unfoldl next state | NONE => []
+  fun unfoldl next state =
+    case next state of SOME (x, state) => x :: unfoldl next state | NONE => []
   fun unfoldr next = rev o unfoldl next
   fun reduce f none list = if null list then none else foldl f (hd list) (tl list)
   fun revMap f = revMapi (f o #2)

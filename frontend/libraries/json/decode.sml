@@ -82,7 +82,8 @@ struct
   fun optional (key, decoder) value = Option.map decoder (findField value key)
   fun reqField key decoder = seq (field key decoder)
   fun optField key decoder = seq (optional (key, decoder))
-  fun dfltField key decoder default = seq (fn value => getOpt (optional (key, decoder) value, default))
+  fun dfltField key decoder default =
+    seq (fn value => getOpt (optional (key, decoder) value, default))
 
   fun succeed result _ = result
   fun fail message value = raise JSONError (Fail message, value)

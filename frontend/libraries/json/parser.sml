@@ -31,10 +31,12 @@ struct
         { null = fn place => put (place, NULL)
         , boolean = scalar BOOL, integer = scalar INT, float = scalar FLOAT, string = scalar STRING
         , startObject = fn place => Key ([], place)
-        , objectKey = fn (Key (fields, outer), key) => Field (key, fields, outer) | _ => misplaced ()
+        , objectKey =
+            fn (Key (fields, outer), key) => Field (key, fields, outer) | _ => misplaced ()
         , endObject = fn Key (fields, outer) => put (outer, OBJECT (rev fields)) | _ => misplaced ()
         , startArray = fn place => Element ([], place)
-        , endArray = fn Element (values, outer) => put (outer, ARRAY (rev values)) | _ => misplaced ()
+        , endArray =
+            fn Element (values, outer) => put (outer, ARRAY (rev values)) | _ => misplaced ()
         , error = ignore }
         (source, Whole)
     of

@@ -32,13 +32,14 @@ struct
           fun more () =
             if (item (); eatToken (source, #",")) then more ()
             else if eatToken (source, closer) then ()
-            else raise Syntax (concat ["invalid ", kind, " syntax; expected ',' or '", str closer, "'"])
+            else raise Syntax ("invalid " ^ kind ^ " syntax; expected ',' or '" ^ str closer ^ "'")
         in
           if eatToken (source, closer) then () else more ()
         end
 
       fun require (c, what) =
-        if eatToken (source, c) then () else raise Syntax ("invalid object syntax; expected " ^ what)
+        if eatToken (source, c) then ()
+        else raise Syntax ("invalid object syntax; expected " ^ what)
 
       fun field () =
         let val key = (require (#"\"", "a key"); string source)
@@ -47,9 +48,11 @@ struct
       and value () =
         case start source of
           #"{" =>
-            (literal "{"; mark (#startObject on); sequence (field, #"}", "object"); mark (#endObject on))
+            ( literal "{"; mark (#startObject on)
+            ; sequence (field, #"}", "object"); mark (#endObject on) )
         | #"[" =>
-            (literal "["; mark (#startArray on); sequence (value, #"]", "array"); mark (#endArray on))
+            ( literal "["; mark (#startArray on)
+            ; sequence (value, #"]", "array"); mark (#endArray on) )
         | #"\"" => (literal "\""; give (#string on, string source))
         | #"n" => (literal "null"; mark (#null on))
         | #"t" => (literal "true"; give (#boolean on, true))

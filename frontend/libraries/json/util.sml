@@ -32,7 +32,8 @@ struct
   fun asIntInf (INT n) = n
     | asIntInf value = raise JSONError (NotInt, value)
 
-  fun asInt value = Int.fromLarge (asIntInf value) handle Overflow => raise JSONError (Overflow, value)
+  fun asInt value =
+    Int.fromLarge (asIntInf value) handle Overflow => raise JSONError (Overflow, value)
 
   fun asNumber (INT n) = Real.fromLargeInt n
     | asNumber (FLOAT x) = x
@@ -55,8 +56,8 @@ struct
     in fn key => Option.map #2 (List.find (fn (other, _) => other = key) fields) end
 
   fun lookupField value =
-    let val find = findField value
-    in fn key => case find key of SOME it => it | NONE => raise JSONError (FieldNotFound key, value) end
+    let fun missing key = raise JSONError (FieldNotFound key, value)
+    in fn key => case findField value key of SOME field => field | NONE => missing key end
 
   fun testField key test (value as OBJECT _) = getOpt (Option.map test (findField value key), false)
     | testField _ _ _ = false
@@ -78,14 +79,19 @@ struct
         in
           from (0, [], items)
         end
-      fun element wanted = let val (item, put) = search wanted (elements value) in (item, ARRAY o put) end
+      fun element wanted =
+        let val (item, put) = search wanted (elements value) in (item, ARRAY o put) end
     in
       case edge of
         SUB index => element (fn (i, _) => i = index, ArrayBounds index)
       | FIND test => element (test o #2, ElemNotFound)
       | SEL key =>
-          let val ((_, item), put) = search (fn (_, (k, _)) => k = key, FieldNotFound key) (fields value)
-          in (item, fn new => OBJECT (put (key, new))) end
+          let
+            fun isWanted (_, (other, _)) = other = key
+            val ((_, item), put) = search (isWanted, FieldNotFound key) (fields value)
+          in
+            (item, fn new => OBJECT (put (key, new)))
+          end
     end
 
   fun get (value, path) = foldl (#1 o follow) value path

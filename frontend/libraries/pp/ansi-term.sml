@@ -57,7 +57,7 @@ struct
   end
 
   local
-    structure Stream = PPStreamFn (structure Token = Tok structure Device = ANSITermDev)
+    structure Stream : PP_STREAM = PPStreamFn (structure Token = Tok structure Device = ANSITermDev)
   in
     open Stream
   end

@@ -13,7 +13,8 @@ struct
 end
 
 local
-  structure Plain = PPStreamFn (structure Token = StringToken structure Device = SimpleTextIODev)
+  structure Plain : PP_STREAM =
+    PPStreamFn (structure Token = StringToken structure Device = SimpleTextIODev)
   val onStream = Plain.openStream o SimpleTextIODev.openDev
   val onBuffer = Plain.openStream o TextDevice.onBuffer
 in

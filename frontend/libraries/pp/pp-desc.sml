@@ -33,7 +33,8 @@ struct
     Description (fn stream =>
       (first stream; app (fn part => description (stream, part)) parts; last stream))
 
-  fun boxed opener (indent, parts) = between (fn stream => opener stream indent, parts, PPS.closeBox)
+  fun boxed opener (indent, parts) =
+    between (fn stream => opener stream indent, parts, PPS.closeBox)
   fun command f argument = Description (fn stream => f stream argument)
 
   fun hBox parts = between (PPS.openHBox, parts, PPS.closeBox)
@@ -41,7 +42,8 @@ struct
   val hvBox = boxed PPS.openHVBox
   val hovBox = boxed PPS.openHOVBox
   val box = boxed PPS.openBox
-  fun style (style, parts) = between (fn stream => PPS.pushStyle (stream, style), parts, PPS.popStyle)
+  fun style (style, parts) =
+    between (fn stream => PPS.pushStyle (stream, style), parts, PPS.popStyle)
 
   val string = command PPS.string
   val token = command PPS.token

@@ -31,7 +31,8 @@ struct
       val maxIndent = Int.min (limit Device.maxIndent, lineWidth - 1)
     in
       Stream
-        { device = device, layout = new {output = output, lineWidth = lineWidth, maxIndent = maxIndent}
+        { device = device
+        , layout = new {output = output, lineWidth = lineWidth, maxIndent = maxIndent}
         , depth = ref 0, maxDepth = limit Device.maxDepth, styles = ref [] }
     end
 
@@ -84,7 +85,8 @@ struct
     end
 
   fun flushStream (stream as Stream {device, layout, depth, ...}) =
-    if !depth > 0 then (closeBox stream; flushStream stream) else (flush layout; Device.flush device)
+    if !depth > 0 then (closeBox stream; flushStream stream)
+    else (flush layout; Device.flush device)
 
   val closeStream = flushStream
 end

@@ -16,7 +16,8 @@ struct
     let
       val rest = ref source
       fun peek () = Option.map #1 (getc (!rest))
-      fun next () = case getc (!rest) of SOME (c, after) => (rest := after; c) | NONE => raise Malformed
+      fun next () =
+        case getc (!rest) of SOME (c, after) => (rest := after; c) | NONE => raise Malformed
       fun isAt test = case peek () of SOME c => test c | NONE => false
       fun eat wanted = isAt (fn c => c = wanted) andalso next () = wanted
       fun closed (result, closer) = if eat closer then result else raise Malformed
@@ -48,7 +49,8 @@ struct
       fun class set =
         let
           fun member () = case next () of #"\\" => escape () | c => c
-          fun upTo (first, last) = if last < first then raise Malformed else addRange (set, first, last)
+          fun upTo (first, last) =
+            if last < first then raise Malformed else addRange (set, first, last)
           val first = member ()
           val set =
             if not (eat #"-") then CharSet.add (set, first)
@@ -80,7 +82,8 @@ struct
       fun atom () =
         case next () of
           #"(" => closed (Group (if peek () = SOME #")" then Concat [] else expression ()), #")")
-        | #"[" => if eat #"^" then NonmatchSet (class CharSet.empty) else MatchSet (class CharSet.empty)
+        | #"[" =>
+            if eat #"^" then NonmatchSet (class CharSet.empty) else MatchSet (class CharSet.empty)
         | #"." => dot
         | #"^" => Begin
         | #"$" => End

@@ -41,7 +41,8 @@ struct
       val outcome = ref (fn () => raise TimeOut)
 
       fun run waiter () =
-        ( outcome := (let val value = f x in fn () => value end handle error => fn () => raise error)
+        ( outcome :=
+            (let val value = f x in fn () => value end handle error => fn () => raise error)
         ; Thread.switch (fn _ => (enforce NONE; Thread.prepare (waiter, ()))) )
     in
       MLton.Signal.setHandler (alarm, MLton.Signal.Handler.handler onAlarm);

@@ -25,11 +25,13 @@ val ints = String.concatWith " " o map Int.toString
 (* The model of every sort. It is stable. *)
 fun insertionSort key list =
   let
-    fun insert (x, y :: rest) = if key x <= (key y : int) then x :: y :: rest else y :: insert (x, rest)
+    fun insert (x, y :: rest) =
+      if key x <= (key y : int) then x :: y :: rest else y :: insert (x, rest)
       | insert (x, []) = [x]
   in
     foldr insert [] list
   end
 
 (* The arguments that `traverse` gives its function, in order. *)
-fun visited traverse = let val seen = ref [] in traverse (fn x => seen := x :: !seen); rev (!seen) end
+fun visited traverse =
+  let val seen = ref [] in traverse (fn x => seen := x :: !seen); rev (!seen) end

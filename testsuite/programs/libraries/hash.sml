@@ -18,7 +18,11 @@ local
     end
   fun compare table =
     let val entries = Array.foldri (fn (k, SOME v, rest) => (k, v) :: rest | (_, NONE, rest) => rest) [] model
-    in equal "contents" ((insertionSort #1 (HashTable.listItemsi table), HashTable.numItems table), (entries, length entries)) end
+    in
+      equal "contents"
+        ( (insertionSort #1 (HashTable.listItemsi table), HashTable.numItems table)
+        , (entries, length entries) )
+    end
   fun round () =
     let
       val copy = (times (120, step); HashTable.copy table)
@@ -34,7 +38,9 @@ local
 in
   val () = times (4, round)
   val () = equal "lookup" (raised (fn () => HashTable.lookup table 999), "Domain")
-  val () = (HashTable.clear table; equal "clear" ((HashTable.listItems table, HashTable.numItems table), ([], 0)))
+  val () =
+    ( HashTable.clear table
+    ; equal "clear" ((HashTable.listItems table, HashTable.numItems table), ([], 0)) )
   val () = report "tables"
 end
 
@@ -54,7 +60,9 @@ in
   val () = say ("grown " ^ ints (IntHashTable.listItems table))
 
   val () = say ("set " ^ ints (Set.toList set))
-  val () = equal "delete" ((Set.delete (set, 33), Set.delete (set, 33), Set.numItems set), (true, false, 5))
+  val () =
+    equal "delete"
+      ((Set.delete (set, 33), Set.delete (set, 33), Set.numItems set), (true, false, 5))
   val () = equal "find" (Set.find (fn k => k > 60) set, SOME 65)
   val () = check "isSubset" (Set.isSubset (#1 (Set.partition isOdd set), set))
   val () = check "not isSubset" (not (Set.isSubset (Set.mkSingleton 33, set)))
@@ -75,12 +83,17 @@ local
        val keywords = [("if", fn _ => "IF")])
   val atoms = map (Atom.atom o Int.toString) (upTo 80)
 in
-  val () = equal "FNV-1a" (CharVector.foldl FNVHash.hashChar FNVHash.offsetBasis "foobar", 0wx85944171F73967E8)
+  val () =
+    equal "FNV-1a"
+      (CharVector.foldl FNVHash.hashChar FNVHash.offsetBasis "foobar", 0wx85944171F73967E8)
   val () = equal "hashString" (HashString.hashString "a", Word.fromLarge 0wxAF63DC4C8601EC8C)
-  val () = check "atom'" (Atom.same (Atom.atom' (Substring.extract ("x17", 1, NONE)), List.nth (atoms, 17)))
+  val () =
+    check "atom'"
+      (Atom.same (Atom.atom' (Substring.extract ("x17", 1, NONE)), List.nth (atoms, 17)))
   val () = check "distinct atoms" (not (Atom.same (hd atoms, List.last atoms)))
   val () = equal "AtomSet" (AtomSet.numItems (AtomSet.fromList (atoms @ atoms)), 80)
-  val () = equal "keywords" (map (fn word => Keywords.keyword (word, (), ())) ["if", "it"], ["IF", "it"])
+  val () =
+    equal "keywords" (map (fn word => Keywords.keyword (word, (), ())) ["if", "it"], ["IF", "it"])
   val () = equal "PrimeSizes" (map PrimeSizes.pick [0, 12, 1000, 9999999], [11, 13, 1031, 2097169])
   val () = report "atoms"
 end

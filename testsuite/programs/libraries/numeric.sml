@@ -7,16 +7,22 @@ val () = equal "MT19937-64" (Random.randNativeWord twister, 0w726644731387036403
 val rand = Random.rand (1, 2)
 val () = say (ints (List.tabulate (4, fn _ => Random.randRange (0, 999) rand)))
 val () = say (Real.fmt (StringCvt.FIX (SOME 6)) (Random.randReal (Random.rand (1, 2))))
-val () = say (ints (List.tabulate (2, (fn next => fn _ => Word.toInt (next ())) (Rand.mkRandom 0w1))))
+val () =
+  say (ints (List.tabulate (2, (fn next => fn _ => Word.toInt (next ())) (Rand.mkRandom 0w1))))
 
 val copy = Random.fromString (Random.toString rand)
-val () = equal "saved" (List.tabulate (400, fn _ => Random.randInt copy), List.tabulate (400, fn _ => Random.randInt rand))
+val () =
+  equal "saved"
+    ( List.tabulate (400, fn _ => Random.randInt copy)
+    , List.tabulate (400, fn _ => Random.randInt rand) )
 val () = equal "damaged" (raised (fn () => Random.fromString "AAAA"), "Fail")
 val () = check "randNat" (List.all (fn _ => Random.randNat rand >= 0) (upTo 20))
 
 val widest = (getOpt (Int.minInt, ~1000), getOpt (Int.maxInt, 1000))
 val draws = List.tabulate (20, fn _ => Random.randRange widest rand)
-val () = check "the widest range" (List.exists (fn n => n < 0) draws andalso List.exists (fn n => n > 0) draws)
+val () =
+  check "the widest range"
+    (List.exists (fn n => n < 0) draws andalso List.exists (fn n => n > 0) draws)
 val () = equal "an empty range" (raised (fn () => Random.randRange (1, 0) rand), "Fail")
 
 fun selects () =
@@ -25,7 +31,8 @@ fun selects () =
     val rank = below (length xs)
   in
     equal "select"
-      (round (RealOrderStats.select (Array.fromList (map real xs), rank)), List.nth (insertionSort (fn x => x) xs, rank))
+      ( round (RealOrderStats.select (Array.fromList (map real xs), rank))
+      , List.nth (insertionSort (fn x => x) xs, rank) )
   end
 val () = times (20, selects)
 val () = report "numbers"
@@ -35,5 +42,6 @@ local
   val sample = evaluate (foldl hadd (hempty ()) [1.0, 2.0, 4.0, 9.0])
   fun show f = Real.fmt (StringCvt.FIX (SOME 3)) (f sample)
 in
-  val () = say (String.concatWith " " (map show [mean, variance, skew, kurtosis, median, averageDeviation]))
+  val () =
+    say (String.concatWith " " (map show [mean, variance, skew, kurtosis, median, averageDeviation]))
 end

@@ -64,7 +64,8 @@ local
       val ((a, f), (b, g), k) = (random (), random (), below 70)
       fun visits traverse = visited (fn see => ignore (traverse (fn (k, _) => (see k; true)) a))
     in
-      is "insertWith" (M.insertWith mix (a, k, 5), fn x => if x = k then either (f x, SOME 5) else f x);
+      is "insertWith"
+        (M.insertWith mix (a, k, 5), fn x => if x = k then either (f x, SOME 5) else f x);
       is "unionWith" (M.unionWith mix (a, b), fn x => either (f x, g x));
       is "intersectWith" (M.intersectWith mix (a, b), fn x => both (f x, g x));
       is "mergeWith" (M.mergeWith #2 (a, b), g);
@@ -90,14 +91,18 @@ local
     SplaySetFn (type ord_key = int fun compare keys = (comparisons := !comparisons + 1; Int.compare keys))
   fun isShallow set =
     let val deepest = Math.ln (real (S.numItems set + 1)) / Math.ln 1.4
-    in S.all (fn x => (comparisons := 0; S.member (set, x)) andalso real (!comparisons) <= deepest) set end
+    in
+      S.all (fn x => (comparisons := 0; S.member (set, x)) andalso real (!comparisons) <= deepest) set
+    end
   val all = upTo 300
   val ascending = S.addList (S.empty, all)
 in
   val () = check "ascending" (isShallow ascending)
   val () = check "descending" (isShallow (S.addList (S.empty, rev all)))
   val () = check "unions" (isShallow (foldl S.union S.empty (map S.singleton all)))
-  val () = check "removals" (isShallow (S.subtractList (ascending, List.filter (fn x => x mod 16 > 0) all)))
+  val () =
+    check "removals"
+      (isShallow (S.subtractList (ascending, List.filter (fn x => x mod 16 > 0) all)))
   val () = report "balance"
 end
 
@@ -108,7 +113,8 @@ local
   fun round () =
     let
       val (xs, ys) = (randomList (15, 20), randomList (15, 20))
-      val (queue, model) = (Q.merge (Q.fromList xs, foldl Q.insert Q.empty ys), insertionSort ~ (xs @ ys))
+      val (queue, model) =
+        (Q.merge (Q.fromList xs, foldl Q.insert Q.empty ys), insertionSort ~ (xs @ ys))
     in
       equal "drain" ((drain queue, Q.numItems queue), (model, length model));
       equal "delete" (drain (Q.delete (queue, isOdd)), List.filter (not o isOdd) model);
@@ -141,7 +147,8 @@ local
       is "union" (I.union (a, b), has (xs @ ys));
       is "intersect" (I.intersect (a, b), fn x => has xs x andalso has ys x);
       is "complement" (I.complement a, not o has xs);
-      is "addInt" (I.addInt (a, (low, low + 10)), fn x => has xs x orelse low <= x andalso x <= low + 10);
+      is "addInt"
+        (I.addInt (a, (low, low + 10)), fn x => has xs x orelse low <= x andalso x <= low + 10);
       is "filter" (I.filter (fn x => x < low) a, fn x => has xs x andalso x < low);
       equal "member" ((I.member (a, low), I.exists (fn x => x = low) a), (has xs low, has xs low));
       equal "isSubset" (I.isSubset (a, b), List.all (has ys) xs)
@@ -165,9 +172,11 @@ local
   fun leaf n = SplayObj {left = SplayNil, value = n, right = SplayNil}
   fun seek (key, tree) =
     case splay (fn value => Int.compare (value, key), tree) of
-      (EQUAL, found as SplayObj {value, ...}) => (equal "splay" ((value, contents found), (key, keys)); found)
+      (EQUAL, found as SplayObj {value, ...}) =>
+        (equal "splay" ((value, contents found), (key, keys)); found)
     | _ => (check "splay" false; tree)
 in
-  val _ = foldl seek (foldl (fn (n, tree) => join (tree, leaf n)) SplayNil keys) (upTo 5 @ someKeys ())
+  val _ =
+    foldl seek (foldl (fn (n, tree) => join (tree, leaf n)) SplayNil keys) (upTo 5 @ someKeys ())
   val () = report "splay trees"
 end

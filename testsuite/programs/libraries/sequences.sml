@@ -19,10 +19,12 @@ local
       equal "ArrayQSort" (map #1 (Array.foldr op :: [] array), map #1 model);
       Sort.sort Int.compare numbers;
       equal "ArrayQSortFn" (IntArray.foldr op :: [] numbers, map #1 model);
-      equal "bsearch" (Option.map #2 (Search.bsearch Int.compare (3, numbers)), List.find (fn k => k = 3) keys)
+      equal "bsearch"
+        (Option.map #2 (Search.bsearch Int.compare (3, numbers)), List.find (fn k => k = 3) keys)
     end
 
-  (* McIlroy's adversary decides the order as late as it can, which makes a plain quicksort quadratic. *)
+  (* McIlroy's adversary decides the order as late as it can, which makes a plain quicksort
+     quadratic. *)
   val count = 400
   val (values, decided, candidate, comparisons) = (Array.array (count, count), ref 0, ref 0, ref 0)
   fun value i = Array.sub (values, i)
@@ -73,24 +75,33 @@ local
     in
       equal "contents" ((toList a, sub (a, i), foldr op :: [] a), (model, at i, model));
       if below 4 = 0 then (truncate (a, i); List.tabulate (Int.min (i, length model), at))
-      else (update (a, i, n); List.tabulate (Int.max (i + 1, length model), fn j => if j = i then n else at j))
+      else
+        ( update (a, i, n)
+        ; List.tabulate (Int.max (i + 1, length model), fn j => if j = i then n else at j) )
     end
 in
   val _ = List.foldl step [] (upTo 60)
-  val () = equal "negative" (List.map raised [fn () => sub (a, ~1), fn () => (update (a, ~1, 0); 0)], ["Subscript", "Subscript"])
-  val () = equal "subArray" (Mono.toList (Mono.subArray (Mono.fromList (["a", "b", "c"], ""), 1, 7)), ["b", "c"])
+  val () =
+    equal "negative"
+      ( List.map raised [fn () => sub (a, ~1), fn () => (update (a, ~1, 0); 0)]
+      , ["Subscript", "Subscript"] )
+  val () =
+    equal "subArray"
+      (Mono.toList (Mono.subArray (Mono.fromList (["a", "b", "c"], ""), 1, 7)), ["b", "c"])
   val () = report "dynamic arrays"
 end
 
 local
   structure B = BitArray
-  fun random () = let val count = below 140 in (count, List.filter (fn _ => below 2 = 0) (upTo count)) end
+  fun random () =
+    let val count = below 140 in (count, List.filter (fn _ => below 2 = 0) (upTo count)) end
   fun round () =
     let
       val ((m, xs), (n, ys), k) = (random (), random (), below 140)
       val (a, b) = (B.bits (m, xs), B.bits (n, ys))
       fun is name (bits, count, test) =
-        check name (B.equal (bits, B.tabulate (count, test)) andalso B.getBits bits = List.filter test (upTo count))
+        check name
+          (B.equal (bits, B.tabulate (count, test)) andalso B.getBits bits = List.filter test (upTo count))
     in
       is "xorb" (B.xorb (a, b, k), k, fn i => has xs i <> has ys i);
       is "extend1" (B.extend1 (a, k), Int.max (m, k), fn i => i >= m orelse has xs i);
@@ -119,7 +130,9 @@ local
     in
       equal "unify" (URef.unify merge (Vector.sub (cells, i), Vector.sub (cells, j)), a <> b);
       Array.modify (fn class => if class = a then b else class) classes;
-      equal "contents" (URef.!! (Vector.sub (cells, i)), List.filter (fn k => Array.sub (classes, k) = b) (upTo 20))
+      equal "contents"
+        ( URef.!! (Vector.sub (cells, i))
+        , List.filter (fn k => Array.sub (classes, k) = b) (upTo 20) )
     end
 
   val holder = PropList.newHolder ()
@@ -127,9 +140,13 @@ local
   val flag = PropList.newFlag (fn holder => holder)
 in
   val () = times (25, step)
-  val () = equal "unset" ((#peekFn name holder, #getFn name holder, #getFn flag holder), (NONE, "first", false))
+  val () =
+    equal "unset"
+      ((#peekFn name holder, #getFn name holder, #getFn flag holder), (NONE, "first", false))
   val () = (#setFn flag (holder, true); #setFn name (holder, "second"))
   val () = equal "set" ((#peekFn name holder, #getFn flag holder), (SOME "second", true))
-  val () = (#setFn flag (holder, false); #clrFn name holder; check "cleared" (not (PropList.hasProps holder)))
+  val () =
+    ( #setFn flag (holder, false); #clrFn name holder
+    ; check "cleared" (not (PropList.hasProps holder)) )
   val () = report "union-find and properties"
 end

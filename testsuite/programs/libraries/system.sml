@@ -10,7 +10,13 @@ fun forever () : unit = forever ()
 val (instant, age) = (Time.fromMilliseconds 5, Time.fromSeconds 1000)
 val () = equal "in time" (TimeLimit.timeLimit age abs ~1, 1)
 val () = equal "raised in time" (raised (TimeLimit.timeLimit age (fn () => raise Div)), "Div")
-val () = equal "too long" (raised (TimeLimit.timeLimit instant (fn () => forever () handle _ => ())), "TimeOut")
-val () = equal "inner" (TimeLimit.timeLimit age raised (TimeLimit.timeLimit instant forever), "TimeOut")
-val () = equal "outer" (raised (fn () => TimeLimit.timeLimit instant raised (TimeLimit.timeLimit age forever)), "TimeOut")
+val () =
+  equal "too long"
+    (raised (TimeLimit.timeLimit instant (fn () => forever () handle _ => ())), "TimeOut")
+val () =
+  equal "inner" (TimeLimit.timeLimit age raised (TimeLimit.timeLimit instant forever), "TimeOut")
+val () =
+  equal "outer"
+    ( raised (fn () => TimeLimit.timeLimit instant raised (TimeLimit.timeLimit age forever))
+    , "TimeOut" )
 val () = report "system"

@@ -10,7 +10,8 @@ struct
 
   fun appi f = foldli (fn (i, x, ()) => f (i, x)) ()
   fun revMapi f = foldli (fn (i, x, ys) => f (i, x) :: ys) []
-  fun revMapPartiali f = foldli (fn (i, x, ys) => case f (i, x) of SOME y => y :: ys | NONE => ys) []
+  fun revMapPartiali f =
+    foldli (fn (i, x, ys) => case f (i, x) of SOME y => y :: ys | NONE => ys) []
   fun mapi f = rev o revMapi f
   fun mapPartiali f = rev o revMapPartiali f
   fun concatMapi f = List.concat o mapi f

@@ -50,7 +50,8 @@ struct
       val exponent = if optional "eE" = "" then "" else "e" ^ optional "+-" ^ more []
     in
       if size whole > 1 andalso String.isPrefix "0" whole then raise Syntax "invalid number syntax"
-      else if fraction = "" andalso exponent = "" then Integer (valOf (IntInf.fromString (sign ^ whole)))
+      else if fraction = "" andalso exponent = "" then
+        Integer (valOf (IntInf.fromString (sign ^ whole)))
       else Float (valOf (Real.fromString (concat [sign, whole, fraction, exponent])))
     end
 
@@ -65,7 +66,8 @@ struct
           else raise Syntax "invalid Unicode escape sequence"
         end
       val unpaired = "invalid Unicode surrogate pair"
-      fun offset (first, unit) = if unit - first < 0wx400 then unit - first else raise Syntax unpaired
+      fun offset (first, unit) =
+        if unit - first < 0wx400 then unit - first else raise Syntax unpaired
       val code = unit ()
     in
       if code < 0wxD800 orelse code > 0wxDFFF then code
@@ -87,7 +89,8 @@ struct
         case next source of
           #"\"" => implode (rev reversed)
         | #"\\" => more (CharVector.foldl op :: reversed (escape source))
-        | c => if c < #" " then raise Syntax "non-printing ASCII character" else more (c :: reversed)
+        | c =>
+            if c < #" " then raise Syntax "non-printing ASCII character" else more (c :: reversed)
       val text = more []
     in
       (UTF8.app ignore text; text)

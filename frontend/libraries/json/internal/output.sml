@@ -4,7 +4,8 @@ struct
   type outstream = outstream
 
   (* What may come next. The `bool` says whether an item has come before. *)
-  datatype place = Top | InArray of bool * place | InObject of bool * place | AfterKey of place | Closed
+  datatype place =
+    Top | InArray of bool * place | InObject of bool * place | AfterKey of place | Closed
 
   type printer = {stream : outstream, isPretty : bool, place : place ref, depth : int ref}
 
@@ -59,7 +60,10 @@ struct
     (startValue (printer, bracket); place := inside (false, !place); depth := !depth + 1)
 
   fun leave (printer as {place, depth, ...} : printer, bracket, outer) =
-    (newline (printer, 4 * !depth - 2); write (printer, bracket); place := outer; depth := !depth - 1)
+    ( newline (printer, 4 * !depth - 2)
+    ; write (printer, bracket)
+    ; place := outer
+    ; depth := !depth - 1 )
 
   fun beginArray printer = enter (printer, "[", InArray)
   fun beginObject printer = enter (printer, "{", InObject)

@@ -46,15 +46,16 @@ struct
     | widthOf (Break {nsp, ...}) = nsp
     | widthOf _ = 0
 
-  fun emit (layout as {output, boxes, column, lineIndent, isLineEmpty, ...} : layout) (item, extent) =
+  fun emit (layout : layout) (item, extent) =
     let
+      val {output, lineWidth, maxIndent, boxes, column, lineIndent, isLineEmpty, ...} = layout
       val (mode, margin) = case !boxes of box :: _ => box | [] => (AsNeeded, 0)
-      fun fits () = case extent of SOME width => width <= #lineWidth layout - !column | NONE => false
+      fun fits () = case extent of SOME width => width <= lineWidth - !column | NONE => false
 
       fun space width = (column := !column + width; #space output width)
 
       fun newline offset =
-        ( column := Int.max (0, Int.min (margin + offset, #maxIndent layout))
+        ( column := Int.max (0, Int.min (margin + offset, maxIndent))
         ; lineIndent := !column
         ; isLineEmpty := true
         ; #newline output (!column) )
@@ -75,7 +76,7 @@ struct
       | Newline => newline 0
       | Open (inner, indent) =>
           (* A box that would start too far to the right starts on the next line. *)
-          ( if !column > Int.max (#maxIndent layout, margin) andalso mode <> Never then newline 0 else ()
+          ( if !column > Int.max (maxIndent, margin) andalso mode <> Never then newline 0 else ()
           ; boxes :=
               ( if fits () andalso inner <> Always then Never else inner
               , case indent of Abs n => margin + n | Rel n => !column + n )

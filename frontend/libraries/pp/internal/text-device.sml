@@ -10,8 +10,9 @@ struct
 
   fun new {write, flush, extra, wid} =
     Device
-      { write = write, flush = flush, extra = extra, lineWidth = ref (SOME wid), textWidth = ref NONE
-      , maxIndent = ref NONE, maxDepth = ref NONE, ellipses = ref ("...", 3) }
+      { write = write, flush = flush, extra = extra
+      , lineWidth = ref (SOME wid), textWidth = ref NONE, maxIndent = ref NONE
+      , maxDepth = ref NONE, ellipses = ref ("...", 3) }
 
   fun onStream extra {dst, wid} =
     new

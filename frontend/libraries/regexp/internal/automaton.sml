@@ -68,7 +68,8 @@ struct
               fun extra next =
                 case most of
                   NONE => loop body next
-                | SOME most => repeat (most - least, fn more => add (Choose [body more, next]), next)
+                | SOME most =>
+                    repeat (most - least, fn more => add (Choose [body more, next]), next)
             in
               if least < 0 orelse getOpt (most, least) < least then raise Syntax.CannotCompile
               else fn next => repeat (least, body, add (Choose [extra next]))

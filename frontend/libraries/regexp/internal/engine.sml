@@ -1,9 +1,9 @@
 (* Runs an automaton on all its paths at once (Pike's method), so the time is the length of the text
    times the number of states, whatever the expression.
 
-   The match is the longest of those that start earliest. Of the paths that give it, the one with the
-   preferred choices supplies the groups. A group that took no part is left out of the tree, and one
-   that was repeated has its last match. *)
+   The match is the longest of those that start earliest. Of the paths that give it, the one with
+   the preferred choices supplies the groups. A group that took no part is left out of the tree, and
+   one that was repeated has its last match. *)
 
 functor Engine (val keepsGroups : bool val anchorsAtLines : bool) :> REGEXP_ENGINE =
 struct
@@ -60,7 +60,8 @@ struct
                      SOME (c, _) =>
                        if BitArray.sub (set, ord c) then (after, frame) :: survivors else survivors
                    | NONE => survivors)
-              | Choose choices => foldl (fn (choice, all) => visit (choice, frame, all)) survivors choices
+              | Choose choices =>
+                  foldl (fn (choice, all) => visit (choice, frame, all)) survivors choices
               | AtBegin after => if isBegin then visit (after, frame, survivors) else survivors
               | AtEnd after => if isEnd then visit (after, frame, survivors) else survivors
               | Enter after => visit (after, enter (index, source, SOME frame), survivors)
@@ -76,7 +77,8 @@ struct
           fun isSearching () = isSearch andalso not (isSome (!best))
           val survivors = foldl continue [] paths
           val survivors =
-            if index = 0 orelse isSearching () then visit (start, enter (index, source, NONE), survivors)
+            if index = 0 orelse isSearching () then
+              visit (start, enter (index, source, NONE), survivors)
             else survivors
         in
           case next of

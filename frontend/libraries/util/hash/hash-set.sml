@@ -91,8 +91,12 @@ struct
     in app (fn item => add (if test item then yes else no, item)) set; (yes, no) end
 
   fun find test set =
-    let exception Found of item
-    in (app (fn item => if test item then raise Found item else ()) set; NONE) handle Found item => SOME item end
+    let
+      exception Found of item
+    in
+      (app (fn item => if test item then raise Found item else ()) set; NONE)
+      handle Found item => SOME item
+    end
 
   fun exists test = isSome o find test
   fun all test = not o exists (not o test)

@@ -1,2 +1,3 @@
 structure IntHashTable =
-  HashTableFn (struct type hash_key = int val hashVal = Word.fromInt fun sameKey (a : int, b) = a = b end)
+  HashTableFn
+    (type hash_key = int val hashVal = Word.fromInt val sameKey : int * int -> bool = op =)

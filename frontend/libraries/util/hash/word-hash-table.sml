@@ -1,2 +1,2 @@
 structure WordHashTable =
-  HashTableFn (struct type hash_key = word fun hashVal key = key fun sameKey (a : word, b) = a = b end)
+  HashTableFn (type hash_key = word fun hashVal key = key fun sameKey (a : word, b) = a = b)

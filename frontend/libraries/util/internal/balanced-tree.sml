@@ -1,10 +1,10 @@
 (* Weight-balanced trees, which every ordered map and set is made of. This is the part that compares
    no keys; `SearchTree` has the rest.
 
-   A tree's weight is its size plus one, and neither side of a node weighs over 5/2 times the
-   other. Hirai and Yamamoto ("Balancing weight-balanced trees", 2011) show that one rotation restores
-   that, a double one if the inner grandchild weighs at least 3/2 of the outer. A node's weight is the
-   sum of its sides', so an update need not load the side that it did not enter.
+   A tree's weight is its size plus one, and neither side of a node weighs over 5/2 times the other.
+   Hirai and Yamamoto ("Balancing weight-balanced trees", 2011) show that one rotation restores
+   that, a double one if the inner grandchild weighs at least 3/2 of the outer. A node's weight is
+   the sum of its sides', so an update need not load the side that it did not enter.
 
    Every traversal calls its function in the order of the keys. *)
 

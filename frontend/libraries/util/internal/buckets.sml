@@ -62,7 +62,8 @@ struct
     end
 
   fun mapChain f End = End
-    | mapChain f (Entry (hash, key, value, rest)) = Entry (hash, key, f (key, value), mapChain f rest)
+    | mapChain f (Entry (hash, key, value, rest)) =
+        Entry (hash, key, f (key, value), mapChain f rest)
 
   fun foldi f seed (Table {buckets, ...}) = Array.foldl (foldChain f) seed (!buckets)
   fun appi f table = foldi (fn (key, value, ()) => f (key, value)) () table
@@ -71,7 +72,8 @@ struct
     Array.foldr (foldChain (fn (key, value, items) => item (key, value) :: items)) [] (!buckets)
 
   fun bucketSizes (Table {buckets, ...}) =
-    Array.foldr (fn (chain, sizes) => foldChain (fn (_, _, n) => n + 1) (chain, 0) :: sizes) [] (!buckets)
+    let fun count chain = foldChain (fn (_, _, n) => n + 1) (chain, 0)
+    in Array.foldr (fn (chain, sizes) => count chain :: sizes) [] (!buckets) end
 
   fun mapChains f (Table {hashing, missing, count, buckets = ref old}) =
     let val new = Array.tabulate (Array.length old, fn i => f (Array.sub (old, i)))

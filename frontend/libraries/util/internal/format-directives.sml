@@ -52,6 +52,11 @@ end
 
 signature FORMAT_ITEMS =
 sig
-  datatype fmt_item = datatype FormatDirectives.fmt_item
+  datatype fmt_item =
+    ATOM of Atom.atom | BOOL of bool | CHR of char | STR of string
+  | INT of int | LINT of LargeInt.int | WORD of word | WORD8 of Word8.word | LWORD of LargeWord.word
+  | REAL of real | LREAL of LargeReal.real
+  | LEFT of int * fmt_item | RIGHT of int * fmt_item
+
   exception BadFormat
 end

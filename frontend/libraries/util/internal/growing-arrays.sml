@@ -29,7 +29,8 @@ struct
     let
       val () = if i >= Store.maxLen then raise Size else Inlining.never ()
       val room = Store.length (!store)
-      val larger = Store.array (Int.max (i + 1, room + Int.min (room, Store.maxLen - room)), default)
+      val larger =
+        Store.array (Int.max (i + 1, room + Int.min (room, Store.maxLen - room)), default)
     in
       Store.copy {src = !store, dst = larger, di = 0}; store := larger
     end

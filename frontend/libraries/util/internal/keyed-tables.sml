@@ -70,7 +70,8 @@ struct
     in
       case locate (table, code, key) of
         End => NONE
-      | Entry (_, _, value, rest) => (replace (table, code, key, rest); count := !count - 1; SOME value)
+      | Entry (_, _, value, rest) =>
+          (replace (table, code, key, rest); count := !count - 1; SOME value)
     end
 
   fun remove table key = present (table, findAndRemove table key)

@@ -1,6 +1,6 @@
 (* Introsort: quicksort, with insertion for short ranges, and heapsort for a range whose pivots have
-   been bad too often. Elements move only by exchange and every scan has a bound, so a comparison that
-   raises an exception or is no order still leaves a permutation. *)
+   been bad too often. Elements move only by exchange and every scan has a bound, so a comparison
+   that raises an exception or is no order still leaves a permutation. *)
 
 functor Quicksort
   (type 'a array
@@ -40,9 +40,11 @@ struct
           fun sift (i, high) =
             let
               val left = 2 * i - low + 1
-              val child = if left + 1 < high andalso less (at left, at (left + 1)) then left + 1 else left
+              val child =
+                if left + 1 < high andalso less (at left, at (left + 1)) then left + 1 else left
             in
-              if child < high andalso less (at i, at child) then (swap (i, child); sift (child, high))
+              if child < high andalso less (at i, at child) then
+                (swap (i, child); sift (child, high))
               else ()
             end
           fun build i = if i >= low then (sift (i, high); build (i - 1)) else ()
@@ -52,7 +54,8 @@ struct
         end
 
       fun median (i, j, k) =
-        if less (at i, at j) then (if less (at j, at k) then j else if less (at i, at k) then k else i)
+        if less (at i, at j) then
+          (if less (at j, at k) then j else if less (at i, at k) then k else i)
         else if less (at i, at k) then i
         else if less (at j, at k) then k
         else j
@@ -69,7 +72,8 @@ struct
       (* Moves to the front the elements that `goesFirst`, and says where the others start. *)
       fun partition (goesFirst, low, high) =
         let
-          fun up (i, j) = if i > j then i else if goesFirst (at i) then up (i + 1, j) else down (i, j)
+          fun up (i, j) =
+            if i > j then i else if goesFirst (at i) then up (i + 1, j) else down (i, j)
           and down (i, j) =
             if i >= j then i
             else if goesFirst (at j) then (swap (i, j); up (i + 1, j - 1))
@@ -99,7 +103,8 @@ struct
               end
           end
 
-      fun depthBudget count : int64 = if count = 0 then 0 else 2 + depthBudget (Int64.quot (count, 2))
+      fun depthBudget count : int64 =
+        if count = 0 then 0 else 2 + depthBudget (Int64.quot (count, 2))
       val count = length array
     in
       quicksort (0, count, depthBudget count)

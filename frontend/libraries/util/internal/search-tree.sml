@@ -37,7 +37,8 @@ struct
               LESS =>
                 let val (wr, l) = (w - weight l, into l) in leftHeavy (weight l, l, k, v, wr, r) end
             | GREATER =>
-                let val (wl, r) = (w - weight r, into r) in rightHeavy (wl, l, k, v, weight r, r) end
+                let val (wl, r) = (w - weight r, into r)
+                in rightHeavy (wl, l, k, v, weight r, r) end
             | EQUAL => Node (w, l, key, combine (key, v, value), r)
     in
       Inlining.always (); into tree

@@ -33,7 +33,8 @@ struct
       fun others holder = List.filter (fn Property _ => false | _ => true) (!holder)
       fun peek owner = search (!(holderOf owner))
       fun clear owner = let val holder = holderOf owner in holder := others holder end
-      fun set (owner, value) = let val holder = holderOf owner in holder := Property value :: others holder end
+      fun set (owner, value) =
+        let val holder = holderOf owner in holder := Property value :: others holder end
 
       fun get owner =
         case peek owner of
@@ -44,6 +45,10 @@ struct
     end
 
   fun newFlag holderOf =
-    let val {peekFn, setFn, clrFn, ...} = newProp (holderOf, ignore)
-    in {getFn = isSome o peekFn, setFn = fn (owner, true) => setFn (owner, ()) | (owner, false) => clrFn owner} end
+    let
+      val {peekFn, setFn, clrFn, ...} = newProp (holderOf, ignore)
+      fun set (owner, isSet) = if isSet then setFn (owner, ()) else clrFn owner
+    in
+      {getFn = isSome o peekFn, setFn = set}
+    end
 end

@@ -29,7 +29,8 @@ struct
 
   fun !! cell = #2 (find cell)
   fun equal (one, other) = #1 (find one) = #1 (find other)
-  fun update (cell, contents) = let val (root, _, rank) = find cell in root := Root (contents, rank) end
+  fun update (cell, contents) =
+    let val (root, _, rank) = find cell in root := Root (contents, rank) end
 
   fun link (one, other) =
     let

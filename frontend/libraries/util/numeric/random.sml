@@ -53,7 +53,8 @@ struct
 
       fun seed step =
         if Vector.length seeds = 0 then 0w0
-        else let val j = step mod Vector.length seeds in Vector.sub (seeds, j) + Word64.fromInt j end
+        else
+          let val j = step mod Vector.length seeds in Vector.sub (seeds, j) + Word64.fromInt j end
 
       val () = Word64Array.modifyi start state
       val next =

@@ -8,8 +8,8 @@ sig
   val topOrder' : {roots : node list, follow : node -> node list} -> component list
 end
 
-(* Tarjan's algorithm. Components are found last first, so roots and edges are also taken last first,
-   which leaves unrelated components in the order in which they were given. *)
+(* Tarjan's algorithm. Components are found last first, so roots and edges are also taken last
+   first, which leaves unrelated components in the order in which they were given. *)
 functor GraphSCCFn (Nd : ORD_KEY) :> GRAPH_SCC where type Nd.ord_key = Nd.ord_key =
 struct
   structure Nd = Nd
@@ -46,7 +46,8 @@ struct
             let
               val number = Tree.numItems (!places)
               val place = ref (SOME number)
-              fun finish component = (components := component (takeFrom (place, [])) :: !components; NONE)
+              fun finish component =
+                (components := component (takeFrom (place, [])) :: !components; NONE)
             in
               places := Tree.insert (!places, node, place);
               unassigned := (node, place) :: !unassigned;

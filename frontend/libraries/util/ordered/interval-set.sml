@@ -148,8 +148,11 @@ struct
     Set (rev (foldl (fn (item, kept) => if keep item then pushItem (item, kept) else kept) [] set))
 
   fun exists test =
-    let fun within (low, high) = test low orelse (less (low, high) andalso within (D.succ low, high))
-    in existsInt within end
+    let
+      fun within (low, high) = test low orelse (less (low, high) andalso within (D.succ low, high))
+    in
+      existsInt within
+    end
 
   fun all test = not o exists (not o test)
 end

@@ -91,7 +91,8 @@ struct
     let
       fun from i =
         if i = length bits then NONE
-        else let val entry = (i, sub (bits, i)) in if test entry then SOME entry else from (i + 1) end
+        else
+          let val entry = (i, sub (bits, i)) in if test entry then SOME entry else from (i + 1) end
     in
       from 0
     end

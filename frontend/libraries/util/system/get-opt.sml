@@ -72,7 +72,8 @@ struct
 
   fun long (options : 'a opt_descr list, argument, rest) =
     let
-      val (name, value) = Substring.splitl (fn c => c <> #"=") (Substring.extract (argument, 2, NONE))
+      val (name, value) =
+        Substring.splitl (fn c => c <> #"=") (Substring.extract (argument, 2, NONE))
       val name = Substring.string name
       fun having test = List.filter (List.exists test o #long) options
     in
@@ -96,6 +97,9 @@ struct
       , rest = rest
       , onExtra = fn (make, letters) => Parsed (make (), "-" ^ letters :: rest) }
 
+  fun option (place as (_, argument, _)) =
+    if String.isPrefix "--" argument then long place else short place
+
   (* An argument that is in error is reported, and stays among those that are no options. *)
   fun getOpt {argOrder, options, errFn} arguments =
     let
@@ -111,7 +115,7 @@ struct
         | read (arguments as argument :: rest, state as (results, others)) =
             if argument = "--" then finish (arguments, state)
             else if size argument > 1 andalso String.isPrefix "-" argument then
-              case (if String.isPrefix "--" argument then long else short) (options, argument, rest) of
+              case option (options, argument, rest) of
                 Parsed (result, rest) => read (rest, (result :: results, others))
               | Refused why => (errFn (concat why); read (rest, (results, argument :: others)))
             else

@@ -14,7 +14,8 @@ struct
             | cell (j, _) =
                 let
                   val gap = 1 + Int.min (Array.sub (above, j), Array.sub (row, j - 1))
-                  val best = Int.min (gap, Array.sub (above, j - 1) + (if same (i, j) then 0 else 1))
+                  val best =
+                    Int.min (gap, Array.sub (above, j - 1) + (if same (i, j) then 0 else 1))
                 in
                   if i > 1 andalso j > 1 andalso same (i, j - 1) andalso same (i - 1, j) then
                     Int.min (best, Array.sub (twoAbove, j - 2) + 1)

@@ -12,7 +12,8 @@ end
 
 structure ListFormat : LIST_FORMAT =
 struct
-  fun fmt {init, sep, final, fmt} items = concat [init, String.concatWith sep (map fmt items), final]
+  fun fmt {init, sep, final, fmt} items =
+    concat [init, String.concatWith sep (map fmt items), final]
   fun listToString show = fmt {init = "[", sep = ",", final = "]", fmt = show}
 
   fun scan {init, sep, final, scan} =

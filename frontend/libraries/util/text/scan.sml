@@ -36,8 +36,9 @@ struct
 
   (* White space may come before each conversion, and each word of the format. *)
   fun prepend (Text text, rest) =
-        let val endsInSpace = Char.isSpace (String.sub (text, size text - 1))
-        in SpacedWords.precede (text, if endsInSpace then skipBefore Char.isSpace rest else rest) end
+        if Char.isSpace (String.sub (text, size text - 1)) then
+          SpacedWords.precede (text, skipBefore Char.isSpace rest)
+        else SpacedWords.precede (text, rest)
     | prepend (Convert {width, letter, ...}, rest) =
         seqWith op :: (skipBefore Char.isSpace (within width (item letter)), rest)
 
