@@ -136,6 +136,38 @@ fn files_in_the_wrong_order_are_named() {
 }
 
 #[test]
+fn a_built_in_library_is_last_on_the_search_path() {
+    let mut project = Project::new(&[
+        ("main.mlb", "BASIS $(SML_LIB)/smlnj-lib/Util/smlnj-lib.mlb main.sml"),
+        ("main.sml", "val () = print (Int.toString (PrimeSizes.pick 12))"),
+        ("own/smlnj-lib/Util/smlnj-lib.mlb", "BASIS sizes.sml"),
+        ("own/smlnj-lib/Util/sizes.sml", "structure PrimeSizes = struct fun pick n = n end"),
+    ]);
+    assert_eq!(project.run(), "13");
+    project.options.library_path.push(project.folder.path().join("own"));
+    assert_eq!(project.run(), "12");
+}
+
+#[test]
+fn a_built_in_library_brings_only_its_own_exports() {
+    let project = Project::new(&[
+        ("main.mlb", "BASIS $(SML_LIB)/smlnj-lib/JSON/json-lib.mlb main.sml"),
+        ("main.sml", "val _ = (JSONParser.parse, Atom.atom, JSONLexer.peek, List.foldMapl)"),
+    ]);
+    let messages = project.messages();
+    let gist: Vec<_> = messages
+        .lines()
+        .filter(|line| line.starts_with("error") || line.contains("add `"))
+        .collect();
+    assert_snapshot!(gist.join("\n"), @"
+    error: unbound structure `Atom`
+      = help: add `$(SML_LIB)/smlnj-lib/Util/smlnj-lib.mlb` to the ML Basis file, before this file
+    error: unbound structure `JSONLexer`
+    error: the structure `List` has no value `foldMapl`
+    ");
+}
+
+#[test]
 fn paths_may_have_variables_spaces_and_accents() {
     let mut project = Project::new(&[
         (

@@ -62,7 +62,7 @@ struct
         | round ([], []) = empty
         | round (odd, merged) = round (odd @ merged, [])
     in
-      round (map singleton items, [])
+      round (rev (map singleton items), [])
     end
 
   fun next (Queue (_, Leaf)) = NONE
