@@ -44,7 +44,7 @@ fn collect(folder: &Path, paths: &mut Vec<PathBuf>) -> io::Result<()> {
 /// The index entry for the module that `line` declares, as Rust.
 fn export(line: &str) -> Option<String> {
     let (keyword, rest) = line.split_once(' ')?;
-    let namespace = match keyword {
+    let kind = match keyword {
         "structure" => "Structure",
         "signature" => "Signature",
         "functor" => "Functor",
@@ -52,5 +52,5 @@ fn export(line: &str) -> Option<String> {
     };
     let is_separator = |character: char| !character.is_alphanumeric() && !"_'".contains(character);
     let name = rest.trim_start().split(is_separator).next()?;
-    Some(format!("(Namespace::{namespace}, {name:?}), "))
+    Some(format!("(ModuleKind::{kind}, {name:?}), "))
 }

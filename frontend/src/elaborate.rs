@@ -44,7 +44,6 @@ mod nesting;
 mod overloading;
 mod pattern;
 mod scope;
-mod shelves;
 mod signature;
 mod structure;
 #[cfg(test)]

@@ -21,6 +21,9 @@ pub struct Options {
     pub mlton_equality: bool,
     /// How much an uncaught exception says about where it came from.
     pub exception_trace: ExceptionTrace,
+    /// A function such as `Main.main` to call last, with the command's name and its arguments. The
+    /// program exits with the status that it gives.
+    pub entry_point: Option<String>,
     /// Lowers the user's top-level declarations even if nothing uses them, so that they can be seen.
     pub keep_unused: bool,
 }

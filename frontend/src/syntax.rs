@@ -5,12 +5,14 @@
 //! with a syntax error is not elaborated.
 
 pub(crate) mod ast;
+pub(crate) mod embedded;
 mod extensions;
 pub(crate) mod fixity;
 mod lexer;
 mod loader;
 mod outline;
 mod parser;
+pub(crate) mod shelves;
 mod token;
 
 pub(crate) use extensions::Extensions;

@@ -80,7 +80,7 @@ fn path_definitions(matches: &ArgMatches) -> Vec<PathDefinition> {
 struct Arguments {
     #[command(subcommand)]
     action: Option<Action>,
-    /// .sml, .sig, .fun, .mlb, .lex and .grm files, or one .flint or .cps file
+    /// .sml, .sig, .fun, .mlb, .cm, .lex and .grm files, or one .flint or .cps file
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     /// The executable to write [default: the last FILE without its extension]
@@ -233,7 +233,11 @@ pub(super) struct Settings {
     #[arg(long, global = true, help_heading = LANGUAGE, value_name = "ANNOTATION")]
     #[arg(value_parser = annotation)]
     pub default_ann: Vec<String>,
-    /// Define $(NAME) for ML Basis files
+    /// Call this function with the command line, and exit with its result, as ml-build does
+    #[arg(long, global = true, help_heading = LANGUAGE, value_name = "STRUCTURE.FUNCTION")]
+    #[arg(value_parser = long_name)]
+    pub main: Option<String>,
+    /// Define $(NAME) for ML Basis files, and the anchor $NAME for CM files
     #[arg(long = "path-var", global = true, help_heading = LANGUAGE, value_name = "NAME=VALUE")]
     #[arg(value_parser = OsStringValueParser::new().try_map(path_variable))]
     pub path_definitions: Vec<PathDefinition>,
@@ -378,6 +382,7 @@ impl Settings {
         for name in &self.default_type {
             options.default_types.set(name).expect("the parser should have checked the name");
         }
+        options.entry_point.clone_from(&self.main);
         options.keep_unused = self.wants_dumps();
         options.default_annotations.clone_from(&self.default_ann);
         options.path_definitions.clone_from(&self.path_definitions);
@@ -405,6 +410,14 @@ pub(super) fn default_type(name: &str) -> Result<String, String> {
 
 pub(super) fn annotation(text: &str) -> Result<String, String> {
     flint_frontend::check_annotation(text).map(|()| text.into())
+}
+
+fn long_name(text: &str) -> Result<String, &'static str> {
+    let is_name = |part: &str| {
+        part.starts_with(|first: char| first.is_ascii_alphabetic())
+            && part.chars().all(|it| it.is_ascii_alphanumeric() || "_'".contains(it))
+    };
+    text.split('.').all(is_name).then(|| text.into()).ok_or("expected a name such as Main.main")
 }
 
 fn path_variable(text: OsString) -> Result<PathDefinition, &'static str> {

@@ -1,6 +1,7 @@
 //! The command line as a user meets it, and the library as the author of a pass does.
 
 mod c;
+mod cm;
 mod command_line;
 mod examples;
 mod generators;

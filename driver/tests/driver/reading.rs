@@ -60,13 +60,10 @@ fn paths_are_bytes() {
 
 #[test]
 fn a_file_for_another_tool_gets_one_message() {
-    for (name, kind) in [("a.cm", "a CM file")] {
-        let project = Project::with(&[(name, "Group is\n%%"), ("p.mlb", name)]);
-        for root in [name, "p.mlb"] {
-            let ran = project.run(&format!("flintc run {root}"));
-            assert_eq!((ran.status, ran.stderr.matches("error").count()), (1, 1), "{ran:#?}");
-            assert!(ran.stderr.contains(&format!("`{name}` is {kind}")), "{ran:#?}");
-        }
+    for (name, kind) in [("a.c", "a C source"), ("a.CPS", "a program in CPS")] {
+        let ran = Project::with(&[(name, "Group is\n%%"), ("p.mlb", name)]).run("flintc run p.mlb");
+        assert_eq!((ran.status, ran.stderr.matches("error").count()), (1, 1), "{ran:#?}");
+        assert!(ran.stderr.contains(&format!("`{name}` is {kind}")), "{ran:#?}");
     }
 }
 

@@ -16,6 +16,7 @@ use hashbrown::HashMap;
 
 use super::components::Components;
 use super::footprint::Footprint;
+use crate::syntax::ast::ModuleKind;
 use crate::typed::Value;
 use crate::types::{Scheme, Time, TypeFunction, TypeList, TypeName, Types};
 
@@ -29,6 +30,16 @@ pub(super) enum Namespace {
     Functor,
     Basis,
     Fixity,
+}
+
+impl From<ModuleKind> for Namespace {
+    fn from(kind: ModuleKind) -> Self {
+        match kind {
+            ModuleKind::Structure => Self::Structure,
+            ModuleKind::Signature => Self::Signature,
+            ModuleKind::Functor => Self::Functor,
+        }
+    }
 }
 
 impl Namespace {

@@ -14,21 +14,14 @@ use super::binding::Binding;
 use super::environment::{Namespace, Status, TypeEntry, ValueEntry};
 use super::lookup::Reference;
 use super::scope::{Event, Layer, Mark};
-use super::shelves::Shelves;
 use super::{Context, Elaborator, initial};
 use crate::DefaultTypes;
 use crate::bundle::Bundle;
+use crate::syntax::embedded::{FILES, File};
+use crate::syntax::shelves::Shelves;
 use crate::syntax::{self, Extensions, ast};
 use crate::typed::{Declaration, ExpressionId};
 
-/// One embedded file. Its path is relative to the crate.
-struct File {
-    path: &'static str,
-    text: &'static [u8],
-    exports: &'static [(Namespace, &'static str)],
-}
-
-static FILES: &[File] = &include!(concat!(env!("OUT_DIR"), "/basis_index.rs"));
 static PRELUDE: File = File {
     path: "basis/prelude.sml",
     text: include_bytes!("../../basis/prelude.sml"),
@@ -63,8 +56,8 @@ impl Library {
         let mut index: HashMap<_, SmallVec<_>> = HashMap::new();
         for (number, file) in FILES.iter().enumerate() {
             let Some(shelf) = Shelves::of(file.path, defaults) else { continue };
-            for &(namespace, name) in file.exports {
-                index.entry((namespace, Name::new(name))).or_default().push((number, shelf));
+            for &(kind, name) in file.exports {
+                index.entry((kind.into(), Name::new(name))).or_default().push((number, shelf));
             }
         }
         let lines =
@@ -148,6 +141,25 @@ impl Library {
     fn file(&self, shelves: Shelves, key: (Namespace, Name)) -> Option<usize> {
         let visible = self.index.get(&key)?.iter().filter(|&&(_, shelf)| shelves.contains(shelf));
         visible.min_by_key(|&&(_, shelf)| Shelves::all().contains(shelf)).map(|&(file, _)| file)
+    }
+}
+
+/// What `basis-none.mlb` has: the types and values without which the language makes no sense.
+const BARE_NAMES: [(Namespace, &str); 3] = [
+    (Namespace::Type, "array bool char exn int list real ref string substring unit vector word"),
+    (Namespace::Value, "true false nil :: ref Bind Match Overflow = <>"),
+    (Namespace::Fixity, "="),
+];
+
+impl Shelves {
+    /// Whether `name` is in scope, if the top level has it.
+    pub(super) fn shows(self, namespace: Namespace, name: Name) -> bool {
+        let lists = |&(kind, names): &(Namespace, &str)| {
+            kind == namespace && names.split(' ').any(|listed| listed == name.as_str())
+        };
+        self.contains(Self::TOP_LEVEL)
+            || self.contains(Self::INFIXES) && namespace == Namespace::Fixity
+            || self.contains(Self::BARE) && BARE_NAMES.iter().any(lists)
     }
 }
 

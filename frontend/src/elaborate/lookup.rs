@@ -7,9 +7,9 @@ use super::binding::Binding;
 use super::environment::{Namespace, Status, Structure, TypeEntry, ValueEntry};
 use super::naming::native_spelling;
 use super::scope::{Event, Layer, Mark};
-use super::shelves::Shelves;
 use crate::syntax::ast::{Fixity, Identifier, Path};
 use crate::syntax::higher_order;
+use crate::syntax::shelves::Shelves;
 
 /// A possibly qualified identifier.
 #[derive(Clone, Copy)]

@@ -14,7 +14,7 @@ use super::binding::Binding;
 use super::components::WORTH_SHARING;
 use super::environment::{Namespace, Structure, StructureBuilder};
 use super::exports::Exports;
-use super::shelves::Shelves;
+use crate::syntax::shelves::Shelves;
 use crate::types::Types;
 
 /// How many layers of one kind a lookup may have to search. Any more that are opened get copied,

@@ -21,11 +21,13 @@ bitflags! {
         const VECTOR_PATTERNS = 1 << 9;
         const WHERE_STRUCTURE = 1 << 10;
         const STRUCTURE_DEFINITIONS = 1 << 11;
+        const TOP_LEVEL_LOCAL = 1 << 12;
     }
 }
 
 impl Extensions {
-    const NOT_SUCCESSOR_ML: Self = Self::WHERE_STRUCTURE.union(Self::STRUCTURE_DEFINITIONS);
+    const NOT_SUCCESSOR_ML: Self =
+        Self::WHERE_STRUCTURE.union(Self::STRUCTURE_DEFINITIONS).union(Self::TOP_LEVEL_LOCAL);
 
     /// What SML/NJ accepts by default.
     pub(crate) const SML_NJ: Self = Self::NOT_SUCCESSOR_ML
@@ -34,7 +36,7 @@ impl Extensions {
         .union(Self::VECTOR_EXPRESSIONS)
         .union(Self::VECTOR_PATTERNS);
 
-    const ANNOTATIONS: [(&str, Self); 17] = [
+    const ANNOTATIONS: [(&str, Self); 18] = [
         ("allowDoDecls", Self::DO),
         ("allowExtendedNumConsts", Self::NUMBERS),
         ("allowLineComments", Self::LINE_COMMENTS),
@@ -52,6 +54,7 @@ impl Extensions {
         ("allowSuccessorML", Self::NOT_SUCCESSOR_ML.complement()),
         ("allowWhereStructure", Self::WHERE_STRUCTURE),
         ("allowSigStructureDefs", Self::STRUCTURE_DEFINITIONS),
+        ("allowLocalModules", Self::TOP_LEVEL_LOCAL),
         ("allowSMLofNJ", Self::SML_NJ),
     ];
 

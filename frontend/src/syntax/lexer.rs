@@ -7,6 +7,9 @@ mod directive;
 mod number;
 mod text;
 
+use std::ffi::OsString;
+use std::os::unix::ffi::OsStringExt;
+
 use flint_ir::{Diagnostic, Name, SourceFile, Span};
 use flint_source::LineDirective;
 
@@ -169,6 +172,14 @@ impl<'file> Scanner<'file> {
             break;
         }
         self.position > start
+    }
+
+    /// A string in an ML Basis or CM file.
+    pub(super) fn path(&mut self) -> Parsed<OsString> {
+        let start = self.position;
+        let bytes = self.string()?.into_iter().map(|element| u8::try_from(element).ok());
+        let error = || Diagnostic::error(self.span_from(start), "this string has a wide character");
+        Ok(OsString::from_vec(bytes.collect::<Option<_>>().ok_or_else(error)?))
     }
 
     pub(super) fn stray_character(&self) -> Diagnostic {

@@ -5,6 +5,8 @@
 //! the order in which they are named, so spans do not depend on the number of threads.
 
 mod annotation;
+mod cm;
+mod entry;
 mod generated;
 mod parser;
 mod paths;
@@ -36,7 +38,7 @@ pub(crate) fn load(
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Option<Project> {
     let mut loader = Loader::new(options, sources, diagnostics)?;
-    loader.import_roots(input);
+    loader.import_roots(input, options.entry_point.as_deref());
     loader.parse_queued();
     loader.has_succeeded().then_some(loader.project)
 }
@@ -50,7 +52,7 @@ pub(crate) fn list_files(
 ) -> Option<Vec<PathBuf>> {
     let mut loader = Loader::new(options, sources, diagnostics)?;
     loader.listing = Some(Vec::new());
-    loader.import_roots(Input::Files(paths));
+    loader.import_roots(Input::Files(paths), None);
     let mut listing = loader.listing.take().filter(|_| loader.has_succeeded())?;
     let mut seen = HashSet::new();
     listing.retain(|path| seen.insert(path.clone()));
@@ -82,8 +84,9 @@ struct Loader<'run> {
     open: Vec<(PathBuf, PathBuf)>,
     /// The nesting of ML Basis phrases, across files.
     depth: u32,
-    /// One entry for each of the project's programs.
-    queued: Vec<(Arc<SourceFile>, Extensions)>,
+    /// The programs that have yet to be parsed.
+    queued: Vec<(Idx<Program>, Arc<SourceFile>, Extensions)>,
+    descriptions: cm::Descriptions,
     /// The paths met so far, if they are all that is wanted.
     listing: Option<Vec<PathBuf>>,
 }
@@ -117,13 +120,21 @@ impl<'run> Loader<'run> {
             open: Vec::new(),
             depth: 0,
             queued: Vec::new(),
+            descriptions: cm::Descriptions::default(),
             listing: None,
         })
     }
 
-    fn import_roots(&mut self, input: Input<'_>) {
+    fn import_roots(&mut self, input: Input<'_>, entry_point: Option<&str>) {
         let extensions = self.default_extensions;
         let mut roots = Vec::new();
+        // A project's own file says what it sees, and any other sees the whole Basis.
+        let is_project = |path| {
+            matches!(FileKind::of(path), Some(FileKind::Basis | FileKind::CompilationManager))
+        };
+        if !matches!(input, Input::Files(paths) if paths.iter().all(is_project)) {
+            roots.push(BasisDeclaration::Library(Library::Default));
+        }
         match input {
             Input::Files(paths) => {
                 for path in paths {
@@ -143,8 +154,8 @@ impl<'run> Loader<'run> {
                 roots.extend(queued.map(BasisDeclaration::Program));
             }
         }
-        if !roots.iter().all(|root| matches!(root, BasisDeclaration::File(_))) {
-            roots.insert(0, BasisDeclaration::Library(Library::Default));
+        if let Some(call) = entry_point.map(|name| self.entry_point(name)) {
+            roots.extend(self.report(call));
         }
         self.project.root = roots.into();
     }
@@ -172,7 +183,7 @@ impl<'run> Loader<'run> {
         let Some(kind) = FileKind::of(&path) else {
             let message = format!("cannot tell what kind of file `{}` is", written.display());
             return Err(Diagnostic::error(span, message).with_note(
-                "names must end in `.mlb`, `.sml`, `.sig`, `.fun`, `.ML`, `.lex` or `.grm`",
+                "names must end in `.mlb`, `.cm`, `.sml`, `.sig`, `.fun`, `.ML`, `.lex` or `.grm`",
             ));
         };
         self.file(kind, &path, extensions, span)
@@ -192,7 +203,7 @@ impl<'run> Loader<'run> {
             FileKind::Lexer => {
                 return self.generated(Generator::Lex(FirstPosition::Zero), path, extensions, span);
             }
-            FileKind::CompilationManager => "CM files are not supported: write an .mlb",
+            FileKind::CompilationManager => return self.description(path, span),
             FileKind::Lambda | FileKind::Cps => "name it alone, on the command line",
             FileKind::C | FileKind::Assembly | FileKind::Binary => {
                 "name it after the SML files, in a command that makes or runs an executable"
@@ -206,7 +217,7 @@ impl<'run> Loader<'run> {
         let identity = identify(path, span)?;
         match self.basis_files.get(&identity) {
             Some(&Some(file)) => return Ok(BasisDeclaration::File(file)),
-            Some(None) => return Err(self.cycle(&identity, span)),
+            Some(None) => return Err(self.cycle("ML Basis", &identity, span)),
             None => {}
         }
         let source = read(self.sources, path, span)?;
@@ -222,11 +233,11 @@ impl<'run> Loader<'run> {
         Ok(BasisDeclaration::File(file))
     }
 
-    fn cycle(&self, identity: &Path, span: Span) -> Diagnostic {
+    fn cycle(&self, kind: &str, identity: &Path, span: Span) -> Diagnostic {
         let members = self.open.iter().skip_while(|(open, _)| open != identity);
         let mut names: Vec<_> = members.map(|(_, path)| path.display().to_string()).collect();
         names.push(names[0].clone());
-        Diagnostic::error(span, format!("ML Basis files form a cycle: {}", names.join(" -> ")))
+        Diagnostic::error(span, format!("{kind} files form a cycle: {}", names.join(" -> ")))
     }
 
     fn program(
@@ -250,12 +261,14 @@ impl<'run> Loader<'run> {
     }
 
     fn queue(&mut self, file: Arc<SourceFile>, extensions: Extensions) -> Idx<Program> {
-        self.queued.push((file, extensions));
-        self.project.programs.alloc(Program::default())
+        let program = self.project.programs.alloc(Program::default());
+        self.queued.push((program, file, extensions));
+        program
     }
 
     fn parse_queued(&mut self) {
-        let parse = |(file, extensions): &(Arc<SourceFile>, _)| parse_program(file, *extensions);
+        let parse =
+            |(_, file, extensions): &(_, Arc<SourceFile>, _)| parse_program(file, *extensions);
         // The threads of the current pool say how many to use, but their stacks may be small.
         let pool = (self.queued.len() > 1).then(|| {
             let builder = rayon::ThreadPoolBuilder::new().stack_size(PARSER_STACK_BYTES);
@@ -265,9 +278,9 @@ impl<'run> Loader<'run> {
             Some(Ok(pool)) => pool.install(|| self.queued.par_iter().map(parse).collect()),
             Some(Err(_)) | None => self.queued.iter().map(parse).collect(),
         };
-        for (program, result) in self.project.programs.values_mut().zip(results) {
+        for ((program, ..), result) in self.queued.drain(..).zip(results) {
             match result {
-                Ok(parsed) => *program = parsed,
+                Ok(parsed) => self.project.programs[program] = parsed,
                 Err(errors) => self.diagnostics.extend(errors),
             }
         }

@@ -167,7 +167,6 @@ fn mistakes_in_a_grammar() {
     %% t : B () | A ()
        ^ no `%term` or `%nonterm` declares `t`
            ^ no `%term` or `%nonterm` declares `B`
-       ^ no `%term` or `%nonterm` declares `t`
     %% s : A
             ^ expected code in parentheses, found the end of the file
     %% s : A ();

@@ -8,6 +8,26 @@ use super::{
     ConstructorBinding, Datatypes, Declaration, Expression, Identifier, Path, Type, TypeBinding,
 };
 
+/// What a file can give to others by name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum ModuleKind {
+    Structure,
+    Signature,
+    Functor,
+}
+
+impl ModuleKind {
+    pub(crate) const ALL: [Self; 3] = [Self::Structure, Self::Signature, Self::Functor];
+
+    pub(crate) fn keyword(self) -> &'static str {
+        match self {
+            Self::Structure => "structure",
+            Self::Signature => "signature",
+            Self::Functor => "functor",
+        }
+    }
+}
+
 /// One source file.
 #[derive(Debug, Default)]
 pub(crate) struct Program {
@@ -31,7 +51,7 @@ pub(crate) enum ModuleDeclarationKind {
     Core(Declaration),
     Structure(Box<[StructureBinding]>),
     Local(Box<[ModuleDeclaration]>, Box<[ModuleDeclaration]>),
-    /// Only at top level.
+    /// Only at top level, which for SML/NJ goes on inside `local`.
     Signature(Box<[SignatureBinding]>),
     /// Only at top level. An environment keeps the binding, to elaborate it when it is applied.
     Functor(Box<[Arc<FunctorBinding>]>),

@@ -10,6 +10,9 @@ use super::{Loader, identify, read};
 use crate::syntax::ast::{Annotation, BasisDeclaration};
 use crate::syntax::{Extensions, Parsed};
 
+/// An action need not use all that it is given.
+pub(super) const ANNOTATIONS: [Annotation; 1] = [Annotation::WarnUnused(false)];
+
 impl Loader<'_> {
     pub(super) fn generated(
         &mut self,
@@ -21,8 +24,7 @@ impl Loader<'_> {
         let files = self.generate(generator, path, span)?;
         let programs =
             files.into_iter().map(|it| BasisDeclaration::Program(self.queue(it, extensions)));
-        // An action need not use all that it is given.
-        Ok(BasisDeclaration::Annotated([Annotation::WarnUnused(false)].into(), programs.collect()))
+        Ok(BasisDeclaration::Annotated(ANNOTATIONS.into(), programs.collect()))
     }
 
     /// The SML files for the specification at `path`. There are none if it has errors, or if only

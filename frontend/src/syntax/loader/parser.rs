@@ -3,7 +3,7 @@
 //! A file that cannot be loaded is reported and left out, so that one run names them all.
 
 use std::ffi::{OsStr, OsString};
-use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::os::unix::ffi::OsStrExt;
 
 use flint_ir::{Diagnostic, Name, SourceFile, Span};
 
@@ -63,13 +63,7 @@ fn tokenize(file: &SourceFile) -> Parsed<Vec<(Token, Span)>> {
                 tokens.push((Token::EndOfFile, file.span(end..end)));
                 return Ok(tokens);
             }
-            [b'"', ..] => {
-                let bytes = scanner.string()?.into_iter().map(|element| u8::try_from(element).ok());
-                let error = || {
-                    Diagnostic::error(scanner.span_from(start), "this string has a wide character")
-                };
-                Token::Quoted(OsString::from_vec(bytes.collect::<Option<_>>().ok_or_else(error)?))
-            }
+            [b'"', ..] => Token::Quoted(scanner.path()?),
             rest => {
                 let length = word_length(rest);
                 if length == 0 {

@@ -59,6 +59,10 @@ impl PathMap {
         std::iter::once(library).chain(self.variables).collect()
     }
 
+    pub(super) fn get(&self, name: &OsStr) -> Option<&OsStr> {
+        self.variables.get(name.to_str()?).map(AsRef::as_ref)
+    }
+
     /// A relative path starts from the folder of `importer`.
     pub(super) fn resolve(&self, written: &OsStr, importer: &Path, span: Span) -> Parsed<Target> {
         let expanded = self.expand(written, span)?;
@@ -167,7 +171,7 @@ fn built_in(name: &Path, span: Span) -> Parsed<Library> {
 
 /// Removes `.` and `folder/..`, so that messages show short paths. A link is kept, because `..`
 /// after it leads somewhere else.
-fn normalise(path: &Path) -> PathBuf {
+pub(super) fn normalise(path: &Path) -> PathBuf {
     let mut short = PathBuf::new();
     for component in path.components() {
         match component {

@@ -57,6 +57,12 @@ impl Parser<'_> {
             TokenKind::Functor => {
                 ModuleDeclarationKind::Functor(self.bindings(Self::functor_binding)?)
             }
+            TokenKind::Local if self.extensions.contains(Extensions::TOP_LEVEL_LOCAL) => {
+                let part =
+                    |parser: &mut Self| parser.sequence(|it| it.nested(Self::top_declaration));
+                let (hidden, visible) = self.scoped(part, part)?;
+                local(hidden, visible, self.span_from(start))
+            }
             _ => return self.nested(Self::module_declaration),
         };
         Ok(Some(ModuleDeclaration { kind, span: self.span_from(start) }))

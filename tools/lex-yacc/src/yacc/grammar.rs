@@ -1,5 +1,7 @@
 //! A specification's grammar, with its names looked up.
 
+use std::collections::HashSet;
+
 use flint_source::{Diagnostic, Span};
 use indexmap::IndexMap;
 
@@ -121,6 +123,7 @@ impl<'a> Grammar<'a> {
 struct Names<'d, 'a> {
     symbols: IndexMap<&'a str, (Symbol, Span)>,
     diagnostics: &'d mut Vec<Diagnostic>,
+    reported: HashSet<Span>,
 }
 
 impl<'d, 'a> Names<'d, 'a> {
@@ -140,7 +143,7 @@ impl<'d, 'a> Names<'d, 'a> {
                 diagnostics.push(Diagnostic::error(name.span, message));
             }
         }
-        Self { symbols, diagnostics }
+        Self { symbols, diagnostics, reported: HashSet::new() }
     }
 
     fn terminals(&mut self, options: &Options<'a>) -> Vec<Terminal<'a>> {
@@ -260,7 +263,7 @@ impl<'d, 'a> Names<'d, 'a> {
         name: Word<'a>,
         error: impl FnOnce(&IndexMap<&'a str, (Symbol, Span)>) -> Diagnostic,
     ) {
-        if self.diagnostics.last().is_none_or(|last| last.span != name.span) {
+        if self.reported.insert(name.span) {
             self.diagnostics.push(error(&self.symbols));
         }
     }

@@ -1,18 +1,16 @@
 //! The parts of the built-in library, which ML Basis files bring into scope separately.
 
 use bitflags::bitflags;
-use flint_ir::Name;
 
-use super::environment::Namespace;
+use super::ast;
 use crate::bundle::Bundle;
-use crate::syntax::ast;
 use crate::{DefaultTypes, IntType, RealType, WordType};
 
 bitflags! {
     /// A set of the library's parts. Those with names are the Basis's, and are what `all` gives.
     /// Each bundle has two more, in the upper half of the bits.
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-    pub(super) struct Shelves: u64 {
+    pub(crate) struct Shelves: u64 {
         const TOP_LEVEL = 1;
         const STANDARD = 1 << 1;
         const MLTON = 1 << 2;
@@ -22,31 +20,14 @@ bitflags! {
         const C_TYPES = 1 << 6;
         /// The part of the top level that declares fixities.
         const INFIXES = 1 << 7;
-        /// The part of the top level that [`BARE_NAMES`] lists.
+        /// The part of the top level that `basis-none.mlb` has.
         const BARE = 1 << 8;
     }
 }
 
-/// What `basis-none.mlb` has: the types and values without which the language makes no sense.
-const BARE_NAMES: [(Namespace, &str); 3] = [
-    (Namespace::Type, "array bool char exn int list real ref string substring unit vector word"),
-    (Namespace::Value, "true false nil :: ref Bind Match Overflow = <>"),
-    (Namespace::Fixity, "="),
-];
-
 impl Shelves {
-    /// Whether `name` is in scope, if the top level has it.
-    pub(super) fn shows(self, namespace: Namespace, name: Name) -> bool {
-        let lists = |&(kind, names): &(Namespace, &str)| {
-            kind == namespace && names.split(' ').any(|listed| listed == name.as_str())
-        };
-        self.contains(Self::TOP_LEVEL)
-            || self.contains(Self::INFIXES) && namespace == Namespace::Fixity
-            || self.contains(Self::BARE) && BARE_NAMES.iter().any(lists)
-    }
-
     /// Where the file at `path` belongs, unless it is for other default types.
-    pub(super) fn of(path: &str, defaults: DefaultTypes) -> Option<Self> {
+    pub(crate) fn of(path: &str, defaults: DefaultTypes) -> Option<Self> {
         let is_internal = path.split('/').any(|folder| folder == "internal");
         if let Some(bundle) = Bundle::holding(path) {
             return Some(if is_internal {
@@ -76,7 +57,7 @@ impl Shelves {
 
     /// What the files of `bundle` see in front of the Basis. No library sees the modules that
     /// take the names of the Basis's own.
-    pub(super) fn seen_by(bundle: Bundle) -> Self {
+    pub(crate) fn seen_by(bundle: Bundle) -> Self {
         let visible = Bundle::ALL.into_iter().filter(|other| !other.shadows_basis());
         Self::from_iter(visible.map(Self::exported_by)) | Self::internal_to(bundle)
     }

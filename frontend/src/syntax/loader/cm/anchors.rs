@@ -1,0 +1,108 @@
+//! From a path as a description writes it to the file or library that it means.
+//!
+//! `$anchor/rest` starts from the folder that the anchor stands for, and `$/name` is short for
+//! `$name/name`.
+
+use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use flint_ir::Diagnostic;
+
+use super::tokens::Word;
+use crate::bundle::Bundle;
+use crate::syntax::Parsed;
+use crate::syntax::ast::Library;
+use crate::syntax::loader::paths::{PathMap, Target, normalise};
+
+/// SML/NJ's Basis, which has the additions of 2015, and its Basis without them.
+pub(super) const BASES: [Library; 2] = [Library::Bundled(Bundle::Basis2015), Library::Basis];
+
+/// What SML/NJ counts as part of either.
+pub(super) const WITH_BASIS: [Library; 2] = [Library::SmlNj, Library::Unsafe];
+
+/// The descriptions that come with SML/NJ. Each goes by several anchors, but by one name.
+pub(super) const STANDARD: [(&str, Library); 7] = [
+    ("basis.cm", BASES[0]),
+    ("basis-2004.cm", BASES[1]),
+    ("smlnj-lib.cm", Library::Bundled(Bundle::Util)),
+    ("ml-yacc-lib.cm", Library::Bundled(Bundle::MlYacc)),
+    ("pp-lib.cm", Library::Bundled(Bundle::PrettyPrinter)),
+    ("json-lib.cm", Library::Bundled(Bundle::Json)),
+    ("regexp-lib.cm", Library::Bundled(Bundle::RegExp)),
+];
+
+/// The anchors that the enclosing descriptions have bound. The others are the path variables.
+#[derive(Clone, Default)]
+pub(super) struct Anchors(BTreeMap<OsString, PathBuf>);
+
+impl Anchors {
+    /// These, and the anchors of a member's `bind` options.
+    pub(super) fn with(
+        &self,
+        bindings: &[(Word, Word)],
+        importer: &Path,
+        variables: &PathMap,
+    ) -> Self {
+        let mut inner = self.clone();
+        for (anchor, value) in bindings {
+            // To pass on one of SML/NJ's own anchors leaves the new one to its libraries too.
+            match self.locate(value, importer, variables) {
+                Ok(folder) => inner.0.insert(anchor.text.clone(), folder),
+                Err(_) => inner.0.remove(&anchor.text),
+            };
+        }
+        inner
+    }
+
+    pub(super) fn resolve(
+        &self,
+        path: &Word,
+        importer: &Path,
+        variables: &PathMap,
+    ) -> Parsed<Target> {
+        let name = Path::new(&path.text).file_name();
+        let standard = STANDARD.iter().find(|(known, _)| name == Some(known.as_ref()));
+        match (self.locate(path, importer, variables), standard) {
+            // Before there were anchors, a library was found by its name alone.
+            (Ok(file), Some(&(known, library))) if path.text == known && !file.exists() => {
+                Ok(Target::Library(library))
+            }
+            (Ok(file), _) => Ok(Target::File(file)),
+            (Err(_), Some(&(_, library))) => Ok(Target::Library(library)),
+            (Err(anchor), None) => {
+                let (written, anchor) = (path.text.display(), anchor.display());
+                let known = STANDARD.map(|(name, _)| format!("$/{name}")).join(", ");
+                let message = format!("`{written}` is not built in, and its anchor is not defined");
+                Err(Diagnostic::error(path.span, message)
+                    .with_note(format!("the built-in libraries are {known}"))
+                    .with_help(format!("give its folder with `--path-var {anchor}=FOLDER`")))
+            }
+        }
+    }
+
+    /// Fails with the name of an anchor that is not defined.
+    fn locate<'a>(
+        &self,
+        path: &'a Word,
+        importer: &Path,
+        variables: &PathMap,
+    ) -> Result<PathBuf, &'a OsStr> {
+        let anchored = path.text.as_bytes().strip_prefix(b"$").filter(|_| !path.is_quoted);
+        let Some(anchored) = anchored else {
+            return Ok(normalise(&importer.parent().unwrap_or(importer).join(&path.text)));
+        };
+        let arcs = |path: &'a [u8]| {
+            let mut arcs = path.splitn(2, |&byte| byte == b'/');
+            [arcs.next(), arcs.next()].map(Option::unwrap_or_default)
+        };
+        let [anchor, rest] = match arcs(anchored) {
+            [b"", rest] => [arcs(rest)[0], rest],
+            arcs => arcs,
+        }
+        .map(OsStr::from_bytes);
+        let folder = self.0.get(anchor).map(AsRef::as_ref).or_else(|| variables.get(anchor));
+        Ok(normalise(&Path::new(folder.ok_or(anchor)?).join(rest)))
+    }
+}

@@ -1,0 +1,206 @@
+//! Puts the sources that a description's exports need in order, each after those that it uses.
+//!
+//! Each becomes an ML Basis file of its own, which imports just the modules that it uses:
+//!
+//! ```text
+//! local  $(SML_LIB)/basis/...   local a.mlb in structure A end   in  b.sml  end
+//! ```
+
+use std::collections::BTreeSet;
+
+use flint_ir::{Diagnostic, Origin, Sources, Span};
+use hashbrown::HashMap;
+use la_arena::{ArenaMap, Idx};
+
+use super::uses::{self, Shape, Surroundings};
+use super::{Descriptions, Group, Modules, Provider, Symbol, Unit, anchors};
+use crate::syntax::ast::{BasisDeclaration, BasisFile, Identifier, ModuleKind, Project, Renaming};
+use crate::syntax::{Extensions, NESTING_LIMIT, Parsed, embedded, parse_program, too_deep};
+
+/// The sources that have been put in order, perhaps for an earlier description.
+#[derive(Default)]
+pub(super) struct Progress {
+    linked: ArenaMap<Idx<Unit>, Linked>,
+    built_in: BuiltIn,
+}
+
+struct Linked {
+    file: Idx<BasisFile>,
+    shapes: HashMap<Symbol, Shape>,
+}
+
+pub(super) fn link(
+    root: Idx<Group>,
+    descriptions: &mut Descriptions,
+    project: &mut Project,
+) -> Parsed<BasisDeclaration> {
+    let mut progress = std::mem::take(&mut descriptions.progress);
+    let Group { exported, scripts, .. } = &descriptions.groups[root];
+    let exporters = exported.values().filter_map(|provider| match provider {
+        &Provider::Source(unit, _) => Some(unit),
+        Provider::BuiltIn(_) => None,
+    });
+    // Units are numbered as the descriptions list them, which decides where uses do not.
+    let wanted = BTreeSet::from_iter(exporters).into_iter().chain(scripts.iter().copied());
+    let (open, files) = Default::default();
+    let mut linker = Linker { descriptions, project, progress: &mut progress, open, files };
+    let outcome =
+        wanted.into_iter().try_for_each(|unit| linker.visit(unit, Span::NONE)).map(|()| {
+            // Naming the files in order keeps the elaborator from recursing along their uses.
+            let visible = linker.imports(exported);
+            BasisDeclaration::Local(linker.files.into(), visible.into())
+        });
+    descriptions.progress = progress;
+    outcome
+}
+
+struct Linker<'a> {
+    descriptions: &'a Descriptions,
+    project: &'a mut Project,
+    progress: &'a mut Progress,
+    /// The units that wait for another, each with the use that led to it.
+    open: Vec<(Idx<Unit>, Span)>,
+    files: Vec<BasisDeclaration>,
+}
+
+impl Linker<'_> {
+    fn visit(&mut self, id: Idx<Unit>, mention: Span) -> Parsed<()> {
+        if self.progress.linked.contains_idx(id) {
+            return Ok(());
+        } else if let Some(start) = self.open.iter().position(|&(open, _)| open == id) {
+            return Err(self.cycle(start, mention));
+        } else if self.open.len() == NESTING_LIMIT as usize {
+            return Err(too_deep(mention));
+        }
+        let unit = &self.descriptions.units[id];
+        // A unit that is open is not visited again, so nothing misses its tree.
+        let program = std::mem::take(&mut self.project.programs[unit.program]);
+        self.open.push((id, mention));
+        let mut user = User { linker: self, id, used: Modules::new() };
+        let shapes = uses::walk(&program, &mut user);
+        let used = user.used;
+        self.open.pop();
+        self.project.programs[unit.program] = program;
+
+        // The Basis is there even if it is not listed, as it was in the first versions of CM.
+        let basis = [anchors::BASES[0]].into_iter().chain(anchors::WITH_BASIS);
+        let hidden = basis.map(BasisDeclaration::Library).chain(self.imports(&used)).collect();
+        let source = [BasisDeclaration::Program(unit.program)].into();
+        let visible = [BasisDeclaration::Annotated(unit.annotations.clone(), source)].into();
+        let declarations = [BasisDeclaration::Local(hidden, visible)].into();
+        let linked = Linked {
+            shapes: shapes?,
+            file: self.project.basis_files.alloc(BasisFile { declarations }),
+        };
+        self.files.push(BasisDeclaration::File(linked.file));
+        self.progress.linked.insert(id, linked);
+        Ok(())
+    }
+
+    fn imports(&self, modules: &Modules) -> Vec<BasisDeclaration> {
+        let import = |(&Symbol { kind, name }, &provider)| {
+            let (from, span) = match provider {
+                Provider::Source(unit, span) => {
+                    (BasisDeclaration::File(self.progress.linked[unit].file), span)
+                }
+                Provider::BuiltIn(library) => (BasisDeclaration::Library(library), Span::NONE),
+            };
+            let name = Identifier { name, span };
+            let renamings = [Renaming { new: name, old: name }].into();
+            let binding = match kind {
+                ModuleKind::Structure => BasisDeclaration::Structure(renamings),
+                ModuleKind::Signature => BasisDeclaration::Signature(renamings),
+                ModuleKind::Functor => BasisDeclaration::Functor(renamings),
+            };
+            BasisDeclaration::Local([from].into(), [binding].into())
+        };
+        modules.iter().map(import).collect()
+    }
+
+    /// The error for a use, at `mention`, of the open unit at index `start`.
+    fn cycle(&self, start: usize, mention: Span) -> Diagnostic {
+        let path = |&(unit, _): &(Idx<Unit>, Span)| self.descriptions.units[unit].file.path();
+        let members = &self.open[start..];
+        let paths: Vec<_> = members.iter().chain(&members[..1]).map(path).collect();
+        let message = format!("source files form a cycle: {}", paths.join(" -> "));
+        let uses = members[1..].iter().map(|member| (member.1, path(member)));
+        uses.chain([(mention, paths[0])])
+            .fold(Diagnostic::error(mention, message), |error, (at, path)| {
+                error.with_label(at, format!("this is from `{path}`"))
+            })
+    }
+}
+
+/// A source whose uses are being followed.
+struct User<'a, 'link> {
+    linker: &'a mut Linker<'link>,
+    id: Idx<Unit>,
+    used: Modules,
+}
+
+impl Surroundings for User<'_, '_> {
+    fn mention(&mut self, symbol: Symbol, span: Span) -> Parsed<()> {
+        if self.used.contains_key(&symbol) {
+            return Ok(());
+        }
+        let Descriptions { groups, units, .. } = self.linker.descriptions;
+        let group = &groups[units[self.id].group];
+        let provider = match group.provider(symbol) {
+            Some(Provider::Source(unit, _)) if unit == self.id => {
+                group.imported.get(&symbol).copied()
+            }
+            other => other,
+        };
+        match provider {
+            Some(Provider::Source(unit, _)) => self.linker.visit(unit, span)?,
+            Some(Provider::BuiltIn(_)) => {}
+            None => return unlisted(symbol, span),
+        }
+        self.used.extend(provider.map(|provider| (symbol, provider)));
+        Ok(())
+    }
+
+    fn shape(&mut self, symbol: Symbol) -> Shape {
+        let progress = &mut *self.linker.progress;
+        match self.used.get(&symbol) {
+            Some(&Provider::Source(unit, _)) => progress.linked[unit].shapes[&symbol].clone(),
+            Some(Provider::BuiltIn(_)) | None => progress.built_in.shape(symbol),
+        }
+    }
+}
+
+/// Fails if a built-in library has this module, which no member has. Any other is either the
+/// Basis's or the elaborator's to report.
+fn unlisted(symbol: Symbol, span: Span) -> Parsed<()> {
+    let has = |library| embedded::modules(library).any(|it| it == (symbol.kind, symbol.name));
+    match anchors::STANDARD.into_iter().find(|&(_, library)| has(library)) {
+        Some((name, library)) if !anchors::BASES.contains(&library) => {
+            Err(Diagnostic::error(span, format!("no member of this file's group defines {symbol}"))
+                .with_help(format!("add `$/{name}` to the group")))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// The shapes of the built-in modules, which are worked out from their sources when asked for.
+#[derive(Default)]
+struct BuiltIn(HashMap<Symbol, Shape>);
+
+impl Surroundings for BuiltIn {
+    fn mention(&mut self, _: Symbol, _: Span) -> Parsed<()> {
+        Ok(())
+    }
+
+    fn shape(&mut self, symbol: Symbol) -> Shape {
+        // A module that extends another of its own name adds no substructures, and finds none.
+        if self.0.try_insert(symbol, Shape::default()).is_ok()
+            && let Some(text) = embedded::source_of(symbol.kind, symbol.name)
+            && let Some(file) = Sources::default().add("", text, Origin::Library)
+        {
+            let program = parse_program(&file, Extensions::all()).expect("the library parses");
+            let shapes = uses::walk(&program, self).expect("no mention of a module fails");
+            self.0.extend(shapes);
+        }
+        self.0[&symbol].clone()
+    }
+}
