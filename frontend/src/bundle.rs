@@ -24,10 +24,12 @@ pub(crate) enum Bundle {
     Basis1997,
     /// `default.mlb`, with the unchecked operations that MLton's own library is built from.
     Build,
+    /// The parts of SML/NJ's own system that its programs often use.
+    SmlNjSystem,
 }
 
 impl Bundle {
-    pub(crate) const ALL: [Self; 13] = [
+    pub(crate) const ALL: [Self; 14] = [
         Self::Util,
         Self::TimeLimit,
         Self::PrettyPrinter,
@@ -41,6 +43,7 @@ impl Bundle {
         Self::Extra,
         Self::Basis1997,
         Self::Build,
+        Self::SmlNjSystem,
     ];
 
     /// The bundle whose ML Basis file has this path under `$(SML_LIB)`.
@@ -57,7 +60,7 @@ impl Bundle {
 
     /// Whether it has modules with the names of the Basis's own.
     pub(crate) fn shadows_basis(self) -> bool {
-        matches!(self, Self::Basis2015 | Self::Basis1997 | Self::Build)
+        matches!(self, Self::Basis2015 | Self::Basis1997 | Self::Build | Self::SmlNjSystem)
     }
 
     pub(crate) fn basis_file(self) -> &'static str {
@@ -80,6 +83,7 @@ impl Bundle {
             Self::Extra => ("basis-extra", "basis/libs/basis-extra/basis-extra.mlb"),
             Self::Basis1997 => ("basis-1997", "basis/basis-1997.mlb"),
             Self::Build => ("basis-build", "basis/build/sources.mlb"),
+            Self::SmlNjSystem => ("sml-nj-system", "basis/sml-nj-system.mlb"),
         }
     }
 }

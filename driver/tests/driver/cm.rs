@@ -80,6 +80,42 @@ fn libraries_are_shared_and_show_only_their_exports() {
 }
 
 #[test]
+fn a_source_sees_the_values_of_those_that_it_uses_in_its_own_group() {
+    let project = Project::with(&[
+        ("one.cm", "Group is main.sml tools.sml"),
+        ("two.cm", "Group is main.sml tools.cm"),
+        ("tools.cm", "Group is tools.sml"),
+        ("tools.sml", "signature TOOLS = sig end infix |> fun x |> f = f x"),
+        ("main.sml", "signature USES = TOOLS val () = \"seen\" |> print"),
+    ]);
+    assert_eq!(project.output("flintc run one.cm"), "seen");
+    project.assert_fails("flintc run two.cm", 1, "unbound value `|>`");
+}
+
+#[test]
+fn the_dialect_and_the_system_are_those_of_sml_nj() {
+    let main = r#"type field = unit
+        datatype tree = Node of fields withtype field = string and fields = field list
+        val Node [text] = Node ["sequential "]
+        val () = (Control.Print.printDepth := 100; Compiler.Control.Print.say text)
+        open SMLofNJ.Cont Signals
+        fun onAlarm choose = ignore (setHandler (sigALRM, HANDLER choose))
+        val count = ref 0
+        fun wait limit = if !count < limit then (pause (); wait limit) else print "resumed "
+        val () = onAlarm (fn (_, _, resume) => (count := !count + 1; resume))
+        val () = (SMLofNJ.IntervalTimer.setIntTimer (SOME (Time.fromMilliseconds 5)); wait 2)
+        val () = callcc (fn escape =>
+          (onAlarm (fn _ => (maskSignals MASKALL; escape)); wait (valOf Int.maxInt)))
+        val () = (maskSignals (MASK [sigINT]); SMLofNJ.IntervalTimer.setIntTimer NONE)
+        val () = (ignore (setHandler (sigALRM, IGNORE)); unmaskSignals MASKALL)
+        val () = case masked () of MASK signals => app (print o toString) signals | MASKALL => ()"#;
+    let project = Project::with(&[("all.cm", "Group is main.sml"), ("main.sml", main)]);
+    assert_eq!(project.output("flintc run all.cm"), "sequential resumed INT");
+    let standard = "head -3 main.sml > standard.sml; flintc check standard.sml";
+    project.assert_fails(standard, 1, "expected `unit list`");
+}
+
+#[test]
 fn conditions_choose_members_and_exports() {
     let description = "\u{feff}(* (* nested *) *) Library
 #if defined(structure Yes) andalso not (defined (functor Yes))

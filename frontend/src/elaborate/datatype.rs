@@ -50,22 +50,18 @@ impl Elaborator<'_> {
         let constructors = datatypes.bindings.iter().flat_map(|binding| &binding.constructors);
         self.require_distinct("constructor", constructors.map(|constructor| constructor.name));
 
-        let names =
-            self.datatypes(datatypes, |elaborator| elaborator.abbreviations(&datatypes.withtype));
+        let names = self.datatypes(datatypes);
         self.context.generated.extend(&names);
         names
     }
 
     /// Binds a group of datatypes and their constructors, and returns the new type names.
-    /// `withtype` binds the abbreviations, which can see the datatypes and be seen by them.
-    pub(super) fn datatypes(
-        &mut self,
-        datatypes: &ast::Datatypes,
-        withtype: impl FnOnce(&mut Self),
-    ) -> Vec<TypeName> {
+    /// The abbreviations of `withtype` can see the datatypes and be seen by them.
+    pub(super) fn datatypes(&mut self, datatypes: &ast::Datatypes) -> Vec<TypeName> {
         let members: Vec<_> =
             datatypes.bindings.iter().map(|binding| self.begin_datatype(binding)).collect();
-        withtype(self);
+        let at_once = if datatypes.is_sequential { 1 } else { usize::MAX };
+        datatypes.withtype.chunks(at_once).for_each(|bindings| self.abbreviations(bindings));
         let entries: Vec<_> = members.iter().map(|member| self.constructors(member)).collect();
         self.maximize_equality(&members);
         self.capture_type_variables(&members);

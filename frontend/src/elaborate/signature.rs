@@ -167,9 +167,7 @@ impl Elaborator<'_> {
             }
             // Rule 71.
             SpecificationKind::Datatype(datatypes) => {
-                let withtype =
-                    |elaborator: &mut Self| elaborator.abbreviations(&datatypes.withtype);
-                state.add_flexible(self.datatypes(datatypes, withtype));
+                state.add_flexible(self.datatypes(datatypes));
             }
             SpecificationKind::Replication(name, original) => self.replication(*name, original),
             // Rules 73 and 83.

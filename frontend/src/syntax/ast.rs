@@ -298,6 +298,8 @@ pub(crate) struct TypeBinding {
 pub(crate) struct Datatypes {
     pub bindings: Box<[DatatypeBinding]>,
     pub withtype: Box<[TypeBinding]>,
+    /// Whether each abbreviation sees those before it, as in SML/NJ.
+    pub is_sequential: bool,
 }
 
 #[derive(Debug)]

@@ -25,8 +25,9 @@ pub(super) fn modules(library: Library) -> impl Iterator<Item = (ModuleKind, Nam
     exports.map(|&(kind, name)| (kind, Name::new(name)))
 }
 
-/// The text of the first file that declares a module.
+/// The text of the first file that exports a module, or else of one that has it for the
+/// libraries' own use.
 pub(super) fn source_of(kind: ModuleKind, name: Name) -> Option<&'static [u8]> {
-    let file = FILES.iter().find(|file| file.exports.contains(&(kind, name.as_str())))?;
-    Some(file.text)
+    let declarers = FILES.iter().filter(|file| file.exports.contains(&(kind, name.as_str())));
+    declarers.min_by_key(|file| file.path.contains("/internal/")).map(|file| file.text)
 }

@@ -22,12 +22,15 @@ bitflags! {
         const WHERE_STRUCTURE = 1 << 10;
         const STRUCTURE_DEFINITIONS = 1 << 11;
         const TOP_LEVEL_LOCAL = 1 << 12;
+        const SEQUENTIAL_WITHTYPE = 1 << 13;
     }
 }
 
 impl Extensions {
-    const NOT_SUCCESSOR_ML: Self =
-        Self::WHERE_STRUCTURE.union(Self::STRUCTURE_DEFINITIONS).union(Self::TOP_LEVEL_LOCAL);
+    const NOT_SUCCESSOR_ML: Self = Self::WHERE_STRUCTURE
+        .union(Self::STRUCTURE_DEFINITIONS)
+        .union(Self::TOP_LEVEL_LOCAL)
+        .union(Self::SEQUENTIAL_WITHTYPE);
 
     /// What SML/NJ accepts by default.
     pub(crate) const SML_NJ: Self = Self::NOT_SUCCESSOR_ML
@@ -36,7 +39,7 @@ impl Extensions {
         .union(Self::VECTOR_EXPRESSIONS)
         .union(Self::VECTOR_PATTERNS);
 
-    const ANNOTATIONS: [(&str, Self); 18] = [
+    const ANNOTATIONS: [(&str, Self); 19] = [
         ("allowDoDecls", Self::DO),
         ("allowExtendedNumConsts", Self::NUMBERS),
         ("allowLineComments", Self::LINE_COMMENTS),
@@ -55,6 +58,7 @@ impl Extensions {
         ("allowWhereStructure", Self::WHERE_STRUCTURE),
         ("allowSigStructureDefs", Self::STRUCTURE_DEFINITIONS),
         ("allowLocalModules", Self::TOP_LEVEL_LOCAL),
+        ("allowSequentialWithtype", Self::SEQUENTIAL_WITHTYPE),
         ("allowSMLofNJ", Self::SML_NJ),
     ];
 

@@ -144,6 +144,10 @@ impl Reader<'_, '_> {
     fn read(mut self, description: &Description) -> Group {
         self.each(&description.members, &mut Self::member);
         self.learn_definitions();
+        // The Basis is there even if it is not listed, as it was in the first versions of CM.
+        for (symbol, provider) in built_in(anchors::BASES[0]) {
+            self.group.imported.entry(symbol).or_insert(provider);
+        }
         // After an error some exports would be missing, which would only be an echo of it.
         if self.loader.has_succeeded() {
             self.group.exported = self.exports(&description.exports);

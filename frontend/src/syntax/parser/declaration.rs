@@ -149,14 +149,16 @@ impl Parser<'_> {
     /// Parses from `datatype` or `abstype` to the end of any `withtype`.
     fn datatypes(&mut self) -> Parsed<Datatypes> {
         let bindings = self.bindings(Self::datatype_binding)?;
-        Ok(Datatypes { bindings, withtype: self.withtype()? })
+        self.withtype(bindings)
     }
 
-    pub(super) fn withtype(&mut self) -> Parsed<Box<[TypeBinding]>> {
-        match self.peek() {
-            TokenKind::Withtype => self.bindings(Self::type_binding),
-            _ => Ok(Box::default()),
-        }
+    pub(super) fn withtype(&mut self, bindings: Box<[DatatypeBinding]>) -> Parsed<Datatypes> {
+        let withtype = match self.peek() {
+            TokenKind::Withtype => self.bindings(Self::type_binding)?,
+            _ => Box::default(),
+        };
+        let is_sequential = self.extensions.contains(Extensions::SEQUENTIAL_WITHTYPE);
+        Ok(Datatypes { bindings, withtype, is_sequential })
     }
 
     pub(super) fn datatype_binding(&mut self) -> Parsed<DatatypeBinding> {

@@ -6,10 +6,10 @@ use flint_ir::{Diagnostic, Span};
 
 use super::{Parser, higher_order};
 use crate::syntax::ast::{
-    Constraint, Datatypes, Declaration, DeclarationKind, FunctorBinding, Identifier,
-    ModuleDeclaration, ModuleDeclarationKind, Opacity, Program, Signature, SignatureBinding,
-    SignatureKind, Specification, SpecificationKind, Structure, StructureBinding, StructureKind,
-    TypeBinding, TypeDescription, WhereType,
+    Constraint, Declaration, DeclarationKind, FunctorBinding, Identifier, ModuleDeclaration,
+    ModuleDeclarationKind, Opacity, Program, Signature, SignatureBinding, SignatureKind,
+    Specification, SpecificationKind, Structure, StructureBinding, StructureKind, TypeBinding,
+    TypeDescription, WhereType,
 };
 use crate::syntax::token::TokenKind;
 use crate::syntax::{Extensions, Parsed};
@@ -338,7 +338,7 @@ impl Parser<'_> {
         if self.peek() == TokenKind::Withtype {
             self.require(Extensions::SIGNATURE_WITHTYPE, "`withtype` in signatures")?;
         }
-        Ok(SpecificationKind::Datatype(Datatypes { bindings, withtype: self.withtype()? }))
+        Ok(SpecificationKind::Datatype(self.withtype(bindings)?))
     }
 
     fn include_specification(&mut self) -> Parsed<SpecificationKind> {

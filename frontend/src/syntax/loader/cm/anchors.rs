@@ -20,12 +20,15 @@ use crate::syntax::loader::paths::{PathMap, Target, normalise};
 pub(super) const BASES: [Library; 2] = [Library::Bundled(Bundle::Basis2015), Library::Basis];
 
 /// What SML/NJ counts as part of either.
-pub(super) const WITH_BASIS: [Library; 2] = [Library::SmlNj, Library::Unsafe];
+pub(super) const WITH_BASIS: [Library; 3] = [Library::SmlNj, Library::Unsafe, SYSTEM];
+
+const SYSTEM: Library = Library::Bundled(Bundle::SmlNjSystem);
 
 /// The descriptions that come with SML/NJ. Each goes by several anchors, but by one name.
-pub(super) const STANDARD: [(&str, Library); 7] = [
+pub(super) const STANDARD: [(&str, Library); 8] = [
     ("basis.cm", BASES[0]),
     ("basis-2004.cm", BASES[1]),
+    ("compiler.cm", SYSTEM),
     ("smlnj-lib.cm", Library::Bundled(Bundle::Util)),
     ("ml-yacc-lib.cm", Library::Bundled(Bundle::MlYacc)),
     ("pp-lib.cm", Library::Bundled(Bundle::PrettyPrinter)),

@@ -3,7 +3,7 @@
 //! Each becomes an ML Basis file of its own, which imports just the modules that it uses:
 //!
 //! ```text
-//! local  $(SML_LIB)/basis/...   local a.mlb in structure A end   in  b.sml  end
+//! local  basis.mlb   local a.mlb in structure A end   in  b.sml  end
 //! ```
 
 use std::collections::BTreeSet;
@@ -14,7 +14,9 @@ use la_arena::{ArenaMap, Idx};
 
 use super::uses::{self, Shape, Surroundings};
 use super::{Descriptions, Group, Modules, Provider, Symbol, Unit, anchors};
-use crate::syntax::ast::{BasisDeclaration, BasisFile, Identifier, ModuleKind, Project, Renaming};
+use crate::syntax::ast::{
+    BasisDeclaration, BasisFile, Identifier, Library, ModuleKind, Project, Renaming,
+};
 use crate::syntax::{Extensions, NESTING_LIMIT, Parsed, embedded, parse_program, too_deep};
 
 /// The sources that have been put in order, perhaps for an earlier description.
@@ -36,12 +38,7 @@ pub(super) fn link(
 ) -> Parsed<BasisDeclaration> {
     let mut progress = std::mem::take(&mut descriptions.progress);
     let Group { exported, scripts, .. } = &descriptions.groups[root];
-    let exporters = exported.values().filter_map(|provider| match provider {
-        &Provider::Source(unit, _) => Some(unit),
-        Provider::BuiltIn(_) => None,
-    });
-    // Units are numbered as the descriptions list them, which decides where uses do not.
-    let wanted = BTreeSet::from_iter(exporters).into_iter().chain(scripts.iter().copied());
+    let wanted = sources(exported).into_iter().chain(scripts.iter().copied());
     let (open, files) = Default::default();
     let mut linker = Linker { descriptions, project, progress: &mut progress, open, files };
     let outcome =
@@ -52,6 +49,15 @@ pub(super) fn link(
         });
     descriptions.progress = progress;
     outcome
+}
+
+/// The sources that provide `modules`, in the order in which the descriptions list them.
+fn sources(modules: &Modules) -> BTreeSet<Idx<Unit>> {
+    let source = |provider: &Provider| match *provider {
+        Provider::Source(unit, _) => Some(unit),
+        Provider::BuiltIn(_) => None,
+    };
+    modules.values().filter_map(source).collect()
 }
 
 struct Linker<'a> {
@@ -82,12 +88,15 @@ impl Linker<'_> {
         self.open.pop();
         self.project.programs[unit.program] = program;
 
-        // The Basis is there even if it is not listed, as it was in the first versions of CM.
-        let basis = [anchors::BASES[0]].into_iter().chain(anchors::WITH_BASIS);
-        let hidden = basis.map(BasisDeclaration::Library).chain(self.imports(&used)).collect();
+        let mut hidden = vec![BasisDeclaration::Library(Library::Basis)];
+        // Within a group, a source also sees the values, types and fixities of those that it uses.
+        let is_fellow = |&other: &Idx<Unit>| self.descriptions.units[other].group == unit.group;
+        let fellows = sources(&used).into_iter().filter(is_fellow);
+        hidden.extend(fellows.map(|it| BasisDeclaration::File(self.progress.linked[it].file)));
+        hidden.extend(self.imports(&used));
         let source = [BasisDeclaration::Program(unit.program)].into();
         let visible = [BasisDeclaration::Annotated(unit.annotations.clone(), source)].into();
-        let declarations = [BasisDeclaration::Local(hidden, visible)].into();
+        let declarations = [BasisDeclaration::Local(hidden.into(), visible)].into();
         let linked = Linked {
             shapes: shapes?,
             file: self.project.basis_files.alloc(BasisFile { declarations }),
@@ -169,16 +178,16 @@ impl Surroundings for User<'_, '_> {
     }
 }
 
-/// Fails if a built-in library has this module, which no member has. Any other is either the
-/// Basis's or the elaborator's to report.
+/// Fails if a built-in library has this module, which no member has. Any other is the elaborator's
+/// to report.
 fn unlisted(symbol: Symbol, span: Span) -> Parsed<()> {
     let has = |library| embedded::modules(library).any(|it| it == (symbol.kind, symbol.name));
     match anchors::STANDARD.into_iter().find(|&(_, library)| has(library)) {
-        Some((name, library)) if !anchors::BASES.contains(&library) => {
+        Some((name, _)) => {
             Err(Diagnostic::error(span, format!("no member of this file's group defines {symbol}"))
                 .with_help(format!("add `$/{name}` to the group")))
         }
-        _ => Ok(()),
+        None => Ok(()),
     }
 }
 
@@ -192,7 +201,7 @@ impl Surroundings for BuiltIn {
     }
 
     fn shape(&mut self, symbol: Symbol) -> Shape {
-        // A module that extends another of its own name adds no substructures, and finds none.
+        // A module that extends another of its name finds this empty shape for it.
         if self.0.try_insert(symbol, Shape::default()).is_ok()
             && let Some(text) = embedded::source_of(symbol.kind, symbol.name)
             && let Some(file) = Sources::default().add("", text, Origin::Library)

@@ -327,7 +327,7 @@ impl Walker<'_> {
         }
     }
 
-    fn datatypes(&mut self, Datatypes { bindings, withtype }: &Datatypes) {
+    fn datatypes(&mut self, Datatypes { bindings, withtype, .. }: &Datatypes) {
         bindings.iter().flat_map(|it| &it.constructors).for_each(|it| self.constructor(it));
         withtype.iter().for_each(|binding| self.ty(&binding.ty));
     }

@@ -1,0 +1,24 @@
+structure SMLofNJ =
+struct
+  open SMLofNJ
+
+  structure IntervalTimer =
+  struct
+    fun tick () = Time.fromMicroseconds 1
+
+    fun setIntTimer period =
+      let val time = getOpt (period, Time.zeroTime)
+      in MLton.Itimer.set (MLton.Itimer.Real, {interval = time, value = time}) end
+  end
+
+  structure Internals =
+  struct
+    structure GC =
+    struct
+      fun doGC (_ : int) = MLton.GC.collect ()
+
+      (* The collector is silent unless a run-time option asks otherwise. *)
+      fun messages (_ : bool) = ()
+    end
+  end
+end
