@@ -13,6 +13,7 @@ use std::ops::RangeInclusive;
 
 use dynasmrt::DynasmApi;
 use flint_abi::Safepoint;
+use flint_ir::Span;
 
 use self::call::SlowPath;
 pub(crate) use self::call::exported_function;
@@ -32,6 +33,8 @@ pub(crate) struct Code {
     /// Each with the index of its instruction. Return addresses count from the start of the
     /// function, and increase.
     pub(crate) safepoints: Vec<(u32, Safepoint)>,
+    /// Each offset at which the site changes, in increasing order.
+    pub(crate) sites: Vec<(u32, Span)>,
 }
 
 pub(crate) fn emit(function: &Function, flow: &Flow, allocation: &Allocation) -> Code {
@@ -45,6 +48,7 @@ pub(crate) fn emit(function: &Function, flow: &Flow, allocation: &Allocation) ->
         destinations: vec![Block::ENTRY; function.block_count()],
         next: None,
         safepoints: Vec::new(),
+        sites: Vec::new(),
         slow_paths: Vec::new(),
         foreign_calls: Vec::new(),
         traps: Vec::new(),
@@ -61,7 +65,14 @@ pub(crate) fn emit(function: &Function, flow: &Flow, allocation: &Allocation) ->
     let safepoints = emitter.safepoints.into_iter().map(|(label, instruction, safepoint)| {
         (instruction, Safepoint { return_address: assembly.offset(label), ..safepoint })
     });
-    Code { safepoints: safepoints.collect(), size: assembly.offset(end), assembly }
+    let mut sites: Vec<(u32, Span)> = Vec::with_capacity(emitter.sites.len());
+    for (label, site) in emitter.sites {
+        let (offset, site) = (assembly.offset(label), function.sites[site as usize]);
+        // An instruction may have taken no bytes.
+        sites.pop_if(|last| last.0 == offset);
+        sites.extend(sites.last().is_none_or(|last| last.1 != site).then_some((offset, site)));
+    }
+    Code { sites, safepoints: safepoints.collect(), size: assembly.offset(end), assembly }
 }
 
 struct Emitter<'a> {
@@ -76,6 +87,8 @@ struct Emitter<'a> {
     next: Option<Block>,
 
     safepoints: Vec<(Label, u32, Safepoint)>,
+    /// Where the site changes, and to which of the function's.
+    sites: Vec<(Label, u32)>,
     slow_paths: Vec<SlowPath<'a>>,
     /// The subroutines, yet to be emitted, that call C where it may call back.
     foreign_calls: Vec<(Label, Callee)>,
@@ -110,6 +123,7 @@ impl<'a> Emitter<'a> {
                 open_loop = Some((*places.end(), end));
             }
             self.assembler.bind(self.labels[block.index()]);
+            self.note_site_of(self.function.body(block).start);
             if self.is_handler(block) {
                 self.land();
             }
@@ -171,6 +185,9 @@ impl<'a> Emitter<'a> {
 
     fn block(&mut self, block: Block) {
         for step in self.allocation.steps(block) {
+            if let Step::Execute(index) | Step::Safepoint(index, _) = *step {
+                self.note_site_of(index as usize);
+            }
             match *step {
                 Step::Execute(index) => self.instruction(block, index, None),
                 Step::Safepoint(index, ref roots) => self.instruction(block, index, Some(roots)),
@@ -198,6 +215,24 @@ impl<'a> Emitter<'a> {
                 self.go_to(target);
             }
         }
+    }
+
+    /// Gives the code from here on the site of an instruction.
+    fn note_site_of(&mut self, index: usize) {
+        let instruction = &self.function.instructions[index];
+        if instruction.op != Op::Receive || self.sites.is_empty() {
+            self.note_site(instruction.site);
+        }
+    }
+
+    fn note_site(&mut self, site: u32) {
+        if self.site() != Some(site) && !self.function.sites.is_empty() {
+            self.sites.push((self.assembler.here(), site));
+        }
+    }
+
+    fn site(&self) -> Option<u32> {
+        self.sites.last().map(|&(_, site)| site)
     }
 
     fn go_to(&mut self, target: Block) {

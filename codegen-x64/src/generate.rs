@@ -58,6 +58,7 @@ pub fn generate(program: &Program) -> Result<Image, Error> {
             returns.push((safepoint.return_address, instruction));
             image.safepoints.push(safepoint);
         }
+        image.sites.extend(code.sites.iter().map(|&(offset, site)| (address + offset, site)));
         placed.push(Placed { address, points, returns });
 
         let name =

@@ -28,4 +28,4 @@ mod select;
 
 pub use error::Error;
 pub use generate::generate;
-pub use listing::disassemble;
+pub use listing::{disassemble, disassembly_lines};

@@ -1,12 +1,11 @@
 //! The annotated disassembly that `--dump-ir` prints.
 
-use std::fmt::{self, Write};
-
 use flint_abi::{
     ALLOCATION_LIMIT, ALLOCATION_REQUEST, ARGUMENTS, CODE_BASE, DATA_BASE, Entry, HANDLER,
     NURSERY_BASE, STACK_BASE, Safepoint,
 };
 use flint_cps::{Function, Program};
+use flint_ir::{Sources, Span};
 use hashbrown::HashMap;
 use iced_x86::{
     Decoder, DecoderOptions, Formatter, Instruction, IntelFormatter, Mnemonic, OpKind, Register,
@@ -17,32 +16,48 @@ use crate::elf::{Image, Symbol};
 /// Disassembles the `wanted` functions of `program`, from the image that [`generate`] made of it.
 ///
 /// Jumps go to numbered labels and addresses have names, so the listing of a function does not
-/// depend on where it lies. Each safepoint shows its frame's size and its roots.
+/// depend on where it lies. Each safepoint shows its frame's size and its roots, and each run
+/// of instructions the line that it comes from: the innermost of the user's, if there is one.
 ///
 /// [`generate`]: crate::generate()
 pub fn disassemble(program: &Program, image: &Image, wanted: impl Fn(&Function) -> bool) -> String {
-    let listing = Listing::new(image);
-    let mut text = String::new();
+    disassembly_lines(program, image, wanted).into_iter().map(|(line, _)| line + "\n").collect()
+}
+
+/// The lines that [`disassemble`] gives, each with its site.
+pub fn disassembly_lines(
+    program: &Program,
+    image: &Image,
+    wanted: impl Fn(&Function) -> bool,
+) -> Vec<Line> {
+    let listing = Listing::new(image, &program.sources);
+    let mut lines = Vec::new();
     for (function, symbol) in program.functions.values().zip(&image.symbols) {
         if wanted(function) {
             let origin =
                 program.sources.locate(function.span).map(|location| format!("  ; {location}"));
-            text += if text.is_empty() { "" } else { "\n" };
-            text += &format!("{}:{}\n", symbol.name, origin.unwrap_or_default());
-            listing.function(symbol, &mut text).expect("writing to a string cannot fail");
+            lines.extend((!lines.is_empty()).then(Line::default));
+            lines.push((format!("{}:{}", symbol.name, origin.unwrap_or_default()), function.span));
+            listing.function(symbol, &mut lines);
         }
     }
-    text
+    lines
 }
+
+type Line = (String, Span);
+
+/// How many characters of a line of source are shown.
+const SOURCE_WIDTH: usize = 80;
 
 struct Listing<'a> {
     image: &'a Image,
+    sources: &'a Sources,
     names: HashMap<u64, String>,
     safepoints: HashMap<u64, &'a Safepoint>,
 }
 
 impl<'a> Listing<'a> {
-    fn new(image: &'a Image) -> Self {
+    fn new(image: &'a Image, sources: &'a Sources) -> Self {
         let state = [
             (ALLOCATION_LIMIT, "allocation_limit"),
             (ALLOCATION_REQUEST, "allocation_request"),
@@ -55,12 +70,13 @@ impl<'a> Listing<'a> {
             .chain(image.symbols.iter().map(|symbol| (symbol.address, symbol.name.clone())));
         Self {
             image,
+            sources,
             names: names.map(|(address, name)| (address.into(), name)).collect(),
             safepoints: image.safepoints.iter().map(|s| (s.return_address.into(), s)).collect(),
         }
     }
 
-    fn function(&self, symbol: &Symbol, text: &mut String) -> fmt::Result {
+    fn function(&self, symbol: &Symbol, lines: &mut Vec<Line>) {
         let (start, end) = (u64::from(symbol.address), u64::from(symbol.address + symbol.size));
         let bytes =
             &self.image.code[(symbol.address - CODE_BASE) as usize..][..symbol.size as usize];
@@ -83,9 +99,14 @@ impl<'a> Listing<'a> {
         options.set_uppercase_hex(false);
         options.set_hex_prefix("0x");
         options.set_hex_suffix("");
+        let mut shown = None;
         for instruction in instructions.iter().filter(|i| i.mnemonic() != Mnemonic::Nop) {
-            if let Some(label) = label(instruction.ip()) {
-                writeln!(text, "{label}:")?;
+            let site = self.image.site_at(instruction.ip() as u32);
+            lines.extend(label(instruction.ip()).map(|label| (format!("{label}:"), site)));
+            let source = self.source_line(site);
+            if source != shown {
+                lines.extend(source.clone().map(|line| (line, site)));
+                shown = source;
             }
             let mut line = String::new();
             formatter.format(instruction, &mut line);
@@ -95,13 +116,30 @@ impl<'a> Listing<'a> {
                 }
             }
             let table: Vec<_> = self.table(instruction, start..end).filter_map(label).collect();
-            match self.safepoints.get(&instruction.next_ip()) {
-                Some(safepoint) => writeln!(text, "    {line:39} ; {}", describe(safepoint))?,
-                None if !table.is_empty() => writeln!(text, "    {line:39} ; {}", table.join(" "))?,
-                None => writeln!(text, "    {line}")?,
-            }
+            let text = match self.safepoints.get(&instruction.next_ip()) {
+                Some(safepoint) => format!("    {line:39} ; {}", describe(safepoint)),
+                None if !table.is_empty() => format!("    {line:39} ; {}", table.join(" ")),
+                None => format!("    {line}"),
+            };
+            lines.push((text, site));
         }
-        Ok(())
+    }
+
+    fn source_line(&self, site: Span) -> Option<String> {
+        let place = self.sources.users_place(site);
+        let (file, location) = (self.sources.file(place)?, self.sources.locate(place)?);
+        let is_break = |byte: &u8| matches!(byte, b'\n' | b'\r');
+        let (before, after) = file.text().split_at(file.range(place).start);
+        let start = before.len()
+            - before.iter().rev().take(4 * SOURCE_WIDTH).take_while(|it| !is_break(it)).count();
+        let end = before.len()
+            + after.iter().take(4 * SOURCE_WIDTH).take_while(|it| !is_break(it)).count();
+        let text: String = String::from_utf8_lossy(&file.text()[start..end])
+            .trim()
+            .chars()
+            .take(SOURCE_WIDTH)
+            .collect();
+        Some(format!("  ; {}:{}: {text}", location.path, location.line))
     }
 
     fn name(&self, address: u64, instruction: &Instruction) -> Option<String> {

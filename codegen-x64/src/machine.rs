@@ -26,6 +26,8 @@ pub(crate) use op::{
     Address, Base, BinaryOp, Callee, Condition, Op, RealOp, ShiftOp, UnaryOp, Width,
 };
 
+use flint_ir::Span;
+
 use crate::register::{Class, Register};
 
 /// An SSA value.
@@ -136,6 +138,8 @@ impl Operand {
 #[derive(Clone, Debug)]
 pub(crate) struct Instruction {
     pub(crate) op: Op,
+    /// Its place in [`Function::sites`].
+    pub(crate) site: u32,
     operands: Range<u32>,
 }
 
@@ -159,6 +163,8 @@ struct BlockData {
 pub(crate) struct Function {
     pub(crate) instructions: Vec<Instruction>,
     pub(crate) operands: Vec<Operand>,
+    /// The sites of its instructions. A new instruction has the last.
+    pub(crate) sites: Vec<Span>,
     kinds: Vec<Kind>,
     blocks: Vec<BlockData>,
     successors: Vec<Block>,
@@ -186,11 +192,23 @@ impl Function {
         self.blocks[block.index()].cold = true;
     }
 
+    /// Gives the instructions from here on this site, unless it is none.
+    pub(crate) fn set_site(&mut self, site: Span) {
+        if self.sites.last().is_none_or(|&last| last != site && site != Span::NONE) {
+            self.sites.push(site);
+        }
+    }
+
     /// Adds an instruction to the block that is being built.
     pub(crate) fn push(&mut self, op: Op, operands: impl IntoIterator<Item = Operand>) {
         let first = self.operands.len() as u32;
         self.operands.extend(operands);
-        self.instructions.push(Instruction { op, operands: first..self.operands.len() as u32 });
+        let site = self.sites.len().saturating_sub(1) as u32;
+        self.instructions.push(Instruction {
+            op,
+            site,
+            operands: first..self.operands.len() as u32,
+        });
     }
 
     /// Makes the instructions since the last call, which end with a terminator, those of `block`.

@@ -19,7 +19,7 @@ use flint_abi::{Entry, Header, INTERRUPTS};
 use flint_cps::{
     self as cps, ContinuationId, Operation, Representation, Statement, Transfer, position,
 };
-use flint_ir::Primitive;
+use flint_ir::{Primitive, Span};
 
 use self::memory::{Heap, Place};
 use crate::data::Addresses;
@@ -32,6 +32,7 @@ use crate::register::RAX;
 pub(crate) fn select(source: &cps::Function, addresses: &Addresses) -> (Function, u32) {
     let mut selector = Selector::new(source, addresses);
     selector.block = selector.function.new_block([]);
+    selector.function.set_site(source.sites().next().unwrap_or(source.span));
     selector.receive_arguments();
     selector.chain(cps::Function::ENTRY);
     for (id, _) in source.continuations.iter() {
@@ -40,6 +41,7 @@ pub(crate) fn select(source: &cps::Function, addresses: &Addresses) -> (Function
         };
         selector.block = block;
         selector.heap = Heap::with_room(room);
+        selector.function.set_site(selector.labels[position(id)].site);
         selector.receive_parameters(id);
         selector.chain(id);
     }
@@ -57,6 +59,8 @@ struct Label {
     room: u32,
     /// Whether its parameters arrive from a call, and not as those of its block.
     follows_call: bool,
+    /// Its first site, or else that of the transfer which first leads to it.
+    site: Span,
 }
 
 /// How a variable is used.
@@ -98,7 +102,8 @@ struct Selector<'a> {
 
 impl<'a> Selector<'a> {
     fn new(source: &'a cps::Function, addresses: &'a Addresses) -> Self {
-        let label = Label { block: None, edges: 0, room: u32::MAX, follows_call: false };
+        let label =
+            Label { block: None, edges: 0, room: u32::MAX, follows_call: false, site: Span::NONE };
         let mut labels = vec![label; source.continuations.len()];
         let mut uses = vec![Uses { count: 0, only_jumps: true }; source.variables.len()];
         for (id, continuation) in source.continuations.iter() {
@@ -113,8 +118,11 @@ impl<'a> Selector<'a> {
             }
             let is_jump = matches!(continuation.transfer, Transfer::Jump { .. });
             continuation.transfer.for_each_operand(|value| count(value, is_jump));
+            let own = continuation.sites().next().unwrap_or(labels[position(id)].site);
+            labels[position(id)].site = own;
             continuation.transfer.for_each_successor(|target| {
                 let label = &mut labels[position(target)];
+                label.site = label.site.or(continuation.span.or(own));
                 label.edges += 1;
                 if position(target) <= position(id) {
                     label.room = 0;
@@ -142,11 +150,13 @@ impl<'a> Selector<'a> {
             let continuation = &self.source[id];
             continuation.statements.iter().for_each(|statement| self.statement(statement));
             self.commit_allocations();
+            self.function.set_site(continuation.span);
             next = self.transfer(&continuation.transfer);
         }
     }
 
-    fn statement(&mut self, Statement { result, operation }: &Statement) {
+    fn statement(&mut self, Statement { result, operation, span }: &Statement) {
+        self.function.set_site(*span);
         let representation = result.map(|result| self.source[result].representation);
         let wanted = || representation.expect("the operation has a result");
         let value = match *operation {

@@ -193,7 +193,7 @@ impl Checker<'_> {
         require(held.eq(wanted), "values are passed in the wrong number or representation")
     }
 
-    fn statement(&self, Statement { result, operation }: &Statement) -> Outcome {
+    fn statement(&self, Statement { result, operation, .. }: &Statement) -> Outcome {
         use Representation::Traced;
         let result = result.map(|result| self.function[result].representation);
         let gives =

@@ -99,7 +99,9 @@ impl Closer<'_> {
                         .next_if(|next| matches!(next.operation, Operation::Closure(_)))
                         .is_some()
                     {}
+                    let start = statements.len();
                     self.build(first, &mut statements);
+                    statements[start..].iter_mut().for_each(|built| built.span = statement.span);
                 } else {
                     statements.push(statement);
                 }

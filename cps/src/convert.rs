@@ -30,6 +30,7 @@ mod polls;
 mod primitives;
 mod scope;
 mod sharing;
+mod sites;
 mod strings;
 
 use std::collections::VecDeque;
@@ -42,6 +43,7 @@ use self::chunks::Cuts;
 use self::contify::Contified;
 use self::emitter::Emitter;
 use self::scope::Meaning;
+use self::sites::{Inlined, Sites};
 use crate::layout::{Layouts, RecordLayout};
 use crate::{
     Call, Callee, ContinuationId, Function, FunctionId, Operation, Program, Representation, Static,
@@ -69,6 +71,7 @@ pub fn convert(source: &lambda::Program, report: &mut Report) -> Result<Program,
         exceptions: HashMap::new(),
         labels: ArenaMap::default(),
         known: HashMap::new(),
+        sites: Sites::new(source.sources.clone()),
         statics: Arena::default(),
         waiting: VecDeque::new(),
         functions: Arena::default(),
@@ -85,8 +88,9 @@ pub fn convert(source: &lambda::Program, report: &mut Report) -> Result<Program,
     while let Some(unit) = converter.waiting.pop_front() {
         converter.function(unit);
     }
-    let Converter { mut functions, statics, rounding_varies, interrupt_handler, error, .. } =
-        converter;
+    let Converter {
+        mut functions, statics, rounding_varies, interrupt_handler, error, sites, ..
+    } = converter;
     error.map_or(Ok(()), Err)?;
     parallel::for_each(&mut functions, |_, function| {
         function.reorder();
@@ -95,7 +99,7 @@ pub fn convert(source: &lambda::Program, report: &mut Report) -> Result<Program,
         }
     });
     empty_orphans(&mut functions, main);
-    Ok(Program { main, functions, statics, rounding_varies, sources: source.sources.clone() })
+    Ok(Program { main, functions, statics, rounding_varies, sources: sites.sources })
 }
 
 /// Empties the functions that were defined in code that nothing reaches, since the variables that
@@ -166,6 +170,7 @@ struct Job {
     start: usize,
     label: ContinuationId,
     context: Context,
+    inlined: Inlined,
 }
 
 struct Converter<'a> {
@@ -182,6 +187,7 @@ struct Converter<'a> {
     labels: ArenaMap<lambda::FunctionId, ContinuationId>,
     /// The function that each result of an [`Operation::Closure`] is.
     known: HashMap<(FunctionId, Variable), FunctionId>,
+    sites: Sites,
     statics: Arena<Static>,
     /// Functions are converted in the order of their ids, so each after the one that defines it.
     waiting: VecDeque<Unit>,
@@ -216,7 +222,8 @@ impl Converter<'_> {
         self.aliases = HashMap::new();
         let (body, start) = match unit {
             Unit::Function { variable, function } => {
-                let lambda::Declaration { name, span, ty, .. } = source[variable];
+                let lambda::Declaration { span, ty, .. } = source[variable];
+                let name = source[variable].qualified_name();
                 self.emitter = Emitter::new(Function::new(name, span));
                 self.emitter.function.stays_apart =
                     source[function].inlining == lambda::Inlining::Never;
@@ -232,28 +239,40 @@ impl Converter<'_> {
                 (body, start)
             }
         };
-        self.jobs.push(Job { body, start, label: Function::ENTRY, context: Context::default() });
+        self.sites.begin_function(source.site_within(body));
+        self.queue(body, start, Function::ENTRY, Context::default());
         while let Some(job) = self.jobs.pop() {
             self.body(job);
         }
         self.functions.alloc(self.emitter.finish());
     }
 
-    fn body(&mut self, Job { body, start, label, context }: Job) {
+    /// Has a body converted later, as a part of the same source function as this code.
+    fn queue(&mut self, body: BodyId, start: usize, label: ContinuationId, context: Context) {
+        self.jobs.push(Job { body, start, label, context, inlined: self.sites.inlined });
+    }
+
+    fn body(&mut self, Job { body, start, label, context, inlined }: Job) {
+        let source = self.source;
         self.emitter.resume(label);
-        let (bindings, tail) = split(&self.source[body]);
+        self.sites.inlined = inlined;
+        let (bindings, tail) = split(&source[body]);
         let cut = self.cuts.after(body, start);
         for binding in &bindings[start..cut.unwrap_or(bindings.len())] {
             self.binding(binding, context.handler);
         }
+        let last = source[body].bindings.get(cut.unwrap_or(bindings.len()));
+        self.emitter.site =
+            self.sites.place(last.map_or(source.tail_site(body), |it| source.site_of(it)));
         match cut {
             Some(start) => self.call_chunk(body, start, context),
             None => self.control(tail, context),
         }
     }
 
-    fn binding(&mut self, Binding { variables, term }: &Binding, handler: Option<ContinuationId>) {
-        let span = variables.first().map_or(Span::NONE, |&variable| self.source[variable].span);
+    fn binding(&mut self, binding: &Binding, handler: Option<ContinuationId>) {
+        let (Binding { variables, term }, span) = (binding, self.source.site_of(binding));
+        self.emitter.site = self.sites.place(span);
         let value = match term {
             Term::Return(atoms) => {
                 for (&variable, &atom) in variables.iter().zip(atoms) {
@@ -316,7 +335,9 @@ impl Converter<'_> {
                 let results = self.values(atoms);
                 self.emitter.give(results, context.returns);
             }
-            Term::Call { function, arguments, .. } => self.call(*function, arguments, context),
+            Term::Call { function, arguments, span } => {
+                self.call(*function, arguments, *span, context)
+            }
             Term::Switch { scrutinee, arms, default } => {
                 self.switch(*scrutinee, arms, *default, context);
             }
@@ -326,7 +347,7 @@ impl Converter<'_> {
             }
             &Term::Handle { body, exception, handler } => {
                 let label = self.label(&[exception]);
-                self.jobs.push(Job { body: handler, start: 0, label, context });
+                self.queue(handler, 0, label, context);
                 let guarded = Context { handler: Some(label), ..context };
                 if self.cuts.is_chunk(body) {
                     self.call_chunk(body, 0, guarded);
@@ -344,7 +365,7 @@ impl Converter<'_> {
         }
     }
 
-    fn call(&mut self, function: Atom, arguments: &[Atom], context: Context) {
+    fn call(&mut self, function: Atom, arguments: &[Atom], span: Span, context: Context) {
         let source = self.source;
         let arguments = self.values(arguments);
         let callee = match self.meaning(function) {
@@ -352,7 +373,9 @@ impl Converter<'_> {
                 // Every call of a contified function has the same context, so the first supplies it.
                 let target = self.labels.get(callee).copied().unwrap_or_else(|| {
                     let label = self.label(&source[callee].parameters);
-                    self.jobs.push(Job { body: source[callee].body, start: 0, label, context });
+                    let body = source[callee].body;
+                    let inlined = self.sites.inline(source.site_within(body), span);
+                    self.jobs.push(Job { body, start: 0, label, context, inlined });
                     self.labels.insert(callee, label);
                     label
                 });
@@ -424,7 +447,7 @@ impl Converter<'_> {
     /// A continuation that will hold `body`.
     fn later(&mut self, body: BodyId, context: Context) -> ContinuationId {
         let label = self.emitter.label();
-        self.jobs.push(Job { body, start: 0, label, context });
+        self.queue(body, 0, label, context);
         label
     }
 }

@@ -7,6 +7,7 @@
 
 mod data;
 mod operation;
+mod sites;
 mod transfer;
 mod value;
 
@@ -80,7 +81,7 @@ pub struct Program {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Function {
-    /// The name in the source. Many functions may have the same one.
+    /// The qualified name in the source. Many functions may have the same one.
     pub name: Name,
     /// Where it is defined.
     pub span: Span,
@@ -116,7 +117,7 @@ pub struct Free {
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Declaration {
-    /// The name in the source, unless the variable was made up by a pass on this IR.
+    /// The qualified name in the source, unless the variable was made up by a pass on this IR.
     pub name: Option<Name>,
     /// The source that gives the variable its value.
     pub span: Span,
@@ -155,6 +156,8 @@ pub struct Continuation {
     pub statements: Vec<Statement>,
     /// Where it goes next.
     pub transfer: Transfer,
+    /// The site of the transfer. One that has none counts as a part of the code before it.
+    pub span: Span,
     /// Whether it seldom runs, so that it belongs out of line and may be slow.
     pub cold: bool,
 }

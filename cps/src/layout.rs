@@ -173,7 +173,7 @@ impl<'a> Layouts<'a> {
             _ => false,
         };
         Declaration {
-            name: Some(declaration.name),
+            name: Some(declaration.qualified_name()),
             span: declaration.span,
             representation: self.representation(declaration.ty),
             bounded: self.bounded.contains(self.types, declaration.ty),

@@ -68,18 +68,30 @@ fn each_function(
     Ok(())
 }
 
-/// Reports are joined in the order of the functions, so they do not depend on the number of
-/// threads.
 fn each_function_by_id(
     program: &mut Program,
     report: &mut Report,
     work: impl Fn(FunctionId, &mut Function, Surroundings<'_>, &mut Report) + Sync,
 ) {
+    let ids = program.functions.iter().map(|(id, _)| id).collect();
+    each_function_with(program, report, ids, |function, id, around, report| {
+        work(id, function, around, report)
+    });
+}
+
+/// Hands each function its own item. Reports are joined in the order of the functions, so they do
+/// not depend on the number of threads.
+fn each_function_with<T: Send>(
+    program: &mut Program,
+    report: &mut Report,
+    items: Vec<T>,
+    work: impl Fn(&mut Function, T, Surroundings<'_>, &mut Report) + Sync,
+) {
     let surroundings =
         Surroundings { statics: &program.statics, rounding_varies: program.rounding_varies };
-    let functions: Vec<_> = program.functions.iter_mut().collect();
-    let add = |mut part, (id, function)| {
-        work(id, function, surroundings, &mut part);
+    let functions: Vec<_> = program.functions.values_mut().zip(items).collect();
+    let add = |mut part, (function, item)| {
+        work(function, item, surroundings, &mut part);
         part
     };
     let parts: Vec<Report> = functions.into_par_iter().fold(|| report.fork(), add).collect();

@@ -1,7 +1,8 @@
 //! The text form of programs, which `docs/cps.md` specifies.
 //!
 //! Each line is one definition, label, statement or transfer. Printing a well-formed program as a
-//! [file](Listing::as_file) and reading it gives the same program, up to ids and spans.
+//! [file](Listing::as_file) and reading it gives the same program, up to ids, and with
+//! its sites if they are [asked for](Listing::with_sites).
 
 mod graphviz;
 mod lexer;
@@ -13,6 +14,7 @@ mod vocabulary;
 use std::borrow::Cow;
 
 use flint_ir::{Diagnostic, ParseError, Sources, Span};
+use flint_source::SiteNotes;
 
 pub use self::listing::Listing;
 pub(crate) use self::print::Printer;
@@ -46,12 +48,30 @@ pub fn parse_file(
     text: impl Into<Cow<'static, [u8]>>,
 ) -> Result<Program, ParseError> {
     let mut sources = Sources::default();
-    let outcome = sources
-        .receive(&path.into(), text.into().into_owned(), Span::NONE)
-        .and_then(|file| parser::parse(&lexer::lines(&file)?, file.span(0..0)));
-    match outcome {
-        Ok(program) => Ok(Program { sources, ..program }),
-        Err(diagnostic) => Err(ParseError::new(*diagnostic, sources)),
+    let file = sources.receive(&path.into(), text.into().into_owned(), Span::NONE);
+    let outcome = file.and_then(|file| {
+        let mut program = parser::parse(&lexer::lines(&file)?, file.span(0..0))?;
+        program.sources = sources.clone();
+        let notes = SiteNotes::read(&file, &mut program.sources)?;
+        assign_sites(&mut program, notes);
+        Ok(program)
+    });
+    outcome.map_err(|diagnostic| ParseError::new(*diagnostic, sources))
+}
+
+/// Gives the code the sites that the text has noted, or else its places in the text.
+fn assign_sites(program: &mut Program, notes: Option<SiteNotes>) {
+    for function in program.functions.values_mut() {
+        if let Some(notes) = &notes {
+            function.span = notes.site(function.span);
+            function.map_sites(|place| notes.site(place));
+        } else if !function.top_level {
+            let scope = program.sources.function_scope(function.name);
+            function.map_sites(|place| place.within(scope));
+        }
+    }
+    for (object, notes) in program.statics.values_mut().zip(notes.iter().cycle()) {
+        object.span = notes.site(object.span);
     }
 }
 

@@ -47,7 +47,15 @@ fn reduce_keeps_a_command_succeeding() {
     let test = format!("{FLINTC} interpret {{}} 2>&1 | grep -q 'exception: Div'");
     fs::write(scratch.0.path().join("b.flint"), "; an earlier reduction").unwrap();
     assert_eq!(scratch.run(&["reduce", "a.flint", "--test", &test, "-o", "b.flint"]), "");
-    assert_eq!(scratch.read("b.flint"), "flint 1\n\nlet result = div[int](7, 0)\nreturn 0\n");
+    let reduced = scratch.read("b.flint");
+    assert!(
+        reduced.starts_with("flint 1\n\nlet result = div[int](7, 0)  ;@2\nreturn 0"),
+        "{reduced}"
+    );
+    assert!(
+        reduced.contains(r#";@2 = user "a.flint" 1:16-1:33 "div(7, sub(x, x))" in "f" from 1"#),
+        "{reduced}"
+    );
 }
 
 #[test]

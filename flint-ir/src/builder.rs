@@ -28,7 +28,7 @@ use crate::{
 pub struct Builder<'program> {
     /// The program that is being written.
     pub program: &'program mut Program,
-    /// The span that new variables get.
+    /// The site that new variables, operations and tails get.
     pub span: Span,
     /// The bindings of all the open bodies, outermost first.
     pub(crate) bindings: Vec<Binding>,
@@ -76,12 +76,17 @@ impl<'program> Builder<'program> {
 
     /// A new variable for the caller to bind at this depth.
     pub fn variable(&mut self, name: impl Into<Name>, ty: TypeId) -> Variable {
-        let declaration =
-            Declaration { name: name.into(), span: self.span, ty, depth: self.depth() };
+        let declaration = Declaration {
+            name: name.into(),
+            qualified: None,
+            span: self.span,
+            ty,
+            depth: self.depth(),
+        };
         self.program.variables.alloc(declaration)
     }
 
-    /// A new variable with the name and the span of `model`.
+    /// A new variable with the names and the site of `model`.
     pub fn variable_like(&mut self, model: Variable, ty: TypeId) -> Variable {
         let declaration = Declaration { ty, depth: self.depth(), ..self.program[model] };
         self.program.variables.alloc(declaration)
@@ -125,7 +130,12 @@ impl<'program> Builder<'program> {
         types: &[TypeId],
         operands: &[Atom],
     ) -> Operation {
-        Operation { primitive, types: self.program.types.list(types), operands: operands.into() }
+        Operation {
+            primitive,
+            types: self.program.types.list(types),
+            operands: operands.into(),
+            span: self.span,
+        }
     }
 
     /// Opens a body inside the current one. Bindings go to it until it ends.
@@ -138,13 +148,17 @@ impl<'program> Builder<'program> {
         let tail = self.as_tail(tail);
         let start = self.starts.pop().expect("a body ends only after it begins");
         let body = Body { bindings: self.bindings.drain(start..).collect(), tail };
-        match self.vacant.pop() {
-            Some(id) => {
-                self.program[id] = body;
-                id
-            }
-            None => self.program.bodies.alloc(body),
-        }
+        let id = self.vacant.pop().unwrap_or_else(|| self.program.bodies.alloc(Body::default()));
+        (self.program[id], self.program.tail_sites[id]) = (body, self.span);
+        id
+    }
+
+    /// Runs `build` with [`span`](Self::span) set to `site`.
+    pub fn at<T>(&mut self, site: Span, build: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.span, site);
+        let built = build(self);
+        self.span = outer;
+        built
     }
 
     /// The body that `build` writes and gives the tail of.

@@ -130,14 +130,14 @@ impl<'a> Checker<'a> {
         for &variable in variables {
             let declaration = self.program[variable];
             if declaration.depth != here {
-                let (name, declared) = (declaration.name, declaration.depth.binders());
+                let (name, declared) = (self.program.label(variable), declaration.depth.binders());
                 let bound = here.binders();
                 return self.fail(format!(
                     "`{name}` is declared at depth {declared}, but bound at {bound}"
                 ));
             }
             if let Err(flaw) = self.formation.check(declaration.ty) {
-                let (name, ty) = (declaration.name, self.show(declaration.ty));
+                let (name, ty) = (self.program.label(variable), self.show(declaration.ty));
                 return self.fail(format!("`{name}` has the type `{ty}`, in which {flaw}"));
             }
             types.push(declaration.ty);
@@ -148,7 +148,7 @@ impl<'a> Checker<'a> {
     fn bind(&mut self, variables: &[Variable]) -> Checked {
         for &variable in variables {
             if std::mem::replace(&mut self.scopes[index(variable)], Scope::Open) != Scope::Ahead {
-                return self.fail(format!("`{}` is bound twice", self.program[variable].name));
+                return self.fail(format!("`{}` is bound twice", self.program.label(variable)));
             }
             self.in_scope.push(variable);
         }
@@ -159,7 +159,7 @@ impl<'a> Checker<'a> {
         let Atom::Variable(variable) = atom else { return Ok(self.program.declared_type(atom)) };
         let declaration = self.program[variable];
         if self.scopes[index(variable)] != Scope::Open {
-            return self.fail(format!("`{}` is not in scope", declaration.name));
+            return self.fail(format!("`{}` is not in scope", self.program.label(variable)));
         }
         let here = self.formation.depth();
         Ok(self.formation.types.shift(declaration.ty, declaration.depth, here))
@@ -301,7 +301,7 @@ impl Checker<'_> {
     }
 
     fn operation(&mut self, operation: &Operation) -> Checked<Option<TypeId>> {
-        let Operation { primitive, types, ref operands } = *operation;
+        let Operation { primitive, types, ref operands, .. } = *operation;
         if self.is_inert && primitive.is_structural() {
             let name = primitive.name();
             return self.fail(format!(

@@ -25,6 +25,7 @@ mod program;
 mod reduce;
 mod rewriter;
 mod side_table;
+mod sites;
 mod stack;
 mod term;
 #[cfg(feature = "testing")]
@@ -48,7 +49,10 @@ pub use check::check;
 pub use constant::{BuiltinException, Constant, Constants, Literal};
 pub use effects::Effects;
 pub use evaluate::{Evaluation, evaluate};
-pub use flint_source::{Diagnostic, Location, Name, Origin, Severity, SourceFile, Sources, Span};
+pub use flint_source::{
+    Diagnostic, Frame, Location, Name, Origin, Relocation, Scope, Severity, SourceFile, Sources,
+    Span,
+};
 pub use interpreter::{
     CapturingHost, Ending, Errno, Host, Interpreter, Outcome, SystemHost, interpret,
 };

@@ -5,8 +5,8 @@ use std::ops::{Index, IndexMut};
 use la_arena::Arena;
 
 use crate::{
-    Atom, Body, BodyId, Constants, Declaration, Depth, Function, FunctionId, Sources, Term, Type,
-    TypeId, TypeVec, Types, Variable,
+    Atom, Body, BodyId, Constants, Declaration, Depth, Function, FunctionId, SideTable, Sources,
+    Span, Term, Type, TypeId, TypeVec, Types, Variable,
 };
 
 /// A program in the typed lambda IR. Index it with a [`Variable`], a [`BodyId`] or a
@@ -30,6 +30,8 @@ pub struct Program {
     pub functions: Arena<Function>,
     /// The files that spans point into.
     pub sources: Sources,
+    /// The site of each body's tail, for the terms that hold none themselves.
+    pub(crate) tail_sites: SideTable<Body, Span>,
 }
 
 impl Default for Program {
@@ -44,6 +46,7 @@ impl Default for Program {
             bodies,
             functions: Arena::default(),
             sources: Sources::default(),
+            tail_sites: SideTable::default(),
         }
     }
 }

@@ -7,6 +7,8 @@
 //! - Types reach a hook as they are written at the place being built. Code that moves across a
 //!   binder carries a pending [`Substitution`], which is applied as the code is visited, once.
 //! - A [copy](Rewriter::splice_copy) gets variables of its own.
+//! - New code gets the site of the term that is being rewritten. A body that is [spliced](Rewriter::splice)
+//!   in the place of a call has that call added to its sites.
 //! - A pass can [defer](Rewriter::defer) a definition until it has seen the whole of its scope.
 //!
 //! This pass turns `x * 2` into `x + x`:
@@ -38,8 +40,8 @@ use std::mem;
 use std::ops::{Deref, DerefMut};
 
 use crate::{
-    Atom, Binding, Body, BodyId, Builder, Depth, FunctionId, Program, Substitution, Term, TypeId,
-    TypeList, TypeParameter, Variable, VariableMap,
+    Atom, Binding, Body, BodyId, Builder, Depth, FunctionId, Program, Relocation, Span,
+    Substitution, Term, TypeId, TypeList, TypeParameter, Variable, VariableMap,
 };
 
 /// The hooks of a pass. Each defaults to keeping the code as it is.
@@ -86,6 +88,10 @@ pub struct Rewriter<'program> {
     /// While a copy is made: the replacements to put back afterwards, so that a body can be
     /// copied again, even from within a copy of itself.
     overwritten: Option<Vec<(Variable, Option<Atom>)>>,
+    /// The site of the call that a hook has been given, until any other code is read.
+    call: Option<Span>,
+    /// For the sites of the copy that is being made, if it takes the place of a call.
+    relocation: Option<Relocation>,
     deferred: Vec<Deferred>,
     /// The final bindings of each body that is being settled, last first.
     settled: Vec<Binding>,
@@ -107,6 +113,8 @@ impl Rewriter<'_> {
             substitution: Substitution::identity(Depth::TOP),
             replacements: VariableMap::default(),
             overwritten: None,
+            call: None,
+            relocation: None,
             deferred: Vec::new(),
             settled: Vec::new(),
         };
@@ -166,7 +174,12 @@ impl Rewriter<'_> {
     /// Rewrites one function.
     pub fn descend_function(&mut self, pass: &mut impl Rewrite, id: FunctionId) -> FunctionId {
         let mut function = self.program[id].clone();
+        let program = &*self.builder.program;
+        let suspended = self
+            .relocation
+            .take_if(|it| !it.covers(&program.sources, program.site_within(function.body)));
         function.body = self.enter(pass, &mut function.parameters, function.body);
+        self.relocation = suspended.or(self.relocation.take());
         if self.is_copying() {
             return self.program.functions.alloc(function);
         }
@@ -195,27 +208,65 @@ impl Rewriter<'_> {
         build: impl FnOnce(&mut P, &mut Self) -> Term,
     ) -> BodyId {
         let (start, mark) = (self.builder.bindings.len(), self.deferred.len());
+        let (outer, call) = (self.span, self.call.take());
         self.begin_body();
         let tail = build(pass, self);
         let tail = self.as_tail(tail);
         self.settle(pass, start, mark, P::retain);
-        self.end_body(tail)
+        let body = self.end_body(tail);
+        (self.span, self.call) = (outer, call);
+        body
     }
 
     /// Rewrites the bindings of `body` into the open body, and gives its rewritten tail.
     pub fn splice(&mut self, pass: &mut impl Rewrite, body: BodyId) -> Term {
+        let program = &*self.builder.program;
+        let inlined = self
+            .call
+            .take()
+            .and_then(|call| Relocation::new(&program.sources, program.site_within(body), call));
+        match inlined {
+            Some(relocation) if self.is_copying() => {
+                let outer = self.relocation.replace(relocation);
+                let tail = self.read(pass, body);
+                self.relocation = outer;
+                return tail;
+            }
+            // A pass may put some of it aside, so this cannot wait until that is read.
+            Some(relocation) => self.program.relocate(body, relocation),
+            None => {}
+        }
+        self.read(pass, body)
+    }
+
+    fn read(&mut self, pass: &mut impl Rewrite, body: BodyId) -> Term {
+        let tail_site = self.relocated(self.program.tail_sites[body]);
         let Body { bindings, mut tail } =
             if self.is_copying() { self.program[body].clone() } else { self.take(body) };
         for mut binding in bindings {
             self.update(&mut binding.term);
             for variable in &mut binding.variables {
                 *variable = self.declare(*variable);
-                self.span = self.program[*variable].span;
             }
+            self.arrive(&binding.term, self.program.site_of(&binding).or(self.span));
             pass.binding(self, binding);
         }
         self.update(&mut tail);
-        pass.term(self, tail)
+        self.arrive(&tail, tail.span().or(tail_site));
+        let tail = pass.term(self, tail);
+        self.call = None;
+        tail
+    }
+
+    /// Notes which term a hook is about to get.
+    fn arrive(&mut self, term: &Term, site: Span) {
+        self.span = site;
+        self.call = matches!(term, Term::Call { .. }).then(|| term.span());
+    }
+
+    fn relocated(&mut self, site: Span) -> Span {
+        let sources = &mut self.builder.program.sources;
+        self.relocation.as_mut().map_or(site, |relocation| relocation.apply(sources, site))
     }
 
     /// As [`splice`](Self::splice), but `body` stays as it is and the new code has variables of
@@ -320,6 +371,7 @@ impl Rewriter<'_> {
         let ty = self.substitute(self.program[variable].ty);
         if self.is_copying() {
             let copy = self.variable_like(variable, ty);
+            self.program[copy].span = self.relocated(self.program[copy].span);
             self.replace(variable, copy.into());
             return copy;
         }
@@ -346,8 +398,11 @@ impl Rewriter<'_> {
         self.program.types.apply(substitution, ty, depth)
     }
 
-    /// Brings the term's own operands and types up to date.
+    /// Brings the term's own operands, types and site up to date.
     fn update(&mut self, term: &mut Term) {
+        if let Some(site) = term.span_mut() {
+            *site = self.relocated(*site);
+        }
         term.for_each_operand_mut(|atom| *atom = self.resolve(*atom));
         let (substitution, depth) = (self.substitution, self.depth());
         if substitution != Substitution::identity(depth) {
@@ -364,7 +419,7 @@ impl Rewriter<'_> {
         mark: usize,
         retain: impl Fn(&mut P, &mut Rewriter, &Binding) -> bool,
     ) {
-        let outer = self.settled.len();
+        let (outer, site) = (self.settled.len(), self.span);
         loop {
             let place = if self.deferred.len() > mark { self.deferred.pop() } else { None };
             let position = place.as_ref().map_or(start, |place| place.position);
@@ -374,8 +429,10 @@ impl Rewriter<'_> {
                 self.settled.extend(binding);
             }
             let Some(Deferred { key, substitution, .. }) = place else { break };
+            (self.span, self.call) = (self.program[key].span, None);
             self.under(substitution, |rewriter| pass.resume(rewriter, key));
         }
+        self.span = site;
         self.builder.bindings.extend(self.settled.drain(outer..).rev());
     }
 }

@@ -4,6 +4,8 @@
 //! deep tree. Every operand is an [`Atom`]. Any term can be bound, and the control terms can also
 //! be a tail. Each variable is bound once in the whole program.
 
+use std::hash::{Hash, Hasher};
+
 use la_arena::Idx;
 use smallvec::SmallVec;
 
@@ -27,12 +29,22 @@ pub type Atoms = SmallVec<[Atom; 2]>;
 pub struct Declaration {
     /// The name in the source. Many variables may have the same one.
     pub name: Name,
-    /// The source that gives the variable its value.
+    /// The name with its owners, if it has any. See [`qualified_name`](Self::qualified_name).
+    pub qualified: Option<Name>,
+    /// The site that gives the variable its value.
     pub span: Span,
     /// The type, as it is written at `depth`.
     pub ty: TypeId,
     /// The depth of the place where the variable is bound.
     pub depth: Depth,
+}
+
+impl Declaration {
+    /// The name of a function or a top-level value, after the structures and the functions that it
+    /// was first bound in: `List.map`, or `List.map.loop`. Every copy has the same one.
+    pub fn qualified_name(&self) -> Name {
+        self.qualified.unwrap_or(self.name)
+    }
 }
 
 /// An operand.
@@ -195,8 +207,8 @@ pub enum Term {
     },
 }
 
-/// A primitive with its type arguments and operands.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+/// A primitive with its type arguments and operands. Two are equal whatever their sites.
+#[derive(Clone, Debug, Eq)]
 pub struct Operation {
     /// The primitive.
     pub primitive: Primitive,
@@ -204,6 +216,21 @@ pub struct Operation {
     pub types: TypeList,
     /// The operands.
     pub operands: Atoms,
+    /// The operation in the source.
+    pub span: Span,
+}
+
+impl PartialEq for Operation {
+    fn eq(&self, other: &Self) -> bool {
+        (self.primitive, self.types, &self.operands)
+            == (other.primitive, other.types, &other.operands)
+    }
+}
+
+impl Hash for Operation {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (self.primitive, self.types, &self.operands).hash(state);
+    }
 }
 
 /// One case of a switch.
@@ -294,7 +321,40 @@ macro_rules! visit_operands {
     };
 }
 
+/// The site that `$term` holds, by whichever kind of reference `$term` is.
+macro_rules! own_span {
+    ($term:expr) => {
+        match $term {
+            Term::Call { span, .. }
+            | Term::Raise { span, .. }
+            | Term::Primitive(Operation { span, .. })
+            | Term::Branch { test: Operation { span, .. }, .. } => Some(span),
+            Term::Return(_)
+            | Term::Switch { .. }
+            | Term::Handle { .. }
+            | Term::Unreachable
+            | Term::Record(_)
+            | Term::Select { .. }
+            | Term::Construct { .. }
+            | Term::Functions(_)
+            | Term::Abstraction { .. }
+            | Term::Instantiate { .. } => None,
+        }
+    };
+}
+
 impl Term {
+    /// The site of a call, a raise or a primitive. Any other term has that of its
+    /// [binding](crate::Program::site_of) or [tail](crate::Program::tail_site).
+    pub fn span(&self) -> Span {
+        own_span!(self).copied().unwrap_or(Span::NONE)
+    }
+
+    /// The same, to change it.
+    pub fn span_mut(&mut self) -> Option<&mut Span> {
+        own_span!(self)
+    }
+
     /// The term that gives one value.
     pub fn value(atom: impl Into<Atom>) -> Self {
         Self::Return([atom.into()].into_iter().collect())

@@ -15,7 +15,7 @@
 //! A body ends with its tail, so it needs no brackets, and indentation means nothing. Reading has
 //! three stages: `lexer`, `parser`, and `resolver`, which binds names and works out the types that
 //! the text leaves out. Printing a well-typed program and reading it gives the same program, up to
-//! ids and spans.
+//! ids, and with its sites if they are [asked for](PrintOptions::sites).
 
 mod labels;
 mod lexer;
@@ -29,6 +29,8 @@ mod type_resolver;
 
 use std::borrow::Cow;
 use std::fmt;
+
+use flint_source::SiteNotes;
 
 pub use self::printer::PrintOptions;
 use crate::check::{TermSpans, check_with_spans};
@@ -89,11 +91,8 @@ fn read(
 ) -> Result<Program, ParseError> {
     let mut sources = Sources::default();
     let file = sources.receive(&path, text.into_owned(), Span::NONE);
-    let outcome = file.and_then(|file| read_on_deep_stack(&file, inspect));
-    match outcome {
-        Ok(program) => Ok(Program { sources, ..program }),
-        Err(diagnostic) => Err(ParseError { diagnostic, sources }),
-    }
+    let outcome = file.and_then(|file| read_on_deep_stack(&file, &sources, inspect));
+    outcome.map_err(|diagnostic| ParseError { diagnostic, sources })
 }
 
 /// The error is boxed to keep the frames of the recursive descent small.
@@ -114,11 +113,21 @@ fn unknown<T>(
 }
 
 /// The caller's stack may be as small as a test's.
-fn read_on_deep_stack(file: &SourceFile, inspect: Inspection) -> Reading<Program> {
+fn read_on_deep_stack(
+    file: &SourceFile,
+    sources: &Sources,
+    inspect: Inspection,
+) -> Reading<Program> {
     let read = || {
         let syntax = parser::parse(&lexer::tokens(file)?)?;
-        let (program, spans) = resolver::resolve(&syntax, file.text().len())?;
-        inspect(&program, &spans).map(|()| program)
+        let (mut program, spans) = resolver::resolve(&syntax, file.text().len())?;
+        inspect(&program, &spans)?;
+        program.sources = sources.clone();
+        match SiteNotes::read(file, &mut program.sources)? {
+            Some(notes) => program.map_sites(|place| notes.site(place)),
+            None => program.assign_scopes(|_| true),
+        }
+        Ok(program)
     };
     crate::on_deep_stack(read)
         .unwrap_or_else(|error| fail(Span::NONE, format!("cannot start a thread: {error}")))

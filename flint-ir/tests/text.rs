@@ -188,18 +188,23 @@ fn one_function_can_be_shown_alone() {
 }
 
 #[test]
-fn library_definitions_can_be_left_out() {
-    let source = "fn print(x: int) = return  try fn mine() = print(1)  mine() handle e => print(2)";
-    let mut program = parse(source).unwrap();
-    let library = program.sources.add("basis.sml", &b"library"[..], Origin::Library).unwrap();
-    for (_, declaration) in program.variables.iter_mut() {
-        if matches!(declaration.name.as_str(), "print" | "e") {
-            declaration.span = library.span(0..1);
-        }
-    }
+fn library_definitions_are_left_out_unless_they_hold_the_users_code() {
+    let source = r#"
+        fn print(x: int) = return  ;@1
+        fn each(x: int) =  ;@1
+          print(x)  ;@3
+        try  ;@1
+          fn mine() = each(1)  ;@2
+          mine()  ;@2
+        handle e => print(2)  ;@1
+;@1 = library "basis.sml" 1:1-1:2 "f"
+;@2 = user "main.sml" 1:1-1:2 "g"
+;@3 = user "main.sml" 2:1-2:2 "h" in "lambda" from 1"#;
+    let program = parse(source).unwrap();
     assert_snapshot!(program.display(&PrintOptions::default().with_library(false)), @"
+    fn each(x: int) -> () = print(x)
     try
-      fn mine() -> () = print(1)
+      fn mine() -> () = each(1)
       mine()
     handle e => ...
     ");

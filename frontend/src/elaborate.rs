@@ -138,6 +138,8 @@ struct Context {
     type_variables: Vec<(Name, TypeId)>,
     annotations: annotations::Annotations,
     is_library: bool,
+    /// The full name of the structure that is being declared.
+    structure: Option<Name>,
     mode: functor::Mode,
     /// The innermost rule whose body is being elaborated.
     enclosing_rule: Option<nesting::EnclosingRule>,

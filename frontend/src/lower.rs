@@ -25,6 +25,7 @@
 //! | [`expression`], [`condition`], [`literal`] | expressions |
 //! | [`known`], [`primitive`] | identifiers, and their applications |
 //! | [`matching`], [`places`], [`search`] | code for a decision graph |
+//! | [`naming`] | qualified names, scopes, and names for temporaries |
 //! | [`trace`] | where exceptions come from |
 
 mod condition;
@@ -35,6 +36,7 @@ mod known;
 mod literal;
 mod liveness;
 mod matching;
+mod naming;
 mod places;
 mod primitive;
 mod search;
@@ -50,6 +52,7 @@ use la_arena::ArenaMap;
 
 use self::known::Meaning;
 use self::liveness::{Facts, Live};
+use self::naming::Naming;
 use self::types::Translation;
 use crate::Options;
 use crate::typed::{self, ExceptionId, ExpressionId, Tree, VariableId};
@@ -93,6 +96,7 @@ fn lower_live(
         tags: ArenaMap::default(),
         names: Placeholders::new(),
         facts: live.facts,
+        naming: Naming::default(),
         trace: None,
         is_tail: false,
         inlining: Inlining::Automatic,
@@ -101,8 +105,9 @@ fn lower_live(
         errors: Vec::new(),
     };
     let main = lowerer.main(typed, live, options);
-    let Lowerer { errors, c_declarations, .. } = lowerer;
+    let Lowerer { errors, c_declarations, names, naming, .. } = lowerer;
     program.main = main;
+    naming.apply(&mut program, &names);
     if errors.is_empty() { Ok((program, c_declarations)) } else { Err(errors) }
 }
 
@@ -115,6 +120,7 @@ struct Lowerer<'a> {
     tags: ArenaMap<ExceptionId, Atom>,
     names: Placeholders,
     facts: Facts,
+    naming: Naming,
     trace: Option<trace::Trace>,
     /// Whether the term being lowered gives the result of its function, with no handler between.
     is_tail: bool,
@@ -143,9 +149,11 @@ impl Lowerer<'_> {
     fn main(&mut self, program: &typed::Program, live: Live<'_>, options: &Options) -> BodyId {
         self.builder.begin_body();
         self.begin_trace(program, options.exception_trace);
-        live.library.into_iter().for_each(|declaration| self.declaration(declaration));
+        live.library.into_iter().for_each(|declaration| self.top_level_declaration(declaration));
         let body = self.body(|lowerer| {
-            live.user.into_iter().for_each(|declaration| lowerer.declaration(declaration));
+            live.user
+                .into_iter()
+                .for_each(|declaration| lowerer.top_level_declaration(declaration));
             lowerer.finish(program.finish_normally, Atom::UNIT)
         });
         self.builder.span = Span::NONE;
@@ -157,8 +165,15 @@ impl Lowerer<'_> {
         self.builder.end_body(Term::Handle { body, exception, handler })
     }
 
+    fn top_level_declaration(&mut self, declaration: &typed::Declaration) {
+        let (structure, value) = self.tree.owners(declaration);
+        self.naming.enter(self.builder.program, structure, value);
+        self.declaration(declaration);
+    }
+
     fn finish(&mut self, function: ExpressionId, argument: Atom) -> Term {
         self.builder.span = Span::NONE;
+        self.naming.enter(self.builder.program, None, None);
         call(self.atom(function), [argument], Span::NONE)
     }
 

@@ -72,12 +72,14 @@ pub(crate) struct Exception {
     pub is_primitive: bool,
 }
 
+/// Each has the full name of the structure that was being declared around it, if any.
 #[derive(Debug)]
 pub(crate) enum Declaration {
     /// `val pattern = expression`. If there are parameters, the expression is non-expansive, and
     /// each variable of the pattern takes all of them.
     Val {
         parameters: TypeList,
+        structure: Option<Name>,
         pattern: PatternId,
         expression: ExpressionId,
         span: Span,
@@ -87,9 +89,13 @@ pub(crate) enum Declaration {
     /// `fun` or `val rec`. Outside the group each function takes all the parameters. Inside it the
     /// functions are monomorphic, and their uses have no type arguments. The functions that one
     /// declaration joins by `and` may make several groups, which then share some parameters.
-    Functions { parameters: TypeList, functions: Box<[(VariableId, MatchId)]> },
+    Functions {
+        parameters: TypeList,
+        structure: Option<Name>,
+        functions: Box<[(VariableId, MatchId)]>,
+    },
     /// Makes a new tag each time that it is evaluated.
-    Exception(ExceptionId),
+    Exception(ExceptionId, Option<Name>),
 }
 
 #[derive(Debug)]
@@ -279,6 +285,19 @@ pub(crate) enum Subject {
 }
 
 impl Tree {
+    /// The structure that a declaration lies in, and its name if it is a `val` of one variable.
+    pub(crate) fn owners(&self, declaration: &Declaration) -> (Option<Name>, Option<Name>) {
+        match *declaration {
+            Declaration::Val { pattern, structure, .. } => match self.patterns[pattern].kind {
+                PatternKind::Variable(variable) => (structure, Some(self.variables[variable].name)),
+                _ => (structure, None),
+            },
+            Declaration::Functions { structure, .. } | Declaration::Exception(_, structure) => {
+                (structure, None)
+            }
+        }
+    }
+
     /// Whether evaluating `expression` does nothing but build a value.
     pub(crate) fn is_pure(&self, expression: ExpressionId) -> bool {
         match &self.expressions[expression].kind {

@@ -266,7 +266,6 @@ fn return_directly(program: &mut Program, known: &mut Knowledge, body: BodyId) {
         && variables.iter().zip(atoms).all(is_same)
     {
         atoms.iter().for_each(|&atom| known.release(atom));
-        let body = &mut program[body];
-        body.tail = body.bindings.pop().expect("there is a last binding").term;
+        program.make_tail_of_last_binding(body);
     }
 }

@@ -120,7 +120,7 @@ impl Rewrite for Transformation<'_> {
         self.report.remark(declaration.span, || {
             format!(
                 "`{}` always passes itself the same function, so it becomes a loop",
-                declaration.name
+                declaration.qualified_name()
             )
         });
 
@@ -150,9 +150,16 @@ impl Rewrite for Transformation<'_> {
         self.loops.insert(outer, inner);
         let inner_function = rewriter.descend_function(self, inner_function);
         self.loops.remove(&outer);
+        // Both functions are parts of one in the source.
+        let scope = rewriter
+            .program
+            .sources
+            .host(rewriter.program.site_within(rewriter.program[inner_function].body));
+        let span = declaration.span.within(scope);
+        rewriter.program[inner].span = span;
         let body = rewriter.body(|builder| {
             builder.push([inner], Term::Functions([inner_function].into_iter().collect()));
-            Term::Call { function: inner.into(), arguments: initial, span: declaration.span }
+            Term::Call { function: inner.into(), arguments: initial, span }
         });
         let function = rewriter.function(parameters, body);
         rewriter.program[function].inlining = inlining;

@@ -91,26 +91,30 @@ impl Partial {
             };
         }
         let closure = rewriter.variable_like(self.worker, ty());
-        let (parameters, body) = self.next_stage(rewriter, rewriter.program[closure].ty, span);
+        let (parameters, body) = self.next_stage(rewriter, rewriter.program[closure].ty);
         rewriter.define(closure, parameters, body);
         Term::value(closure)
     }
 
     /// The parameters and the body of the function of type `ty` that takes the next arguments.
-    fn next_stage(&self, rewriter: &mut Rewriter, ty: TypeId, span: Span) -> (Variables, BodyId) {
+    /// Its code has no site, and so takes that of any call that it is inlined at.
+    fn next_stage(&self, rewriter: &mut Rewriter, ty: TypeId) -> (Variables, BodyId) {
         let (types, results) = rewriter.program.types.function_parts(ty);
         let (types, results) =
             (rewriter.program.types.to_vec(types), rewriter.program.types.to_vec(results));
         let models = self.stages[self.applied].iter().zip(types);
         let parameters: Variables =
             models.map(|(it, ty)| rewriter.variable_like(it.model, ty)).collect();
+        let site = std::mem::take(&mut rewriter.span);
         rewriter.begin_body();
         let tail = self.apply(parameters.iter().copied().map(Atom::from)).build(
             rewriter,
             || results[0],
-            span,
+            Span::NONE,
         );
-        (parameters, rewriter.end_body(tail))
+        let body = rewriter.end_body(tail);
+        rewriter.span = site;
+        (parameters, body)
     }
 }
 
@@ -159,8 +163,7 @@ impl Uncurrying<'_> {
             }
             let (partial, worker) = self.split(rewriter, variable, &chain);
             workers.push((partial.worker, worker));
-            let declaration = rewriter.program[variable];
-            let (parameters, body) = partial.next_stage(rewriter, declaration.ty, declaration.span);
+            let (parameters, body) = partial.next_stage(rewriter, rewriter.program[variable].ty);
             wrappers.push((variable, rewriter.function(parameters, body)));
             self.partial.insert(variable, partial);
         }
@@ -203,7 +206,7 @@ impl Uncurrying<'_> {
         chain: &[(Variable, FunctionId)],
     ) -> (Partial, FunctionId) {
         let program = &mut *rewriter.program;
-        let (name, count) = (program[variable].name, chain.len());
+        let (name, count) = (program[variable].qualified_name(), chain.len());
         self.report.remark(program[variable].span, || {
             format!("`{name}` takes its {count} curried arguments at once")
         });

@@ -10,33 +10,8 @@ use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use crate::LineDirective;
-
-/// A range of bytes in one of a program's [`Sources`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Span {
-    /// The offset of the first byte.
-    pub start: u32,
-    /// The offset just past the last byte.
-    pub end: u32,
-}
-
-impl Span {
-    /// The span of code that comes from no file.
-    pub const NONE: Self = Self { start: 0, end: 0 };
-
-    /// The bytes `start..end`.
-    pub fn new(start: u32, end: u32) -> Self {
-        Self { start, end }
-    }
-
-    /// The least span that covers both.
-    pub fn to(self, other: Self) -> Self {
-        match (self, other) {
-            (Self::NONE, span) | (span, Self::NONE) => span,
-            _ => Self::new(self.start.min(other.start), self.end.max(other.end)),
-        }
-    }
-}
+use crate::Span;
+use crate::site::Scopes;
 
 /// Who wrote a file. Dumps and remarks leave out the library unless asked.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -135,11 +110,12 @@ fn line_starts(text: &[u8], first: usize) -> Vec<u32> {
     std::iter::once(first).chain(later).map(|start| start as u32).collect()
 }
 
-/// The files of one program. Cloning shares their texts.
+/// The files of one program, and the [scopes](crate::Scope) of its code. Cloning shares the texts.
 #[derive(Clone, Debug, Default)]
 pub struct Sources {
     files: Vec<Arc<SourceFile>>,
     pub(crate) paths_read: Vec<PathBuf>,
+    pub(crate) scopes: Scopes,
 }
 
 impl Sources {

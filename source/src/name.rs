@@ -46,6 +46,36 @@ impl Name {
         self.slot().get().expect("a name's text is stored before the name is handed out")
     }
 
+    /// The name without the structures and functions that qualify it: `map` for `List.map`.
+    #[must_use]
+    pub fn unqualified(self) -> Self {
+        match self.as_str().rsplit_once('.') {
+            Some((owner, own)) if !owner.is_empty() && !own.is_empty() => Self::new(own),
+            _ => self,
+        }
+    }
+
+    /// The name as a member of `owner`, if there is one.
+    ///
+    /// An owner whose own name is very long gives only its start, or deep nesting would take
+    /// quadratic space.
+    #[must_use]
+    pub fn within(self, owner: Option<Self>) -> Self {
+        const LONGEST_OWNER: usize = 200;
+        let Some(mut owner) = owner.map(Self::as_str) else { return self };
+        if owner.len() > LONGEST_OWNER {
+            owner = owner.rsplit_once('.').map_or(owner, |(start, _)| start);
+        }
+        Self::new(&format!("{owner}.{self}"))
+    }
+
+    /// Whether `suffix` is this qualified name, or its last parts.
+    pub fn answers_to(self, suffix: &str) -> bool {
+        self.as_str()
+            .strip_suffix(suffix)
+            .is_some_and(|owner| owner.is_empty() || owner.ends_with('.'))
+    }
+
     /// The candidate that this name is most likely a misspelling of.
     pub fn nearest(self, candidates: impl IntoIterator<Item = Name>) -> Option<Name> {
         let text = self.as_str();

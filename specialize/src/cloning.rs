@@ -271,7 +271,7 @@ impl Cloner<'_> {
         let is_over_budget = self.spending[&original.body].is_over_budget;
         let budget = self.budget;
         self.report.remark(program[variable].span, || {
-            let (name, count) = (program[variable].name, original.copies.len());
+            let (name, count) = (program[variable].qualified_name(), original.copies.len());
             let copies = if count == 1 { "1 copy".to_owned() } else { format!("{count} copies") };
             let shared = original.copies.iter().filter(|(shape, _)| !shape.parameters.is_empty());
             let sharing = match shared.count() {
@@ -300,7 +300,8 @@ impl Cloner<'_> {
             return None;
         };
         let declaration = &program[abstraction];
-        let message = format!("`{}` is used at {fault} to specialize", declaration.name);
+        let message =
+            format!("`{}` is used at {fault} to specialize", declaration.qualified_name());
         Some(Diagnostic::error(declaration.span, message).with_note(note).with_help(
             "look for a chain of functions that each use the one before at new types, \
              or for hundreds of polymorphic values in one declaration",

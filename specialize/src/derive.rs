@@ -135,7 +135,12 @@ impl Rewrite for Derivation<'_> {
             self.report.count(verdict.name());
             let program = &*rewriter.program;
             self.report.remark(program[variable].span, || {
-                verdict.explain(program, program[variable].name, &parameters, &polymorphic.uses)
+                verdict.explain(
+                    program,
+                    program[variable].qualified_name(),
+                    &parameters,
+                    &polymorphic.uses,
+                )
             });
             let fates = verdict.fates(&parameters);
             if let Verdict::Full(_) = verdict {

@@ -195,12 +195,14 @@ impl Expansion<'_> {
         let mut group: Vec<(Variable, FunctionId)> = Vec::new();
         while let Some((task, ty, variable)) = self.scopes.last_mut()?.wanted.pop() {
             self.report.count("functions generated");
-            rewriter.span = rewriter.program[variable].span;
+            // The code has no site, and takes that of any comparison that it is inlined at.
+            let site = std::mem::take(&mut rewriter.span);
             let function = match task {
                 Task::Compare => self.define(rewriter, ty),
                 Task::Hash => self.define_hash(rewriter, ty),
             };
             group.push((variable, function));
+            rewriter.span = site;
         }
         let (variables, functions): (Variables, _) = group.into_iter().unzip();
         (!variables.is_empty()).then_some(Binding { variables, term: Term::Functions(functions) })

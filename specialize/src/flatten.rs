@@ -64,7 +64,7 @@ fn explain(program: &Program, flow: &Flow, boxes: &Boxes, report: &mut Report) {
                 Decision::NeverFresh => "whole: it is never built just to be passed".to_owned(),
                 Decision::NeededWhole => "whole: it would have to be built again".to_owned(),
             };
-            let (name, ty) = (program[function].name, program.display_type(ty));
+            let (name, ty) = (program[function].qualified_name(), program.display_type(ty));
             report.remark(program[function].span, || format!("`{name}` {verb} `{ty}` {outcome}"));
         }
     };

@@ -55,7 +55,7 @@ impl Pass for Propagate {
                 report.count("functions that would keep data alive");
                 report.remark(declaration.span, || {
                     let [name, function, burden] =
-                        [variable, function, burden].map(|it| program[it].name);
+                        [variable, function, burden].map(|it| program[it].qualified_name());
                     format!("`{name}` is always `{function}`, but naming that would keep `{burden}` alive")
                 });
             }
@@ -67,7 +67,7 @@ impl Pass for Propagate {
         for (variable, function) in top_level.place(program, wanted) {
             values[variable] = Value::Many;
             report.remark(program[variable].span, || {
-                let (name, function) = (program[variable].name, program[function].name);
+                let (name, function) = (program[variable].name, program[function].qualified_name());
                 format!("`{name}` is always `{function}`, which needs values that are made later")
             });
         }
@@ -215,7 +215,8 @@ impl Propagation<'_> {
                 Value::Function(function) => {
                     format!(
                         "`{}` is always `{}`",
-                        declaration.name, rewriter.program[function].name
+                        declaration.name,
+                        rewriter.program[function].qualified_name()
                     )
                 }
                 _ => format!("`{}` is always the same constant", declaration.name),

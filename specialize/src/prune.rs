@@ -153,7 +153,7 @@ fn explain(program: &Program, flow: &Flow, is_useless: impl Fn(Slot) -> bool, re
                 if flow.slot(flow.parameters(variable), position).is_some_and(&is_useless) {
                     report.remark(program[parameter].span, || {
                         let (function, parameter) =
-                            (program[variable].name, program[parameter].name);
+                            (program[variable].qualified_name(), program[parameter].name);
                         format!("`{function}` loses its parameter `{parameter}`: nothing uses it")
                     });
                 }

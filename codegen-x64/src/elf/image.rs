@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use flint_abi::{References, RootRange, Safepoint};
+use flint_ir::Span;
 
 /// Machine code and static data, placed at their final addresses. Nothing in it needs relocation.
 ///
@@ -37,10 +38,20 @@ pub struct Image {
     pub libraries: Vec<OsString>,
     /// Where it looks for them, after `LD_LIBRARY_PATH` and before the system's directories.
     pub run_path: Vec<PathBuf>,
+    /// Each address of code at which the site changes, in increasing order.
+    pub sites: Vec<(u32, Span)>,
     /// Names for debuggers and profilers.
     pub symbols: Vec<Symbol>,
     /// Run-time options that apply before those of the environment and the command line.
     pub runtime_options: Vec<String>,
+}
+
+impl Image {
+    /// The site of the instruction at an address.
+    pub fn site_at(&self, address: u32) -> Span {
+        let earlier = &self.sites[..self.sites.partition_point(|&(start, _)| start <= address)];
+        earlier.last().map_or(Span::NONE, |&(_, site)| site)
+    }
 }
 
 /// A C function or variable that the program uses.

@@ -22,6 +22,7 @@ const PREFETCH_DISTANCE: i32 = 2048;
 pub(super) struct SlowPath<'a> {
     start: Label,
     back: Label,
+    site: Option<u32>,
     work: Work<'a>,
 }
 
@@ -132,6 +133,7 @@ impl<'a> Emitter<'a> {
     }
 
     pub(super) fn heap_check(&mut self, bytes: u32, roots: &'a Roots) {
+        let site = self.site();
         let code = &mut self.assembler;
         if bytes > ALLOCATION_SLACK {
             let excess = (bytes - ALLOCATION_SLACK) as i32;
@@ -142,7 +144,7 @@ impl<'a> Emitter<'a> {
         let slow = code.new_label();
         code.jump_if(Condition::Above, slow);
         let work = Work::Collect { bytes, roots };
-        self.slow_paths.push(SlowPath { start: slow, back: code.here(), work });
+        self.slow_paths.push(SlowPath { start: slow, back: code.here(), site, work });
         dynasm!(code; .arch x64; prefetcht0 [r15 + PREFETCH_DISTANCE]);
     }
 
@@ -170,11 +172,17 @@ impl<'a> Emitter<'a> {
         };
         code.jump_if(is_unknown, slow);
         code.bind(back);
-        self.slow_paths.push(SlowPath { start: slow, back, work: Work::Remember(slot) });
+        self.slow_paths.push(SlowPath {
+            start: slow,
+            back,
+            site: self.site(),
+            work: Work::Remember(slot),
+        });
     }
 
     pub(super) fn slow_paths(&mut self) {
-        for SlowPath { start, back, work } in std::mem::take(&mut self.slow_paths) {
+        for SlowPath { start, back, site, work } in std::mem::take(&mut self.slow_paths) {
+            site.into_iter().for_each(|site| self.note_site(site));
             self.assembler.bind(start);
             match work {
                 Work::Collect { bytes, roots } => {

@@ -14,7 +14,7 @@ use super::{BinaryOp, Block, Function, Instruction, Op, Operand, RealOp, Role, S
 /// How many instructions a load may pass. Its base and index stay in registers meanwhile.
 const FOLDING_WINDOW: usize = 12;
 
-const BLANK: Instruction = Instruction { op: Op::Receive, operands: 0..0 };
+const BLANK: Instruction = Instruction { op: Op::Receive, site: 0, operands: 0..0 };
 
 impl Function {
     pub(crate) fn tidy(&mut self) {

@@ -2,7 +2,7 @@
 
 use std::mem::{replace, take};
 
-use flint_ir::Primitive;
+use flint_ir::{Primitive, Span};
 use hashbrown::HashMap;
 use smallvec::smallvec;
 
@@ -14,6 +14,8 @@ use crate::{
 
 pub(super) struct Emitter {
     pub function: Function,
+    /// The site of what is being written.
+    pub site: Span,
     current: ContinuationId,
     /// The bare exit that raises each built-in exception.
     exits: HashMap<Value, ContinuationId>,
@@ -23,7 +25,13 @@ pub(super) struct Emitter {
 
 impl Emitter {
     pub fn new(function: Function) -> Self {
-        Self { function, current: Function::ENTRY, exits: HashMap::new(), header: None }
+        Self {
+            function,
+            site: Span::NONE,
+            current: Function::ENTRY,
+            exits: HashMap::new(),
+            header: None,
+        }
     }
 
     pub fn finish(&mut self) -> Function {
@@ -66,7 +74,7 @@ impl Emitter {
     /// A new continuation that only makes this transfer.
     pub fn stub(&mut self, transfer: Transfer) -> ContinuationId {
         let label = self.label();
-        self.function[label].transfer = transfer;
+        (self.function[label].transfer, self.function[label].span) = (transfer, self.site);
         label
     }
 
@@ -80,17 +88,20 @@ impl Emitter {
     }
 
     pub fn end(&mut self, transfer: Transfer) {
-        self.function[self.current].transfer = transfer;
+        let continuation = &mut self.function[self.current];
+        (continuation.transfer, continuation.span) = (transfer, self.site);
     }
 
     pub fn emit(&mut self, operation: Operation, representation: Representation) -> Value {
         let result = self.function.temporary(representation);
-        self.function[self.current].statements.push(Statement::bind(result, operation));
+        self.function[self.current]
+            .statements
+            .push(Statement::bind(result, operation).at(self.site));
         result.into()
     }
 
     pub fn effect(&mut self, operation: Operation) {
-        self.function[self.current].statements.push(Statement::effect(operation));
+        self.function[self.current].statements.push(Statement::effect(operation).at(self.site));
     }
 
     /// Applies a primitive whose result is held as its first operand is.
@@ -145,8 +156,10 @@ impl Emitter {
         }
         let label = self.cold_label();
         self.function[label].transfer = Self::raise(exception, handler);
-        if handler.is_none() {
-            self.exits.insert(exception, label);
+        match handler {
+            // Many checks share this, so the site of a failure is that of the check.
+            None => _ = self.exits.insert(exception, label),
+            Some(_) => self.function[label].span = self.site,
         }
         label
     }

@@ -65,6 +65,9 @@ fn poll(function: &mut Function, label: ContinuationId, index: usize, handler: S
     let resumed = function.continuation(&[unit]);
     function[rest].statements = function[label].statements.split_off(index);
     function[rest].transfer = take(&mut function[label].transfer);
+    function[rest].span = take(&mut function[label].span);
+    let site = function[rest].sites().next().unwrap_or(function.span);
+    function[interrupted].span = site;
     function[rest].cold = function[label].cold;
 
     let read = |result, primitive| Statement::bind(result, Operation::primitive(primitive, &[]));

@@ -1,6 +1,6 @@
 //! Statements: everything that neither branches nor raises.
 
-use flint_ir::{Effects, Name, Primitive};
+use flint_ir::{Effects, Name, Primitive, Span};
 
 use super::{FunctionId, Record, Representation, Value, Values, Variable};
 
@@ -12,17 +12,25 @@ pub struct Statement {
     pub result: Option<Variable>,
     /// What to do.
     pub operation: Operation,
+    /// Its site. One that has none counts as a part of the code before it.
+    pub span: Span,
 }
 
 impl Statement {
     /// A statement that has a result.
     pub fn bind(result: Variable, operation: Operation) -> Self {
-        Self { result: Some(result), operation }
+        Self { result: Some(result), operation, span: Span::NONE }
     }
 
     /// A statement that has no result.
     pub fn effect(operation: Operation) -> Self {
-        Self { result: None, operation }
+        Self { result: None, operation, span: Span::NONE }
+    }
+
+    /// The same statement, with this site.
+    #[must_use]
+    pub fn at(self, span: Span) -> Self {
+        Self { span, ..self }
     }
 }
 

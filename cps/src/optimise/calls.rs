@@ -27,7 +27,7 @@ use smallvec::SmallVec;
 use super::families::escaping;
 use super::fold::{Definitions, Folder};
 use super::simplify::shrink;
-use super::{Surroundings, each_function_by_id, survey};
+use super::{Surroundings, each_function_by_id, each_function_with, survey};
 use crate::{
     Call, Callee, Continuation, ContinuationId, Function, FunctionId, Operation, Program,
     Representation, Transfer, Value, Variable, id, position,
@@ -59,20 +59,11 @@ impl Pass<Program> for Calls {
                 shrink(function, surroundings);
             }
         });
-        let bodies = choose(program, report);
-        each_function_by_id(program, report, |id, function, surroundings, report| {
-            let mut is_changed = false;
-            for label in function.labels() {
-                if let Some(&Call { callee: Callee::Known(callee), .. }) =
-                    function[label].transfer.call()
-                    && let Some(body) = bodies[position(callee)].as_deref().filter(|_| callee != id)
-                {
-                    report.count("calls merged");
-                    merge(function, label, body.clone());
-                    is_changed = true;
-                }
-            }
-            if is_changed {
+        let chosen = choose(program, report);
+        let copies = copy_callees(program, &chosen, report);
+        each_function_with(program, report, copies, |function, copies, surroundings, _| {
+            if !copies.is_empty() {
+                copies.into_iter().for_each(|(label, callee)| merge(function, label, callee));
                 shrink(function, surroundings);
             }
         });
@@ -158,8 +149,8 @@ fn code(folder: Folder<'_>, closure: Value) -> Option<FunctionId> {
     }
 }
 
-/// A copy of each function that is to be merged into its callers.
-fn choose(program: &Program, report: &mut Report) -> Vec<Option<Box<Function>>> {
+/// Which functions are to be merged into their callers.
+fn choose(program: &Program, report: &mut Report) -> Vec<bool> {
     let callees = survey(program, |_, function, _| {
         let calls = function.continuations.values().filter_map(|it| it.transfer.call());
         calls.map(|call| call.callee).collect::<Vec<_>>()
@@ -174,25 +165,53 @@ fn choose(program: &Program, report: &mut Report) -> Vec<Option<Box<Function>>> 
             }
         }
     }
-    let bodies = program.functions.values().enumerate().map(|(index, function)| {
+    let chosen = program.functions.values().enumerate().map(|(index, function)| {
         let reason = match function.size() {
             _ if calls[index] == 0
                 || is_recursive[index]
                 || function.top_level
                 || function.stays_apart =>
             {
-                return None;
+                return false;
             }
             ..=TINY => "it is no larger than a call",
             ..=LARGEST if calls[index] == 1 && !escapes[index] => "it has one call left",
-            _ => return None,
+            _ => return false,
         };
         report.remark(function.span, || {
             format!("`{}` is merged into its callers: {reason}", function.name)
         });
-        Some(Box::new(function.clone()))
+        true
     });
-    bodies.collect()
+    chosen.collect()
+}
+
+/// For each function, the calls to merge, each with a copy of its callee that has that call's sites.
+fn copy_callees(
+    program: &mut Program,
+    chosen: &[bool],
+    report: &mut Report,
+) -> Vec<Vec<(ContinuationId, Function)>> {
+    let mut copies = survey(program, |id, function, _| {
+        let copy = |(label, continuation): (_, &Continuation)| match continuation
+            .transfer
+            .call()?
+            .callee
+        {
+            Callee::Known(callee) if chosen[position(callee)] && callee != id => {
+                Some((label, program[callee].clone()))
+            }
+            _ => None,
+        };
+        function.continuations.iter().filter_map(copy).collect::<Vec<_>>()
+    });
+    for (function, copies) in program.functions.values().zip(&mut copies) {
+        for (label, callee) in copies {
+            report.count("calls merged");
+            callee.relocate(function[*label].span, &mut program.sources);
+        }
+    }
+    copies
 }
 
 /// Replaces the call that ends `label` with the callee's body.

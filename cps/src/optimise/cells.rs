@@ -96,7 +96,7 @@ impl Locals {
     fn new(function: &Function) -> Self {
         let mut verdicts = Vec::new();
         for continuation in function.continuations.values() {
-            for Statement { result, operation } in &continuation.statements {
+            for Statement { result, operation, .. } in &continuation.statements {
                 if let (Some(cell), Some(contents)) = (result, initial_contents(operation)) {
                     verdicts.resize(function.variables.len(), Verdict::NoRef);
                     verdicts[position(*cell)] = Verdict::Local(function.representation(contents));
@@ -113,7 +113,7 @@ impl Locals {
         locals
     }
 
-    fn statement(&mut self, function: &Function, Statement { result, operation }: &Statement) {
+    fn statement(&mut self, function: &Function, Statement { result, operation, .. }: &Statement) {
         let (address, contents) = match (operation, result) {
             (&Operation::Load { address, .. }, &Some(result)) => (address, result.into()),
             (&Operation::Store { address, value, .. }, _) => {
@@ -148,7 +148,10 @@ impl Locals {
     }
 
     /// What a statement does to a ref that becomes a variable.
-    fn access(&self, Statement { result, operation }: &Statement) -> Option<(Variable, Access)> {
+    fn access(
+        &self,
+        Statement { result, operation, .. }: &Statement,
+    ) -> Option<(Variable, Access)> {
         match *operation {
             Operation::Load { address, .. } => {
                 Some((self.cell(address.base)?, Access::Read((*result)?)))

@@ -105,7 +105,8 @@ impl Site {
         }
         // The result, and the records around it so far. Only the outermost may be mentioned, once.
         let (mut nest, mut site) = (vec![Value::from(result)], None);
-        for (index, Statement { result, operation }) in function[next].statements.iter().enumerate()
+        for (index, Statement { result, operation, .. }) in
+            function[next].statements.iter().enumerate()
         {
             let mut mentions = 0;
             operation.for_each_operand(|value| mentions += usize::from(nest.contains(&value)));
@@ -171,8 +172,11 @@ fn go_round(
     else {
         unreachable!("a site is a call and a return");
     };
-    let Statement { result: Some(holder), operation: Operation::Allocate { record, pointer_tag } } =
-        &mut after.statements[site.statement]
+    let Statement {
+        result: Some(holder),
+        operation: Operation::Allocate { record, pointer_tag },
+        ..
+    } = &mut after.statements[site.statement]
     else {
         unreachable!("a site stores the result in a record");
     };

@@ -153,7 +153,7 @@ impl Walk<'_> {
         let operation = &mut self.function[label].statements[index].operation;
         operation.for_each_operand_mut(|value| self.substitution.apply(value));
         let function = &*self.function;
-        let Statement { result, operation } = &function[label].statements[index];
+        let Statement { result, operation, .. } = &function[label].statements[index];
         self.versions.change(memory::changed_by(function, operation));
         let load = |address| Operation::Load { address, mutability: Mutability::Mutable };
         let (operation, value) = match (operation, *result) {

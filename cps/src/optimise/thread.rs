@@ -205,6 +205,7 @@ fn take_shortcut(function: &mut Function, shortcut: &Shortcut, stub: Option<Cont
     let mut transfer = stub.map_or(Transfer::goto(outcome), |stub| function[stub].transfer.clone());
     transfer.for_each_operand_mut(|value| renaming.apply(value));
     function[source].transfer = transfer;
+    function[source].span = function[join].span.or(function[source].span);
 }
 
 fn explain(function: &Function, join: ContinuationId, edges: usize, report: &mut Report) {

@@ -6,7 +6,7 @@ use flint_ir::Span;
 
 use super::print::{Line, Printer};
 use super::{VERSION, graphviz};
-use crate::{Contents, FunctionId, Program, Value, position};
+use crate::{Contents, Function, FunctionId, Program, Value, position};
 
 /// A view of a program as text. [`Program::listing`] makes one.
 #[derive(Clone, Copy)]
@@ -15,12 +15,13 @@ pub struct Listing<'a> {
     library: bool,
     only: Option<&'a str>,
     is_file: bool,
+    has_sites: bool,
 }
 
 impl Program {
     /// The whole program as text, which is also how it displays.
     pub fn listing(&self) -> Listing<'_> {
-        Listing { program: self, library: true, only: None, is_file: false }
+        Listing { program: self, library: true, only: None, is_file: false, has_sites: false }
     }
 }
 
@@ -31,7 +32,7 @@ impl<'a> Listing<'a> {
         Self { library: false, ..self }
     }
 
-    /// Shows only the functions with this source name, and the static data that they mention.
+    /// Shows only the functions whose qualified name is or ends with this, and the static data that they mention.
     #[must_use]
     pub fn only(self, name: &'a str) -> Self {
         Self { only: Some(name), ..self }
@@ -42,6 +43,20 @@ impl<'a> Listing<'a> {
     #[must_use]
     pub fn as_file(self) -> Self {
         Self { is_file: true, ..self }
+    }
+
+    /// Whether each line ends with its site, in a form that is read back.
+    #[must_use]
+    pub fn with_sites(self, has_sites: bool) -> Self {
+        Self { has_sites, ..self }
+    }
+
+    /// Whether a function is among those shown.
+    pub fn shows(&self, function: &Function) -> bool {
+        match self.only {
+            Some(only) => function.name.answers_to(only),
+            None => self.library || function.is_users(&self.program.sources),
+        }
     }
 
     /// Each line, with the source that it comes from.
@@ -78,10 +93,7 @@ impl<'a> Listing<'a> {
     }
 
     fn functions(&self) -> Vec<FunctionId> {
-        let shown = self.program.functions.iter().filter(|(_, function)| match self.only {
-            Some(only) => function.name.as_str() == only,
-            None => self.library || !self.program.sources.is_library(function.span),
-        });
+        let shown = self.program.functions.iter().filter(|(_, function)| self.shows(function));
         shown.map(|(id, _)| id).collect()
     }
 
@@ -112,6 +124,9 @@ impl Display for Program {
 
 impl Display for Listing<'_> {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
+        if self.has_sites {
+            return out.write_str(&self.program.sources.annotate(self.lines()));
+        }
         let mut outcome = Ok(());
         self.for_each_line(|(text, _)| outcome = outcome.and_then(|()| writeln!(out, "{text}")));
         outcome

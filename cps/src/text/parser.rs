@@ -7,12 +7,13 @@ mod code;
 mod operands;
 
 use flint_ir::{Name, Span};
+use flint_source::unquote;
 use hashbrown::HashMap;
 use la_arena::{Arena, Idx};
 
 use self::code::Body;
 use self::operands::Scope;
-use super::lexer::{Cursor, Kind, Token, unquote};
+use super::lexer::{Cursor, Kind, Token};
 use super::vocabulary::DATA;
 use super::{Reading, VERSION, fail};
 use crate::{Contents, Free, Function, Program, Static, check, id, position};
@@ -145,7 +146,14 @@ fn preamble_line<'a>(
 fn source_name(spelling: Token<'_>) -> Name {
     let stem = match spelling.kind {
         Kind::Quoted => unquote(spelling.text).expect("the lexer has read it once").0,
-        _ => spelling.text.iter().copied().take_while(|&byte| byte != b'.').collect(),
+        _ => {
+            let is_suffix = |pair: &[u8]| {
+                pair[0] == b'.' && !(pair[1].is_ascii_alphabetic() || pair[1] == b'_')
+            };
+            spelling.text
+                [..spelling.text.windows(2).position(is_suffix).unwrap_or(spelling.text.len())]
+                .into()
+        }
     };
     Name::new(&String::from_utf8_lossy(&stem))
 }

@@ -4,6 +4,7 @@
 //! Numbers are given in the order of the text, so that an edit elsewhere does not change them.
 
 use flint_ir::{Name, RealWidth, Span};
+use flint_source::quoted;
 use hashbrown::HashMap;
 
 use super::vocabulary::{DATA, Spelled, TEMPORARY};
@@ -23,17 +24,15 @@ struct Spellings(HashMap<String, u32>);
 impl Spellings {
     fn next(&mut self, name: Option<Name>, anonymous: &'static str) -> String {
         let text = name.map_or(anonymous, Name::as_str);
-        let is_plain = text.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_')
-            && text.chars().all(|next| next.is_ascii_alphanumeric() || "_'".contains(next));
+        let is_plain = text.split('.').all(|part| {
+            part.starts_with(|first: char| first.is_ascii_alphabetic() || first == '_')
+                && part.chars().all(|next| next.is_ascii_alphanumeric() || "_'".contains(next))
+        });
         let stem = if is_plain { text.to_owned() } else { quoted(text.as_bytes()) };
         let uses = self.0.entry_ref(&stem).or_default();
         *uses += 1;
         if *uses == 1 { stem } else { format!("{stem}.{uses}") }
     }
-}
-
-fn quoted(bytes: &[u8]) -> String {
-    format!("\"{}\"", bytes.escape_ascii())
 }
 
 fn list<T>(items: impl IntoIterator<Item = T>, show: impl FnMut(T) -> String) -> String {
@@ -105,30 +104,24 @@ impl<'a> Printer<'a> {
         self.current = id;
         self.spell(id);
         function.free.iter().for_each(|free| self.spell(free.owner));
-        let span_of = |variable: Option<Variable>| {
-            let span = variable.map(|variable| function[variable].span);
-            span.filter(|&span| span != Span::NONE).unwrap_or(function.span)
-        };
         let lines_of = |(id, continuation): (ContinuationId, &Continuation)| {
             let mut lines = match id == Function::ENTRY {
                 true => self.head(function),
-                false => vec![(self.label(id), span_of(continuation.parameters.first().copied()))],
+                false => vec![(
+                    self.label(id),
+                    continuation.parameters.first().map_or(Span::NONE, |&it| function[it].span),
+                )],
             };
             for statement in &continuation.statements {
                 let result = statement.result.map(|result| format!("{} = ", self.binder(result)));
                 let operation = self.operation(&statement.operation);
                 let text = format!("    {}{operation}", result.unwrap_or_default());
-                lines.push((text, span_of(statement.result)));
+                lines.push((text, statement.span));
             }
-            let result = match continuation.transfer {
-                Transfer::Call { next, .. } | Transfer::Checked { next, .. }
-                    if position(next) < function.continuations.len() =>
-                {
-                    function[next].parameters.first().copied()
-                }
-                _ => None,
-            };
-            lines.push((format!("    {}", self.transfer(&continuation.transfer)), span_of(result)));
+            lines.push((
+                format!("    {}", self.transfer(&continuation.transfer)),
+                continuation.span,
+            ));
             lines
         };
         function.continuations.iter().map(lines_of).collect()

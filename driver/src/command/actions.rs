@@ -63,7 +63,7 @@ pub(super) fn make<'a>(
         }
         Action::Optimise { passes, output, .. } => {
             let converts = passes.iter().flatten().any(|name| name == CONVERT);
-            let text = optimised_text(compiler, input, converts)?;
+            let text = optimised_text(compiler, input, converts, settings.show_sites)?;
             match output {
                 Some(path) => Made::TextFile(text, path),
                 None => Made::Text(text),
@@ -155,6 +155,7 @@ fn optimised_text(
     compiler: &mut Compiler<'_>,
     input: Input<'_>,
     converts: bool,
+    has_sites: bool,
 ) -> Result<String, Error> {
     let mut program = match compiler.read_cps(input)? {
         Some(program) => program,
@@ -164,14 +165,14 @@ fn optimised_text(
             compiler.run_lambda_passes(&mut program)?;
             if !converts {
                 return Ok(program
-                    .display(&PrintOptions::default().with_version(true))
+                    .display(&PrintOptions::default().with_version(true).with_sites(has_sites))
                     .to_string());
             }
             compiler.convert(&program)?
         }
     };
     compiler.run_cps_passes(&mut program)?;
-    Ok(program.listing().as_file().to_string())
+    Ok(program.listing().as_file().with_sites(has_sites).to_string())
 }
 
 fn pass_list(pipeline: &Pipeline) -> impl fmt::Display {

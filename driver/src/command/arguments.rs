@@ -325,6 +325,9 @@ pub(super) struct Settings {
     /// Include the Basis Library's code in dumps and remarks
     #[arg(long, global = true, help_heading = INSPECTION)]
     pub show_basis: bool,
+    /// End each line of IR with its site, in a form that flintc reads back
+    #[arg(long, global = true, help_heading = INSPECTION)]
+    pub show_sites: bool,
     /// Print what each pass did, and the program's size before and after
     #[arg(long, global = true, help_heading = INSPECTION)]
     pub stats: bool,

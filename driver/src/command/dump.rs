@@ -102,26 +102,29 @@ impl<'a> Dumps<'a> {
                 ("tree", text)
             }
             Product::Lambda(program) => {
-                let options = PrintOptions::default().with_library(basis || only.is_some());
+                let options = PrintOptions::default()
+                    .with_library(basis || only.is_some())
+                    .with_sites(self.settings.show_sites);
                 ("flint", program.display(&options.with_function(only.map(Name::new))).to_string())
             }
             Product::Cps(program) => {
-                let listing = match only {
-                    Some(name) => program.listing().only(name),
-                    None if basis => program.listing(),
-                    None => program.listing().without_library(),
-                };
+                let listing = self.selection(program).with_sites(self.settings.show_sites);
                 if is_drawn { ("dot", listing.graphviz()) } else { ("cps", listing.to_string()) }
             }
             Product::Machine(program, image) => {
-                let is_wanted = |function: &flint_cps::Function| match only {
-                    Some(name) => function.name.as_str() == name,
-                    None => basis || !program.sources.is_library(function.span),
-                };
-                ("s", flint_codegen_x64::disassemble(program, image, is_wanted))
+                let selection = self.selection(program);
+                ("s", flint_codegen_x64::disassemble(program, image, |it| selection.shows(it)))
             }
         };
         Some(Listing { step: step.name, extension, text })
+    }
+
+    fn selection<'p>(&'p self, program: &'p flint_cps::Program) -> flint_cps::Listing<'p> {
+        match &self.settings.dump_function {
+            Some(name) => program.listing().only(name),
+            None if self.settings.show_basis => program.listing(),
+            None => program.listing().without_library(),
+        }
     }
 
     fn show(&mut self, step: &'static str, extension: &str, text: &str) -> io::Result<()> {

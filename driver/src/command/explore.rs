@@ -164,10 +164,9 @@ impl Record {
             }
             Product::Machine(program, image) => {
                 let is_shown = |function: &flint_cps::Function| {
-                    self.shows_basis || !program.sources.is_library(function.span)
+                    self.shows_basis || function.is_users(&program.sources)
                 };
-                let text = flint_codegen_x64::disassemble(program, image, is_shown);
-                ("asm", text.lines().map(|line| (line.into(), Span::NONE)).collect())
+                ("asm", flint_codegen_x64::disassembly_lines(program, image, is_shown))
             }
             Product::Syntax(..) | Product::Nothing => return None,
         })

@@ -58,3 +58,11 @@ fn array<T>(items: impl IntoIterator<Item = T>, convert: impl FnMut(T) -> Value)
 fn bytes(text: &[u8]) -> Value {
     text.iter().copied().map(char::from).collect::<String>().into()
 }
+
+/// A place, and then each call through which it has been inlined.
+fn site(site: flint_ir::Span, sources: &Sources) -> Value {
+    array(sources.frames(site), |frame| {
+        let function = json!(frame.function.map(flint_ir::Name::as_str));
+        object([("function", function), ("span", span_json(frame.span, sources))])
+    })
+}

@@ -48,7 +48,7 @@ impl Reduce {
     pub(super) fn run(&self, compiler: &mut Compiler<'_>) -> Result<String, Error> {
         // Reading the program back drops its sources and dead nodes, which every candidate copies.
         let original = compiler.lower(Input::Files(&self.files))?;
-        let original = flint_ir::parse(&original.to_string())?;
+        let original = flint_ir::parse(&text(&original))?;
         let reduced = match &self.test {
             Some(command) => self.while_command_succeeds(original, command, &compiler.ledger),
             None => self.while_pass_fails(original, compiler),
@@ -115,7 +115,7 @@ impl Reduce {
 }
 
 fn text(program: &Program) -> String {
-    program.display(&PrintOptions::default().with_version(true)).to_string()
+    program.display(&PrintOptions::default().with_version(true).with_sites(true)).to_string()
 }
 
 fn ending(program: &Program, fuel: u64) -> Ending {

@@ -68,7 +68,7 @@ impl<'a> Reporter<'a> {
         for remark in step.report.remarks() {
             let is_users = sources.file(remark.span).is_some() && !sources.is_library(remark.span);
             if (is_users || self.settings.show_basis)
-                && self.remarked.insert((remark.span, remark.message.clone()))
+                && self.remarked.insert((remark.span.unscoped(), remark.message.clone()))
             {
                 self.messages.remark(step.name, remark, sources);
             }

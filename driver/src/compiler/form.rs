@@ -14,7 +14,7 @@ pub(super) trait Form: Clone {
 
     fn sources(&self) -> &Sources;
 
-    /// The whole program, as a file would hold it.
+    /// The whole program, as a file would hold it, with its sites.
     fn text(&self) -> String;
 }
 
@@ -34,7 +34,7 @@ impl Form for flint_ir::Program {
     }
 
     fn text(&self) -> String {
-        self.display(&PrintOptions::default().with_version(true)).to_string()
+        self.display(&PrintOptions::default().with_version(true).with_sites(true)).to_string()
     }
 }
 
@@ -54,6 +54,6 @@ impl Form for flint_cps::Program {
     }
 
     fn text(&self) -> String {
-        self.listing().as_file().to_string()
+        self.listing().as_file().with_sites(true).to_string()
     }
 }

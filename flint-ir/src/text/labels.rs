@@ -1,12 +1,13 @@
 //! How the printer spells names and constants.
 //!
 //! Many variables have the same name. Each gets the lowest suffix that no variable in its way
-//! holds, so a suffix depends on the code nearby and not on ids or on the rest of the program.
+//! holds, and each function starts afresh with only the variables that it mentions. So a suffix depends
+//! on the code nearby, and not on ids or on the rest of the program.
 
 use std::collections::BTreeSet;
 use std::fmt::{self, Write};
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 
 use super::lexer::{KEYWORDS, is_plain_name};
 use super::type_resolver::{NAMED_TYPES, WRAPPERS};
@@ -24,7 +25,17 @@ pub(super) struct Label {
 /// The labels that are in use in one name space.
 pub(super) struct Labels {
     is_built_in: fn(&str) -> bool,
+    current: Numbering,
+    /// The constructors' labels, which no function may use for anything else.
+    constructors: HashSet<(Name, u32)>,
+}
+
+/// The labels of one function, or of the top level.
+#[derive(Default)]
+pub(super) struct Numbering {
     suffixes: HashMap<Name, Suffixes>,
+    /// Those of the variables that it takes from outside.
+    inherited: HashSet<(Name, u32)>,
 }
 
 struct Suffixes {
@@ -42,7 +53,7 @@ impl Labels {
                 || BuiltinException::ALL.iter().any(|exception| exception.name() == text)
                 || (text.contains('.') && Primitive::from_name(text).is_some())
         };
-        Self { is_built_in, suffixes: HashMap::new() }
+        Self { is_built_in, current: Numbering::default(), constructors: HashSet::new() }
     }
 
     /// For datatypes and type variables.
@@ -51,18 +62,23 @@ impl Labels {
             NAMED_TYPES.iter().any(|&(name, _)| name == text)
                 || WRAPPERS.iter().any(|&(name, _)| name == text)
         };
-        Self { is_built_in, suffixes: HashMap::new() }
+        Self { is_built_in, current: Numbering::default(), constructors: HashSet::new() }
     }
 
     pub(super) fn claim(&mut self, name: Name) -> Label {
-        let suffixes = self.suffixes.entry(name).or_insert_with(|| {
+        let Numbering { suffixes, inherited } = &mut self.current;
+        let suffixes = suffixes.entry(name).or_insert_with(|| {
             let text = name.as_str();
             let is_quoted =
                 !is_plain_name(text) || KEYWORDS.contains(&text) || (self.is_built_in)(text);
             Suffixes { highest: 0, free: BTreeSet::new(), is_quoted }
         });
         let suffix = suffixes.free.pop_first().unwrap_or_else(|| {
+            let is_taken = |label| inherited.contains(&label) || self.constructors.contains(&label);
             suffixes.highest += 1;
+            while is_taken((name, suffixes.highest)) {
+                suffixes.highest += 1;
+            }
             suffixes.highest
         });
         Label { name, suffix, is_quoted: suffixes.is_quoted }
@@ -71,6 +87,7 @@ impl Labels {
     /// A constructor is written as a primitive or the default arm is, so it must not look like one.
     pub(super) fn claim_constructor(&mut self, name: Name) -> Label {
         let mut label = self.claim(name);
+        self.constructors.insert((name, label.suffix));
         label.is_quoted |= name.as_str() == "_" || Primitive::from_name(name.as_str()).is_some();
         label
     }
@@ -84,8 +101,20 @@ impl Labels {
         self.free(label).remove(&label.suffix);
     }
 
+    /// Starts the numbering of a function that mentions these labels, and gives the one to go back to.
+    pub(super) fn enter(&mut self, inherited: impl Iterator<Item = Label>) -> Numbering {
+        let inherited = inherited.map(|label| (label.name, label.suffix)).collect();
+        std::mem::replace(&mut self.current, Numbering { inherited, ..Numbering::default() })
+    }
+
+    pub(super) fn leave(&mut self, outer: Numbering) {
+        self.current = outer;
+    }
+
+    /// The labels of an ill-formed program need not come from this numbering.
     fn free(&mut self, label: Label) -> &mut BTreeSet<u32> {
-        &mut self.suffixes.get_mut(&label.name).expect("a label comes from `claim`").free
+        let fresh = Suffixes { highest: 0, free: BTreeSet::new(), is_quoted: label.is_quoted };
+        &mut self.current.suffixes.entry(label.name).or_insert(fresh).free
     }
 }
 

@@ -4,15 +4,15 @@
 
 use std::fmt::{self, Write};
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 
 use super::VERSION;
 use super::labels::{Label, Labels, write_quoted};
 use super::selection::{Guard, Item, Selection};
 use super::type_printer::{TypePrinter, write_parameters};
 use crate::{
-    Arm, Atom, Binding, BodyId, DatatypeId, FunctionId, Inlining, Name, Operation, Pattern,
-    Primitive, Program, Span, Term, Type, TypeId, TypeList, TypeParameter, Variable,
+    Arm, Atom, Binding, BodyId, DatatypeId, FreeVariables, FunctionId, Inlining, Name, Operation,
+    Pattern, Primitive, Program, Span, Term, Type, TypeId, TypeList, TypeParameter, Variable,
 };
 
 /// Deeper code is indented no further, so that the size of a dump is linear in the program's.
@@ -30,13 +30,16 @@ pub struct PrintOptions {
     pub version: bool,
     /// Whether the Basis Library's definitions are shown.
     pub library: bool,
-    /// Shows only the functions and abstractions that have this name, at any nesting.
+    /// Shows only the functions and abstractions, at any nesting, whose qualified name is or ends
+    /// with this one.
     pub function: Option<Name>,
+    /// Whether each line ends with its site, in a form that is read back.
+    pub sites: bool,
 }
 
 impl Default for PrintOptions {
     fn default() -> Self {
-        Self { version: false, library: true, function: None }
+        Self { version: false, library: true, function: None, sites: false }
     }
 }
 
@@ -51,6 +54,12 @@ impl PrintOptions {
     #[must_use]
     pub fn with_library(self, library: bool) -> Self {
         Self { library, ..self }
+    }
+
+    /// Sets [`sites`](Self::sites).
+    #[must_use]
+    pub fn with_sites(self, sites: bool) -> Self {
+        Self { sites, ..self }
     }
 
     /// Sets [`function`](Self::function).
@@ -69,24 +78,36 @@ impl fmt::Display for Program {
 impl Program {
     /// The program, or a part of it, as IR text.
     pub fn display(&self, options: &PrintOptions) -> impl fmt::Display {
-        fmt::from_fn(move |formatter| self.print(options, formatter).map(drop))
+        fmt::from_fn(move |formatter| match options.sites {
+            true => formatter.write_str(&self.sources.annotate(self.lines(options))),
+            false => self.print(options, formatter).map(drop),
+        })
     }
 
     /// The lines that [`display`](Self::display) shows, each with the source that it came from, or
     /// [`Span::NONE`].
     pub fn lines(&self, options: &PrintOptions) -> Vec<(String, Span)> {
         let mut text = String::new();
-        let spans = self.print(options, &mut text).expect("writing to a string does not fail");
+        let spans =
+            self.print(options, &mut text).expect("writing to a string does not fail").spans;
         let declarations = std::iter::repeat_n(Span::NONE, text.lines().count() - spans.len());
         text.lines().map(String::from).zip(declarations.chain(spans)).collect()
     }
 
-    /// Gives the span of each line that follows the declarations.
-    fn print(&self, options: &PrintOptions, out: &mut impl Write) -> Result<Vec<Span>, fmt::Error> {
+    fn print(
+        &self,
+        options: &PrintOptions,
+        out: &mut impl Write,
+    ) -> Result<Printer<'_>, fmt::Error> {
         let selection = Selection::new(self, options);
         let survey = selection.survey(self);
         let types = TypePrinter::new(&self.types, &survey.datatypes);
-        let mut printer = Printer { uses: survey.uses, ..Printer::new(self, types) };
+        let mut printer = Printer {
+            uses: survey.uses,
+            free: FreeVariables::new(self),
+            has_sites: options.sites,
+            ..Printer::new(self, types)
+        };
         survey.datatypes.iter().try_for_each(|&datatype| printer.datatype(datatype))?;
         let datatypes = std::mem::take(&mut printer.out);
         survey.free.iter().for_each(|&variable| _ = printer.label(variable));
@@ -99,10 +120,22 @@ impl Program {
             writeln!(out, "{}{datatypes}", printer.types.definitions)?;
         }
         printer.out.strip_prefix('\n').map_or(Ok(()), |code| writeln!(out, "{code}"))?;
-        Ok(printer.spans)
+        Ok(printer)
     }
 
-    /// One binding, or a tail, without the bodies inside it.
+    /// What a dump of the whole program calls each variable.
+    fn labels(&self) -> HashMap<Variable, Label> {
+        let printed = self.print(&PrintOptions::default(), &mut String::new());
+        printed.expect("writing to a string does not fail").variables
+    }
+
+    /// What a dump of the whole program calls a variable.
+    pub(crate) fn label(&self, variable: Variable) -> String {
+        let label = self.labels().get(&variable).map(Label::to_string);
+        label.unwrap_or_else(|| self[variable].qualified_name().to_string())
+    }
+
+    /// One binding, or a tail, without the bodies inside it, and with the labels of a dump.
     pub(crate) fn describe(
         &self,
         variables: &[Variable],
@@ -110,7 +143,8 @@ impl Program {
         binders: &[Vec<Name>],
     ) -> String {
         let types = TypePrinter::for_message(&self.types, binders);
-        let mut printer = Printer { shows_bodies: false, ..Printer::new(self, types) };
+        let mut printer =
+            Printer { shows_bodies: false, variables: self.labels(), ..Printer::new(self, types) };
         let is_tail = variables.is_empty() && term.can_be_tail();
         let printed = if is_tail { printer.term(term) } else { printer.binding(variables, term) };
         printed.expect("writing to a string does not fail");
@@ -121,13 +155,18 @@ impl Program {
 struct Printer<'a> {
     program: &'a Program,
     out: String,
-    /// For each line of code, the source of the first variable, call or raise on it.
+    /// For each line of code, the site of the first thing on it.
     spans: Vec<Span>,
     indent: usize,
     shows_bodies: bool,
+    /// Whether every term starts a line, so that its site can follow it.
+    has_sites: bool,
+    free: FreeVariables,
     types: TypePrinter<'a>,
     labels: Labels,
     variables: HashMap<Variable, Label>,
+    /// The variables whose labels others may have taken.
+    released: HashSet<Variable>,
     constructors: HashMap<(DatatypeId, u32), Label>,
     /// The variables whose labels are held until the end of an open body.
     scope: Vec<Variable>,
@@ -147,9 +186,12 @@ impl<'a> Printer<'a> {
             spans: Vec::new(),
             indent: 0,
             shows_bodies: true,
+            has_sites: false,
+            free: FreeVariables::default(),
             types,
             labels: Labels::of_values(),
             variables: HashMap::new(),
+            released: HashSet::new(),
             constructors: HashMap::new(),
             scope: Vec::new(),
             uses: HashMap::new(),
@@ -187,20 +229,21 @@ impl<'a> Printer<'a> {
     fn selection(&mut self, selection: &Selection<'_>) -> fmt::Result {
         match selection {
             Selection::Definitions(items) => self.top_level(items),
-            Selection::Program { outer, tail, guard: None, .. } => {
+            Selection::Program { outer, guard: None, .. } => {
                 self.top_level(outer)?;
                 self.new_line();
-                self.term(tail)
+                self.tail(self.program.main)
             }
-            Selection::Program { outer, guarded, tail, guard: Some(guard) } => {
+            Selection::Program { outer, guarded, last, guard: Some(guard) } => {
                 let Guard { exception, handler } = *guard;
                 self.top_level(outer)?;
                 self.new_line();
                 self.out.push_str("try");
+                self.attribute(self.program.tail_site(self.program.main));
                 self.indent += 1;
                 self.top_level(guarded)?;
                 self.new_line();
-                self.term(tail)?;
+                self.tail(*last)?;
                 self.indent -= 1;
                 self.handler(exception, handler)
             }
@@ -233,9 +276,9 @@ impl Printer<'_> {
         if !self.shows_bodies {
             return self.out.write_str(" ...");
         }
-        if body.bindings.is_empty() && !is_nested {
+        if body.bindings.is_empty() && !is_nested && !self.has_sites {
             self.out.push(' ');
-            return self.term(&body.tail);
+            return self.tail(id);
         }
         let outside = self.scope.len();
         self.indent += 1;
@@ -244,13 +287,19 @@ impl Printer<'_> {
             self.binding(variables, term)?;
         }
         self.new_line();
-        self.term(&body.tail)?;
+        self.tail(id)?;
         self.indent -= 1;
         self.close_scope(outside);
         Ok(())
     }
 
+    fn tail(&mut self, body: BodyId) -> fmt::Result {
+        self.attribute(self.program.tail_site(body));
+        self.term(&self.program[body].tail)
+    }
+
     fn binding(&mut self, variables: &[Variable], term: &Term) -> fmt::Result {
+        self.attribute(term.span());
         let labels: Vec<_> = variables.iter().map(|&variable| self.bind(variable)).collect();
         if let Term::Functions(functions) = term {
             return self.functions(variables, functions);
@@ -281,6 +330,7 @@ impl Printer<'_> {
             Term::Switch { .. } | Term::Branch { .. } | Term::Handle { .. } => {
                 self.indent += 1;
                 self.new_line();
+                self.attribute(term.span().or(self.program[variables[0]].span));
                 self.term(term)?;
                 self.indent -= 1;
                 Ok(())
@@ -318,6 +368,9 @@ impl Printer<'_> {
 
     fn function(&mut self, variable: Variable, id: FunctionId, before_body: &str) -> fmt::Result {
         let (function, outside) = (&self.program[id], self.scope.len());
+        let free = self.free.of(id).to_vec();
+        let inherited: Vec<_> = free.into_iter().map(|variable| self.label(variable)).collect();
+        let outer = self.labels.enter(inherited.into_iter());
         function.parameters.iter().for_each(|&parameter| _ = self.bind(parameter));
         self.out.push('(');
         self.variable_list(&function.parameters, true)?;
@@ -329,6 +382,7 @@ impl Printer<'_> {
         self.out.push_str(before_body);
         self.body(function.body)?;
         self.close_scope(outside);
+        self.labels.leave(outer);
         Ok(())
     }
 
@@ -371,7 +425,7 @@ impl Printer<'_> {
         let (&[inner], &[function]) = (&variables[..], &functions[..]) else { return None };
         let is_sole = results[..] == [inner.into()]
             && self.uses.get(&inner) == Some(&1)
-            && self.program[inner].name == self.program[outer].name;
+            && self.program[inner].qualified_name() == self.program[outer].qualified_name();
         is_sole.then_some((inner, function))
     }
 }
@@ -382,8 +436,7 @@ impl Printer<'_> {
         match term {
             Term::Return(values) if values.is_empty() => self.out.write_str("return"),
             Term::Return(values) => self.atoms("return ", values, ""),
-            Term::Call { function, arguments, span } => {
-                self.attribute(*span);
+            Term::Call { function, arguments, .. } => {
                 self.atom(*function)?;
                 self.atoms("(", arguments, ")")
             }
@@ -411,7 +464,7 @@ impl Printer<'_> {
                     && matches!(rest.tail, Term::Branch { .. })
                 {
                     self.out.push(' ');
-                    return self.term(&rest.tail);
+                    return self.tail(*otherwise);
                 }
                 self.body(*otherwise)
             }
@@ -420,10 +473,7 @@ impl Printer<'_> {
                 self.body(*body)?;
                 self.handler(*exception, Some(*handler))
             }
-            Term::Raise { exception, span } => {
-                self.attribute(*span);
-                self.atoms("raise ", &[*exception], "")
-            }
+            Term::Raise { exception, .. } => self.atoms("raise ", &[*exception], ""),
             Term::Unreachable => self.out.write_str("unreachable"),
             Term::Record(fields) => self.atoms("{", fields, "}"),
             Term::Select { record, field } => {
@@ -562,12 +612,14 @@ impl Printer<'_> {
     }
 
     fn label(&mut self, variable: Variable) -> Label {
-        let name = self.program[variable].name;
+        let name = self.program[variable].qualified_name();
         *self.variables.entry(variable).or_insert_with(|| self.labels.claim(name))
     }
 
     fn release(&mut self, variable: Variable) {
-        if let Some(label) = self.variables.remove(&variable) {
+        if let Some(&label) =
+            self.variables.get(&variable).filter(|_| self.released.insert(variable))
+        {
             self.labels.release(label);
         }
     }

@@ -69,6 +69,7 @@ impl Resolver<'_> {
         }
         self.values.restore(outside);
         spans.push((self.builder.bindings.len(), body.tail.span));
+        self.builder.span = body.tail.span;
         let id = self.builder.end_body(tail);
         self.spans.extend(spans.into_iter().map(|(position, span)| ((id, position - start), span)));
         Ok((id, results))
@@ -198,7 +199,9 @@ impl Resolver<'_> {
     fn variable(&mut self, name: Name, span: Span, ty: TypeId) -> Reading<Variable> {
         self.types.limit(&self.builder.program.types, ty, span)?;
         self.builder.span = span;
-        Ok(self.builder.variable(name, ty))
+        let variable = self.builder.variable(name.unqualified(), ty);
+        self.builder.program[variable].qualified = (name.unqualified() != name).then_some(name);
+        Ok(variable)
     }
 
     fn type_list(&mut self, list: &[syntax::Type]) -> Reading<TypeList> {
@@ -374,7 +377,7 @@ impl Resolver<'_> {
         if is_foreign && !matches!(table[table[types][0]], Type::Function { .. }) {
             return fail(span, "the type argument of `foreign` must be a function type");
         }
-        Ok(Term::Primitive(Operation { primitive, types, operands }))
+        Ok(Term::Primitive(Operation { primitive, types, operands, span }))
     }
 
     /// The `count` type arguments that are stated, or else that the operands show.

@@ -4,7 +4,8 @@ use hashbrown::{HashMap, HashSet};
 
 use super::PrintOptions;
 use crate::{
-    Atom, BodyId, DatatypeId, Name, Operation, Origin, Program, Term, Type, TypeId, Variable,
+    Atom, Binding, BodyId, DatatypeId, Name, Operation, Origin, Program, Term, Type, TypeId,
+    Variable,
 };
 
 /// A binding, or a tail with no variables, under binders whose parameters have these names.
@@ -18,7 +19,7 @@ pub(super) struct Item<'a> {
 pub(super) enum Selection<'a> {
     /// The top level: bindings, then either a tail, or the bindings and the tail of the body of a
     /// handler and the handler itself, unless that is library code.
-    Program { outer: Vec<Item<'a>>, guarded: Vec<Item<'a>>, tail: &'a Term, guard: Option<Guard> },
+    Program { outer: Vec<Item<'a>>, guarded: Vec<Item<'a>>, last: BodyId, guard: Option<Guard> },
     /// Some definitions.
     Definitions(Vec<Item<'a>>),
 }
@@ -34,10 +35,11 @@ impl<'a> Selection<'a> {
         let sources = &program.sources;
         let hides =
             !options.library && sources.files().any(|file| file.origin() == Origin::Library);
-        let is_hidden = |variable: &Variable| hides && sources.is_library(program[*variable].span);
         if let Some(name) = options.function {
-            let wanted =
-                |variable: &Variable| program[*variable].name == name && !is_hidden(variable);
+            let wanted = |&variable: &Variable| {
+                program[variable].qualified_name().answers_to(name.as_str())
+                    && (!hides || sources.is_users(program[variable].span))
+            };
             let mut found = Vec::new();
             find_definitions(program, program.main, &wanted, &mut Vec::new(), &mut found);
             return Self::Definitions(found);
@@ -47,8 +49,9 @@ impl<'a> Selection<'a> {
         // so there only definitions are left out.
         let shown = |body: BodyId, is_users: bool| {
             let bindings = program[body].bindings.iter().filter(|binding| {
-                let is_library = hides && binding.variables.iter().all(is_hidden);
-                !is_library || (is_users && !is_definition(&binding.term))
+                !hides
+                    || (is_users && !is_definition(&binding.term))
+                    || has_users_code(program, binding)
             });
             bindings
                 .map(|binding| Item {
@@ -60,22 +63,21 @@ impl<'a> Selection<'a> {
         };
         match &program[program.main].tail {
             &Term::Handle { body, exception, handler } => {
-                let span = program[exception].span;
-                let is_users = sources.file(span).is_some() && !sources.is_library(span);
+                let is_users = sources.is_users(program[exception].span);
                 Self::Program {
                     outer: shown(program.main, false),
                     guarded: shown(body, true),
-                    tail: &program[body].tail,
+                    last: body,
                     guard: Some(Guard {
                         exception,
                         handler: (is_users || !hides).then_some(handler),
                     }),
                 }
             }
-            tail => Self::Program {
+            _ => Self::Program {
                 outer: shown(program.main, true),
                 guarded: vec![],
-                tail,
+                last: program.main,
                 guard: None,
             },
         }
@@ -84,11 +86,11 @@ impl<'a> Selection<'a> {
     pub(super) fn survey(&self, program: &Program) -> Survey {
         let mut survey = Survey::default();
         match self {
-            Self::Program { outer, guarded, tail, guard } => {
+            Self::Program { outer, guarded, last, guard } => {
                 for item in outer.iter().chain(guarded) {
                     survey.nest(program, item.variables, item.term);
                 }
-                survey.nest(program, &[], tail);
+                survey.nest(program, &[], &program[*last].tail);
                 if let Some(Guard { exception, handler: Some(handler) }) = *guard {
                     survey.bound.insert(exception);
                     program.walk(handler, &mut |bound, term| survey.term(program, bound, term));
@@ -102,6 +104,19 @@ impl<'a> Selection<'a> {
         survey.datatypes.sort();
         survey
     }
+}
+
+/// Whether any site in a binding is the user's. What a pass has made from nothing counts too.
+fn has_users_code(program: &Program, binding: &Binding) -> bool {
+    let is_shown = |&variable: &Variable| {
+        !program.sources.is_library(program[variable].span)
+            || program.sources.is_users(program[variable].span)
+    };
+    let mut found = binding.variables.iter().any(is_shown);
+    program.for_each_body(&binding.term, |_, body| {
+        program.for_each_site(body, &mut |site| found |= program.sources.is_users(site));
+    });
+    found
 }
 
 fn is_definition(term: &Term) -> bool {

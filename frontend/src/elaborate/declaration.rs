@@ -143,7 +143,9 @@ impl Elaborator<'_> {
             entries.push(match binding {
                 ExceptionBinding::New(exception) => {
                     let (exception, entry) = self.new_exception(exception);
-                    self.context.output.push(Declaration::Exception(exception));
+                    self.context
+                        .output
+                        .push(Declaration::Exception(exception, self.context.structure));
                     entry
                 }
                 ExceptionBinding::Alias(name, original) => {

@@ -62,7 +62,11 @@ impl Elaborator<'_> {
         let mut own = HashMap::new();
         for (parameters, functions) in parts {
             own.extend(functions.iter().map(|&(function, _)| (function, parameters)));
-            self.context.output.push(Declaration::Functions { parameters, functions });
+            self.context.output.push(Declaration::Functions {
+                parameters,
+                structure: self.context.structure,
+                functions,
+            });
         }
         own
     }

@@ -101,8 +101,13 @@ impl Elaborator<'_> {
     /// Rules 57 and 61.
     fn structure_declaration(&mut self, bindings: &[ast::StructureBinding]) {
         self.require_distinct("structure", bindings.iter().map(|binding| binding.name));
-        let structures: Vec<_> =
-            bindings.iter().map(|binding| self.structure(&binding.body)).collect();
+        let outer = self.context.structure;
+        let elaborate = |binding: &ast::StructureBinding| {
+            self.context.structure = Some(binding.name.name.within(outer));
+            self.structure(&binding.body)
+        };
+        let structures: Vec<_> = bindings.iter().map(elaborate).collect();
+        self.context.structure = outer;
         for (ast::StructureBinding { name, .. }, structure) in bindings.iter().zip(structures) {
             self.declare(
                 name.name,

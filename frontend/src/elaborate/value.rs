@@ -162,8 +162,14 @@ impl Elaborator<'_> {
         }
         self.retire_unbound(&explicit, parameters);
         let span = span.to(self.common(expression).origin);
-        let declaration =
-            Declaration::Val { parameters, pattern, expression, span, is_dispensable: false };
+        let declaration = Declaration::Val {
+            parameters,
+            structure: self.context.structure,
+            pattern,
+            expression,
+            span,
+            is_dispensable: false,
+        };
         self.context.output.push(declaration);
         variables.bound.iter().map(|&variable| self.variable_entry(variable, parameters)).collect()
     }

@@ -39,10 +39,10 @@ impl<'a> Lowerer<'a> {
                 self.builder.span = span;
                 self.value(parameters, pattern, expression);
             }
-            Declaration::Functions { parameters, ref functions } => {
+            Declaration::Functions { parameters, ref functions, .. } => {
                 self.function_group(parameters, functions);
             }
-            Declaration::Exception(exception) => {
+            Declaration::Exception(exception, _) => {
                 let typed::Exception { name, span, argument, .. } = self.tree.exceptions[exception];
                 self.builder.span = span;
                 let payload = argument.map_or(TypeId::UNIT, |argument| self.ty(argument));

@@ -129,6 +129,7 @@ impl Lowerer<'_> {
         rules: MatchId,
         earlier: &mut Vec<Subject>,
     ) -> FunctionId {
+        self.naming.note_source_function(variable);
         let declaration = self.builder.program[variable];
         let [parameter, result] = self.ir_types().parts(declaration.ty)[..] else {
             panic!("a function of SML has one parameter and one result");

@@ -78,14 +78,14 @@ impl Sweep<'_> {
             Declaration::Functions { ref functions, .. } => {
                 self.tree.variables[functions[0].0].span
             }
-            Declaration::Exception(exception) => self.tree.exceptions[exception].span,
+            Declaration::Exception(exception, _) => self.tree.exceptions[exception].span,
         };
         self.keeps_user_code && !self.sources.is_library(span)
     }
 
     fn is_needed(&self, declaration: &Declaration) -> bool {
         match *declaration {
-            Declaration::Exception(exception) => self.exceptions[index(exception)],
+            Declaration::Exception(exception, _) => self.exceptions[index(exception)],
             Declaration::Functions { ref functions, .. } => {
                 functions.iter().any(|&(function, _)| self.variables[index(function)])
             }
@@ -115,7 +115,7 @@ impl Sweep<'_> {
             Declaration::Functions { functions, .. } => {
                 functions.iter().for_each(|&(_, rules)| self.rules(rules));
             }
-            Declaration::Exception(_) => {}
+            Declaration::Exception(..) => {}
         }
     }
 

@@ -88,7 +88,12 @@ impl Lowerer<'_> {
                 if primitive == Primitive::ExceptionName {
                     operands[0] = self.bare(operands[0]);
                 }
-                let term = Term::Primitive(Operation { primitive, types, operands });
+                let term = Term::Primitive(Operation {
+                    primitive,
+                    types,
+                    operands,
+                    span: self.builder.span,
+                });
                 let term = match primitive.effects().contains(Effects::RAISES) {
                     true => self.traced(term, self.builder.span),
                     false => term,
@@ -114,7 +119,7 @@ impl Lowerer<'_> {
                 if let Builtin::Swapped(_) = builtin {
                     operands.reverse();
                 }
-                (Operation { primitive, types, operands }, false)
+                (Operation { primitive, types, operands, span: self.builder.span }, false)
             }
             Builtin::StringOrder { test, is_swapped } => {
                 let mut operands = self.evaluate_fields(argument);

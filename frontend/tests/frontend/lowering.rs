@@ -25,11 +25,11 @@ fn applied_primitives_and_constructors_make_no_functions() {
       fn grow(argument: {tree, ref int}) -> tree =
         let tree = argument.0
         let cell = argument.1
-        let t = ref.get[int](cell)
-        let t#2 = add_checked[int](t, 1)
-        let result = Node(tree, t#2)
+        let cell_value = ref.get[int](cell)
+        let sum = add_checked[int](cell_value, 1)
+        let result = Node(tree, sum)
         return result
-      normally(())
+      Finish.normally(())
     handle exception => ...
     ");
 }
@@ -43,13 +43,13 @@ fn a_tuple_that_is_only_matched_is_not_built() {
 
     try
       fn both(a: option int) -> fn(option int) -> int =
-        fn both#2(b: option int) -> int =
-          fn join() -> int =
-            let t = nil[option int]
-            let t#2 = `::`[option int](a, t)
-            let length#2 = length[option int]
-            let t#3 = length#2(t#2)
-            let result = neg_checked[int](t#3)
+        fn both(b: option int) -> int =
+          fn both.join() -> int =
+            let list = nil[option int]
+            let list#2 = `::`[option int](a, list)
+            let length = List.length[option int]
+            let length_result = length(list#2)
+            let result = neg_checked[int](length_result)
             return result
           switch a {
           | SOME(x) =>
@@ -57,12 +57,12 @@ fn a_tuple_that_is_only_matched_is_not_built() {
             | SOME(y) =>
               let result = add_checked[int](x, y)
               return result
-            | _ => join()
+            | _ => both.join()
             }
-          | _ => join()
+          | _ => both.join()
           }
-        return both#2
-      normally(())
+        return both
+      Finish.normally(())
     handle exception => ...
     ");
 }
@@ -73,14 +73,14 @@ fn a_condition_is_jumps() {
         fun clamp x = if x > 0 andalso not (x = 9) then x else x * 2"), @"
     try
       fn clamp(x: int) -> int =
-        fn join() -> int =
+        fn clamp.join() -> int =
           let result = mul_checked[int](x, 2)
           return result
         if lt[int](0, x) then
-          if eq[int](x, 9) then join()
+          if eq[int](x, 9) then clamp.join()
           else return x
-        else join()
-      normally(())
+        else clamp.join()
+      Finish.normally(())
     handle exception => ...
     ");
 }
@@ -93,30 +93,30 @@ fn a_polymorphic_pattern_is_tested_outside_the_abstraction() {
     try
       tfn value[a] =
         fn lambda(x: a) -> a = return x
-        let t = SOME[fn(a) -> a](lambda)
-        let t#2 = {t, 1}
-        return t#2
+        let option = SOME[fn(a) -> a](lambda)
+        let tuple = {option, 1}
+        return tuple
       let value#2 = value[unit]
-      let t = value#2.0
+      let value_field = value#2.0
       let n: int =
-        switch t {
-        | SOME(t#2) =>
-          let t#3 = value#2.1
-          return t#3
+        switch value_field {
+        | SOME(t) =>
+          let value_field#2 = value#2.1
+          return value_field#2
         | _ =>
-          let t#2 = exn.make[unit](Bind, ())
-          raise t#2
+          let exception = exn.make[unit](Bind, ())
+          raise exception
         }
       tfn f[a] =
         let value#2 = value[a]
-        let t = value#2.0
-        let t#2: fn(a) -> a =
-          switch t {
-          | SOME(t#2) => return t#2
+        let value_field = value#2.0
+        let t: fn(a) -> a =
+          switch value_field {
+          | SOME(t) => return t
           | _ => unreachable
           }
-        return t#2
-      normally(())
+        return t
+      Finish.normally(())
     handle exception => ...
     ");
 }
@@ -129,11 +129,11 @@ fn a_local_datatype_takes_the_variables_that_it_captures() {
 
     try
       tfn wrap[a] = fn(x: a) -> a =>
-        let t = Box[a](x)
-        switch t {
+        let box = Box[a](x)
+        switch box {
         | Box(y) => return y
         }
-      normally(())
+      Finish.normally(())
     handle exception => ...
     ");
 }

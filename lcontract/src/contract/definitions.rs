@@ -115,7 +115,7 @@ impl Contraction<'_> {
                     || is_slight(rewriter.program, id))
                 && self.report.permits("functions inlined", *span) =>
             {
-                let name = rewriter.program[applied].name;
+                let name = rewriter.program[applied].qualified_name();
                 self.report
                     .remark(*span, || format!("`{name}` is inlined: no other use of it is left"));
                 let function = rewriter.program[id].clone();

@@ -34,7 +34,7 @@ impl Contraction<'_> {
 
     /// Runs an operation on constants now. One that would raise is left to do so when it runs.
     fn evaluate(&self, program: &mut Program, operation: &Operation) -> Option<Atom> {
-        let Operation { primitive, types, operands } = operation;
+        let Operation { primitive, types, operands, .. } = operation;
         if primitive.effects().contains(Effects::ROUNDS) && self.known.census.sets_rounding_mode() {
             return None;
         }

@@ -1,6 +1,6 @@
 //! Whether to inline one call, and why.
 
-use flint_ir::{Declaration, Inlining, Program, Variable};
+use flint_ir::{Inlining, Program, Variable};
 
 use super::cost::{CEILING, Summary};
 
@@ -103,7 +103,7 @@ impl Decision {
             Self::AllowanceSpent => "the program has grown as much as one run allows".to_owned(),
         };
         // Names repeat, those of anonymous functions above all.
-        let Declaration { name, span, .. } = program[function];
+        let (name, span) = (program[function].qualified_name(), program[function].span);
         let place = program.sources.locate(span).filter(|_| !program.sources.is_library(span));
         let place = place.map(|at| format!(" (line {})", at.line)).unwrap_or_default();
         format!("`{name}`{place} is {}inlined: {reason}", if self.inlines() { "" } else { "not " })

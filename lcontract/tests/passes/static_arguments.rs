@@ -14,12 +14,12 @@ fn a_function_that_is_passed_on_unchanged_leaves_the_loop() {
     assert_snapshot!(static_arguments(source), @"
     ; `repeat` always passes itself the same function, so it becomes a loop
     fn repeat(g: fn(int) -> int, n: int) -> int =
-      fn repeat#2(n#2: int) -> int =
-        if eq[int](n#2, 0) then return 0
+      fn repeat(n: int) -> int =
+        if eq[int](n, 0) then return 0
         else
-          let t = g(n#2)
-          repeat#2(t)
-      repeat#2(n)
+          let t = g(n)
+          repeat(t)
+      repeat(n)
     fn t(x: int) -> int =
       let result = sub[int](x, 1)
       return result

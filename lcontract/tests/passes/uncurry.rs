@@ -35,8 +35,8 @@ fn a_partial_application_and_an_escape_get_closures() {
       let result = add[int](a, b)
       return result
     fn plus#2(a: int) -> fn(int) -> int =
-      fn plus#3(b: int) -> int = plus(a, b)
-      return plus#3
+      fn plus#2(b: int) -> int = plus(a, b)
+      return plus#2
     let t = plus(1, 2)
     fn plus#3(b: int) -> int = plus(3, b)
     return t, plus#3, plus#2
@@ -54,8 +54,8 @@ fn a_function_that_works_before_its_next_argument_stays() {
       let cell = ref.new[int](a)
       fn result(b: int) -> int =
         let t = ref.get[int](cell)
-        let result#2 = add[int](t, b)
-        return result#2
+        let result = add[int](t, b)
+        return result
       return result
     let t = staged(1)
     let t#2 = staged(3)

@@ -4,7 +4,7 @@
 //! then in different flow classes. If they end up with one type, contraction eta-reduces the wrapper.
 
 use flint_ir::{
-    Atom, Binding, Census, Program, Rewrite, Rewriter, Term, Type, Variable, Variables,
+    Atom, Binding, Census, Program, Rewrite, Rewriter, Span, Term, Type, Variable, Variables,
 };
 use hashbrown::HashMap;
 
@@ -35,7 +35,6 @@ impl Rewrite for Wrapping {
             {
                 continue;
             }
-            let span = program[worker].span;
             let mut twin = |model: Variable| {
                 let declaration = rewriter.program[model];
                 rewriter.program.variables.alloc(declaration)
@@ -43,7 +42,9 @@ impl Rewrite for Wrapping {
             let (wrapper, parameters) =
                 (twin(worker), models.into_iter().map(twin).collect::<Variables>());
             let arguments = parameters.iter().copied().map(Atom::from).collect();
-            let body = rewriter.body(|_| Term::Call { function: worker.into(), arguments, span });
+            // A wrapper has no site, and takes that of any call that it is inlined at.
+            let call = Term::Call { function: worker.into(), arguments, span: Span::NONE };
+            let body = rewriter.at(Span::NONE, |builder| builder.body(|_| call));
             added.push((wrapper, rewriter.function(parameters, body)));
             self.wrappers.insert(worker, wrapper);
         }

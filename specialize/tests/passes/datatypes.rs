@@ -44,8 +44,8 @@ fn one_constructor_becomes_a_record_or_its_field() {
     ; `point` becomes a record: it has one constructor
     ; `metres` becomes its one field: it has one constructor
     noinline fn x(p: {int, int}) -> int =
-      let x#2 = p.0
-      return x#2
+      let x = p.0
+      return x
     noinline fn length(m: real) -> real = return m
     let t = {1, 2}
     let t#2 = x(t)

@@ -163,7 +163,7 @@ fn the_middle_of_three_binders_goes() {
         let h, i = outer[real]
         return f(1, {2, 3}, 4), h, i, g";
     assert_snapshot!(derive(source), @"
-    ; `outer` stays polymorphic in `'a`: used at `int` (<text>:7:16) and `real` (<text>:8:16)
+    ; `outer` stays polymorphic in `'a`: used at `int` (<text>:7:13) and `real` (<text>:8:13)
     ; `middle` loses `'b`: always used at `{a, int}` (<text>:6:11)
     ; `inner` stays polymorphic in `'c`: used at `a` (<text>:5:20) and `{a, int}` (<text>:5:30)
     tfn outer[a] =
@@ -208,7 +208,7 @@ fn one_set_of_bounds_serves_a_recursive_group() {
         let _, pong = group[{int}]
         return ping, pong";
     assert_snapshot!(derive(source), @"
-    ; `group` narrows `'a` to box: used at `string` (<text>:6:19) and `{int}` (<text>:7:16)
+    ; `group` narrows `'a` to box: used at `string` (<text>:6:13) and `{int}` (<text>:7:13)
     tfn group[a: box] =
       fn ping(x: a) -> a = pong(x)
       and pong(x: a) -> a = ping(x)

@@ -44,3 +44,7 @@ val () =
   case (ring, !next) of
     (Ring (first, _), SOME (Ring (second, _))) => show "a cycle" [MLton.eq (first, second)]
   | _ => show "a cycle" [false]
+
+(* A top-level ref is static data, and what it holds still counts. *)
+val holder = ref (List.tabulate (100 * one, fn i => i))
+val () = show "through a static ref" [MLton.size (SOME holder, 0) >= 1600, length (!holder) = 100]

@@ -5,4 +5,5 @@ mod generator;
 mod native;
 mod passes;
 mod shapes;
+mod sites;
 mod text;

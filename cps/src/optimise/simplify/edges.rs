@@ -166,9 +166,10 @@ fn merge(function: &mut Function) {
             && arguments.is_empty()
             && edges_into[position(target)] == 1
         {
-            let Continuation { mut statements, transfer, .. } = take(&mut function[target]);
+            let Continuation { mut statements, transfer, span, .. } = take(&mut function[target]);
             function[label].statements.append(&mut statements);
             function[label].transfer = transfer;
+            function[label].span = span.or(function[label].span);
             is_changed = true;
         }
     }

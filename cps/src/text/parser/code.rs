@@ -70,12 +70,13 @@ impl<'a> Reader<'_, 'a> {
                 self.free(line)?;
             } else {
                 let statement = self.statement(line)?;
-                self.function[label].statements.push(statement);
+                self.function[label].statements.push(statement.at(extent(tokens)));
             }
             line.finish()?;
         }
         let line = &mut Cursor::new(last);
         self.function[label].transfer = self.transfer(line)?;
+        self.function[label].span = extent(last);
         line.finish()
     }
 
@@ -210,4 +211,8 @@ fn declaration(line: &mut Cursor<'_>) -> Reading<Declaration> {
     declaration.product = line.accept("product");
     declaration.is_length = line.accept("length");
     Ok(declaration)
+}
+
+fn extent(line: &[Token<'_>]) -> Span {
+    line.iter().fold(Span::NONE, |extent, token| extent.to(token.span))
 }

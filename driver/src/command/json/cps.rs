@@ -8,7 +8,7 @@ use flint_cps::{
 use flint_ir::{Name, Sources};
 use serde_json::{Value, json};
 
-use super::{array, bytes, object, span_json, tagged};
+use super::{array, bytes, object, site, span_json, tagged};
 
 pub(super) fn program(program: &Program) -> Value {
     let statics = array(program.statics.values(), |item| {
@@ -19,7 +19,12 @@ pub(super) fn program(program: &Program) -> Value {
             Contents::Slot(held) => tagged("slot", [("representation", json!(held.to_string()))]),
         };
         let span = ("span", span_json(item.span, &program.sources));
-        object([("name", json!(item.name.map(Name::as_str))), span, ("contents", contents)])
+        object([
+            ("name", json!(item.name.map(unqualified))),
+            ("qualified", json!(item.name.map(Name::as_str))),
+            span,
+            ("contents", contents),
+        ])
     });
     let functions = array(program.functions.values(), |each| function(each, &program.sources));
     object([
@@ -32,7 +37,8 @@ pub(super) fn program(program: &Program) -> Value {
 fn function(function: &Function, sources: &Sources) -> Value {
     let variables = array(function.variables.values(), |declaration| {
         object([
-            ("name", json!(declaration.name.map(Name::as_str))),
+            ("name", json!(declaration.name.map(unqualified))),
+            ("qualified", json!(declaration.name.map(Name::as_str))),
             ("representation", json!(declaration.representation.to_string())),
             ("span", span_json(declaration.span, sources)),
         ])
@@ -43,26 +49,32 @@ fn function(function: &Function, sources: &Sources) -> Value {
         json!({ "local": local, "owner": owner, "variable": variable })
     });
     object([
-        ("name", json!(function.name.as_str())),
+        ("name", json!(unqualified(function.name))),
+        ("qualified", json!(function.name.as_str())),
         ("span", span_json(function.span, sources)),
         ("closure", json!(function.closure.map(position))),
         ("free", free),
         ("results", array(&function.results, |result| json!(result.to_string()))),
         ("variables", variables),
-        ("continuations", array(function.continuations.values(), continuation)),
+        ("continuations", array(function.continuations.values(), |it| continuation(it, sources))),
     ])
 }
 
-fn continuation(continuation: &Continuation) -> Value {
+fn continuation(continuation: &Continuation, sources: &Sources) -> Value {
     let statements = array(&continuation.statements, |statement| {
         let result = ("result", json!(statement.result.map(position)));
-        object([result, ("operation", operation(&statement.operation))])
+        object([
+            result,
+            ("operation", operation(&statement.operation)),
+            ("site", site(statement.span, sources)),
+        ])
     });
     object([
         ("parameters", array(&continuation.parameters, |&each| json!(position(each)))),
         ("cold", json!(continuation.cold)),
         ("statements", statements),
         ("transfer", transfer(&continuation.transfer)),
+        ("site", site(continuation.span, sources)),
     ])
 }
 
@@ -200,4 +212,8 @@ fn operand(operand: Operand) -> Value {
         Operand::Code(function) => json!({ "code": position(function) }),
         Operand::Infix(words) => json!({ "infix": words }),
     }
+}
+
+fn unqualified(name: Name) -> &'static str {
+    name.unqualified().as_str()
 }

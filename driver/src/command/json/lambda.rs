@@ -10,7 +10,7 @@ use flint_ir::{
 };
 use serde_json::{Value, json};
 
-use super::{array, bytes, object, span_json, tagged};
+use super::{array, bytes, object, site, span_json, tagged};
 
 pub(super) fn program(program: &Program) -> Value {
     let (variables, types, datatypes) = Default::default();
@@ -20,6 +20,7 @@ pub(super) fn program(program: &Program) -> Value {
         let declaration = program[variable];
         object([
             ("name", json!(declaration.name.as_str())),
+            ("qualified", json!(declaration.qualified_name().as_str())),
             ("type", writer.types.number(declaration.ty)),
             ("span", span_json(declaration.span, &program.sources)),
         ])
@@ -77,12 +78,14 @@ struct Writer<'a> {
 
 impl Writer<'_> {
     fn body(&mut self, body: BodyId) -> Value {
-        let body = &self.program[body];
-        let bindings = array(&body.bindings, |binding| {
+        let (program, tail_site) = (self.program, self.program.tail_site(body));
+        let bindings = array(&program[body].bindings, |binding| {
             let variables = self.variables.numbers(&binding.variables);
-            object([("variables", variables), ("term", self.term(&binding.term))])
+            let site = site(program.site_of(binding), &program.sources);
+            object([("variables", variables), ("term", self.term(&binding.term)), ("site", site)])
         });
-        object([("bindings", bindings), ("tail", self.term(&body.tail))])
+        let tail = ("tail", self.term(&program[body].tail));
+        object([("bindings", bindings), tail, ("site", site(tail_site, &program.sources))])
     }
 
     fn term(&mut self, term: &Term) -> Value {
@@ -163,7 +166,7 @@ impl Writer<'_> {
         object([parameters, ("inline", json!(inline)), ("body", self.body(function.body))])
     }
 
-    fn operation(&mut self, Operation { primitive, types, operands }: &Operation) -> Value {
+    fn operation(&mut self, Operation { primitive, types, operands, .. }: &Operation) -> Value {
         let (types, operands) = (("types", self.list(*types)), ("operands", self.atoms(operands)));
         match *primitive {
             Primitive::Foreign { symbol, pure } => tagged(

@@ -120,7 +120,7 @@ impl Writer<'_> {
                 _ => {}
             }
         }
-        Operation { primitive, types, operands }
+        Operation { primitive, types, operands, span: self.builder.span }
     }
 
     pub(super) fn test(&mut self) -> Operation {

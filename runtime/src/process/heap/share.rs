@@ -43,10 +43,14 @@ pub(crate) unsafe extern "C" fn share(mut value: usize, description: Sequence) {
         while let Some(task) = open.pop().or_else(|| waiting.pop()) {
             let (Task::Enter(slot, _) | Task::Merge(slot, _)) = task;
             let object = (*slot & !POINTER_TAG) as *mut usize;
-            if *slot & 1 == 1 || *slot < NURSERY_BASE as usize {
+            if *slot & 1 == 1 || *slot == 0 {
                 continue;
             }
             let representative = match task {
+                // It may lead to a static ref, but another static could not point to its stand-in.
+                Task::Merge(..) if *slot < NURSERY_BASE as usize => {
+                    *representatives.entry(object).or_insert(object)
+                }
                 Task::Merge(_, bytes) => {
                     let contents = slice::from_raw_parts(object.sub(1).cast(), 8 + bytes);
                     let first = *by_contents.entry(contents).or_insert(object);

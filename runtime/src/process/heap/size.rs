@@ -3,17 +3,17 @@
 use alloc::collections::BTreeSet;
 use alloc::vec;
 
-use flint_abi::{Header, NURSERY_BASE, Shape};
+use flint_abi::{DATA_BASE, Header, NURSERY_BASE, Shape};
 
 use super::copy::{POINTER_TAG, total_bytes};
 use crate::process::sequence::Sequence;
 
-/// The bytes of the heap objects that `root` reaches. Static objects and code take no heap.
+/// The bytes of the heap objects that `root` reaches. Static objects take no heap, but may lead there.
 pub(crate) unsafe extern "C" fn reachable_bytes(root: usize) -> usize {
     let (mut seen, mut pending, mut bytes) = (BTreeSet::new(), vec![root], 0);
     while let Some(word) = pending.pop() {
         let object = (word & !POINTER_TAG) as *mut usize;
-        if word & 1 == 1 || word < NURSERY_BASE as usize || !seen.insert(object) {
+        if word & 1 == 1 || word < DATA_BASE as usize || !seen.insert(object) {
             continue;
         }
         // SAFETY: the word points just past a header, which tells the words that are traced.
@@ -32,7 +32,9 @@ pub(crate) unsafe extern "C" fn reachable_bytes(root: usize) -> usize {
                     sequence.for_each_traced(0, sequence.length(), |slot| pending.push(*slot));
                 }
             }
-            bytes += total_bytes(header, object);
+            if word >= NURSERY_BASE as usize {
+                bytes += total_bytes(header, object);
+            }
         }
     }
     bytes

@@ -1,0 +1,203 @@
+//! Where code was written, and the calls through which it has been inlined.
+//!
+//! A site is a [`Span`] with a [`Scope`]. Inlining a function makes one new scope for each that its
+//! body has, which points to the old one and to the call. So its cost follows neither the number of
+//! sites nor the length of their chains, which are spelled out only when someone asks for the
+//! [frames](Sources::frames). No optimisation ever looks at a site.
+
+use hashbrown::HashMap;
+
+use crate::{Name, Sources, Span};
+
+/// The body of one source function, as it was written or at the end of one chain of inlined calls.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Scope(u32);
+
+impl Scope {
+    /// The code that lies in no function.
+    pub const TOP_LEVEL: Self = Self(0);
+}
+
+/// One link of a site's chain: a place, and the source function that it is written in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Frame {
+    /// The place. It has no scope.
+    pub span: Span,
+    /// The qualified name of the function, unless the place is at the top level.
+    pub function: Option<Name>,
+}
+
+/// Every scope but the top level, in order.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Scopes(Vec<Entry>);
+
+#[derive(Clone, Copy, Debug)]
+struct Entry {
+    kind: Kind,
+    /// The scope of the outermost frame.
+    host: Scope,
+    /// Whether the user wrote any of the calls in the chain.
+    has_user_call: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Kind {
+    Function(Name),
+    Inlined { code: Scope, call: Span },
+}
+
+impl Scopes {
+    fn get(&self, scope: Scope) -> Option<&Entry> {
+        Some(&self.0[(scope.0 as usize).checked_sub(1)?])
+    }
+
+    fn next(&self) -> Scope {
+        Scope(u32::try_from(self.0.len() + 1).expect("there are fewer than 2^32 scopes"))
+    }
+
+    fn has_user_call(&self, scope: Scope) -> bool {
+        self.get(scope).is_some_and(|entry| entry.has_user_call)
+    }
+}
+
+impl Sources {
+    /// A new scope, for the body of the source function with this qualified name.
+    pub fn function_scope(&mut self, name: Name) -> Scope {
+        let host = self.scopes.next();
+        self.scopes.0.push(Entry { kind: Kind::Function(name), host, has_user_call: false });
+        host
+    }
+
+    /// A new scope, for the code of another once it has been inlined at a call.
+    pub fn inlined_scope(&mut self, code: Scope, call: Span) -> Scope {
+        let (scope, host) = (self.scopes.next(), self.host(call));
+        let has_user_call = self.scopes.has_user_call(code) || self.is_users(call);
+        self.scopes.0.push(Entry { kind: Kind::Inlined { code, call }, host, has_user_call });
+        scope
+    }
+
+    /// The scope of a site's outermost frame: the function that the code has ended up in.
+    pub fn host(&self, site: Span) -> Scope {
+        self.scopes.get(site.scope).map_or(Scope::TOP_LEVEL, |entry| entry.host)
+    }
+
+    /// Whether the user wrote this code, or any call through which it has been inlined.
+    pub fn is_users(&self, site: Span) -> bool {
+        self.scopes.has_user_call(site.scope) || (site != Span::NONE && !self.is_library(site))
+    }
+
+    /// The innermost place of a site that the user wrote, or else the site's own.
+    pub fn users_place(&self, site: Span) -> Span {
+        let frames = self.frames(if self.is_users(site) { site } else { Span::NONE });
+        frames
+            .map(|frame| frame.span)
+            .find(|&place| !self.is_library(place))
+            .unwrap_or(site.unscoped())
+    }
+
+    /// The place itself, and then each call through which it has been inlined, innermost first.
+    pub fn frames(&self, site: Span) -> impl Iterator<Item = Frame> {
+        let mut waiting = Vec::from_iter((site != Span::NONE).then_some(site));
+        std::iter::from_fn(move || {
+            let mut site = waiting.pop()?;
+            let function = loop {
+                match self.scopes.get(site.scope).map(|entry| entry.kind) {
+                    Some(Kind::Inlined { code, call }) => {
+                        waiting.push(call);
+                        site.scope = code;
+                    }
+                    Some(Kind::Function(name)) => break Some(name),
+                    None => break None,
+                }
+            };
+            Some(Frame { span: site.unscoped(), function })
+        })
+    }
+}
+
+/// Gives the code of a function the sites that it has once it takes the place of a call.
+///
+/// A function nested in that code keeps its own sites, unless it is only a part of the same source
+/// function, as a join point is. Code with no site, such as a wrapper's, gets that of the call.
+#[derive(Debug)]
+pub struct Relocation {
+    call: Span,
+    /// The host of the code, unless that lies in no source function.
+    host: Option<Scope>,
+    moved: HashMap<Scope, Scope>,
+}
+
+impl Relocation {
+    /// For the code that has the site `inside`. There is nothing to do for a call that has no site,
+    /// or one that stays within a source function.
+    pub fn new(sources: &Sources, inside: Span, call: Span) -> Option<Self> {
+        let host = sources.host(inside);
+        (call != Span::NONE && (inside == Span::NONE || host != sources.host(call))).then(|| {
+            let host = Some(host).filter(|&host| host != Scope::TOP_LEVEL);
+            Self { call, host, moved: HashMap::new() }
+        })
+    }
+
+    /// Whether a nested function, whose code has this site, is part of what is inlined.
+    pub fn covers(&self, sources: &Sources, site: Span) -> bool {
+        Some(sources.host(site)) == self.host
+    }
+
+    /// The new site for an old one.
+    pub fn apply(&mut self, sources: &mut Sources, site: Span) -> Span {
+        if site == Span::NONE {
+            return self.call;
+        }
+        if !self.covers(sources, site) {
+            return site;
+        }
+        let moved = self.moved.entry(site.scope);
+        site.within(*moved.or_insert_with(|| sources.inlined_scope(site.scope, self.call)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Origin;
+
+    fn chain(sources: &Sources, site: Span) -> Vec<(u32, &'static str)> {
+        let link = |frame: Frame| (frame.span.start, frame.function.map_or("", Name::as_str));
+        sources.frames(site).map(link).collect()
+    }
+
+    fn inline(sources: &mut Sources, site: Span, call: Span) -> Span {
+        Relocation::new(sources, site, call).map_or(site, |mut it| it.apply(sources, site))
+    }
+
+    #[test]
+    fn a_chain_is_the_same_from_the_inside_out_and_from_the_outside_in() {
+        let mut sources = Sources::default();
+        sources.add("basis.sml", &b"library"[..], Origin::Library);
+        sources.add("main.sml", &b"the user's own"[..], Origin::User);
+        let [inner, outer] = [(1, "inner"), (2, "outer")].map(|(start, name)| {
+            Span::new(start, start + 1).within(sources.function_scope(name.into()))
+        });
+        let top = Span::new(10, 11);
+
+        let partly = inline(&mut sources, inner, outer);
+        let upward = inline(&mut sources, partly, top);
+        let call = inline(&mut sources, outer, top);
+        let downward = inline(&mut sources, inner, call);
+        assert_eq!(chain(&sources, upward), [(1, "inner"), (2, "outer"), (10, "")]);
+        assert_eq!(chain(&sources, downward), chain(&sources, upward));
+        assert!(
+            sources.is_users(upward) && sources.is_users(downward) && !sources.is_users(partly)
+        );
+    }
+
+    #[test]
+    fn a_jump_adds_no_frame_and_a_wrapper_takes_the_site_of_its_call() {
+        let mut sources = Sources::default();
+        let scope = sources.function_scope("f".into());
+        let [join, jump] = [1, 2].map(|start| Span::new(start, 9).within(scope));
+        assert_eq!(inline(&mut sources, join, jump), join);
+        assert_eq!(inline(&mut sources, Span::NONE, jump), jump);
+    }
+}
