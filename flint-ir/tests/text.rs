@@ -1,6 +1,6 @@
 //! The text form: what is read, how it is printed, and how mistakes are reported.
 
-use flint_ir::{NESTING_LIMIT, Origin, PrintOptions, check, parse};
+use flint_ir::{NESTING_LIMIT, PrintOptions, check, parse};
 use insta::assert_snapshot;
 
 /// Reads and prints a well-typed program, and makes sure that the result is a fixed point.
