@@ -131,7 +131,7 @@ mod state;
 
 pub use descriptor::{Descriptor, Import, RootRange, Table};
 pub use entry::{Convention, Entry};
-pub use object::{Header, Shape, big_integer_elements};
+pub use object::{Format, Header, big_integer_elements};
 pub use references::{Mention, References, SetId, mention_of};
 pub use safepoint::{FrameMap, Safepoint, SlotSet, StackMaps, encode_stack_maps};
 pub use state::{

@@ -19,7 +19,7 @@ use alloc::vec::Vec;
 /// come to point into the heap must lie in a [`RootRange`](super::RootRange), and what it points to
 /// counts through its [`Mention`](super::Mention).
 ///
-/// | Shape | Bits 0-2 | 3-15 | 16-31 | 32-63 |
+/// | Format | Bits 0-2 | 3-15 | 16-31 | 32-63 |
 /// |---|---|---|---|---|
 /// | record | `001` | words (7), traced (6) | tag | |
 /// | wide record | `011` | | tag | words (16), traced (16) |
@@ -33,7 +33,7 @@ pub struct Header(u64);
 
 /// What a [`Header`] says about its object.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Shape {
+pub enum Format {
     /// An object of fixed size.
     Record {
         /// Its size, without the header.
@@ -115,13 +115,13 @@ impl Header {
 
     /// Decodes the header.
     #[inline(always)]
-    pub const fn shape(self) -> Shape {
+    pub const fn format(self) -> Format {
         let bits = self.0 as usize;
         match self.0 & 7 {
-            RECORD => Shape::Record { words: bits >> 3 & 127, traced: bits >> 10 & 63 },
-            WIDE_RECORD => Shape::Record { words: bits >> 32 & 0xffff, traced: bits >> 48 },
-            SEQUENCE => Shape::Sequence { element_bytes: bits >> 16, traced: bits >> 4 & 0xfff },
-            _ => Shape::Infix { offset_words: bits >> 16 },
+            RECORD => Format::Record { words: bits >> 3 & 127, traced: bits >> 10 & 63 },
+            WIDE_RECORD => Format::Record { words: bits >> 32 & 0xffff, traced: bits >> 48 },
+            SEQUENCE => Format::Sequence { element_bytes: bits >> 16, traced: bits >> 4 & 0xfff },
+            _ => Format::Infix { offset_words: bits >> 16 },
         }
     }
 
@@ -161,7 +161,7 @@ mod tests {
     fn records_decode_on_both_sides_of_the_wide_form() {
         for (words, traced) in [(0, 0), (2, 1), (127, 63), (127, 64), (128, 0), (65535, 65535)] {
             let header = Header::record(words, traced, 5000).unwrap();
-            assert_eq!(header.shape(), Shape::Record { words, traced });
+            assert_eq!(header.format(), Format::Record { words, traced });
             assert_eq!(header.bits() >> 16 & 0xffff, 5000);
             assert_eq!(i32::try_from(header.bits()).is_ok(), words < 128 && traced < 64);
             assert!(!header.is_large());
@@ -170,9 +170,12 @@ mod tests {
     }
 
     #[test]
-    fn a_large_sequence_keeps_its_shape() {
+    fn a_large_sequence_keeps_its_format() {
         let header = Header::sequence(32760, 4095).unwrap();
-        assert_eq!(header.large().shape(), Shape::Sequence { element_bytes: 32760, traced: 4095 });
+        assert_eq!(
+            header.large().format(),
+            Format::Sequence { element_bytes: 32760, traced: 4095 }
+        );
         assert!(header.large().is_large() && !header.is_large());
     }
 }

@@ -8,6 +8,7 @@
 //! No pass runs an operation on a path that did not run it before. Types are gone, so nothing but
 //! its position says that a load is safe.
 
+mod blueprint;
 mod calls;
 mod cells;
 mod exceptions;
@@ -21,7 +22,6 @@ mod ranges;
 mod redundancy;
 mod region;
 mod results;
-mod shape;
 mod simplify;
 mod sink;
 mod substitution;

@@ -4,10 +4,10 @@ use std::alloc::System;
 use std::io;
 use std::process::{self, ExitCode};
 
-use flint_runtime::Guarded;
+use flint_runtime::CompilerAllocator;
 
 #[global_allocator]
-static ALLOCATOR: Guarded<System> = Guarded { allocator: System, exhausted };
+static ALLOCATOR: CompilerAllocator<System> = CompilerAllocator { allocator: System, exhausted };
 
 fn main() -> ExitCode {
     flintc::CommandLine::new().main()

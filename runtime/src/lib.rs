@@ -15,7 +15,7 @@ extern crate alloc;
 extern crate std;
 
 #[cfg(not(stub))]
-mod allocator;
+mod compiler_allocator;
 #[cfg_attr(not(stub), allow(dead_code))]
 mod options;
 #[cfg(any(stub, test, clippy))]
@@ -24,7 +24,7 @@ mod process;
 
 #[cfg(not(stub))]
 #[doc(hidden)]
-pub use allocator::Guarded;
+pub use compiler_allocator::CompilerAllocator;
 
 /// An ELF executable that holds the runtime and no program.
 ///

@@ -53,7 +53,7 @@ pub(crate) fn reshape(program: &mut Program, flow: &Flow, plan: &Plan) {
         return;
     }
     let mut reshaping = Reshaping {
-        shapes: Shapes { flow, plan },
+        planned: Planned { flow, plan },
         retyped: HashMap::new(),
         offsets: HashMap::new(),
         results: Class::PLAIN,
@@ -68,12 +68,12 @@ pub(crate) fn reshape(program: &mut Program, flow: &Flow, plan: &Plan) {
 }
 
 #[derive(Clone, Copy)]
-struct Shapes<'a> {
+struct Planned<'a> {
     flow: &'a Flow,
     plan: &'a Plan,
 }
 
-impl<'a> Shapes<'a> {
+impl<'a> Planned<'a> {
     /// The layout of one slot of a class, and the class of what the slot held.
     fn slot(self, class: Class, position: usize) -> (&'a Layout, Class) {
         let layout = self.flow.slot(class, position).and_then(|slot| self.plan.layouts.get(&slot));
@@ -83,7 +83,7 @@ impl<'a> Shapes<'a> {
 
 /// Variables keep their classes, so no copy is propagated here: each stays a binding.
 struct Reshaping<'a> {
-    shapes: Shapes<'a>,
+    planned: Planned<'a>,
     retyped: HashMap<(Class, TypeId), TypeId>,
     /// For the classes of records, where each field now starts.
     offsets: HashMap<Class, Vec<u32>>,
@@ -93,7 +93,7 @@ struct Reshaping<'a> {
 
 impl Rewrite for Reshaping<'_> {
     fn binding(&mut self, rewriter: &mut Rewriter, Binding { variables, term }: Binding) {
-        let Shapes { flow, plan } = self.shapes;
+        let Planned { flow, plan } = self.planned;
         if variables.first().is_some_and(|&first| plan.dead[first]) {
             return;
         }
@@ -141,7 +141,7 @@ impl Rewrite for Reshaping<'_> {
     }
 
     fn term(&mut self, rewriter: &mut Rewriter, term: Term) -> Term {
-        let flow = self.shapes.flow;
+        let flow = self.planned.flow;
         match term {
             Term::Return(atoms) => Term::Return(self.spread_row(rewriter, self.results, &atoms)),
             Term::Call { function, arguments, span } => Term::Call {

@@ -9,7 +9,7 @@ mod phrases;
 mod process;
 pub mod programs;
 pub mod scaling;
-pub mod shapes;
+pub mod series;
 pub mod sml;
 pub mod yardstick;
 

@@ -1,4 +1,4 @@
-//! What ten times the program costs the compiler, for each of the [shapes](crate::shapes).
+//! What ten times the program costs the compiler, for each of the [series](crate::series).
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -7,20 +7,20 @@ use std::{fs, io};
 use crate::Flintc;
 use crate::measure::{count_instructions, measure};
 use crate::process::{about, excerpt};
-use crate::shapes::{SHAPES, Shape};
+use crate::series::{SERIES, Series};
 
 /// The most that ten times the program may multiply the instructions or the memory by.
 const BOUND: f64 = 13.0;
 
 const PATIENCE: Duration = Duration::from_secs(1200);
 
-/// Which shapes to measure, and how.
+/// Which series to measure, and how.
 #[derive(Debug, clap::Args)]
 pub struct Scaling {
-    /// Measure only these shapes
+    /// Measure only these series
     #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
     only: Vec<String>,
-    /// Multiply each shape's sizes by this
+    /// Multiply each series's sizes by this
     #[arg(long, value_name = "N", default_value_t = 1)]
     times: usize,
     /// Judge by memory alone, since counting instructions takes Valgrind and minutes
@@ -40,35 +40,35 @@ struct Figures {
 }
 
 impl Scaling {
-    /// Prints a Markdown table, and says whether every shape is within the bound.
+    /// Prints a Markdown table, and says whether every series is within the bound.
     ///
     /// # Errors
     ///
-    /// If a shape is unknown or does not compile, or the system fails.
+    /// If a series is unknown or does not compile, or the system fails.
     pub fn run(&self) -> io::Result<bool> {
-        let is_known = |name: &&String| SHAPES.iter().any(|shape| shape.name == *name);
+        let is_known = |name: &&String| SERIES.iter().any(|series| series.name == *name);
         if let Some(name) = self.only.iter().find(|name| !is_known(name)) {
-            return Err(io::Error::other(format!("there is no shape `{name}`")));
+            return Err(io::Error::other(format!("there is no series `{name}`")));
         }
         let is_chosen =
-            |shape: &&Shape| self.only.is_empty() || self.only.iter().any(|it| it == shape.name);
+            |series: &&Series| self.only.is_empty() || self.only.iter().any(|it| it == series.name);
 
-        println!("| Shape | Size | Time, s | Peak, MB | Time × | Instructions × | Memory × |");
+        println!("| Series | Size | Time, s | Peak, MB | Time × | Instructions × | Memory × |");
         println!("|---|--:|--:|--:|--:|--:|--:|");
         // What every build costs would flatter the ratios.
         let fixed = self.build("empty", "")?.instructions.unwrap_or(0.0);
         let mut is_within_bound = true;
-        for shape in SHAPES.iter().filter(is_chosen) {
-            let size = shape.large * self.times;
+        for series in SERIES.iter().filter(is_chosen) {
+            let size = series.large * self.times;
             let build =
-                |size| self.build(&format!("{}-{size}", shape.name), &shape.program(size).0);
+                |size| self.build(&format!("{}-{size}", series.name), &series.program(size).0);
             let (small, large) = (build(size / 10)?, build(size)?);
             let instructions = large.instructions.zip(small.instructions);
             let instructions = instructions.map(|(large, small)| (large - fixed) / (small - fixed));
             let memory = large.bytes / small.bytes;
             println!(
                 "| {} | {size} | {:.2} | {:.0} | {:.1} | {} | {memory:.1} |",
-                shape.name,
+                series.name,
                 large.seconds,
                 large.bytes / f64::from(1 << 20),
                 large.seconds / small.seconds,

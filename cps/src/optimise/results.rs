@@ -31,8 +31,8 @@ use flint_ir::{Diagnostic, Pass, Report};
 use smallvec::SmallVec;
 
 use self::events::{Event, events};
+use super::blueprint::Blueprint;
 use super::families::Families;
-use super::shape::Shape;
 use super::simplify::shrink;
 use super::{each_function_by_id, survey};
 use crate::{
@@ -95,7 +95,7 @@ impl Pass<Program> for Results {
 
 #[derive(Clone, Default)]
 struct Tally {
-    shape: Option<Shape>,
+    blueprint: Option<Blueprint>,
     gives_immediate: bool,
     gives_fresh: bool,
     gives_static: bool,
@@ -107,7 +107,7 @@ struct Tally {
 /// How one result of a family is returned from now on.
 struct Plan {
     index: usize,
-    shape: Shape,
+    blueprint: Blueprint,
     has_marker: bool,
 }
 
@@ -121,7 +121,8 @@ fn decide(program: &Program, families: &Families, report: &mut Report) -> Vec<Op
     let plans = program.functions.values().zip(tallies).map(|(function, tallies)| {
         let plan = |(index, tally): (usize, Tally)| {
             let pays = tally.pays();
-            let plan = Plan { index, shape: tally.shape?, has_marker: tally.gives_immediate };
+            let plan =
+                Plan { index, blueprint: tally.blueprint?, has_marker: tally.gives_immediate };
             (pays && function.results.len() - 1 + plan.parts().count() <= MOST_RESULTS)
                 .then_some(plan)
         };
@@ -142,13 +143,13 @@ impl Tally {
     fn add(&mut self, event: Event) {
         match event {
             Event::GivesImmediate => self.gives_immediate = true,
-            Event::GivesFresh(shape) => {
+            Event::GivesFresh(blueprint) => {
                 self.gives_fresh = true;
-                self.expect(shape);
+                self.expect(blueprint);
             }
-            Event::GivesStatic(shape) => {
+            Event::GivesStatic(blueprint) => {
                 self.gives_static = true;
-                self.expect(shape);
+                self.expect(blueprint);
             }
             Event::GivesOther | Event::NeedsWhole { is_in_family: true } => self.is_spoiled = true,
             Event::TakesApart => self.taken_apart += 1,
@@ -156,9 +157,9 @@ impl Tally {
         }
     }
 
-    fn expect(&mut self, shape: Shape) {
-        self.is_spoiled |= self.shape.as_ref().is_some_and(|first| *first != shape);
-        self.shape = Some(shape);
+    fn expect(&mut self, blueprint: Blueprint) {
+        self.is_spoiled |= self.blueprint.as_ref().is_some_and(|first| *first != blueprint);
+        self.blueprint = Some(blueprint);
     }
 
     fn pays(&self) -> bool {
@@ -170,7 +171,7 @@ impl Tally {
 
 impl Plan {
     fn parts(&self) -> impl Iterator<Item = Representation> {
-        self.has_marker.then_some(Representation::Traced).into_iter().chain(self.shape.fields())
+        self.has_marker.then_some(Representation::Traced).into_iter().chain(self.blueprint.fields())
     }
 
     /// Rewrites the return that ends `label`. The test that it adds folds, as do the loads.
@@ -190,12 +191,12 @@ impl Plan {
             let [then, otherwise] = [(); 2].map(|()| function.continuation(&[]));
             function[label].transfer =
                 Transfer::Branch { test: Test::IsImmediate(whole), then, otherwise };
-            let blanks = self.shape.fields().map(Value::blank);
+            let blanks = self.blueprint.fields().map(Value::blank);
             function[then].transfer = with([whole].into_iter().chain(blanks).collect());
             record = otherwise;
             parts.push(IS_RECORD);
         }
-        self.shape.take_apart(function, record, whole, &mut parts);
+        self.blueprint.take_apart(function, record, whole, &mut parts);
         function[record].transfer = with(parts);
     }
 
@@ -218,7 +219,7 @@ impl Plan {
             function[then].arguments_mut()[self.index] = parts[0].into();
             record = otherwise;
         }
-        let allocation = self.shape.allocate(&parts[usize::from(self.has_marker)..]);
+        let allocation = self.blueprint.allocate(&parts[usize::from(self.has_marker)..]);
         function[record].statements.push(Statement::bind(whole, allocation));
         landing
     }

@@ -23,8 +23,8 @@ use std::mem::take;
 
 use flint_ir::{Diagnostic, Pass, Report};
 
+use super::blueprint::Blueprint;
 use super::fold::{Definitions, Folder};
-use super::shape::Shape;
 use super::simplify::shrink;
 use super::{Surroundings, each_function};
 use crate::flow::{Dominators, Loops, Predecessors};
@@ -66,7 +66,7 @@ impl Pass<Program> for Unbox {
 
 #[derive(Clone, Default)]
 struct Web {
-    shape: Option<Box<Shape>>,
+    blueprint: Option<Box<Blueprint>>,
     /// Whether some record is allocated just to be passed here, which is the gain.
     saves: bool,
     is_spoiled: bool,
@@ -78,7 +78,7 @@ fn decide(
     function: &Function,
     surroundings: Surroundings<'_>,
     report: &mut Report,
-) -> Vec<(ContinuationId, Variable, Shape)> {
+) -> Vec<(ContinuationId, Variable, Blueprint)> {
     let is_traced = |value: &Value| function.representation(*value) == Representation::Traced;
     let allocates = |it: &Statement| matches!(it.operation, Operation::Allocate { .. });
     let continuations = || function.continuations.values();
@@ -100,18 +100,20 @@ fn decide(
     for (label, continuation) in function.continuations.iter() {
         for &parameter in &continuation.parameters {
             let web = &*webs.of(parameter);
-            let Web { shape: Some(shape), saves: true, is_spoiled: false, .. } = web else {
+            let Web { blueprint: Some(blueprint), saves: true, is_spoiled: false, .. } = web else {
                 continue;
             };
             if let Some(name) = function[parameter].name {
                 report.remark(function[parameter].span, || match web.is_needed_whole {
                     true => format!("`{name}` keeps its box: it is needed whole"),
-                    false => format!("`{name}` is passed as its fields: {}", shape.fields().len()),
+                    false => {
+                        format!("`{name}` is passed as its fields: {}", blueprint.fields().len())
+                    }
                 });
             }
             if !web.is_needed_whole {
                 report.count("parameters unboxed");
-                unboxed.push((label, parameter, Shape::clone(shape)));
+                unboxed.push((label, parameter, Blueprint::clone(blueprint)));
             }
         }
     }
@@ -172,9 +174,10 @@ impl Webs {
             return;
         }
         let (function, web) = (folder.function, self.of(parameter));
-        if let Some(shape) = Shape::of(folder, argument) {
+        if let Some(blueprint) = Blueprint::of(folder, argument) {
             web.saves |= !argument.is_constant();
-            web.is_spoiled |= **web.shape.get_or_insert_with(|| Box::new(shape.clone())) != shape;
+            web.is_spoiled |=
+                **web.blueprint.get_or_insert_with(|| Box::new(blueprint.clone())) != blueprint;
         } else {
             // Any value of a type with one layout can be taken apart on the way in.
             let is_product = |variable: Variable| function[variable].product;
@@ -211,37 +214,43 @@ impl Webs {
     }
 }
 
-fn unbox(function: &mut Function, unboxed: &[(ContinuationId, Variable, Shape)]) {
+fn unbox(function: &mut Function, unboxed: &[(ContinuationId, Variable, Blueprint)]) {
     let predecessors = Predecessors::new(function);
     for group in unboxed.chunk_by(|one, other| one.0 == other.0) {
         let join = group[0].0;
-        let mut shapes = group.iter().peekable();
+        let mut blueprints = group.iter().peekable();
         let old_parameters = take(&mut function[join].parameters);
-        let shapes: Vec<_> = (old_parameters.iter())
-            .map(|&parameter| Some(&shapes.next_if(|it| it.1 == parameter)?.2))
+        let blueprints: Vec<_> = (old_parameters.iter())
+            .map(|&parameter| Some(&blueprints.next_if(|it| it.1 == parameter)?.2))
             .collect();
         for source in predecessors.of(join) {
             let mut arguments = Values::new();
-            for (argument, shape) in take(function[source].arguments_mut()).into_iter().zip(&shapes)
+            for (argument, blueprint) in
+                take(function[source].arguments_mut()).into_iter().zip(&blueprints)
             {
-                match shape {
+                match blueprint {
                     None => arguments.push(argument),
-                    Some(shape) => shape.take_apart(function, source, argument, &mut arguments),
+                    Some(blueprint) => {
+                        blueprint.take_apart(function, source, argument, &mut arguments)
+                    }
                 }
             }
             *function[source].arguments_mut() = arguments;
         }
         let mut statements = Vec::new();
-        for (parameter, shape) in old_parameters.into_iter().zip(shapes) {
-            let Some(shape) = shape else {
+        for (parameter, blueprint) in old_parameters.into_iter().zip(blueprints) {
+            let Some(blueprint) = blueprint else {
                 function[join].parameters.push(parameter);
                 continue;
             };
             let Declaration { name, span, .. } = function[parameter];
-            let declarations =
-                shape.fields().map(|it| Declaration { name, span, ..Declaration::temporary(it) });
+            let declarations = blueprint.fields().map(|it| Declaration {
+                name,
+                span,
+                ..Declaration::temporary(it)
+            });
             let parts: Vec<_> = declarations.map(|it| function.variables.alloc(it)).collect();
-            statements.push(Statement::bind(parameter, shape.allocate(&parts)));
+            statements.push(Statement::bind(parameter, blueprint.allocate(&parts)));
             function[join].parameters.extend(parts);
         }
         function[join].statements.splice(..0, statements);

@@ -1,7 +1,7 @@
 //! The primitive `structure.hash`.
 
 use super::real::Rounding;
-use super::value::{Shape, Value};
+use super::value::{Species, Value};
 use super::{Computed, compute};
 use crate::{HASH_MULTIPLIER, Primitive, TypeId};
 
@@ -15,9 +15,9 @@ pub(super) fn mix(mut hash: i64, value: &Value) -> Computed<i64> {
                 compute(Primitive::BigLowBits, TypeId::INT, Rounding::Nearest, &[&value])?.as_int()
             }
             &Value::Enumerated(index, _) => index.into(),
-            Value::Block(block) if block.shape != Shape::Exception => {
+            Value::Block(block) if block.species != Species::Exception => {
                 pending.extend(block.fields.iter().rev().cloned());
-                let Shape::Constructor(index, _) = block.shape else { continue };
+                let Species::Constructor(index, _) = block.species else { continue };
                 index.into()
             }
             Value::Vector(vector) => {

@@ -49,12 +49,12 @@ pub(crate) enum Value {
 pub(crate) type Fields = SmallVec<[Value; 2]>;
 
 pub(crate) struct Block {
-    pub(crate) shape: Shape,
+    pub(crate) species: Species,
     pub(crate) fields: Fields,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Shape {
+pub(crate) enum Species {
     Record,
     /// The fields are the tag and the payload.
     Exception,
@@ -66,7 +66,7 @@ pub(crate) enum Shape {
 
 impl Block {
     pub(crate) fn record(fields: Fields) -> Rc<Self> {
-        Rc::new(Self { shape: Shape::Record, fields })
+        Rc::new(Self { species: Species::Record, fields })
     }
 }
 
@@ -100,16 +100,16 @@ impl Value {
         Self::Vector(Sequence::new(Elements::Bytes(bytes.into())))
     }
 
-    pub(crate) fn block(shape: Shape, fields: Fields) -> Self {
-        match shape {
-            Shape::Record if fields.is_empty() => Self::Unit,
-            Shape::Constructor(index, name) if fields.is_empty() => Self::Enumerated(index, name),
-            _ => Self::Block(Rc::new(Block { shape, fields })),
+    pub(crate) fn block(species: Species, fields: Fields) -> Self {
+        match species {
+            Species::Record if fields.is_empty() => Self::Unit,
+            Species::Constructor(index, name) if fields.is_empty() => Self::Enumerated(index, name),
+            _ => Self::Block(Rc::new(Block { species, fields })),
         }
     }
 
     pub(crate) fn exception(tag: Self, payload: Self) -> Self {
-        Self::block(Shape::Exception, [tag, payload].into())
+        Self::block(Species::Exception, [tag, payload].into())
     }
 }
 
@@ -184,7 +184,7 @@ impl Value {
     pub(crate) fn constructor(&self) -> u32 {
         match self {
             Self::Enumerated(index, _) => *index,
-            Self::Block(block) if let Shape::Constructor(index, _) = block.shape => index,
+            Self::Block(block) if let Species::Constructor(index, _) = block.species => index,
             _ => ill_typed("a constructor"),
         }
     }
@@ -254,8 +254,8 @@ impl Value {
             let agrees = match (&one, &other) {
                 _ if one.is_same(&other) => true,
                 (Self::Block(one), Self::Block(other)) => {
-                    one.shape == other.shape
-                        && one.shape != Shape::Exception
+                    one.species == other.species
+                        && one.species != Species::Exception
                         && compare(&one.fields, &other.fields)
                 }
                 (Self::Vector(one), Self::Vector(other)) => {

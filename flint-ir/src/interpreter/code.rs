@@ -10,7 +10,7 @@ use hashbrown::HashMap;
 use la_arena::ArenaMap;
 
 use super::machine::control;
-use crate::evaluate::value::{Shape, Value};
+use crate::evaluate::value::{Species, Value};
 use crate::{
     Arm, Atom, BodyId, Constant, FunctionId, Literal, Operation, Pattern, Primitive, Program, Span,
     Term, Type, TypeId, Variable,
@@ -87,7 +87,7 @@ pub(super) enum Instruction {
         to: Slot,
     },
     Block {
-        shape: Shape,
+        species: Species,
         fields: Operands,
         to: Slot,
     },
@@ -282,7 +282,7 @@ impl Compiler<'_> {
             (Term::Raise { exception, .. }, _) => Instruction::Raise(self.operand(*exception)),
             (Term::Unreachable, _) => Instruction::Unreachable,
             (Term::Record(fields), Slots(to)) => Instruction::Block {
-                shape: Shape::Record,
+                species: Species::Record,
                 fields: self.operands(fields),
                 to: to.first,
             },
@@ -293,8 +293,8 @@ impl Compiler<'_> {
                 if let Type::Data(datatype, _) = self.program.types[*ty] =>
             {
                 let name = self.program.types[datatype].constructors[*constructor as usize].name;
-                let shape = Shape::Constructor(*constructor, name);
-                Instruction::Block { shape, fields: self.operands(fields), to: to.first }
+                let species = Species::Constructor(*constructor, name);
+                Instruction::Block { species, fields: self.operands(fields), to: to.first }
             }
             (Term::Instantiate { abstraction, .. }, Slots(to)) => {
                 Instruction::Unpack { block: self.operand(*abstraction), to }
@@ -360,7 +360,7 @@ impl Compiler<'_> {
         let results = self.reserve(count);
         self.body(body, Destination::Slots(results));
         let fields = results.range().map(Operand::Local).collect();
-        self.emit(Instruction::Block { shape: Shape::Record, fields, to });
+        self.emit(Instruction::Block { species: Species::Record, fields, to });
     }
 
     fn functions(&mut self, variables: &[Variable], functions: &[FunctionId], to: Slot) {

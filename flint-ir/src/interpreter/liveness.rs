@@ -27,7 +27,7 @@ impl Needs {
         walk.pending.insert(start);
         while let Some(address) = walk.pending.pop_first() {
             walk.pending.extend(code.handler(address));
-            if walk.visit(&code.instructions[address as usize]) == Flow::GoesOn {
+            if walk.visit(&code.instructions[address as usize]) == Course::GoesOn {
                 walk.pending.insert(address + 1);
             }
         }
@@ -48,13 +48,13 @@ struct Walk {
 }
 
 #[derive(PartialEq, Eq)]
-enum Flow {
+enum Course {
     GoesOn,
     Leaves,
 }
 
 impl Walk {
-    fn visit(&mut self, instruction: &Instruction) -> Flow {
+    fn visit(&mut self, instruction: &Instruction) -> Course {
         match *instruction {
             Instruction::Move { ref values, to } => {
                 self.read(values);
@@ -105,24 +105,24 @@ impl Walk {
             }
             Instruction::Jump(target) => {
                 self.pending.insert(target);
-                return Flow::Leaves;
+                return Course::Leaves;
             }
             Instruction::TailCall { function, ref arguments } => {
                 self.read(&[function]);
                 self.read(arguments);
-                return Flow::Leaves;
+                return Course::Leaves;
             }
             Instruction::Return(ref values) => {
                 self.read(values);
-                return Flow::Leaves;
+                return Course::Leaves;
             }
             Instruction::Raise(exception) => {
                 self.read(&[exception]);
-                return Flow::Leaves;
+                return Course::Leaves;
             }
-            Instruction::Forward | Instruction::Unreachable => return Flow::Leaves,
+            Instruction::Forward | Instruction::Unreachable => return Course::Leaves,
         }
-        Flow::GoesOn
+        Course::GoesOn
     }
 
     fn read(&mut self, operands: &[Operand]) {

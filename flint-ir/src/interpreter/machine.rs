@@ -62,8 +62,8 @@ impl Machine<'_> {
                     stack.set(slot, stack.get(value).clone());
                 }
             }
-            Instruction::Block { shape, ref fields, to } => {
-                stack.set(to, Value::block(shape, stack.copies(fields).collect()));
+            Instruction::Block { species, ref fields, to } => {
+                stack.set(to, Value::block(species, stack.copies(fields).collect()));
             }
             Instruction::Select { block, field, to } => {
                 stack.set(to, stack.get(block).fields()[field as usize].clone());

@@ -1,6 +1,6 @@
 //! Shows a value as text of bounded size, in the notation of IR text where that has one.
 
-use crate::evaluate::value::{Shape, Value};
+use crate::evaluate::value::{Species, Value};
 
 /// The most parts of one value that are shown, which also ends a cycle.
 const MOST_PARTS: usize = 256;
@@ -25,11 +25,11 @@ impl Renderer {
             Value::Real(..) if value.as_real().is_nan() => self.text += "nan",
             _ if let Some(literal) = value.literal() => self.text += &literal.to_string(),
             Value::Enumerated(_, name) => self.text += name.as_str(),
-            Value::Block(block) => match block.shape {
-                Shape::Record => self.list("{", block.fields.iter().cloned(), "}"),
-                Shape::Exception => self.list("exn(", block.fields.iter().cloned(), ")"),
-                Shape::Frame(_) => self.text += "_",
-                Shape::Constructor(_, name) => {
+            Value::Block(block) => match block.species {
+                Species::Record => self.list("{", block.fields.iter().cloned(), "}"),
+                Species::Exception => self.list("exn(", block.fields.iter().cloned(), ")"),
+                Species::Frame(_) => self.text += "_",
+                Species::Constructor(_, name) => {
                     self.list(&format!("{name}("), block.fields.iter().cloned(), ")");
                 }
             },

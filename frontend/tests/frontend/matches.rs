@@ -12,7 +12,7 @@ fn warnings(source: &str) -> String {
 #[test]
 fn a_missing_case_is_written_out() {
     assert_snapshot!(warnings(r#"
-datatype shape = Dot | Line of int | Box of {width : int, filled : bool}
+datatype tree = Dot | Line of int | Box of {width : int, filled : bool}
 fun a (Dot, _) = 1 | a (Line _, NONE) = 2 | a (Box _, _) = 3
 fun b (Box {filled = true, ...}) = 1 | b (Dot | Line _) = 2
 fun c [] = 1 | c [_] = 2
@@ -85,14 +85,14 @@ impl Random {
 }
 
 /// A pattern over `datatype t = A | B of t | C of t * t`. Without wildcards, it is a value.
-enum Shape {
+enum Tree {
     Any,
     A,
-    B(Box<Shape>),
-    C(Box<[Shape; 2]>),
+    B(Box<Tree>),
+    C(Box<[Tree; 2]>),
 }
 
-impl Shape {
+impl Tree {
     fn random(random: &mut Random, depth: usize, is_value: bool) -> Self {
         let inner = |random: &mut Random| Self::random(random, depth - 1, is_value);
         match random.below(if depth == 0 { 2 } else { 5 }) {
@@ -140,8 +140,8 @@ fn the_first_rule_that_matches_wins_and_binds_the_right_parts() {
     let (mut expected, random) = (String::new(), &mut Random(1));
     for _ in 0..60 {
         let rules: Vec<_> =
-            (0..=random.below(24)).map(|_| Shape::random(random, 4, false)).collect();
-        let rule = |(number, pattern): (usize, &Shape)| {
+            (0..=random.below(24)).map(|_| Tree::random(random, 4, false)).collect();
+        let rule = |(number, pattern): (usize, &Tree)| {
             let mut variables = 0;
             let text = pattern.text(&mut variables);
             let shown: String = (0..variables).map(|index| format!(" ^ show x{index}")).collect();
@@ -150,11 +150,11 @@ fn the_first_rule_that_matches_wins_and_binds_the_right_parts() {
         let texts: Vec<_> = rules.iter().enumerate().map(rule).collect();
         source += &format!("val f = fn {}\n", texts.join(" | "));
         for _ in 0..20 {
-            let value = Shape::random(random, 4, true);
+            let value = Tree::random(random, 4, true);
             let text = value.text(&mut 0);
             source += &format!("val () = print ((f {text} handle Match => \"none\") ^ \"\\n\")\n");
             let outcome =
-                |(number, rule): (_, &Shape)| Some(format!("{number}{}\n", rule.matched(&value)?));
+                |(number, rule): (_, &Tree)| Some(format!("{number}{}\n", rule.matched(&value)?));
             expected += &rules.iter().enumerate().find_map(outcome).unwrap_or("none\n".into());
         }
     }

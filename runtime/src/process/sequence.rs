@@ -2,7 +2,7 @@
 
 use core::{ptr, slice};
 
-use flint_abi::{Header, Shape};
+use flint_abi::{Format, Header};
 
 use super::heap::{self, is_young};
 
@@ -66,8 +66,8 @@ impl Sequence {
 /// The size of an element of a sequence with this header, and how many of its words are traced.
 #[inline(always)]
 pub(super) fn element_of(header: Header) -> (usize, usize) {
-    match header.shape() {
-        Shape::Sequence { element_bytes, traced } => (element_bytes, traced),
+    match header.format() {
+        Format::Sequence { element_bytes, traced } => (element_bytes, traced),
         _ => panic!("a sequence has the header {:#x}", header.bits()),
     }
 }

@@ -16,7 +16,7 @@ impl Reshaping<'_> {
         operation: Operation,
         result: Option<Variable>,
     ) -> Term {
-        let flow = self.shapes.flow;
+        let flow = self.planned.flow;
         let Operation { primitive, operands, .. } = &operation;
         let signature = primitive.signature();
         let roles = || signature.operands.iter().copied();
@@ -44,7 +44,7 @@ impl Reshaping<'_> {
         let holds_cells =
             is_cell(role) || matches!(former, Type::Ref(_) | Type::Array(_) | Type::Vector(_));
         let (layout, contents) =
-            if holds_cells { self.shapes.slot(class, 0) } else { (&Layout::Whole, class) };
+            if holds_cells { self.planned.slot(class, 0) } else { (&Layout::Whole, class) };
         let argument = |types: &Types, ty| if is_cell(role) { types.parts(ty)[0] } else { ty };
         let Layout::Spread(layouts) = layout else {
             let argument = argument(&rewriter.program.types, ty);

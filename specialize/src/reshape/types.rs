@@ -10,12 +10,12 @@ impl Reshaping<'_> {
         for &variable in variables {
             let ty = program[variable].ty;
             program[variable].ty =
-                self.retype(&mut program.types, self.shapes.flow.class(variable), ty);
+                self.retype(&mut program.types, self.planned.flow.class(variable), ty);
         }
     }
 
     fn retype(&mut self, types: &mut Types, class: Class, ty: TypeId) -> TypeId {
-        let flow = self.shapes.flow;
+        let flow = self.planned.flow;
         if flow.open_parts(class) == 0 {
             return ty;
         }
@@ -33,7 +33,7 @@ impl Reshaping<'_> {
                 types.intern(Type::Function { parameters, results })
             }
             _ => {
-                let (layout, contents) = self.shapes.slot(class, 0);
+                let (layout, contents) = self.planned.slot(class, 0);
                 let mut cells = TypeVec::new();
                 self.flat_types(types, layout, contents, types.parts(ty)[0], &mut cells);
                 cells.iter_mut().for_each(|cell| *cell = types.with_parts(ty, &[*cell]));
@@ -47,7 +47,7 @@ impl Reshaping<'_> {
     pub(super) fn retype_row(&mut self, types: &mut Types, row: Class, list: TypeList) -> TypeList {
         let mut flat = TypeVec::new();
         for (position, ty) in types.to_vec(list).into_iter().enumerate() {
-            let (layout, class) = self.shapes.slot(row, position);
+            let (layout, class) = self.planned.slot(row, position);
             self.flat_types(types, layout, class, ty, &mut flat);
         }
         types.list(&flat)
@@ -69,7 +69,7 @@ impl Reshaping<'_> {
                     self.flat_types(
                         types,
                         layout,
-                        self.shapes.flow.part(class, position),
+                        self.planned.flow.part(class, position),
                         field,
                         flat,
                     );

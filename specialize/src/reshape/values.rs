@@ -15,7 +15,7 @@ impl Reshaping<'_> {
     ) -> Variables {
         let mut flat = Variables::new();
         for (position, &variable) in former.iter().enumerate() {
-            match self.shapes.slot(row, position) {
+            match self.planned.slot(row, position) {
                 (Layout::Whole, _) => flat.push(variable),
                 (layout, class) => {
                     let (ty, mut types) = (rewriter.program[variable].ty, TypeVec::new());
@@ -38,7 +38,7 @@ impl Reshaping<'_> {
     ) {
         let mut values = flat.iter().copied().map(Atom::from);
         for (position, &variable) in former.iter().enumerate() {
-            match self.shapes.slot(row, position) {
+            match self.planned.slot(row, position) {
                 (Layout::Whole, _) => _ = values.next(),
                 (Layout::Dropped, _) => {}
                 (Layout::Spread(layouts), class) => {
@@ -64,7 +64,7 @@ impl Reshaping<'_> {
                     let record = self.assemble(
                         rewriter,
                         inner,
-                        self.shapes.flow.part(class, position),
+                        self.planned.flow.part(class, position),
                         values,
                     );
                     rewriter.bind("tuple", record).into()
@@ -84,7 +84,7 @@ impl Reshaping<'_> {
     ) -> Atoms {
         let mut flat = Atoms::with_capacity(atoms.len());
         for (position, &atom) in atoms.iter().enumerate() {
-            let (layout, class) = self.shapes.slot(row, position);
+            let (layout, class) = self.planned.slot(row, position);
             self.spread(rewriter, layout, class, atom, &mut flat);
         }
         flat
@@ -108,7 +108,7 @@ impl Reshaping<'_> {
                     self.spread(
                         rewriter,
                         layout,
-                        self.shapes.flow.part(class, position),
+                        self.planned.flow.part(class, position),
                         field,
                         flat,
                     );
@@ -125,14 +125,14 @@ impl Reshaping<'_> {
         class: Class,
         position: usize,
     ) -> Term {
-        let shapes = self.shapes;
+        let planned = self.planned;
         let offsets = self.offsets.entry(class).or_insert_with(|| {
-            let widths = (0..shapes.flow.open_parts(class))
-                .map(|at| shapes.slot(class, at).0.width() as u32);
+            let widths = (0..planned.flow.open_parts(class))
+                .map(|at| planned.slot(class, at).0.width() as u32);
             widths.scan(0, |next, width| Some(std::mem::replace(next, *next + width))).collect()
         });
         let field = offsets.get(position).copied().unwrap_or(position as u32);
-        let (layout @ Layout::Spread(layouts), inner) = shapes.slot(class, position) else {
+        let (layout @ Layout::Spread(layouts), inner) = planned.slot(class, position) else {
             return Term::Select { record, field };
         };
         let fields = select_all(rewriter, record, field..field + layout.width() as u32);

@@ -20,7 +20,7 @@ impl Writer {
         }
         let rules = covers.iter().map(|&cover| {
             self.scoped(|writer| {
-                let pattern = writer.shape(subject, cover, 3);
+                let pattern = writer.probing_pattern(subject, cover, 3);
                 format!("{pattern} => {}", writer.expression(result, size / covers.len()))
             })
         });
@@ -30,9 +30,9 @@ impl Writer {
     pub(super) fn pattern(&mut self, ty: &Type, cover: Cover, depth: usize) -> String {
         match self.random.u8(..12) {
             0 => "_".into(),
-            1 => format!("({} as {})", self.binder(ty), self.shape(ty, cover, depth)),
+            1 => format!("({} as {})", self.binder(ty), self.probing_pattern(ty, cover, depth)),
             2..5 => self.binder(ty),
-            _ => self.shape(ty, cover, depth),
+            _ => self.probing_pattern(ty, cover, depth),
         }
     }
 
@@ -43,7 +43,7 @@ impl Writer {
     }
 
     /// A pattern that looks into the value if it can.
-    fn shape(&mut self, ty: &Type, cover: Cover, depth: usize) -> String {
+    fn probing_pattern(&mut self, ty: &Type, cover: Cover, depth: usize) -> String {
         let Some(depth) = depth.checked_sub(1) else { return self.binder(ty) };
         let part = |writer: &mut Self, ty: &Type| writer.pattern(ty, cover, depth);
         match &ty.head {

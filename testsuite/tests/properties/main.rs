@@ -4,6 +4,6 @@
 mod generator;
 mod native;
 mod passes;
-mod shapes;
+mod series;
 mod sites;
 mod text;

@@ -1,9 +1,9 @@
 //! What one function gives as results, and what it does with those that it gets.
 
 use crate::optimise::Surroundings;
+use crate::optimise::blueprint::Blueprint;
 use crate::optimise::families::Families;
 use crate::optimise::fold::{Definitions, Folder};
-use crate::optimise::shape::Shape;
 use crate::{
     Callee, Comparison, Function, FunctionId, Operation, Statement, Test, Transfer, Value, position,
 };
@@ -11,8 +11,8 @@ use crate::{
 /// Something that one function does with one result of a family.
 pub(super) enum Event {
     GivesImmediate,
-    GivesFresh(Shape),
-    GivesStatic(Shape),
+    GivesFresh(Blueprint),
+    GivesStatic(Blueprint),
     GivesOther,
     TakesApart,
     NeedsWhole { is_in_family: bool },
@@ -52,12 +52,12 @@ pub(super) fn events(
         let Transfer::Return(results) = &continuation.transfer else { continue };
         for (index, &result) in results.iter().enumerate().filter(|&(i, &it)| !is_passed_on(i, it))
         {
-            let event = match (result, Shape::of(folder, result)) {
+            let event = match (result, Blueprint::of(folder, result)) {
                 (Value::Immediate(bits), _) if bits & 1 == 1 => Event::GivesImmediate,
-                (Value::Variable(it), Some(shape)) if !is_kept[position(it)] => {
-                    Event::GivesFresh(shape)
+                (Value::Variable(it), Some(blueprint)) if !is_kept[position(it)] => {
+                    Event::GivesFresh(blueprint)
                 }
-                (Value::Static { .. }, Some(shape)) => Event::GivesStatic(shape),
+                (Value::Static { .. }, Some(blueprint)) => Event::GivesStatic(blueprint),
                 _ => Event::GivesOther,
             };
             result.variable().into_iter().for_each(|it| is_returned[position(it)] = true);

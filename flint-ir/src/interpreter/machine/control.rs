@@ -6,7 +6,7 @@ use super::Machine;
 use super::stack::Position;
 use crate::Primitive as P;
 use crate::evaluate::Trap;
-use crate::evaluate::value::{Shape, Value};
+use crate::evaluate::value::{Species, Value};
 use crate::interpreter::code::Application;
 use crate::interpreter::{Ending, collector};
 
@@ -49,7 +49,9 @@ impl Machine<'_> {
             (P::ControlCapture | P::ControlSuspend, _) => {
                 self.passed.push(Value::Block(self.stack.capture()));
             }
-            (P::ControlResume, Value::Block(frame)) if matches!(frame.shape, Shape::Frame(_)) => {
+            (P::ControlResume, Value::Block(frame))
+                if matches!(frame.species, Species::Frame(_)) =>
+            {
                 self.stack.resume(&frame);
                 self.passed.push(Value::Block(frame));
             }

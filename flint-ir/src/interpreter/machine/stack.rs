@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 use hashbrown::HashMap;
 
-use crate::evaluate::value::{Block, Fields, Shape, Value};
+use crate::evaluate::value::{Block, Fields, Species, Value};
 use crate::interpreter::code::{Address, Code, Operand, Slot};
 use crate::interpreter::liveness::Needs;
 
@@ -172,12 +172,13 @@ impl Stack<'_> {
         fields.extend(needs.slots.iter().map(|&slot| self.slots[base + slot as usize].clone()));
         fields.extend(needs.captured.iter().map(|&at| captured.fields[at as usize].clone()));
         fields.extend(needs.closure.then_some(Value::Block(captured)));
-        Rc::new(Block { shape: Shape::Frame(resume), fields })
+        Rc::new(Block { species: Species::Frame(resume), fields })
     }
 
     /// Replaces the whole stack by a frame that `capture` made.
     pub(super) fn resume(&mut self, frame: &Block) {
-        let (Shape::Frame(resume), [below, saved @ ..]) = (frame.shape, &frame.fields[..]) else {
+        let (Species::Frame(resume), [below, saved @ ..]) = (frame.species, &frame.fields[..])
+        else {
             panic!("only a frame is resumed");
         };
         let needs = &self.needs[&resume];

@@ -7,7 +7,7 @@ use alloc::vec::Vec;
 use core::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
 use core::ptr;
 
-use flint_abi::{Header, NURSERY_BASE, Shape};
+use flint_abi::{Format, Header, NURSERY_BASE};
 
 use super::statics::Statics;
 use super::{is_young, large};
@@ -79,7 +79,7 @@ impl<'a, const MAJOR: bool> Copier<'a, MAJOR> {
                 while scan < free {
                     let (header, object) = (Header::from_bits(*scan as u64), scan.add(1));
                     if header.is_short_record()
-                        && let Shape::Record { words, traced } = header.shape()
+                        && let Format::Record { words, traced } = header.format()
                     {
                         scan = object.add(words);
                         for index in 0..traced {
@@ -129,7 +129,7 @@ unsafe fn forward<const MAJOR: bool>(
         }
         let header = Header::from_bits(first as u64);
         if header.is_short_record()
-            && let Shape::Record { words, .. } = header.shape()
+            && let Format::Record { words, .. } = header.format()
         {
             // Volatile reads keep these as single words. A wider load would stall on the
             // forwarding address that was just stored in the neighbour, and `memcpy` costs a call.
@@ -166,7 +166,7 @@ unsafe fn forward_uncommon<const MAJOR: bool>(
     // SAFETY: as for `forward`. Only a block's own header is ever replaced, never an infix one.
     unsafe {
         let (object, tag) = ((*slot & !POINTER_TAG) as *mut usize, *slot & POINTER_TAG);
-        if let Shape::Infix { offset_words } = header.shape() {
+        if let Format::Infix { offset_words } = header.format() {
             let mut block = object.sub(offset_words) as usize;
             let free = forward::<MAJOR>(&raw mut block, free, marked);
             *slot = (block + 8 * offset_words) | tag;
@@ -196,7 +196,7 @@ unsafe fn scan_uncommon<const MAJOR: bool>(
 ) -> *mut usize {
     // SAFETY: the header tells which words are traced.
     unsafe {
-        if let Shape::Record { traced, .. } = header.shape() {
+        if let Format::Record { traced, .. } = header.format() {
             for index in 0..traced {
                 free = forward::<MAJOR>(object.add(index), free, marked);
             }
@@ -225,13 +225,13 @@ pub(super) fn prefetch(address: usize) {
 /// The size of an object with its header.
 #[inline(always)]
 pub(super) unsafe fn total_bytes(header: Header, object: *mut usize) -> usize {
-    match header.shape() {
-        Shape::Record { words, .. } => 8 + 8 * words,
-        Shape::Sequence { element_bytes, .. } => {
+    match header.format() {
+        Format::Record { words, .. } => 8 + 8 * words,
+        Format::Sequence { element_bytes, .. } => {
             // SAFETY: the header says that this is a sequence.
             Sequence::total_bytes(element_bytes, unsafe { Sequence(object).length() })
         }
-        Shape::Infix { .. } => panic!("an object starts with an infix header"),
+        Format::Infix { .. } => panic!("an object starts with an infix header"),
     }
 }
 

@@ -9,7 +9,7 @@ use alloc::vec;
 use alloc::vec::Vec;
 use core::slice;
 
-use flint_abi::{Header, NURSERY_BASE, Shape};
+use flint_abi::{Format, Header, NURSERY_BASE};
 
 use super::copy::POINTER_TAG;
 use super::is_young;
@@ -113,7 +113,7 @@ impl<'a> Description<'a> {
         // SAFETY: the object has a header, and the node describes it.
         unsafe {
             let header = Header::from_bits(*object.sub(1) as u64);
-            if let Shape::Sequence { element_bytes, .. } = header.shape() {
+            if let Format::Sequence { element_bytes, .. } = header.format() {
                 let (sequence, mut nodes) =
                     (Sequence(object), self.variant(node, 0).1.iter().cycle());
                 sequence.for_each_traced(0, sequence.length(), |slot| {

@@ -3,7 +3,7 @@
 use alloc::collections::BTreeSet;
 use alloc::vec;
 
-use flint_abi::{DATA_BASE, Header, NURSERY_BASE, Shape};
+use flint_abi::{DATA_BASE, Format, Header, NURSERY_BASE};
 
 use super::copy::{POINTER_TAG, total_bytes};
 use crate::process::sequence::Sequence;
@@ -19,15 +19,15 @@ pub(crate) unsafe extern "C" fn reachable_bytes(root: usize) -> usize {
         // SAFETY: the word points just past a header, which tells the words that are traced.
         unsafe {
             let header = Header::from_bits(*object.sub(1) as u64);
-            match header.shape() {
-                Shape::Infix { offset_words } => {
+            match header.format() {
+                Format::Infix { offset_words } => {
                     pending.push(object.sub(offset_words) as usize);
                     continue;
                 }
-                Shape::Record { traced, .. } => {
+                Format::Record { traced, .. } => {
                     pending.extend((0..traced).map(|index| *object.add(index)));
                 }
-                Shape::Sequence { .. } => {
+                Format::Sequence { .. } => {
                     let sequence = Sequence(object);
                     sequence.for_each_traced(0, sequence.length(), |slot| pending.push(*slot));
                 }

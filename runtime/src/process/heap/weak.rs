@@ -5,7 +5,7 @@
 
 use alloc::vec::Vec;
 
-use flint_abi::{Header, NURSERY_BASE, Shape};
+use flint_abi::{Format, Header, NURSERY_BASE};
 
 use super::copy::POINTER_TAG;
 use super::{is_young, large};
@@ -64,9 +64,9 @@ unsafe fn survivor<const MAJOR: bool>(word: usize) -> Option<usize> {
     unsafe {
         let first = *object.sub(1);
         let header = Header::from_bits(first as u64);
-        match header.shape() {
+        match header.format() {
             _ if first & 1 == 0 => Some(first | tag),
-            Shape::Infix { offset_words } => {
+            Format::Infix { offset_words } => {
                 let block = survivor::<MAJOR>(object.sub(offset_words) as usize)?;
                 Some((block + 8 * offset_words) | tag)
             }

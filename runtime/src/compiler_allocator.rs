@@ -1,16 +1,17 @@
-//! The one piece of the compiler's own process that needs `unsafe`.
+//! The allocator of the `flintc` process itself. No compiled program contains it: it is in this crate
+//! only because it needs `unsafe`.
 
 use core::alloc::{GlobalAlloc, Layout};
 
 /// An allocator that ends the process in its own way when memory runs out. Rust's way is to abort.
-pub struct Guarded<A> {
+pub struct CompilerAllocator<A> {
     /// What does the work.
     pub allocator: A,
     /// It must neither allocate nor unwind.
     pub exhausted: extern "C" fn() -> !,
 }
 
-impl<A> Guarded<A> {
+impl<A> CompilerAllocator<A> {
     #[inline]
     fn checked(&self, block: *mut u8) -> *mut u8 {
         if block.is_null() { (self.exhausted)() } else { block }
@@ -18,7 +19,7 @@ impl<A> Guarded<A> {
 }
 
 // SAFETY: every request goes to the inner allocator as it is, and an `extern "C"` function cannot unwind.
-unsafe impl<A: GlobalAlloc> GlobalAlloc for Guarded<A> {
+unsafe impl<A: GlobalAlloc> GlobalAlloc for CompilerAllocator<A> {
     #[inline]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         // SAFETY: the caller's promise is passed on.

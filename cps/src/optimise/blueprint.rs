@@ -12,7 +12,7 @@ use crate::{
 const WIDEST: usize = 8;
 
 #[derive(Clone, PartialEq, Eq)]
-pub(super) struct Shape {
+pub(super) struct Blueprint {
     words: u16,
     traced: u16,
     tag: u16,
@@ -20,8 +20,8 @@ pub(super) struct Shape {
     fields: SmallVec<[(u32, Representation); WIDEST]>,
 }
 
-impl Shape {
-    /// The shape of a known record that is narrow and immutable, and no closure.
+impl Blueprint {
+    /// The blueprint of a known record that is narrow and immutable, and no closure.
     pub fn of(folder: Folder<'_>, value: Value) -> Option<Self> {
         let (&Record { words, traced, tag, mutability, ref fields }, pointer_tag) =
             folder.record(value)?;

@@ -1,20 +1,20 @@
-//! Generated programs, in the shapes that make compilers quadratic or worse.
+//! Generated programs, of the kinds that make compilers quadratic or worse.
 //!
 //! Each prints one number. It starts from `seed`, which is zero, but only at run time, so that no
 //! pass can fold the program away.
 
-/// A family of programs, one for each size.
+/// Programs of one kind, one for each size.
 #[derive(Clone, Copy, Debug)]
-pub struct Shape {
+pub struct Series {
     /// A name for messages and benchmarks.
     pub name: &'static str,
-    /// A size that is large for this shape.
+    /// A size that is large for this series.
     pub large: usize,
     /// Declarations that bind `result`, and its value.
     generate: fn(usize) -> (String, usize),
 }
 
-impl Shape {
+impl Series {
     /// The program of this size, which is at least 10, and what it prints.
     pub fn program(&self, size: usize) -> (String, String) {
         let (declarations, result) = (self.generate)(size);
@@ -26,15 +26,15 @@ impl Shape {
     }
 }
 
-macro_rules! shapes {
+macro_rules! series {
     ($($generate:ident $large:literal),* $(,)?) => {
-        /// Every shape.
-        pub const SHAPES: &[Shape] =
-            &[$(Shape { name: stringify!($generate), large: $large, generate: $generate }),*];
+        /// Every series.
+        pub const SERIES: &[Series] =
+            &[$(Series { name: stringify!($generate), large: $large, generate: $generate }),*];
     };
 }
 
-shapes! {
+series! {
     declarations 20_000,
     huge_function 20_000,
     live_across_calls 5_000,

@@ -1,6 +1,6 @@
-//! Large programs of awkward shapes run correctly, and their code grows as their source does.
+//! Large programs of awkward kinds run correctly, and their code grows as their source does.
 
-use flint_testsuite::shapes::SHAPES;
+use flint_testsuite::series::SERIES;
 use flintc::{Compiler, Input};
 
 #[test]
@@ -15,15 +15,15 @@ fn ten_times_the_source_is_about_ten_times_the_code() {
         ([lowered, code], String::from_utf8(run.stdout).unwrap())
     };
     let (fixed, _) = build("empty", "");
-    for shape in SHAPES {
+    for series in SERIES {
         let [small, large] = [1, 10].map(|factor| {
-            let (source, expected) = shape.program(factor * (shape.large / 100).max(10));
-            let (sizes, printed) = build(shape.name, &source);
-            assert_eq!(printed, expected, "{}", shape.name);
+            let (source, expected) = series.program(factor * (series.large / 100).max(10));
+            let (sizes, printed) = build(series.name, &source);
+            assert_eq!(printed, expected, "{}", series.name);
             [0, 1].map(|at| sizes[at] - fixed[at])
         });
         let is_linear = small.iter().zip(large).all(|(small, large)| large <= 13 * small);
-        assert!(is_linear, "{}: {small:?}, then {large:?}", shape.name);
+        assert!(is_linear, "{}: {small:?}, then {large:?}", series.name);
     }
 }
 
