@@ -31,8 +31,8 @@
 //! | `r11` | scratch: the operand of the write barrier, and the handler during a raise |
 //! | `rax` | free, but carries the exception to a handler |
 //!
-//! No register is saved by the callee, and there is no frame pointer. Which registers carry the
-//! arguments and results of SML functions is the code generator's choice.
+//! No register is saved by the callee, and there is no frame pointer. SML functions pass
+//! [`WORD_REGISTERS`] words and [`REAL_REGISTERS`] reals in registers of the code generator's choice.
 //!
 //! # Frames
 //!
@@ -127,11 +127,16 @@ mod entry;
 mod object;
 mod references;
 mod safepoint;
+pub mod sharing;
 mod state;
 
 pub use descriptor::{Descriptor, Import, RootRange, Table};
 pub use entry::{Convention, Entry};
-pub use object::{Format, Header, big_integer_elements};
+pub use object::{
+    CLOSURE_ENTRY_WORDS, EXCEPTION_PAYLOAD, EXCEPTION_TAG, Format, Header, POINTER_TAG_BITS,
+    POINTER_TAGS, SEQUENCE_ELEMENTS, SEQUENCE_LENGTH, TAG_NAME, big_integer_elements, immediate,
+    pointer_tag_offset,
+};
 pub use references::{Mention, References, SetId, mention_of};
 pub use safepoint::{FrameMap, Safepoint, SlotSet, StackMaps, encode_stack_maps};
 pub use state::{
@@ -150,6 +155,16 @@ pub const DESCRIPTOR: u32 = 0x4000_0000;
 
 /// Where static data starts. It is aligned to a cache line.
 pub const DATA_BASE: u32 = DESCRIPTOR + 0x80;
+
+/// How many words and integers a call passes in registers, apart from the closure. As many return.
+pub const WORD_REGISTERS: usize = 12;
+
+/// The same, for reals.
+pub const REAL_REGISTERS: usize = 14;
+
+/// How many values of one class a pass may take out of an object, and count on their staying in
+/// registers. The rest are left for the code around them.
+pub const REGISTER_BUDGET: usize = WORD_REGISTERS - 4;
 
 /// The area for arguments and results beyond the registers. Static data must end before it.
 ///

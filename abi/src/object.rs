@@ -2,6 +2,40 @@
 
 use alloc::vec::Vec;
 
+/// The immediate that stands for a number of at most 63 bits.
+pub const fn immediate(number: i64) -> i64 {
+    2 * number + 1
+}
+
+/// How many tags a pointer can carry.
+pub const POINTER_TAGS: u8 = 4;
+
+/// The bits of a pointer that hold its tag.
+pub const POINTER_TAG_BITS: usize = pointer_tag_offset(POINTER_TAGS - 1) as usize;
+
+/// What a tag adds to the address of an object.
+pub const fn pointer_tag_offset(tag: u8) -> i32 {
+    2 * tag as i32
+}
+
+/// The offset of a sequence's length.
+pub const SEQUENCE_LENGTH: i32 = 0;
+
+/// The offset of a sequence's first element.
+pub const SEQUENCE_ELEMENTS: i32 = 8;
+
+/// The offset of an exception's tag.
+pub const EXCEPTION_TAG: i32 = 0;
+
+/// The offset of an exception's payload.
+pub const EXCEPTION_PAYLOAD: i32 = 8;
+
+/// The offset, in an exception's tag, of its name.
+pub const TAG_NAME: i32 = 0;
+
+/// The distance between two code addresses of a closure block.
+pub const CLOSURE_ENTRY_WORDS: usize = 2;
+
 /// The word before every object.
 ///
 /// A *traced word* is an immediate if its low bit is 1. Otherwise it is null, or the 8-aligned
@@ -12,7 +46,7 @@ use alloc::vec::Vec;
 /// - A **closure block** is a record that starts with its code addresses, the second and later
 ///   each preceded by an [infix header](Self::infix). These words count among the traced ones,
 ///   which is harmless: code lies below the heap, and a header looks like an immediate.
-/// - A **sequence** has its length at offset 0 and its packed elements from offset 8. An element
+/// - A **sequence** has its length and then its packed elements. An element
 ///   has its traced words first, and if it has any, its size is a multiple of 8.
 ///
 /// A static object has a header too. It is never moved or scanned, so any of its words that may
@@ -62,6 +96,9 @@ const INFIX: u64 = 0b111;
 const LARGE: u64 = 0b1000;
 
 impl Header {
+    /// The most words in a record, and the highest tag.
+    pub const LIMIT: usize = 0xffff;
+
     /// The offset from an untagged pointer to the 16-bit tag in a record's header.
     pub const TAG_OFFSET: i32 = -6;
 
@@ -71,13 +108,13 @@ impl Header {
     /// The header of a big integer. See [`big_integer_elements`].
     pub const BIG_INTEGER: Self = Self::sequence(8, 0).unwrap();
 
-    /// The header of a record, or `None` if its size or tag exceeds 65,535.
+    /// The header of a record, or `None` if its size or tag exceeds [`LIMIT`](Self::LIMIT).
     ///
     /// It fits a signed 32-bit immediate if `words < 128`, `traced < 64` and `tag < 32768`.
     pub const fn record(words: usize, traced: usize, tag: usize) -> Option<Self> {
         assert!(traced <= words, "a record cannot trace more words than it has");
         let (words, traced, tag) = (words as u64, traced as u64, tag as u64);
-        if words > 0xffff || tag > 0xffff {
+        if words > Self::LIMIT as u64 || tag > Self::LIMIT as u64 {
             None
         } else if words < 128 && traced < 64 {
             Some(Self(RECORD | words << 3 | traced << 10 | tag << 16))

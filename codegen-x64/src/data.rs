@@ -10,7 +10,9 @@ use std::ops::Range;
 use dashu_int::{IBig, Sign};
 use flint_cps::{Contents, Mutability, Program, Record, Representation, StaticId, Value, position};
 
-use flint_abi::{ARGUMENTS, DATA_BASE, Header, RootRange, big_integer_elements};
+use flint_abi::{
+    ARGUMENTS, DATA_BASE, Header, RootRange, big_integer_elements, pointer_tag_offset,
+};
 
 use self::foreign::Foreign;
 use crate::Error;
@@ -50,7 +52,7 @@ impl Addresses {
     }
 
     pub(crate) fn of_static(&self, object: StaticId, pointer_tag: u8) -> u32 {
-        self.statics[position(object)] + 2 * u32::from(pointer_tag)
+        self.statics[position(object)] + pointer_tag_offset(pointer_tag) as u32
     }
 
     /// The addresses of an object's bytes, without its header.

@@ -2,6 +2,8 @@
 
 use std::ops::{BitAnd, BitOr, BitOrAssign, Not};
 
+use flint_abi::{REAL_REGISTERS, WORD_REGISTERS};
+
 /// A general register (0 to 15, as instructions encode them) or an SSE register (16 to 31).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Register(u8);
@@ -30,12 +32,12 @@ pub(crate) const ALLOCATION_POINTER: Register = Register(15);
 
 /// Where SML functions take their words and integers, and where they return them. Using one list
 /// for both lets a result become the next call's argument without a move.
-pub(crate) const ARGUMENTS: [Register; 12] =
+pub(crate) const ARGUMENTS: [Register; WORD_REGISTERS] =
     [RAX, RBX, RDI, RSI, RDX, RCX, R8, R9, R10, R12, R13, R14];
 /// Where SML functions take their closure.
 pub(crate) const CLOSURE: Register = RBP;
 /// How many reals SML functions pass in registers, from `xmm0` up.
-pub(crate) const REAL_ARGUMENTS: u8 = 14;
+pub(crate) const REAL_ARGUMENTS: u8 = REAL_REGISTERS as u8;
 
 /// Where C functions take their integers and pointers.
 pub(crate) const C_ARGUMENTS: [Register; 6] = [RDI, RSI, RDX, RCX, R8, R9];

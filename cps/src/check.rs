@@ -4,6 +4,7 @@
 
 mod nesting;
 
+use flint_abi::POINTER_TAGS;
 use flint_ir::{Diagnostic, OperandType, Primitive, TypeClass};
 use rayon::prelude::*;
 
@@ -220,7 +221,7 @@ impl Checker<'_> {
                 self.expect(value, Representation::INT).and(gives(Some(Traced)))
             }
             Operation::Allocate { record, pointer_tag } => {
-                require(*pointer_tag < 4, "a pointer tag is too large")?;
+                require(*pointer_tag < POINTER_TAGS, "a pointer tag is too large")?;
                 check_record(self.function, record).and(gives(Some(Traced)))
             }
             &Operation::AllocateSequence { length, .. } => {
@@ -305,8 +306,8 @@ impl Checker<'_> {
                 require(suits, "a switch's key does not suit its scrutinee")?;
                 let is_sorted = !cases.is_empty() && cases.is_sorted_by(|a, b| a.0 < b.0);
                 require(is_sorted, "a switch has no cases, or has them out of order")?;
-                let is_possible =
-                    *key != Key::PointerTag || cases.iter().all(|(tag, _)| (0..4).contains(tag));
+                let is_possible = *key != Key::PointerTag
+                    || cases.iter().all(|(tag, _)| (0..POINTER_TAGS.into()).contains(tag));
                 require(is_possible, "a switch has a case that no tag can equal")?;
                 let mut targets = cases.iter().map(|(_, target)| target).chain(default);
                 targets.try_for_each(|&target| self.edge(target, &[]))

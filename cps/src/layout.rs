@@ -6,16 +6,11 @@
 
 use std::cmp::Reverse;
 
+use flint_abi::{POINTER_TAGS, immediate};
 use flint_ir::{BoundedTypes, DatatypeId, IntWidth, Type, TypeId, TypeList, Types};
 use smallvec::SmallVec;
 
 use crate::{Declaration, Field, Mutability, Record, Representation, Value, position};
-
-/// The most words in a record, and the most constructors with fields: what a header can hold.
-pub(crate) const HEADER_LIMIT: usize = u16::MAX as usize;
-
-/// How many constructors the spare bits of a pointer can tell apart.
-const POINTER_TAGS: u32 = 4;
 
 /// Where the fields of a record lie.
 pub(crate) struct RecordLayout {
@@ -41,7 +36,7 @@ impl RecordLayout {
         Self { offsets, traced, words: end.div_ceil(8) as usize }
     }
 
-    /// An immutable record with these values in its fields, unless it exceeds [`HEADER_LIMIT`].
+    /// An immutable record with these values in its fields, unless it exceeds what a header can hold.
     pub fn record(&self, values: impl IntoIterator<Item = Value>) -> Option<Record> {
         let fields = self.offsets.iter().zip(values);
         let mut fields: Vec<_> = fields.map(|(&offset, value)| Field { offset, value }).collect();
@@ -74,7 +69,7 @@ pub(crate) struct DataLayout {
 impl DataLayout {
     /// Whether the pointer says which block it points to. If not, the header does.
     pub fn tags_pointers(&self) -> bool {
-        self.blocks <= POINTER_TAGS
+        self.blocks <= POINTER_TAGS.into()
     }
 
     pub fn pointer_tag(&self, block: u32) -> u8 {
@@ -106,7 +101,7 @@ impl<'a> Layouts<'a> {
                 constants += 1;
                 Variant::Constant(match is_raw {
                     true => Value::Int(width, constants - 1),
-                    false => Value::Immediate(2 * constants - 1),
+                    false => Value::Immediate(immediate(constants - 1)),
                 })
             });
             let mut variants: Vec<_> = variants.collect();

@@ -2,7 +2,7 @@
 //!
 //! The crate takes a typed lambda program whose values all have a known representation, and gives
 //! independent first-order functions over explicit memory, ready for instruction selection. It
-//! knows how objects are laid out, and nothing of registers or instructions.
+//! lays out objects as [`flint_abi`] says, and names no register or instruction.
 //!
 //! [`convert`] makes a [`Program`], and [`Globalize`], [`Close`], [`Sweep`] and [`Schedule`] take it
 //! the rest of the way. The other passes optimise, anywhere between `Close` and `Schedule`.

@@ -1,17 +1,15 @@
 //! Decides how each group of functions gets its free variables, and lays out the closures.
 
+use flint_abi::{CLOSURE_ENTRY_WORDS, Header, REGISTER_BUDGET};
 use flint_ir::{Diagnostic, Report};
 use hashbrown::HashMap;
 
 use crate::graph::{self, Lists};
-use crate::layout::{HEADER_LIMIT, RecordLayout};
+use crate::layout::RecordLayout;
 use crate::nesting::{Global, Nesting};
 use crate::{
     Declaration, FunctionId, Operation, Program, Record, Representation, Statement, Value, position,
 };
-
-/// How many arguments of each class, real or not, we count on being passed in registers.
-const ARGUMENT_REGISTERS: usize = 8;
 
 /// A strongly connected group of functions.
 pub(super) struct Group {
@@ -39,12 +37,12 @@ pub(super) struct Block {
 
 impl Block {
     fn code_words(entries: usize) -> usize {
-        (2 * entries).saturating_sub(1)
+        (CLOSURE_ENTRY_WORDS * entries).saturating_sub(1)
     }
 
     /// Where a function's closure points.
     pub fn offset_of(&self, function: FunctionId) -> i32 {
-        16 * self.entries.binary_search(&function).unwrap_or(0) as i32
+        (8 * CLOSURE_ENTRY_WORDS * self.entries.binary_search(&function).unwrap_or(0)) as i32
     }
 
     /// Where the captured value with this index lies.
@@ -54,8 +52,9 @@ impl Block {
 
     pub fn record(&self, captured: impl Iterator<Item = Value>) -> Record {
         let entries = self.entries.iter().enumerate();
-        let code =
-            entries.flat_map(|(index, &code)| [Value::Infix(2 * index as u16), Value::Code(code)]);
+        let code = entries.flat_map(|(index, &code)| {
+            [Value::Infix((CLOSURE_ENTRY_WORDS * index) as u16), Value::Code(code)]
+        });
         self.layout.record(code.skip(1).chain(captured)).expect("the size has been checked")
     }
 }
@@ -193,21 +192,21 @@ fn choose(
         let is_real = |argument: &Representation| matches!(argument, Representation::Real(_));
         let reals = parameters.chain(representations.clone()).filter(is_real).count();
         let others = function.parameters().len() + captured.len() - reals;
-        reals.max(others) <= ARGUMENT_REGISTERS
+        reals.max(others) <= REGISTER_BUDGET
     };
     let escaping = members.iter().filter(|&&(_, global)| nesting.escapes(global));
     let entries: Vec<_> = escaping.map(|&(function, _)| function).collect();
     // One value takes no more room than a pointer to it would.
-    let may_fit = captured.len() <= 2 * ARGUMENT_REGISTERS;
+    let may_fit = captured.len() <= 2 * REGISTER_BUDGET;
     if entries.is_empty() && (captured.len() <= 1 || may_fit && members.iter().all(fits)) {
         return Ok(Strategy::Arguments);
     }
     let code = std::iter::repeat_n(Representation::Traced, Block::code_words(entries.len()));
     let layout = RecordLayout::new(code.chain(representations));
-    if layout.words > HEADER_LIMIT {
+    if layout.words > Header::LIMIT {
         let function = &program[members[0].0];
         let message = format!("the closure of `{}` takes {} words", function.name, layout.words);
-        let limit = format!("the limit is {HEADER_LIMIT}");
+        let limit = format!("the limit is {}", Header::LIMIT);
         return Err(Diagnostic::error(function.span, message).with_note(limit));
     }
     Ok(Strategy::Block(Block { entries, layout }))

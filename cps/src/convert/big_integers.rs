@@ -4,6 +4,7 @@
 //! an immediate never equals a pointer, and arithmetic on the bits overflows exactly when the
 //! result is no longer small.
 
+use flint_abi::immediate;
 use flint_ir::{BuiltinException, Primitive};
 
 use super::Converter;
@@ -14,7 +15,7 @@ use crate::{
     Value,
 };
 
-const ZERO: Value = Value::Immediate(1);
+const ZERO: Value = Value::Immediate(immediate(0));
 const ONE: Value = Value::Int(flint_ir::IntWidth::W64, 1);
 
 /// The inline path of one operation, which may leave for the slow one at any point.

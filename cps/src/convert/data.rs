@@ -1,20 +1,17 @@
 //! Constants, records, constructors and exceptions: building them, and taking them apart.
 
+use flint_abi::{EXCEPTION_PAYLOAD, EXCEPTION_TAG, Header, pointer_tag_offset};
 use flint_ir::{
     self as lambda, Arm, Atom, BodyId, BuiltinException, Diagnostic, Literal, Pattern, Span, Type,
     TypeId,
 };
 
 use super::{Context, Converter};
-use crate::layout::{DataLayout, HEADER_LIMIT, RecordLayout, Variant};
+use crate::layout::{DataLayout, RecordLayout, Variant};
 use crate::{
     Contents, ContinuationId, Key, Mutability, Operation, Record, Representation, Static, Test,
     Transfer, Value, position,
 };
-
-/// The offsets in an exception. Its tag is a record whose one field is the name.
-pub(super) const EXCEPTION_TAG: i32 = 0;
-const EXCEPTION_PAYLOAD: i32 = 8;
 
 type Cases = Vec<(i64, ContinuationId)>;
 
@@ -69,7 +66,7 @@ impl Converter<'_> {
         let layout = RecordLayout::new(values.iter().map(|&value| function.representation(value)));
         layout.record(values.iter().copied()).unwrap_or_else(|| {
             let message = format!("this record takes {} words", layout.words);
-            let limit = format!("the limit is {HEADER_LIMIT}");
+            let limit = format!("the limit is {}", Header::LIMIT);
             self.refuse(Diagnostic::error(span, message).with_note(limit));
             self.layout(&[Value::UNIT], span)
         })
@@ -126,10 +123,10 @@ impl Converter<'_> {
             Variant::Transparent => return self.value(fields[0]),
             Variant::Block(block) => block,
         };
-        if layout.blocks as usize > HEADER_LIMIT {
+        if layout.blocks as usize > Header::LIMIT {
             let lambda::Datatype { name, span, .. } = self.source.types[datatype];
             let message = format!("`{name}` has {} constructors with arguments", layout.blocks);
-            let limit = format!("the limit is {HEADER_LIMIT}");
+            let limit = format!("the limit is {}", Header::LIMIT);
             self.refuse(Diagnostic::error(span, message).with_note(limit));
         }
         let fields = self.values(fields);
@@ -149,7 +146,7 @@ impl Converter<'_> {
         let representation = |&field: &lambda::Variable| layouts.representation(source[field].ty);
         let layout = RecordLayout::new(fields.iter().map(representation));
         for (field, offset) in fields.iter().zip(layout.offsets) {
-            let load = Operation::select(base, offset as i32 - 2 * i32::from(pointer_tag));
+            let load = Operation::select(base, offset as i32 - pointer_tag_offset(pointer_tag));
             let value = self.emitter.emit(load, representation(field));
             self.bind(*field, value);
         }

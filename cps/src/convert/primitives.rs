@@ -1,10 +1,10 @@
 //! Primitives: tests become branches, memory becomes loads and stores, and checks become explicit.
 
+use flint_abi::{EXCEPTION_TAG, SEQUENCE_ELEMENTS, SEQUENCE_LENGTH, TAG_NAME};
 use flint_ir::{
     self as lambda, BuiltinException, Diagnostic, MAXIMUM_LENGTH, Primitive, Span, Type, TypeId,
 };
 
-use super::data::EXCEPTION_TAG;
 use super::{Converter, sharing};
 use crate::{
     Address, Comparison, Contents, ContinuationId, ForeignArgument, Mutability, Operation,
@@ -35,7 +35,10 @@ impl Converter<'_> {
                 let arguments = operation.operands.iter().zip(operands).map(|(&atom, value)| {
                     let ty = self.source.types[self.source.declared_type(atom)];
                     let is_sequence = matches!(ty, Type::Array(_) | Type::Vector(_));
-                    ForeignArgument { value, offset: if is_sequence { 8 } else { 0 } }
+                    ForeignArgument {
+                        value,
+                        offset: if is_sequence { SEQUENCE_ELEMENTS as _ } else { 0 },
+                    }
                 });
                 Operation::Foreign { symbol, pure, arguments: arguments.collect() }
             }
@@ -184,7 +187,7 @@ impl Converter<'_> {
             (Primitive::ExceptionMake, &[tag, payload]) => self.make_exception(tag, payload),
             (Primitive::ExceptionName, &[exception]) => {
                 let tag = self.emitter.emit(Operation::select(exception, EXCEPTION_TAG), traced);
-                self.emitter.emit(Operation::select(tag, 0), traced)
+                self.emitter.emit(Operation::select(tag, TAG_NAME), traced)
             }
             _ => return None,
         })
@@ -255,7 +258,8 @@ impl Converter<'_> {
     }
 
     pub(super) fn length(&mut self, sequence: Value) -> Value {
-        let length = self.emitter.emit(Operation::select(sequence, 0), Representation::INT);
+        let length =
+            self.emitter.emit(Operation::select(sequence, SEQUENCE_LENGTH), Representation::INT);
         if let Value::Variable(variable) = length {
             self.emitter.function[variable].is_length = true;
         }

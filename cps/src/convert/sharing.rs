@@ -1,16 +1,8 @@
 //! Describes a type to the runtime, so that `sys.share` knows which objects it may merge.
 //!
-//! A header does not say whether its object is mutable, nor which of its last bytes are padding.
-//! The *description* does. It is a graph with a node for each type, written as 32-bit words:
-//!
-//! ```text
-//! description = start of node 0, start of node 1, ..., then the nodes; node 1 is the whole type's
-//! node        = kind, start of variant 0, start of variant 1, ..., then the variants
-//! variant     = bytes in use, count of traced fields, the node of each
-//! ```
-//!
-//! An object's variant is the tag in its header. A sequence has one, which describes an element.
+//! [`flint_abi::sharing`] has the form of a description.
 
+use flint_abi::sharing::{NodeKind, ROOT};
 use flint_ir::{DatatypeId, Type, TypeId, TypeList, Types};
 use hashbrown::HashMap;
 
@@ -19,17 +11,6 @@ use crate::layout::{Layouts, Variant};
 
 /// A datatype that is not regular has endless instances. Those beyond this many are left alone.
 const MOST_NODES: usize = 10_000;
-
-/// The runtime's `share` module has the same list.
-#[derive(Clone, Copy)]
-enum Kind {
-    /// Neither merged nor entered: functions, exceptions, and the values of a type variable.
-    Opaque,
-    Immutable,
-    Mutable,
-    /// The value is an immediate, or else is the one field of the one variant.
-    Transparent,
-}
 
 /// A field: how it is held and, if it is traced, its node.
 type Part = (Representation, u32);
@@ -48,12 +29,13 @@ pub(super) fn describe(types: &Types, layouts: &Layouts<'_>, ty: TypeId) -> Vec<
     let mut graph = Graph {
         types,
         layouts,
-        nodes: vec![Node::Opaque; 2],
+        nodes: vec![Node::Opaque; ROOT as usize + 1],
         numbers: HashMap::new(),
         known: HashMap::new(),
     };
     let root = graph.part(ty, &[]);
-    let mut definitions = vec![(Kind::Opaque, vec![]), (Kind::Transparent, vec![vec![root]])];
+    let mut definitions =
+        vec![(NodeKind::Opaque, vec![]), (NodeKind::Transparent, vec![vec![root]])];
     while let Some(node) = graph.nodes.get(definitions.len()) {
         definitions.push(graph.define(node.clone()));
     }
@@ -118,18 +100,18 @@ impl Graph<'_> {
     }
 
     /// A node's kind, and the fields of each of its variants.
-    fn define(&mut self, node: Node) -> (Kind, Vec<Vec<Part>>) {
+    fn define(&mut self, node: Node) -> (NodeKind, Vec<Vec<Part>>) {
         match node {
-            Node::Opaque => (Kind::Opaque, vec![]),
-            Node::Object { is_mutable: true, fields } => (Kind::Mutable, vec![fields]),
-            Node::Object { is_mutable: false, fields } => (Kind::Immutable, vec![fields]),
+            Node::Opaque => (NodeKind::Opaque, vec![]),
+            Node::Object { is_mutable: true, fields } => (NodeKind::Mutable, vec![fields]),
+            Node::Object { is_mutable: false, fields } => (NodeKind::Immutable, vec![fields]),
             Node::Data(datatype, arguments) => {
                 self.known = HashMap::new();
                 let variants = &self.layouts.datatype(datatype).variants;
                 let is_transparent = variants.iter().any(|it| matches!(it, Variant::Transparent));
                 let lists = self.types[datatype].constructors.iter().map(|it| it.fields);
                 let blocks = lists.filter(|&fields| fields != TypeList::EMPTY);
-                let kind = if is_transparent { Kind::Transparent } else { Kind::Immutable };
+                let kind = if is_transparent { NodeKind::Transparent } else { NodeKind::Immutable };
                 (kind, blocks.map(|fields| self.parts(fields, &arguments)).collect())
             }
         }

@@ -2,6 +2,7 @@
 
 use std::mem::take;
 
+use flint_abi::pointer_tag_offset;
 use hashbrown::HashMap;
 
 use super::{Access, Plan};
@@ -74,7 +75,7 @@ impl Rewriter<'_> {
         for &Field { offset, mut value } in &record.fields {
             self.resolve(&mut value);
             if let Value::Variable(variable) = value {
-                let offset = offset as i32 - 2 * i32::from(*pointer_tag);
+                let offset = offset as i32 - pointer_tag_offset(*pointer_tag);
                 self.store(Address::field(object, offset), variable);
             }
         }

@@ -1,5 +1,6 @@
 //! Statements: everything that neither branches nor raises.
 
+use flint_abi::SEQUENCE_ELEMENTS;
 use flint_ir::{Effects, Name, Primitive, Span};
 
 use super::{FunctionId, Record, Representation, Value, Values, Variable};
@@ -151,7 +152,7 @@ impl Address {
 
     /// The element of a sequence whose elements take `scale` bytes.
     pub fn element(sequence: Value, index: Value, scale: u8) -> Self {
-        Self { base: sequence, index: Some(index), scale, offset: 8 }
+        Self { base: sequence, index: Some(index), scale, offset: SEQUENCE_ELEMENTS }
     }
 }
 

@@ -1,5 +1,6 @@
 //! The layout of a record that travels as its fields.
 
+use flint_abi::{REGISTER_BUDGET, pointer_tag_offset};
 use smallvec::SmallVec;
 
 use super::fold::Folder;
@@ -8,16 +9,13 @@ use crate::{
     Value, Values, Variable,
 };
 
-/// More fields than this would not stay in registers.
-const WIDEST: usize = 8;
-
 #[derive(Clone, PartialEq, Eq)]
 pub(super) struct Blueprint {
     words: u16,
     traced: u16,
     tag: u16,
     pointer_tag: u8,
-    fields: SmallVec<[(u32, Representation); WIDEST]>,
+    fields: SmallVec<[(u32, Representation); REGISTER_BUDGET]>,
 }
 
 impl Blueprint {
@@ -26,7 +24,7 @@ impl Blueprint {
         let (&Record { words, traced, tag, mutability, ref fields }, pointer_tag) =
             folder.record(value)?;
         let is_plain = mutability == Mutability::Immutable
-            && fields.len() <= WIDEST
+            && fields.len() <= REGISTER_BUDGET
             && !fields.iter().any(|field| field.value.is_closure_part());
         is_plain.then(|| {
             let fields =
@@ -57,7 +55,8 @@ impl Blueprint {
     ) {
         for &(offset, held) in &self.fields {
             let part = function.temporary(held);
-            let load = Operation::select(whole, offset as i32 - 2 * i32::from(self.pointer_tag));
+            let load =
+                Operation::select(whole, offset as i32 - pointer_tag_offset(self.pointer_tag));
             function[label].statements.push(Statement::bind(part, load));
             parts.push(part.into());
         }

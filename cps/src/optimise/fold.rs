@@ -3,6 +3,7 @@
 //! Code that never runs may load from an object of another type than it expects, as under a test of
 //! an exception's tag that nothing has decided yet. So every rule checks that what it finds fits.
 
+use flint_abi::{SEQUENCE_ELEMENTS, SEQUENCE_LENGTH, pointer_tag_offset};
 use flint_ir::{Effects, Evaluation, IntWidth, Literal, Primitive, RealWidth, TypeId, evaluate};
 use smallvec::SmallVec;
 
@@ -175,21 +176,20 @@ impl<'a> Folder<'a> {
             if record.mutability == Mutability::Mutable {
                 return None;
             }
-            return record.operand_at(offset.checked_add(2 * i64::from(pointer_tag))?);
+            return record.operand_at(offset.checked_add(pointer_tag_offset(pointer_tag).into())?);
         }
+        let is_length = offset == i64::from(SEQUENCE_LENGTH);
         if let Value::Static { object, pointer_tag: 0 } = base
             && let Contents::String(bytes) = &self.surroundings.statics[object].contents
         {
-            return match offset {
-                0 => Some(Value::int(bytes.len() as i64)),
-                _ => {
-                    let byte = bytes.get(usize::try_from(offset).ok()?.checked_sub(8)?)?;
-                    Some(Value::Int(IntWidth::W8, (*byte as i8).into()))
-                }
-            };
+            if is_length {
+                return Some(Value::int(bytes.len() as i64));
+            }
+            let index = usize::try_from(offset.checked_sub(SEQUENCE_ELEMENTS.into())?).ok()?;
+            return Some(Value::Int(IntWidth::W8, (*bytes.get(index)? as i8).into()));
         }
         match self.definition(base)? {
-            &Operation::AllocateSequence { length, .. } if offset == 0 => Some(length),
+            &Operation::AllocateSequence { length, .. } if is_length => Some(length),
             _ => None,
         }
     }

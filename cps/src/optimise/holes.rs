@@ -23,6 +23,7 @@
 
 use std::mem::take;
 
+use flint_abi::pointer_tag_offset;
 use flint_ir::{Diagnostic, Pass, Report};
 use smallvec::smallvec;
 
@@ -182,7 +183,8 @@ fn go_round(
     };
     record.mutability = Mutability::Mutable;
     record.fields[site.field].value = Value::UNIT;
-    let offset = i64::from(record.fields[site.field].offset) + 8 - 2 * i64::from(*pointer_tag);
+    let offset = i64::from(record.fields[site.field].offset) + 8
+        - i64::from(pointer_tag_offset(*pointer_tag));
     let mut arguments = call.arguments;
     arguments.extend(call.closure.filter(|_| function.closure.is_some()));
     let whole = destination.map_or(returned[0], |destination| destination.whole.into());

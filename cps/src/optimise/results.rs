@@ -27,6 +27,7 @@ mod events;
 
 use std::mem::take;
 
+use flint_abi::REGISTER_BUDGET;
 use flint_ir::{Diagnostic, Pass, Report};
 use smallvec::SmallVec;
 
@@ -40,8 +41,8 @@ use crate::{
     Values, Variable, position,
 };
 
-/// With more results than this, some would go through memory.
-const MOST_RESULTS: usize = 7;
+/// One register is left for the result that `exceptions` may add.
+const MOST_RESULTS: usize = REGISTER_BUDGET - 1;
 
 /// The marker of a result that is a record. It is no immediate.
 const IS_RECORD: Value = Value::Immediate(0);

@@ -9,6 +9,8 @@ use core::fmt::{self, Write};
 use core::ptr;
 use core::sync::atomic::{AtomicBool, Ordering};
 
+use flint_abi::{EXCEPTION_TAG, TAG_NAME};
+
 use super::sequence::Sequence;
 use super::{Global, heap, system};
 
@@ -85,9 +87,11 @@ pub(super) unsafe extern "C" fn exit(status: i64) -> ! {
 
 pub(super) unsafe extern "C" fn unhandled_exception(exception: *const *const Sequence) -> ! {
     flush_buffers();
-    // SAFETY: an exception starts with its tag, and a tag with its name.
+    // SAFETY: an exception holds its tag, and a tag its name.
     unsafe {
-        report(format_args!("unhandled exception: {}", Text((**exception).bytes())));
+        let tag = *exception.byte_offset(EXCEPTION_TAG as isize);
+        let name = *tag.byte_offset(TAG_NAME as isize);
+        report(format_args!("unhandled exception: {}", Text(name.bytes())));
         exit(FAILURE.into())
     }
 }

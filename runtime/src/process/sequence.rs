@@ -2,7 +2,7 @@
 
 use core::{ptr, slice};
 
-use flint_abi::{Format, Header};
+use flint_abi::{Format, Header, SEQUENCE_ELEMENTS, SEQUENCE_LENGTH};
 
 use super::heap::{self, is_young};
 
@@ -20,11 +20,11 @@ impl Sequence {
 
     pub unsafe fn length(self) -> usize {
         // SAFETY: a sequence starts with its length.
-        unsafe { *self.0 }
+        unsafe { *self.0.byte_offset(SEQUENCE_LENGTH as isize) }
     }
 
     pub fn elements<T>(self) -> *mut T {
-        self.0.wrapping_add(1).cast()
+        self.0.wrapping_byte_offset(SEQUENCE_ELEMENTS as isize).cast()
     }
 
     /// The elements of a sequence of bytes.

@@ -1,9 +1,9 @@
 //! Reads operands, and the parts of a line that are made of them.
 
+use flint_abi::{Header, POINTER_TAGS};
 use flint_ir::{IntWidth, Name, Primitive, RealWidth};
 
 use super::{Globals, Names};
-use crate::layout::HEADER_LIMIT;
 use crate::text::lexer::{Cursor, Kind};
 use crate::text::vocabulary::Spelled;
 use crate::text::{Reading, fail};
@@ -114,7 +114,7 @@ impl Scope<'_, '_> {
         let traced = fields.iter().filter(|it| held(it) == Representation::Traced).count();
         match (end.unwrap_or(0).div_ceil(8).try_into(), traced.try_into()) {
             (Ok(words), Ok(traced)) => Ok(Record { words, traced, tag, mutability, fields }),
-            _ => fail(start, format!("a record cannot take more than {HEADER_LIMIT} words")),
+            _ => fail(start, format!("a record cannot take more than {} words", Header::LIMIT)),
         }
     }
 
@@ -182,7 +182,7 @@ fn pointer_tag(line: &mut Cursor<'_>) -> Reading<u8> {
         return Ok(0);
     }
     line.take("a pointer tag from 0 to 3", |token| match *token.text {
-        [digit @ b'0'..=b'3'] => Some(digit - b'0'),
+        [digit @ b'0'..=b'9'] if digit - b'0' < POINTER_TAGS => Some(digit - b'0'),
         _ => None,
     })
 }

@@ -7,7 +7,7 @@ use alloc::vec::Vec;
 use core::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
 use core::ptr;
 
-use flint_abi::{Format, Header, NURSERY_BASE};
+use flint_abi::{Format, Header, NURSERY_BASE, POINTER_TAG_BITS};
 
 use super::statics::Statics;
 use super::{is_young, large};
@@ -26,8 +26,6 @@ const PREFETCHED_WORDS: usize = 2;
 
 /// How many words ahead the scan of a sequence fetches objects.
 const SCAN_LOOKAHEAD: usize = 16;
-
-pub(super) const POINTER_TAG: usize = 0b110;
 
 /// Copies young objects or, if `MAJOR`, all objects but the static and the large.
 pub(super) struct Copier<'a, const MAJOR: bool> {
@@ -121,7 +119,7 @@ unsafe fn forward<const MAJOR: bool>(
             marked.statics.meet(word as u32);
             return free;
         }
-        let (object, tag) = ((word & !POINTER_TAG) as *mut usize, word & POINTER_TAG);
+        let (object, tag) = ((word & !POINTER_TAG_BITS) as *mut usize, word & POINTER_TAG_BITS);
         let first = *object.sub(1);
         if first & 1 == 0 {
             *slot = first | tag;
@@ -165,7 +163,7 @@ unsafe fn forward_uncommon<const MAJOR: bool>(
 ) -> *mut usize {
     // SAFETY: as for `forward`. Only a block's own header is ever replaced, never an infix one.
     unsafe {
-        let (object, tag) = ((*slot & !POINTER_TAG) as *mut usize, *slot & POINTER_TAG);
+        let (object, tag) = ((*slot & !POINTER_TAG_BITS) as *mut usize, *slot & POINTER_TAG_BITS);
         if let Format::Infix { offset_words } = header.format() {
             let mut block = object.sub(offset_words) as usize;
             let free = forward::<MAJOR>(&raw mut block, free, marked);

@@ -9,19 +9,11 @@ use alloc::vec;
 use alloc::vec::Vec;
 use core::slice;
 
-use flint_abi::{Format, Header, NURSERY_BASE};
+use flint_abi::sharing::{NodeKind, ROOT};
+use flint_abi::{Format, Header, NURSERY_BASE, POINTER_TAG_BITS};
 
-use super::copy::POINTER_TAG;
 use super::is_young;
 use crate::process::sequence::Sequence;
-
-// The kinds of node. The compiler's `sharing` module defines them, and the form of a description.
-const OPAQUE: u32 = 0;
-const MUTABLE: u32 = 2;
-const TRANSPARENT: u32 = 3;
-
-/// The node of the whole value.
-const ROOT: u32 = 1;
 
 enum Task {
     /// Shares what a slot points to, which this node describes.
@@ -42,7 +34,7 @@ pub(crate) unsafe extern "C" fn share(mut value: usize, description: Sequence) {
 
         while let Some(task) = open.pop().or_else(|| waiting.pop()) {
             let (Task::Enter(slot, _) | Task::Merge(slot, _)) = task;
-            let object = (*slot & !POINTER_TAG) as *mut usize;
+            let object = (*slot & !POINTER_TAG_BITS) as *mut usize;
             if *slot & 1 == 1 || *slot == 0 {
                 continue;
             }
@@ -61,8 +53,8 @@ pub(crate) unsafe extern "C" fn share(mut value: usize, description: Sequence) {
                     None => {
                         let node = description.resolve(node);
                         match description.kind(node) {
-                            OPAQUE => {}
-                            MUTABLE => {
+                            NodeKind::Opaque => {}
+                            NodeKind::Mutable => {
                                 representatives.insert(object, object);
                                 description.fields(object, node, &mut waiting);
                             }
@@ -77,7 +69,7 @@ pub(crate) unsafe extern "C" fn share(mut value: usize, description: Sequence) {
                 },
             };
             if representative != object && slot != root {
-                *slot = representative as usize | *slot & POINTER_TAG;
+                *slot = representative as usize | *slot & POINTER_TAG_BITS;
                 if is_young(*slot) && !is_young(slot as usize) {
                     super::get().remember(slot);
                 }
@@ -90,8 +82,8 @@ pub(crate) unsafe extern "C" fn share(mut value: usize, description: Sequence) {
 struct Description<'a>(&'a [u32]);
 
 impl<'a> Description<'a> {
-    fn kind(self, node: u32) -> u32 {
-        self.0[self.0[node as usize] as usize]
+    fn kind(self, node: u32) -> NodeKind {
+        NodeKind::from_word(self.0[self.0[node as usize] as usize])
     }
 
     /// The bytes that a variant uses, and the nodes of its traced fields.
@@ -102,7 +94,7 @@ impl<'a> Description<'a> {
 
     /// The node that describes the object itself, given that there is one.
     fn resolve(self, mut node: u32) -> u32 {
-        while self.kind(node) == TRANSPARENT {
+        while self.kind(node) == NodeKind::Transparent {
             node = self.variant(node, 0).1[0];
         }
         node

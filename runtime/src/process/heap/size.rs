@@ -3,16 +3,16 @@
 use alloc::collections::BTreeSet;
 use alloc::vec;
 
-use flint_abi::{DATA_BASE, Format, Header, NURSERY_BASE};
+use flint_abi::{DATA_BASE, Format, Header, NURSERY_BASE, POINTER_TAG_BITS};
 
-use super::copy::{POINTER_TAG, total_bytes};
+use super::copy::total_bytes;
 use crate::process::sequence::Sequence;
 
 /// The bytes of the heap objects that `root` reaches. Static objects take no heap, but may lead there.
 pub(crate) unsafe extern "C" fn reachable_bytes(root: usize) -> usize {
     let (mut seen, mut pending, mut bytes) = (BTreeSet::new(), vec![root], 0);
     while let Some(word) = pending.pop() {
-        let object = (word & !POINTER_TAG) as *mut usize;
+        let object = (word & !POINTER_TAG_BITS) as *mut usize;
         if word & 1 == 1 || word < DATA_BASE as usize || !seen.insert(object) {
             continue;
         }

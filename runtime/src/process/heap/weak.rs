@@ -5,9 +5,8 @@
 
 use alloc::vec::Vec;
 
-use flint_abi::{Format, Header, NURSERY_BASE};
+use flint_abi::{Format, Header, NURSERY_BASE, POINTER_TAG_BITS};
 
-use super::copy::POINTER_TAG;
 use super::{is_young, large};
 use crate::process::sequence::Sequence;
 use crate::process::signals;
@@ -59,7 +58,7 @@ unsafe fn survivor<const MAJOR: bool>(word: usize) -> Option<usize> {
     if !moves {
         return Some(word);
     }
-    let (object, tag) = ((word & !POINTER_TAG) as *mut usize, word & POINTER_TAG);
+    let (object, tag) = ((word & !POINTER_TAG_BITS) as *mut usize, word & POINTER_TAG_BITS);
     // SAFETY: the word points just past a header, or the forwarding address that replaced it.
     unsafe {
         let first = *object.sub(1);
