@@ -40,24 +40,24 @@ use self::resident::{CROWD, Resident};
 use self::slots::Slots;
 use crate::assembler::Memory;
 use crate::machine::{
-    Address, Base, Block, Flow, Function, Instruction, Kind, Op, Role, Source, Value,
+    Address, Base, Block, ControlGraph, Function, Instruction, Kind, Op, Role, Source, Value,
 };
 use crate::register::{
     ALLOCATION_POINTER, Class, RAX, RBX, RCX, RDI, RDX, RSI, Register, Registers,
 };
 
 /// Gives every operand of `function` a location.
-pub(crate) fn allocate(function: &Function, flow: &Flow) -> Allocation {
-    allocate_around(function, flow, &Resident::new(function, flow, CROWD))
+pub(crate) fn allocate(function: &Function, graph: &ControlGraph) -> Allocation {
+    allocate_around(function, graph, &Resident::new(function, graph, CROWD))
 }
 
-fn allocate_around(function: &Function, flow: &Flow, resident: &Resident) -> Allocation {
-    let liveness = Liveness::new(function, flow, resident);
+fn allocate_around(function: &Function, graph: &ControlGraph, resident: &Resident) -> Allocation {
+    let liveness = Liveness::new(function, graph, resident);
     let mut allocator = Allocator {
         function,
-        flow,
-        hints: Hints::new(function, flow, &liveness),
-        loops: Loop::summarize(function, flow, &liveness),
+        graph,
+        hints: Hints::new(function, graph, &liveness),
+        loops: Loop::summarize(function, graph, &liveness),
         liveness: &liveness,
         resident,
         slots: Slots::new(function.value_count()),
@@ -78,7 +78,7 @@ fn allocate_around(function: &Function, flow: &Flow, resident: &Resident) -> All
             ..Allocation::default()
         },
     };
-    for &block in &flow.order {
+    for &block in &graph.order {
         allocator.block(block);
     }
     let (slot_words, frame_words) = allocator.slots.pack(resident);
@@ -208,7 +208,7 @@ const PREFERRED: [Register; 6] = [RSI, RDX, RDI, RBX, RAX, RCX];
 
 struct Allocator<'a> {
     function: &'a Function,
-    flow: &'a Flow,
+    graph: &'a ControlGraph,
     liveness: &'a Liveness,
     resident: &'a Resident,
     hints: Hints,
@@ -258,7 +258,7 @@ impl Allocator<'_> {
         self.output.blocks[block.index()][0] = first_step..self.output.steps.len();
         self.exits[block.index()] = Exit { state: self.state, position: self.position };
         if let [header] = *function.successors(block)
-            && self.flow.is_back_edge(block, header)
+            && self.graph.is_back_edge(block, header)
         {
             self.close_loop(block, header);
         }

@@ -8,7 +8,9 @@ mod foreign;
 use std::ops::Range;
 
 use dashu_int::{IBig, Sign};
-use flint_cps::{Contents, Mutability, Program, Record, Representation, StaticId, Value, position};
+use flint_cps::{
+    Contents, Mutability, Program, Record, Representation, StaticId, Table, Value, position,
+};
 
 use flint_abi::{
     ARGUMENTS, DATA_BASE, Header, RootRange, big_integer_elements, pointer_tag_offset,
@@ -20,7 +22,7 @@ use crate::elf::{Image, Symbol};
 
 /// The addresses of a program's static objects, and of the words that serve its C symbols.
 pub(crate) struct Addresses {
-    statics: Vec<u32>,
+    statics: Table<StaticId, u32>,
     pub(crate) foreign: Foreign,
     end: u32,
 }
@@ -35,13 +37,13 @@ impl Addresses {
         let foreign = Foreign::new(program, || take(1))?;
 
         // What can change goes first, so that running a program dirties few pages.
-        let mut statics = vec![0; program.statics.len()];
+        let mut statics = Table::new(&program.statics, 0);
         for mutable in [true, false] {
             for (id, object) in
                 program.statics.iter().filter(|(_, o)| is_mutable(&o.contents) == mutable)
             {
                 let header_words = usize::from(!matches!(object.contents, Contents::Slot(_)));
-                statics[position(id)] = take(header_words + words(&object.contents))
+                statics[id] = take(header_words + words(&object.contents))
                     .wrapping_add(8 * header_words as u32);
             }
         }
@@ -52,7 +54,7 @@ impl Addresses {
     }
 
     pub(crate) fn of_static(&self, object: StaticId, pointer_tag: u8) -> u32 {
-        self.statics[position(object)] + pointer_tag_offset(pointer_tag) as u32
+        self.statics[object] + pointer_tag_offset(pointer_tag) as u32
     }
 
     /// The addresses of an object's bytes, without its header.

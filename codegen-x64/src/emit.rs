@@ -1,6 +1,6 @@
 //! Emission: lays out an allocated function's blocks and encodes them.
 //!
-//! Hot blocks come first, in the order of [`Flow`]; then cold blocks, the slow paths of heap checks
+//! Hot blocks come first, in the order of [`ControlGraph`]; then cold blocks, the slow paths of heap checks
 //! and traps, and last the constants and jump tables. A block that only jumps is skipped. A jump to
 //! a short block that returns or that tests a loop's condition becomes a copy of that block, so a
 //! loop has its test at the bottom.
@@ -19,7 +19,7 @@ use self::call::SlowPath;
 pub(crate) use self::call::exported_function;
 use crate::allocate::{Allocation, Location, Step};
 use crate::assembler::{Arithmetic, Assembler, Assembly, Label, Memory, Reference};
-use crate::machine::{Block, Callee, Condition, Flow, Function, Op, Width};
+use crate::machine::{Block, Callee, Condition, ControlGraph, Function, Op, Width};
 use crate::register::RSP;
 
 /// The most steps in a block that is copied to save a jump.
@@ -37,11 +37,11 @@ pub(crate) struct Code {
     pub(crate) sites: Vec<(u32, Span)>,
 }
 
-pub(crate) fn emit(function: &Function, flow: &Flow, allocation: &Allocation) -> Code {
+pub(crate) fn emit(function: &Function, graph: &ControlGraph, allocation: &Allocation) -> Code {
     let mut assembler = Assembler::default();
     let mut emitter = Emitter {
         function,
-        flow,
+        graph,
         allocation,
         labels: (0..function.block_count()).map(|_| assembler.new_label()).collect(),
         assembler,
@@ -77,7 +77,7 @@ pub(crate) fn emit(function: &Function, flow: &Flow, allocation: &Allocation) ->
 
 struct Emitter<'a> {
     function: &'a Function,
-    flow: &'a Flow,
+    graph: &'a ControlGraph,
     allocation: &'a Allocation,
     assembler: Assembler,
     labels: Vec<Label>,
@@ -101,17 +101,17 @@ struct Emitter<'a> {
 
 impl<'a> Emitter<'a> {
     fn blocks(&mut self) {
-        let flow = self.flow;
-        for &block in flow.order.iter().rev() {
+        let graph = self.graph;
+        for &block in graph.order.iter().rev() {
             self.destinations[block.index()] = match *self.function.successors(block) {
-                [target] if self.is_skipped(block) && flow.is_header(target) => target,
+                [target] if self.is_skipped(block) && graph.loops.is_header(target) => target,
                 [target] if self.is_skipped(block) => self.destination(target),
                 _ => block,
             };
         }
         let mut layout: Vec<_> =
-            flow.order.iter().copied().filter(|&b| self.destination(b) == b).collect();
-        layout.sort_by_key(|&block| flow.is_cold(block));
+            graph.order.iter().copied().filter(|&b| self.destination(b) == b).collect();
+        layout.sort_by_key(|&block| graph.is_cold(block));
 
         let mut loops = self.tight_loops(&layout).into_iter().peekable();
         let mut open_loop = None;
@@ -137,11 +137,13 @@ impl<'a> Emitter<'a> {
     fn is_skipped(&self, block: Block) -> bool {
         self.function.terminator(block).op == Op::Jump
             && self.allocation.steps(block).next().is_none()
-            && !(block == Block::ENTRY || self.flow.is_header(block) || self.is_handler(block))
+            && !(block == Block::ENTRY
+                || self.graph.loops.is_header(block)
+                || self.is_handler(block))
     }
 
     fn is_handler(&self, block: Block) -> bool {
-        matches!(*self.flow.predecessors(block), [call]
+        matches!(*self.graph.predecessors(block), [call]
             if matches!(self.function.terminator(call).op, Op::Invoke(_))
                 && self.function.successors(call)[1] == block)
     }
@@ -149,7 +151,7 @@ impl<'a> Emitter<'a> {
     fn is_copied(&self, block: Block) -> bool {
         let wanted = match self.function.terminator(block).op {
             Op::Return => true,
-            Op::Branch(_) => self.flow.is_header(block),
+            Op::Branch(_) => self.graph.loops.is_header(block),
             _ => false,
         };
         wanted && self.allocation.steps(block).nth(COPY_LIMIT).is_none()
@@ -157,23 +159,24 @@ impl<'a> Emitter<'a> {
 
     /// The places in `layout` of what runs on each iteration of an innermost loop that has no call.
     fn tight_loops(&self, layout: &[Block]) -> Vec<RangeInclusive<usize>> {
-        let (function, flow) = (self.function, self.flow);
+        let (function, graph) = (self.function, self.graph);
         let mut is_outer = vec![false; function.block_count()];
         for outer in layout
             .iter()
-            .filter(|&&block| flow.is_header(block))
-            .filter_map(|&header| flow.outer_loop(header))
+            .filter(|&&block| graph.loops.is_header(block))
+            .filter_map(|&header| graph.loops.outer(header))
         {
             is_outer[outer.index()] = true;
         }
         let calls = |&block: &Block| {
             function.instructions[function.body(block)].iter().any(|i| i.op.is_call())
         };
-        let hot = &layout[..layout.partition_point(|&block| !flow.is_cold(block))];
+        let hot = &layout[..layout.partition_point(|&block| !graph.is_cold(block))];
         let (mut loops, mut start) = (Vec::new(), 0);
-        for run in hot.chunk_by(|&a, &b| flow.innermost_loop(a) == flow.innermost_loop(b)) {
+        for run in hot.chunk_by(|&a, &b| graph.loops.innermost(a) == graph.loops.innermost(b)) {
             let (header, last) = (run[0], run[run.len() - 1]);
-            if flow.is_header(header) && !is_outer[header.index()] && !run.iter().any(calls) {
+            if graph.loops.is_header(header) && !is_outer[header.index()] && !run.iter().any(calls)
+            {
                 let is_rotated = self.is_copied(header) && function.successors(last) == [header];
                 loops
                     .push(start + usize::from(is_rotated && run.len() > 1)..=start + run.len() - 1);
@@ -209,7 +212,7 @@ impl<'a> Emitter<'a> {
         }
         if let Op::Jump | Op::Invoke(_) = self.function.terminator(block).op {
             let target = self.destination(self.function.successors(block)[0]);
-            if self.next != Some(target) && self.is_copied(target) && !self.flow.is_cold(block) {
+            if self.next != Some(target) && self.is_copied(target) && !self.graph.is_cold(block) {
                 self.block(target);
             } else {
                 self.go_to(target);
@@ -254,7 +257,7 @@ impl<'a> Emitter<'a> {
     }
 
     fn likelier(&self, first: Block, second: Block) -> Block {
-        let likelihood = |block| (!self.flow.is_cold(block), self.flow.depth(block));
+        let likelihood = |block| (!self.graph.is_cold(block), self.graph.loops.depth(block));
         if likelihood(first) > likelihood(second) { first } else { second }
     }
 

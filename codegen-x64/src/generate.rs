@@ -11,7 +11,7 @@ use crate::allocate::allocate;
 use crate::data::Addresses;
 use crate::elf::{Image, Symbol};
 use crate::emit::{Code, emit};
-use crate::machine::Flow;
+use crate::machine::ControlGraph;
 use crate::references::{self, Placed, Points};
 use crate::select::select;
 
@@ -82,12 +82,12 @@ fn compile(
     if overflow_words >= ARGUMENT_WORDS {
         return Err(Error::TooManyArguments { function: source.name, span: source.span });
     }
-    let flow = Flow::new(&function);
-    let allocation = allocate(&function, &flow);
+    let graph = ControlGraph::new(&function);
+    let allocation = allocate(&function, &graph);
     // A handler's record and a return address come on top of the slots.
     if allocation.frame_words + 3 > MAX_FRAME_BYTES / 8 {
         return Err(Error::FrameTooLarge { function: source.name, span: source.span });
     }
-    let points = Points::new(program, addresses, source, &function, &flow);
-    Ok((emit(&function, &flow, &allocation), points))
+    let points = Points::new(program, addresses, source, &function, &graph);
+    Ok((emit(&function, &graph, &allocation), points))
 }

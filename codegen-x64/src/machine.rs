@@ -15,13 +15,13 @@
 //!   bits has zeros there when it is passed to a block or a function, or returned.
 //! - A traced value is a whole traced word, never an address derived from one.
 
-mod flow;
+mod graph;
 mod op;
 mod tidy;
 
 use std::ops::Range;
 
-pub(crate) use flow::Flow;
+pub(crate) use graph::ControlGraph;
 pub(crate) use op::{
     Address, Base, BinaryOp, Callee, Condition, Op, RealOp, ShiftOp, UnaryOp, Width,
 };
@@ -35,7 +35,7 @@ use crate::register::{Class, Register};
 pub(crate) struct Value(u32);
 
 /// A basic block.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Block(u32);
 
 impl Value {

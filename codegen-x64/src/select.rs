@@ -17,7 +17,7 @@ mod switch;
 
 use flint_abi::{Entry, Header, INTERRUPTS};
 use flint_cps::{
-    self as cps, ContinuationId, Operation, Representation, Statement, Transfer, position,
+    self as cps, ContinuationId, Operation, Representation, Statement, Table, Transfer, position,
 };
 use flint_ir::{Primitive, Span};
 
@@ -36,12 +36,12 @@ pub(crate) fn select(source: &cps::Function, addresses: &Addresses) -> (Function
     selector.receive_arguments();
     selector.chain(cps::Function::ENTRY);
     for (id, _) in source.continuations.iter() {
-        let Label { block: Some(block), room, .. } = selector.labels[position(id)] else {
+        let Label { block: Some(block), room, .. } = selector.labels[id] else {
             continue;
         };
         selector.block = block;
         selector.heap = Heap::with_room(room);
-        selector.function.set_site(selector.labels[position(id)].site);
+        selector.function.set_site(selector.labels[id].site);
         selector.receive_parameters(id);
         selector.chain(id);
     }
@@ -91,10 +91,10 @@ struct Selector<'a> {
     function: Function,
     /// The block that is being built.
     block: Block,
-    labels: Vec<Label>,
+    labels: Table<ContinuationId, Label>,
     /// What each variable has become. Changes of width that need no code share one value.
-    variables: Vec<Option<Source>>,
-    uses: Vec<Uses>,
+    variables: Table<cps::Variable, Option<Source>>,
+    uses: Table<cps::Variable, Uses>,
     facts: Vec<Facts>,
     heap: Heap,
     overflow_words: u32,
@@ -104,11 +104,11 @@ impl<'a> Selector<'a> {
     fn new(source: &'a cps::Function, addresses: &'a Addresses) -> Self {
         let label =
             Label { block: None, edges: 0, room: u32::MAX, follows_call: false, site: Span::NONE };
-        let mut labels = vec![label; source.continuations.len()];
-        let mut uses = vec![Uses { count: 0, only_jumps: true }; source.variables.len()];
+        let mut labels = Table::new(&source.continuations, label);
+        let mut uses = Table::new(&source.variables, Uses { count: 0, only_jumps: true });
         for (id, continuation) in source.continuations.iter() {
             let mut count = |value: cps::Value, is_jump: bool| {
-                if let Some(uses) = value.variable().map(|variable| &mut uses[position(variable)]) {
+                if let Some(uses) = value.variable().map(|variable| &mut uses[variable]) {
                     uses.count += 1;
                     uses.only_jumps &= is_jump;
                 }
@@ -118,13 +118,13 @@ impl<'a> Selector<'a> {
             }
             let is_jump = matches!(continuation.transfer, Transfer::Jump { .. });
             continuation.transfer.for_each_operand(|value| count(value, is_jump));
-            let own = continuation.sites().next().unwrap_or(labels[position(id)].site);
-            labels[position(id)].site = own;
+            let own = continuation.sites().next().unwrap_or(labels[id].site);
+            labels[id].site = own;
             continuation.transfer.for_each_successor(|target| {
-                let label = &mut labels[position(target)];
+                let label = &mut labels[target];
                 label.site = label.site.or(continuation.span.or(own));
                 label.edges += 1;
-                if position(target) <= position(id) {
+                if target <= id {
                     label.room = 0;
                 }
             });
@@ -135,7 +135,7 @@ impl<'a> Selector<'a> {
             function: Function::default(),
             block: Block::ENTRY,
             labels,
-            variables: vec![None; source.variables.len()],
+            variables: Table::new(&source.variables, None),
             uses,
             facts: Vec::new(),
             heap: Heap::with_room(0),
@@ -195,7 +195,7 @@ impl<'a> Selector<'a> {
             Operation::Closure(_) => unreachable!("closure conversion leaves no nested function"),
         };
         if let Some((result, value)) = result.zip(value) {
-            self.variables[position(result)] = Some(value);
+            self.variables[result] = Some(value);
             if let Operation::Load { .. } = operation {
                 self.note_if_length(result, value);
             }
@@ -241,7 +241,7 @@ impl<'a> Selector<'a> {
     fn transfer(&mut self, transfer: &Transfer) -> Option<ContinuationId> {
         match *transfer {
             Transfer::Jump { target, ref arguments } => {
-                let is_join = self.labels[position(target)].edges > 1;
+                let is_join = self.labels[target].edges > 1;
                 let arguments: Sources = arguments
                     .iter()
                     .map(
@@ -284,7 +284,7 @@ impl<'a> Selector<'a> {
 
     /// Closes the block with a jump to a continuation.
     fn jump(&mut self, target: ContinuationId, arguments: &[Source]) {
-        let block = self.labels[position(target)].block.unwrap_or_else(|| {
+        let block = self.labels[target].block.unwrap_or_else(|| {
             let parameters = &self.source[target].parameters;
             let block = self
                 .function
@@ -334,7 +334,7 @@ impl<'a> Selector<'a> {
 
     /// Notes an edge from here to `target`, which starts `block`.
     fn reach(&mut self, target: ContinuationId, block: Block) {
-        let label = &mut self.labels[position(target)];
+        let label = &mut self.labels[target];
         label.block = Some(block);
         label.room = label.room.min(self.heap.room());
         if self.source[target].cold {
@@ -355,13 +355,13 @@ impl<'a> Selector<'a> {
     /// Gives the parameters of a continuation their values.
     fn bind(&mut self, target: ContinuationId, values: impl IntoIterator<Item = Source>) {
         for (&parameter, value) in self.source[target].parameters.iter().zip(values) {
-            self.variables[position(parameter)] = Some(value);
+            self.variables[parameter] = Some(value);
         }
     }
 
     /// Binds a variable to a new value that was passed as an [`argument`](Self::argument).
     fn bind_parameter(&mut self, parameter: cps::Variable, value: Value) {
-        self.variables[position(parameter)] = Some(value.into());
+        self.variables[parameter] = Some(value.into());
         if self.source[parameter].representation == INT32 {
             self.known_unsigned(value.into(), Width::W32);
         }
@@ -388,7 +388,7 @@ impl<'a> Selector<'a> {
     /// An argument of a jump. A loop often steps its counter before the last use of the old one, and
     /// would then need two registers and a move. So a step that only jumps use is taken here.
     fn late_argument(&mut self, value: cps::Value) -> Source {
-        let is_only_passed = value.variable().is_some_and(|v| self.uses[position(v)].only_jumps);
+        let is_only_passed = value.variable().is_some_and(|v| self.uses[v].only_jumps);
         match self.definition(self.operand(value)) {
             Some((Op::Binary { op: BinaryOp::Add, width, checked: false }, &[old, step, _]))
                 if is_only_passed
@@ -404,7 +404,7 @@ impl<'a> Selector<'a> {
     fn operand(&self, value: cps::Value) -> Source {
         match value {
             cps::Value::Variable(variable) => {
-                self.variables[position(variable)].expect("a variable is bound before its uses")
+                self.variables[variable].expect("a variable is bound before its uses")
             }
             cps::Value::Int(_, bits) | cps::Value::Immediate(bits) => Source::Constant(bits),
             cps::Value::Real(_, bits) => Source::Constant(bits as i64),
@@ -421,7 +421,7 @@ impl<'a> Selector<'a> {
     }
 
     fn is_used_once(&self, value: cps::Value) -> bool {
-        value.variable().is_some_and(|variable| self.uses[position(variable)].count == 1)
+        value.variable().is_some_and(|variable| self.uses[variable].count == 1)
     }
 
     /// Adds an instruction with one result, in any register.

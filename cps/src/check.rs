@@ -8,12 +8,11 @@ use flint_abi::POINTER_TAGS;
 use flint_ir::{Diagnostic, OperandType, Primitive, TypeClass};
 use rayon::prelude::*;
 
-use crate::flow::{Dominators, Predecessors};
 use crate::text::Printer;
 use crate::{
-    Address, Call, Callee, Comparison, Contents, ContinuationId, Function, FunctionId, Key,
-    Operation, Program, Record, Representation, Routine, Statement, StaticId, Test, Transfer,
-    Value, Variable, position,
+    Address, Call, Callee, Comparison, Contents, ContinuationId, Dominators, Function, FunctionId,
+    Key, Operation, Predecessors, Program, Record, Representation, Routine, Statement, StaticId,
+    Table, Test, Transfer, Value, Variable, position,
 };
 
 /// Checks that a program is well formed, before or after closure conversion.
@@ -106,7 +105,7 @@ fn check_function(program: &Program, function: &Function) -> Result<(), (Place, 
         outcome.map_err(|fault| (Place::head(label), fault))?;
     }
     let dominators = Dominators::new(&predecessors);
-    let bindings = vec![None; function.variables.len()];
+    let bindings = Table::new(&function.variables, None);
     let place = Place::head(Function::ENTRY);
     let mut checker = Checker { program, function, predecessors, dominators, bindings, place };
     for label in function.labels() {
@@ -121,7 +120,7 @@ struct Checker<'a> {
     function: &'a Function,
     predecessors: Predecessors,
     dominators: Dominators,
-    bindings: Vec<Option<ContinuationId>>,
+    bindings: Table<Variable, Option<ContinuationId>>,
     place: Place,
 }
 
@@ -156,14 +155,14 @@ impl Checker<'_> {
     }
 
     fn bind(&mut self, variable: Variable) -> Outcome {
-        let earlier = self.bindings[position(variable)].replace(self.place.label);
+        let earlier = self.bindings[variable].replace(self.place.label);
         require(earlier.is_none(), "a variable is bound twice")
     }
 
     fn operand(&self, value: Value, is_field: bool) -> Outcome {
         match value {
             Value::Variable(variable) => {
-                let binding = self.bindings[position(variable)];
+                let binding = self.bindings[variable];
                 let dominates = |binding| self.dominators.dominates(binding, self.place.label);
                 require(
                     binding.is_some_and(dominates),

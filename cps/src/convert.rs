@@ -47,7 +47,7 @@ use self::sites::{Inlined, Sites};
 use crate::layout::{Layouts, RecordLayout};
 use crate::{
     Call, Callee, ContinuationId, Function, FunctionId, Operation, Program, Representation, Static,
-    StaticId, Transfer, Value, Values, Variable, id, parallel, position,
+    StaticId, Table, Transfer, Value, Values, Variable, id, parallel,
 };
 
 /// Converts a well-typed lambda program. Its functions still have free variables afterwards.
@@ -65,7 +65,7 @@ pub fn convert(source: &lambda::Program, report: &mut Report) -> Result<Program,
         layouts: &layouts,
         contified: Contified::new(source, &cuts, report),
         cuts,
-        meanings: vec![Meaning::Unbound; source.variables.len()],
+        meanings: Table::new(&source.variables, Meaning::Unbound),
         constants: HashMap::new(),
         records: HashMap::new(),
         exceptions: HashMap::new(),
@@ -105,15 +105,15 @@ pub fn convert(source: &lambda::Program, report: &mut Report) -> Result<Program,
 /// Empties the functions that were defined in code that nothing reaches, since the variables that
 /// they capture have gone with it. A function comes after the one that defines it.
 fn empty_orphans(functions: &mut Arena<Function>, main: FunctionId) {
-    let mut is_defined = vec![false; functions.len()];
-    is_defined[position(main)] = true;
+    let mut is_defined = Table::new(functions, false);
+    is_defined[main] = true;
     for (id, function) in functions.iter_mut() {
-        if !is_defined[position(id)] {
+        if !is_defined[id] {
             *function = Function::new(function.name, function.span);
         }
         for statement in function.continuations.values().flat_map(|it| &it.statements) {
             if let Operation::Closure(defined) = statement.operation {
-                is_defined[position(defined)] = true;
+                is_defined[defined] = true;
             }
         }
     }
@@ -178,7 +178,7 @@ struct Converter<'a> {
     layouts: &'a Layouts<'a>,
     cuts: Cuts,
     contified: Contified,
-    meanings: Vec<Meaning>,
+    meanings: Table<flint_ir::Variable, Meaning>,
     constants: HashMap<lambda::Constant, Value>,
     records: HashMap<lambda::TypeList, RecordLayout>,
     /// The tag and the value of each built-in exception.
@@ -276,7 +276,7 @@ impl Converter<'_> {
         let value = match term {
             Term::Return(atoms) => {
                 for (&variable, &atom) in variables.iter().zip(atoms) {
-                    self.meanings[position(variable)] = self.meaning(atom);
+                    self.meanings[variable] = self.meaning(atom);
                 }
                 None
             }
@@ -295,7 +295,7 @@ impl Converter<'_> {
             Term::Functions(functions) => {
                 for (&variable, &function) in variables.iter().zip(functions) {
                     if self.contified.contains(function) {
-                        self.meanings[position(variable)] = Meaning::Label(function);
+                        self.meanings[variable] = Meaning::Label(function);
                     } else {
                         let (closure, _) = self.closure(Unit::Function { variable, function });
                         self.bind(variable, closure);
@@ -426,17 +426,17 @@ impl Converter<'_> {
             self.emitter.resume(join);
             values.into_iter().map(|value| Meaning::Value(self.owner, value)).collect()
         };
-        self.meanings[position(variable)] = Meaning::Several(values);
+        self.meanings[variable] = Meaning::Several(values);
     }
 
     fn instantiate(&mut self, variables: &[lambda::Variable], abstraction: Atom) {
         match (self.meaning(abstraction), variables) {
             (Meaning::Several(values), _) => {
                 for (&variable, value) in variables.iter().zip(values) {
-                    self.meanings[position(variable)] = value;
+                    self.meanings[variable] = value;
                 }
             }
-            (value, &[variable]) => self.meanings[position(variable)] = value,
+            (value, &[variable]) => self.meanings[variable] = value,
             (record, _) => {
                 let record = self.realise(record);
                 self.bind_fields(variables, record, 0);

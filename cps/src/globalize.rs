@@ -31,8 +31,8 @@ use hashbrown::HashMap;
 use crate::graph::Lists;
 use crate::nesting::{Global, Nesting};
 use crate::{
-    Contents, Declaration, Field, Function, Mutability, Operation, Program, Record, Static,
-    StaticId, Value, Variable, parallel, position,
+    Contents, Declaration, Field, Function, FunctionId, Mutability, Operation, Program, Record,
+    Static, StaticId, Table, Value, Variable, parallel,
 };
 
 /// Makes constants static data, and gives top-level values static slots.
@@ -66,23 +66,24 @@ impl Pass<Program> for Globalize {
 /// The variables that have a single value in a whole run.
 struct TopLevel<'a> {
     nesting: &'a Nesting,
-    is_bound_once: Vec<bool>,
-    is_captured: Vec<bool>,
+    is_bound_once: Table<Global, bool>,
+    is_captured: Table<Global, bool>,
     /// Whether the program can see an object die, however small it is.
     has_weak_pointers: bool,
 }
 
 impl<'a> TopLevel<'a> {
     fn new(program: &Program, nesting: &'a Nesting) -> Self {
-        let [mut is_bound_once, mut is_captured] = [(); 2].map(|()| vec![false; nesting.count()]);
+        let [mut is_bound_once, mut is_captured] =
+            [(); 2].map(|()| Table::filled(nesting.count(), false));
         for (chunk, label) in once::continuations(program) {
             for variable in program[chunk][label].bound() {
-                is_bound_once[nesting.global(chunk, variable) as usize] = true;
+                is_bound_once[nesting.global(chunk, variable)] = true;
             }
         }
         for (owner, function) in program.functions.iter() {
             for free in &function.free {
-                is_captured[nesting.global(owner, free.local) as usize] = true;
+                is_captured[nesting.global(owner, free.local)] = true;
             }
         }
         let has_weak_pointers = program.applies(Primitive::WeakNew);
@@ -91,14 +92,14 @@ impl<'a> TopLevel<'a> {
 
     /// Whether a variable gets a slot, unless it proves to be a constant.
     fn needs_slot(&self, global: Global) -> bool {
-        self.is_bound_once[global as usize] && self.is_captured[global as usize]
+        self.is_bound_once[global] && self.is_captured[global]
     }
 
     /// Whether a ref or an exception's tag should be a static object. That would never die, and a
     /// ref that stays in one function does better as a variable.
     fn wants_static(&self, cell: Global) -> bool {
         match self.nesting.escapes(cell) {
-            true => self.is_bound_once[cell as usize] && !self.has_weak_pointers,
+            true => self.is_bound_once[cell] && !self.has_weak_pointers,
             false => self.needs_slot(cell),
         }
     }
@@ -112,15 +113,19 @@ impl<'a> TopLevel<'a> {
 }
 
 /// Which variables are constants. Every candidate is one until something that it needs is not.
-fn find_constants(program: &Program, nesting: &Nesting, top_level: &TopLevel<'_>) -> Vec<bool> {
-    let mut constant = vec![false; nesting.count()];
+fn find_constants(
+    program: &Program,
+    nesting: &Nesting,
+    top_level: &TopLevel<'_>,
+) -> Table<Global, bool> {
+    let mut constant = Table::filled(nesting.count(), false);
     let (mut holders, mut mentions) = (Vec::new(), Vec::new());
     for (owner, function) in program.functions.iter() {
         mentions
             .extend(function.free.iter().map(|free| (nesting.global(owner, free.local), owner)));
         for (result, operation) in definitions(function) {
             let result = nesting.global(owner, result);
-            constant[result as usize] = match operation {
+            constant[result] = match operation {
                 Operation::Closure(_) => true,
                 Operation::Allocate { record, .. } if record.mutability == Mutability::Mutable => {
                     top_level.wants_static(result)
@@ -139,23 +144,23 @@ fn find_constants(program: &Program, nesting: &Nesting, top_level: &TopLevel<'_>
 
     // For each function, the owner that it was last found to capture from. A later walk out to the
     // same owner can stop there.
-    let mut captures_from = vec![None; program.functions.len()];
-    let mut pending: Vec<_> = (0..nesting.count()).filter(|&global| !constant[global]).collect();
+    let mut captures_from = Table::new(&program.functions, None);
+    let mut pending: Vec<_> = constant.keys().filter(|&global| !constant[global]).collect();
     while let Some(global) = pending.pop() {
         let mut refute = |other: Global| {
-            if take(&mut constant[other as usize]) {
-                pending.push(other as usize);
+            if take(&mut constant[other]) {
+                pending.push(other);
             }
         };
         holders.of(global).iter().copied().for_each(&mut refute);
-        if top_level.needs_slot(global as Global) || mentions.of(global).is_empty() {
+        if top_level.needs_slot(global) || mentions.of(global).is_empty() {
             continue;
         }
-        let (owner, _) = nesting.local(global as Global);
+        let (owner, _) = nesting.local(global);
         for mut function in mentions.of(global).iter().copied() {
             while let Some(definition) = nesting.definition(function)
                 && function != owner
-                && captures_from[position(function)].replace(owner) != Some(owner)
+                && captures_from[function].replace(owner) != Some(owner)
             {
                 refute(definition.closure);
                 function = definition.parent;
@@ -180,7 +185,7 @@ enum Access {
 
 struct Plan {
     /// For each function. None does unless closures have been converted already.
-    reads_closure: Vec<bool>,
+    reads_closure: Table<FunctionId, bool>,
     accesses: HashMap<Global, Access>,
 }
 
@@ -190,7 +195,7 @@ impl Plan {
         program: &mut Program,
         nesting: &Nesting,
         top_level: &TopLevel<'_>,
-        constants: &[bool],
+        constants: &Table<Global, bool>,
         report: &mut Report,
     ) {
         let mut records = Vec::new();
@@ -198,7 +203,7 @@ impl Plan {
             for (result, operation) in definitions(function) {
                 let global = nesting.global(owner, result);
                 let (record, pointer_tag) = match operation {
-                    _ if !constants[global as usize] => continue,
+                    _ if !constants[global] => continue,
                     Operation::Allocate { record, pointer_tag } => (record.clone(), *pointer_tag),
                     &Operation::Closure(code) => {
                         report.count("closed functions");
@@ -236,7 +241,7 @@ impl Plan {
         top_level: &TopLevel<'_>,
         report: &mut Report,
     ) {
-        for global in (0..nesting.count() as Global).filter(|&it| top_level.needs_slot(it)) {
+        for global in top_level.is_captured.keys().filter(|&it| top_level.needs_slot(it)) {
             self.accesses.entry(global).or_insert_with(|| {
                 let (owner, variable) = nesting.local(global);
                 let declaration = program[owner][variable];

@@ -32,7 +32,7 @@ pub type Variable = Idx<Declaration>;
 /// A few variables.
 pub type Variables = SmallVec<[Variable; 4]>;
 
-/// The position of a node in its arena, for side tables.
+/// The position of a node in its arena. Facts about nodes belong in a [`Table`](crate::Table).
 pub fn position<T>(id: Idx<T>) -> usize {
     id.into_raw().into_u32() as usize
 }
@@ -66,7 +66,7 @@ pub struct Program {
 /// # Invariants
 ///
 /// - Nothing leads to the entry. Every other continuation is reachable from it.
-/// - Continuations are numbered in a reverse postorder, so a variable's binding comes before its
+/// - Continuations are numbered so that only back edges go backward. So a variable's binding comes before its
 ///   uses, and an edge to the same or a lower number closes a loop. A loop may have several
 ///   entries.
 /// - Only a [`Transfer::Jump`] leads to a join. The target of any other edge has no other edge into

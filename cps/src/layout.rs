@@ -10,7 +10,7 @@ use flint_abi::{POINTER_TAGS, immediate};
 use flint_ir::{BoundedTypes, DatatypeId, IntWidth, Type, TypeId, TypeList, Types};
 use smallvec::SmallVec;
 
-use crate::{Declaration, Field, Mutability, Record, Representation, Value, position};
+use crate::{Declaration, Field, Mutability, Record, Representation, Table, Value};
 
 /// Where the fields of a record lie.
 pub(crate) struct RecordLayout {
@@ -80,7 +80,7 @@ impl DataLayout {
 /// The layouts of one program's types.
 pub(crate) struct Layouts<'a> {
     types: &'a Types,
-    datatypes: Vec<DataLayout>,
+    datatypes: Table<DatatypeId, DataLayout>,
     bounded: BoundedTypes,
 }
 
@@ -147,7 +147,7 @@ impl<'a> Layouts<'a> {
     }
 
     pub fn datatype(&self, datatype: DatatypeId) -> &DataLayout {
-        &self.datatypes[position(datatype)]
+        &self.datatypes[datatype]
     }
 
     /// Whether a value of this type can point into the heap.

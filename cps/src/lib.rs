@@ -7,7 +7,9 @@
 //! [`convert`] makes a [`Program`], and [`Globalize`], [`Close`], [`Sweep`] and [`Schedule`] take it
 //! the rest of the way. The other passes optimise, anywhere between `Close` and `Schedule`.
 //! [`check`] accepts the output of every pass, and [`parse`] reads what a [`Listing`] prints.
-//! A pass of your own can use [`Predecessors`], [`Dominators`] and [`Loops`].
+//!
+//! A pass of your own can use the [`CallGraph`], and for one function its [`Predecessors`],
+//! [`Dominators`], [`Loops`], [`Uses`] and [`Liveness`]. It keeps its own facts in a [`Table`].
 //!
 //! The IR's enums are exhaustive on purpose: a pass or a back end that missed a new form would emit
 //! wrong code. Adding one is therefore a breaking change.
@@ -15,12 +17,12 @@
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
+mod analysis;
 mod check;
 mod close;
 mod convert;
-mod flow;
 mod globalize;
-mod graph;
+pub mod graph;
 mod ir;
 mod layout;
 mod nesting;
@@ -32,11 +34,12 @@ mod text;
 
 use self::ir::id;
 
+pub use analysis::{CallGraph, CallSite, Dominators, Liveness, Use, Uses};
 pub use check::check;
 pub use close::Close;
 pub use convert::convert;
-pub use flow::{Dominators, Loops, Predecessors};
 pub use globalize::Globalize;
+pub use graph::{Loops, Predecessors, Table};
 pub use ir::{
     Address, Arithmetic, Call, Callee, Comparison, Contents, Continuation, ContinuationId,
     Declaration, Field, ForeignArgument, Free, Function, FunctionId, Key, Mutability, Operation,

@@ -1,6 +1,9 @@
 //! How functions nest before closure conversion, and which variable each free one stands for.
 
-use crate::{Callee, FunctionId, Operation, Program, Value, Variable, id, position};
+use std::ops::Range;
+
+use crate::graph::Lists;
+use crate::{Callee, FunctionId, Operation, Program, Table, Value, Variable, id, position};
 
 /// A variable of the whole program: a number that it shares with every free variable that stands
 /// for it.
@@ -15,36 +18,37 @@ pub(crate) struct Definition {
 }
 
 pub(crate) struct Nesting {
-    /// The number of each function's first variable.
-    starts: Vec<u32>,
-    globals: Vec<Global>,
-    definitions: Vec<Option<Definition>>,
-    defined: Vec<Option<FunctionId>>,
+    /// The numbers of each function's variables.
+    ranges: Table<FunctionId, Range<Global>>,
+    globals: Table<Global, Global>,
+    definitions: Table<FunctionId, Option<Definition>>,
+    defined: Table<Global, Option<FunctionId>>,
     /// The functions, each after its parent.
     pub outside_in: Vec<FunctionId>,
-    escapes: Vec<bool>,
+    escapes: Table<Global, bool>,
 }
 
 impl Nesting {
     pub fn new(program: &Program) -> Self {
-        let mut starts = vec![0];
-        for function in program.functions.values() {
-            starts.push(starts[starts.len() - 1] + function.variables.len() as u32);
-        }
-        let count = starts[starts.len() - 1];
+        let mut count = 0;
+        let ranges = program.functions.values().map(|function| {
+            let start = count;
+            count += function.variables.len() as Global;
+            start..count
+        });
+        let ranges = ranges.collect();
         let mut nesting = Self {
-            starts,
+            ranges,
             globals: (0..count).collect(),
-            definitions: vec![None; program.functions.len()],
-            defined: vec![None; count as usize],
+            definitions: Table::new(&program.functions, None),
+            defined: Table::filled(count as usize, None),
             outside_in: Vec::new(),
-            escapes: vec![false; count as usize],
+            escapes: Table::filled(count as usize, false),
         };
         for (owner, function) in program.functions.iter() {
             for free in &function.free {
-                let local = nesting.starts[position(owner)] as usize + position(free.local);
-                nesting.globals[local] =
-                    nesting.starts[position(free.owner)] + position(free.variable) as u32;
+                let local = nesting.number(owner, free.local);
+                nesting.globals[local] = nesting.number(free.owner, free.variable);
             }
             nesting.scan(program, owner);
         }
@@ -59,14 +63,14 @@ impl Nesting {
                     (&statement.operation, statement.result)
                 {
                     let closure = self.global(parent, result);
-                    self.definitions[position(function)] = Some(Definition { parent, closure });
-                    self.defined[closure as usize] = Some(function);
+                    self.definitions[function] = Some(Definition { parent, closure });
+                    self.defined[closure] = Some(function);
                 }
             }
             let mut escape = |value: Value| {
                 if let Some(variable) = value.variable() {
                     let global = self.global(parent, variable);
-                    self.escapes[global as usize] = true;
+                    self.escapes[global] = true;
                 }
             };
             for statement in &continuation.statements {
@@ -88,15 +92,14 @@ impl Nesting {
     }
 
     fn order(&mut self) {
-        let count = self.definitions.len();
-        let children: Vec<_> = (0..count)
-            .filter_map(|child| Some((position(self.definitions[child]?.parent) as u32, id(child))))
-            .collect();
-        let children = crate::graph::Lists::group(count, &children);
-        self.outside_in = (0..count).filter(|&f| self.definitions[f].is_none()).map(id).collect();
+        let functions = self.definitions.keys();
+        let with_parent = |child| Some((self.definition(child)?.parent, child));
+        let children: Vec<_> = functions.clone().filter_map(with_parent).collect();
+        let children = Lists::group(self.definitions.len(), &children);
+        self.outside_in = functions.filter(|&it| self.definition(it).is_none()).collect();
         let mut next = 0;
         while let Some(&parent) = self.outside_in.get(next) {
-            self.outside_in.extend(children.of(position(parent)));
+            self.outside_in.extend(children.of(parent));
             next += 1;
         }
     }
@@ -107,32 +110,36 @@ impl Nesting {
     }
 
     pub fn global(&self, function: FunctionId, variable: Variable) -> Global {
-        self.globals[self.starts[position(function)] as usize + position(variable)]
+        self.globals[self.number(function, variable)]
+    }
+
+    fn number(&self, function: FunctionId, variable: Variable) -> Global {
+        self.ranges[function].start + position(variable) as Global
     }
 
     /// The function that binds a variable, and the variable there.
     pub fn local(&self, global: Global) -> (FunctionId, Variable) {
-        let owner = self.starts.partition_point(|&start| start <= global) - 1;
-        (id(owner), id((global - self.starts[owner]) as usize))
+        let owner = id(self.ranges.values().as_slice().partition_point(|it| it.end <= global));
+        (owner, id((global - self.ranges[owner].start) as usize))
     }
 
     pub fn is_bound_in(&self, global: Global, function: FunctionId) -> bool {
-        (self.starts[position(function)]..self.starts[position(function) + 1]).contains(&global)
+        self.ranges[function].contains(&global)
     }
 
     /// Where a function is defined. `main` is nowhere, and neither is a function that is closed.
     pub fn definition(&self, function: FunctionId) -> Option<Definition> {
-        self.definitions[position(function)]
+        self.definitions[function]
     }
 
     /// The function whose closure a variable is bound to.
     pub fn function(&self, global: Global) -> Option<FunctionId> {
-        self.defined[global as usize]
+        self.defined[global]
     }
 
     /// Whether a pointer is used other than to call it as a known function, or to load or store
     /// through it.
     pub fn escapes(&self, global: Global) -> bool {
-        self.escapes[global as usize]
+        self.escapes[global]
     }
 }

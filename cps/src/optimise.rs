@@ -45,7 +45,7 @@ pub use self::simplify::Simplify;
 pub use self::sink::Sink;
 pub use self::thread::Thread;
 pub use self::unbox::Unbox;
-use crate::{Function, FunctionId, Program, Static};
+use crate::{Function, FunctionId, Program, Static, Table, parallel};
 
 /// What a pass on one function may know about the rest of the program.
 #[derive(Clone, Copy)]
@@ -84,12 +84,12 @@ fn each_function_by_id(
 fn each_function_with<T: Send>(
     program: &mut Program,
     report: &mut Report,
-    items: Vec<T>,
+    items: Table<FunctionId, T>,
     work: impl Fn(&mut Function, T, Surroundings<'_>, &mut Report) + Sync,
 ) {
     let surroundings =
         Surroundings { statics: &program.statics, rounding_varies: program.rounding_varies };
-    let functions: Vec<_> = program.functions.values_mut().zip(items).collect();
+    let functions: Vec<_> = program.functions.values_mut().zip(items.into_values()).collect();
     let add = |mut part, (function, item)| {
         work(function, item, surroundings, &mut part);
         part
@@ -102,9 +102,8 @@ fn each_function_with<T: Send>(
 fn survey<T: Send>(
     program: &Program,
     ask: impl Fn(FunctionId, &Function, Surroundings<'_>) -> T + Sync,
-) -> Vec<T> {
+) -> Table<FunctionId, T> {
     let surroundings =
         Surroundings { statics: &program.statics, rounding_varies: program.rounding_varies };
-    let functions: Vec<_> = program.functions.iter().collect();
-    functions.into_par_iter().map(|(id, function)| ask(id, function, surroundings)).collect()
+    parallel::survey(&program.functions, |id, function| ask(id, function, surroundings))
 }

@@ -4,19 +4,21 @@
 use la_arena::Arena;
 use rayon::prelude::*;
 
-use crate::{Function, FunctionId};
+use crate::{Function, FunctionId, Table};
 
-pub(crate) fn map<T: Send>(
-    functions: &mut Arena<Function>,
-    work: impl Fn(FunctionId, &mut Function) -> T + Sync,
-) -> Vec<T> {
-    let functions: Vec<_> = functions.iter_mut().collect();
-    functions.into_par_iter().map(|(id, function)| work(id, function)).collect()
+pub(crate) fn survey<T: Send>(
+    functions: &Arena<Function>,
+    ask: impl Fn(FunctionId, &Function) -> T + Sync,
+) -> Table<FunctionId, T> {
+    let functions: Vec<_> = functions.iter().collect();
+    let answers = functions.into_par_iter().map(|(id, function)| ask(id, function));
+    answers.collect::<Vec<_>>().into_iter().collect()
 }
 
 pub(crate) fn for_each(
     functions: &mut Arena<Function>,
     work: impl Fn(FunctionId, &mut Function) + Sync,
 ) {
-    map(functions, work);
+    let functions: Vec<_> = functions.iter_mut().collect();
+    functions.into_par_iter().for_each(|(id, function)| work(id, function));
 }

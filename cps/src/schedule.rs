@@ -10,9 +10,11 @@ use std::cmp::Reverse;
 use flint_ir::{Diagnostic, Pass, Report};
 use smallvec::SmallVec;
 
-use crate::flow::{Dominators, Loops, Predecessors};
-use crate::graph::{self, Lists};
-use crate::{ContinuationId, Function, Program, Transfer, Value, Variable, id, parallel, position};
+use crate::graph::{self, Lists, Traffic};
+use crate::{
+    ContinuationId, Dominators, Function, Loops, Predecessors, Program, Table, Transfer, Value,
+    Variable, id, parallel,
+};
 
 /// Marks cold continuations, orders the rest, and numbers variables densely.
 #[derive(Clone, Copy, Debug)]
@@ -41,21 +43,19 @@ impl Pass<Program> for Schedule {
 
 fn mark_cold(function: &mut Function, predecessors: &Predecessors) {
     let doomed = function.doomed();
-    function[Function::ENTRY].cold = false;
-    for label in function.labels().skip(1) {
-        let is_cold_edge = |source: ContinuationId| {
-            let is_failure = doomed[position(label)] && !doomed[position(source)];
-            function[source].cold
-                || match function[source].transfer {
-                    Transfer::Checked { overflow, .. } => overflow == label,
-                    Transfer::Call { handler, .. } => handler == Some(label),
-                    Transfer::Jump { .. } => false,
-                    _ => is_failure,
-                }
+    let mut cold = function.continuations.values().map(|it| it.cold).collect();
+    graph::spread_cold(&mut cold, predecessors, function.labels(), |source, target| {
+        let is_rare = match function[source].transfer {
+            // A loop is as warm as the way into it.
+            _ if source >= target => true,
+            Transfer::Checked { overflow, .. } => overflow == target,
+            Transfer::Call { handler, .. } => handler == Some(target),
+            Transfer::Jump { .. } => false,
+            _ => doomed[target] && !doomed[source],
         };
-        let cold = predecessors.of(label).filter(|&source| source < label).all(is_cold_edge);
-        function[label].cold |= cold;
-    }
+        if is_rare { Traffic::Rare } else { Traffic::Ordinary }
+    });
+    function.labels().for_each(|label| function[label].cold = cold[label]);
 }
 
 fn order(function: &mut Function, predecessors: &Predecessors) {
@@ -68,46 +68,20 @@ fn order(function: &mut Function, predecessors: &Predecessors) {
         targets.sort_by_key(|&target| {
             (Reverse(loops.depth(target).min(depth)), function[target].cold)
         });
-        edges.extend(
-            targets.iter().map(|&target| (position(source) as u32, position(target) as u32)),
-        );
+        edges.extend(targets.iter().map(|&target| (source, target)));
     }
     let order = graph::reverse_postorder(&Lists::group(function.continuations.len(), &edges));
     function.renumber(&order);
 }
 
 impl Function {
-    /// For each continuation, whether every path from it ends in a failure.
-    pub(crate) fn doomed(&self) -> Vec<bool> {
-        let mut doomed = vec![false; self.continuations.len()];
-        for (label, continuation) in self.continuations.iter().rev() {
-            let mut is_doomed = true;
-            continuation
-                .transfer
-                .for_each_successor(|target| is_doomed &= doomed[position(target)]);
-            doomed[position(label)] = match continuation.transfer {
-                Transfer::Return(_) => false,
-                // After `exit`, or a call that leads to it, this is the program's ordinary end.
-                Transfer::Unreachable => continuation.is_bare_exit(),
-                Transfer::Call { next, handler: None, .. }
-                    if matches!(self[next].transfer, Transfer::Unreachable) =>
-                {
-                    continuation.cold
-                }
-                Transfer::TailCall(_) => continuation.cold,
-                _ => is_doomed,
-            };
-        }
-        doomed
-    }
-
     /// Drops the variables that nothing binds, and numbers the rest in the order of their bindings.
     pub(crate) fn compact_variables(&mut self) {
         let old = std::mem::take(&mut self.variables);
-        let mut renamed = vec![id(0); old.len()];
+        let mut renamed = Table::new(&old, id(0));
         let mut declare = |variable: &mut Variable| {
             let new = self.variables.alloc(old[*variable]);
-            renamed[position(*variable)] = new;
+            renamed[*variable] = new;
             *variable = new;
         };
         self.closure.iter_mut().for_each(&mut declare);
@@ -117,7 +91,7 @@ impl Function {
         }
         self.for_each_operand_mut(|value| {
             if let Value::Variable(variable) = value {
-                *variable = renamed[position(*variable)];
+                *variable = renamed[*variable];
             }
         });
     }

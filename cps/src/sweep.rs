@@ -3,11 +3,12 @@
 //! Most of them are the static closures of functions that are only ever called directly.
 
 use std::mem::take;
+use std::slice::Iter;
 
 use flint_ir::{Diagnostic, Pass, Report};
 use la_arena::{Arena, Idx};
 
-use crate::{Callee, Contents, Program, Value, id, parallel, position};
+use crate::{Callee, Contents, FunctionId, Program, StaticId, Table, Value, id, parallel};
 
 /// Drops unused functions and static data.
 #[derive(Clone, Copy, Debug)]
@@ -25,18 +26,18 @@ impl Pass<Program> for Sweep {
     fn run(&self, program: &mut Program, report: &mut Report) -> Result<(), Diagnostic> {
         program.require_closed(self.name())?;
         let (live_functions, live_statics) = mark(program);
-        let dead = |live: &[bool]| live.iter().filter(|&&is_live| !is_live).count() as u64;
-        report.add("functions dropped", dead(&live_functions));
-        report.add("statics dropped", dead(&live_statics));
+        let dead = |live: Iter<bool>| live.filter(|&&is_live| !is_live).count() as u64;
+        report.add("functions dropped", dead(live_functions.values()));
+        report.add("statics dropped", dead(live_statics.values()));
 
         let functions = compact(&mut program.functions, &live_functions);
         let statics = compact(&mut program.statics, &live_statics);
         let rename = |value: &mut Value| match value {
-            Value::Code(function) => *function = functions[position(*function)],
-            Value::Static { object, .. } => *object = statics[position(*object)],
+            Value::Code(function) => *function = functions[*function],
+            Value::Static { object, .. } => *object = statics[*object],
             _ => {}
         };
-        program.main = functions[position(program.main)];
+        program.main = functions[program.main];
         for object in program.statics.values_mut() {
             if let Contents::Record(record) = &mut object.contents {
                 record.fields.iter_mut().for_each(|field| rename(&mut field.value));
@@ -46,7 +47,7 @@ impl Pass<Program> for Sweep {
             function.for_each_operand_mut(rename);
             for call in function.continuations.values_mut().filter_map(|k| k.transfer.call_mut()) {
                 if let Callee::Known(callee) = &mut call.callee {
-                    *callee = functions[position(*callee)];
+                    *callee = functions[*callee];
                 }
             }
         });
@@ -54,14 +55,14 @@ impl Pass<Program> for Sweep {
     }
 }
 
-fn mark(program: &Program) -> (Vec<bool>, Vec<bool>) {
-    let mut functions = vec![false; program.functions.len()];
-    let mut statics = vec![false; program.statics.len()];
+fn mark(program: &Program) -> (Table<FunctionId, bool>, Table<StaticId, bool>) {
+    let mut functions = Table::new(&program.functions, false);
+    let mut statics = Table::new(&program.statics, false);
     let is_new = |mark: &mut bool| !std::mem::replace(mark, true);
     let mut pending = vec![Value::Code(program.main)];
     while let Some(value) = pending.pop() {
         match value {
-            Value::Code(function) if is_new(&mut functions[position(function)]) => {
+            Value::Code(function) if is_new(&mut functions[function]) => {
                 for continuation in program[function].continuations.values() {
                     continuation.for_each_operand(|value| {
                         if let Value::Code(_) | Value::Static { .. } = value {
@@ -75,7 +76,7 @@ fn mark(program: &Program) -> (Vec<bool>, Vec<bool>) {
                     }
                 }
             }
-            Value::Static { object, .. } if is_new(&mut statics[position(object)]) => {
+            Value::Static { object, .. } if is_new(&mut statics[object]) => {
                 if let Contents::Record(record) = &program[object].contents {
                     pending.extend(record.fields.iter().map(|field| field.value));
                 }
@@ -87,7 +88,7 @@ fn mark(program: &Program) -> (Vec<bool>, Vec<bool>) {
 }
 
 /// Keeps the live nodes in their order, and gives the new id of each.
-fn compact<T>(arena: &mut Arena<T>, live: &[bool]) -> Vec<Idx<T>> {
-    let nodes = take(arena).into_iter().zip(live);
+fn compact<T: 'static>(arena: &mut Arena<T>, live: &Table<Idx<T>, bool>) -> Table<Idx<T>, Idx<T>> {
+    let nodes = take(arena).into_iter().zip(live.values());
     nodes.map(|((_, node), &is_live)| if is_live { arena.alloc(node) } else { id(0) }).collect()
 }

@@ -1,7 +1,7 @@
 //! The register that each value would like, so that it need not be moved later.
 
 use super::liveness::{DEAD, Liveness};
-use crate::machine::{Flow, Function, Op, Role, Value};
+use crate::machine::{ControlGraph, Function, Op, Role, Value};
 use crate::register::Register;
 
 /// How far to follow a chain of wishes. It bounds the work, and cuts the cycles that loops make.
@@ -19,12 +19,12 @@ pub(super) struct Hints(Vec<Hint>);
 
 impl Hints {
     /// Each value takes the wish of its earliest use that has one, hot uses before cold ones.
-    pub(super) fn new(function: &Function, flow: &Flow, liveness: &Liveness) -> Self {
+    pub(super) fn new(function: &Function, graph: &ControlGraph, liveness: &Liveness) -> Self {
         let mut hints = vec![Hint::None; function.value_count()];
-        for &block in flow.order.iter().rev() {
+        for &block in graph.order.iter().rev() {
             let mut wish = |value: Option<Value>, hint| {
                 if let Some(entry) = value.map(|value| &mut hints[value.index()])
-                    && (matches!(entry, Hint::None) || !flow.is_cold(block))
+                    && (matches!(entry, Hint::None) || !graph.is_cold(block))
                 {
                     *entry = hint;
                 }

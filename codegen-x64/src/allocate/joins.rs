@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 use super::liveness::{DEAD, DETOUR, Liveness};
 use super::moves::{self, Move};
 use super::{Allocator, Location, State, Step, capacity, locate};
-use crate::machine::{Block, Flow, Function, Op, Role, Value};
+use crate::machine::{Block, ControlGraph, Function, Op, Role, Value};
 use crate::register::{Class, Register, Registers};
 
 /// What the hot blocks of a loop, inner loops included, ask of the registers.
@@ -28,17 +28,17 @@ impl Loop {
     /// Describes each loop, under the index of its header.
     pub(super) fn summarize(
         function: &Function,
-        flow: &Flow,
+        graph: &ControlGraph,
         liveness: &Liveness,
     ) -> HashMap<usize, Self> {
         let mut loops = HashMap::<usize, Self>::new();
-        for &block in flow.order.iter().rev() {
-            let Some(header) = flow.innermost_loop(block) else { continue };
+        for &block in graph.order.iter().rev() {
+            let Some(header) = graph.loops.innermost(block) else { continue };
             let summary = loops.entry(header.index()).or_default();
-            if !flow.is_cold(block) {
+            if !graph.is_cold(block) {
                 summary.include(Self::of_block(function, block, liveness));
             }
-            if let Some(outer) = flow.outer_loop(header).filter(|_| block == header) {
+            if let Some(outer) = graph.loops.outer(header).filter(|_| block == header) {
                 let inner = *summary;
                 loops.entry(outer.index()).or_default().include(inner);
             }
@@ -86,10 +86,10 @@ type Candidates = SmallVec<[Candidate; 16]>;
 impl Allocator<'_> {
     /// Chooses the state at the start of `block`, and makes the forward edges conform to it.
     pub(super) fn enter(&mut self, block: Block) -> State {
-        let flow = self.flow;
-        let header = flow.innermost_loop(block);
+        let graph = self.graph;
+        let header = graph.loops.innermost(block);
         self.reserved = header.map_or(Registers::NONE, |h| self.loops[&h.index()].entry.occupied);
-        match *flow.predecessors(block) {
+        match *graph.predecessors(block) {
             [] => return State::default(),
             [only] if self.function.parameters(block).next().is_none() => {
                 let mut state = self.exits[only.index()].state;
@@ -104,12 +104,12 @@ impl Allocator<'_> {
         }
 
         let forward =
-            || flow.predecessors(block).iter().copied().filter(|&p| !flow.is_back_edge(p, block));
-        let all_cold = forward().all(|from| flow.is_cold(from));
+            || graph.predecessors(block).iter().copied().filter(|&p| !graph.is_back_edge(p, block));
+        let all_cold = forward().all(|from| graph.is_cold(from));
         let hot: SmallVec<[_; 4]> =
-            forward().filter(|&from| all_cold || !flow.is_cold(from)).collect();
+            forward().filter(|&from| all_cold || !graph.is_cold(from)).collect();
         let state = self.choose_state(block, &hot);
-        if flow.is_header(block) {
+        if graph.loops.is_header(block) {
             self.loops.entry(block.index()).and_modify(|summary| summary.entry = state);
             self.reserved = state.occupied;
             for register in state.occupied.iter() {

@@ -8,7 +8,7 @@
 //! small because [resident](super::resident) values count as dead.
 
 use super::resident::Resident;
-use crate::machine::{Block, Flow, Function, Instruction, Op, Value};
+use crate::machine::{Block, ControlGraph, Function, Instruction, Op, Value};
 
 /// The distance that leaving a loop or entering a cold block adds.
 pub(super) const DETOUR: u32 = 1 << 12;
@@ -34,7 +34,7 @@ pub(super) fn length(instruction: &Instruction) -> u64 {
 }
 
 impl Liveness {
-    pub(super) fn new(function: &Function, flow: &Flow, resident: &Resident) -> Self {
+    pub(super) fn new(function: &Function, graph: &ControlGraph, resident: &Resident) -> Self {
         let mut liveness = Self {
             live_in: vec![Vec::new(); function.block_count()],
             parameter_use: vec![DEAD; function.value_count()],
@@ -53,15 +53,15 @@ impl Liveness {
         let mut urgency = vec![0; function.block_count()];
         let mut again = true;
         while std::mem::take(&mut again) {
-            for &block in flow.order.iter().rev() {
+            for &block in graph.order.iter().rev() {
                 if !std::mem::take(&mut stale[block.index()]) {
                     continue;
                 }
-                liveness.visit(block, flow, &mut walk);
+                liveness.visit(block, graph, &mut walk);
                 let new = liveness.urgency(function, block);
                 if std::mem::replace(&mut urgency[block.index()], new) != new {
-                    flow.predecessors(block).iter().for_each(|from| stale[from.index()] = true);
-                    again |= flow.is_header(block);
+                    graph.predecessors(block).iter().for_each(|from| stale[from.index()] = true);
+                    again |= graph.loops.is_header(block);
                 }
             }
         }
@@ -77,11 +77,11 @@ impl Liveness {
         parameters.chain(distances).map(thresholds_below).sum()
     }
 
-    fn visit(&mut self, block: Block, flow: &Flow, walk: &mut Walk) {
+    fn visit(&mut self, block: Block, graph: &ControlGraph, walk: &mut Walk) {
         let function = walk.function;
         for &successor in function.successors(block) {
-            let leaves_loop = flow.depth(successor) < flow.depth(block);
-            let turns_cold = flow.is_cold(successor) && !flow.is_cold(block);
+            let leaves_loop = graph.loops.depth(successor) < graph.loops.depth(block);
+            let turns_cold = graph.is_cold(successor) && !graph.is_cold(block);
             let is_detour = function.successors(block).len() > 1 && (leaves_loop || turns_cold);
             for &(value, distance) in &self.live_in[successor.index()] {
                 walk.used_in(value, distance.saturating_add(if is_detour { DETOUR } else { 0 }));

@@ -16,7 +16,7 @@ use flint_abi::SlotSet;
 use hashbrown::HashMap;
 
 use super::sets::{Set, Sets};
-use crate::machine::{Block, Flow, Function, Kind, Value};
+use crate::machine::{Block, ControlGraph, Function, Kind, Value};
 
 /// How many long-lived values may compete for registers at one time. A value is long-lived if it
 /// lasts for more instructions than this, so the others are about as few.
@@ -32,15 +32,15 @@ pub(super) struct Resident {
 }
 
 impl Resident {
-    pub(super) fn new(function: &Function, flow: &Flow, crowd: usize) -> Self {
-        let values = choose(function, flow, crowd);
+    pub(super) fn new(function: &Function, graph: &ControlGraph, crowd: usize) -> Self {
+        let values = choose(function, graph, crowd);
         if values.is_empty() {
             return Self::default();
         }
         let mut numbers = vec![None; function.value_count()];
         (0..).zip(&values).for_each(|(number, value)| numbers[value.index()] = Some(number));
         let mut resident = Self { numbers, count: values.len() as u32, roots: HashMap::new() };
-        resident.find_roots(function, flow);
+        resident.find_roots(function, graph);
         resident
     }
 
@@ -62,19 +62,19 @@ impl Resident {
         self.roots.get(&instruction).cloned()
     }
 
-    fn find_roots(&mut self, function: &Function, flow: &Flow) {
+    fn find_roots(&mut self, function: &Function, graph: &ControlGraph) {
         let mut sets = Sets::new(self.count);
         let mut live_in = vec![Set::EMPTY; function.block_count()];
         let mut during = vec![Set::EMPTY; function.instructions.len()];
         let mut stale = vec![true; function.block_count()];
         let record = |block: Block, live, live_in: &mut [Set], stale: &mut [bool]| {
             let is_new = std::mem::replace(&mut live_in[block.index()], live) != live;
-            flow.predecessors(block).iter().for_each(|from| stale[from.index()] |= is_new);
+            graph.predecessors(block).iter().for_each(|from| stale[from.index()] |= is_new);
             is_new
         };
         let mut again = true;
         while std::mem::take(&mut again) {
-            for &block in flow.order.iter().rev() {
+            for &block in graph.order.iter().rev() {
                 if !std::mem::take(&mut stale[block.index()]) {
                     continue;
                 }
@@ -83,12 +83,13 @@ impl Resident {
                     successors.fold(Set::EMPTY, |set, to| sets.union(set, live_in[to.index()]));
                 let live = self.walk_back(function, block, out, &mut sets, &mut during);
                 let live = sets.union(live, live_in[block.index()]);
-                again |= record(block, live, &mut live_in, &mut stale) && flow.is_header(block);
+                again |=
+                    record(block, live, &mut live_in, &mut stale) && graph.loops.is_header(block);
             }
             // What is live at a header is live throughout its loop. Saying so at once for the
             // headers inside saves a round for each level of nesting.
-            for &header in flow.order.iter().filter(|&&block| flow.is_header(block)) {
-                let Some(outer) = flow.outer_loop(header) else { continue };
+            for &header in graph.order.iter().filter(|&&block| graph.loops.is_header(block)) {
+                let Some(outer) = graph.loops.outer(header) else { continue };
                 let live = sets.union(live_in[header.index()], live_in[outer.index()]);
                 again |= record(header, live, &mut live_in, &mut stale);
             }
@@ -125,12 +126,12 @@ impl Resident {
 
 /// The values to make resident, in the order of their definitions. This is the choice of a linear
 /// scan. Its intervals only estimate liveness, which is enough, since any value may be resident.
-fn choose(function: &Function, flow: &Flow, crowd: usize) -> Vec<Value> {
+fn choose(function: &Function, graph: &ControlGraph, crowd: usize) -> Vec<Value> {
     if function.value_count() <= crowd {
         return Vec::new();
     }
     let (mut competing, mut chosen) = (BTreeSet::new(), Vec::new());
-    for (value, Range { start, end }) in intervals(function, flow) {
+    for (value, Range { start, end }) in intervals(function, graph) {
         if end <= start + crowd {
             continue;
         }
@@ -148,12 +149,12 @@ fn choose(function: &Function, flow: &Flow, crowd: usize) -> Vec<Value> {
 
 /// Each value in the order of definition, with the instructions from there to its last use. A use
 /// in a loop that the value is defined outside of counts as one at that loop's end.
-fn intervals(function: &Function, flow: &Flow) -> Vec<(Value, Range<usize>)> {
+fn intervals(function: &Function, graph: &ControlGraph) -> Vec<(Value, Range<usize>)> {
     let mut loop_ends = vec![0; function.block_count()];
-    let mut position: usize = flow.order.iter().map(|&block| function.body(block).len()).sum();
-    for &block in flow.order.iter().rev() {
+    let mut position: usize = graph.order.iter().map(|&block| function.body(block).len()).sum();
+    for &block in graph.order.iter().rev() {
         let mut headers =
-            std::iter::successors(flow.innermost_loop(block), |&it| flow.outer_loop(it));
+            std::iter::successors(graph.loops.innermost(block), |&it| graph.loops.outer(it));
         while let Some(header) = headers.next().filter(|header| loop_ends[header.index()] == 0) {
             loop_ends[header.index()] = position;
         }
@@ -163,9 +164,11 @@ fn intervals(function: &Function, flow: &Flow) -> Vec<(Value, Range<usize>)> {
     let (mut defined, mut intervals) = (Vec::new(), vec![0..0; function.value_count()]);
     // The loops around the block, outermost first.
     let mut loops: Vec<Range<usize>> = Vec::new();
-    for &block in &flow.order {
-        loops.truncate(flow.depth(block) as usize - usize::from(flow.is_header(block)));
-        if flow.is_header(block) {
+    for &block in &graph.order {
+        loops.truncate(
+            graph.loops.depth(block) as usize - usize::from(graph.loops.is_header(block)),
+        );
+        if graph.loops.is_header(block) {
             loops.push(position..loop_ends[block.index()]);
         }
         for parameter in function.parameters(block) {

@@ -8,8 +8,8 @@ use fastrand::Rng;
 use super::resident::{CROWD, Resident};
 use super::{Allocation, Location, Roots, Step, allocate_around};
 use crate::machine::{
-    BinaryOp, Block, Callee, Condition, Flow, Function, Kind, Op, Operand, Role, Source, Value,
-    Width,
+    BinaryOp, Block, Callee, Condition, ControlGraph, Function, Kind, Op, Operand, Role, Source,
+    Value, Width,
 };
 use crate::register::{ARGUMENTS, Class, RAX, RCX, RDX, REAL_SCRATCH, Register, SCRATCH};
 
@@ -19,9 +19,10 @@ fn every_read_finds_its_value() {
     for seed in 0..3000 {
         let mut random = Rng::with_seed(seed);
         let function = Generator::function(&mut random);
-        let flow = Flow::new(&function);
+        let graph = ControlGraph::new(&function);
         let crowd = random.choice([CROWD, CROWD, CROWD, 0, 2, 8]).unwrap();
-        let allocation = allocate_around(&function, &flow, &Resident::new(&function, &flow, crowd));
+        let allocation =
+            allocate_around(&function, &graph, &Resident::new(&function, &graph, crowd));
         for _ in 0..8 {
             reads += Machine::new(&function, &allocation, seed).run(&mut random);
         }

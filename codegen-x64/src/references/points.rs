@@ -8,7 +8,7 @@ use std::ops::Range;
 use flint_cps::{self as cps, Contents, Program, StaticId};
 
 use crate::data::Addresses;
-use crate::machine::{Address, Base, Callee, Flow, Function, Instruction, Op, Source};
+use crate::machine::{Address, Base, Callee, ControlGraph, Function, Instruction, Op, Source};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Target {
@@ -35,13 +35,13 @@ impl Points {
         addresses: &Addresses,
         source: &cps::Function,
         function: &Function,
-        flow: &Flow,
+        graph: &ControlGraph,
     ) -> Self {
         let statics = Statics::new(program, addresses, source);
         let extents = vec![0..0; function.block_count()];
         let mut points = Self { extents, targets: Vec::new(), safepoints: Vec::new() };
         let mut ahead = Vec::new();
-        for &block in &flow.order {
+        for &block in &graph.order {
             ahead.extend(
                 function.successors(block).iter().map(|it| Target::Point(it.index() as u32)),
             );

@@ -60,7 +60,7 @@ impl Selector<'_> {
 
     /// Starts the block of a continuation. After a call with a handler, that takes the results.
     pub(super) fn receive_parameters(&mut self, id: ContinuationId) {
-        if self.labels[position(id)].follows_call {
+        if self.labels[id].follows_call {
             self.receive(Op::Receive, Operands::new(), id);
         }
     }
@@ -77,7 +77,7 @@ impl Selector<'_> {
         }
         self.function.push(op, operands);
         for (parameter, place) in overflowing {
-            self.variables[position(parameter)] =
+            self.variables[parameter] =
                 Some(self.load(place, self.source[parameter].representation));
         }
         self.overflow_words = self.overflow_words.max(dealer.overflow_words);
@@ -101,8 +101,8 @@ impl Selector<'_> {
             self.receive(Op::Call(callee), operands, next);
             return Some(next);
         };
-        self.labels[position(next)].follows_call = true;
-        self.labels[position(handler)].follows_call = true;
+        self.labels[next].follows_call = true;
+        self.labels[handler].follows_call = true;
         self.fan_out(Op::Invoke(callee), operands, &[next, handler]);
         None
     }

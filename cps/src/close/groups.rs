@@ -8,7 +8,7 @@ use crate::graph::{self, Lists};
 use crate::layout::RecordLayout;
 use crate::nesting::{Global, Nesting};
 use crate::{
-    Declaration, FunctionId, Operation, Program, Record, Representation, Statement, Value, position,
+    Declaration, FunctionId, Operation, Program, Record, Representation, Statement, Table, Value,
 };
 
 /// A strongly connected group of functions.
@@ -61,9 +61,9 @@ impl Block {
 
 pub(super) struct Groups {
     groups: Vec<Group>,
-    group_of: Vec<Option<u32>>,
+    group_of: Table<FunctionId, Option<u32>>,
     /// What each function needs from outside, in increasing order: captured values and siblings.
-    needs: Vec<Vec<Global>>,
+    needs: Table<FunctionId, Vec<Global>>,
     /// The groups of each run of definitions, by its first function. Each follows those it
     /// captures.
     runs: HashMap<FunctionId, std::ops::Range<usize>>,
@@ -77,7 +77,7 @@ impl Groups {
     ) -> Result<Self, Diagnostic> {
         let mut groups = Self {
             groups: Vec::new(),
-            group_of: vec![None; program.functions.len()],
+            group_of: Table::new(&program.functions, None),
             needs: free_variables(program, nesting),
             runs: HashMap::new(),
         };
@@ -101,11 +101,11 @@ impl Groups {
     }
 
     pub fn of(&self, function: FunctionId) -> Option<&Group> {
-        Some(&self.groups[self.group_of[position(function)]? as usize])
+        Some(&self.groups[self.group_of[function]? as usize])
     }
 
     pub fn needed_by(&self, function: FunctionId) -> &[Global] {
-        &self.needs[position(function)]
+        &self.needs[function]
     }
 
     pub fn defined_with(&self, first: FunctionId) -> &[Group] {
@@ -123,7 +123,7 @@ impl Groups {
         let indices: HashMap<_, _> =
             run.iter().map(|&function| closure(function)).zip(0..).collect();
         let mut edges = Vec::new();
-        for (&function, source) in run.iter().zip(0..) {
+        for (&function, source) in run.iter().zip(0_u32..) {
             let targets = self.needed_by(function).iter().filter_map(|global| indices.get(global));
             edges.extend(targets.map(|&target| (source, target)));
         }
@@ -148,13 +148,13 @@ impl Groups {
         members: Vec<(FunctionId, Global)>,
     ) -> Result<Group, Diagnostic> {
         let number = self.groups.len() as u32;
-        members.iter().for_each(|&(member, _)| self.group_of[position(member)] = Some(number));
-        let number_of = |global| self.group_of[position(nesting.function(global)?)];
+        members.iter().for_each(|&(member, _)| self.group_of[member] = Some(number));
+        let number_of = |global| self.group_of[nesting.function(global)?];
         let mut captured = Vec::new();
         for &(member, _) in &members {
             // To call a function that takes its free variables as arguments, one needs those.
             let mut needs = Vec::new();
-            for &global in &self.needs[position(member)] {
+            for &global in &self.needs[member] {
                 match number_of(global).and_then(|other| self.groups.get(other as usize)) {
                     Some(Group { strategy: Strategy::Arguments, captured, .. }) => {
                         needs.extend(captured.iter().map(|&(global, _)| global));
@@ -165,7 +165,7 @@ impl Groups {
             needs.sort_unstable();
             needs.dedup();
             captured.extend(needs.iter().filter(|&&global| number_of(global) != Some(number)));
-            self.needs[position(member)] = needs;
+            self.needs[member] = needs;
         }
         captured.sort_unstable();
         captured.dedup();
@@ -236,19 +236,19 @@ fn explain(program: &Program, group: &Group, report: &mut Report) {
 }
 
 /// The free variables of each function together with those nested in it, in increasing order.
-fn free_variables(program: &Program, nesting: &Nesting) -> Vec<Vec<Global>> {
-    let mut sets = vec![Vec::new(); program.functions.len()];
+fn free_variables(program: &Program, nesting: &Nesting) -> Table<FunctionId, Vec<Global>> {
+    let mut sets = Table::new(&program.functions, Vec::new());
     for &function in nesting.outside_in.iter().rev() {
-        let mut set = std::mem::take(&mut sets[position(function)]);
+        let mut set = std::mem::take(&mut sets[function]);
         set.extend(program[function].free.iter().map(|free| nesting.global(function, free.local)));
         set.sort_unstable();
         set.dedup();
         if let Some(definition) = nesting.definition(function) {
             let outer =
                 set.iter().filter(|&&global| !nesting.is_bound_in(global, definition.parent));
-            sets[position(definition.parent)].extend(outer);
+            sets[definition.parent].extend(outer);
         }
-        sets[position(function)] = set;
+        sets[function] = set;
     }
     sets
 }

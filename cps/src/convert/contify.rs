@@ -22,7 +22,7 @@ use flint_ir::{Atom, BodyId, FunctionId, Inlining, Program, Report, Term, Variab
 use super::chunks::Cuts;
 use super::split;
 use crate::graph::{self, Lists};
-use crate::position;
+use crate::{Table, position};
 
 /// A function with more terms than this is not merged into a caller that goes on afterwards. One
 /// call is nothing beside its body, and the two are compiled faster apart.
@@ -31,7 +31,7 @@ const MERGED_TERMS: u32 = 1500;
 const ROOT: u32 = 0;
 
 /// The functions that become continuations. Those that nothing calls are among them, and vanish.
-pub(super) struct Contified(Vec<bool>);
+pub(super) struct Contified(Table<FunctionId, bool>);
 
 impl Contified {
     pub fn new(program: &Program, cuts: &Cuts, report: &mut Report) -> Self {
@@ -48,11 +48,11 @@ impl Contified {
         edges.sort_unstable();
         let dominators = graph::immediate_dominators(&Lists::group(order.len(), &edges));
 
-        let mut contified = vec![true; program.functions.len()];
+        let mut contified = Table::new(&program.functions, true);
         for &(variable, function) in &graph.definitions {
             let Some(rank) = ranks[node_of(function) as usize] else { continue };
-            if dominators[rank as usize] == ROOT {
-                contified[position(function)] = false;
+            if dominators[rank] == ROOT {
+                contified[function] = false;
             } else {
                 let declaration = &program[variable];
                 report.count("functions contified");
@@ -66,7 +66,7 @@ impl Contified {
     }
 
     pub fn contains(&self, function: FunctionId) -> bool {
-        self.0[position(function)]
+        self.0[function]
     }
 }
 
@@ -88,7 +88,7 @@ struct ReturnGraph<'a> {
     nodes: u32,
     edges: Vec<(u32, u32)>,
     definitions: Vec<(Variable, FunctionId)>,
-    named: Vec<Option<FunctionId>>,
+    named: Table<Variable, Option<FunctionId>>,
     /// The number of terms in each function, without those of nested functions.
     sizes: Vec<u32>,
     pending: Vec<Visit>,
@@ -103,7 +103,7 @@ impl<'a> ReturnGraph<'a> {
             nodes: first_place,
             edges: Vec::new(),
             definitions: Vec::new(),
-            named: vec![None; program.variables.len()],
+            named: Table::new(&program.variables, None),
             sizes: vec![0; first_place as usize],
             pending: Vec::new(),
         };
@@ -147,7 +147,7 @@ impl<'a> ReturnGraph<'a> {
 
     fn define(&mut self, variable: Variable, function: FunctionId) {
         let (node, definition) = (node_of(function), &self.program[function]);
-        self.named[position(variable)] = Some(function);
+        self.named[variable] = Some(function);
         self.definitions.push((variable, function));
         self.pending.push(Visit { body: definition.body, returns_to: node, owner: node });
         if definition.inlining == Inlining::Never {
@@ -175,7 +175,7 @@ impl<'a> ReturnGraph<'a> {
     }
 
     fn reach(&mut self, source: u32, atom: Atom) {
-        if let Some(function) = atom.variable().and_then(|name| self.named[position(name)]) {
+        if let Some(function) = atom.variable().and_then(|name| self.named[name]) {
             self.edges.push((source, node_of(function)));
         }
     }

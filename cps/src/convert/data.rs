@@ -10,7 +10,7 @@ use super::{Context, Converter};
 use crate::layout::{DataLayout, RecordLayout, Variant};
 use crate::{
     Contents, ContinuationId, Key, Mutability, Operation, Record, Representation, Static, Test,
-    Transfer, Value, position,
+    Transfer, Value,
 };
 
 type Cases = Vec<(i64, ContinuationId)>;
@@ -206,7 +206,7 @@ impl Converter<'_> {
                 Variant::Constant(constant) => constants.push((bits(constant), label)),
                 Variant::Transparent => {
                     blocks.push((0, label));
-                    self.meanings[position(arm.fields[0])] = self.meaning(scrutinee);
+                    self.meanings[arm.fields[0]] = self.meaning(scrutinee);
                 }
                 Variant::Block(block) => {
                     blocks.push((i64::from(block), label));

@@ -20,10 +20,9 @@ use std::mem::take;
 use flint_ir::Primitive;
 use smallvec::smallvec;
 
-use crate::flow::Predecessors;
 use crate::{
     Address, Call, Callee, Comparison, ContinuationId, Function, Mutability, Operation,
-    Representation, Statement, StaticId, Test, Transfer, Value,
+    Predecessors, Representation, Statement, StaticId, Test, Transfer, Value,
 };
 
 /// The functions of C that send a signal, unblock one, or return early because of one. Not every

@@ -3,9 +3,7 @@
 use flint_ir::{self as lambda, Atom, Span};
 
 use super::Converter;
-use crate::{
-    ContinuationId, Declaration, Free, FunctionId, Value, Values, Variable, Variables, position,
-};
+use crate::{ContinuationId, Declaration, Free, FunctionId, Value, Values, Variable, Variables};
 
 /// What a variable of the lambda program has become.
 #[derive(Clone, Debug)]
@@ -30,7 +28,7 @@ impl Converter<'_> {
         let declare = |&variable: &lambda::Variable| {
             let declaration = self.layouts.erase(&self.source[variable]);
             let parameter = self.emitter.function.variables.alloc(declaration);
-            self.meanings[position(variable)] = Meaning::Value(self.owner, parameter.into());
+            self.meanings[variable] = Meaning::Value(self.owner, parameter.into());
             parameter
         };
         variables.iter().map(declare).collect()
@@ -50,12 +48,12 @@ impl Converter<'_> {
                 function[local] = Declaration { is_length: function[local].is_length, ..erased };
             }
         }
-        self.meanings[position(variable)] = meaning;
+        self.meanings[variable] = meaning;
     }
 
     pub(super) fn meaning(&mut self, atom: Atom) -> Meaning {
         match atom {
-            Atom::Variable(variable) => self.meanings[position(variable)].clone(),
+            Atom::Variable(variable) => self.meanings[variable].clone(),
             Atom::Constant(constant) => Meaning::Value(self.owner, self.constant(constant)),
         }
     }

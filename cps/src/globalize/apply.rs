@@ -9,7 +9,7 @@ use super::{Access, Plan};
 use crate::nesting::Nesting;
 use crate::{
     Address, Callee, ContinuationId, Field, Function, FunctionId, Operation, Representation,
-    Statement, Value, Variable, position,
+    Statement, Value, Variable,
 };
 
 pub(super) fn apply(plan: &Plan, nesting: &Nesting, owner: FunctionId, function: &mut Function) {
@@ -61,7 +61,7 @@ impl Rewriter<'_> {
         continuation.transfer.for_each_operand_mut(|value| self.resolve(value));
         if let Some(call) = continuation.transfer.call_mut()
             && let Callee::Known(callee) = call.callee
-            && !self.plan.reads_closure[position(callee)]
+            && !self.plan.reads_closure[callee]
         {
             call.closure.take_if(|closure| closure.is_constant());
         }

@@ -5,9 +5,9 @@
 
 use flint_ir::Primitive;
 
-use crate::graph::{self, Lists};
+use crate::graph;
 use crate::{
-    Callee, Continuation, ContinuationId, Function, FunctionId, Operation, Program, id, position,
+    CallGraph, Callee, Continuation, ContinuationId, FunctionId, Operation, Program, Table,
 };
 
 /// The continuations that run at most once, each with its chunk.
@@ -17,19 +17,17 @@ pub(super) fn continuations(program: &Program) -> Vec<(FunctionId, ContinuationI
     let mut chunks = Vec::from_iter(Some(program.main).filter(|&main| program[main].top_level));
     while let Some(chunk) = chunks.pop() {
         let function = &program[chunk];
-        let successors = Lists::group(function.continuations.len(), &function.edges());
-        let mut is_reentered = vec![false; successors.count()];
+        let successors = function.successors();
+        let mut is_reentered = Table::new(&function.continuations, false);
         // Each component comes after those that lead to it.
         for members in graph::components(&successors).iter().rev() {
-            let labels = members.iter().map(|&member| id::<Continuation>(member as usize));
-            let is_loop =
-                members.len() > 1 || successors.of(members[0] as usize).contains(&members[0]);
-            let repeats = labels
-                .clone()
-                .any(|it| is_reentered[position(it)] || captures_itself(&function[it]));
+            let labels = members.iter().copied();
+            let is_loop = members.len() > 1 || successors.of(members[0]).contains(&members[0]);
+            let repeats =
+                labels.clone().any(|it| is_reentered[it] || captures_itself(&function[it]));
             if repeats || labels.clone().any(|label| captures.in_call(&function[label])) {
-                for &next in members.iter().flat_map(|&member| successors.of(member as usize)) {
-                    is_reentered[next as usize] = true;
+                for &next in members.iter().flat_map(|&member| successors.of(member)) {
+                    is_reentered[next] = true;
                 }
             }
             for label in labels.filter(|_| !is_loop && !repeats) {
@@ -49,28 +47,13 @@ fn called_chunk(program: &Program, continuation: &Continuation) -> Option<Functi
 }
 
 /// For each function, whether a call of it may capture a continuation, unless none can.
-struct Captures(Option<Vec<bool>>);
+struct Captures(Option<Table<FunctionId, bool>>);
 
 impl Captures {
     fn new(program: &Program) -> Self {
         Self(program.reenters().then(|| {
-            let directly = |function: &Function| {
-                function.continuations.values().any(|continuation| {
-                    let callee = continuation.transfer.call().map(|call| call.callee);
-                    captures_itself(continuation) || callee == Some(Callee::Unknown)
-                })
-            };
-            let mut captures: Vec<_> = program.functions.values().map(directly).collect();
-            let mut calls = Vec::new();
-            for (caller, function) in program.functions.iter() {
-                for call in function.continuations.values().filter_map(|it| it.transfer.call()) {
-                    if let Callee::Known(callee) = call.callee {
-                        calls.push((position(caller) as u32, position(callee) as u32));
-                    }
-                }
-            }
-            graph::mark_sources(&mut captures, &calls);
-            captures
+            let directly = |id: FunctionId| program[id].continuations.values().any(captures_itself);
+            CallGraph::new(program).transitively(directly, |_| true)
         }))
     }
 
@@ -79,7 +62,7 @@ impl Captures {
         self.0.as_ref().zip(continuation.transfer.call()).is_some_and(|(captures, call)| match call
             .callee
         {
-            Callee::Known(callee) => captures[position(callee)],
+            Callee::Known(callee) => captures[callee],
             Callee::Unknown => true,
         })
     }

@@ -88,6 +88,16 @@ pub enum Callee {
     Unknown,
 }
 
+impl Callee {
+    /// The function, if it is known.
+    pub fn known(self) -> Option<FunctionId> {
+        match self {
+            Self::Known(function) => Some(function),
+            Self::Unknown => None,
+        }
+    }
+}
+
 /// What a [`Transfer::Branch`] asks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Test {

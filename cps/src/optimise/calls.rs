@@ -24,13 +24,12 @@ use std::mem::take;
 use flint_ir::{Diagnostic, Pass, Report};
 use smallvec::SmallVec;
 
-use super::families::escaping;
 use super::fold::{Definitions, Folder};
 use super::simplify::shrink;
 use super::{Surroundings, each_function_by_id, each_function_with, survey};
 use crate::{
-    Call, Callee, Continuation, ContinuationId, Function, FunctionId, Operation, Program,
-    Representation, Transfer, Value, Variable, id, position,
+    Call, CallGraph, Callee, Continuation, ContinuationId, Function, FunctionId, Operation,
+    Program, Representation, Table, Transfer, Value, Variable, id, position,
 };
 
 /// A function with so many statements and transfers is no larger than a call of it.
@@ -107,7 +106,7 @@ impl Signature {
 /// Returns whether any call has changed.
 fn make_direct(
     function: &mut Function,
-    signatures: &[Signature],
+    signatures: &Table<FunctionId, Signature>,
     surroundings: Surroundings<'_>,
     report: &mut Report,
 ) -> bool {
@@ -120,16 +119,14 @@ fn make_direct(
     let direct = |(label, continuation): (_, &Continuation)| {
         let call = continuation.transfer.call().filter(|call| call.callee == Callee::Unknown)?;
         let callee = code(folder, call.closure?)?;
-        signatures[position(callee)]
-            .suits(function, &continuation.transfer, call)
-            .then_some((label, callee))
+        signatures[callee].suits(function, &continuation.transfer, call).then_some((label, callee))
     };
     let found: Vec<_> = function.continuations.iter().filter_map(direct).collect();
     for &(label, callee) in &found {
         report.count("calls made direct");
         let call = function[label].transfer.call_mut().expect("it has just been found");
         call.callee = Callee::Known(callee);
-        call.closure.take_if(|_| !signatures[position(callee)].reads_closure);
+        call.closure.take_if(|_| !signatures[callee].reads_closure);
     }
     !found.is_empty()
 }
@@ -150,32 +147,17 @@ fn code(folder: Folder<'_>, closure: Value) -> Option<FunctionId> {
 }
 
 /// Which functions are to be merged into their callers.
-fn choose(program: &Program, report: &mut Report) -> Vec<bool> {
-    let callees = survey(program, |_, function, _| {
-        let calls = function.continuations.values().filter_map(|it| it.transfer.call());
-        calls.map(|call| call.callee).collect::<Vec<_>>()
-    });
-    let escapes = escaping(program);
-    let (mut calls, mut is_recursive) = (vec![0; callees.len()], vec![false; callees.len()]);
-    for (caller, callees) in callees.into_iter().enumerate() {
-        for callee in callees {
-            if let Callee::Known(callee) = callee {
-                calls[position(callee)] += 1;
-                is_recursive[caller] |= position(callee) == caller;
-            }
-        }
-    }
-    let chosen = program.functions.values().enumerate().map(|(index, function)| {
+fn choose(program: &Program, report: &mut Report) -> Table<FunctionId, bool> {
+    let graph = CallGraph::new(program);
+    let chosen = program.functions.iter().map(|(id, function)| {
+        let calls = graph.calls_of(id);
+        let is_recursive = calls.iter().any(|call| call.caller == id);
         let reason = match function.size() {
-            _ if calls[index] == 0
-                || is_recursive[index]
-                || function.top_level
-                || function.stays_apart =>
-            {
+            _ if calls.is_empty() || is_recursive || function.top_level || function.stays_apart => {
                 return false;
             }
             ..=TINY => "it is no larger than a call",
-            ..=LARGEST if calls[index] == 1 && !escapes[index] => "it has one call left",
+            ..=LARGEST if calls.len() == 1 && !graph.escapes(id) => "it has one call left",
             _ => return false,
         };
         report.remark(function.span, || {
@@ -189,24 +171,24 @@ fn choose(program: &Program, report: &mut Report) -> Vec<bool> {
 /// For each function, the calls to merge, each with a copy of its callee that has that call's sites.
 fn copy_callees(
     program: &mut Program,
-    chosen: &[bool],
+    chosen: &Table<FunctionId, bool>,
     report: &mut Report,
-) -> Vec<Vec<(ContinuationId, Function)>> {
+) -> Table<FunctionId, Vec<(ContinuationId, Function)>> {
     let mut copies = survey(program, |id, function, _| {
         let copy = |(label, continuation): (_, &Continuation)| match continuation
             .transfer
             .call()?
             .callee
         {
-            Callee::Known(callee) if chosen[position(callee)] && callee != id => {
+            Callee::Known(callee) if chosen[callee] && callee != id => {
                 Some((label, program[callee].clone()))
             }
             _ => None,
         };
         function.continuations.iter().filter_map(copy).collect::<Vec<_>>()
     });
-    for (function, copies) in program.functions.values().zip(&mut copies) {
-        for (label, callee) in copies {
+    for (id, function) in program.functions.iter() {
+        for (label, callee) in &mut copies[id] {
             report.count("calls merged");
             callee.relocate(function[*label].span, &mut program.sources);
         }

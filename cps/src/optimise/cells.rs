@@ -26,11 +26,11 @@ use flint_ir::{Diagnostic, Pass, Primitive, Report};
 use super::each_function;
 use super::simplify::shrink;
 use super::substitution::Substitution;
-use crate::flow::{self, Dominators, Predecessors};
+use crate::analysis::frontiers;
 use crate::graph::Lists;
 use crate::{
-    Address, ContinuationId, Declaration, Function, Mutability, Operation, Program, Representation,
-    Statement, Transfer, Value, Variable, position,
+    Address, ContinuationId, Declaration, Dominators, Function, Mutability, Operation,
+    Predecessors, Program, Representation, Statement, Table, Transfer, Value, Variable,
 };
 
 /// Keeps the contents of refs that never escape in variables.
@@ -90,16 +90,18 @@ enum Verdict {
 }
 
 /// The verdict on each variable. It is empty if the function allocates no ref.
-struct Locals(Vec<Verdict>);
+struct Locals(Table<Variable, Verdict>);
 
 impl Locals {
     fn new(function: &Function) -> Self {
-        let mut verdicts = Vec::new();
+        let mut verdicts = Table::default();
         for continuation in function.continuations.values() {
             for Statement { result, operation, .. } in &continuation.statements {
                 if let (Some(cell), Some(contents)) = (result, initial_contents(operation)) {
-                    verdicts.resize(function.variables.len(), Verdict::NoRef);
-                    verdicts[position(*cell)] = Verdict::Local(function.representation(contents));
+                    if verdicts.is_empty() {
+                        verdicts = Table::new(&function.variables, Verdict::NoRef);
+                    }
+                    verdicts[*cell] = Verdict::Local(function.representation(contents));
                 }
             }
         }
@@ -124,7 +126,7 @@ impl Locals {
         };
         let fits = Verdict::Local(function.representation(contents));
         if let Some(cell) = self.cell(address.base)
-            && (address != Address::field(address.base, 0) || self.0[position(cell)] != fits)
+            && (address != Address::field(address.base, 0) || self.0[cell] != fits)
         {
             self.escape(address.base);
         }
@@ -132,17 +134,17 @@ impl Locals {
 
     fn escape(&mut self, value: Value) {
         if let Some(cell) = self.cell(value) {
-            self.0[position(cell)] = Verdict::Escapes;
+            self.0[cell] = Verdict::Escapes;
         }
     }
 
     fn cell(&self, value: Value) -> Option<Variable> {
-        value.variable().filter(|&cell| matches!(self.0[position(cell)], Verdict::Local(_)))
+        value.variable().filter(|&cell| matches!(self.0[cell], Verdict::Local(_)))
     }
 
     fn kept(&self) -> impl Iterator<Item = (Variable, Representation)> {
-        self.0.iter().enumerate().filter_map(|(cell, verdict)| match verdict {
-            &Verdict::Local(contents) => Some((crate::id(cell), contents)),
+        self.0.iter().filter_map(|(cell, verdict)| match verdict {
+            &Verdict::Local(contents) => Some((cell, contents)),
             _ => None,
         })
     }
@@ -164,7 +166,7 @@ impl Locals {
     }
 
     fn explain(&self, function: &Function, is_last: bool, report: &mut Report) {
-        for (verdict, declaration) in self.0.iter().zip(function.variables.values()) {
+        for (verdict, declaration) in self.0.values().zip(function.variables.values()) {
             let outcome = match verdict {
                 Verdict::Local(_) => {
                     report.count("refs made variables");
@@ -205,20 +207,20 @@ fn promote(function: &mut Function, cells: &mut Locals) {
     let parameters = place_parameters(function, cells, &predecessors, &dominators);
     let mut substitution = Substitution::new(function);
     // For each ref, the values that it was given on the way here, and some on other ways.
-    let mut writes: Vec<Vec<(ContinuationId, Value)>> = vec![Vec::new(); cells.0.len()];
+    let mut writes = Table::new(&function.variables, Vec::new());
     let latest = |writes: &mut Vec<(ContinuationId, Value)>, label| {
         while writes.pop_if(|&mut (place, _)| !dominators.dominates(place, label)).is_some() {}
         writes.last().expect("a ref is made before it is read").1
     };
     for label in dominators.preorder() {
-        for &(cell, parameter) in parameters.of(position(label)) {
+        for &(cell, parameter) in parameters.of(label) {
             function[label].parameters.push(parameter);
-            writes[position(cell)].push((label, parameter.into()));
+            writes[cell].push((label, parameter.into()));
         }
         let mut statements = take(&mut function[label].statements);
         statements.retain(|statement| {
             let Some((cell, access)) = cells.access(statement) else { return true };
-            let writes = &mut writes[position(cell)];
+            let writes = &mut writes[cell];
             match access {
                 Access::Read(result) => substitution.insert(result, latest(writes, label)),
                 Access::Write(value) => writes.push((label, value)),
@@ -227,8 +229,8 @@ fn promote(function: &mut Function, cells: &mut Locals) {
         });
         function[label].statements = statements;
         if let Transfer::Jump { target, arguments } = &mut function[label].transfer {
-            let passed = parameters.of(position(*target)).iter();
-            arguments.extend(passed.map(|&(cell, _)| latest(&mut writes[position(cell)], label)));
+            let passed = parameters.of(*target).iter();
+            arguments.extend(passed.map(|&(cell, _)| latest(&mut writes[cell], label)));
         }
     }
     function.for_each_operand_mut(|value| substitution.apply(value));
@@ -240,26 +242,26 @@ fn place_parameters(
     cells: &mut Locals,
     predecessors: &Predecessors,
     dominators: &Dominators,
-) -> Lists<(Variable, Variable)> {
+) -> Lists<ContinuationId, (Variable, Variable)> {
     let mut writes = Vec::new();
     for (label, continuation) in function.continuations.iter() {
         let accesses = continuation.statements.iter().filter_map(|it| cells.access(it));
         let written = accesses.filter(|(_, access)| matches!(access, Access::Write(_)));
-        writes.extend(written.map(|(cell, _)| (position(cell) as u32, label)));
+        writes.extend(written.map(|(cell, _)| (cell, label)));
     }
     let writes = Lists::group(cells.0.len(), &writes);
-    let frontiers = flow::frontiers(predecessors, dominators);
+    let frontiers = frontiers(predecessors, dominators);
     let (mut parameters, mut budget) = (Vec::new(), BUDGET * function.size());
-    let mut last_cell = vec![None; function.continuations.len()];
+    let mut last_cell = Table::new(&function.continuations, None);
     for (cell, contents) in cells.kept().collect::<Vec<_>>() {
-        let mut pending = writes.of(position(cell)).to_vec();
+        let mut pending = writes.of(cell).to_vec();
         let (origin, mut joins) = (pending[0], Vec::new());
         while let Some(label) = pending.pop().filter(|_| budget > 0) {
-            for &join in frontiers.of(position(label)) {
+            for &join in frontiers.of(label) {
                 let is_in_scope = join != origin && dominators.dominates(origin, join);
                 if is_in_scope
                     && !function[join].is_bare_exit()
-                    && last_cell[position(join)].replace(cell) != Some(cell)
+                    && last_cell[join].replace(cell) != Some(cell)
                 {
                     budget = budget.saturating_sub(predecessors.of(join).len());
                     joins.push(join);
@@ -268,12 +270,12 @@ fn place_parameters(
             }
         }
         if budget == 0 {
-            cells.0[position(cell)] = Verdict::OverBudget;
+            cells.0[cell] = Verdict::OverBudget;
             continue;
         }
         let Declaration { name, span, .. } = function[cell];
         let declaration = Declaration { name, span, ..Declaration::temporary(contents) };
-        let place = |join| (position(join) as u32, (cell, function.variables.alloc(declaration)));
+        let place = |join| (join, (cell, function.variables.alloc(declaration)));
         parameters.extend(joins.into_iter().map(place));
     }
     Lists::group(function.continuations.len(), &parameters)

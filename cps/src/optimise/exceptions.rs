@@ -27,11 +27,10 @@ use flint_ir::{Diagnostic, Pass, Report};
 use super::families::Families;
 use super::simplify::shrink;
 use super::{each_function_by_id, survey};
-use crate::flow::Predecessors;
 use crate::graph::{self, Lists};
 use crate::{
-    Callee, Continuation, ContinuationId, Function, FunctionId, Program, Representation, Test,
-    Transfer, Value, Values, id, position,
+    CallGraph, CallSite, Callee, Continuation, ContinuationId, Function, FunctionId, Predecessors,
+    Program, Representation, Table, Test, Transfer, Value, Values,
 };
 
 /// The most statements and transfers that are converted for the sake of one handler.
@@ -52,10 +51,11 @@ impl Pass<Program> for Exceptions {
 
     fn run(&self, program: &mut Program, report: &mut Report) -> Result<(), Diagnostic> {
         program.require_closed(self.name())?;
-        let families = Families::new(program);
-        let is_converted = choose(program, &families);
+        let graph = CallGraph::new(program);
+        let families = Families::new(program, &graph);
+        let is_converted = choose(program, &graph, &families);
         let returns_exceptions =
-            |callee| families.changeable(callee).is_some_and(|it| is_converted[position(it)]);
+            |callee| families.changeable(callee).is_some_and(|it| is_converted[it]);
         each_function_by_id(program, report, |id, function, surroundings, report| {
             let is_converted = returns_exceptions(Callee::Known(id));
             if is_converted {
@@ -74,7 +74,7 @@ impl Pass<Program> for Exceptions {
             let mut is_changed = false;
             for continuation in function.continuations.values_mut() {
                 if let Transfer::Call { call, handler, .. } = &mut continuation.transfer
-                    && matches!(call.callee, Callee::Known(callee) if !may_raise[position(callee)])
+                    && matches!(call.callee, Callee::Known(callee) if !may_raise[callee])
                     && handler.take().is_some()
                 {
                     report.count("handlers dropped");
@@ -89,43 +89,24 @@ impl Pass<Program> for Exceptions {
     }
 }
 
-/// How exceptions get out of one function, and where it catches them.
-#[derive(Default)]
-struct Summary {
-    raises_on_purpose: bool,
-    raises: bool,
-    unguarded: Vec<FunctionId>,
-    /// The callees under a handler, leaving out top-level code that runs only once, and handlers
-    /// that only clean up and raise again.
-    guarded: Vec<FunctionId>,
-}
-
-impl Summary {
-    fn new(function: &Function) -> Self {
-        let mut summary = Self::default();
-        let predecessors = function.top_level.then(|| Predecessors::new(function));
-        let mut may_repeat = !function.top_level;
-        let doomed = function.doomed();
-        for (label, continuation) in function.continuations.iter() {
-            may_repeat |= predecessors.as_ref().is_some_and(|it| it.is_loop_header(label));
-            let handler = match continuation.transfer {
-                Transfer::Call { handler, .. } => handler,
-                _ => None,
-            };
-            let is_guarded = handler.is_some();
-            let recovers = handler.is_some_and(|handler| !doomed[position(handler)]);
-            match continuation.transfer.call().map(|call| call.callee) {
-                Some(Callee::Known(callee)) if !is_guarded => summary.unguarded.push(callee),
-                Some(Callee::Known(callee)) if may_repeat && recovers => {
-                    summary.guarded.push(callee)
-                }
-                Some(Callee::Unknown) if !is_guarded => summary.raises = true,
-                _ => summary.raises |= matches!(continuation.transfer, Transfer::Raise(_)),
-            }
-            summary.raises_on_purpose |= raises_on_purpose(continuation);
-        }
-        summary
+/// The callees under a handler, leaving out top-level code that runs only once, and handlers that
+/// only clean up and raise again.
+fn guarded_callees(function: &Function, calls: &[CallSite]) -> Vec<FunctionId> {
+    if calls.iter().all(|call| call.handler.is_none()) {
+        return Vec::new();
     }
+    let repeats_from = if function.top_level {
+        let predecessors = Predecessors::new(function);
+        function.labels().find(|&label| predecessors.is_loop_header(label))
+    } else {
+        Some(Function::ENTRY)
+    };
+    let doomed = function.doomed();
+    let is_worthy = |call: &&CallSite| {
+        let recovers = call.handler.is_some_and(|handler| !doomed[handler]);
+        recovers && repeats_from.is_some_and(|first| first <= call.label)
+    };
+    calls.iter().filter(is_worthy).filter_map(|call| call.callee.known()).collect()
 }
 
 /// Conversion to CPS marks a failed check as cold.
@@ -134,38 +115,37 @@ fn raises_on_purpose(continuation: &Continuation) -> bool {
         && !(continuation.cold && continuation.is_bare_exit())
 }
 
-fn raising_functions(program: &Program) -> Vec<bool> {
-    let summaries = survey(program, |_, function, _| Summary::new(function));
-    let mut calls = Vec::new();
-    for (summary, caller) in summaries.iter().zip(0..) {
-        calls.extend(summary.unguarded.iter().map(|&callee| (caller, position(callee) as u32)));
-    }
-    let mut raises: Vec<_> = summaries.iter().map(|summary| summary.raises).collect();
-    graph::mark_sources(&mut raises, &calls);
-    raises
+fn raising_functions(program: &Program) -> Table<FunctionId, bool> {
+    let raises = |id: FunctionId| {
+        program[id].continuations.values().any(|it| matches!(it.transfer, Transfer::Raise(_)))
+    };
+    CallGraph::new(program).transitively(raises, |call| call.handler.is_none())
 }
 
 /// The families to convert.
-fn choose(program: &Program, families: &Families) -> Vec<bool> {
-    let summaries = survey(program, |_, function, _| (Summary::new(function), function.size()));
-    let family = |function| Some(position(families.changeable(Callee::Known(function))?));
-    let (mut raises, mut sizes) = (vec![false; summaries.len()], vec![0; summaries.len()]);
+fn choose(program: &Program, graph: &CallGraph, families: &Families) -> Table<FunctionId, bool> {
+    let family = |function| families.changeable(Callee::Known(function));
+    let mut raises = Table::new(&program.functions, false);
+    let mut sizes = Table::new(&program.functions, 0);
+    // Each family that is called under no handler, with the family that calls it.
     let mut calls = Vec::new();
-    for (function, (summary, size)) in summaries.iter().enumerate() {
-        let Some(caller) = family(id(function)) else { continue };
-        raises[caller] |= summary.raises_on_purpose;
-        sizes[caller] += size;
-        let callees = summary.unguarded.iter().copied().filter_map(family);
-        calls.extend(callees.map(|callee| (caller as u32, callee as u32)));
+    for (id, function) in program.functions.iter() {
+        let Some(caller) = family(id) else { continue };
+        raises[caller] |= function.continuations.values().any(raises_on_purpose);
+        sizes[caller] += function.size();
+        let unguarded = graph.calls_in(id).iter().filter(|call| call.handler.is_none());
+        calls.extend(unguarded.filter_map(|it| Some((families.changeable(it.callee)?, caller))));
     }
-    graph::mark_sources(&mut raises, &calls);
-    calls.retain(|&(_, callee)| raises[callee as usize]);
-    let callees = Lists::group(summaries.len(), &calls);
+    let callers = Lists::group(raises.len(), &calls);
+    graph::mark_sources(&mut raises, |callee| callers.of(callee).iter().copied());
+    let raising = calls.iter().filter(|&&(callee, _)| raises[callee]);
+    let raising: Vec<_> = raising.map(|&(callee, caller)| (caller, callee)).collect();
+    let callees = Lists::group(raises.len(), &raising);
 
-    let (mut is_chosen, mut is_tried) = (vec![false; raises.len()], vec![false; raises.len()]);
-    let mut last_reached_from = vec![None; raises.len()];
-    let guarded = summaries.iter().flat_map(|(summary, _)| &summary.guarded);
-    for root in guarded.copied().filter_map(family) {
+    let [mut is_chosen, mut is_tried] = [(); 2].map(|()| Table::new(&program.functions, false));
+    let mut last_reached_from = Table::new(&program.functions, None);
+    let guarded = survey(program, |id, function, _| guarded_callees(function, graph.calls_in(id)));
+    for root in guarded.into_values().flatten().filter_map(family) {
         if !raises[root] || replace(&mut is_tried[root], true) {
             continue;
         }
@@ -177,7 +157,7 @@ fn choose(program: &Program, families: &Families) -> Vec<bool> {
                 reached.clear();
                 break;
             }
-            let callees = callees.of(member).iter().map(|&callee| callee as usize);
+            let callees = callees.of(member).iter().copied();
             reached.extend(callees.filter(|&it| last_reached_from[it].replace(root) != Some(root)));
             next += 1;
         }

@@ -10,19 +10,19 @@ use smallvec::SmallVec;
 use super::Surroundings;
 use crate::{
     Address, Arithmetic, Comparison, Contents, ContinuationId, Function, Key, Mutability,
-    Operation, Record, Representation, Test, Transfer, Value, position,
+    Operation, Record, Representation, Table, Test, Transfer, Value, Variable,
 };
 
 /// Where the statement that binds each variable is. It holds until statements move.
-pub(super) struct Definitions(Vec<Option<(ContinuationId, u32)>>);
+pub(super) struct Definitions(Table<Variable, Option<(ContinuationId, u32)>>);
 
 impl Definitions {
     pub fn new(function: &Function) -> Self {
-        let mut places = vec![None; function.variables.len()];
+        let mut places = Table::new(&function.variables, None);
         for (label, continuation) in function.continuations.iter() {
             for (statement, index) in continuation.statements.iter().zip(0..) {
                 if let Some(result) = statement.result {
-                    places[position(result)] = Some((label, index));
+                    places[result] = Some((label, index));
                 }
             }
         }
@@ -40,7 +40,7 @@ pub(super) struct Folder<'a> {
 
 impl<'a> Folder<'a> {
     pub fn definition(self, value: Value) -> Option<&'a Operation> {
-        let (label, index) = self.definitions.0[position(value.variable()?)]?;
+        let (label, index) = self.definitions.0[value.variable()?]?;
         Some(&self.function[label].statements[index as usize].operation)
     }
 

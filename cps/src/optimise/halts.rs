@@ -14,9 +14,9 @@
 
 use flint_ir::{Diagnostic, Pass, Report};
 
+use super::each_function_by_id;
 use super::simplify::shrink;
-use super::{each_function_by_id, survey};
-use crate::{Callee, Program, Transfer, graph, position};
+use crate::{CallGraph, Callee, Function, FunctionId, Program, Table, Transfer};
 
 /// Drops the code after calls that never return, and marks those calls as cold.
 #[derive(Clone, Copy, Debug)]
@@ -35,18 +35,18 @@ impl Pass<Program> for Halts {
         program.require_closed(self.name())?;
         let returns = returning_functions(program);
         each_function_by_id(program, report, |id, function, surroundings, report| {
-            if !returns[position(id)] {
+            if !returns[id] {
                 report.remark(function.span, || format!("`{}` never returns", function.name));
             }
             let mut is_changed = false;
             for label in function.labels() {
                 let callee = function[label].transfer.call().map(|call| call.callee);
-                if !matches!(callee, Some(Callee::Known(callee)) if !returns[position(callee)]) {
+                if !matches!(callee, Some(Callee::Known(callee)) if !returns[callee]) {
                     continue;
                 }
                 report.count("calls that never return");
                 // In a function that never returns either, this may well be the usual way on.
-                function[label].cold |= returns[position(id)] && !function.top_level;
+                function[label].cold |= returns[id] && !function.top_level;
                 if let Transfer::Call { next, .. } = function[label].transfer {
                     function[next].statements.clear();
                     function[next].transfer = Transfer::Unreachable;
@@ -62,24 +62,10 @@ impl Pass<Program> for Halts {
 }
 
 /// Top-level code counts as returning, so that the program's end does not look like an error.
-fn returning_functions(program: &Program) -> Vec<bool> {
-    let exits = survey(program, |id, function, _| {
-        let (mut returns, mut tail_calls) = (function.top_level, Vec::new());
-        for continuation in function.continuations.values() {
-            match &continuation.transfer {
-                Transfer::Return(_) => returns = true,
-                Transfer::TailCall(call) => match call.callee {
-                    Callee::Known(callee) => {
-                        tail_calls.push((position(id) as u32, position(callee) as u32))
-                    }
-                    Callee::Unknown => returns = true,
-                },
-                _ => {}
-            }
-        }
-        (returns, tail_calls)
-    });
-    let (mut returns, tail_calls): (Vec<_>, Vec<_>) = exits.into_iter().unzip();
-    graph::mark_sources(&mut returns, &tail_calls.concat());
-    returns
+fn returning_functions(program: &Program) -> Table<FunctionId, bool> {
+    let returns = |function: &Function| {
+        let mut continuations = function.continuations.values();
+        function.top_level || continuations.any(|it| matches!(it.transfer, Transfer::Return(_)))
+    };
+    CallGraph::new(program).transitively(|id| returns(&program[id]), |call| call.is_tail)
 }

@@ -7,9 +7,9 @@
 
 use flint_ir::Effects;
 
-use crate::flow::{Dominators, Loops, Predecessors};
 use crate::{
-    Address, Continuation, ContinuationId, Function, Operation, Representation, Value, position,
+    Address, Continuation, ContinuationId, Dominators, Function, Loops, Operation, Predecessors,
+    Representation, Table, Value, position,
 };
 
 /// A number below [`CLASSES`].
@@ -78,8 +78,8 @@ pub(super) struct Versions<'a> {
     predecessors: &'a Predecessors,
     dominators: &'a Dominators,
     /// For each loop's header, what the loop may change.
-    changed_in_loop: Vec<Classes>,
-    at_exit: Vec<[u32; CLASSES]>,
+    changed_in_loop: Table<ContinuationId, Classes>,
+    at_exit: Table<ContinuationId, [u32; CLASSES]>,
     current: [u32; CLASSES],
     latest: u32,
 }
@@ -90,30 +90,29 @@ impl<'a> Versions<'a> {
         predecessors: &'a Predecessors,
         dominators: &'a Dominators,
     ) -> Self {
-        let count = function.continuations.len();
-        let mut changed_in_loop = vec![0; count];
+        let mut changed_in_loop = Table::new(&function.continuations, 0);
         if function.labels().any(|label| predecessors.is_loop_header(label)) {
             let loops = Loops::new(predecessors, dominators);
             for label in function.labels().rev() {
                 let Some(header) = loops.innermost(label) else { continue };
-                changed_in_loop[position(header)] |= changed_in(function, &function[label]);
+                changed_in_loop[header] |= changed_in(function, &function[label]);
                 if let Some(outer) = loops.outer(header).filter(|_| label == header) {
-                    changed_in_loop[position(outer)] |= changed_in_loop[position(header)];
+                    changed_in_loop[outer] |= changed_in_loop[header];
                 }
             }
         }
-        let (at_exit, current) = (vec![[0; CLASSES]; count], [0; CLASSES]);
+        let (at_exit, current) = (Table::new(&function.continuations, [0; CLASSES]), [0; CLASSES]);
         Self { predecessors, dominators, changed_in_loop, at_exit, current, latest: 0 }
     }
 
     pub fn enter(&mut self, label: ContinuationId) {
-        let mut changed = self.changed_in_loop[position(label)];
+        let mut changed = self.changed_in_loop[label];
         let mut sources = self.predecessors.of(label);
         let Some(first) = sources.next() else { return };
-        self.current = self.at_exit[position(first)];
+        self.current = self.at_exit[first];
         for source in sources {
             if source < label {
-                let versions = self.current.iter().zip(self.at_exit[position(source)]);
+                let versions = self.current.iter().zip(self.at_exit[source]);
                 for (class, (&one, other)) in versions.enumerate() {
                     changed |= Classes::from(one != other) << class;
                 }
@@ -136,7 +135,7 @@ impl<'a> Versions<'a> {
 
     pub fn leave(&mut self, label: ContinuationId, is_call: bool) {
         self.change(if is_call { EVERYTHING } else { 0 });
-        self.at_exit[position(label)] = self.current;
+        self.at_exit[label] = self.current;
     }
 
     pub fn of(&self, class: Class) -> u32 {

@@ -23,10 +23,10 @@ use flint_ir::{Diagnostic, Pass, Report};
 use super::region::{self, Region};
 use super::simplify::shrink;
 use super::{Surroundings, each_function, memory, redundancy};
-use crate::flow::{Dominators, Loops, Predecessors};
 use crate::graph::Lists;
 use crate::{
-    ContinuationId, Function, Mutability, Operation, Program, Statement, Transfer, Value, position,
+    ContinuationId, Dominators, Function, Loops, Mutability, Operation, Predecessors, Program,
+    Statement, Table, Transfer, Value, Variable, id, position,
 };
 
 /// The most statements and transfers in a loop that is copied.
@@ -76,18 +76,18 @@ fn peel(function: &mut Function, surroundings: Surroundings<'_>, report: &mut Re
         predecessors: &predecessors,
         dominators: &dominators,
         surroundings,
-        varies_in: vec![None; function.variables.len()],
+        varies_in: Table::new(&function.variables, None),
     };
-    let mut is_chosen = vec![false; function.continuations.len()];
+    let mut is_chosen = Table::new(&function.continuations, false);
     let mut regions = Vec::new();
     for members in innermost_loops(function, &Loops::new(&predecessors, &dominators)) {
         let verdict = analysis.verdict(&members);
         // Sealing cannot take a loop that starts at an exit of another.
         let parent = dominators.parent(members[0]).expect("nothing leads to the entry");
-        if !is_chosen[position(parent)] {
+        if !is_chosen[parent] {
             explain(function, members[0], verdict, report);
             if let Verdict::Peel { .. } = verdict {
-                members.iter().for_each(|&member| is_chosen[position(member)] = true);
+                members.iter().for_each(|&member| is_chosen[member] = true);
                 regions.push(members);
             }
         }
@@ -96,24 +96,22 @@ fn peel(function: &mut Function, surroundings: Surroundings<'_>, report: &mut Re
         return false;
     }
     region::seal(function, &mut regions, &predecessors, &dominators);
-    let originals = function.continuations.len();
-    let mut entries = vec![None; originals];
+    let mut entries = Table::new(&function.continuations, None);
     for region in &regions {
-        entries[position(region[0])] = Some(region::copy(function, region));
+        entries[region[0]] = Some(region::copy(function, region));
     }
     // An edge into a loop may come from the copy of another, so these change once all are made.
-    let mut homes = vec![None; function.continuations.len()];
+    let mut homes = Table::new(&function.continuations, None);
     for region in &regions {
-        let first_copy = entries[position(region[0])].map_or(0, position);
-        let members = region.iter().map(|&member| position(member));
-        for member in members.chain(first_copy..first_copy + region.len()) {
+        let copies = (entries[region[0]].map_or(0, position)..).map(id);
+        for member in region.iter().copied().chain(copies.take(region.len())) {
             homes[member] = Some(region[0]);
         }
     }
     for label in function.labels() {
         if let Transfer::Jump { target, .. } = &mut function[label].transfer
-            && homes[position(label)] != Some(*target)
-            && let Some(&Some(entry)) = entries.get(position(*target))
+            && homes[label] != Some(*target)
+            && let Some(&Some(entry)) = entries.get(*target)
         {
             *target = entry;
         }
@@ -122,17 +120,17 @@ fn peel(function: &mut Function, surroundings: Surroundings<'_>, report: &mut Re
 }
 
 fn innermost_loops(function: &Function, loops: &Loops) -> Vec<Region> {
-    let mut is_outer = vec![false; function.continuations.len()];
+    let mut is_outer = Table::new(&function.continuations, false);
     let mut members = Vec::new();
     for label in function.labels() {
         let Some(header) = loops.innermost(label) else { continue };
-        members.push((position(header) as u32, label));
+        members.push((header, label));
         if let Some(outer) = loops.outer(header) {
-            is_outer[position(outer)] = true;
+            is_outer[outer] = true;
         }
     }
     let members = Lists::group(is_outer.len(), &members);
-    let innermost = (0..is_outer.len()).filter(|&it| !is_outer[it]).map(|it| members.of(it));
+    let innermost = is_outer.keys().filter(|&it| !is_outer[it]).map(|it| members.of(it));
     innermost.filter(|members| !members.is_empty()).map(Vec::from).collect()
 }
 
@@ -142,7 +140,7 @@ struct Analysis<'a> {
     dominators: &'a Dominators,
     surroundings: Surroundings<'a>,
     /// The header of the loop in which each variable may have another value each time round.
-    varies_in: Vec<Option<ContinuationId>>,
+    varies_in: Table<Variable, Option<ContinuationId>>,
 }
 
 impl Analysis<'_> {
@@ -164,14 +162,14 @@ impl Analysis<'_> {
             let always_runs = latches.all(|latch| self.dominators.dominates(member, latch));
             if settled_result != Some(member) {
                 let parameters = function[member].parameters.iter();
-                parameters.for_each(|&it| self.varies_in[position(it)] = Some(header));
+                parameters.for_each(|&it| self.varies_in[it] = Some(header));
             }
             for statement in &function[member].statements {
                 let mut is_invariant = always_runs && self.is_repeatable(statement, changed);
                 statement.operation.for_each_operand(|it| is_invariant &= !self.varies(it, header));
                 invariant += usize::from(is_invariant);
                 if let Some(result) = statement.result.filter(|_| !is_invariant) {
-                    self.varies_in[position(result)] = Some(header);
+                    self.varies_in[result] = Some(header);
                 }
             }
             let transfer = &function[member].transfer;
@@ -194,7 +192,7 @@ impl Analysis<'_> {
     }
 
     fn varies(&self, value: Value, header: ContinuationId) -> bool {
-        value.variable().is_some_and(|it| self.varies_in[position(it)] == Some(header))
+        value.variable().is_some_and(|it| self.varies_in[it] == Some(header))
     }
 
     fn is_repeatable(&self, statement: &Statement, changed: memory::Classes) -> bool {

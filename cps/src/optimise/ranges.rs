@@ -27,10 +27,9 @@ use self::arithmetic::is_integer;
 use self::knowledge::{Interval, Knowledge, Term};
 use super::each_function;
 use super::simplify::shrink;
-use crate::flow::{Dominators, Predecessors};
 use crate::{
-    Comparison, ContinuationId, Function, Operation, Program, Statement, Test, Transfer, Value,
-    Variable, position,
+    Comparison, ContinuationId, Dominators, Function, Operation, Predecessors, Program, Statement,
+    Table, Test, Transfer, Value, Variable,
 };
 
 /// After so many walks with a wrong guess, one more is made with no guesses.
@@ -100,7 +99,7 @@ fn analyse(function: &Function) -> Vec<(ContinuationId, Conclusion)> {
             predecessors: &predecessors,
             dominators: &dominators,
             knowledge: Knowledge::new(function),
-            is_bound: vec![false; function.variables.len()],
+            is_bound: Table::new(&function.variables, false),
             entering: HashMap::new(),
             guesses: HashMap::new(),
             may_guess: walks < GUESSING_WALKS,
@@ -121,7 +120,7 @@ struct Walk<'a> {
     dominators: &'a Dominators,
     knowledge: Knowledge,
     /// Whether the walk has passed the variable's binding.
-    is_bound: Vec<bool>,
+    is_bound: Table<Variable, bool>,
     /// The values that each parameter has been passed so far.
     entering: HashMap<Variable, Interval>,
     /// The bound of each guess that has been made in this walk.
@@ -140,7 +139,7 @@ impl Walk<'_> {
             }
             path.push((label, self.knowledge.mark()));
             self.enter(label);
-            self.function[label].bound().for_each(|it| self.is_bound[position(it)] = true);
+            self.function[label].bound().for_each(|it| self.is_bound[it] = true);
             for (index, statement) in self.function[label].statements.iter().enumerate() {
                 self.statement(label, index, statement);
             }
@@ -221,7 +220,7 @@ impl Walk<'_> {
         };
         let (_, end) =
             [(left, right), (right, left)].into_iter().find(|it| it.0 == parameter.into())?;
-        let is_outside = end.variable().is_none_or(|end| self.is_bound[position(end)]);
+        let is_outside = end.variable().is_none_or(|end| self.is_bound[end]);
         is_outside.then(|| self.knowledge.term(end))
     }
 

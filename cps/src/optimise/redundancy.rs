@@ -29,10 +29,9 @@ use super::memory::{self, Versions};
 use super::simplify::shrink;
 use super::substitution::Substitution;
 use super::{Surroundings, each_function};
-use crate::flow::{Dominators, Predecessors};
 use crate::{
-    Arithmetic, Comparison, ContinuationId, Function, Key, Mutability, Operation, Program,
-    Representation, Statement, Test, Transfer, Value, position,
+    Arithmetic, Comparison, ContinuationId, Dominators, Function, Key, Mutability, Operation,
+    Predecessors, Program, Representation, Statement, Table, Test, Transfer, Value,
 };
 
 /// Reuses earlier results, loads and tests.
@@ -59,7 +58,7 @@ pub(super) fn remove(function: &mut Function, surroundings: Surroundings<'_>, re
     let mut walk = Walk {
         versions: Versions::new(function, &predecessors, &dominators),
         substitution: Substitution::new(function),
-        cases: vec![None; function.continuations.len()],
+        cases: Table::new(&function.continuations, None),
         operations: Facts::new(&dominators),
         arithmetic: Facts::new(&dominators),
         tests: Facts::new(&dominators),
@@ -116,7 +115,7 @@ struct Walk<'a> {
     versions: Versions<'a>,
     substitution: Substitution,
     /// The number for which a switch goes to each continuation.
-    cases: Vec<Option<i64>>,
+    cases: Table<ContinuationId, Option<i64>>,
     /// By the operation, its result's representation, and the version of the memory that it reads.
     operations: Facts<'a, (Operation, Representation, u32), Value>,
     arithmetic: Facts<'a, (Arithmetic, Value, Value), Value>,
@@ -134,7 +133,7 @@ impl Walk<'_> {
                 }
             }
             Transfer::Switch { scrutinee, key, .. } => {
-                if let Some(case) = self.cases[position(label)] {
+                if let Some(case) = self.cases[label] {
                     self.keys.learn((scrutinee, key), case, label);
                 }
             }
@@ -206,7 +205,7 @@ impl Walk<'_> {
                 holds.map(|holds| Transfer::goto(if holds { then } else { otherwise }))
             }
             Transfer::Switch { scrutinee, key, ref cases, default } => {
-                cases.iter().for_each(|&(case, target)| self.cases[position(target)] = Some(case));
+                cases.iter().for_each(|&(case, target)| self.cases[target] = Some(case));
                 let known = self.keys.get(&(scrutinee, key), label);
                 known.map(|number| select_case(cases, default, number))
             }

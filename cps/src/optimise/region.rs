@@ -21,9 +21,9 @@ use std::mem::take;
 
 use hashbrown::HashMap;
 
-use crate::flow::{Dominators, Predecessors};
 use crate::{
-    Continuation, ContinuationId, Function, Transfer, Value, Variable, Variables, position,
+    Continuation, ContinuationId, Dominators, Function, Predecessors, Table, Transfer, Value,
+    Variable, Variables,
 };
 
 /// The continuations of a region. The first dominates the rest, by way of the region alone.
@@ -39,8 +39,8 @@ pub(super) fn seal(
 ) {
     let labels = function.labels();
     let mut sealer = Sealer {
-        region_of: vec![None; function.continuations.len()],
-        homes: vec![None; function.variables.len()],
+        region_of: Table::new(&function.continuations, None),
+        homes: Table::new(&function.variables, None),
         exits: vec![Vec::new(); regions.len()],
         versions: HashMap::new(),
         unpassed: VecDeque::new(),
@@ -49,8 +49,8 @@ pub(super) fn seal(
     };
     for (region, number) in regions.iter().zip(0..) {
         for &member in region {
-            sealer.region_of[position(member)] = Some(number);
-            sealer.function[member].bound().for_each(|v| sealer.homes[position(v)] = Some(number));
+            sealer.region_of[member] = Some(number);
+            sealer.function[member].bound().for_each(|v| sealer.homes[v] = Some(number));
         }
     }
     let stubs = sealer.find_exits(regions);
@@ -103,9 +103,9 @@ pub(super) fn copy(function: &mut Function, region: &[ContinuationId]) -> Contin
 struct Sealer<'a> {
     function: &'a mut Function,
     dominators: &'a Dominators,
-    region_of: Vec<Option<u32>>,
+    region_of: Table<ContinuationId, Option<u32>>,
     /// The region that binds each variable.
-    homes: Vec<Option<u32>>,
+    homes: Table<Variable, Option<u32>>,
     /// For each region, in the order of their ranks.
     exits: Vec<Vec<ContinuationId>>,
     versions: HashMap<(ContinuationId, Variable), Variable>,
@@ -118,8 +118,8 @@ impl Sealer<'_> {
     fn find_exits(&mut self, regions: &mut [Region]) -> HashMap<ContinuationId, ContinuationId> {
         for label in self.dominators.preorder() {
             let parent = self.dominators.parent(label);
-            if let Some(region) = parent.and_then(|parent| self.region_of[position(parent)])
-                && self.region_of[position(label)].is_none()
+            if let Some(region) = parent.and_then(|parent| self.region_of[parent])
+                && self.region_of[label].is_none()
             {
                 self.exits[region as usize].push(label);
             }
@@ -130,7 +130,7 @@ impl Sealer<'_> {
                 let mut transfer = take(&mut self.function[member].transfer);
                 if !matches!(transfer, Transfer::Jump { .. }) {
                     transfer.for_each_successor_mut(|target| {
-                        let is_outside = self.region_of[position(*target)].is_none();
+                        let is_outside = self.region_of[*target].is_none();
                         if is_outside && !self.function[*target].is_bare_exit() {
                             let stub = self.function.stub_before(*target);
                             stubs.insert(*target, stub);
@@ -148,8 +148,8 @@ impl Sealer<'_> {
     /// What `value` is called in the continuation `user`.
     fn version(&mut self, value: Value, user: ContinuationId) -> Value {
         let Value::Variable(variable) = value else { return value };
-        let home = self.homes[position(variable)];
-        let Some(region) = home.filter(|_| home != self.region_of[position(user)]) else {
+        let home = self.homes[variable];
+        let Some(region) = home.filter(|_| home != self.region_of[user]) else {
             return value;
         };
         let (exits, rank) = (&self.exits[region as usize], self.dominators.rank(user));

@@ -37,8 +37,8 @@ use super::families::Families;
 use super::simplify::shrink;
 use super::{each_function_by_id, survey};
 use crate::{
-    Callee, ContinuationId, Function, Program, Representation, Statement, Test, Transfer, Value,
-    Values, Variable, position,
+    CallGraph, Callee, ContinuationId, Function, FunctionId, Program, Representation, Statement,
+    Table, Test, Transfer, Value, Values, Variable,
 };
 
 /// One register is left for the result that `exceptions` may add.
@@ -62,9 +62,9 @@ impl Pass<Program> for Results {
 
     fn run(&self, program: &mut Program, report: &mut Report) -> Result<(), Diagnostic> {
         program.require_closed(self.name())?;
-        let families = Families::new(program);
+        let families = Families::new(program, &CallGraph::new(program));
         let plans = decide(program, &families, report);
-        let plan_of = |callee| plans[position(families.changeable(callee)?)].as_ref();
+        let plan_of = |callee| plans[families.changeable(callee)?].as_ref();
         each_function_by_id(program, report, |id, function, surroundings, _| {
             let own = plan_of(Callee::Known(id));
             let mut is_changed = own.is_some();
@@ -112,14 +112,18 @@ struct Plan {
     has_marker: bool,
 }
 
-fn decide(program: &Program, families: &Families, report: &mut Report) -> Vec<Option<Plan>> {
+fn decide(
+    program: &Program,
+    families: &Families,
+    report: &mut Report,
+) -> Table<FunctionId, Option<Plan>> {
     let events = survey(program, |id, function, around| events(id, function, around, families));
-    let mut tallies = vec![Vec::new(); program.functions.len()];
-    for (family, index, event) in events.into_iter().flatten() {
-        tallies[position(family)].resize(program[family].results.len(), Tally::default());
-        tallies[position(family)][index].add(event);
+    let mut tallies = Table::new(&program.functions, Vec::new());
+    for (family, index, event) in events.into_values().flatten() {
+        tallies[family].resize(program[family].results.len(), Tally::default());
+        tallies[family][index].add(event);
     }
-    let plans = program.functions.values().zip(tallies).map(|(function, tallies)| {
+    let plans = program.functions.values().zip(tallies.into_values()).map(|(function, tallies)| {
         let plan = |(index, tally): (usize, Tally)| {
             let pays = tally.pays();
             let plan =

@@ -23,10 +23,10 @@ use hashbrown::HashMap;
 use smallvec::SmallVec;
 
 use super::{Surroundings, each_function};
-use crate::flow::{Dominators, Predecessors};
 use crate::graph::Lists;
 use crate::{
-    ContinuationId, Function, Operation, Program, Statement, Transfer, Value, Variable, position,
+    ContinuationId, Dominators, Function, Operation, Predecessors, Program, Statement, Table,
+    Transfer, Value, Variable,
 };
 
 /// How many levels of the dominator tree a statement descends at most.
@@ -65,7 +65,7 @@ fn sink(function: &mut Function, surroundings: Surroundings<'_>, report: &mut Re
     let dominators = Dominators::new(&predecessors);
     let mut sinker = Sinker::new(function, &predecessors, &dominators);
     // The statements that have arrived at the start of each continuation, last first.
-    let mut arrivals: Vec<Vec<Statement>> = vec![Vec::new(); function.continuations.len()];
+    let mut arrivals = Table::new(&function.continuations, Vec::new());
     let mut copies = HashMap::<Variable, SmallVec<[_; COPIES]>>::new();
     for label in dominators.preorder().into_iter().rev() {
         function[label].transfer.for_each_operand(|value| sinker.note_use(value, label));
@@ -86,14 +86,14 @@ fn sink(function: &mut Function, surroundings: Surroundings<'_>, report: &mut Re
             for &place in &places[1..] {
                 let copy = function.copy(result);
                 copies.entry(result).or_default().push((place, copy));
-                arrivals[position(place)].push(Statement::bind(copy, statement.operation.clone()));
+                arrivals[place].push(Statement::bind(copy, statement.operation.clone()));
             }
-            arrivals[position(places[0])].push(statement);
+            arrivals[places[0]].push(statement);
         }
         kept.reverse();
         function[label].statements = kept;
     }
-    for (label, arrived) in function.labels().zip(arrivals) {
+    for (label, arrived) in function.labels().zip(arrivals.into_values()) {
         function[label].statements.splice(..0, arrived.into_iter().rev());
         if !copies.is_empty() {
             function[label].for_each_operand_mut(|value| {
@@ -118,9 +118,9 @@ struct Sinker<'a> {
     /// The children of each continuation in the dominator tree, in the order of their ranks.
     children: Lists<ContinuationId>,
     /// Equal for a continuation and one that it dominates only if no call or loop lies between.
-    stretches: Vec<ContinuationId>,
+    stretches: Table<ContinuationId, ContinuationId>,
     /// The ranks of the continuations that use each variable, among the statements placed so far.
-    uses: Vec<SmallVec<[u32; 4]>>,
+    uses: Table<Variable, SmallVec<[u32; 4]>>,
 }
 
 /// One statement on its way down.
@@ -139,28 +139,28 @@ impl<'a> Sinker<'a> {
         dominators: &'a Dominators,
     ) -> Self {
         let mut children = Vec::new();
-        let mut stretches: Vec<_> = function.labels().collect();
+        let mut stretches: Table<_, _> = function.labels().collect();
         for label in function.labels() {
             let Some(parent) = dominators.parent(label) else { continue };
-            children.push((position(parent) as u32, label));
-            let stretch = stretches[position(parent)];
+            children.push((parent, label));
+            let stretch = stretches[parent];
             let continues = |source: ContinuationId| {
                 source < label
-                    && stretches[position(source)] == stretch
+                    && stretches[source] == stretch
                     && function[source].transfer.call().is_none()
             };
             if predecessors.of(label).all(continues) {
-                stretches[position(label)] = stretch;
+                stretches[label] = stretch;
             }
         }
         let children = Lists::group(stretches.len(), &children);
-        let uses = vec![SmallVec::new(); function.variables.len()];
+        let uses = Table::new(&function.variables, SmallVec::new());
         Self { predecessors, dominators, children, stretches, uses }
     }
 
     fn note_use(&mut self, value: Value, label: ContinuationId) {
         if let Value::Variable(variable) = value {
-            self.uses[position(variable)].push(self.dominators.rank(label));
+            self.uses[variable].push(self.dominators.rank(label));
         }
     }
 
@@ -172,7 +172,7 @@ impl<'a> Sinker<'a> {
         origin: ContinuationId,
     ) -> Places {
         let result = statement.result.expect("a statement that moves has a result");
-        let mut uses = take(&mut self.uses[position(result)]);
+        let mut uses = take(&mut self.uses[result]);
         uses.sort_unstable();
         let operation = &statement.operation;
         let mut descent = Descent {
@@ -222,7 +222,7 @@ impl<'a> Sinker<'a> {
         mut uses: &'u [u32],
         most: usize,
     ) -> Option<SmallVec<[Share<'u>; COPIES]>> {
-        let (children, mut parts) = (self.children.of(position(label)), SmallVec::new());
+        let (children, mut parts) = (self.children.of(label), SmallVec::new());
         while let Some(&first) = uses.first() {
             let after = children.partition_point(|&child| self.dominators.rank(child) <= first);
             let child = children[after.checked_sub(1).filter(|_| parts.len() < most)?];
@@ -237,7 +237,7 @@ impl<'a> Sinker<'a> {
     fn may_enter(&self, descent: &Descent<'_>, label: ContinuationId) -> bool {
         if self.predecessors.is_loop_header(label) {
             return false;
-        } else if self.stretches[position(label)] == self.stretches[position(descent.origin)] {
+        } else if self.stretches[label] == self.stretches[descent.origin] {
             return true;
         }
         // A record keeps its fields alive anyway.
@@ -253,7 +253,7 @@ impl<'a> Sinker<'a> {
         const SAMPLE: usize = 32;
         let ranks = self.dominators.ranks_under(label);
         value.variable().is_none_or(|variable| {
-            self.uses[position(variable)].iter().rev().take(SAMPLE).any(|it| ranks.contains(it))
+            self.uses[variable].iter().rev().take(SAMPLE).any(|it| ranks.contains(it))
         })
     }
 }

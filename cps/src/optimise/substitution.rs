@@ -1,16 +1,16 @@
 //! Replacing variables by values.
 
-use crate::{Function, Value, Variable, position};
+use crate::{Function, Table, Value, Variable};
 
 /// The value that replaces each variable. A replacement may itself be replaced later.
 pub(super) struct Substitution {
-    values: Vec<Option<Value>>,
+    values: Table<Variable, Option<Value>>,
     is_empty: bool,
 }
 
 impl Substitution {
     pub fn new(function: &Function) -> Self {
-        Self { values: vec![None; function.variables.len()], is_empty: true }
+        Self { values: Table::new(&function.variables, None), is_empty: true }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -26,7 +26,7 @@ impl Substitution {
         let value = self.resolve(value);
         // In a loop that has just been cut off, a variable can be defined by itself alone.
         if value != variable.into() {
-            self.values[position(variable)] = Some(value);
+            self.values[variable] = Some(value);
             self.is_empty = false;
         }
     }
@@ -37,7 +37,7 @@ impl Substitution {
             end = next;
         }
         while let (Value::Variable(variable), Some(next)) = (value, self.get(value)) {
-            self.values[position(variable)] = Some(end);
+            self.values[variable] = Some(end);
             value = next;
         }
         end
@@ -51,6 +51,6 @@ impl Substitution {
 
     /// A variable that was declared after the substitution was made is never replaced.
     fn get(&self, value: Value) -> Option<Value> {
-        *self.values.get(position(value.variable()?))?
+        *self.values.get(value.variable()?)?
     }
 }

@@ -23,8 +23,10 @@ use super::fold::{Definitions, Folder, select_case};
 use super::region::{self, Region};
 use super::simplify::shrink;
 use super::{Surroundings, each_function};
-use crate::flow::{Dominators, Predecessors};
-use crate::{ContinuationId, Function, Program, Test, Transfer, Value, Variable, position};
+use crate::{
+    ContinuationId, Dominators, Function, Predecessors, Program, Table, Test, Transfer, Value,
+    Variable,
+};
 
 /// A round threads through one test. A constructor takes two, and a nested pattern more.
 const ROUNDS: usize = 6;
@@ -72,11 +74,11 @@ fn thread(function: &mut Function, surroundings: Surroundings<'_>, report: &mut 
     let Some(first) = joins.next() else { return false };
     let dominators = Dominators::new(&predecessors);
     let folder = Folder { function, definitions: &Definitions::new(function), surroundings };
-    let mut is_chosen = vec![false; function.continuations.len()];
+    let mut is_chosen = Table::new(&function.continuations, false);
     let (mut shortcuts, mut regions) = (Vec::new(), Vec::<Region>::new());
     for join in std::iter::once(first).chain(joins) {
         // Sealing cannot take both in one round.
-        if dominators.parent(join).is_some_and(|parent| is_chosen[position(parent)]) {
+        if dominators.parent(join).is_some_and(|parent| is_chosen[parent]) {
             continue;
         }
         let decided = |source| {
@@ -88,7 +90,7 @@ fn thread(function: &mut Function, surroundings: Surroundings<'_>, report: &mut 
         if !found.is_empty() && (statements <= FEW_STATEMENTS || statements * found.len() <= GROWTH)
         {
             explain(function, join, found.len(), report);
-            is_chosen[position(join)] = true;
+            is_chosen[join] = true;
             regions.push(vec![join]);
             shortcuts.extend(found);
         }
@@ -97,12 +99,12 @@ fn thread(function: &mut Function, surroundings: Surroundings<'_>, report: &mut 
         return false;
     }
     region::seal(function, &mut regions, &predecessors, &dominators);
-    let mut stubs = vec![None; function.continuations.len()];
+    let mut stubs = Table::new(&function.continuations, None);
     for &stub in regions.iter().flat_map(|region| &region[1..]) {
-        function[stub].transfer.for_each_successor(|exit| stubs[position(exit)] = Some(stub));
+        function[stub].transfer.for_each_successor(|exit| stubs[exit] = Some(stub));
     }
     for shortcut in shortcuts {
-        let stub = stubs[position(shortcut.outcome)];
+        let stub = stubs[shortcut.outcome];
         take_shortcut(function, &shortcut, stub);
     }
     true

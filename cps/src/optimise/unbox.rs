@@ -27,11 +27,10 @@ use super::blueprint::Blueprint;
 use super::fold::{Definitions, Folder};
 use super::simplify::shrink;
 use super::{Surroundings, each_function};
-use crate::flow::{Dominators, Loops, Predecessors};
 use crate::graph::Partition;
 use crate::{
-    ContinuationId, Declaration, Function, Operation, Program, Representation, Statement, Test,
-    Transfer, Value, Values, Variable, position,
+    ContinuationId, Declaration, Dominators, Function, Loops, Operation, Predecessors, Program,
+    Representation, Statement, Table, Test, Transfer, Value, Values, Variable,
 };
 
 /// A round takes off one layer of nested records.
@@ -92,7 +91,7 @@ fn decide(
     for (parameter, argument) in passed(function) {
         webs.enter(folder, parameter, argument);
     }
-    if !webs.webs.iter().any(|web| web.saves && !web.is_spoiled) {
+    if !webs.webs.values().any(|web| web.saves && !web.is_spoiled) {
         return Vec::new();
     }
     webs.find_whole_uses(function);
@@ -131,42 +130,38 @@ fn passed(function: &Function) -> impl Iterator<Item = (Variable, Value)> {
 
 struct Webs {
     /// The join that binds each variable that is in a web.
-    joins: Vec<Option<ContinuationId>>,
-    partition: Partition,
+    joins: Table<Variable, Option<ContinuationId>>,
+    partition: Partition<Variable>,
     /// Each web is stored at the first of its variables.
-    webs: Vec<Web>,
+    webs: Table<Variable, Web>,
 }
 
 impl Webs {
     fn new(function: &Function) -> Self {
-        let count = function.variables.len();
         let mut webs = Self {
-            joins: vec![None; count],
-            partition: Partition::new(count),
-            webs: vec![Web::default(); count],
+            joins: Table::new(&function.variables, None),
+            partition: Partition::new(function.variables.len()),
+            webs: Table::new(&function.variables, Web::default()),
         };
         for continuation in function.continuations.values() {
             if let Transfer::Jump { target, .. } = continuation.transfer {
-                function[target]
-                    .parameters
-                    .iter()
-                    .for_each(|&p| webs.joins[position(p)] = Some(target));
+                function[target].parameters.iter().for_each(|&p| webs.joins[p] = Some(target));
             }
         }
         for (parameter, argument) in passed(function) {
             if let Some(member) = webs.member(argument) {
-                webs.partition.unite(position(parameter), position(member));
+                webs.partition.unite(parameter, member);
             }
         }
         webs
     }
 
     fn member(&self, value: Value) -> Option<Variable> {
-        value.variable().filter(|&variable| self.joins[position(variable)].is_some())
+        value.variable().filter(|&variable| self.joins[variable].is_some())
     }
 
     fn of(&mut self, variable: Variable) -> &mut Web {
-        &mut self.webs[self.partition.class(position(variable))]
+        &mut self.webs[self.partition.class(variable)]
     }
 
     fn enter(&mut self, folder: Folder<'_>, parameter: Variable, argument: Value) {
@@ -191,7 +186,7 @@ impl Webs {
         let loops = Loops::new(&predecessors, &Dominators::new(&predecessors));
         for (label, continuation) in function.continuations.iter() {
             let mut use_whole = |value: Value| {
-                if let Some(join) = value.variable().and_then(|it| self.joins[position(it)]) {
+                if let Some(join) = value.variable().and_then(|it| self.joins[it]) {
                     let is_on_exit =
                         loops.innermost(join).is_some_and(|it| !loops.contains(it, label));
                     let member = self.member(value).expect("it has a join");

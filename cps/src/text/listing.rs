@@ -6,7 +6,7 @@ use flint_ir::Span;
 
 use super::print::{Line, Printer};
 use super::{VERSION, graphviz};
-use crate::{Contents, Function, FunctionId, Program, Value, position};
+use crate::{Contents, Function, FunctionId, Program, StaticId, Table, Value, position};
 
 /// A view of a program as text. [`Program::listing`] makes one.
 #[derive(Clone, Copy)]
@@ -81,7 +81,7 @@ impl<'a> Listing<'a> {
         ];
         let settings = settings.into_iter().flatten().map(|text| (text, Span::NONE));
         let shown = self.statics(&functions);
-        let statics = program.statics.iter().filter(|&(object, _)| shown[position(object)]);
+        let statics = program.statics.iter().filter(|&(object, _)| shown[object]);
         let statics = statics.map(|(id, object)| (printer.definition(id), object.span));
         let mut has_lines = settings.chain(statics).map(&mut visit).count() > 0;
         for function in functions {
@@ -97,8 +97,8 @@ impl<'a> Listing<'a> {
         shown.map(|(id, _)| id).collect()
     }
 
-    fn statics(&self, functions: &[FunctionId]) -> Vec<bool> {
-        let mut shown = vec![self.library && self.only.is_none(); self.program.statics.len()];
+    fn statics(&self, functions: &[FunctionId]) -> Table<StaticId, bool> {
+        let mut shown = Table::new(&self.program.statics, self.library && self.only.is_none());
         let mut pending = Vec::new();
         for continuation in functions.iter().flat_map(|&id| self.program[id].continuations.values())
         {
@@ -106,7 +106,7 @@ impl<'a> Listing<'a> {
         }
         while let Some(value) = pending.pop() {
             if let Value::Static { object, .. } = value
-                && !std::mem::replace(&mut shown[position(object)], true)
+                && !std::mem::replace(&mut shown[object], true)
                 && let Contents::Record(record) = &self.program[object].contents
             {
                 pending.extend(record.fields.iter().map(|field| field.value));

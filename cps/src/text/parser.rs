@@ -16,7 +16,7 @@ use self::operands::Scope;
 use super::lexer::{Cursor, Kind, Token};
 use super::vocabulary::DATA;
 use super::{Reading, VERSION, fail};
-use crate::{Contents, Free, Function, Program, Static, check, id, position};
+use crate::{Contents, Free, Function, FunctionId, Program, Static, Table, check, id, position};
 
 type Line<'a> = Vec<Token<'a>>;
 
@@ -77,9 +77,10 @@ pub(super) fn parse<'a>(lines: &'a [Line<'a>], start: Span) -> Reading<Program> 
     let (functions, bodies): (Vec<_>, Vec<_>) =
         bodies.collect::<Reading<Vec<_>>>()?.into_iter().unzip();
     program.functions = Arena::from_iter(functions);
-    for (function, body) in program.functions.values_mut().zip(&bodies) {
+    let bodies = Table::<FunctionId, _>::from_iter(bodies);
+    for (function, body) in program.functions.values_mut().zip(bodies.values()) {
         for &(local, owner, name) in &body.free {
-            let variable = bodies[position(owner)].variables.get(name)?;
+            let variable = bodies[owner].variables.get(name)?;
             function.free.push(Free { local, owner, variable });
         }
     }
@@ -87,7 +88,7 @@ pub(super) fn parse<'a>(lines: &'a [Line<'a>], start: Span) -> Reading<Program> 
         None => Ok(program),
         Some(check::Fault::InStatic(object, fault)) => fail(program[object].span, fault),
         Some(check::Fault::InCode(function, check::Place { label, line }, fault)) => {
-            fail(bodies[position(function)].spans[position(label)][line], fault)
+            fail(bodies[function].spans[position(label)][line], fault)
         }
     }
 }

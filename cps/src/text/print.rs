@@ -10,8 +10,8 @@ use hashbrown::HashMap;
 use super::vocabulary::{DATA, Spelled, TEMPORARY};
 use crate::{
     Address, Call, Callee, Contents, Continuation, ContinuationId, Declaration, Function,
-    FunctionId, Mutability, Operation, Program, Record, Representation, StaticId, Test, Transfer,
-    Value, Variable, position,
+    FunctionId, Mutability, Operation, Program, Record, Representation, StaticId, Table, Test,
+    Transfer, Value, Variable, position,
 };
 
 /// A line of text, and the source that it comes from.
@@ -53,8 +53,8 @@ fn spell_variables(function: &Function) -> HashMap<Variable, String> {
 
 pub(crate) struct Printer<'a> {
     program: &'a Program,
-    functions: Vec<String>,
-    statics: Vec<String>,
+    functions: Table<FunctionId, String>,
+    statics: Table<StaticId, String>,
     /// The variables of each function that has been printed or mentioned.
     variables: HashMap<FunctionId, HashMap<Variable, String>>,
     current: FunctionId,
@@ -84,7 +84,7 @@ impl<'a> Printer<'a> {
     }
 
     pub fn name(&self, function: FunctionId) -> &str {
-        &self.functions[position(function)]
+        &self.functions[function]
     }
 
     pub fn definition(&self, object: StaticId) -> String {
@@ -95,7 +95,7 @@ impl<'a> Printer<'a> {
             Contents::Slot(representation) => format!("slot {representation}"),
         };
         let fact = if self.shows_facts && self.program[object].bounded { " bounded" } else { "" };
-        format!("static @{} = {contents}{fact}", self.statics[position(object)])
+        format!("static @{} = {contents}{fact}", self.statics[object])
     }
 
     /// The lines of each continuation. Those of the entry start with the function's own.
@@ -196,7 +196,7 @@ impl<'a> Printer<'a> {
                 format!("store {}, {}{barrier}", self.address(address), self.value(value))
             }
             &Operation::Closure(function) => {
-                format!("closure {}", self.functions[position(function)])
+                format!("closure {}", self.functions[function])
             }
         }
     }
@@ -255,7 +255,7 @@ impl<'a> Printer<'a> {
 
     fn call(&self, call: &Call) -> String {
         let callee = match call.callee {
-            Callee::Known(function) => &self.functions[position(function)],
+            Callee::Known(function) => &self.functions[function],
             Callee::Unknown => "?",
         };
         let closure = call.closure.map(|closure| format!(" with {}", self.value(closure)));
@@ -293,12 +293,12 @@ impl<'a> Printer<'a> {
             Value::Real(width, bits) => format!("{bits}bits{}", width as u32),
             Value::Immediate(bits) => format!("#{bits}"),
             Value::Static { object, pointer_tag: 0 } => {
-                format!("@{}", self.statics[position(object)])
+                format!("@{}", self.statics[object])
             }
             Value::Static { object, pointer_tag } => {
-                format!("@{} | {pointer_tag}", self.statics[position(object)])
+                format!("@{} | {pointer_tag}", self.statics[object])
             }
-            Value::Code(function) => format!("&{}", self.functions[position(function)]),
+            Value::Code(function) => format!("&{}", self.functions[function]),
             Value::Infix(words) => format!("^{words}"),
         }
     }

@@ -1,5 +1,6 @@
 //! Each rule of each pass on a small program, beside a near miss that must stay.
 
+mod analysis;
 mod calls;
 mod cells;
 mod close;

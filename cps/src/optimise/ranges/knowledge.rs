@@ -6,7 +6,7 @@
 
 use smallvec::SmallVec;
 
-use crate::{Function, Representation, Value, Variable, position};
+use crate::{Function, Representation, Table, Value, Variable};
 
 /// How many bounds one proof may look at, and how many it may chain.
 const PROOF_STEPS: u32 = 24;
@@ -74,9 +74,9 @@ enum Change {
 }
 
 pub(super) struct Knowledge {
-    terms: Vec<Term>,
-    intervals: Vec<Interval>,
-    ceilings: Vec<SmallVec<[Term; 1]>>,
+    terms: Table<Variable, Term>,
+    intervals: Table<Variable, Interval>,
+    ceilings: Table<Variable, SmallVec<[Term; 1]>>,
     changes: Vec<Change>,
 }
 
@@ -90,7 +90,7 @@ impl Knowledge {
         Self {
             terms: variables().map(|(root, _)| Term { root: Some(root), offset: 0 }).collect(),
             intervals: variables().map(interval).collect(),
-            ceilings: vec![SmallVec::new(); function.variables.len()],
+            ceilings: Table::new(&function.variables, SmallVec::new()),
             changes: Vec::new(),
         }
     }
@@ -103,8 +103,8 @@ impl Knowledge {
     pub fn forget(&mut self, mark: usize) {
         for change in self.changes.drain(mark..).rev() {
             match change {
-                Change::Narrowed(root, before) => self.intervals[position(root)] = before,
-                Change::Bounded(root) => drop(self.ceilings[position(root)].pop()),
+                Change::Narrowed(root, before) => self.intervals[root] = before,
+                Change::Bounded(root) => drop(self.ceilings[root].pop()),
             }
         }
     }
@@ -112,7 +112,7 @@ impl Knowledge {
     /// `value` is an integer.
     pub fn term(&self, value: Value) -> Term {
         match value {
-            Value::Variable(variable) => self.terms[position(variable)],
+            Value::Variable(variable) => self.terms[variable],
             Value::Int(_, number) => Term::constant(number.into()),
             _ => unreachable!("only an integer has a range"),
         }
@@ -120,22 +120,22 @@ impl Knowledge {
 
     /// Makes a variable, at its binding, another name for a term.
     pub fn equate(&mut self, variable: Variable, term: Term) {
-        self.confine(term, self.intervals[position(variable)]);
-        self.terms[position(variable)] = term;
+        self.confine(term, self.intervals[variable]);
+        self.terms[variable] = term;
     }
 
     pub fn interval(&self, Term { root, offset }: Term) -> Interval {
-        let base = root.map_or(Interval::new(0, 0), |root| self.intervals[position(root)]);
+        let base = root.map_or(Interval::new(0, 0), |root| self.intervals[root]);
         Interval::new(base.low + offset, base.high + offset)
     }
 
     pub fn confine(&mut self, Term { root, offset }: Term, Interval { low, high }: Interval) {
         let Some(root) = root else { return };
-        let before = self.intervals[position(root)];
+        let before = self.intervals[root];
         let after = before.meet(Interval::new(low - offset, high - offset));
         // An empty interval would prove anything, but only about code that never runs.
         if after != before && after.low <= after.high {
-            self.intervals[position(root)] = after;
+            self.intervals[root] = after;
             self.changes.push(Change::Narrowed(root, before));
         }
     }
@@ -147,7 +147,7 @@ impl Knowledge {
         self.confine(upper, between);
         if let Some(root) = lower.root.filter(|_| upper.root.is_some() && upper.root != lower.root)
         {
-            self.ceilings[position(root)].push(upper.plus(-lower.offset));
+            self.ceilings[root].push(upper.plus(-lower.offset));
             self.changes.push(Change::Bounded(root));
         }
     }
@@ -164,7 +164,7 @@ impl Knowledge {
             return true;
         }
         let Some(root) = lower.root.filter(|_| depth > 0) else { return false };
-        for ceiling in self.ceilings[position(root)].iter().rev() {
+        for ceiling in self.ceilings[root].iter().rev() {
             let Some(left) = steps.checked_sub(1) else { break };
             *steps = left;
             if self.search(ceiling.plus(lower.offset), upper, depth - 1, steps) {

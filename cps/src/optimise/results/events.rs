@@ -5,7 +5,8 @@ use crate::optimise::blueprint::Blueprint;
 use crate::optimise::families::Families;
 use crate::optimise::fold::{Definitions, Folder};
 use crate::{
-    Callee, Comparison, Function, FunctionId, Operation, Statement, Test, Transfer, Value, position,
+    Callee, Comparison, Function, FunctionId, Operation, Statement, Table, Test, Transfer, Value,
+    Variable,
 };
 
 /// Something that one function does with one result of a family.
@@ -27,25 +28,23 @@ pub(super) fn events(
 ) -> Vec<(FunctionId, usize, Event)> {
     let own = families.changeable(Callee::Known(id));
     // The family and the index of each variable that receives a result.
-    let mut origins = vec![None; function.variables.len()];
+    let mut origins = Table::new(&function.variables, None);
     let mut received = Vec::new();
     for continuation in function.continuations.values() {
         if let Transfer::Call { call, next, .. } = &continuation.transfer
             && let Some(family) = families.changeable(call.callee)
         {
             for (index, &result) in function[*next].parameters.iter().enumerate() {
-                origins[position(result)] = Some((family, index));
+                origins[result] = Some((family, index));
                 received.push((family, index, result));
             }
         }
     }
     let is_passed_on = |index, value: Value| {
-        own.is_some_and(|own| {
-            value.variable().is_some_and(|it| origins[position(it)] == Some((own, index)))
-        })
+        own.is_some_and(|own| value.variable().is_some_and(|it| origins[it] == Some((own, index))))
     };
     let is_kept = kept_whole(function);
-    let mut is_returned = vec![false; function.variables.len()];
+    let mut is_returned = Table::new(&function.variables, false);
     let folder = Folder { function, definitions: &Definitions::new(function), surroundings };
     let mut events = Vec::new();
     for continuation in function.continuations.values() {
@@ -54,18 +53,18 @@ pub(super) fn events(
         {
             let event = match (result, Blueprint::of(folder, result)) {
                 (Value::Immediate(bits), _) if bits & 1 == 1 => Event::GivesImmediate,
-                (Value::Variable(it), Some(blueprint)) if !is_kept[position(it)] => {
+                (Value::Variable(it), Some(blueprint)) if !is_kept[it] => {
                     Event::GivesFresh(blueprint)
                 }
                 (Value::Static { .. }, Some(blueprint)) => Event::GivesStatic(blueprint),
                 _ => Event::GivesOther,
             };
-            result.variable().into_iter().for_each(|it| is_returned[position(it)] = true);
+            result.variable().into_iter().for_each(|it| is_returned[it] = true);
             events.extend(own.map(|own| (own, index, event)));
         }
     }
     for (family, index, result) in received {
-        let event = match is_kept[position(result)] || is_returned[position(result)] {
+        let event = match is_kept[result] || is_returned[result] {
             true => Event::NeedsWhole { is_in_family: own == Some(family) },
             false => Event::TakesApart,
         };
@@ -75,10 +74,9 @@ pub(super) fn events(
 }
 
 /// The variables that are used other than to be tested, loaded from or returned.
-fn kept_whole(function: &Function) -> Vec<bool> {
-    let mut is_kept = vec![false; function.variables.len()];
-    let mut keep =
-        |value: Value| value.variable().into_iter().for_each(|it| is_kept[position(it)] = true);
+fn kept_whole(function: &Function) -> Table<Variable, bool> {
+    let mut is_kept = Table::new(&function.variables, false);
+    let mut keep = |value: Value| value.variable().into_iter().for_each(|it| is_kept[it] = true);
     for continuation in function.continuations.values() {
         for Statement { operation, .. } in &continuation.statements {
             if !matches!(operation, Operation::Load { .. }) {

@@ -5,8 +5,7 @@
 
 use std::mem::replace;
 
-use crate::flow::Predecessors;
-use crate::{ContinuationId, Function, Transfer, Value, Variable, position};
+use crate::{ContinuationId, Function, Predecessors, Table, Transfer, Value, Variable};
 
 #[derive(Clone, Copy)]
 enum Binder {
@@ -19,7 +18,7 @@ enum Binder {
 pub(super) fn sweep(function: &mut Function) {
     let predecessors = Predecessors::new(function);
     let needed = mark(function, &predecessors);
-    let is_needed = |variable: Variable| needed[position(variable)];
+    let is_needed = |variable: Variable| needed[variable];
     for label in function.labels() {
         function[label].statements.retain(|statement| {
             statement.result.is_some_and(is_needed) || !statement.operation.effects().is_droppable()
@@ -38,19 +37,19 @@ pub(super) fn sweep(function: &mut Function) {
     }
 }
 
-fn mark(function: &Function, predecessors: &Predecessors) -> Vec<bool> {
-    let mut binders = vec![Binder::Fixed; function.variables.len()];
-    let mut needs = Needs { needed: vec![false; binders.len()], pending: Vec::new() };
+fn mark(function: &Function, predecessors: &Predecessors) -> Table<Variable, bool> {
+    let mut binders = Table::new(&function.variables, Binder::Fixed);
+    let mut needs = Needs { needed: Table::new(&function.variables, false), pending: Vec::new() };
     for (label, continuation) in function.continuations.iter() {
         if !continuation.parameters.is_empty() && predecessors.are_jumps(function, label) {
             for (&parameter, index) in continuation.parameters.iter().zip(0..) {
-                binders[position(parameter)] = Binder::Parameter(label, index);
+                binders[parameter] = Binder::Parameter(label, index);
             }
         }
         for (statement, index) in continuation.statements.iter().zip(0..) {
             match statement.result {
                 Some(result) if statement.operation.effects().is_droppable() => {
-                    binders[position(result)] = Binder::Statement(label, index);
+                    binders[result] = Binder::Statement(label, index);
                 }
                 _ => statement.operation.for_each_operand(|value| needs.add(value)),
             }
@@ -60,7 +59,7 @@ fn mark(function: &Function, predecessors: &Predecessors) -> Vec<bool> {
         }
     }
     while let Some(variable) = needs.pending.pop() {
-        match binders[position(variable)] {
+        match binders[variable] {
             Binder::Fixed => {}
             Binder::Statement(label, index) => {
                 let operation = &function[label].statements[index as usize].operation;
@@ -77,14 +76,14 @@ fn mark(function: &Function, predecessors: &Predecessors) -> Vec<bool> {
 }
 
 struct Needs {
-    needed: Vec<bool>,
+    needed: Table<Variable, bool>,
     pending: Vec<Variable>,
 }
 
 impl Needs {
     fn add(&mut self, value: Value) {
         if let Value::Variable(variable) = value
-            && !replace(&mut self.needed[position(variable)], true)
+            && !replace(&mut self.needed[variable], true)
         {
             self.pending.push(variable);
         }

@@ -2,7 +2,7 @@
 
 use std::mem::take;
 
-use crate::{Continuation, ContinuationId, Function, Transfer, Value, position};
+use crate::{Continuation, ContinuationId, Function, Table, Transfer, Value};
 
 /// The most operands that are copied into each predecessor of an empty continuation.
 const COPIED_OPERANDS: usize = 16;
@@ -25,9 +25,7 @@ fn shorten(function: &mut Function) -> bool {
     let mut is_changed = false;
     for label in function.labels().rev() {
         let shorter = match &function[label].transfer {
-            Transfer::Jump { target, arguments }
-                if *target > label && is_passing[position(*target)] =>
-            {
+            Transfer::Jump { target, arguments } if *target > label && is_passing[*target] => {
                 bypass(&function[*target], arguments)
             }
             Transfer::Call { call, next, handler } => {
@@ -54,17 +52,18 @@ fn shorten(function: &mut Function) -> bool {
 }
 
 /// The continuations with no statements, whose parameters only their own transfer uses.
-fn passing_continuations(function: &Function) -> Vec<bool> {
+fn passing_continuations(function: &Function) -> Table<ContinuationId, bool> {
     let continuations = function.continuations.values();
-    let mut is_passing: Vec<_> = continuations.map(|block| block.statements.is_empty()).collect();
-    let mut owners = vec![None; function.variables.len()];
+    let mut is_passing: Table<_, _> =
+        continuations.map(|block| block.statements.is_empty()).collect();
+    let mut owners = Table::new(&function.variables, None);
     for (label, continuation) in function.continuations.iter() {
         for &parameter in &continuation.parameters {
-            owners[position(parameter)] = Some(label);
+            owners[parameter] = Some(label);
         }
         continuation.for_each_operand(|value| {
-            if let Some(owner) = value.variable().and_then(|variable| owners[position(variable)]) {
-                is_passing[position(owner)] &= owner == label;
+            if let Some(owner) = value.variable().and_then(|variable| owners[variable]) {
+                is_passing[owner] &= owner == label;
             }
         });
     }
@@ -156,15 +155,15 @@ fn join_switches(function: &Function, label: ContinuationId) -> Option<Transfer>
 
 /// Appends each continuation that has no parameters to the one jump that leads to it.
 fn merge(function: &mut Function) {
-    let mut edges_into = vec![0_u32; function.continuations.len()];
+    let mut edges_into = Table::new(&function.continuations, 0_u32);
     for continuation in function.continuations.values() {
-        continuation.transfer.for_each_successor(|target| edges_into[position(target)] += 1);
+        continuation.transfer.for_each_successor(|target| edges_into[target] += 1);
     }
     let mut is_changed = false;
     for label in function.labels() {
         while let Transfer::Jump { target, ref arguments } = function[label].transfer
             && arguments.is_empty()
-            && edges_into[position(target)] == 1
+            && edges_into[target] == 1
         {
             let Continuation { mut statements, transfer, span, .. } = take(&mut function[target]);
             function[label].statements.append(&mut statements);

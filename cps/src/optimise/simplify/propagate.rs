@@ -1,10 +1,9 @@
 //! The forward step: parameters that always get one value, and whatever folds.
 
-use crate::flow::Predecessors;
 use crate::optimise::Surroundings;
 use crate::optimise::fold::{Definitions, Folder};
 use crate::optimise::substitution::Substitution;
-use crate::{ContinuationId, Function, Transfer, Value, position};
+use crate::{ContinuationId, Function, Predecessors, Table, Transfer, Value};
 
 /// A sweep settles one level of nested loops, so this is the depth that one round sees through.
 const SWEEPS: usize = 8;
@@ -15,7 +14,7 @@ pub(super) fn propagate(function: &mut Function, surroundings: Surroundings<'_>)
         predecessors: Predecessors::new(function),
         definitions: Definitions::new(function),
         substitution: Substitution::new(function),
-        reached: vec![true; function.continuations.len()],
+        reached: Table::new(&function.continuations, true),
         function,
         surroundings,
     };
@@ -30,7 +29,7 @@ struct Propagation<'a> {
     definitions: Definitions,
     substitution: Substitution,
     /// False only for a continuation that the walk has passed, and found no way into.
-    reached: Vec<bool>,
+    reached: Table<ContinuationId, bool>,
 }
 
 impl Propagation<'_> {
@@ -54,7 +53,7 @@ impl Propagation<'_> {
                 continue;
             }
             let mut only = None;
-            for source in self.predecessors.of(label).filter(|&from| self.reached[position(from)]) {
+            for source in self.predecessors.of(label).filter(|&from| self.reached[from]) {
                 let Transfer::Jump { target, arguments } = &function[source].transfer else {
                     return false;
                 };
@@ -75,13 +74,13 @@ impl Propagation<'_> {
     }
 
     fn walk(&mut self) -> bool {
-        let mut entered = vec![false; self.function.continuations.len()];
+        let mut entered = Table::new(&self.function.continuations, false);
         let mut is_cut = false;
         for label in self.function.labels() {
             // A loop with several entries may be entered only from a later continuation.
             let may_run = label == Function::ENTRY || self.predecessors.is_loop_header(label);
-            if !(entered[position(label)] || may_run) {
-                self.reached[position(label)] = false;
+            if !(entered[label] || may_run) {
+                self.reached[label] = false;
                 continue;
             }
             self.parameters(label);
@@ -93,7 +92,7 @@ impl Propagation<'_> {
                 is_cut = true;
             }
             let transfer = &self.function[label].transfer;
-            transfer.for_each_successor(|target| entered[position(target)] = true);
+            transfer.for_each_successor(|target| entered[target] = true);
         }
         is_cut
     }
