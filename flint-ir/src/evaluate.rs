@@ -5,6 +5,7 @@
 
 mod big;
 mod hash;
+mod identity;
 mod integer;
 pub(crate) mod real;
 pub(crate) mod value;

@@ -150,15 +150,10 @@ impl<'a> Folder<'a> {
     ) -> Option<Value> {
         use Primitive::*;
         match (primitive, operands) {
-            (Add | Subtract | Or | Xor, &[value, Value::Int(_, 0)])
-            | (ShiftLeft | ShiftRight | ShiftRightSigned, &[value, Value::Int(_, 0)])
-            | (Multiply | Divide | Quotient | DivideUnsigned, &[value, Value::Int(_, 1)])
-            | (And, &[value, Value::Int(_, -1)])
-            | (Multiply | And, &[_, value @ Value::Int(_, 0)]) => Some(value),
             (SignExtend | ZeroExtend, &[value]) => {
                 (self.function.representation(value) == result).then_some(value)
             }
-            _ => None,
+            _ => primitive.identity(operands, integer),
         }
     }
 
@@ -204,21 +199,15 @@ impl<'a> Folder<'a> {
                 Some(select_case(cases, default, self.key(scrutinee, key)?))
             }
             Transfer::Checked { arithmetic, left, right, next, overflow } => {
-                let result = match (arithmetic, left, right) {
-                    (_, Value::Int(width, left), Value::Int(_, right)) => {
+                let result = match (left, right) {
+                    (Value::Int(width, left), Value::Int(_, right)) => {
                         let exact = arithmetic.exact(left.into(), right.into());
                         if i128::from(width.signed(exact as i64)) != exact {
                             return Some(Transfer::goto(overflow));
                         }
                         Value::Int(width, exact as i64)
                     }
-                    (Arithmetic::Add | Arithmetic::Subtract, value, Value::Int(_, 0))
-                    | (Arithmetic::Add, Value::Int(_, 0), value)
-                    | (Arithmetic::Multiply, value, Value::Int(_, 1))
-                    | (Arithmetic::Multiply, Value::Int(_, 1), value)
-                    | (Arithmetic::Multiply, _, value @ Value::Int(_, 0))
-                    | (Arithmetic::Multiply, value @ Value::Int(_, 0), _) => value,
-                    _ => return None,
+                    _ => arithmetic.wrapping().identity(&[left, right], integer)?,
                 };
                 Some(Transfer::Jump { target: next, arguments: smallvec::smallvec![result] })
             }
@@ -285,6 +274,13 @@ impl<'a> Folder<'a> {
             (Key::PointerTag, _) => Some(self.record(scrutinee)?.1.into()),
             (Key::HeaderTag, _) => Some(self.record(scrutinee)?.0.tag.into()),
         }
+    }
+}
+
+fn integer(value: Value) -> Option<i64> {
+    match value {
+        Value::Int(_, bits) => Some(bits),
+        _ => None,
     }
 }
 

@@ -76,21 +76,16 @@ fn weaken(program: &Program, operation: &Operation) -> Option<Operation> {
 /// The operand that an operation gives back unchanged, as `x + 0` does.
 fn identity(program: &Program, operation: &Operation) -> Option<Atom> {
     use Primitive::*;
-    let is = |atom: Atom, wanted: i64| matches!(atom, Atom::Constant(id) if matches!(program.constants[id], Literal::Int(_, value) if value == wanted));
-    let (neutral, commutes) = match operation.primitive {
-        SignExtend | ZeroExtend | ConvertChecked | RealConvert => {
-            let types = &program.types[operation.types];
-            return (types[0] == types[1]).then_some(operation.operands[0]);
+    if let SignExtend | ZeroExtend | ConvertChecked | RealConvert = operation.primitive {
+        let types = &program.types[operation.types];
+        return (types[0] == types[1]).then_some(operation.operands[0]);
+    }
+    operation.primitive.identity(&operation.operands, |atom| {
+        match program.constants[atom.constant()?] {
+            Literal::Int(_, bits) => Some(bits),
+            _ => None,
         }
-        Add | AddChecked | Or | Xor => (0, true),
-        Subtract | SubtractChecked | ShiftLeft | ShiftRight | ShiftRightSigned => (0, false),
-        Multiply | MultiplyChecked => (1, true),
-        Divide | Quotient | DivideUnsigned => (1, false),
-        And => (-1, true),
-        _ => return None,
-    };
-    let (left, right) = (operation.operands[0], operation.operands[1]);
-    if is(right, neutral) { Some(left) } else { (commutes && is(left, neutral)).then_some(right) }
+    })
 }
 
 /// Whether a conversion between integers has room for every bit.

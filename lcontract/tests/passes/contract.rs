@@ -108,6 +108,19 @@ fn identities_and_round_trips_fold() {
 }
 
 #[test]
+fn zero_absorbs_on_either_side_but_is_subtracted_only_on_the_right() {
+    let source = "
+        fn f(x: int) = return mul_checked(x, 0), mul(0, x), sub(x, 0), sub(0, x)
+        return f";
+    assert_snapshot!(contract(source), @"
+    fn f(x: int) -> (int, int, int, int) =
+      let t = sub[int](0, x)
+      return 0, 0, x, t
+    return f
+    ");
+}
+
+#[test]
 fn a_function_that_is_called_once_is_inlined() {
     let source = "
         fn once(x: int) = mul(x, x)
