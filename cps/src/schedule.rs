@@ -1,9 +1,8 @@
 //! Marks the continuations that seldom run, and puts each function into a good order.
 //!
 //! A continuation is cold if every path from it raises, if it handles an overflow or an exception
-//! from a call, or if only cold ones lead to it. In the new order, which is still a reverse
-//! postorder, a loop's warm continuations are consecutive, and each is followed by its likeliest
-//! successor where that is possible.
+//! from a call, or if only cold ones lead to it. In the new order a loop's continuations are
+//! consecutive, and each is followed by its likeliest successor where that is possible.
 
 use std::cmp::Reverse;
 
@@ -68,10 +67,11 @@ fn order(function: &mut Function, predecessors: &Predecessors) {
         targets.sort_by_key(|&target| {
             (Reverse(loops.depth(target).min(depth)), function[target].cold)
         });
-        edges.extend(targets.iter().map(|&target| (source, target)));
+        edges.extend(targets.iter().rev().map(|&target| (source, target)));
     }
-    let order = graph::reverse_postorder(&Lists::group(function.continuations.len(), &edges));
-    function.renumber(&order);
+    let preferences = Lists::group(function.continuations.len(), &edges);
+    function
+        .renumber(&graph::block_order(&preferences, predecessors, &loops, |from, to| to <= from));
 }
 
 impl Function {
