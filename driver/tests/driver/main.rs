@@ -11,6 +11,7 @@ mod linking;
 mod mlton;
 mod outputs;
 mod reading;
+mod released;
 
 use std::fs;
 use std::path::{Path, PathBuf};
