@@ -1,5 +1,6 @@
 //! Missing cases and dead rules, and the meaning of the code that a match becomes.
 
+use fastrand::Rng;
 use flint_frontend::{Options, check};
 use insta::assert_snapshot;
 
@@ -73,17 +74,6 @@ fn annotations_make_a_warning_an_error_or_silence_it() {
     assert_eq!(outcome("redundantMatch error").diagnostics.len(), 1);
 }
 
-/// A linear congruential generator, with Knuth's constants.
-struct Random(u64);
-
-impl Random {
-    fn below(&mut self, bound: usize) -> usize {
-        self.0 =
-            self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
-        (self.0 >> 33) as usize % bound
-    }
-}
-
 /// A pattern over `datatype t = A | B of t | C of t * t`. Without wildcards, it is a value.
 enum Tree {
     Any,
@@ -93,9 +83,9 @@ enum Tree {
 }
 
 impl Tree {
-    fn random(random: &mut Random, depth: usize, is_value: bool) -> Self {
-        let inner = |random: &mut Random| Self::random(random, depth - 1, is_value);
-        match random.below(if depth == 0 { 2 } else { 5 }) {
+    fn random(random: &mut Rng, depth: usize, is_value: bool) -> Self {
+        let inner = |random: &mut Rng| Self::random(random, depth - 1, is_value);
+        match random.usize(..if depth == 0 { 2 } else { 5 }) {
             0 if !is_value => Self::Any,
             0 | 1 => Self::A,
             2 => Self::B(inner(random).into()),
@@ -137,10 +127,10 @@ fn the_first_rule_that_matches_wins_and_binds_the_right_parts() {
              | show (C (x, y)) = "(C (" ^ show x ^ ", " ^ show y ^ "))"
         "#,
     );
-    let (mut expected, random) = (String::new(), &mut Random(1));
+    let (mut expected, random) = (String::new(), &mut Rng::with_seed(1));
     for _ in 0..60 {
         let rules: Vec<_> =
-            (0..=random.below(24)).map(|_| Tree::random(random, 4, false)).collect();
+            (0..=random.usize(..24)).map(|_| Tree::random(random, 4, false)).collect();
         let rule = |(number, pattern): (usize, &Tree)| {
             let mut variables = 0;
             let text = pattern.text(&mut variables);
