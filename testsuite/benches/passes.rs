@@ -1,5 +1,5 @@
 //! The time that each lambda pass takes, on generated programs of three sizes and on deeply nested
-//! abstractions. A benchmark is named `PASS/SHAPE/SIZE`, and a filter picks some:
+//! abstractions. A benchmark is named `PASS/SERIES/SIZE`, and a filter picks some:
 //!
 //! ```text
 //! cargo bench -p flint-testsuite --features benchmarks -- 'derive/.*/10000$'

@@ -1,4 +1,4 @@
-//! The time from source to executable for each series of program, at a large size and at a tenth of
+//! The time from source to executable for each series of programs, at a large size and at a tenth of
 //! it. The throughput of the two should be about the same.
 
 use criterion::{BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};

@@ -16,7 +16,7 @@ enum Action {
     Fuzz(fuzz::Campaign),
     /// Generate programs, and compare their native runs with the interpreter's
     Generate(differential::Campaign),
-    /// Measure what ten times the program costs the compiler, for each awkward shape of program
+    /// Measure what ten times the program costs the compiler, for each awkward kind of program
     Scale(scaling::Scaling),
     /// Build programs with flintc and its peers, and compare speed, memory and size
     Compare(yardstick::Yardstick),

@@ -92,7 +92,7 @@ impl Condition {
     }
 }
 
-/// The shape of `base + (index << shift) + displacement`.
+/// The form of `base + (index << shift) + displacement`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Address {
     pub(crate) base: Base,

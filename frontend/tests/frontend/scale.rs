@@ -1,4 +1,4 @@
-//! The limits, and programs that come close to them. `testsuite` has the shapes that must scale.
+//! The limits, and programs that come close to them. `testsuite` has the programs that must scale.
 
 use flint_frontend::{Input, Options, check, compile};
 

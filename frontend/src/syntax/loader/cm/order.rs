@@ -12,7 +12,7 @@ use flint_ir::{Diagnostic, Origin, Sources, Span};
 use hashbrown::HashMap;
 use la_arena::{ArenaMap, Idx};
 
-use super::uses::{self, Shape, Surroundings};
+use super::uses::{self, Skeleton, Surroundings};
 use super::{Descriptions, Group, Modules, Provider, Symbol, Unit, anchors};
 use crate::syntax::ast::{
     BasisDeclaration, BasisFile, Identifier, Library, ModuleKind, Project, Renaming,
@@ -28,7 +28,7 @@ pub(super) struct Progress {
 
 struct Linked {
     file: Idx<BasisFile>,
-    shapes: HashMap<Symbol, Shape>,
+    skeletons: HashMap<Symbol, Skeleton>,
 }
 
 pub(super) fn link(
@@ -83,7 +83,7 @@ impl Linker<'_> {
         let program = std::mem::take(&mut self.project.programs[unit.program]);
         self.open.push((id, mention));
         let mut user = User { linker: self, id, used: Modules::new() };
-        let shapes = uses::walk(&program, &mut user);
+        let skeletons = uses::walk(&program, &mut user);
         let used = user.used;
         self.open.pop();
         self.project.programs[unit.program] = program;
@@ -98,7 +98,7 @@ impl Linker<'_> {
         let visible = [BasisDeclaration::Annotated(unit.annotations.clone(), source)].into();
         let declarations = [BasisDeclaration::Local(hidden.into(), visible)].into();
         let linked = Linked {
-            shapes: shapes?,
+            skeletons: skeletons?,
             file: self.project.basis_files.alloc(BasisFile { declarations }),
         };
         self.files.push(BasisDeclaration::File(linked.file));
@@ -169,11 +169,11 @@ impl Surroundings for User<'_, '_> {
         Ok(())
     }
 
-    fn shape(&mut self, symbol: Symbol) -> Shape {
+    fn skeleton(&mut self, symbol: Symbol) -> Skeleton {
         let progress = &mut *self.linker.progress;
         match self.used.get(&symbol) {
-            Some(&Provider::Source(unit, _)) => progress.linked[unit].shapes[&symbol].clone(),
-            Some(Provider::BuiltIn(_)) | None => progress.built_in.shape(symbol),
+            Some(&Provider::Source(unit, _)) => progress.linked[unit].skeletons[&symbol].clone(),
+            Some(Provider::BuiltIn(_)) | None => progress.built_in.skeleton(symbol),
         }
     }
 }
@@ -191,24 +191,24 @@ fn unlisted(symbol: Symbol, span: Span) -> Parsed<()> {
     }
 }
 
-/// The shapes of the built-in modules, which are worked out from their sources when asked for.
+/// The skeletons of the built-in modules, which are worked out from their sources when asked for.
 #[derive(Default)]
-struct BuiltIn(HashMap<Symbol, Shape>);
+struct BuiltIn(HashMap<Symbol, Skeleton>);
 
 impl Surroundings for BuiltIn {
     fn mention(&mut self, _: Symbol, _: Span) -> Parsed<()> {
         Ok(())
     }
 
-    fn shape(&mut self, symbol: Symbol) -> Shape {
-        // A module that extends another of its name finds this empty shape for it.
-        if self.0.try_insert(symbol, Shape::default()).is_ok()
+    fn skeleton(&mut self, symbol: Symbol) -> Skeleton {
+        // A module that extends another of its name finds this empty skeleton for it.
+        if self.0.try_insert(symbol, Skeleton::default()).is_ok()
             && let Some(text) = embedded::source_of(symbol.kind, symbol.name)
             && let Some(file) = Sources::default().add("", text, Origin::Library)
         {
             let program = parse_program(&file, Extensions::all()).expect("the library parses");
-            let shapes = uses::walk(&program, self).expect("no mention of a module fails");
-            self.0.extend(shapes);
+            let skeletons = uses::walk(&program, self).expect("no mention of a module fails");
+            self.0.extend(skeletons);
         }
         self.0[&symbol].clone()
     }

@@ -1,7 +1,7 @@
 //! Finds the modules that a source defines, and those that it takes from other files.
 //!
 //! After `open A`, the `B` of `B.x` may be `A.B` or another file's. To tell which, the walk works out
-//! the [`Shape`] of each module, as in Blume's "Dependency analysis for Standard ML" (1999).
+//! the [`Skeleton`] of each module, as in Blume's "Dependency analysis for Standard ML" (1999).
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -20,15 +20,15 @@ use crate::syntax::ast::{
 
 /// The substructures of a structure or a signature, or of a functor's result.
 #[derive(Clone, Default)]
-pub(super) struct Shape(Rc<HashMap<Name, Shape>>);
+pub(super) struct Skeleton(Rc<HashMap<Name, Skeleton>>);
 
 /// The other files.
 pub(super) trait Surroundings {
     /// Notes a use of a module that the source does not bind.
     fn mention(&mut self, symbol: Symbol, span: Span) -> Parsed<()>;
 
-    /// The shape of a module that has been mentioned.
-    fn shape(&mut self, symbol: Symbol) -> Shape;
+    /// The skeleton of a module that has been mentioned.
+    fn skeleton(&mut self, symbol: Symbol) -> Skeleton;
 }
 
 /// The modules that `program` declares at top level.
@@ -57,11 +57,11 @@ pub(super) fn definitions(program: &Program) -> BTreeMap<Symbol, Span> {
     all
 }
 
-/// Tells `surroundings` of each use, and gives the shapes of the modules that `program` binds.
+/// Tells `surroundings` of each use, and gives the skeletons of the modules that `program` binds.
 pub(super) fn walk(
     program: &Program,
     surroundings: &mut dyn Surroundings,
-) -> Parsed<HashMap<Symbol, Shape>> {
+) -> Parsed<HashMap<Symbol, Skeleton>> {
     let mut walker =
         Walker { surroundings, scope: HashMap::new(), trail: Vec::new(), outcome: Ok(()) };
     program.groups.iter().for_each(|group| walker.module_declarations(group));
@@ -72,7 +72,7 @@ pub(super) fn walk(
 struct Walker<'a> {
     surroundings: &'a mut dyn Surroundings,
     /// The bindings of each name, the innermost last.
-    scope: HashMap<Symbol, Vec<Shape>>,
+    scope: HashMap<Symbol, Vec<Skeleton>>,
     /// The names in the order in which they were bound.
     trail: Vec<Symbol>,
     /// The first mention that failed. None is made after it.
@@ -85,8 +85,8 @@ fn structure_named(name: Name) -> Symbol {
 
 /// Scopes and names.
 impl Walker<'_> {
-    fn bind(&mut self, symbol: Symbol, shape: Shape) {
-        self.scope.entry(symbol).or_default().push(shape);
+    fn bind(&mut self, symbol: Symbol, skeleton: Skeleton) {
+        self.scope.entry(symbol).or_default().push(skeleton);
         self.trail.push(symbol);
     }
 
@@ -95,24 +95,28 @@ impl Walker<'_> {
         &mut self,
         kind: ModuleKind,
         bindings: &[T],
-        walk: impl Fn(&mut Self, &T) -> (Identifier, Shape),
+        walk: impl Fn(&mut Self, &T) -> (Identifier, Skeleton),
     ) {
-        for (name, shape) in bindings.iter().map(|binding| walk(self, binding)).collect::<Vec<_>>()
+        for (name, skeleton) in
+            bindings.iter().map(|binding| walk(self, binding)).collect::<Vec<_>>()
         {
-            self.bind(Symbol { kind, name: name.name }, shape);
+            self.bind(Symbol { kind, name: name.name }, skeleton);
         }
     }
 
-    fn open(&mut self, shape: &Shape) {
-        shape.0.iter().for_each(|(&name, inner)| self.bind(structure_named(name), inner.clone()));
+    fn open(&mut self, skeleton: &Skeleton) {
+        skeleton
+            .0
+            .iter()
+            .for_each(|(&name, inner)| self.bind(structure_named(name), inner.clone()));
     }
 
     /// Removes all but the first `count` bindings, and gives them in order.
-    fn unbind(&mut self, count: usize) -> Vec<(Symbol, Shape)> {
+    fn unbind(&mut self, count: usize) -> Vec<(Symbol, Skeleton)> {
         let mut removed = Vec::new();
         for symbol in self.trail.drain(count..).rev() {
-            let shape = self.scope.get_mut(&symbol).and_then(Vec::pop);
-            removed.push((symbol, shape.expect("each name on the trail is in scope")));
+            let skeleton = self.scope.get_mut(&symbol).and_then(Vec::pop);
+            removed.push((symbol, skeleton.expect("each name on the trail is in scope")));
         }
         removed.reverse();
         removed
@@ -125,11 +129,13 @@ impl Walker<'_> {
         result
     }
 
-    /// The shape of what `walk` binds, which then goes out of scope.
-    fn gathered(&mut self, walk: impl FnOnce(&mut Self)) -> Shape {
+    /// The skeleton of what `walk` binds, which then goes out of scope.
+    fn gathered(&mut self, walk: impl FnOnce(&mut Self)) -> Skeleton {
         let count = self.trail.len();
         walk(self);
-        Shape(Rc::new(self.unbind(count).into_iter().map(|(it, shape)| (it.name, shape)).collect()))
+        Skeleton(Rc::new(
+            self.unbind(count).into_iter().map(|(it, skeleton)| (it.name, skeleton)).collect(),
+        ))
     }
 
     fn local<T: ?Sized>(&mut self, hidden: &T, visible: &T, walk: fn(&mut Self, &T)) {
@@ -139,28 +145,28 @@ impl Walker<'_> {
             walk(walker, visible);
             walker.unbind(count)
         });
-        bindings.into_iter().for_each(|(symbol, shape)| self.bind(symbol, shape));
+        bindings.into_iter().for_each(|(symbol, skeleton)| self.bind(symbol, skeleton));
     }
 
-    /// Notes a use, and gives the module's shape if the source binds it.
-    fn mention(&mut self, symbol: Symbol, span: Span) -> Option<Shape> {
-        let bound = self.scope.get(&symbol).and_then(|shapes| shapes.last()).cloned();
+    /// Notes a use, and gives the module's skeleton if the source binds it.
+    fn mention(&mut self, symbol: Symbol, span: Span) -> Option<Skeleton> {
+        let bound = self.scope.get(&symbol).and_then(|skeletons| skeletons.last()).cloned();
         if bound.is_none() && self.outcome.is_ok() {
             self.outcome = self.surroundings.mention(symbol, span);
         }
         bound
     }
 
-    fn module(&mut self, kind: ModuleKind, Identifier { name, span }: Identifier) -> Shape {
+    fn module(&mut self, kind: ModuleKind, Identifier { name, span }: Identifier) -> Skeleton {
         let symbol = Symbol { kind, name };
-        self.mention(symbol, span).unwrap_or_else(|| self.surroundings.shape(symbol))
+        self.mention(symbol, span).unwrap_or_else(|| self.surroundings.skeleton(symbol))
     }
 
-    fn structure_path(&mut self, path: &Path) -> Shape {
+    fn structure_path(&mut self, path: &Path) -> Skeleton {
         let mut names = path.qualifiers.iter().copied().chain([path.name]);
         let root = Identifier { name: names.next().unwrap_or(path.name), span: path.span };
         let root = self.module(ModuleKind::Structure, root);
-        names.fold(root, |shape, name| shape.0.get(&name).cloned().unwrap_or_default())
+        names.fold(root, |skeleton, name| skeleton.0.get(&name).cloned().unwrap_or_default())
     }
 
     /// The path of a value or a type.
@@ -200,7 +206,7 @@ impl Walker<'_> {
         }
     }
 
-    fn functor(&mut self, functor: &FunctorBinding) -> Shape {
+    fn functor(&mut self, functor: &FunctorBinding) -> Skeleton {
         let argument = self.signature(&functor.signature);
         match functor.parameter {
             Some(parameter) => self.bind(structure_named(parameter.name), argument),
@@ -209,19 +215,19 @@ impl Walker<'_> {
         self.structure(&functor.body)
     }
 
-    fn structure(&mut self, structure: &Structure) -> Shape {
+    fn structure(&mut self, structure: &Structure) -> Skeleton {
         match &structure.kind {
             StructureKind::Struct(body) => self.gathered(|walker| walker.module_declarations(body)),
             StructureKind::Path(path) => self.structure_path(path),
             StructureKind::Ascription(inner, _, signature) => {
-                let shape = self.signature(signature);
+                let skeleton = self.signature(signature);
                 self.structure(inner);
-                shape
+                skeleton
             }
             StructureKind::Apply(functor, argument) => {
-                let shape = self.module(ModuleKind::Functor, *functor);
+                let skeleton = self.module(ModuleKind::Functor, *functor);
                 self.structure(argument);
-                shape
+                skeleton
             }
             StructureKind::Let(declarations, body) => self.scoped(|walker| {
                 walker.module_declarations(declarations);
@@ -230,7 +236,7 @@ impl Walker<'_> {
         }
     }
 
-    fn signature(&mut self, signature: &Signature) -> Shape {
+    fn signature(&mut self, signature: &Signature) -> Skeleton {
         match &signature.kind {
             SignatureKind::Sig(body) => {
                 self.gathered(|walker| body.iter().for_each(|it| walker.specification(it)))
@@ -264,8 +270,8 @@ impl Walker<'_> {
             }
             SpecificationKind::Include(signatures) => {
                 for signature in signatures {
-                    let shape = self.signature(signature);
-                    self.open(&shape);
+                    let skeleton = self.signature(signature);
+                    self.open(&skeleton);
                 }
             }
             // Sharing concerns only what the signature itself specifies.
@@ -315,8 +321,9 @@ impl Walker<'_> {
                 self.local(&**hidden, visible, Self::declarations);
             }
             DeclarationKind::Open(paths) => {
-                let shapes: Vec<_> = paths.iter().map(|path| self.structure_path(path)).collect();
-                shapes.iter().for_each(|shape| self.open(shape));
+                let skeletons: Vec<_> =
+                    paths.iter().map(|path| self.structure_path(path)).collect();
+                skeletons.iter().for_each(|skeleton| self.open(skeleton));
             }
             DeclarationKind::Do(expression) => self.expression(expression),
             DeclarationKind::Overload(overload) => {
