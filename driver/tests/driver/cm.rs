@@ -155,6 +155,8 @@ fn the_entry_point_gets_the_command_line_and_gives_the_status() {
     let ran = project.run("flintc run all.cm --main Time.echo -- a b");
     assert_eq!((ran.status, &*ran.stdout, &*ran.stderr), (1, "ab", ""));
     assert_eq!(project.run("flintc run all.cm --main Time.position").status, 2);
+    project.output("echo ' val () = SMLofNJ.exportFn (\"image\", Time.echo)' >> main.sml");
+    assert_eq!(project.run("flintc run all.cm -- c d").stdout, "cd");
     project.assert_fails("flintc check all.cm --main Time.wrong", 1, "--main");
     project.assert_fails("flintc check all.cm --main Time.absent", 1, "`absent`");
     project.assert_fails("flintc check all.cm --main 'print \"\"'", 2, "expected a name");

@@ -2,6 +2,10 @@ structure SMLofNJ =
 struct
   open SMLofNJ
 
+  (* SML/NJ would write an image that does this when it starts. Here the program is that image. *)
+  fun exportFn (_ : string, main) : unit =
+    OS.Process.exit (main (CommandLine.name (), CommandLine.arguments ()))
+
   structure IntervalTimer =
   struct
     fun tick () = Time.fromMicroseconds 1
