@@ -222,7 +222,7 @@ fn each_file_that_cannot_be_loaded_is_named() {
     4 | notes.txt
       | ^^^^^^^^^
       |
-      = note: names must end in `.mlb`, `.sml`, `.sig`, `.fun`, `.ML`, `.lex` or `.grm`
+      = note: names must end in `.mlb`, `.cm`, `.sml`, `.sig`, `.fun`, `.ML`, `.lex` or `.grm`
     ");
 }
 
