@@ -74,6 +74,8 @@ pub fn heading(seed: u64) -> String {
 /// The state of generation. Each module adds the methods for its own kind of phrase. Their `size`
 /// is about how many phrases may be spent, and every expression that they give is atomic.
 struct Writer {
+    /// How many of the expressions that are being written, one inside another, had no size left.
+    overdraft: usize,
     random: Rng,
     dialect: Dialect,
     /// The program's few kinds of number, so that values of one type often meet.
@@ -87,7 +89,7 @@ impl Writer {
         let mut random = Rng::with_seed(seed);
         let mut numbers = random.choose_multiple(Number::ALL.iter().copied(), 3);
         numbers.push(Number::INT);
-        Self { random, dialect, numbers, scope: Scope::default(), names: 0 }
+        Self { overdraft: 0, random, dialect, numbers, scope: Scope::default(), names: 0 }
     }
 
     fn fresh(&mut self, stem: &str) -> String {

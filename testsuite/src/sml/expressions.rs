@@ -12,6 +12,10 @@ type Rule = fn(&mut Writer, &Type, usize) -> Option<String>;
 /// How many variables are tried in search of one that leads to a type.
 const TRIES: usize = 10;
 
+/// An expression with no size left may still have parts, and more than one on average. This is how
+/// deep they may nest.
+const DEEPEST_OVERDRAFT: usize = 4;
+
 /// A step from a value to one that it holds or computes.
 enum Step<'a> {
     Apply(&'a Type),
@@ -21,9 +25,22 @@ enum Step<'a> {
 
 impl Writer {
     pub(super) fn expression(&mut self, ty: &Type, size: usize) -> String {
+        let is_spent = usize::from(size <= 1);
+        self.overdraft += is_spent;
+        let expression = self.any_form(ty, size);
+        self.overdraft -= is_spent;
+        expression
+    }
+
+    /// Whether only forms that are sure to end may be chosen.
+    fn must_end(&self) -> bool {
+        self.overdraft > DEEPEST_OVERDRAFT
+    }
+
+    fn any_form(&mut self, ty: &Type, size: usize) -> String {
         if *ty == Type::COUNT {
             return self.count(size);
-        } else if size <= 1 && *ty == Type::UNIT && self.random.bool() {
+        } else if size <= 1 && *ty == Type::UNIT && !self.must_end() && self.random.bool() {
             return self.statement(0).unwrap_or_else(|| self.observation(0));
         } else if size <= 1 {
             return self.leaf(ty);
@@ -191,7 +208,7 @@ impl Writer {
             Head::Named(named) => named.witness.clone().unwrap_or_else(|| {
                 let mut constructors = self.scope.constructors(ty);
                 // Only the first constructor is sure to end the recursion.
-                if size == 0 && !self.one_in(3) {
+                if self.must_end() || size == 0 && !self.one_in(3) {
                     constructors.truncate(1);
                 }
                 let constructor = self.choose(&constructors);
