@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use crate::{
-    Binding, BodyId, FunctionId, Program, Relocation, Scope, Sources, Span, Term, Variable,
+    Binding, BodyId, FunctionId, Name, Program, Relocation, Scope, Sources, Span, Term, Variable,
     Variables,
 };
 
@@ -11,6 +11,13 @@ impl Program {
     /// Where a binding's term comes from.
     pub fn site_of(&self, Binding { variables, term }: &Binding) -> Span {
         term.span().or(variables.first().map_or(Span::NONE, |&first| self[first].span))
+    }
+
+    /// The qualified name of a variable that a built-in library defines. The user may have a `List.map`
+    /// too, so this is the name to test for.
+    pub fn library_name(&self, variable: Variable) -> Option<Name> {
+        let declaration = self[variable];
+        self.sources.is_library(declaration.span).then(|| declaration.qualified_name())
     }
 
     /// Where a body's tail comes from.

@@ -9,14 +9,18 @@
 //!
 //! All the code on a line has the site that the line ends with. A site has its file, its extent, the
 //! start of its text, its function and the call at which that was inlined. Reading makes a stand-in
-//! for each file, which is blank but for those texts. So the IR text needs nothing beside it.
+//! for each file, which has only the lines that they touch, blank but for those texts. So the IR text needs nothing beside it.
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use hashbrown::HashMap;
 
-use crate::{Diagnostic, Frame, Name, Origin, Scope, SourceFile, Sources, Span, quoted, unquote};
+use crate::site::Kind;
+use crate::{
+    Diagnostic, Frame, LineDirective, Name, Origin, Scope, SourceFile, Sources, Span, quoted,
+    unquote,
+};
 
 const MARK: &str = ";@";
 
@@ -24,7 +28,7 @@ const MARK: &str = ";@";
 const EXCERPT_LENGTH: usize = 40;
 
 /// The most bytes in the stand-ins of one text.
-const MOST_BYTES: usize = 1 << 28;
+const MOST_BYTES: usize = 1 << 26;
 
 /// A line and a column.
 type Position = (usize, usize);
@@ -32,23 +36,21 @@ type Position = (usize, usize);
 impl Sources {
     /// Joins lines of IR into a text that keeps their sites.
     pub fn annotate(&self, lines: impl IntoIterator<Item = (String, Span)>) -> String {
-        let (mut text, mut table) = (String::new(), String::new());
-        let (mut sites, mut links) = (HashMap::new(), HashMap::new());
+        let mut table = Table {
+            sources: self,
+            text: String::new(),
+            links: HashMap::new(),
+            scopes: HashMap::new(),
+        };
+        let mut text = String::new();
         for (line, site) in lines {
-            let number = *sites.entry(site).or_insert_with(|| {
-                let frames: Vec<_> = self.frames(site).collect();
-                frames.into_iter().rev().fold(None, |from, frame| {
-                    let next = links.len() + 1;
-                    Some(*links.entry((frame, from)).or_insert_with(|| {
-                        self.define(next, frame, from, &mut table);
-                        next
-                    }))
-                })
-            });
             text += &line;
-            text += &number.map_or("\n".into(), |number| format!("  {MARK}{number}\n"));
+            text += &match site {
+                Span::NONE => "\n".into(),
+                site => format!("  {MARK}{}\n", table.number(site, None)),
+            };
         }
-        if table.is_empty() { text } else { text + "\n" + &table }
+        if table.text.is_empty() { text } else { text + "\n" + &table.text }
     }
 
     fn define(&self, number: usize, frame: Frame, from: Option<usize>, table: &mut String) {
@@ -76,6 +78,44 @@ impl Sources {
         let extent = format!("{line}:{column}-{end_line}:{end_column}");
         writeln!(table, "{MARK}{number} = {origin} {path} {extent} {excerpt}{function}{from}")
             .expect("writing to a string succeeds");
+    }
+}
+
+/// The number of a call's definition, unless the code has not been inlined.
+type Caller = Option<usize>;
+
+/// The definitions that have been written.
+struct Table<'a> {
+    sources: &'a Sources,
+    text: String,
+    links: HashMap<(Frame, Caller), usize>,
+    /// The innermost function and call of a scope, under a further call. Sites share the ends of their
+    /// chains, so each is followed only once.
+    scopes: HashMap<(Scope, Caller), (Option<Name>, Caller)>,
+}
+
+impl Table<'_> {
+    fn number(&mut self, site: Span, outer: Caller) -> usize {
+        let (function, from) = self.innermost(site.scope(), outer);
+        let (frame, next) = (Frame { span: site.unscoped(), function }, self.links.len() + 1);
+        *self.links.entry((frame, from)).or_insert_with(|| {
+            self.sources.define(next, frame, from, &mut self.text);
+            next
+        })
+    }
+
+    fn innermost(&mut self, scope: Scope, outer: Caller) -> (Option<Name>, Caller) {
+        let (code, call) = match self.sources.scopes.kind(scope) {
+            None => return (None, outer),
+            Some(Kind::Function(name)) => return (Some(name), outer),
+            Some(Kind::Inlined { code, call }) => (code, call),
+        };
+        self.scopes.get(&(scope, outer)).copied().unwrap_or_else(|| {
+            let from = self.number(call, outer);
+            let found = self.innermost(code, Some(from));
+            self.scopes.insert((scope, outer), found);
+            found
+        })
     }
 }
 
@@ -197,7 +237,7 @@ fn string(rest: &mut &str) -> Option<String> {
 
 fn position(text: &str) -> Option<Position> {
     let (line, column) = text.split_once(':')?;
-    let number = |text: &str| text.parse().ok().filter(|it| (1..=MOST_BYTES).contains(it));
+    let number = |text: &str| text.parse().ok().filter(|it| (1..=u32::MAX as usize).contains(it));
     number(line).zip(number(column))
 }
 
@@ -217,6 +257,13 @@ fn sites(definitions: &[Definition], sources: &mut Sources) -> Option<Vec<Span>>
             text,
             if is_library { Origin::Library } else { Origin::User },
         )?;
+        let numbered = |(&line, &start): (&usize, &usize)| LineDirective {
+            range: start..start,
+            path: path.clone(),
+            line: line as u32,
+            column: 1,
+        };
+        file.set_line_directives(lines.iter().map(numbered).collect());
         for index in members {
             let [start, end] =
                 definitions[index].extent.map(|(line, column)| lines[&line] + column - 1);
@@ -252,12 +299,12 @@ impl StandIn {
                 *width = (column - 1).max(*width);
             }
         }
-        (widths.values().sum::<usize>() + widths.last_key_value()?.0 <= room).then_some(())?;
-        let (mut text, mut lines, mut current) = (Vec::new(), BTreeMap::new(), 1);
+        (widths.values().sum::<usize>() + widths.len() <= room).then_some(())?;
+        let (mut text, mut lines) = (Vec::new(), BTreeMap::new());
         for (line, width) in widths {
-            text.resize(text.len() + line - std::mem::replace(&mut current, line), b'\n');
             lines.insert(line, text.len());
             text.resize(text.len() + width, b' ');
+            text.push(b'\n');
         }
         for Definition { extent: [(line, column), _], excerpt, .. } in sites {
             text[lines[line] + column - 1..][..excerpt.len()].copy_from_slice(excerpt.as_bytes());
@@ -282,9 +329,9 @@ mod tests {
     fn sites_come_back_with_their_places_texts_and_chains() {
         let text = "one  ;@2\ntwo\nthree  ;@1\n\n\
                     ;@1 = user \"a \\\"b\\\".sml\" 7:9-8:3 \"next n\"\n\
-                    ;@2 = library \"list.sml\" 3:14-3:19 \"x + 1\" in \"List.next\" from 1\n";
+                    ;@2 = library \"list.sml\" 300000000:14-300000000:19 \"x + 1\" in \"List.next\" from 1\n";
         let (sources, lines) = read(text).unwrap();
-        assert_eq!(sources.locate(lines[0].1).unwrap().to_string(), "list.sml:3:14");
+        assert_eq!(sources.locate(lines[0].1).unwrap().to_string(), "list.sml:300000000:14");
         assert!(sources.is_library(lines[0].1) && sources.is_users(lines[0].1));
         assert_eq!(sources.annotate(lines), text);
     }

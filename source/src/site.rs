@@ -42,7 +42,7 @@ struct Entry {
 }
 
 #[derive(Clone, Copy, Debug)]
-enum Kind {
+pub(crate) enum Kind {
     Function(Name),
     Inlined { code: Scope, call: Span },
 }
@@ -50,6 +50,11 @@ enum Kind {
 impl Scopes {
     fn get(&self, scope: Scope) -> Option<&Entry> {
         Some(&self.0[(scope.0 as usize).checked_sub(1)?])
+    }
+
+    /// The top level has none.
+    pub(crate) fn kind(&self, scope: Scope) -> Option<Kind> {
+        self.get(scope).map(|entry| entry.kind)
     }
 
     fn next(&self) -> Scope {
@@ -102,7 +107,7 @@ impl Sources {
         std::iter::from_fn(move || {
             let mut site = waiting.pop()?;
             let function = loop {
-                match self.scopes.get(site.scope).map(|entry| entry.kind) {
+                match self.scopes.kind(site.scope) {
                     Some(Kind::Inlined { code, call }) => {
                         waiting.push(call);
                         site.scope = code;

@@ -341,7 +341,7 @@ impl Heap {
             roots.iter_mut().for_each(|root| copier.forward(root));
             self.remembered.for_each(|slot| copier.forward(slot));
             let top = copier.finish();
-            self.weak.mend::<false>();
+            self.weak.mend::<false>(&self.statics);
             (walked, top)
         };
         let copied = self.promoted.fill_to(top);
@@ -369,7 +369,7 @@ impl Heap {
             self.pinned.iter_mut().for_each(|pinned| copier.forward((&raw mut pinned.0).cast()));
             let top = copier.finish();
             root_bytes += self.statics.end_collection();
-            self.weak.mend::<true>();
+            self.weak.mend::<true>(&self.statics);
             top
         };
 

@@ -82,6 +82,18 @@ impl Boundary {
             (boundary.home != Home::OUTERMOST).then_some(boundary)
         })
     }
+
+    /// Those of [`Self::callbacks`] that are no older than a segment, or none for the outermost.
+    ///
+    /// # Safety
+    ///
+    /// As for [`Self::newest`].
+    #[inline(always)]
+    unsafe fn down_to(home: Home) -> impl Iterator<Item = &'static mut Self> {
+        // SAFETY: the condition is the caller's.
+        unsafe { Self::callbacks() }
+            .take_while(move |it| home != Home::OUTERMOST && it.home.0 >= home.0)
+    }
 }
 
 /// Notes that the running thread, which has this home, is being suspended.
@@ -92,7 +104,7 @@ impl Boundary {
 #[inline(always)]
 pub(super) unsafe fn wait(home: Home) {
     // SAFETY: the condition is the caller's.
-    if let Some(boundary) = unsafe { Boundary::callbacks() }.find(|it| it.home == home) {
+    if let Some(boundary) = unsafe { Boundary::down_to(home) }.find(|it| it.home == home) {
         boundary.status = Status::Waiting;
     }
 }
@@ -104,20 +116,23 @@ pub(super) unsafe fn wait(home: Home) {
 /// The frames of the newest segment must be finished with.
 #[inline(always)]
 pub(super) unsafe fn switch(mut leaving: Home, target: Home) {
-    // Each follows a chain of callbacks outwards, until the two meet.
-    let mut entering = target;
     // SAFETY: the condition is the caller's, and each boundary has a list of callers.
     unsafe {
+        if let Some(boundary) = Boundary::down_to(target).find(|it| it.home == target)
+            && boundary.status == Status::Waiting
+        {
+            boundary.status = Status::Running;
+        }
+        // Each follows a chain of callbacks outwards, until the two meet.
+        let mut entering = target;
         for boundary in Boundary::callbacks() {
             let (home, outer) = (boundary.home, home_of(boundary.callers));
-            if home == target && boundary.status == Status::Waiting {
-                boundary.status = Status::Running;
-            }
-            if leaving == entering && home.0 <= target.0 {
+            let is_waiting = home == leaving && boundary.status == Status::Waiting;
+            if leaving == entering || leaving == Home::OUTERMOST || is_waiting {
                 break;
             } else if home == entering {
                 entering = outer;
-            } else if home == leaving && boundary.status != Status::Waiting {
+            } else if home == leaving {
                 (boundary.status, leaving) = (Status::Abandoned, outer);
             }
         }

@@ -58,7 +58,7 @@ impl Writer {
     }
 
     pub(super) fn safe_expression(&mut self, ty: &Type, size: usize) -> String {
-        let (value, fallback) = (self.expression(ty, size), self.leaf(ty));
+        let (value, fallback) = (self.expression(ty, size), self.inert_leaf(ty));
         format!("({value} handle exn => (caught exn; {fallback}))")
     }
 

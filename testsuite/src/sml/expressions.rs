@@ -98,6 +98,14 @@ impl Writer {
         variable.unwrap_or_else(|| self.construction(ty, 0))
     }
 
+    /// A leaf that has no statements in it, and so cannot raise.
+    pub(super) fn inert_leaf(&mut self, ty: &Type) -> String {
+        let outer = std::mem::replace(&mut self.overdraft, DEEPEST_OVERDRAFT + 1);
+        let leaf = self.leaf(ty);
+        self.overdraft = outer;
+        leaf
+    }
+
     /// A variable, or what is reached from one by calls and selections. With no size, no calls.
     fn use_variable(&mut self, target: &Type, size: usize) -> Option<String> {
         for _ in 0..TRIES {

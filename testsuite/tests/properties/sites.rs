@@ -81,6 +81,29 @@ fn sites_and_names_survive_both_text_forms() {
     assert_eq!(reader.0, 4);
 }
 
+#[test]
+fn names_are_qualified_where_they_are_first_bound() {
+    let text = b"
+        functor Make () = struct fun insert x = let fun walk y = [x, y] in walk end end
+        structure Outer = struct structure Inner = Make () end
+        structure Alias = Outer.Inner
+        val basis = List.map
+        structure List = struct fun map x = x + 1 end
+        val () = app (print o Int.toString) (basis List.map (Alias.insert 1 2))";
+    let program = Compiler::new().lower(Input::Text { name: "names.sml", text }).unwrap();
+    let (mut own, mut library) = (Vec::new(), Vec::new());
+    program.walk(program.main, &mut |variables, term| {
+        for &variable in variables.iter().filter(|_| matches!(term, Term::Functions(_))) {
+            match program.library_name(variable) {
+                Some(name) => library.push(name.as_str()),
+                None => own.push(program[variable].qualified_name().as_str()),
+            }
+        }
+    });
+    assert_eq!(own, ["Outer.Inner.insert", "Outer.Inner.insert.walk", "List.map"]);
+    assert!(library.contains(&"List.map"), "{library:?}");
+}
+
 #[derive(Default)]
 struct Auditor {
     /// The places of calls, raises and primitives in the lowered program.

@@ -4,7 +4,7 @@
 
 use alloc::vec::Vec;
 
-use flint_abi::{Mention, RootRange, SetId};
+use flint_abi::{Mention, NURSERY_BASE, RootRange, SetId};
 
 /// The most addresses that a collection remembers having looked up.
 const MOST_REMEMBERED: usize = 8192;
@@ -61,13 +61,21 @@ impl Statics {
 
     #[inline(never)]
     fn look_up(&mut self, address: u32) {
-        let mentions = self.tables.mentions;
-        if let Some(mention) =
-            mentions[..mentions.partition_point(|it| it.address <= address)].last()
-            && mention.set != SetId::EMPTY
-        {
-            self.mark(mention.set);
+        if let Some(set) = self.set_at(address) {
+            self.mark(set);
         }
+    }
+
+    fn set_at(&self, address: u32) -> Option<SetId> {
+        let mentions = self.tables.mentions;
+        let mention = mentions[..mentions.partition_point(|it| it.address <= address)].last()?;
+        Some(mention.set).filter(|&set| set != SetId::EMPTY)
+    }
+
+    /// Whether the collection has kept all the static words that a traced word leads to by itself.
+    pub fn is_intact(&self, word: usize) -> bool {
+        let is_static = word & 1 == 0 && word < NURSERY_BASE as usize;
+        !is_static || self.set_at(word as u32).is_none_or(|set| self.is_marked(set))
     }
 
     fn mark(&mut self, set: SetId) {

@@ -7,6 +7,7 @@ use alloc::vec::Vec;
 
 use flint_abi::{Format, Header, NURSERY_BASE, POINTER_TAG_BITS};
 
+use super::statics::Statics;
 use super::{is_young, large};
 use crate::process::sequence::Sequence;
 use crate::process::signals;
@@ -29,7 +30,7 @@ impl WeakPointers {
     /// # Safety
     ///
     /// The copy must be finished, with the originals and the marks still in place.
-    pub unsafe fn mend<const MAJOR: bool>(&mut self) {
+    pub unsafe fn mend<const MAJOR: bool>(&mut self, statics: &Statics) {
         let first = if MAJOR { 0 } else { self.old };
         let mut kept = first;
         for index in first..self.pointers.len() {
@@ -37,7 +38,8 @@ impl WeakPointers {
             unsafe {
                 let Some(pointer) = survivor::<MAJOR>(self.pointers[index]) else { continue };
                 let word = pointer as *mut usize;
-                let target = survivor::<MAJOR>(*word);
+                // A static closure stays, but is of no use once the words that it reads are cleared.
+                let target = survivor::<MAJOR>(*word).filter(|&it| !MAJOR || statics.is_intact(it));
                 *word = target.unwrap_or(0);
                 if target.is_some() {
                     self.pointers[kept] = pointer;
