@@ -307,8 +307,27 @@ impl Rewriter<'_> {
     }
 
     /// Makes the code that is still to be read say `atom` for `variable`.
+    ///
+    /// ```
+    /// # use flint_ir::{Binding, Rewrite, Rewriter};
+    /// struct Same;
+    ///
+    /// impl Rewrite for Same {
+    ///     fn binding(&mut self, rewriter: &mut Rewriter, binding: Binding) {
+    ///         rewriter.replace(binding.variables[0], binding.variables[0].into());
+    ///         rewriter.keep(self, binding);
+    ///     }
+    /// }
+    ///
+    /// let mut program = flint_ir::parse("let x = neg(1)  return x")?;
+    /// Rewriter::run(&mut program, &mut Same);
+    /// assert_eq!(program.to_string(), "let x = neg[int](1)\nreturn x\n");
+    /// # Ok::<(), flint_ir::ParseError>(())
+    /// ```
     pub fn replace(&mut self, variable: Variable, atom: Atom) {
-        let old = self.replacements[variable].replace(atom);
+        // A variable that stood for itself would be resolved for ever.
+        let replacement = Some(atom).filter(|&atom| atom != variable.into());
+        let old = mem::replace(&mut self.replacements[variable], replacement);
         if let Some(overwritten) = &mut self.overwritten {
             overwritten.push((variable, old));
         }

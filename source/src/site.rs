@@ -92,6 +92,17 @@ impl Sources {
         self.scopes.has_user_call(site.scope) || (site != Span::NONE && !self.is_library(site))
     }
 
+    /// Whether any link of a site is written in a function that [answers to](Name::answers_to) `name`,
+    /// or in one that is local to such a function.
+    pub fn is_written_in(&self, site: Span, name: &str) -> bool {
+        let (first, inner) = (format!("{name}."), format!(".{name}."));
+        self.frames(site).filter_map(|frame| frame.function).any(|function| {
+            function.answers_to(name)
+                || function.as_str().starts_with(&first)
+                || function.as_str().contains(&inner)
+        })
+    }
+
     /// The innermost place of a site that the user wrote, or else the site's own.
     pub fn users_place(&self, site: Span) -> Span {
         let frames = self.frames(if self.is_users(site) { site } else { Span::NONE });

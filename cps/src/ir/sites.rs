@@ -18,10 +18,11 @@ impl Function {
         self.continuations.values().flat_map(Continuation::sites)
     }
 
-    /// Whether any of its code is the user's, or was inlined at a call that is.
+    /// Whether any of its code is the user's, or was inlined at a call that is. So is what a pass has
+    /// made from nothing.
     pub fn is_users(&self, sources: &Sources) -> bool {
-        !sources.is_library(self.span)
-            || self.sites().chain([self.span]).any(|site| sources.is_users(site))
+        let mut sites = self.sites().chain([self.span]).filter(|&it| it != Span::NONE).peekable();
+        sites.peek().is_none() || sites.any(|site| sources.is_users(site))
     }
 
     /// Adds a call to every site, as a copy of the function is about to take that call's place.

@@ -14,6 +14,8 @@ pub struct Listing<'a> {
     program: &'a Program,
     library: bool,
     only: Option<&'a str>,
+    /// Whether no function is left that has that name.
+    is_merged: bool,
     is_file: bool,
     has_sites: bool,
 }
@@ -21,7 +23,14 @@ pub struct Listing<'a> {
 impl Program {
     /// The whole program as text, which is also how it displays.
     pub fn listing(&self) -> Listing<'_> {
-        Listing { program: self, library: true, only: None, is_file: false, has_sites: false }
+        Listing {
+            program: self,
+            library: true,
+            only: None,
+            is_merged: false,
+            is_file: false,
+            has_sites: false,
+        }
     }
 }
 
@@ -33,9 +42,11 @@ impl<'a> Listing<'a> {
     }
 
     /// Shows only the functions whose qualified name is or ends with this, and the static data that they mention.
+    /// If there is none, it shows those that hold code of such a function.
     #[must_use]
     pub fn only(self, name: &'a str) -> Self {
-        Self { only: Some(name), ..self }
+        let is_merged = !self.program.functions.values().any(|it| it.name.answers_to(name));
+        Self { only: Some(name), is_merged, ..self }
     }
 
     /// Adds what a file needs to stand for the program exactly: the version of the format, and what
@@ -54,6 +65,9 @@ impl<'a> Listing<'a> {
     /// Whether a function is among those shown.
     pub fn shows(&self, function: &Function) -> bool {
         match self.only {
+            Some(only) if self.is_merged => {
+                function.sites().any(|site| self.program.sources.is_written_in(site, only))
+            }
             Some(only) => function.name.answers_to(only),
             None => self.library || function.is_users(&self.program.sources),
         }

@@ -24,7 +24,7 @@ pub(super) struct Reporter<'a> {
     size: Option<usize>,
     /// The remarks that have been printed. Copies of one function often meet the same fate, and a
     /// pass that runs again often decides the same.
-    remarked: HashSet<(Span, String)>,
+    remarked: HashSet<(u32, String)>,
 }
 
 impl<'a> Reporter<'a> {
@@ -68,7 +68,7 @@ impl<'a> Reporter<'a> {
         for remark in step.report.remarks() {
             let is_users = sources.file(remark.span).is_some() && !sources.is_library(remark.span);
             if (is_users || self.settings.show_basis)
-                && self.remarked.insert((remark.span.unscoped(), remark.message.clone()))
+                && self.remarked.insert((remark.span.start, remark.message.clone()))
             {
                 self.messages.remark(step.name, remark, sources);
             }

@@ -86,3 +86,20 @@ fn a_reader_that_stops_early_causes_no_message() {
     let ran = project().run("flintc p.sml --dump-ir --show-basis | head -n 1");
     assert_eq!(ran.stderr, "");
 }
+
+#[test]
+fn an_inlined_function_is_found_in_the_library_loop_that_holds_it() {
+    let program = "
+        fun isOdd n = n mod 2 = 1
+        val numbers = List.tabulate (length (CommandLine.arguments ()) + 9, fn i => 3 * i)
+        val () = print (Int.toString (length (List.filter isOdd numbers)))";
+    let project = Project::with(&[("p.sml", program)]);
+    let listing = project.output("flintc p.sml --dump-ir=asm --dump-function isOdd");
+    assert!(listing.contains("List.filter.loop:"), "{listing}");
+    assert!(listing.contains("; p.sml:2: fun isOdd n = n mod 2 = 1"), "{listing}");
+    let whole = project.output("flintc p.sml --dump-ir=schedule");
+    assert!(
+        whole.contains("function List.filter.loop") && !whole.contains("function Finish."),
+        "{whole}"
+    );
+}

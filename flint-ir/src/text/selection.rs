@@ -4,7 +4,7 @@ use hashbrown::{HashMap, HashSet};
 
 use super::PrintOptions;
 use crate::{
-    Atom, Binding, BodyId, DatatypeId, Name, Operation, Origin, Program, Term, Type, TypeId,
+    Atom, Binding, BodyId, DatatypeId, Name, Operation, Origin, Program, Span, Term, Type, TypeId,
     Variable,
 };
 
@@ -36,12 +36,19 @@ impl<'a> Selection<'a> {
         let hides =
             !options.library && sources.files().any(|file| file.origin() == Origin::Library);
         if let Some(name) = options.function {
-            let wanted = |&variable: &Variable| {
+            let is_named = |&variable: &Variable| {
                 program[variable].qualified_name().answers_to(name.as_str())
                     && (!hides || sources.is_users(program[variable].span))
             };
             let mut found = Vec::new();
-            find_definitions(program, program.main, &wanted, &mut Vec::new(), &mut found);
+            let is_wanted = |variables: &[Variable], _: &Term| variables.iter().any(is_named);
+            find_definitions(program, program.main, &is_wanted, &mut Vec::new(), &mut found);
+            if found.is_empty() {
+                let holds_code = |_: &[Variable], term: &Term| {
+                    any_site(program, term, |site| sources.is_written_in(site, name.as_str()))
+                };
+                find_definitions(program, program.main, &holds_code, &mut Vec::new(), &mut found);
+            }
             return Self::Definitions(found);
         }
 
@@ -112,9 +119,15 @@ fn has_users_code(program: &Program, binding: &Binding) -> bool {
         !program.sources.is_library(program[variable].span)
             || program.sources.is_users(program[variable].span)
     };
-    let mut found = binding.variables.iter().any(is_shown);
-    program.for_each_body(&binding.term, |_, body| {
-        program.for_each_site(body, &mut |site| found |= program.sources.is_users(site));
+    binding.variables.iter().any(is_shown)
+        || any_site(program, &binding.term, |site| program.sources.is_users(site))
+}
+
+/// Whether any site in the bodies of a term passes a test.
+fn any_site(program: &Program, term: &Term, test: impl Fn(Span) -> bool) -> bool {
+    let mut found = false;
+    program.for_each_body(term, |_, body| {
+        program.for_each_site(body, &mut |site| found = found || test(site))
     });
     found
 }
@@ -126,14 +139,14 @@ fn is_definition(term: &Term) -> bool {
 fn find_definitions<'a>(
     program: &'a Program,
     body: BodyId,
-    wanted: &impl Fn(&Variable) -> bool,
+    wanted: &impl Fn(&[Variable], &Term) -> bool,
     binders: &mut Vec<Vec<Name>>,
     found: &mut Vec<Item<'a>>,
 ) {
     let bindings = program[body].bindings.iter();
     let bindings = bindings.map(|binding| (&binding.variables[..], &binding.term));
     for (variables, term) in bindings.chain([(&[][..], &program[body].tail)]) {
-        if is_definition(term) && variables.iter().any(wanted) {
+        if is_definition(term) && wanted(variables, term) {
             found.push(Item { variables, term, binders: binders.clone() });
             continue;
         }

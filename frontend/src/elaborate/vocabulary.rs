@@ -51,6 +51,11 @@ impl Candidate {
         self.prefix.matches('.').count()
     }
 
+    /// Whether its structure is named after it, as `Word8Vector` is after `vector` and `Word8Array` is not.
+    fn is_at_home(&self) -> bool {
+        self.prefix.to_ascii_lowercase().ends_with(&format!("{}.", self.name))
+    }
+
     fn path(&self) -> String {
         format!("{}{}", self.prefix, self.name)
     }
@@ -126,7 +131,9 @@ impl Elaborator<'_> {
             if let TypeFunction::Name(name) = candidate.function
                 && names.binary_search(&name).is_ok()
             {
-                let cost = |it: &Candidate| (it.depth(), it.name != self.types.name(name).name);
+                let cost = |it: &Candidate| {
+                    (it.depth(), it.name != self.types.name(name).name, !it.is_at_home())
+                };
                 let known = best.entry(name).or_insert(candidate);
                 if cost(candidate) < cost(known) {
                     *known = candidate;
@@ -160,7 +167,8 @@ impl Elaborator<'_> {
                 && self.types.are_equal(scheme.body, ty)
                 && !self.types.have_error(&[scheme.body]);
             let is_original = head.is_none() && self.types.canonical(scheme.body) == ty;
-            is_equal.then_some(((!is_original, candidate.depth()), candidate))
+            is_equal
+                .then_some(((!is_original, candidate.depth(), !candidate.is_at_home()), candidate))
         });
         equal.min_by_key(|&(cost, _)| cost).map(|(_, candidate)| candidate.path())
     }

@@ -29,6 +29,7 @@ fn a_type_has_a_name_that_means_it_there() {
         r#"type t = int * int fun f (_ : t) = 1 type t = bool val _ = f "s""#,
         "functor F (type t) = struct type pair = t * t val all : pair list = [] end structure A = F (type t = int) val _ = concat A.all",
         r#"val _ = size (Substring.full "abc")"#,
+        "val _ = (Word8Array.array; size (Word8Vector.fromList []))",
         "val _ = size (Word8ArraySlice.full (Word8Array.fromList []))",
         "datatype 'a list = Nil fun f Nil = 0 val _ = f [1]",
         r#"open IntInf val _ : int = size """#,
@@ -55,6 +56,9 @@ fn a_type_has_a_name_that_means_it_there() {
     val _ = size (Substring.full "abc")
       ! `size` is given an argument of the wrong type
         expected `string`, found `substring`
+    val _ = (Word8Array.array; size (Word8Vector.fromList []))
+      ! `size` is given an argument of the wrong type
+        expected `string`, found `Word8Vector.vector`
     val _ = size (Word8ArraySlice.full (Word8Array.fromList []))
       ! `size` is given an argument of the wrong type
         expected `string`, found `Word8ArraySlice.slice`

@@ -37,7 +37,7 @@ impl Writer {
                 return format!("(case {value} of {} => {sum})", fields(&ty.head, "=", names));
             }
             Head::Function => {
-                let call = format!("({value} {})", self.leaf(&ty.parts[0]));
+                let call = format!("({value} {})", self.inert_leaf(&ty.parts[0]));
                 return self.hashed(&call, &ty.parts[1]);
             }
             Head::Ref => return self.hashed(&format!("(!{value})"), &ty.parts[0]),
