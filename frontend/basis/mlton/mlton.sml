@@ -60,13 +60,14 @@ struct
 
   val equal = _prim "structure.equal" : 'a * 'a -> bool
 
-  (* Multiplying by 2^64 over the golden ratio makes the high half depend on every bit. *)
+  (* Multiplying by 2^64 over the golden ratio makes the high half depend on every bit.
+     The result has 31 bits, because programs turn it into an `int` that may have only 32. *)
   fun hash (x : 'a) =
     let
       val mixed = (_prim "structure.hash" : word64 * 'a -> word64) (0wxCBF29CE484222325, x)
       val folded = Word64.xorb (mixed, Word64.>> (mixed, 0w32))
     in
-      (_prim "zext" : word64 -> word32) (Word64.>> (folded * 0wx9E3779B97F4A7C15, 0w32))
+      (_prim "zext" : word64 -> word32) (Word64.>> (folded * 0wx9E3779B97F4A7C15, 0w33))
     end
 
   val share = _prim "sys.share" : 'a -> unit

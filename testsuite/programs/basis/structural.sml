@@ -25,3 +25,6 @@ val () = check "long" (fn n => List.tabulate (1000, fn i => real (i mod n)), 100
 val () = check "cells" (fn n => if n = 0 then (cell, array) else (ref 0.5, array), 0, 1)
 val () = say [Bool.toString (MLton.equal (Div, Overflow)), Bool.toString (MLton.hash Div = MLton.hash Overflow)]
 val () = say [Bool.toString (MLton.equal ((1, floor), (1, ceil)))]
+
+(* A hash fits the smallest default `int`. *)
+val () = say [Bool.toString (List.all (fn hash => hash <= 0wx7FFFFFFF) (List.tabulate (100, MLton.hash)))]
