@@ -51,6 +51,12 @@ impl Bundle {
         Self::ALL.into_iter().find(|bundle| path == Path::new(bundle.basis_file()))
     }
 
+    /// The bundles whose ML Basis files are in a folder above this path under `$(SML_LIB)`.
+    pub(crate) fn around(path: &Path) -> impl Iterator<Item = Self> {
+        let folder = |bundle: &Self| Path::new(bundle.basis_file()).parent();
+        Self::ALL.into_iter().filter(move |it| folder(it).is_some_and(|it| path.starts_with(it)))
+    }
+
     /// The bundle that the crate's file at `path` belongs to, unless it is the Basis's.
     pub(crate) fn holding(path: &str) -> Option<Self> {
         let (folder, _) = path.strip_prefix("libraries/")?.split_once('/')?;

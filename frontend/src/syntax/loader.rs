@@ -8,6 +8,7 @@ mod annotation;
 mod cm;
 mod entry;
 mod generated;
+mod library_source;
 mod parser;
 mod paths;
 
@@ -177,7 +178,7 @@ impl<'run> Loader<'run> {
     ) -> Parsed<BasisDeclaration> {
         let (_, importer) = self.open.last().expect("only an open file imports");
         let path = match self.paths.resolve(written, importer, span)? {
-            Target::Library(library) => return Ok(BasisDeclaration::Library(library)),
+            Target::BuiltIn(declaration) => return Ok(declaration),
             Target::File(path) => path,
         };
         let Some(kind) = FileKind::of(&path) else {

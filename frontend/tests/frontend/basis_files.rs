@@ -168,6 +168,35 @@ fn a_built_in_library_brings_only_its_own_exports() {
 }
 
 #[test]
+fn the_sources_of_a_built_in_library_may_be_named_one_by_one() {
+    let project = Project::new(&[
+        (
+            "main.mlb",
+            "BASIS own.sml
+             $(SML_LIB)/smlnj-lib/Util/ord-map-sig.sml
+             $(SML_LIB)/smlnj-lib/Util/redblack-map-fn.sml
+             $(SML_LIB)/smlnj-lib/Util/hash-table-rep.sml
+             $(SML_LIB)/smlnj-lib/Util/queue-sig.sml
+             $(SML_LIB)/smlnj-lib/PP/src/pp-token-sig.sml
+             $(SML_LIB)/mlyacc-lib/base.sig
+             main.sml",
+        ),
+        ("own.sml", r#"structure Queue = struct val name = "own" end"#),
+        (
+            "main.sml",
+            "signature ALL = sig structure Q : QUEUE structure T : PP_TOKEN structure L : LEXER end
+             structure Map : ORD_MAP = RedBlackMapFn (type ord_key = int val compare = Int.compare)
+             val () = Map.app print (Map.singleton (1, Queue.name))",
+        ),
+    ]);
+    assert_eq!(project.run(), "own");
+
+    let project = Project::new(&[("main.mlb", "$(SML_LIB)/smlnj-lib/PP/redblack-map-fn.sml")]);
+    let expected = "error: cannot find the library `smlnj-lib/PP/redblack-map-fn.sml`";
+    assert_eq!(project.messages().lines().next(), Some(expected));
+}
+
+#[test]
 fn paths_may_have_variables_spaces_and_accents() {
     let mut project = Project::new(&[
         (

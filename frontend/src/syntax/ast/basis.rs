@@ -2,7 +2,7 @@
 
 use la_arena::{Arena, Idx};
 
-use super::{Identifier, Program};
+use super::{Identifier, ModuleKind, Program};
 use crate::bundle::Bundle;
 
 /// Every file of a program, parsed.
@@ -37,6 +37,19 @@ pub(crate) enum BasisDeclaration {
     Functor(Box<[Renaming]>),
     /// Annotations that only concern parsing, or have no effect, are already gone.
     Annotated(Box<[Annotation]>, Box<[BasisDeclaration]>),
+}
+
+impl BasisDeclaration {
+    /// Binds one module of `from`, and nothing else.
+    pub(crate) fn import(from: Self, kind: ModuleKind, name: Identifier) -> Self {
+        let renamings = [Renaming { new: name, old: name }].into();
+        let binding = match kind {
+            ModuleKind::Structure => Self::Structure(renamings),
+            ModuleKind::Signature => Self::Signature(renamings),
+            ModuleKind::Functor => Self::Functor(renamings),
+        };
+        Self::Local([from].into(), [binding].into())
+    }
 }
 
 #[derive(Debug)]

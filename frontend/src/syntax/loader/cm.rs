@@ -181,7 +181,7 @@ impl Reader<'_, '_> {
         let span = member.path.span;
         let path = match self.resolve(&member.path)? {
             Target::File(path) => path,
-            Target::Library(library) => {
+            Target::BuiltIn(library) => {
                 return self.import(None, Class::Library, built_in(library));
             }
         };
@@ -218,7 +218,7 @@ impl Reader<'_, '_> {
         Ok(())
     }
 
-    fn resolve(&self, path: &tokens::Word) -> Parsed<Target> {
+    fn resolve(&self, path: &tokens::Word) -> Parsed<Target<Library>> {
         self.anchors.resolve(path, self.path, &self.loader.paths)
     }
 

@@ -9,13 +9,14 @@ use std::path::{Component, Path, PathBuf};
 
 use flint_ir::{Diagnostic, Sources, Span};
 
+use super::library_source;
 use crate::bundle::Bundle;
 use crate::syntax::Parsed;
-use crate::syntax::ast::Library;
+use crate::syntax::ast::{BasisDeclaration, Library};
 use crate::{Options, PathDefinition};
 
-pub(super) enum Target {
-    Library(Library),
+pub(super) enum Target<BuiltIn> {
+    BuiltIn(BuiltIn),
     File(PathBuf),
 }
 
@@ -64,7 +65,12 @@ impl PathMap {
     }
 
     /// A relative path starts from the folder of `importer`.
-    pub(super) fn resolve(&self, written: &OsStr, importer: &Path, span: Span) -> Parsed<Target> {
+    pub(super) fn resolve(
+        &self,
+        written: &OsStr,
+        importer: &Path,
+        span: Span,
+    ) -> Parsed<Target<BasisDeclaration>> {
         let expanded = self.expand(written, span)?;
         let Some(within) = expanded.as_bytes().strip_prefix(LIBRARY_PREFIX.as_bytes()) else {
             let folder = importer.parent().unwrap_or(importer);
@@ -73,10 +79,13 @@ impl PathMap {
         let within = Path::new(OsStr::from_bytes(within));
         let within = normalise(within.strip_prefix("/").unwrap_or(within));
         if let Ok(name) = within.strip_prefix("basis") {
-            return built_in(name, span).map(Target::Library);
+            return built_in(name, span).map(BasisDeclaration::Library).map(Target::BuiltIn);
         }
         let mut candidates = self.library_path.iter().map(|folder| folder.join(&within));
-        let bundled = || Bundle::at(&within).map(Library::Bundled).map(Target::Library);
+        let bundled = || {
+            let whole = Bundle::at(&within).map(Library::Bundled).map(BasisDeclaration::Library);
+            whole.or_else(|| library_source::declaration(&within, span)).map(Target::BuiltIn)
+        };
         candidates.find(|path| path.exists()).map(Target::File).or_else(bundled).ok_or_else(|| {
             let bundles = Bundle::ALL.map(Bundle::basis_file).join(", ");
             let folders: Vec<_> =

@@ -64,16 +64,16 @@ impl Anchors {
         path: &Word,
         importer: &Path,
         variables: &PathMap,
-    ) -> Parsed<Target> {
+    ) -> Parsed<Target<Library>> {
         let name = Path::new(&path.text).file_name();
         let standard = STANDARD.iter().find(|(known, _)| name == Some(known.as_ref()));
         match (self.locate(path, importer, variables), standard) {
             // Before there were anchors, a library was found by its name alone.
             (Ok(file), Some(&(known, library))) if path.text == known && !file.exists() => {
-                Ok(Target::Library(library))
+                Ok(Target::BuiltIn(library))
             }
             (Ok(file), _) => Ok(Target::File(file)),
-            (Err(_), Some(&(_, library))) => Ok(Target::Library(library)),
+            (Err(_), Some(&(_, library))) => Ok(Target::BuiltIn(library)),
             (Err(anchor), None) => {
                 let (written, anchor) = (path.text.display(), anchor.display());
                 let known = STANDARD.map(|(name, _)| format!("$/{name}")).join(", ");

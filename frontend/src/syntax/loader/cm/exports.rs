@@ -48,7 +48,7 @@ impl Reader<'_, '_> {
             Export::Group(None) => self.exported_by(|class| class == Class::Group),
             Export::Source(Some(path)) | Export::Group(Some(path)) => self.named_member(path)?,
             Export::Library(member) => match self.resolve(&member.path)? {
-                Target::Library(library) => built_in(library),
+                Target::BuiltIn(library) => built_in(library),
                 Target::File(path) => {
                     let group = self.subgroup(member, &path)?;
                     self.loader.descriptions.groups[group].exported.clone()
@@ -65,7 +65,7 @@ impl Reader<'_, '_> {
     fn named_member(&self, written: &Word) -> Parsed<Modules> {
         let member = match self.resolve(written)? {
             Target::File(path) => self.members.iter().find(|it| it.0.as_ref() == Some(&path)),
-            Target::Library(_) => None,
+            Target::BuiltIn(_) => None,
         };
         member.map(|(.., modules)| modules.clone()).ok_or_else(|| {
             let message = format!("`{}` is not a source or a group here", written.text.display());

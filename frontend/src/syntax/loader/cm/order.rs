@@ -14,9 +14,7 @@ use la_arena::{ArenaMap, Idx};
 
 use super::uses::{self, Skeleton, Surroundings};
 use super::{Descriptions, Group, Modules, Provider, Symbol, Unit, anchors};
-use crate::syntax::ast::{
-    BasisDeclaration, BasisFile, Identifier, Library, ModuleKind, Project, Renaming,
-};
+use crate::syntax::ast::{BasisDeclaration, BasisFile, Identifier, Library, Project};
 use crate::syntax::{Extensions, NESTING_LIMIT, Parsed, embedded, parse_program, too_deep};
 
 /// The sources that have been put in order, perhaps for an earlier description.
@@ -114,14 +112,7 @@ impl Linker<'_> {
                 }
                 Provider::BuiltIn(library) => (BasisDeclaration::Library(library), Span::NONE),
             };
-            let name = Identifier { name, span };
-            let renamings = [Renaming { new: name, old: name }].into();
-            let binding = match kind {
-                ModuleKind::Structure => BasisDeclaration::Structure(renamings),
-                ModuleKind::Signature => BasisDeclaration::Signature(renamings),
-                ModuleKind::Functor => BasisDeclaration::Functor(renamings),
-            };
-            BasisDeclaration::Local([from].into(), [binding].into())
+            BasisDeclaration::import(from, kind, Identifier { name, span })
         };
         modules.iter().map(import).collect()
     }
