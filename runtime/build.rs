@@ -1,7 +1,8 @@
 //! Builds this crate's sources a second time, as the executable that flintc embeds.
 //!
 //! The stub needs settings that a dependency cannot ask for (no unwinding, fixed addresses, full
-//! optimisation in every profile), so it gets a manifest and a Cargo invocation of its own.
+//! optimisation in every profile), so it gets a manifest and a Cargo invocation of its own. The
+//! static stub is a second link of the same object.
 
 use std::env;
 use std::fs;
@@ -32,15 +33,20 @@ const INHERITED: [&str; 7] = [
     "RUSTC_WRAPPER",
 ];
 
+/// The static stub's section that lists its C symbols.
+const SYMBOL_SECTION: &str = ".flint.symbols";
+
 fn main() {
     println!("cargo::rerun-if-changed=src");
+    println!("cargo::rerun-if-changed=static");
+    println!("cargo::rustc-env=FLINT_SYMBOL_SECTION={SYMBOL_SECTION}");
     let out = PathBuf::from(variable("OUT_DIR"));
     let placement =
         SECTIONS.map(|(name, address)| format!("-Wl,--section-start={name}={address:#x}"));
     println!("cargo::rustc-env=FLINT_PLACEMENT={}", placement.join(" "));
     if cfg!(clippy) {
         // Linting runs nothing, and has an output directory of its own.
-        for name in ["stub", "stub.o"] {
+        for name in ["stub", "stub.o", "static-stub"] {
             fs::write(out.join(name), []).expect("OUT_DIR should be writable");
         }
         return;
@@ -64,7 +70,7 @@ fn main() {
     cargo.args(["--", "--cfg", "stub", "--check-cfg", "cfg(stub)"]);
     // Every executable would have the stub's build id, and `perf` caches symbols by it.
     cargo.arg("-Clink-arg=-Wl,--build-id=none");
-    cargo.args(placement.map(|option| format!("-Clink-arg={option}")));
+    cargo.args(placement.iter().map(|option| format!("-Clink-arg={option}")));
     // Link-time optimisation leaves one object, which has all that the runtime needs but C's library.
     cargo.arg(format!("--emit=obj={}", out.join("stub.o").display()));
     for name in INHERITED {
@@ -76,6 +82,44 @@ fn main() {
 
     let built = out.join("target").join(target).join("stub/flint-stub");
     fs::copy(built, out.join("stub")).expect("cargo should have written the stub");
+
+    // Many systems have no static C library, and all the rest of flintc works there.
+    if let Err(reason) = link_static_stub(&out, &placement) {
+        println!("cargo::warning=`--static` will not work without glibc's libc.a: {reason}");
+        println!("cargo::rustc-env=FLINT_STATIC_FAILURE={reason}");
+        fs::write(out.join("static-stub"), []).expect("OUT_DIR should be writable");
+    }
+}
+
+/// Fails with the linker's first complaint.
+fn link_static_stub(out: &Path, placement: &[String]) -> Result<(), String> {
+    fs::write(out.join("symbols.s"), symbol_table()).expect("OUT_DIR should be writable");
+    let mut linker = Command::new(env::var_os("RUSTC_LINKER").unwrap_or("cc".into()));
+    linker.args(["-static", "-no-pie", "-Wl,--build-id=none,--gc-sections,--strip-debug"]);
+    linker.args(placement).args([out.join("stub.o"), out.join("symbols.s")]);
+    linker.args(["static/start.s", "-lm", "-o"]).arg(out.join("static-stub")).env("LC_ALL", "C");
+    let output = linker.output().map_err(|error| error.to_string())?;
+    if output.status.success() {
+        return Ok(());
+    }
+    let messages = String::from_utf8_lossy(&output.stderr);
+    let error = messages.lines().find(|line| !line.contains("warning:") && !line.ends_with(':'));
+    Err(error.unwrap_or("the linker failed").into())
+}
+
+/// Assembly text that draws each symbol into the link, and records its address.
+///
+/// ELF's own table would not do: for `sin`, `strlen` and others it has the code that chooses a version
+/// for the processor. A 32-bit reference makes the linker give an address that can be called.
+fn symbol_table() -> String {
+    let lines = include_str!("static/symbols.txt").lines().filter(|line| !line.starts_with('#'));
+    let entries: String = (lines.flat_map(str::split_whitespace))
+        .map(|name| format!(".long {name}\n.asciz \"{name}\"\n"))
+        .collect();
+    format!(
+        ".section .note.GNU-stack, \"\", @progbits\n\
+         .section {SYMBOL_SECTION}, \"aR\", @progbits\n{entries}"
+    )
 }
 
 fn variable(name: &str) -> String {

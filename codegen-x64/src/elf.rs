@@ -11,8 +11,10 @@
 //! The symbols are the stub's followed by the program's, for debuggers and profilers.
 //!
 //! A program that has C files has a stub of its own, which the system's linker makes from them, the
-//! runtime and the [`glue`]. One that only needs shared libraries names them in the standard stub.
+//! runtime and the [`glue`]. One that only needs shared libraries names them in the standard stub. A
+//! static one takes the stub that has the C library in it, after [`bind_imports`].
 
+mod binding;
 mod dynamic;
 mod glue;
 mod image;
@@ -22,6 +24,7 @@ mod tables;
 use flint_abi::{ARGUMENTS, CODE_BASE, DESCRIPTOR};
 use flint_runtime::{CODE_SECTION, DATA_SECTION, STUB};
 
+pub use binding::bind_imports;
 pub use glue::glue;
 pub use image::{Image, ImportedSymbol, Symbol};
 use stub::Executable;

@@ -205,7 +205,11 @@ fn heap_exhaustion_is_reported_after_the_output() {
 fn c_symbols_are_found_before_the_program_starts() {
     let calling = |name: &str| {
         let mut p = Program::new();
-        p.image.imports.push(ImportedSymbol { name: name.into(), word: DATA_BASE });
+        p.image.imports.push(ImportedSymbol {
+            name: name.into(),
+            word: DATA_BASE,
+            span: flint_ir::Span::NONE,
+        });
         code!(p
             ; mov eax, 27; cvtsi2sd xmm0, eax
             ; and rsp, -16; call QWORD [DATA_BASE as i32]; cvtsd2si rdi, xmm0);

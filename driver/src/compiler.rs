@@ -190,11 +190,9 @@ impl Compiler<'_> {
             image.runtime_options.clone_from(&self.runtime_options);
             let (linkage, ledger) = (self.linkage.clone(), self.ledger.clone());
             let (bytes, taken) = self.take("link", Stage::BackEnd, |_| {
-                let bytes = match linkage.prepare(&mut image, &ledger)? {
-                    Some(stub) => elf::executable_from(&stub, &image),
-                    None => elf::executable(&image),
-                };
-                bytes.map_err(|error| Error::message(error.to_string()))
+                let stub = linkage.prepare(&mut image, &program.sources, &ledger)?;
+                elf::executable_from(&stub, &image)
+                    .map_err(|error| Error::message(error.to_string()))
             })?;
             self.announce(&taken, Product::Nothing)?;
             bytes.map(Executable::new)

@@ -1,17 +1,20 @@
 //! The C that a program is linked with.
 //!
-//! Shared libraries need only their names in the executable, so flintc does that alone. Anything
-//! more is the business of the system's C compiler, which links it with the runtime into a stub.
+//! Shared libraries need only their names in the executable, and the static C library is in a stub
+//! already, so flintc does those alone. Anything more is the business of the system's C compiler, which
+//! links it with the runtime into a stub.
 
 mod header;
 mod libraries;
+mod statically;
 mod toolchain;
 
+use std::borrow::Cow;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use flint_codegen_x64::elf::{self, Image};
-use flint_source::FileKind;
+use flint_codegen_x64::elf::{Image, ImportedSymbol};
+use flint_source::{Diagnostic, FileKind, Sources};
 
 pub(crate) use self::header::header;
 use self::libraries::Libraries;
@@ -20,12 +23,14 @@ use crate::Error;
 use crate::ledger::Ledger;
 
 /// Options that ask the linker for something other than an executable at a fixed address.
-const UNSUPPORTED: [&str; 7] = ["-shared", "-pie", "-static-pie", "-static", "-r", "-m32", "-mx32"];
+const UNSUPPORTED: [&str; 6] = ["-shared", "-pie", "-static-pie", "-r", "-m32", "-mx32"];
 
 /// What a program needs of C, apart from the C and mathematics libraries.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Linkage {
+    /// Whether the executable is to need no shared library. The linker option `-static` says so too.
+    pub is_static: bool,
     /// Libraries, as `-l` names them.
     pub libraries: Vec<String>,
     /// Where to look for them first.
@@ -60,12 +65,13 @@ impl Linkage {
         named.chain(options).chain(Libraries::find(self).paths).collect()
     }
 
-    /// Gives `image` its libraries, or else makes a stub for it that has them.
+    /// Returns the stub for `image`, and tells `image` what it must know of C to run in that one.
     pub(crate) fn prepare(
         &self,
         image: &mut Image,
+        sources: &Sources,
         ledger: &Ledger,
-    ) -> Result<Option<Vec<u8>>, Error> {
+    ) -> Result<Cow<'static, [u8]>, Error> {
         if let Some(option) =
             self.linker_options.iter().find(|&word| UNSUPPORTED.iter().any(|it| word == it))
         {
@@ -75,10 +81,33 @@ impl Linkage {
             )));
         }
         let libraries = Libraries::find(self);
-        let Some(reason) = libraries.need_for_linker(self) else {
-            (image.libraries, image.run_path) = (libraries.names, libraries.run_path);
-            return Ok(None);
-        };
-        Toolchain::new(self, reason, ledger)?.link(&elf::glue(image), &libraries).map(Some)
+        if libraries.is_static {
+            statically::refuse_loading(image, &libraries, sources)?;
+        }
+        match libraries.need_for_linker(self) {
+            Some(reason) => {
+                let toolchain = Toolchain::new(self, reason, ledger)?;
+                toolchain.link(image, &libraries, sources).map(Cow::Owned)
+            }
+            None if libraries.is_static => statically::bind(image, sources).map(Cow::Borrowed),
+            None => {
+                (image.libraries, image.run_path) = (libraries.names, libraries.run_path);
+                Ok(Cow::Borrowed(flint_runtime::STUB))
+            }
+        }
     }
+}
+
+/// Fails, at a place that uses it, for each import that `objection` has something to say against.
+fn check_imports(
+    imports: &[ImportedSymbol],
+    sources: &Sources,
+    objection: impl Fn(&ImportedSymbol) -> Option<Diagnostic>,
+) -> Result<(), Error> {
+    let mut diagnostics: Vec<_> = imports.iter().filter_map(objection).collect();
+    diagnostics.sort_by_key(|diagnostic| diagnostic.span.start);
+    if diagnostics.is_empty() {
+        return Ok(());
+    }
+    Err(Error::Refused { diagnostics, sources: sources.clone() })
 }

@@ -41,6 +41,22 @@ pub static OBJECT: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/stub.o"));
 #[cfg(not(stub))]
 pub const PLACEMENT: &str = env!("FLINT_PLACEMENT");
 
+/// A [`STUB`] that has the C library in it, or else the linker's reason for not making one.
+#[cfg(not(stub))]
+pub static STATIC_STUB: Result<&[u8], &str> = match option_env!("FLINT_STATIC_FAILURE") {
+    None => Ok(include_bytes!(concat!(env!("OUT_DIR"), "/static-stub"))),
+    Some(reason) => Err(reason),
+};
+
+/// The name of the section of [`STATIC_STUB`] that lists the C symbols that a program may import. Each
+/// entry is a 32-bit address, a name and a NUL.
+#[cfg(not(stub))]
+pub const SYMBOL_SECTION: &str = env!("FLINT_SYMBOL_SECTION");
+
+/// Assembly text that must be part of any static link of [`OBJECT`].
+#[cfg(not(stub))]
+pub const STATIC_START: &str = include_str!("../static/start.s");
+
 /// Checks the run-time options that are to be built into a program.
 ///
 /// # Errors

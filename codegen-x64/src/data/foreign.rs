@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use flint_abi::{CODE_BASE, DATA_BASE, RootRange};
 use flint_cps::{Contents, Operation, Program, StaticId, Value};
-use flint_ir::{Name, Primitive};
+use flint_ir::{Name, Primitive, Span};
 use hashbrown::HashMap;
 use rayon::prelude::*;
 
@@ -14,8 +14,8 @@ use crate::emit::exported_function;
 
 #[derive(Default)]
 pub(crate) struct Foreign {
-    /// For each symbol that is used, the word that holds its address.
-    imports: BTreeMap<Name, u32>,
+    /// For each symbol that is used, the word that holds its address, and the first use.
+    imports: BTreeMap<Name, (u32, Span)>,
     /// For each function that is defined, the root that holds its closure.
     functions: BTreeMap<Name, u32>,
     variables: BTreeMap<Name, u32>,
@@ -31,14 +31,14 @@ impl Foreign {
     ) -> Result<Self, Error> {
         use Primitive::{ForeignAddress, ForeignDefine, ForeignExport};
         let functions: Vec<_> = program.functions.values().collect();
-        let operations = functions.par_iter().flat_map_iter(|&function| {
+        let statements = functions.par_iter().flat_map_iter(|&function| {
             let statements = function.continuations.values().flat_map(|block| &block.statements);
-            statements.map(move |statement| (function, &statement.operation))
+            statements.map(move |statement| (function, statement))
         });
-        let mentions: Vec<_> = operations
-            .filter(|(_, operation)| {
+        let mentions: Vec<_> = statements
+            .filter(|(_, statement)| {
                 matches!(
-                    operation,
+                    statement.operation,
                     Operation::Foreign { .. }
                         | Operation::Primitive {
                             primitive: ForeignAddress | ForeignDefine | ForeignExport,
@@ -49,8 +49,8 @@ impl Foreign {
             .collect();
 
         let mut foreign = Self::default();
-        for (function, operation) in mentions {
-            let (primitive, name) = match *operation {
+        for (function, statement) in mentions {
+            let (primitive, name) = match statement.operation {
                 Operation::Foreign { symbol, .. } if symbol.as_str() != Primitive::INDIRECT => {
                     (ForeignAddress, symbol)
                 }
@@ -74,7 +74,11 @@ impl Foreign {
             let words = match primitive {
                 ForeignDefine => &mut foreign.variables,
                 ForeignExport => &mut foreign.functions,
-                _ => &mut foreign.imports,
+                _ => {
+                    let span = statement.span.or(function.span);
+                    foreign.imports.entry(name).or_insert_with(|| (take_word(), span));
+                    continue;
+                }
             };
             words.entry(name).or_insert_with(&mut take_word);
         }
@@ -90,7 +94,7 @@ impl Foreign {
     }
 
     pub(crate) fn import(&self, symbol: Name) -> u32 {
-        self.imports[&symbol]
+        self.imports[&symbol].0
     }
 
     pub(crate) fn closure(&self, symbol: Name) -> u32 {
@@ -113,11 +117,11 @@ impl Foreign {
         }
         defined.extend(self.variables.iter().map(|(&name, &address)| (name, (address, 8))));
 
-        for (name, &word) in &self.imports {
+        for (name, &(word, span)) in &self.imports {
             match defined.get(name) {
                 Some((address, _)) => image.data[(word - DATA_BASE) as usize..][..4]
                     .copy_from_slice(&address.to_le_bytes()),
-                None => image.imports.push(ImportedSymbol { name: name.to_string(), word }),
+                None => image.imports.push(ImportedSymbol { name: name.to_string(), word, span }),
             }
         }
         image.exports = defined

@@ -62,6 +62,8 @@ pub struct ImportedSymbol {
     pub name: String,
     /// The address of the word of static data that receives its address.
     pub word: u32,
+    /// A place that uses it.
+    pub span: Span,
 }
 
 /// A named range of code or data.

@@ -270,6 +270,9 @@ pub(super) struct Settings {
     /// Build run-time options into the executable, such as 'max-heap 1g'
     #[arg(long, global = true, help_heading = CODE, value_name = "OPTIONS")]
     pub runtime: Vec<String>,
+    /// Make an executable that needs no shared library
+    #[arg(long = "static", global = true, help_heading = C)]
+    pub is_static: bool,
     /// Link with libNAME.so or libNAME.a, or for :FILE with that file
     #[arg(short = 'l', global = true, help_heading = C, value_name = "NAME")]
     pub libraries: Vec<String>,
@@ -395,6 +398,7 @@ impl Settings {
 
     pub(super) fn linkage(&self, files: Vec<PathBuf>) -> Linkage {
         Linkage {
+            is_static: self.is_static,
             libraries: self.libraries.clone(),
             directories: self.library_directories.clone(),
             files,

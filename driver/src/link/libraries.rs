@@ -29,6 +29,8 @@ const SYSTEM_DIRECTORIES: [&str; 6] = [
 
 #[derive(Default)]
 pub(super) struct Libraries {
+    /// Whether only archives will do.
+    pub is_static: bool,
     /// What to tell the linker, after the object files.
     pub words: Vec<OsString>,
     /// The files that were found.
@@ -46,6 +48,7 @@ enum Request<'a> {
     Directory(&'a OsStr),
     Library(&'a OsStr),
     File(&'a Path),
+    Static,
     Other(OsString),
 }
 
@@ -67,7 +70,9 @@ impl Libraries {
             .chain([LOCAL_DIRECTORY].into_iter().chain(SYSTEM_DIRECTORIES).map(PathBuf::from))
             .collect();
 
-        let mut libraries = Self::default();
+        let is_static =
+            linkage.is_static || requests.iter().any(|it| matches!(it, Request::Static));
+        let mut libraries = Self { is_static, ..Self::default() };
         for request in requests {
             let word = match request {
                 Request::Directory(directory) => joined("-L", directory),
@@ -78,6 +83,7 @@ impl Libraries {
                     libraries.add(&path, path.as_os_str(), path.as_os_str());
                     path.into()
                 }
+                Request::Static => continue,
                 Request::Other(word) => {
                     libraries.difficulty.get_or_insert_with(|| word.clone());
                     word
@@ -102,6 +108,7 @@ impl Libraries {
         }
         let candidates = match name.as_bytes().strip_prefix(b":") {
             Some(file) => vec![OsStr::from_bytes(file).into()],
+            None if self.is_static => vec![joined(joined("lib", name), ".a")],
             None => [".so", ".a"].map(|end| joined(joined("lib", name), end)).into(),
         };
         let mut paths =
@@ -172,6 +179,8 @@ fn requests(options: &[OsString]) -> Vec<Request<'_>> {
             requests.push(Request::Library(name));
         } else if is_for_linker {
             requests.extend([Request::Other("-Xlinker".into()), Request::Other(whole.into())]);
+        } else if matches!(word, b"-static" | b"--static") {
+            requests.push(Request::Static);
         } else if is_shared(whole.as_ref()) && !word.starts_with(b"-") {
             requests.push(Request::File(whole.as_ref()));
         } else {

@@ -4,13 +4,14 @@ use std::ffi::{OsStr, OsString};
 use std::io::{self, Write};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Command, ExitStatus, Output, Stdio};
 use std::{env, fs};
 
-use flint_source::FileKind;
+use flint_codegen_x64::elf::{self, Image};
+use flint_source::{Diagnostic, FileKind, Sources};
 
 use super::libraries::{Libraries, is_shared};
-use super::{Linkage, header};
+use super::{Linkage, check_imports, header, statically};
 use crate::Error;
 use crate::error::describe;
 use crate::files::Scratch;
@@ -38,20 +39,36 @@ impl<'a> Toolchain<'a> {
         Ok(Self { linkage, compiler, reason, ledger, scratch: Scratch::new()? })
     }
 
-    pub(super) fn link(&self, glue: &str, libraries: &Libraries) -> Result<Vec<u8>, Error> {
+    pub(super) fn link(
+        &self,
+        image: &mut Image,
+        libraries: &Libraries,
+        sources: &Sources,
+    ) -> Result<Vec<u8>, Error> {
         for (name, text) in header::INCLUDES {
             self.write(name, text.as_bytes())?;
         }
         let runtime = self.write("runtime.o", flint_runtime::OBJECT)?;
         let (program, stub) = (self.path("program.o"), self.path("stub"));
-        let glue = self.write("program.s", glue.as_bytes())?;
+        let imports = image.imports.clone();
+        let start = if libraries.is_static { flint_runtime::STATIC_START } else { "" };
+        let glue = self.write("program.s", (elf::glue(image) + start).as_bytes())?;
         self.run(self.command().arg("-c").arg(glue).arg("-o").arg(&program))?;
         let files = self.linkage.files.iter().filter(|file| !is_shared(file)).enumerate();
-        let objects: Vec<_> =
-            files.map(|(index, file)| self.object(index, file)).collect::<Result<_, _>>()?;
+        let mut objects = Vec::new();
+        for (index, file) in files {
+            let object = self.object(index, file)?;
+            if libraries.is_static {
+                statically::check_object(&object, file)?;
+            }
+            objects.push(object);
+        }
 
         let mut command = self.command();
         command.arg("-no-pie").args(flint_runtime::PLACEMENT.split(' '));
+        if libraries.is_static {
+            command.args(statically::OPTIONS);
+        }
         // An id would be that of the stub alone, and `perf` caches symbols by it. A library that no
         // import mentions may be wanted for its constructors, or by `dlsym`.
         command.args(["-Wl,--build-id=none", "-Wl,--no-as-needed", "-Wl,--trace"]);
@@ -65,15 +82,41 @@ impl<'a> Toolchain<'a> {
             command.args(["-Xlinker", "-rpath", "-Xlinker"]).arg(directory);
         }
         command.args(["-Wl,--as-needed", "-lm", "-o"]).arg(&stub);
-        for line in self.run(command.stdout(Stdio::piped()))?.split_inclusive(|&byte| byte == b'\n')
-        {
+
+        let (status, messages) = self.run_linker(&mut command, libraries.is_static)?;
+        // The glue leaves odd names to be looked for at the start, which a static program cannot do.
+        check_imports(&imports, sources, |import| {
+            let is_missing = (!status.success() && is_undefined(&import.name, &messages))
+                || (libraries.is_static && image.imports.contains(import));
+            let message = format!("no C symbol `{}` in the C files or libraries", import.name);
+            is_missing.then(|| Diagnostic::error(import.span, message))
+        })?;
+        self.require_success(status)?;
+        Ok(fs::read(stub)?)
+    }
+
+    /// Notes the files that the linker reads, and shows and returns whatever else it says.
+    fn run_linker(
+        &self,
+        command: &mut Command,
+        is_static: bool,
+    ) -> Result<(ExitStatus, String), Error> {
+        // The messages are read, so they must not be translated.
+        command.env("LANGUAGE", "C").stdout(Stdio::piped()).stderr(Stdio::piped());
+        let output = self.output(command)?;
+        let mut messages = String::from_utf8_lossy(&output.stderr).into_owned();
+        for line in output.stdout.split_inclusive(|&byte| byte == b'\n') {
             match traced_file(line.trim_ascii_end()) {
                 file if file.exists() => self.ledger.note_input(file)?,
                 // An option has asked the linker to say this.
-                _ => _ = io::stderr().write_all(line),
+                _ => messages += &String::from_utf8_lossy(line),
             }
         }
-        Ok(fs::read(stub)?)
+        if is_static {
+            messages = statically::correct_messages(&messages);
+        }
+        _ = io::stderr().write_all(messages.as_bytes());
+        Ok((output.status, messages))
     }
 
     /// Compiles `file`, unless it is ready for the linker.
@@ -102,22 +145,29 @@ impl<'a> Toolchain<'a> {
         let words = self.compiler.as_bytes().split(u8::is_ascii_whitespace);
         let mut words = words.filter(|word| !word.is_empty()).map(OsStr::from_bytes);
         let mut command = Command::new(words.next().expect("a blank name is never chosen"));
-        command.args(words).stdout(Stdio::inherit());
+        command.args(words).stdout(Stdio::inherit()).stderr(Stdio::inherit());
         command
     }
 
-    /// Returns the command's standard output, if that is piped.
-    fn run(&self, command: &mut Command) -> Result<Vec<u8>, Error> {
+    fn run(&self, command: &mut Command) -> Result<(), Error> {
+        self.require_success(self.output(command)?.status)
+    }
+
+    fn output(&self, command: &mut Command) -> Result<Output, Error> {
         let compiler = self.compiler.display();
-        let output = command.stderr(Stdio::inherit()).output().map_err(|error| {
+        command.output().map_err(|error| {
             Error::message(format!(
                 "`{}` needs a C compiler, and `{compiler}` cannot be run: {}",
                 self.reason.display(),
                 describe(&error)
             ))
-        })?;
-        match output.status {
-            status if status.success() => Ok(output.stdout),
+        })
+    }
+
+    fn require_success(&self, status: ExitStatus) -> Result<(), Error> {
+        let compiler = self.compiler.display();
+        match status {
+            status if status.success() => Ok(()),
             status => Err(Error::message(format!("the C compiler `{compiler}` failed ({status})"))),
         }
     }
@@ -130,6 +180,12 @@ impl<'a> Toolchain<'a> {
         fs::write(self.path(name), bytes)?;
         Ok(self.path(name))
     }
+}
+
+/// Whether GNU ld or lld says that nothing defines `name`.
+fn is_undefined(name: &str, messages: &str) -> bool {
+    messages.contains(&format!("undefined reference to `{name}'"))
+        || messages.contains(&format!("undefined symbol: {name}\n"))
 }
 
 /// The file in a line of a linker's `--trace`. Some linkers add the member of an archive.

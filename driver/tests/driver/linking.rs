@@ -67,7 +67,7 @@ fn a_run_path_lets_a_program_move_with_its_libraries() {
 #[test]
 fn an_option_that_cannot_be_obeyed_is_named() {
     let project = project();
-    for option in ["-static", "-shared", "-Wl,--no-such-option"] {
+    for option in ["-static-pie", "-shared", "-Wl,--no-such-option"] {
         let name = option.trim_start_matches("-Wl,");
         project.assert_fails(&format!("{MLTON} -link-opt {option} u.sml foo.c"), 1, name);
     }

@@ -12,6 +12,7 @@ mod mlton;
 mod outputs;
 mod reading;
 mod released;
+mod statically;
 
 use std::fs;
 use std::path::{Path, PathBuf};
