@@ -14,12 +14,13 @@
 //! Each strongly connected group of functions shares one flat block, so recursion needs no cycle in
 //! the heap, and a function gets to its siblings by arithmetic. A group that never escapes has no
 //! block at all while its free variables fit in registers: its callers pass them as arguments.
-//! [`groups`] makes these decisions.
+//! [`groups`] makes these decisions, once [`bundles`] has dealt with very deep nesting.
 //!
 //! A function loads what it needs on entry and then drops its closure, so a closure keeps nothing
 //! alive for longer than it would be alive anyway. Sinking moves the loads toward their uses, but
 //! never past a call.
 
+mod bundles;
 mod groups;
 
 use std::mem::take;
@@ -48,7 +49,10 @@ impl Pass<Program> for Close {
     }
 
     fn run(&self, program: &mut Program, report: &mut Report) -> Result<(), Diagnostic> {
-        let nesting = Nesting::new(program);
+        let mut nesting = Nesting::new(program);
+        if bundles::bundle(program, &nesting, report) {
+            nesting = Nesting::new(program);
+        }
         let groups = Groups::new(program, &nesting, report)?;
         parallel::for_each(&mut program.functions, |owner, function| {
             let available = HashMap::new();

@@ -40,6 +40,7 @@ series! {
     live_across_calls 5_000,
     live_across_branches 5_000,
     nested_closures 2_000,
+    curried_function 3_000,
     nested_handlers 2_000,
     nested_loops 2_000,
     else_if 5_000,
@@ -110,6 +111,20 @@ fn nested_closures(n: usize) -> (String, usize) {
          fun f first x = {}x + first{}\nval result = f seed 0",
         each(n, "", |i| format!("!bind (x + {i}) (fn x =>\n")),
         ")".repeat(n)
+    );
+    (source, sum_below(n))
+}
+
+/// The innermost function needs the arguments of all the others, which are of each representation.
+fn curried_function(n: usize) -> (String, usize) {
+    let conversions = [("", ""), ("real", "floor"), ("ref", "!")];
+    let source = format!(
+        "fun f {} = {}
+         val cell = ref f val () = if seed = 1 then cell := (fn _ => raise Empty) else ()
+         val result = !cell {}",
+        each(n, " ", |i| format!("x{i}")),
+        each(n, " + ", |i| format!("{} x{i}", conversions[i % 3].1)),
+        each(n, " ", |i| format!("({} {i})", conversions[i % 3].0))
     );
     (source, sum_below(n))
 }

@@ -27,6 +27,32 @@ fn ten_times_the_source_is_about_ten_times_the_code() {
     }
 }
 
+/// Two functions use the arguments of the many around them. Neither keeps what only the other uses.
+#[test]
+fn deeply_nested_closures_hold_only_what_they_use() {
+    let each = |item: fn(usize) -> String| (0..100).map(item).collect::<String>();
+    let source = format!(
+        "fun f {} = (fn () => 0 {}, fn () => 0 {})
+         val cell = ref f
+         val () = if null (CommandLine.arguments ()) then () else cell := (fn _ => raise Empty)
+         val weaks = ref []
+         fun make n = let val r = ref n in weaks := MLton.Weak.new r :: !weaks; r end
+         val kept = ref (let val (even, odd) = !cell {} in [even, odd] end)
+         fun show () = (
+           MLton.GC.collect ();
+           print (Int.toString (length (List.mapPartial MLton.Weak.get (!weaks))) ^ \" \");
+           app (fn sum => print (Int.toString (sum ()) ^ \" \")) (!kept))
+         val () = (show (); kept := tl (!kept); show ())",
+        each(|i| format!("x{i} ")),
+        each(|i| if i % 2 == 0 { format!("+ !x{i} ") } else { String::new() }),
+        each(|i| if i % 2 == 1 { format!("+ !x{i} ") } else { String::new() }),
+        each(|i| format!("(make {i}) ")),
+    );
+    let input = Input::Text { name: "nested.sml", text: source.as_bytes() };
+    let run = Compiler::new().compile(input).unwrap().load().unwrap().command().output().unwrap();
+    assert_eq!(String::from_utf8_lossy(&run.stdout), "100 2450 2500 50 2500 ", "{run:?}");
+}
+
 /// So many live values that most are resident in their slots. They must survive collections, a loop, a
 /// raise and a second return, and must not outlive their last use.
 #[test]
