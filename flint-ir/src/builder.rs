@@ -19,9 +19,9 @@
 use std::fmt;
 
 use crate::{
-    Atom, Binder, Binding, Body, BodyId, Constraint, Declaration, Depth, Function, FunctionId,
-    Inlining, Kind, Name, Operation, Primitive, Program, Span, Term, Type, TypeId, TypeParameter,
-    Variable, Variables,
+    Atom, Atoms, Binder, Binding, Body, BodyId, Constraint, Declaration, Depth, Function,
+    FunctionId, Inlining, Kind, Name, Operation, Primitive, Program, Span, Term, Type, TypeId,
+    TypeParameter, Variable, Variables,
 };
 
 /// Appends code to a program.
@@ -32,23 +32,29 @@ pub struct Builder<'program> {
     pub span: Span,
     /// The bindings of all the open bodies, outermost first.
     pub(crate) bindings: Vec<Binding>,
-    /// Where in `bindings` each open body starts.
-    pub(crate) starts: Vec<usize>,
-    /// Bodies that nothing owns any longer, whose places in the arena can be used again.
-    pub(crate) vacant: Vec<BodyId>,
+    /// The open bodies, outermost first.
+    open: Vec<OpenBody>,
     binders: Vec<Binder>,
     /// The names of the parameters of `binders`.
     names: Vec<Vec<Name>>,
 }
 
+struct OpenBody {
+    /// Where in the builder's bindings it starts.
+    start: usize,
+    /// The body whose place it takes, if any.
+    former: Option<BodyId>,
+}
+
 impl<'program> Builder<'program> {
     /// A builder with no open body, outside every abstraction.
     pub fn new(program: &'program mut Program) -> Self {
-        let (bindings, starts, vacant, binders, names) = Default::default();
-        Self { program, span: Span::NONE, bindings, starts, vacant, binders, names }
+        let (bindings, open, binders, names) = Default::default();
+        Self { program, span: Span::NONE, bindings, open, binders, names }
     }
 
     /// The depth of the place that is being written.
+    #[inline]
     pub fn depth(&self) -> Depth {
         Depth::new(self.binders.len())
     }
@@ -97,6 +103,12 @@ impl<'program> Builder<'program> {
         self.bindings.push(Binding { variables: variables.into_iter().collect(), term });
     }
 
+    /// Appends a whole binding.
+    #[inline]
+    pub fn append(&mut self, binding: Binding) {
+        self.bindings.push(binding);
+    }
+
     /// Appends a term that has one result, and names it.
     ///
     /// # Panics
@@ -119,7 +131,7 @@ impl<'program> Builder<'program> {
         let types = self.program.result_types(&term, self.depth());
         let types = types.expect("the caller gives the result types of a term that holds bodies");
         let variables: Variables = types.into_iter().map(|ty| self.variable(name, ty)).collect();
-        self.bindings.push(Binding { variables: variables.clone(), term });
+        self.bindings.push(Binding { variables: Variables::from_slice(&variables), term });
         variables
     }
 
@@ -133,24 +145,36 @@ impl<'program> Builder<'program> {
         Operation {
             primitive,
             types: self.program.types.list(types),
-            operands: operands.into(),
+            operands: Atoms::from_slice(operands),
             span: self.span,
         }
     }
 
     /// Opens a body inside the current one. Bindings go to it until it ends.
+    #[inline]
     pub fn begin_body(&mut self) {
-        self.starts.push(self.bindings.len());
+        self.open.push(OpenBody { start: self.bindings.len(), former: None });
     }
 
     /// Ends the innermost open body. A term that cannot be a tail is bound and returned.
     pub fn end_body(&mut self, tail: Term) -> BodyId {
         let tail = self.as_tail(tail);
-        let start = self.starts.pop().expect("a body ends only after it begins");
-        let body = Body { bindings: self.bindings.drain(start..).collect(), tail };
-        let id = self.vacant.pop().unwrap_or_else(|| self.program.bodies.alloc(Body::default()));
-        (self.program[id], self.program.tail_sites[id]) = (body, self.span);
+        let OpenBody { start, former } = self.open.pop().expect("a body ends only after it begins");
+        let id = former.unwrap_or_else(|| self.program.bodies.alloc(Body::default()));
+        self.program.tail_sites[id] = self.span;
+        let (body, count) = (&mut self.program[id], self.bindings.len() - start);
+        if !(count..=2 * count).contains(&body.bindings.capacity()) {
+            body.bindings = Vec::with_capacity(count);
+        }
+        body.bindings.extend(self.bindings.drain(start..));
+        body.tail = tail;
         id
+    }
+
+    /// Offers the innermost open body the place of one that has been emptied, and says whether it
+    /// took it. Code that is rewritten where it stands stays in order in memory.
+    pub(crate) fn offer_place(&mut self, emptied: BodyId) -> bool {
+        self.open.last_mut().is_some_and(|open| *open.former.get_or_insert(emptied) == emptied)
     }
 
     /// Runs `build` with [`span`](Self::span) set to `site`.
@@ -224,6 +248,7 @@ impl<'program> Builder<'program> {
         variable
     }
 
+    #[inline]
     pub(crate) fn as_tail(&mut self, term: Term) -> Term {
         if term.can_be_tail() { term } else { Term::values(&self.bind_all("result", term)) }
     }

@@ -14,6 +14,7 @@
 mod analysis;
 mod builder;
 mod check;
+mod compaction;
 mod constant;
 mod effects;
 mod evaluate;

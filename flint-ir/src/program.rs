@@ -12,7 +12,8 @@ use crate::{
 /// A program in the typed lambda IR. Index it with a [`Variable`], a [`BodyId`] or a
 /// [`FunctionId`].
 ///
-/// The program is what `main` reaches. The arenas may also hold what passes have dropped.
+/// The program is what `main` reaches. The arenas may also hold what passes have dropped, until
+/// they are [compacted](Self::compact).
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Program {
@@ -65,6 +66,7 @@ impl Program {
 
     /// The type of an operand, as it is written where the operand is bound. This is enough for a
     /// closed type, and for finding a type's outermost node.
+    #[inline]
     pub fn declared_type(&self, atom: Atom) -> TypeId {
         match atom {
             Atom::Constant(constant) => self.constants[constant].ty(),
@@ -117,6 +119,7 @@ impl Program {
 
     /// Visits the bodies directly inside a term, each with the variables that are bound on entry
     /// to it: a function's parameters, an arm's fields or a handler's exception.
+    #[inline(always)]
     pub fn for_each_body<'a>(
         &'a self,
         term: &'a Term,

@@ -40,8 +40,8 @@ use std::mem;
 use std::ops::{Deref, DerefMut};
 
 use crate::{
-    Atom, Binding, Body, BodyId, Builder, Depth, FunctionId, Program, Relocation, Span,
-    Substitution, Term, TypeId, TypeList, TypeParameter, Variable, VariableMap,
+    Atom, Binding, Body, BodyId, Builder, Depth, Function, FunctionId, Program, Relocation, Span,
+    Substitution, Term, TypeId, TypeList, TypeParameter, Variable, VariableMap, Variables,
 };
 
 /// The hooks of a pass. Each defaults to keeping the code as it is.
@@ -71,7 +71,7 @@ pub trait Rewrite: Sized {
     }
 
     /// Says whether a rewritten binding stays. A body's bindings are offered last first, each
-    /// once all of its scope is final.
+    /// once all of its scope is final. It appends nothing.
     fn retain(&mut self, rewriter: &mut Rewriter, binding: &Binding) -> bool {
         let _ = (rewriter, binding);
         true
@@ -173,7 +173,9 @@ impl Rewriter<'_> {
 
     /// Rewrites one function.
     pub fn descend_function(&mut self, pass: &mut impl Rewrite, id: FunctionId) -> FunctionId {
-        let mut function = self.program[id].clone();
+        let Function { ref parameters, body, inlining } = self.program[id];
+        let mut function =
+            Function { parameters: Variables::from_slice(parameters), body, inlining };
         let program = &*self.builder.program;
         let suspended = self
             .relocation
@@ -241,15 +243,19 @@ impl Rewriter<'_> {
 
     fn read(&mut self, pass: &mut impl Rewrite, body: BodyId) -> Term {
         let tail_site = self.relocated(self.program.tail_sites[body]);
-        let Body { bindings, mut tail } =
+        let Body { mut bindings, mut tail } =
             if self.is_copying() { self.program[body].clone() } else { self.take(body) };
-        for mut binding in bindings {
+        let is_replaced = !self.is_copying() && self.builder.offer_place(body);
+        for mut binding in bindings.drain(..) {
             self.update(&mut binding.term);
             for variable in &mut binding.variables {
                 *variable = self.declare(*variable);
             }
             self.arrive(&binding.term, self.program.site_of(&binding).or(self.span));
             pass.binding(self, binding);
+        }
+        if is_replaced {
+            self.program[body].bindings = bindings;
         }
         self.update(&mut tail);
         self.arrive(&tail, tail.span().or(tail_site));
@@ -259,11 +265,13 @@ impl Rewriter<'_> {
     }
 
     /// Notes which term a hook is about to get.
+    #[inline]
     fn arrive(&mut self, term: &Term, site: Span) {
         self.span = site;
         self.call = matches!(term, Term::Call { .. }).then(|| term.span());
     }
 
+    #[inline]
     fn relocated(&mut self, site: Span) -> Span {
         let sources = &mut self.builder.program.sources;
         self.relocation.as_mut().map_or(site, |relocation| relocation.apply(sources, site))
@@ -294,8 +302,8 @@ impl Rewriter<'_> {
     }
 
     /// Removes a body from the program, for the caller to drop or to put somewhere else.
+    #[inline]
     pub fn take(&mut self, body: BodyId) -> Body {
-        self.builder.vacant.push(body);
         mem::take(&mut self.program[body])
     }
 
@@ -324,6 +332,7 @@ impl Rewriter<'_> {
     /// assert_eq!(program.to_string(), "let x = neg[int](1)\nreturn x\n");
     /// # Ok::<(), flint_ir::ParseError>(())
     /// ```
+    #[inline]
     pub fn replace(&mut self, variable: Variable, atom: Atom) {
         // A variable that stood for itself would be resolved for ever.
         let replacement = Some(atom).filter(|&atom| atom != variable.into());
@@ -342,6 +351,7 @@ impl Rewriter<'_> {
     }
 
     /// What the new code says for an operand of the old.
+    #[inline]
     pub fn resolve(&self, mut atom: Atom) -> Atom {
         while let Some(replacement) = atom.variable().and_then(|old| self.replacements[old]) {
             atom = replacement;
@@ -386,18 +396,23 @@ impl Rewriter<'_> {
     }
 
     /// Brings a variable of the old code into the new, to be bound here.
+    #[inline]
     pub fn declare(&mut self, variable: Variable) -> Variable {
         let ty = self.substitute(self.program[variable].ty);
         if self.is_copying() {
-            let copy = self.variable_like(variable, ty);
-            self.program[copy].span = self.relocated(self.program[copy].span);
-            self.replace(variable, copy.into());
-            return copy;
+            return self.declare_copy(variable, ty);
         }
         let depth = self.depth();
         let declaration = &mut self.program[variable];
         (declaration.ty, declaration.depth) = (ty, depth);
         variable
+    }
+
+    fn declare_copy(&mut self, variable: Variable, ty: TypeId) -> Variable {
+        let copy = self.variable_like(variable, ty);
+        self.program[copy].span = self.relocated(self.program[copy].span);
+        self.replace(variable, copy.into());
+        copy
     }
 
     /// Prepares a variable of the new code to be bound further out, at `depth`, where its type
@@ -408,16 +423,19 @@ impl Rewriter<'_> {
         (declaration.ty, declaration.depth) = (ty, depth);
     }
 
+    #[inline]
     fn is_copying(&self) -> bool {
         self.overwritten.is_some()
     }
 
+    #[inline]
     fn substitute(&mut self, ty: TypeId) -> TypeId {
         let (substitution, depth) = (self.substitution, self.depth());
         self.program.types.apply(substitution, ty, depth)
     }
 
     /// Brings the term's own operands, types and site up to date.
+    #[inline(always)]
     fn update(&mut self, term: &mut Term) {
         if let Some(site) = term.span_mut() {
             *site = self.relocated(*site);
@@ -442,17 +460,35 @@ impl Rewriter<'_> {
         loop {
             let place = if self.deferred.len() > mark { self.deferred.pop() } else { None };
             let position = place.as_ref().map_or(start, |place| place.position);
-            while self.builder.bindings.len() > position {
-                let binding = self.builder.bindings.pop();
-                let binding = binding.filter(|binding| retain(pass, self, binding));
-                self.settled.extend(binding);
-            }
+            self.sift(position, |rewriter, binding| retain(pass, rewriter, binding));
             let Some(Deferred { key, substitution, .. }) = place else { break };
+            self.settled.extend(self.builder.bindings.drain(position..).rev());
             (self.span, self.call) = (self.program[key].span, None);
             self.under(substitution, |rewriter| pass.resume(rewriter, key));
         }
         self.span = site;
-        self.builder.bindings.extend(self.settled.drain(outer..).rev());
+        if self.settled.len() > outer {
+            self.builder.bindings.extend(self.settled.drain(outer..).rev());
+        }
+    }
+
+    /// Drops the bindings from `start` on that `retain` refuses. It sees the last first.
+    fn sift(&mut self, start: usize, mut retain: impl FnMut(&mut Self, &Binding) -> bool) {
+        let mut bindings = mem::take(&mut self.builder.bindings);
+        let mut first_kept = bindings.len();
+        for position in (start..bindings.len()).rev() {
+            if retain(self, &bindings[position]) {
+                first_kept -= 1;
+                if first_kept != position {
+                    bindings.swap(position, first_kept);
+                }
+            }
+        }
+        if first_kept > start {
+            bindings.drain(start..first_kept);
+        }
+        let appended = mem::replace(&mut self.builder.bindings, bindings);
+        assert!(appended.is_empty(), "`retain` appends nothing");
     }
 }
 

@@ -38,8 +38,16 @@ impl<Node, T: Default> IndexMut<Idx<Node>> for SideTable<Node, T> {
     fn index_mut(&mut self, id: Idx<Node>) -> &mut T {
         let index = id.into_raw().into_u32() as usize;
         if index >= self.values.len() {
-            self.values.resize_with(index + 1 + index / 8, T::default);
+            self.grow(index);
         }
         &mut self.values[index]
+    }
+}
+
+impl<Node, T: Default> SideTable<Node, T> {
+    #[cold]
+    #[inline(never)]
+    fn grow(&mut self, index: usize) {
+        self.values.resize_with(index + 1 + index / 8, T::default);
     }
 }

@@ -9,6 +9,7 @@ use crate::{
 
 impl Program {
     /// Where a binding's term comes from.
+    #[inline]
     pub fn site_of(&self, Binding { variables, term }: &Binding) -> Span {
         term.span().or(variables.first().map_or(Span::NONE, |&first| self[first].span))
     }

@@ -61,6 +61,7 @@ impl Atom {
     pub const UNIT: Self = Self::Constant(Constant::UNIT);
 
     /// The variable, if this is one.
+    #[inline]
     pub fn variable(self) -> Option<Variable> {
         match self {
             Self::Variable(variable) => Some(variable),
@@ -346,18 +347,20 @@ macro_rules! own_span {
 impl Term {
     /// The site of a call, a raise or a primitive. Any other term has that of its
     /// [binding](crate::Program::site_of) or [tail](crate::Program::tail_site).
+    #[inline]
     pub fn span(&self) -> Span {
         own_span!(self).copied().unwrap_or(Span::NONE)
     }
 
     /// The same, to change it.
+    #[inline]
     pub fn span_mut(&mut self) -> Option<&mut Span> {
         own_span!(self)
     }
 
     /// The term that gives one value.
     pub fn value(atom: impl Into<Atom>) -> Self {
-        Self::Return([atom.into()].into_iter().collect())
+        Self::Return(Atoms::from_slice(&[atom.into()]))
     }
 
     /// The term that gives these variables' values.
@@ -366,6 +369,7 @@ impl Term {
     }
 
     /// Whether the term can end a body.
+    #[inline]
     pub fn can_be_tail(&self) -> bool {
         match self {
             Self::Return(_)
@@ -386,6 +390,7 @@ impl Term {
     }
 
     /// What the term itself may do, leaving aside the bodies inside it.
+    #[inline]
     pub fn own_effects(&self) -> Effects {
         match self {
             Self::Call { .. } => Effects::all(),
@@ -406,11 +411,13 @@ impl Term {
     }
 
     /// Visits the term's own operands, leaving aside the bodies inside it.
+    #[inline(always)]
     pub fn for_each_operand(&self, mut visit: impl FnMut(Atom)) {
         visit_operands!(self, |atom| visit(*atom));
     }
 
     /// Lets `visit` change the term's own operands.
+    #[inline(always)]
     pub fn for_each_operand_mut(&mut self, visit: impl FnMut(&mut Atom)) {
         visit_operands!(self, visit);
     }

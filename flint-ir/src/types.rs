@@ -353,7 +353,7 @@ impl Types {
 
     /// A copy of a list, for use while the table grows.
     pub fn to_vec(&self, list: TypeList) -> TypeVec {
-        self[list].into()
+        TypeVec::from_slice(&self[list])
     }
 
     /// The list of the images of a list's types.

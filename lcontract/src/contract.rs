@@ -32,6 +32,10 @@ use flint_ir::{
 use self::definitions::Definitions;
 use self::knowledge::{Fact, Knowledge, Stretch};
 
+/// If less of the arenas than this is still in use, the passes that follow gain more from
+/// [compaction](Program::compact) than it costs.
+const LEAST_PERCENT_IN_USE: usize = 70;
+
 /// Applies every shrinking reduction: dead code, propagation, folding, and inlining what is used
 /// once.
 #[derive(Clone, Copy, Debug, Default)]
@@ -54,9 +58,14 @@ impl Pass for Contract {
             dead_end: None,
             stretch: Stretch::default(),
             nesting: 0,
+            kept: 0,
             report,
         };
         Rewriter::run(program, &mut contraction);
+        let Contraction { kept, .. } = { contraction };
+        if 100 * kept < LEAST_PERCENT_IN_USE * (program.variables.len() + program.bodies.len()) {
+            program.compact();
+        }
         Ok(())
     }
 }
@@ -74,11 +83,14 @@ struct Contraction<'report> {
     stretch: Stretch,
     /// How many bodies are being read, one inside another.
     nesting: u32,
+    /// How many bodies and variables the contracted code has.
+    kept: usize,
     report: &'report mut Report,
 }
 
 impl Rewrite for Contraction<'_> {
-    fn body(&mut self, rewriter: &mut Rewriter, _: &[Variable], body: BodyId) -> BodyId {
+    fn body(&mut self, rewriter: &mut Rewriter, binders: &[Variable], body: BodyId) -> BodyId {
+        self.kept += 1 + binders.len();
         let body = rewriter.nested(self, |this, rewriter| this.splice(rewriter, body));
         return_directly(rewriter.program, &mut self.known, body);
         self.effects.record(rewriter.program, body);
@@ -155,6 +167,7 @@ impl Rewrite for Contraction<'_> {
 
     fn retain(&mut self, rewriter: &mut Rewriter, binding: &Binding) -> bool {
         if !self.is_dead(rewriter.program, &binding.variables, &binding.term) {
+            self.kept += binding.variables.len();
             return true;
         }
         self.report.count("dead bindings");
@@ -192,11 +205,12 @@ impl Contraction<'_> {
                 if let [variable] = variables[..] {
                     self.known.learn(variable, &term, self.stretch);
                 }
-                rewriter.push(variables, term);
+                rewriter.append(Binding { variables, term });
             }
         }
     }
 
+    #[inline]
     fn is_dead(&self, program: &Program, variables: &[Variable], term: &Term) -> bool {
         variables.iter().all(|&variable| self.known.uses(variable) == 0)
             && self.effects.of_term(program, term).is_droppable()

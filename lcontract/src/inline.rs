@@ -44,12 +44,13 @@ impl Pass for Inline {
     }
 
     fn run(&self, program: &mut Program, report: &mut Report) -> Result<(), Diagnostic> {
+        let census = Census::new(program);
         let mut inliner = Inliner {
-            census: Census::new(program),
+            allowance: GROWTH_ALLOWED + census.size(),
+            census,
             costs: Costs::default(),
             callees: HashMap::new(),
             is_function: VariableMap::default(),
-            allowance: GROWTH_ALLOWED + program.size(),
             copies_open: 0,
             functions_open: 0,
             report,
@@ -90,7 +91,7 @@ impl Rewrite for Inliner<'_> {
             let callee = Callee { summary, uses, inlining: rewriter.program[function].inlining };
             self.callees.insert(variable, (function, callee));
         }
-        rewriter.push(variables, term);
+        rewriter.append(Binding { variables, term });
     }
 
     fn term(&mut self, rewriter: &mut Rewriter, term: Term) -> Term {

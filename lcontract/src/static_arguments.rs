@@ -14,8 +14,8 @@
 //! since nothing is gained on the others.
 
 use flint_ir::{
-    Atom, Atoms, Binding, BodyId, Census, Diagnostic, FunctionId, Inlining, Pass, Program, Report,
-    Rewrite, Rewriter, Term, Type, TypeVec, Variable, Variables,
+    Atom, Atoms, Binding, Body, BodyId, Diagnostic, Function, FunctionId, Inlining, Pass, Program,
+    Report, Rewrite, Rewriter, SideTable, Term, Type, TypeVec, Variable, Variables,
 };
 use hashbrown::HashMap;
 
@@ -33,15 +33,12 @@ impl Pass for StaticArguments {
     }
 
     fn run(&self, program: &mut Program, report: &mut Report) -> Result<(), Diagnostic> {
-        let mut search = Search { program, open: HashMap::new(), found: HashMap::new() };
-        search.body(program.main, &Census::new(program));
-        let candidates = search.found;
-        if !candidates.is_empty() {
-            Rewriter::run(
-                program,
-                &mut Transformation { candidates, loops: HashMap::new(), report },
-            );
-        }
+        let (open, found, encloses) = Default::default();
+        let mut search = Search { program, open, found, encloses };
+        search.body(program.main);
+        let Search { found: candidates, encloses, .. } = search;
+        let loops = HashMap::new();
+        Rewriter::run(program, &mut Transformation { candidates, encloses, loops, report });
         Ok(())
     }
 }
@@ -51,71 +48,116 @@ type Statics = Vec<bool>;
 
 struct Search<'program> {
     program: &'program Program,
-    /// The candidates whose bodies enclose the search, with the recursive calls seen so far.
-    open: HashMap<Variable, (FunctionId, Statics, u32)>,
+    /// The higher-order functions whose bodies enclose the search, unless they escape there.
+    open: HashMap<Variable, Recursion>,
     found: HashMap<Variable, Statics>,
+    /// Whether a body has any of those inside it.
+    encloses: SideTable<Body, bool>,
+}
+
+/// What a function's calls of itself have shown so far.
+struct Recursion {
+    function: FunctionId,
+    statics: Statics,
+    has_call: bool,
 }
 
 impl Search<'_> {
-    fn body(&mut self, body: BodyId, census: &Census) {
-        let program = self.program;
+    fn body(&mut self, body: BodyId) {
+        let (program, found) = (self.program, self.found.len());
         for Binding { variables, term } in &program[body].bindings {
-            let (Term::Functions(functions), &[variable]) = (term, &variables[..]) else {
-                self.term(term, census);
-                continue;
-            };
-            let function = &program[functions[0]];
-            let is_function = |&parameter: &Variable| {
-                matches!(program.types[program[parameter].ty], Type::Function { .. })
-            };
-            if census.recursive_uses(variable) > 0 && function.inlining != Inlining::Never {
-                let statics = function.parameters.iter().map(is_function).collect();
-                self.open.insert(variable, (functions[0], statics, 0));
-            }
-            self.body(function.body, census);
-            if let Some((_, statics, calls)) = self.open.remove(&variable)
-                && calls == census.recursive_uses(variable)
-                && statics.contains(&true)
-            {
-                self.found.insert(variable, statics);
+            match (term, &variables[..]) {
+                (Term::Functions(functions), &[variable]) => self.function(variable, functions[0]),
+                _ => self.term(term),
             }
         }
-        self.term(&program[body].tail, census);
+        self.term(&program[body].tail);
+        if self.found.len() > found {
+            self.encloses[body] = true;
+        }
     }
 
-    fn term(&mut self, term: &Term, census: &Census) {
+    fn function(&mut self, variable: Variable, function: FunctionId) {
         let program = self.program;
-        if let Term::Call { function: Atom::Variable(callee), arguments, .. } = term
-            && let Some((function, statics, calls)) = self.open.get_mut(callee)
-        {
-            *calls += 1;
-            let pairs = program[*function].parameters.iter().zip(arguments);
-            for (is_static, (&parameter, &argument)) in statics.iter_mut().zip(pairs) {
-                *is_static &= argument == parameter.into();
-            }
+        let Function { parameters, body, inlining, .. } = &program[function];
+        let is_function = |&parameter: &Variable| {
+            matches!(program.types[program[parameter].ty], Type::Function { .. })
+        };
+        if *inlining != Inlining::Never && parameters.iter().any(is_function) {
+            let statics = parameters.iter().map(is_function).collect();
+            self.open.insert(variable, Recursion { function, statics, has_call: false });
         }
-        program.for_each_body(term, |_, body| self.body(body, census));
+        self.body(*body);
+        if let Some(Recursion { statics, has_call: true, .. }) = self.open.remove(&variable)
+            && statics.contains(&true)
+        {
+            self.found.insert(variable, statics);
+        }
+    }
+
+    fn term(&mut self, term: &Term) {
+        let program = self.program;
+        match term {
+            _ if self.open.is_empty() => {}
+            Term::Call { function, arguments, .. } => {
+                if let Some(recursion) = function.variable().and_then(|it| self.open.get_mut(&it)) {
+                    recursion.has_call = true;
+                    let pairs = program[recursion.function].parameters.iter().zip(arguments);
+                    for (is_static, (&parameter, &argument)) in
+                        recursion.statics.iter_mut().zip(pairs)
+                    {
+                        *is_static &= argument == parameter.into();
+                    }
+                }
+                arguments.iter().for_each(|&argument| self.escape(argument));
+            }
+            _ => term.for_each_operand(|atom| self.escape(atom)),
+        }
+        program.for_each_body(term, |_, body| self.body(body));
+    }
+
+    fn escape(&mut self, atom: Atom) {
+        if let Atom::Variable(variable) = atom {
+            self.open.remove(&variable);
+        }
     }
 }
 
+/// It reads only the candidates and the bodies around them. So it can replace no variable, and a
+/// copy stays a binding.
 struct Transformation<'report> {
     candidates: HashMap<Variable, Statics>,
+    encloses: SideTable<Body, bool>,
     /// For each candidate whose body is being read, its inner loop.
     loops: HashMap<Variable, Variable>,
     report: &'report mut Report,
 }
 
+impl Transformation<'_> {
+    fn keep(&mut self, rewriter: &mut Rewriter, Binding { variables, term }: Binding) {
+        let term = self.term(rewriter, term);
+        rewriter.append(Binding { variables, term });
+    }
+}
+
 impl Rewrite for Transformation<'_> {
+    fn body(&mut self, rewriter: &mut Rewriter, _: &[Variable], body: BodyId) -> BodyId {
+        if self.loops.is_empty() && !self.encloses[body] {
+            return body;
+        }
+        rewriter.nested(self, |this, rewriter| rewriter.splice(this, body))
+    }
+
     fn binding(&mut self, rewriter: &mut Rewriter, binding: Binding) {
         let (Term::Functions(functions), &[outer]) = (&binding.term, &binding.variables[..]) else {
-            return rewriter.keep(self, binding);
+            return self.keep(rewriter, binding);
         };
         let (inner_function, Some(statics)) = (functions[0], self.candidates.get(&outer)) else {
-            return rewriter.keep(self, binding);
+            return self.keep(rewriter, binding);
         };
         let declaration = rewriter.program[outer];
         if !self.report.permits("loops made", declaration.span) {
-            return rewriter.keep(self, binding);
+            return self.keep(rewriter, binding);
         }
         self.report.remark(declaration.span, || {
             format!(

@@ -124,9 +124,10 @@ impl Rewrite for Uncurrying<'_> {
             return self.group(rewriter, &variables, functions);
         }
         let further = self.further(&term).filter(|further| further.applied < further.stages.len());
-        rewriter.keep(self, Binding { variables: variables.clone(), term });
-        if let Some(further) = further
-            && let Atom::Variable(closure) = rewriter.resolve(variables[0].into())
+        let further = further.map(|further| (variables[0], further));
+        rewriter.keep(self, Binding { variables, term });
+        if let Some((result, further)) = further
+            && let Atom::Variable(closure) = rewriter.resolve(result.into())
         {
             self.partial.insert(closure, further);
         }

@@ -1,14 +1,20 @@
 //! How often, and how, each variable is used.
 
+use std::num::NonZeroU32;
+use std::ops::Range;
+
 use hashbrown::HashMap;
 
-use crate::{Atom, BodyId, Primitive, Program, Term, Variable, VariableMap};
+use crate::{Atom, BodyId, FunctionId, Primitive, Program, Term, Variable, VariableMap, Variables};
 
 /// The uses of every variable of a program, and the references within its groups of functions.
 #[derive(Clone, Debug, Default)]
 pub struct Census {
     counts: VariableMap<Counts>,
-    siblings: HashMap<Variable, Vec<Variable>>,
+    /// For each function that mentions its own group, its part of `mentions`.
+    siblings: HashMap<Variable, Range<usize>>,
+    mentions: Vec<Variable>,
+    size: usize,
     sets_rounding_mode: bool,
     captures_continuations: bool,
 }
@@ -18,31 +24,37 @@ struct Counts {
     uses: u32,
     applications: u32,
     recursive: u32,
-    /// For a function: the first variable of its group.
-    group: Option<Variable>,
-    /// For the first variable of a group: the member whose body is being counted.
-    open_member: Option<Variable>,
+    /// While a function's group is being counted: how many groups are open, down to that one.
+    level: Option<NonZeroU32>,
 }
 
 impl Census {
     /// Counts a whole program.
     pub fn new(program: &Program) -> Self {
-        let mut census = Self::default();
-        census.count_body(program, program.main);
-        census
+        let mut counter = Counter { program, census: Self::default(), open: Vec::new() };
+        counter.body(program.main);
+        counter.census
+    }
+
+    /// The [size](Program::size) of the program.
+    pub fn size(&self) -> usize {
+        self.size
     }
 
     /// How many times the variable is mentioned.
+    #[inline]
     pub fn uses(&self, variable: Variable) -> u32 {
         self.counts[variable].uses
     }
 
     /// How many of those mentions call or instantiate it.
+    #[inline]
     pub fn applications(&self, variable: Variable) -> u32 {
         self.counts[variable].applications
     }
 
     /// Whether the variable is mentioned other than to call or instantiate it.
+    #[inline]
     pub fn escapes(&self, variable: Variable) -> bool {
         self.uses(variable) > self.applications(variable)
     }
@@ -54,7 +66,7 @@ impl Census {
 
     /// The members of a function's group that its body mentions, once for each mention.
     pub fn siblings_mentioned(&self, function: Variable) -> &[Variable] {
-        self.siblings.get(&function).map_or(&[], Vec::as_slice)
+        self.siblings.get(&function).map_or(&[], |range| &self.mentions[range.clone()])
     }
 
     /// Whether the program can change how reals are rounded.
@@ -66,52 +78,73 @@ impl Census {
     pub fn captures_continuations(&self) -> bool {
         self.captures_continuations
     }
+}
 
-    fn count_body(&mut self, program: &Program, body: BodyId) {
-        for binding in &program[body].bindings {
-            if let Term::Functions(functions) = &binding.term {
-                let Some(&first) = binding.variables.first() else { continue };
-                for &member in &binding.variables {
-                    self.counts[member].group = Some(first);
-                }
-                for (&member, &function) in binding.variables.iter().zip(functions) {
-                    self.counts[first].open_member = Some(member);
-                    self.count_body(program, program[function].body);
-                }
-                self.counts[first].open_member = None;
-            } else {
-                self.count_term(program, &binding.term);
+struct Counter<'program> {
+    program: &'program Program,
+    census: Census,
+    /// For each enclosing group, the members that its current one has mentioned so far.
+    open: Vec<Variables>,
+}
+
+impl Counter<'_> {
+    fn body(&mut self, body: BodyId) {
+        let body = &self.program[body];
+        for binding in &body.bindings {
+            match &binding.term {
+                Term::Functions(functions) => self.group(&binding.variables, functions),
+                term => self.term(term),
             }
         }
-        self.count_term(program, &program[body].tail);
+        self.term(&body.tail);
     }
 
-    fn count_term(&mut self, program: &Program, term: &Term) {
+    fn group(&mut self, members: &[Variable], functions: &[FunctionId]) {
+        self.census.size += members.len();
+        let level = NonZeroU32::new(self.open.len() as u32 + 1);
+        members.iter().for_each(|&member| self.census.counts[member].level = level);
+        for (&member, &function) in members.iter().zip(functions) {
+            self.open.push(Variables::new());
+            self.body(self.program[function].body);
+            if let Some(mentioned) = self.open.pop().filter(|it| !it.is_empty()) {
+                let Census { siblings, mentions, .. } = &mut self.census;
+                siblings.insert(member, mentions.len()..mentions.len() + mentioned.len());
+                mentions.extend_from_slice(&mentioned);
+            }
+        }
+        members.iter().for_each(|&member| self.census.counts[member].level = None);
+    }
+
+    #[inline(always)]
+    fn term(&mut self, term: &Term) {
+        let census = &mut self.census;
+        census.size += 1;
         match term {
             Term::Call { function: Atom::Variable(applied), .. }
             | Term::Instantiate { abstraction: Atom::Variable(applied), .. } => {
-                self.counts[*applied].applications += 1;
+                census.counts[*applied].applications += 1;
             }
             Term::Primitive(operation) => {
-                self.sets_rounding_mode |= operation.primitive == Primitive::SetRoundingMode;
-                self.captures_continuations |= operation.primitive == Primitive::ControlCapture;
+                census.sets_rounding_mode |= operation.primitive == Primitive::SetRoundingMode;
+                census.captures_continuations |= operation.primitive == Primitive::ControlCapture;
             }
             _ => {}
         }
         term.for_each_operand(|atom| {
             if let Atom::Variable(variable) = atom {
-                self.count_use(variable);
+                self.mention(variable);
             }
         });
-        program.for_each_body(term, |_, body| self.count_body(program, body));
+        self.program.for_each_body(term, |_, body| self.body(body));
     }
 
-    fn count_use(&mut self, variable: Variable) {
-        self.counts[variable].uses += 1;
-        let group = self.counts[variable].group;
-        if let Some(member) = group.and_then(|first| self.counts[first].open_member) {
-            self.counts[variable].recursive += 1;
-            self.siblings.entry(member).or_default().push(variable);
+    #[inline(always)]
+    fn mention(&mut self, variable: Variable) {
+        let counts = &mut self.census.counts[variable];
+        counts.uses += 1;
+        if let Some(level) = counts.level {
+            counts.recursive += 1;
+            self.open[level.get() as usize - 1].push(variable);
         }
     }
 }

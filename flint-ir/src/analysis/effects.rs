@@ -27,6 +27,7 @@ impl BodyEffects {
     }
 
     /// The effects of a term whose inner bodies have been analysed.
+    #[inline]
     pub fn of_term(&self, program: &Program, term: &Term) -> Effects {
         let mut effects = term.own_effects();
         match *term {

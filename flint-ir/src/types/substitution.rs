@@ -99,6 +99,7 @@ enum Operation {
 impl Types {
     /// The type that is `ty` at depth `from`, as it is written at depth `to` in the same nest of
     /// binders. It must be in scope there.
+    #[inline]
     pub fn shift(&mut self, ty: TypeId, from: Depth, to: Depth) -> TypeId {
         if from == to {
             return ty;
@@ -166,6 +167,7 @@ impl Types {
     }
 
     /// What a type of the old code is at `depth` in the new code.
+    #[inline]
     pub fn apply(&mut self, substitution: Substitution, ty: TypeId, depth: Depth) -> TypeId {
         if substitution == Substitution::identity(depth) {
             return ty;

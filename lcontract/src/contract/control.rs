@@ -181,7 +181,7 @@ impl Contraction<'_> {
         }
         let body = rewriter.take(body);
         for binding in body.bindings {
-            rewriter.push(binding.variables, binding.term);
+            rewriter.append(binding);
         }
         if let Term::Raise { exception: raised, .. } = body.tail {
             self.pass_values(rewriter, &[exception], &[raised]);

@@ -1,10 +1,11 @@
 //! Functions and abstractions: put aside, moved to their one use, or finished where they stand.
 
 use flint_ir::{
-    Atom, Body, BodyId, FunctionId, Inlining, Program, Rewriter, Substitution, Term, TypeParameter,
-    Variable, Variables, strongly_connected_components,
+    Atom, Binding, Body, BodyId, FunctionId, Inlining, Program, Rewriter, Substitution, Term,
+    TypeParameter, Variable, Variables, strongly_connected_components,
 };
 use hashbrown::HashMap;
+use smallvec::SmallVec;
 
 use super::Contraction;
 
@@ -137,13 +138,16 @@ impl Contraction<'_> {
 
     /// Comes back to a definition whose whole scope has been contracted.
     pub(super) fn finish_definition(&mut self, rewriter: &mut Rewriter, first: Variable) {
-        let (mut members, inner_uses) =
-            self.definitions.groups.remove(&first).unwrap_or(([first].into_iter().collect(), 0));
+        let (mut members, inner_uses) = self
+            .definitions
+            .groups
+            .remove(&first)
+            .unwrap_or_else(|| (Variables::from_slice(&[first]), 0));
         let is_live =
             members.iter().map(|&member| self.known.uses(member)).sum::<u32>() > inner_uses;
         // A member with one use waits for the others, since one of them may inline it.
         members.sort_by_key(|&member| self.known.uses(member) == 1);
-        let mut finished = Vec::new();
+        let mut finished = SmallVec::<[_; 2]>::new();
         for member in members {
             let Some((definition, _)) = self.definitions.pending.remove(&member) else { continue };
             match definition {
@@ -168,7 +172,7 @@ impl Contraction<'_> {
         if !finished.is_empty() {
             finished.sort_unstable();
             let (variables, functions): (Variables, _) = finished.into_iter().unzip();
-            rewriter.push(variables, Term::Functions(functions));
+            rewriter.append(Binding { variables, term: Term::Functions(functions) });
         }
     }
 }

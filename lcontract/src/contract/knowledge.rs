@@ -2,7 +2,7 @@
 
 use std::num::NonZeroU32;
 
-use flint_ir::{Atom, Atoms, Census, Operation, Primitive, Term, Variable, VariableMap};
+use flint_ir::{Atom, Atoms, Census, Operation, Primitive, Term, Variable, VariableMap, Variables};
 
 /// What a variable holds.
 #[derive(Clone, Debug)]
@@ -54,6 +54,7 @@ impl Knowledge {
         Self { census, entries: VariableMap::default(), facts: Vec::new() }
     }
 
+    #[inline]
     pub(super) fn uses(&self, variable: Variable) -> u32 {
         let uses = self.census.uses(variable).checked_add_signed(self.entries[variable].change);
         uses.expect("no use is released twice")
@@ -67,21 +68,31 @@ impl Knowledge {
 
     /// Forgets one use. A record that loses its last use lets go of its fields at once, and not
     /// only on the way back: a function among them may be down to one use, which is still to come.
+    #[inline]
     pub(super) fn release(&mut self, atom: Atom) {
-        let mut released = Atoms::from_elem(atom, 1);
-        while let Some(atom) = released.pop() {
-            let Atom::Variable(variable) = atom else { continue };
-            self.entries[variable].change -= 1;
-            if self.uses(variable) == 0
-                && let Some(
-                    Fact::Record(operands)
-                    | Fact::Constructed(_, operands)
-                    | Fact::Computed(Operation { operands, .. }, _),
-                ) = self.fact(atom)
-            {
-                released.extend_from_slice(operands);
-                self.entries[variable].released = true;
+        let Atom::Variable(variable) = atom else { return };
+        self.entries[variable].change -= 1;
+        if self.uses(variable) == 0 {
+            self.release_operands(variable);
+        }
+    }
+
+    fn release_operands(&mut self, dead: Variable) {
+        let mut waiting = Variables::from_slice(&[dead]);
+        while let Some(dead) = waiting.pop() {
+            let Some(
+                Fact::Record(operands)
+                | Fact::Constructed(_, operands)
+                | Fact::Computed(Operation { operands, .. }, _),
+            ) = self.fact(dead.into())
+            else {
+                continue;
+            };
+            for operand in Atoms::from_slice(operands).iter().filter_map(|it| it.variable()) {
+                self.entries[operand].change -= 1;
+                waiting.extend((self.uses(operand) == 0).then_some(operand));
             }
+            self.entries[dead].released = true;
         }
     }
 
@@ -98,6 +109,7 @@ impl Knowledge {
         }
     }
 
+    #[inline]
     pub(super) fn fact(&self, atom: Atom) -> Option<&Fact> {
         let position = self.entries[atom.variable()?].fact?;
         Some(&self.facts[position.get() as usize - 1])
@@ -106,9 +118,9 @@ impl Knowledge {
     /// Notes what binding `variable` to `term`, in `stretch`, says about it.
     pub(super) fn learn(&mut self, variable: Variable, term: &Term, stretch: Stretch) {
         let fact = match term {
-            Term::Record(fields) => Fact::Record(fields.clone()),
+            Term::Record(fields) => Fact::Record(Atoms::from_slice(fields)),
             Term::Construct { constructor, fields, .. } => {
-                Fact::Constructed(*constructor, fields.clone())
+                Fact::Constructed(*constructor, Atoms::from_slice(fields))
             }
             Term::Select { record, field } => Fact::Field(*record, *field),
             Term::Primitive(operation) if operation.primitive == Primitive::TagNew => Fact::NewTag,

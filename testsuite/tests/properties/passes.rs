@@ -1,7 +1,7 @@
 //! The lambda passes and the text form, against the checker and the interpreter.
 
 use flint_ir::testing::{Generator, assert_for_all, config, laws, nested_abstractions};
-use flint_ir::{Pass, Program};
+use flint_ir::{Census, Pass, PrintOptions, Program, Report};
 use flintc::lcontract::Contract;
 use flintc::specialize::{Cloning, Derive};
 use flintc::{Compiler, Level, Passes, Pipeline, Specialization};
@@ -33,6 +33,27 @@ fn each_pass_is_sound_alone() {
 
 proptest! {
     #![proptest_config(config(200))]
+
+    #[test]
+    fn compaction_keeps_the_text_and_nothing_else(sample in Generator::default()) {
+        let mut program = sample.program.clone();
+        Cloning::default().run(&mut program, &mut Report::default()).unwrap();
+        let options = PrintOptions::default().with_sites(true);
+        let text = program.display(&options).to_string();
+        program.compact();
+        prop_assert_eq!(program.display(&options).to_string(), text);
+        prop_assert!(flint_ir::check(&program).is_ok());
+
+        let (mut variables, mut bodies) = (0, 1);
+        program.walk(program.main, &mut |bound, term| {
+            variables += bound.len();
+            program.for_each_body(term, |binders, _| {
+                (variables, bodies) = (variables + binders.len(), bodies + 1);
+            });
+        });
+        prop_assert_eq!((program.variables.len(), program.bodies.len()), (variables, bodies));
+        prop_assert_eq!(Census::new(&program).size(), program.size());
+    }
 
     #[test]
     fn passes_are_sound_in_any_order(
