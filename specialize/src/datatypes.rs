@@ -63,7 +63,7 @@ impl Rewrite for Retyping {
     fn binding(&mut self, rewriter: &mut Rewriter, Binding { variables, term }: Binding) {
         self.retype(rewriter.program, &variables);
         let term = self.term(rewriter, term);
-        rewriter.push(variables, term);
+        rewriter.append(Binding { variables, term });
     }
 
     fn term(&mut self, rewriter: &mut Rewriter, mut term: Term) -> Term {

@@ -3,18 +3,20 @@
 use flint_ir::{BodyId, DatatypeId, Program, Term, Type, TypeId};
 use hashbrown::HashSet;
 
+/// The type that a term looks inside other than by a switch, if any.
+pub(crate) fn inspected_type(program: &Program, term: &Term) -> Option<TypeId> {
+    let (Term::Primitive(operation) | Term::Branch { test: operation, .. }) = term else {
+        return None;
+    };
+    operation.primitive.is_structural().then(|| program.types[operation.types][0])
+}
+
 /// The datatypes that something looks inside other than by a switch: `bool`, which primitives give,
-/// and those that the program's results or a remaining `equal` can reach.
-pub(crate) fn exposed_datatypes(program: &Program) -> HashSet<DatatypeId> {
-    let mut waiting = vec![TypeId::BOOL];
+/// and those that the program's results or the `inspected` types of all its terms can reach.
+pub(crate) fn exposed_datatypes(program: &Program, inspected: Vec<TypeId>) -> HashSet<DatatypeId> {
+    let mut waiting = inspected;
+    waiting.push(TypeId::BOOL);
     result_types(program, program.main, &mut waiting);
-    program.walk(program.main, &mut |_, term| {
-        if let Term::Primitive(operation) | Term::Branch { test: operation, .. } = term
-            && operation.primitive.is_structural()
-        {
-            waiting.push(program.types[operation.types][0]);
-        }
-    });
 
     let types = &program.types;
     let (mut seen, mut exposed) = (HashSet::new(), HashSet::new());

@@ -37,9 +37,9 @@ impl Pass for Flatten {
     }
 
     fn run(&self, program: &mut Program, report: &mut Report) -> Result<(), Diagnostic> {
-        wrappers::wrap_escaping(program);
+        let census = wrappers::wrap_escaping(program);
         let flow = Flow::new(program);
-        let boxes = Boxes::new(program, &flow);
+        let boxes = Boxes::new(program, &flow, &census);
         let plan = Plan { layouts: boxes.layouts(), ..Plan::default() };
         report.add("tuples flattened", plan.layouts.len() as u64);
         if report.wants_remarks() {

@@ -12,8 +12,10 @@
 
 mod unifier;
 
-use flint_ir::{Atom, DatatypeId, Pattern, Program, Type, TypeId, Types, Variable, VariableMap};
-use hashbrown::HashMap;
+use flint_ir::{
+    Atom, Datatype, DatatypeId, Pattern, Program, SideTable, Type, TypeId, Types, Variable,
+    VariableMap,
+};
 
 /// A class of values or of rows.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -53,7 +55,9 @@ pub(crate) struct Flow {
     variables: VariableMap<Class>,
     /// Under the first variable of a binding whose term is control: the row of its results.
     results: VariableMap<Class>,
-    constructors: HashMap<(DatatypeId, u32), Class>,
+    /// The rows of the constructors whose fields may change, by their positions.
+    constructors: SideTable<Datatype, Vec<Class>>,
+    compared: Vec<TypeId>,
 }
 
 impl Flow {
@@ -68,6 +72,7 @@ impl Flow {
         self.nodes.len()
     }
 
+    #[inline]
     pub(crate) fn class(&self, atom: impl Into<Atom>) -> Class {
         atom.into().variable().map_or(Class::PLAIN, |variable| self.root(self.variables[variable]))
     }
@@ -93,24 +98,56 @@ impl Flow {
         else {
             return Class::PLAIN;
         };
-        self.constructors.get(&(datatype, constructor)).map_or(Class::PLAIN, |&row| self.root(row))
+        self.constructors[datatype]
+            .get(constructor as usize)
+            .map_or(Class::PLAIN, |&row| self.root(row))
     }
 
     /// The constructors that the program mentions and whose fields may change, in order.
-    pub(crate) fn constructors(&self) -> Vec<(DatatypeId, u32, Class)> {
-        let mut all: Vec<_> =
-            self.constructors.iter().map(|(&(id, at), &row)| (id, at, self.root(row))).collect();
-        all.sort_unstable();
-        all
+    pub(crate) fn constructors(&self, types: &Types) -> Vec<(DatatypeId, usize, Class)> {
+        let rows = types.datatypes().flat_map(|(id, _)| {
+            self.constructors[id].iter().enumerate().map(move |(at, &row)| (id, at, self.root(row)))
+        });
+        rows.filter(|&(_, _, row)| row != Class::PLAIN).collect()
+    }
+
+    /// The types at which the program uses `same`.
+    pub(crate) fn compared_types(&self) -> &[TypeId] {
+        &self.compared
+    }
+
+    /// For each class, whether it or a part of it, at any depth, has one of these slots.
+    pub(crate) fn holders(&self, slots: impl Iterator<Item = Slot>) -> Vec<bool> {
+        let mut is_given = vec![false; self.size()];
+        slots.for_each(|slot| is_given[slot.index()] = true);
+        let mut known = vec![None; self.size()];
+        let classes = (0..self.size() as u32).map(Class);
+        classes
+            .map(|class| self.root(class) == class && self.holds(class, &is_given, &mut known))
+            .collect()
+    }
+
+    /// The classes that may change mirror their types, and so have no cycles.
+    fn holds(&self, class: Class, is_given: &[bool], known: &mut [Option<bool>]) -> bool {
+        if let Some(answer) = known[class.index()] {
+            return answer;
+        }
+        let first = self.nodes[class.index()].first as usize;
+        let answer = (0..self.open_parts(class))
+            .any(|at| is_given[first + at] || self.holds(self.part(class, at), is_given, known));
+        known[class.index()] = Some(answer);
+        answer
     }
 
     /// The class of one part. It is plain if the program never takes the class apart.
+    #[inline]
     pub(crate) fn part(&self, class: Class, position: usize) -> Class {
         let Node { first, count, .. } = self.nodes[class.index()];
         if count == 0 { Class::PLAIN } else { self.root(Class(first + position as u32)) }
     }
 
     /// One slot of a class, unless the class is fixed or is never taken apart.
+    #[inline]
     pub(crate) fn slot(&self, class: Class, position: usize) -> Option<Slot> {
         let Node { first, count, is_fixed, .. } = self.nodes[class.index()];
         (count > 0 && !is_fixed).then(|| Slot(first + position as u32))

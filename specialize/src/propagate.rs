@@ -22,7 +22,7 @@
 
 use flint_ir::{
     Atom, Binding, BodyId, Census, Constant, Diagnostic, Pass, Program, Report, Rewrite, Rewriter,
-    Term, TypeId, Variable, VariableMap,
+    Term, TypeId, Variable, VariableMap, Variables,
 };
 
 use crate::burden::burdens;
@@ -188,7 +188,7 @@ impl Rewrite for Propagation<'_> {
 
     fn binding(&mut self, rewriter: &mut Rewriter, Binding { variables, term }: Binding) {
         let term = rewriter.descend(self, term);
-        rewriter.push(variables.iter().copied(), term);
+        rewriter.append(Binding { variables: Variables::from_slice(&variables), term });
         self.name_values(rewriter, &variables);
     }
 }

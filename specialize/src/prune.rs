@@ -17,7 +17,7 @@
 //! `same` makes every field of its operands useful, though it reads none: two values that differ
 //! only in a field that went could become one.
 
-use flint_ir::{Atom, Diagnostic, Pass, Pattern, Primitive, Program, Report, Term, Type, Variable};
+use flint_ir::{Atom, Diagnostic, Pass, Pattern, Program, Report, Term, Type, Variable};
 use hashbrown::HashSet;
 
 use crate::flow::{Flow, Slot};
@@ -65,14 +65,8 @@ impl Pass for Prune {
 /// The slots in the constructors that an operand of `same` can reach, other than through a cell.
 /// The operand's own class is fixed already, but constructors have classes apart.
 fn compared_slots(program: &Program, flow: &Flow) -> Vec<Slot> {
-    let (types, mut pending, mut classes) = (&program.types, Vec::new(), Vec::new());
-    program.walk(program.main, &mut |_, term| {
-        if let Term::Primitive(operation) | Term::Branch { test: operation, .. } = term
-            && operation.primitive == Primitive::Same
-        {
-            pending.push(types[operation.types][0]);
-        }
-    });
+    let (types, mut pending) = (&program.types, flow.compared_types().to_vec());
+    let mut classes = Vec::new();
     let mut seen = HashSet::new();
     while let Some(ty) = pending.pop() {
         if !seen.insert(ty) || matches!(types[ty], Type::Ref(_) | Type::Array(_)) {

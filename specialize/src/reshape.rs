@@ -9,6 +9,8 @@ mod cells;
 mod types;
 mod values;
 
+use std::mem::{replace, take};
+
 use flint_ir::{
     Binding, BodyId, Pattern, Program, Rewrite, Rewriter, Term, TypeId, VariableMap, Variables,
 };
@@ -52,17 +54,17 @@ pub(crate) fn reshape(program: &mut Program, flow: &Flow, plan: &Plan) {
     if plan.layouts.is_empty() {
         return;
     }
+    let changing = &flow.holders(plan.layouts.keys().copied());
     let mut reshaping = Reshaping {
-        planned: Planned { flow, plan },
+        planned: Planned { flow, plan, changing },
         retyped: HashMap::new(),
         offsets: HashMap::new(),
         results: Class::PLAIN,
     };
-    for (datatype, position, row) in flow.constructors() {
+    for (datatype, position, row) in flow.constructors(&program.types) {
         let types = &mut program.types;
-        let fields = types[datatype].constructors[position as usize].fields;
-        types[datatype].constructors[position as usize].fields =
-            reshaping.retype_row(types, row, fields);
+        let fields = types[datatype].constructors[position].fields;
+        types[datatype].constructors[position].fields = reshaping.retype_row(types, row, fields);
     }
     Rewriter::run(program, &mut reshaping);
 }
@@ -71,9 +73,15 @@ pub(crate) fn reshape(program: &mut Program, flow: &Flow, plan: &Plan) {
 struct Planned<'a> {
     flow: &'a Flow,
     plan: &'a Plan,
+    changing: &'a [bool],
 }
 
 impl<'a> Planned<'a> {
+    /// Whether the plan changes the type of a class. It leaves most alone.
+    fn changes(self, class: Class) -> bool {
+        self.changing[class.index()]
+    }
+
     /// The layout of one slot of a class, and the class of what the slot held.
     fn slot(self, class: Class, position: usize) -> (&'a Layout, Class) {
         let layout = self.flow.slot(class, position).and_then(|slot| self.plan.layouts.get(&slot));
@@ -93,13 +101,17 @@ struct Reshaping<'a> {
 
 impl Rewrite for Reshaping<'_> {
     fn binding(&mut self, rewriter: &mut Rewriter, Binding { variables, term }: Binding) {
-        let Planned { flow, plan } = self.planned;
+        let Planned { flow, plan, .. } = self.planned;
         if variables.first().is_some_and(|&first| plan.dead[first]) {
             return;
         }
         if term.can_be_tail() {
             let row = flow.bound_results(&variables);
             let term = self.giving(row, |this| this.term(rewriter, term));
+            if !self.planned.changes(row) {
+                self.retype_variables(rewriter.program, &variables);
+                return rewriter.append(Binding { variables, term });
+            }
             let flat = self.flat_variables(rewriter, row, &variables);
             rewriter.push(flat.iter().copied(), term);
             return self.rebuild(rewriter, row, &variables, &flat);
@@ -107,7 +119,7 @@ impl Rewrite for Reshaping<'_> {
         self.retype_variables(rewriter.program, &variables);
         let term = match term {
             Term::Record(fields) => {
-                Term::Record(self.spread_row(rewriter, flow.class(variables[0]), &fields))
+                Term::Record(self.spread_row(rewriter, flow.class(variables[0]), fields))
             }
             Term::Select { record, field } => {
                 self.select(rewriter, record, flow.class(record), field as usize)
@@ -115,38 +127,34 @@ impl Rewrite for Reshaping<'_> {
             Term::Construct { ty, constructor, fields } => {
                 let row =
                     flow.fields(&rewriter.program.types, ty, Pattern::Constructor(constructor));
-                Term::Construct { ty, constructor, fields: self.spread_row(rewriter, row, &fields) }
+                Term::Construct { ty, constructor, fields: self.spread_row(rewriter, row, fields) }
             }
             Term::Primitive(operation) => {
                 self.operation(rewriter, operation, variables.first().copied())
             }
             Term::Functions(functions) => {
                 for (&variable, &id) in variables.iter().zip(&functions) {
-                    let mut function = rewriter.program[id].clone();
-                    function.body = self.giving(flow.results(variable), |this| {
-                        this.enter(
-                            rewriter,
-                            flow.parameters(variable),
-                            &mut function.parameters,
-                            function.body,
-                        )
+                    let mut parameters = take(&mut rewriter.program[id].parameters);
+                    let (row, body) = (flow.parameters(variable), rewriter.program[id].body);
+                    rewriter.program[id].body = self.giving(flow.results(variable), |this| {
+                        this.enter(rewriter, row, &mut parameters, body)
                     });
-                    rewriter.program[id] = function;
+                    rewriter.program[id].parameters = parameters;
                 }
                 Term::Functions(functions)
             }
             shared => self.giving(Class::PLAIN, |this| rewriter.descend(this, shared)),
         };
-        rewriter.push(variables, term);
+        rewriter.append(Binding { variables, term });
     }
 
     fn term(&mut self, rewriter: &mut Rewriter, term: Term) -> Term {
         let flow = self.planned.flow;
         match term {
-            Term::Return(atoms) => Term::Return(self.spread_row(rewriter, self.results, &atoms)),
+            Term::Return(atoms) => Term::Return(self.spread_row(rewriter, self.results, atoms)),
             Term::Call { function, arguments, span } => Term::Call {
                 function,
-                arguments: self.spread_row(rewriter, flow.parameters(function), &arguments),
+                arguments: self.spread_row(rewriter, flow.parameters(function), arguments),
                 span,
             },
             Term::Switch { scrutinee, mut arms, default } => {
@@ -177,7 +185,7 @@ impl Rewrite for Reshaping<'_> {
 
 impl Reshaping<'_> {
     fn giving<T>(&mut self, results: Class, rewrite: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = std::mem::replace(&mut self.results, results);
+        let outer = replace(&mut self.results, results);
         let rewritten = rewrite(self);
         self.results = outer;
         rewritten
@@ -191,8 +199,12 @@ impl Reshaping<'_> {
         binders: &mut Variables,
         body: BodyId,
     ) -> BodyId {
+        if !self.planned.changes(row) {
+            self.retype_variables(rewriter.program, binders);
+            return self.body(rewriter, binders, body);
+        }
         let flat = self.flat_variables(rewriter, row, binders);
-        let former = std::mem::replace(binders, flat);
+        let former = replace(binders, flat);
         rewriter.nested(self, |this, rewriter| {
             this.rebuild(rewriter, row, &former, binders);
             rewriter.splice(this, body)

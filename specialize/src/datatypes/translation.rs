@@ -7,7 +7,7 @@ use flint_ir::{
 use hashbrown::{HashMap, HashSet};
 
 use crate::explain::conjoin;
-use crate::exposure::exposed_datatypes;
+use crate::exposure::{exposed_datatypes, inspected_type};
 
 /// How the values of a type are built.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,7 +37,7 @@ impl Translation {
     pub(super) fn new(program: &mut Program) -> Self {
         let mut survey = Survey::default();
         program.walk(program.main, &mut |variables, term| survey.term(program, variables, term));
-        let mut pinned = exposed_datatypes(program);
+        let mut pinned = exposed_datatypes(program, survey.inspected);
         pinned.extend(survey.pinned);
         let types = &mut program.types;
         let is_free = |ty: TypeId| matches!(types[ty], Type::Data(id, _) if !pinned.contains(&id));
@@ -187,6 +187,7 @@ impl Translation {
 /// What one walk over the program finds.
 #[derive(Default)]
 struct Survey {
+    inspected: Vec<TypeId>,
     built: Vec<(TypeId, u32)>,
     /// The datatypes that are used at a type variable.
     pinned: HashSet<DatatypeId>,
@@ -201,6 +202,7 @@ impl Survey {
         program.for_each_body(term, |binders, _| {
             binders.iter().for_each(|&binder| self.pin(types, program[binder].ty));
         });
+        self.inspected.extend(inspected_type(program, term));
         match *term {
             Term::Construct { ty, constructor, .. } => self.built.push((ty, constructor)),
             Term::Instantiate { types: arguments, .. } => {

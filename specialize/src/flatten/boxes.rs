@@ -18,7 +18,7 @@ mod graph;
 
 use std::mem::replace;
 
-use flint_ir::Program;
+use flint_ir::{Census, Program};
 use hashbrown::HashMap;
 use smallvec::SmallVec;
 
@@ -64,8 +64,8 @@ pub(super) struct Boxes {
 }
 
 impl Boxes {
-    pub(super) fn new(program: &Program, flow: &Flow) -> Self {
-        let (mut boxes, fresh, mut events) = graph::build(program, flow);
+    pub(super) fn new(program: &Program, flow: &Flow, census: &Census) -> Self {
+        let (mut boxes, fresh, mut events) = graph::build(program, flow, census);
         boxes.spread_freshness(fresh);
         let stale = boxes.places.iter().enumerate().filter(|(_, place)| !place.is_fresh);
         events.extend(stale.map(|(id, _)| Event::Has(id)));

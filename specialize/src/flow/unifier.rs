@@ -1,13 +1,13 @@
 //! Puts the values that meet in each term into one class.
 
 use flint_ir::{
-    Atom, Binding, BodyId, DatatypeId, OperandType, Operation, Pattern, Primitive, Program, Term,
-    Type, TypeId, Types, Variable,
+    Atom, Binding, BodyId, OperandType, Operation, Pattern, Primitive, Program, Term, Type, TypeId,
+    Types, Variable,
 };
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashMap;
 
 use super::{Class, Flow, Node};
-use crate::exposure::exposed_datatypes;
+use crate::exposure::{exposed_datatypes, inspected_type};
 
 /// The records of a type with more fields are all one class. Each class has a part for every field, so
 /// a selector for each field of a huge record would otherwise take quadratic space.
@@ -16,23 +16,30 @@ const WIDEST_APART: usize = 64;
 /// The classes of a program, before their paths are compressed.
 pub(super) fn unify(program: &Program) -> Flow {
     let plain = Node { parent: Class::PLAIN, first: 0, count: 0, is_fixed: true };
-    let (variables, results, constructors) = Default::default();
+    let (variables, results, constructors, compared) = Default::default();
     let mut unifier = Unifier {
-        flow: Flow { nodes: vec![plain], variables, results, constructors },
+        flow: Flow { nodes: vec![plain], variables, results, constructors, compared },
         program,
-        exposed: exposed_datatypes(program),
+        inspected: Vec::new(),
         is_plain: plain_types(&program.types),
         wide_records: HashMap::new(),
     };
     let outside = unifier.fixed();
     unifier.body(program.main, outside);
-    unifier.flow
+    let Unifier { mut flow, inspected, .. } = unifier;
+    for datatype in exposed_datatypes(program, inspected) {
+        for row in std::mem::take(&mut flow.constructors[datatype]) {
+            let root = flow.find(row);
+            flow.nodes[root.index()].is_fixed = true;
+        }
+    }
+    flow
 }
 
 struct Unifier<'program> {
     flow: Flow,
     program: &'program Program,
-    exposed: HashSet<DatatypeId>,
+    inspected: Vec<TypeId>,
     is_plain: Vec<bool>,
     wide_records: HashMap<TypeId, Class>,
 }
@@ -59,11 +66,15 @@ impl Unifier<'_> {
                 let part = self.part(record, *field as usize, program.types[fields].len());
                 self.join(variables[0], part);
             }
+            Term::Construct { fields, .. } if fields.is_empty() => {}
             Term::Construct { ty, constructor, fields } => {
                 let row = self.constructor(*ty, *constructor);
                 self.fill(row, fields);
             }
-            Term::Primitive(operation) => self.operation(operation, variables.first().copied()),
+            Term::Primitive(operation) => {
+                self.inspected.extend(inspected_type(program, term));
+                self.operation(operation, variables.first().copied());
+            }
             Term::Functions(functions) => {
                 for (&variable, &function) in variables.iter().zip(functions) {
                     let (parameters, results) = self.rows(variable.into());
@@ -80,7 +91,10 @@ impl Unifier<'_> {
                 self.fill(shared, variables);
             }
             control => {
-                let results = self.fresh();
+                let results = match control {
+                    Term::Call { function, .. } => self.rows(*function).1,
+                    _ => self.fresh(),
+                };
                 self.fill(results, variables);
                 if let Some(&first) = variables.first() {
                     self.flow.results[first] = results;
@@ -100,7 +114,7 @@ impl Unifier<'_> {
                 self.unify(rows.1, results);
             }
             Term::Switch { scrutinee, arms, .. } => {
-                for arm in arms {
+                for arm in arms.iter().filter(|arm| !arm.fields.is_empty()) {
                     let row = match arm.pattern {
                         Pattern::Constructor(at) => {
                             self.constructor(program.declared_type(*scrutinee), at)
@@ -111,7 +125,10 @@ impl Unifier<'_> {
                     self.fill(row, &arm.fields);
                 }
             }
-            Term::Branch { test, .. } => self.operation(test, None),
+            Term::Branch { test, .. } => {
+                self.inspected.extend(inspected_type(program, term));
+                self.operation(test, None);
+            }
             _ => {}
         }
         program.for_each_body(term, |_, inner| self.body(inner, results));
@@ -120,6 +137,9 @@ impl Unifier<'_> {
     /// Everything that a primitive takes or gives at its first type argument is one class.
     fn operation(&mut self, operation: &Operation, result: Option<Variable>) {
         let Some(argument) = self.program.types[operation.types].first() else { return };
+        if operation.primitive == Primitive::Same {
+            self.flow.compared.push(*argument);
+        }
         if self.is_plain[argument.index()] {
             return;
         }
@@ -147,15 +167,16 @@ impl Unifier<'_> {
         let Type::Data(datatype, _) = self.program.types[ty] else {
             panic!("only a datatype has constructors");
         };
-        if !self.program.types[datatype].parameters.is_empty() || self.exposed.contains(&datatype) {
+        let declaration = &self.program.types[datatype];
+        if !declaration.parameters.is_empty() {
             return self.fixed();
         }
-        if let Some(&row) = self.flow.constructors.get(&(datatype, constructor)) {
-            return row;
+        let position = constructor as usize;
+        self.flow.constructors[datatype].resize(declaration.constructors.len(), Class::PLAIN);
+        if self.flow.constructors[datatype][position] == Class::PLAIN {
+            self.flow.constructors[datatype][position] = self.fresh();
         }
-        let row = self.fresh();
-        self.flow.constructors.insert((datatype, constructor), row);
-        row
+        self.flow.constructors[datatype][position]
     }
 
     fn rows(&mut self, function: Atom) -> (Class, Class) {
@@ -172,21 +193,32 @@ impl Unifier<'_> {
     }
 
     fn join(&mut self, atom: impl Into<Atom>, class: Class) {
-        let own = self.class(atom);
+        let own = self.class_or(atom.into(), class);
         self.unify(own, class);
     }
 
     fn class(&mut self, atom: impl Into<Atom>) -> Class {
-        let Atom::Variable(variable) = atom.into() else { return Class::PLAIN };
-        let (types, ty) = (&self.program.types, self.program[variable].ty);
-        if self.flow.variables[variable] == Class::PLAIN && !self.is_plain[ty.index()] {
-            let mut class = self.fresh();
-            if matches!(types[ty], Type::Record(fields) if types[fields].len() > WIDEST_APART) {
-                class = *self.wide_records.entry(ty).or_insert(class);
-            }
-            self.flow.variables[variable] = class;
+        self.class_or(atom.into(), Class::PLAIN)
+    }
+
+    /// The class of an operand. One that is new here gets the class that it `meets`, unless that is
+    /// plain, and so needs no node of its own.
+    fn class_or(&mut self, atom: Atom, meets: Class) -> Class {
+        let Atom::Variable(variable) = atom else { return Class::PLAIN };
+        let known = self.flow.variables[variable];
+        if known != Class::PLAIN {
+            return known;
         }
-        self.flow.variables[variable]
+        let (types, ty) = (&self.program.types, self.program[variable].ty);
+        if self.is_plain[ty.index()] {
+            return Class::PLAIN;
+        }
+        let mut class = if meets == Class::PLAIN { self.fresh() } else { meets };
+        if matches!(types[ty], Type::Record(fields) if types[fields].len() > WIDEST_APART) {
+            class = *self.wide_records.entry(ty).or_insert(class);
+        }
+        self.flow.variables[variable] = class;
+        class
     }
 
     fn part(&mut self, class: Class, position: usize, count: usize) -> Class {
@@ -215,7 +247,7 @@ impl Unifier<'_> {
     }
 
     fn unify(&mut self, left: Class, right: Class) {
-        if left == Class::PLAIN || right == Class::PLAIN {
+        if left == right || left == Class::PLAIN || right == Class::PLAIN {
             return;
         }
         let (left, right) = (self.flow.find(left), self.flow.find(right));

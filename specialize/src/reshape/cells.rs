@@ -18,6 +18,10 @@ impl Reshaping<'_> {
     ) -> Term {
         let flow = self.planned.flow;
         let Operation { primitive, operands, .. } = &operation;
+        let mut atoms = operands.iter().copied().chain(result.map(Atom::from));
+        if !atoms.any(|atom| self.planned.changes(flow.class(atom))) {
+            return Term::Primitive(operation);
+        }
         let signature = primitive.signature();
         let roles = || signature.operands.iter().copied();
         let typed = roles()

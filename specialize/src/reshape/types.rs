@@ -8,15 +8,17 @@ use crate::flow::Class;
 impl Reshaping<'_> {
     pub(super) fn retype_variables(&mut self, program: &mut Program, variables: &[Variable]) {
         for &variable in variables {
-            let ty = program[variable].ty;
-            program[variable].ty =
-                self.retype(&mut program.types, self.planned.flow.class(variable), ty);
+            let class = self.planned.flow.class(variable);
+            if self.planned.changes(class) {
+                let ty = program[variable].ty;
+                program[variable].ty = self.retype(&mut program.types, class, ty);
+            }
         }
     }
 
     fn retype(&mut self, types: &mut Types, class: Class, ty: TypeId) -> TypeId {
         let flow = self.planned.flow;
-        if flow.open_parts(class) == 0 {
+        if !self.planned.changes(class) {
             return ty;
         }
         if let Some(&known) = self.retyped.get(&(class, ty)) {

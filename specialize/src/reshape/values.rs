@@ -72,7 +72,7 @@ impl Reshaping<'_> {
                 _ => values.next().expect("there is a value for each whole field"),
             });
         }
-        Term::Record(self.spread_row(rewriter, class, &fields))
+        Term::Record(self.spread_row(rewriter, class, fields))
     }
 
     /// The values that fill `row` in the place of `atoms`.
@@ -80,8 +80,11 @@ impl Reshaping<'_> {
         &mut self,
         rewriter: &mut Rewriter,
         row: Class,
-        atoms: &[Atom],
+        atoms: Atoms,
     ) -> Atoms {
+        if !self.planned.changes(row) {
+            return atoms;
+        }
         let mut flat = Atoms::with_capacity(atoms.len());
         for (position, &atom) in atoms.iter().enumerate() {
             let (layout, class) = self.planned.slot(row, position);
@@ -126,6 +129,9 @@ impl Reshaping<'_> {
         position: usize,
     ) -> Term {
         let planned = self.planned;
+        if !planned.changes(class) {
+            return Term::Select { record, field: position as u32 };
+        }
         let offsets = self.offsets.entry(class).or_insert_with(|| {
             let widths = (0..planned.flow.open_parts(class))
                 .map(|at| planned.slot(class, at).0.width() as u32);

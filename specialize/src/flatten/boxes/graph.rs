@@ -11,13 +11,17 @@ use super::{Boxes, Event, Place, PlaceId, WIDEST};
 use crate::flow::{Class, Flow};
 
 /// The graph, the places where tuples are built, and the facts that hold from the start.
-pub(super) fn build(program: &Program, flow: &Flow) -> (Boxes, Vec<PlaceId>, Vec<Event>) {
+pub(super) fn build(
+    program: &Program,
+    flow: &Flow,
+    census: &Census,
+) -> (Boxes, Vec<PlaceId>, Vec<Event>) {
     let mut graph = Graph {
         boxes: Boxes { places: Vec::new(), slots: HashMap::new() },
         program,
         flow,
         variables: VariableMap::default(),
-        census: Census::new(program),
+        census,
         is_built: VariableMap::default(),
         function: None,
         is_conditional: false,
@@ -34,7 +38,7 @@ struct Graph<'a> {
     flow: &'a Flow,
     /// Each variable's place, and the function in which it is bound.
     variables: VariableMap<Option<(PlaceId, Option<FunctionId>)>>,
-    census: Census,
+    census: &'a Census,
     /// Whether a variable is bound to a new tuple.
     is_built: VariableMap<bool>,
     function: Option<FunctionId>,
