@@ -89,11 +89,15 @@ impl Compiler<'_> {
                 None => {
                     let mut program = self.lower(input)?;
                     self.run_lambda_passes(&mut program)?;
-                    self.convert(&program)?
+                    let converted = self.convert(&program)?;
+                    drop_elsewhere(program);
+                    converted
                 }
             };
             self.run_cps_passes(&mut converted)?;
-            self.emit(&converted)
+            let executable = self.emit(&converted);
+            drop_elsewhere(converted);
+            executable
         })
     }
 
@@ -358,6 +362,11 @@ impl Compiler<'_> {
             observer.warning(warning, sources);
         }
     }
+}
+
+/// A large program takes a while to free, and nothing need wait for that.
+fn drop_elsewhere(program: impl Send + 'static) {
+    rayon::spawn(move || drop(program));
 }
 
 /// Which IR the input is the text of, if it is not SML.

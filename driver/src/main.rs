@@ -1,13 +1,15 @@
 //! The `flintc` command.
 
-use std::alloc::System;
 use std::io;
 use std::process::{self, ExitCode};
 
 use flint_runtime::CompilerAllocator;
+use mimalloc::MiMalloc;
 
+/// A large build chases pointers through many small objects. mimalloc keeps them close together and
+/// in huge pages, which saves a fifth of the time.
 #[global_allocator]
-static ALLOCATOR: CompilerAllocator<System> = CompilerAllocator { allocator: System, exhausted };
+static ALLOCATOR: CompilerAllocator<MiMalloc> = CompilerAllocator::new(MiMalloc, exhausted);
 
 fn main() -> ExitCode {
     flintc::CommandLine::new().main()

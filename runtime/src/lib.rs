@@ -11,7 +11,7 @@
 #![warn(missing_docs, clippy::undocumented_unsafe_blocks)]
 
 extern crate alloc;
-#[cfg(test)]
+#[cfg(not(stub))]
 extern crate std;
 
 #[cfg(not(stub))]
