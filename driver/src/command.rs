@@ -15,6 +15,7 @@ mod mlton;
 mod output;
 mod progress;
 mod reduce;
+mod relevance;
 mod reporter;
 mod selection;
 mod timings;
@@ -23,9 +24,13 @@ use std::env;
 use std::ffi::OsString;
 use std::process::ExitCode;
 
+use flint_ir::{Diagnostic, Sources};
+
 use self::arguments::{Action, Settings};
+use self::input::Source;
 use self::messages::Messages;
 use self::reporter::Reporter;
+use crate::compiler::kind_of_text;
 use crate::ledger::Ledger;
 use crate::{Compiler, Error, Pipeline, UnknownPass, stack};
 
@@ -91,7 +96,18 @@ impl CommandLine {
         let c_files = action.take_c_files();
         let action = &action;
         let messages = Messages::new(settings);
-        let pipeline = match selection::pipeline(action, settings, &self.customisations) {
+        let ledger = Ledger::default();
+        let source = Source::of(action, settings, &ledger);
+        let (ir, source) = match source.and_then(|it| Ok((kind_of_text(it.input())?, it))) {
+            Ok(found) => found,
+            Err(error) => return messages.failure(&error),
+        };
+        let idle = relevance::idle_options(action, settings, ir);
+        idle.iter().for_each(|message| messages.diagnostic(message, &Sources::default()));
+        if idle.iter().any(Diagnostic::is_error) {
+            return status::USAGE;
+        }
+        let pipeline = match selection::pipeline(action, settings, ir, &self.customisations) {
             Ok(pipeline) => pipeline,
             Err(mistake) => {
                 messages.failure(&Error::message(mistake.0));
@@ -100,7 +116,7 @@ impl CommandLine {
         };
         stack::start_workers(settings.jobs.map(usize::from));
         let result = stack::deep(|| {
-            let (ledger, linkage) = (Ledger::default(), settings.linkage(c_files));
+            let linkage = settings.linkage(c_files);
             let mut reporter = Reporter::new(settings, messages, &ledger)?;
             let mut compiler = Compiler {
                 frontend: settings.frontend_options(),
@@ -115,7 +131,7 @@ impl CommandLine {
                 ledger: ledger.clone(),
                 observer: Some(&mut reporter),
             };
-            let made = actions::make(action, &mut compiler, settings)?;
+            let made = actions::make(action, source.input(), &mut compiler, settings)?;
             reporter.finish()?;
             actions::deliver(made, messages, &ledger)
         });

@@ -218,9 +218,8 @@ impl Compiler<'_> {
 
     /// Comes before anything is written.
     fn note_inputs(&self, sources: &Sources) -> Result<(), Error> {
-        let linked = self.linkage.named_files();
-        let mut paths = sources.paths_read().chain(linked.iter().map(AsRef::as_ref));
-        Ok(paths.try_for_each(|path| self.ledger.note_input(path))?)
+        sources.paths_read().try_for_each(|path| self.ledger.note_input(path))?;
+        Ok(self.linkage.enter_files(&self.ledger)?)
     }
 
     fn accept(&mut self, outcome: Outcome) -> Result<Option<flint_ir::Program>, Error> {
@@ -370,7 +369,7 @@ fn drop_elsewhere(program: impl Send + 'static) {
 }
 
 /// Which IR the input is the text of, if it is not SML.
-fn kind_of_text(input: Input<'_>) -> Result<Option<FileKind>, Error> {
+pub(crate) fn kind_of_text(input: Input<'_>) -> Result<Option<FileKind>, Error> {
     let kind = |path: &Path| {
         FileKind::of(path).filter(|it| matches!(it, FileKind::Lambda | FileKind::Cps))
     };

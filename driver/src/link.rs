@@ -6,24 +6,28 @@
 
 mod header;
 mod libraries;
+mod mentions;
 mod statically;
 mod toolchain;
 
 use std::borrow::Cow;
 use std::ffi::OsString;
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
+use std::{env, io};
 
 use flint_codegen_x64::elf::{Image, ImportedSymbol};
 use flint_source::{Diagnostic, FileKind, Sources};
 
-pub(crate) use self::header::header;
+pub(crate) use self::header::{BANNER, header};
 use self::libraries::Libraries;
+use self::mentions::Mentions;
 use self::toolchain::Toolchain;
 use crate::Error;
-use crate::ledger::Ledger;
+use crate::ledger::{Ledger, Role};
 
-/// Options that ask the linker for something other than an executable at a fixed address.
-const UNSUPPORTED: [&str; 6] = ["-shared", "-pie", "-static-pie", "-r", "-m32", "-mx32"];
+/// Options that ask the linker for something other than our executable, at a fixed address.
+const UNSUPPORTED: [&str; 7] = ["-o", "-shared", "-pie", "-static-pie", "-r", "-m32", "-mx32"];
 
 /// What a program needs of C, apart from the C and mathematics libraries.
 #[derive(Clone, Debug, Default)]
@@ -35,7 +39,7 @@ pub struct Linkage {
     pub libraries: Vec<String>,
     /// Where to look for them first.
     pub directories: Vec<PathBuf>,
-    /// C, assembly and object files, archives and shared libraries.
+    /// C, C++, assembly and object files, archives and shared libraries.
     pub files: Vec<PathBuf>,
     /// The C compiler's command, as words that spaces separate. The default is `$CC`, or `cc`.
     pub compiler: Option<OsString>,
@@ -52,17 +56,22 @@ pub struct Linkage {
 impl Linkage {
     /// Whether a file is for the C compiler, by its extension.
     pub fn takes(file: &Path) -> bool {
-        matches!(FileKind::of(file), Some(FileKind::C | FileKind::Assembly | FileKind::Binary))
+        is_source(file) || FileKind::of(file) == Some(FileKind::Binary)
     }
 
-    /// The files that a link would read, as far as they are known without running anything.
-    pub(crate) fn named_files(&self) -> Vec<PathBuf> {
-        let options = self.linker_options.iter().map(PathBuf::from).filter(|it| Self::takes(it));
-        // By the time that C says what it includes, the header has been written.
-        let has_c = self.files.iter().any(|file| FileKind::of(file) == Some(FileKind::C));
-        let header = self.header.iter().filter(|path| has_c && header::is_handwritten(path));
-        let named = self.files.iter().chain(header).cloned();
-        named.chain(options).chain(Libraries::find(self).paths).collect()
+    /// Enters what a link would read and write, as far as that is known without running anything.
+    pub(crate) fn enter_files(&self, ledger: &Ledger) -> io::Result<()> {
+        let (mentions, libraries) = (Mentions::of(self), Libraries::find(self));
+        self.header.iter().try_for_each(|path| ledger.claim(Role::Header, path))?;
+        self.files.iter().chain(&libraries.paths).try_for_each(|path| ledger.note_input(path))?;
+        mentions.read.iter().try_for_each(|path| ledger.note_included(path))?;
+        mentions.written.iter().try_for_each(|path| ledger.claim(Role::Listing, path))
+    }
+
+    /// The C compiler's name, and perhaps arguments.
+    fn compiler(&self) -> OsString {
+        let chosen = self.compiler.clone().or_else(|| env::var_os("CC"));
+        chosen.filter(|it| !it.as_bytes().trim_ascii().is_empty()).unwrap_or("cc".into())
     }
 
     /// Returns the stub for `image`, and tells `image` what it must know of C to run in that one.
@@ -84,6 +93,7 @@ impl Linkage {
         if libraries.is_static {
             statically::refuse_loading(image, &libraries, sources)?;
         }
+        libraries.check_run_path()?;
         match libraries.need_for_linker(self) {
             Some(reason) => {
                 let toolchain = Toolchain::new(self, reason, ledger)?;
@@ -96,6 +106,11 @@ impl Linkage {
             }
         }
     }
+}
+
+/// Whether the C compiler makes an object of a file.
+fn is_source(file: &Path) -> bool {
+    matches!(FileKind::of(file), Some(FileKind::C | FileKind::CPlusPlus | FileKind::Assembly))
 }
 
 /// Fails, at a place that uses it, for each import that `objection` has something to say against.

@@ -15,6 +15,10 @@ pub enum FileKind {
     Cps,
     /// C.
     C,
+    /// C++.
+    CPlusPlus,
+    /// A header of C or C++.
+    Header,
     /// Assembly language.
     Assembly,
     /// An object file, an archive or a shared library.
@@ -38,6 +42,8 @@ impl FileKind {
             "flint" => Self::Lambda,
             "cps" => Self::Cps,
             "c" => Self::C,
+            "cc" | "cp" | "cpp" | "cxx" | "c++" => Self::CPlusPlus,
+            "h" | "hh" | "hpp" | "hxx" | "h++" => Self::Header,
             "s" => Self::Assembly,
             "o" | "a" | "so" => Self::Binary,
             "cm" => Self::CompilationManager,
@@ -59,6 +65,8 @@ impl FileKind {
             Self::Lambda => "a program in the lambda IR",
             Self::Cps => "a program in CPS",
             Self::C => "a C source",
+            Self::CPlusPlus => "a C++ source",
+            Self::Header => "a C header",
             Self::Assembly => "an assembly source",
             Self::Binary => "an object file or a library",
             Self::CompilationManager => "a CM file",

@@ -11,10 +11,11 @@ use flint_lex_yacc::{FirstPosition, Generator};
 
 use super::arguments::{Action, Settings};
 use super::generate::Generation;
-use super::input::Source;
+use super::input::refuse_foreign;
 use super::messages::Messages;
 use super::reduce::Reduce;
 use super::{CONVERT, PARSE, links, output, status};
+use crate::compiler::kind_of_text;
 use crate::error::describe;
 use crate::ledger::{Ledger, Role};
 use crate::{Compiler, Error, Executable, Input, Pipeline};
@@ -33,13 +34,16 @@ pub(super) enum Made<'a> {
 
 pub(super) fn make<'a>(
     action: &'a Action,
+    input: Input<'_>,
     compiler: &mut Compiler<'_>,
     settings: &Settings,
 ) -> Result<Made<'a>, Error> {
-    let source = Source::of(action, settings, &compiler.ledger)?;
-    let input = source.input();
+    if !matches!(action, Action::Lex { .. } | Action::Yacc { .. }) {
+        action.files().iter().try_for_each(|file| refuse_foreign(file, &compiler.frontend))?;
+    }
     claim_outputs(action, compiler, settings)?;
-    if settings.dump_ir.iter().flatten().any(|name| name == PARSE) {
+    if settings.dump_ir.iter().flatten().any(|name| name == PARSE) && kind_of_text(input)?.is_none()
+    {
         compiler.parse(input)?;
     }
     Ok(match action {

@@ -10,7 +10,8 @@ use std::path::PathBuf;
 
 use clap::builder::{OsStringValueParser, TypedValueParser};
 use clap::error::ErrorKind;
-use clap::{ArgMatches, Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
+use clap::parser::ValueSource;
+use clap::{Arg, ArgMatches, Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
 use flint_frontend::{DefaultTypes, ExceptionTrace, PathDefinition};
 
 use super::explore::Explore;
@@ -29,6 +30,7 @@ pub(super) fn parse(words: &[OsString]) -> Result<(Action, Settings), u8> {
             let mut arguments = Arguments::from_arg_matches(&matches)?;
             let matches = matches.subcommand().map_or(&matches, |(_, matches)| matches);
             arguments.settings.path_definitions = path_definitions(matches);
+            arguments.settings.given = given_flags(matches);
             Ok(arguments)
         })
     };
@@ -64,6 +66,20 @@ fn path_definitions(matches: &ArgMatches) -> Vec<PathDefinition> {
     let definitions: BTreeMap<_, _> =
         placed("path_definitions").chain(placed("path_maps")).collect();
     definitions.into_values().cloned().collect()
+}
+
+fn given_flags(matches: &ArgMatches) -> Vec<String> {
+    let grammar = Settings::augment_args(clap::Command::new("flintc"));
+    let is_given = |option: &&Arg| {
+        matches.value_source(option.get_id().as_str()) == Some(ValueSource::CommandLine)
+    };
+    grammar.get_arguments().filter(is_given).filter_map(flag).collect()
+}
+
+/// An option's name, as it is typed.
+pub(super) fn flag(option: &Arg) -> Option<String> {
+    let long = option.get_long().map(|name| format!("--{name}"));
+    long.or_else(|| option.get_short().map(|letter| format!("-{letter}")))
 }
 
 /// An optimising whole-program compiler for Standard ML.
@@ -225,6 +241,9 @@ const MESSAGES: &str = "Messages";
 /// The options that every action takes.
 #[derive(Args, Debug, Default)]
 pub(super) struct Settings {
+    /// The names of those that are on the command line.
+    #[arg(skip)]
+    pub given: Vec<String>,
     /// What int, word or real means: int32, int64, intinf, word32, word64, real32 or real64
     #[arg(long, global = true, help_heading = LANGUAGE, value_name = "TYPE,...")]
     #[arg(value_delimiter = ',', value_parser = default_type)]

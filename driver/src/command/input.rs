@@ -4,7 +4,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use flint_ir::{Diagnostic, Sources, Span};
-use flint_source::without_mark;
+use flint_source::{FileKind, without_mark};
 
 use super::arguments::{Action, Settings};
 use crate::error::describe;
@@ -56,6 +56,27 @@ impl<'a> Source<'a> {
             }
         }
     }
+}
+
+/// A file with an unknown extension may be SML. If it does not even parse, the language is at fault.
+pub(super) fn refuse_foreign(file: &Path, options: &flint_frontend::Options) -> Result<(), Error> {
+    // A pipe can be read only once.
+    if FileKind::of(file).is_some() || file.extension().is_none() || !file.is_file() {
+        return Ok(());
+    }
+    let outcome = flint_frontend::parse(Input::Files(&[file.into()]), options);
+    let is_in_file = |error: &Diagnostic| {
+        let place = outcome.sources.file(error.span);
+        error.is_error() && place.is_some_and(|place| Path::new(place.path()) == file)
+    };
+    let Some(error) = outcome.diagnostics.iter().find(|error| is_in_file(error)) else {
+        return Ok(());
+    };
+    let message = format!("`{}` is neither SML nor of a kind that flintc knows", file.display());
+    let error = Diagnostic::error(error.span, message)
+        .with_note(format!("as SML: {}", error.message))
+        .with_help("if it is in another language than C or C++, compile it and name the `.o` file");
+    Err(Error::refused(error, &outcome.sources))
 }
 
 /// A missing file with no extension was probably not meant as a file.

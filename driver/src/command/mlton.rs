@@ -117,6 +117,10 @@ impl Request {
 
     fn flag(&mut self, flag: &str, raw: &OsString) -> Result<(), String> {
         let settings = &mut self.settings;
+        let spelling = format!("-{flag}");
+        if !settings.given.contains(&spelling) {
+            settings.given.push(spelling);
+        }
         let value = &*raw.to_string_lossy();
         let pair = || PathDefinition::split(raw.as_bytes());
         // A flag that ends in `-quote` takes one word, spaces and all.

@@ -25,7 +25,7 @@ pub(super) struct Reduce {
     /// A shell command that must go on succeeding. It gets a .flint file in place of {}, or else
     /// as its last word [default: --validate must go on blaming the same pass]
     #[arg(long, value_name = "CMD")]
-    test: Option<String>,
+    pub test: Option<String>,
     /// The passes to validate, as for `opt` [default: the whole pipeline]
     #[arg(long, value_name = "PASS,...", value_delimiter = ',', conflicts_with = "test")]
     pub passes: Option<Vec<String>>,

@@ -25,6 +25,8 @@ pub(super) struct Reporter<'a> {
     /// The remarks that have been printed. Copies of one function often meet the same fate, and a
     /// pass that runs again often decides the same.
     remarked: HashSet<(u32, String)>,
+    /// The passes that `--remarks` names, until they run.
+    awaited: Vec<&'a String>,
 }
 
 impl<'a> Reporter<'a> {
@@ -43,13 +45,16 @@ impl<'a> Reporter<'a> {
             progress: Progress::new(settings),
             size: None,
             remarked: HashSet::new(),
+            awaited: settings.remarks.iter().flatten().collect(),
         })
     }
 
     /// Reports on the compilation as a whole.
     pub(super) fn finish(self) -> io::Result<()> {
         drop(self.progress);
-        for omission in self.dumps.iter().flat_map(Dumps::omissions) {
+        let unrun =
+            self.awaited.iter().map(|name| format!("`{name}` has no remarks: it did not run"));
+        for omission in self.dumps.iter().flat_map(Dumps::omissions).chain(unrun) {
             self.messages
                 .diagnostic(&Diagnostic::warning(Span::NONE, omission), &Sources::default());
         }
@@ -99,6 +104,7 @@ impl Observer for Reporter<'_> {
             timings.record(step);
         }
         if self.settings.remarks.as_ref().is_some_and(|names| selects(names, step.name)) {
+            self.awaited.retain(|&name| name != step.name);
             self.remarks(step);
         }
         if self.settings.stats {

@@ -1,7 +1,5 @@
 //! Turns the options that name passes into a pipeline.
 
-use std::path::PathBuf;
-
 use flint_ir::Pass;
 use flint_source::FileKind;
 
@@ -14,6 +12,7 @@ use crate::{Level, Pipeline, UnknownPass};
 pub(super) fn pipeline(
     action: &Action,
     settings: &Settings,
+    ir: Option<FileKind>,
     customisations: &[Customisation],
 ) -> Result<Pipeline, Mistake> {
     let customised = |level| {
@@ -23,10 +22,8 @@ pub(super) fn pipeline(
     let every = customised(Level::O2)?;
     check_options(&every, settings)?;
     let mut pipeline = match action {
-        Action::Optimise { passes: Some(passes), files, .. }
-        | Action::Reduce(Reduce { passes: Some(passes), files, .. }) => {
-            chosen(every, passes, files)?
-        }
+        Action::Optimise { passes: Some(passes), .. }
+        | Action::Reduce(Reduce { passes: Some(passes), .. }) => chosen(every, passes, ir)?,
         _ => customised(settings.level())?,
     };
     disable(&mut pipeline, settings)?;
@@ -75,10 +72,10 @@ fn disable(pipeline: &mut Pipeline, settings: &Settings) -> Result<(), Mistake> 
 fn chosen(
     mut pipeline: Pipeline,
     names: &[String],
-    files: &[PathBuf],
+    ir: Option<FileKind>,
 ) -> Result<Pipeline, Mistake> {
-    let is_cps = files.iter().all(|file| FileKind::of(file) == Some(FileKind::Cps));
-    let names = is_cps.then_some(CONVERT).into_iter().chain(names.iter().map(String::as_str));
+    let is_implied = ir == Some(FileKind::Cps) && names.first().is_none_or(|name| name != CONVERT);
+    let names = is_implied.then_some(CONVERT).into_iter().chain(names.iter().map(String::as_str));
     let mut names = names.filter(|name| !name.is_empty());
     let lambda: Vec<_> = names.by_ref().take_while(|&name| name != CONVERT).collect();
     let is_early = |name: &&&str| pipeline.cps.contains(name) && !pipeline.lambda.contains(name);

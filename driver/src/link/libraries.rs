@@ -10,6 +10,7 @@ use object::read::elf::ElfFile64;
 use object::{Architecture, LittleEndian, Object, ObjectKind, ReadCache, elf};
 
 use super::Linkage;
+use crate::Error;
 
 /// The parts of the C library, which every program has.
 const BUILT_IN: [&str; 6] = ["c", "m", "dl", "pthread", "rt", "util"];
@@ -27,6 +28,9 @@ const SYSTEM_DIRECTORIES: [&str; 6] = [
     "/lib",
 ];
 
+/// What the dynamic linker takes for a separator or a variable in a run path. It has no escapes.
+const SPECIAL: [&str; 5] = [":", "${", "$ORIGIN", "$LIB", "$PLATFORM"];
+
 #[derive(Default)]
 pub(super) struct Libraries {
     /// Whether only archives will do.
@@ -39,6 +43,8 @@ pub(super) struct Libraries {
     pub names: Vec<OsString>,
     /// The directories in which it would not look for them unasked.
     pub run_path: Vec<PathBuf>,
+    /// A directory that belongs there, and the part of its name that keeps it out.
+    unlistable: Option<(PathBuf, &'static str)>,
     /// The first word that only the linker can obey.
     difficulty: Option<OsString>,
 }
@@ -100,6 +106,24 @@ impl Libraries {
         file.map(|file| file.as_os_str()).or(self.difficulty.as_deref())
     }
 
+    /// Fails if the executable would not find a library, unless the user has a run path for it.
+    pub(super) fn check_run_path(&self) -> Result<(), Error> {
+        let is_run_path = |word: &OsString| {
+            let word = word.to_string_lossy();
+            matches!(word.split('=').next(), Some("-rpath" | "--rpath" | "-R"))
+        };
+        match &self.unlistable {
+            Some((directory, part)) if !self.words.iter().any(is_run_path) => {
+                Err(Error::message(format!(
+                    "an executable cannot look for libraries in `{}`, since that name has `{part}` \
+                     in it; rename it, or say where they will be with `-Wl,-rpath,DIR`",
+                    directory.display()
+                )))
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// Looks for what `-l` names, and gives the word with which the linker finds the same.
     fn search(&mut self, name: &OsStr, directories: &[PathBuf]) -> OsString {
         let word = joined("-l", name);
@@ -130,7 +154,9 @@ impl Libraries {
 
     fn add(&mut self, path: &Path, default_name: &OsStr, word: &OsStr) {
         self.paths.push(path.into());
-        match shared_name(path, default_name) {
+        let name = shared_name(path, default_name);
+        let is_searched_for = name.as_ref().is_none_or(|name| !Path::new(name).is_absolute());
+        match name {
             Some(name) => self.names.push(name),
             None => _ = self.difficulty.get_or_insert_with(|| word.into()),
         }
@@ -141,7 +167,11 @@ impl Libraries {
             && !SYSTEM_DIRECTORIES.iter().any(|system| directory == Path::new(system))
             && !self.run_path.contains(&directory)
         {
-            self.run_path.push(directory);
+            match SPECIAL.into_iter().find(|part| directory.to_string_lossy().contains(part)) {
+                Some(part) if is_searched_for => self.unlistable = Some((directory, part)),
+                Some(_) => {}
+                None => self.run_path.push(directory),
+            }
         }
     }
 }

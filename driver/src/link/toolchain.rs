@@ -1,17 +1,17 @@
 //! Runs the system's C compiler, to make a stub that has the program's C in it.
 
 use std::ffi::{OsStr, OsString};
+use std::fs;
 use std::io::{self, Write};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus, Output, Stdio};
-use std::{env, fs};
 
 use flint_codegen_x64::elf::{self, Image};
 use flint_source::{Diagnostic, FileKind, Sources};
 
 use super::libraries::{Libraries, is_shared};
-use super::{Linkage, check_imports, header, statically};
+use super::{Linkage, check_imports, header, is_source, statically};
 use crate::Error;
 use crate::error::describe;
 use crate::files::Scratch;
@@ -33,10 +33,7 @@ impl<'a> Toolchain<'a> {
         reason: &'a OsStr,
         ledger: &'a Ledger,
     ) -> Result<Self, Error> {
-        let chosen = linkage.compiler.clone().or_else(|| env::var_os("CC"));
-        let compiler =
-            chosen.filter(|it| !it.as_bytes().trim_ascii().is_empty()).unwrap_or("cc".into());
-        Ok(Self { linkage, compiler, reason, ledger, scratch: Scratch::new()? })
+        Ok(Self { linkage, compiler: linkage.compiler(), reason, ledger, scratch: Scratch::new()? })
     }
 
     pub(super) fn link(
@@ -77,11 +74,34 @@ impl<'a> Toolchain<'a> {
             .arg("-Wl,--start-group")
             .args(objects)
             .arg("-Wl,--end-group");
-        command.args(&libraries.words).args(&self.linkage.compiler_options);
+        // The trace has no scripts, but older linkers have no such option.
+        let rule = self.path("stub.d");
+        let lists = [
+            "-Xlinker".as_ref(),
+            "--dependency-file".as_ref(),
+            "-Xlinker".as_ref(),
+            rule.as_os_str(),
+        ];
+        if succeeds(self.command().args(lists).arg("-Wl,--version")) {
+            command.args(lists);
+        }
+        for (index, word) in libraries.words.iter().enumerate() {
+            match Path::new(word) {
+                file if is_source(file) && file.is_file() => {
+                    command.arg(self.object(self.linkage.files.len() + index, file)?)
+                }
+                _ => command.arg(word),
+            };
+        }
+        command.args(&self.linkage.compiler_options);
         for directory in &libraries.run_path {
             command.args(["-Xlinker", "-rpath", "-Xlinker"]).arg(directory);
         }
-        command.args(["-Wl,--as-needed", "-lm", "-o"]).arg(&stub);
+        let named = self.linkage.files.iter().map(|file| file.as_os_str());
+        let mut named = named.chain(libraries.words.iter().map(OsString::as_os_str));
+        let has_cpp = named.any(|file| FileKind::of(file) == Some(FileKind::CPlusPlus));
+        command.arg("-Wl,--as-needed").args(has_cpp.then_some("-lstdc++"));
+        command.args(["-lm", "-o"]).arg(&stub);
 
         let (status, messages) = self.run_linker(&mut command, libraries.is_static)?;
         // The glue leaves odd names to be looked for at the start, which a static program cannot do.
@@ -92,6 +112,11 @@ impl<'a> Toolchain<'a> {
             is_missing.then(|| Diagnostic::error(import.span, message))
         })?;
         self.require_success(status)?;
+        // Each file is also a target on a line of its own, where GNU ld escapes nothing.
+        for line in fs::read(rule).unwrap_or_default().split(|&byte| byte == b'\n') {
+            let file = line.strip_suffix(b":").map(|name| Path::new(OsStr::from_bytes(name)));
+            file.into_iter().try_for_each(|file| self.ledger.note_input(file))?;
+        }
         Ok(fs::read(stub)?)
     }
 
@@ -127,15 +152,29 @@ impl<'a> Toolchain<'a> {
         let mut command = self.command();
         match FileKind::of(file) {
             Some(FileKind::C) => command.arg("-O2"),
+            Some(FileKind::CPlusPlus) => command.args(["-O2", "-x", "c++"]),
             Some(FileKind::Assembly) => command.args(&self.linkage.assembler_options),
             _ => return Ok(file.into()),
         };
         let (object, rule) = (self.path(&format!("{index}.o")), self.path(&format!("{index}.d")));
         command.args(&self.linkage.compiler_options).arg("-idirafter").arg(self.scratch.path());
+        // Only the assembler knows of `.include` and `.incbin`, and not every one will tell.
+        let assembled = self.path(&format!("{index}.as.d"));
+        let lists = [
+            "-Xassembler".as_ref(),
+            "--MD".as_ref(),
+            "-Xassembler".as_ref(),
+            assembled.as_os_str(),
+        ];
+        let nothing = ["-c", "-x", "assembler", "/dev/null", "-o"];
+        if succeeds(self.command().args(lists).args(nothing).arg(&object)) {
+            command.args(lists);
+        }
         command.args(["-MD", "-MF"]).arg(&rule).arg("-c").arg(file).arg("-o").arg(&object);
         self.run(&mut command)?;
-        // A file that is not preprocessed includes nothing, and gets no rule.
-        for included in words_of_rule(&fs::read(rule).unwrap_or_default()) {
+        // A file that is not preprocessed gets no rule from the compiler.
+        let rules = [rule, assembled].map(|rule| fs::read(rule).unwrap_or_default());
+        for included in words_of_rule(&rules.concat()) {
             self.ledger.note_included(&included)?;
         }
         Ok(object)
@@ -180,6 +219,11 @@ impl<'a> Toolchain<'a> {
         fs::write(self.path(name), bytes)?;
         Ok(self.path(name))
     }
+}
+
+/// Tries options out, in silence.
+fn succeeds(command: &mut Command) -> bool {
+    command.stdout(Stdio::null()).stderr(Stdio::null()).status().is_ok_and(|it| it.success())
 }
 
 /// Whether GNU ld or lld says that nothing defines `name`.

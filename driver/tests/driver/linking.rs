@@ -75,6 +75,34 @@ fn an_option_that_cannot_be_obeyed_is_named() {
 }
 
 #[test]
+fn a_directory_that_no_run_path_can_name_is_refused() {
+    let project = project();
+    project.output("cp -a lib a:b && cp -a lib '$LIB' && cp -a static c:d");
+    for options in ["-link-opt '-La:b -lfoo'", "a:b/libfoo.so other.c", "'$LIB/libfoo.so'"] {
+        project.assert_fails(&format!("{MLTON} u.sml {options}"), 1, "cannot look for libraries");
+    }
+    for options in ["-Lc:d -lfoo", "-La:b -lfoo -Wl,-rpath,$ORIGIN/lib"] {
+        assert_eq!(project.output(&format!("{MLTON} -link-opt '{options}' u.sml && ./u")), "42");
+    }
+}
+
+#[test]
+fn c_plus_plus_is_compiled_and_other_languages_are_named() {
+    let source = r#"#include <string>
+        static std::string step = "1";
+        extern "C" int foo(int x) { try { throw std::stoi(step); } catch (int y) { return x + y; } }"#;
+    let project = project();
+    std::fs::write(project.path("x.cpp"), source).unwrap();
+    for options in ["x.cpp", "-link-opt x.cpp"] {
+        assert_eq!(project.output(&format!("{MLTON} u.sml {options} && ./u")), "42");
+    }
+    project.output("echo 'pub fn f() {}' > x.rs && touch x.h && cp u.sml u.txt");
+    project.assert_fails(&format!("{MLTON} u.sml x.rs"), 1, "`x.rs` is neither SML nor");
+    project.assert_fails(&format!("{MLTON} u.sml x.h"), 1, "`x.h` is a C header");
+    project.output(&format!("{MLTON} -stop tc u.txt"));
+}
+
+#[test]
 fn a_plugin_sees_the_exports_when_they_are_made_dynamic() {
     let program = r#"
         val () = (_export "back" : (int -> int) -> unit;) (fn x => x + 1)

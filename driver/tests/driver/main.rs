@@ -9,6 +9,7 @@ mod inspection;
 mod library;
 mod linking;
 mod mlton;
+mod options;
 mod outputs;
 mod reading;
 mod released;

@@ -206,7 +206,8 @@ impl<'run> Loader<'run> {
             }
             FileKind::CompilationManager => return self.description(path, span),
             FileKind::Lambda | FileKind::Cps => "name it alone, on the command line",
-            FileKind::C | FileKind::Assembly | FileKind::Binary => {
+            FileKind::Header => "name the C files that include it",
+            FileKind::C | FileKind::CPlusPlus | FileKind::Assembly | FileKind::Binary => {
                 "name it after the SML files, in a command that makes or runs an executable"
             }
         };

@@ -91,6 +91,7 @@ impl Directives {
                 }
                 ["runtime", ref words @ ..] => {
                     directives.flags.push(format!("--runtime={}", words.join(" ")));
+                    directives.excluded.push(Mode::Interpret);
                 }
                 _ => return Err(unknown()),
             }

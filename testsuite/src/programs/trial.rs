@@ -87,7 +87,13 @@ impl<'a> Trial<'a> {
         let mut command = self.flintc()?;
         command.arg("interpret").arg(self.home.join(self.file_name())).arg("--");
         let mut finished = self.execute(&mut command)?;
-        if let Ok(text) = str::from_utf8(&finished.output) {
+        if let Ok(mut text) = str::from_utf8(&finished.output) {
+            // Flags that are meant for the native modes get a warning each.
+            while let Some((_, rest)) =
+                text.strip_prefix("warning: `-").and_then(|it| it.split_once("\n\n"))
+            {
+                text = rest;
+            }
             finished.output = text.replace(&format!("{}/", self.home.display()), "").into();
         }
         self.judge(&finished, self.case.directives.status)
