@@ -11,6 +11,8 @@ use mimalloc::MiMalloc;
 #[global_allocator]
 static ALLOCATOR: CompilerAllocator<MiMalloc> = CompilerAllocator::new(MiMalloc, exhausted);
 
+flint_runtime::reserve_standard_descriptors_at_start!();
+
 fn main() -> ExitCode {
     flintc::CommandLine::new().main()
 }

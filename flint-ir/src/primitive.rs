@@ -394,7 +394,8 @@ primitives! {
     SystemWriteString "sys.write_string" [] (Int, Text, Int, Int) -> Int: READS | WRITES | GUARDED;
     /// `(descriptor, capacity)`: a new output buffer of `8 + capacity` bytes. Its first eight,
     /// zero at first, count the pending bytes that follow them. However the program ends, those
-    /// are written to the descriptor, so that running out of memory loses no output.
+    /// are written to the descriptor, so that running out of memory loses no output. Descriptor -1
+    /// makes it a *notice* of lost output: what is pending goes to standard error, and the status is 1.
     SystemBufferOpen "sys.buffer_open" [] (Int, Int) -> Bytes: GENERATES | WRITES;
     /// Makes an output buffer an ordinary array, without writing what is pending.
     SystemBufferClose "sys.buffer_close" [] (Bytes): WRITES;

@@ -195,10 +195,12 @@ fn fuel_ends_a_loop() {
 #[test]
 fn buffers_are_written_however_the_program_ends() {
     let start = "let b = sys.buffer_open(1, 8)  do bytes.store(b, 0, sys.read(0, b, 8, 8))";
+    let notice = "let n = sys.buffer_open(-1, 8)  do bytes.store(n, 0, 1)  sys.exit(0)";
     for (end, stdout, stderr, status) in [
         ("sys.exit(259)", "echo", "", 3),
         ("div(1, 0)", "echo", "unhandled exception: Div\n", 1),
         ("sys.buffer_close(b)", "", "", 0),
+        (notice, "echo", "\0", 1),
     ] {
         let mut host = CapturingHost::default();
         host.stdin.extend(b"echo");

@@ -21,10 +21,13 @@ mod options;
 #[cfg(any(stub, test, clippy))]
 #[cfg_attr(not(stub), allow(dead_code))]
 mod process;
+mod standard_descriptors;
 
 #[cfg(not(stub))]
 #[doc(hidden)]
 pub use compiler_allocator::CompilerAllocator;
+#[doc(hidden)]
+pub use standard_descriptors::reserve_standard_descriptors;
 
 /// An ELF executable that holds the runtime and no program.
 ///

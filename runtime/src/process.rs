@@ -40,6 +40,7 @@ use stack::Stack;
 ///
 /// Called once, with the arguments of C's `main`, in an executable that flintc wrote.
 unsafe fn run(argument_count: usize, arguments: *const *const c_char) -> ! {
+    crate::reserve_standard_descriptors();
     // SAFETY: `main` receives this many strings, which last as long as the process.
     let argument = |index| unsafe { CStr::from_ptr(*arguments.add(index)).to_bytes() };
     let mut arguments: Vec<&[u8]> = (0..argument_count).map(argument).collect();

@@ -1,7 +1,6 @@
 //! MLton's command line, translated into ours.
 
 use std::ffi::{OsStr, OsString};
-use std::io::{self, Write};
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 
@@ -55,7 +54,7 @@ pub(super) fn parse(words: &[OsString]) -> Result<(Action, Settings), u8> {
     }
     match action {
         Ok(Reply::Act(action)) => Ok((action, request.settings)),
-        Ok(Reply::Print(text)) => match io::stdout().write_all(text.as_bytes()) {
+        Ok(Reply::Print(text)) => match super::output::print(text) {
             Ok(()) => Err(status::SUCCESS),
             Err(_) => Err(status::REFUSED),
         },

@@ -50,6 +50,19 @@ fn mistakes_in_files_exit_with_1() {
 }
 
 #[test]
+fn closed_standard_output_is_an_error_and_no_file_takes_its_place() {
+    let program = r#"val file = TextIO.openOut "data"
+        val () = TextIO.output (file, "data\n")
+        val () = print "progress\n""#;
+    let project = Project::with(&[("p.sml", program)]);
+    for command in ["flintc p.sml && ./p", "flintc run p.sml", "flintc interpret p.sml"] {
+        project.assert_fails(&format!("{command} <&- >&-"), 1, "Bad file descriptor");
+        assert_eq!(project.output("cat data && rm data"), "data\n", "{command}");
+    }
+    project.assert_fails("flintc opt p.sml >&-", 1, "cannot write standard output");
+}
+
+#[test]
 fn an_executable_never_replaces_a_source_that_an_ml_basis_file_names() {
     let project =
         Project::with(&[("hello.sml", HELLO), ("p.mlb", "$(SML_LIB)/basis/basis.mlb hello.sml")]);

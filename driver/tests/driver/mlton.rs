@@ -37,6 +37,7 @@ fn the_collectors_summary_can_go_to_a_file() {
     assert_eq!((ran.status, &*ran.stdout, &*ran.stderr), (0, "32 ", ""));
     assert!(project.output("cat summary").starts_with("bytes allocated: "));
     project.assert_fails("src/p @MLton gc-summary-file absent/summary --", 1, "`absent/summary`");
+    project.assert_fails("src/p @MLton gc-summary-file /dev/full --", 1, "write to /dev/full");
 }
 
 #[test]

@@ -15,6 +15,9 @@ use crate::{BuiltinException, IntWidth, MAXIMUM_LENGTH, Primitive, TypeId};
 /// How many bytes at the start of an output buffer count its pending ones.
 const BUFFER_HEADER: usize = 8;
 
+/// The descriptor of a buffer whose pending bytes tell of lost output.
+const NOTICE: i64 = -1;
+
 /// Why a primitive gives no value.
 pub(super) enum Halt {
     Trap(Trap),
@@ -105,22 +108,33 @@ impl<'a> State<'a> {
     /// Does what the runtime does however a program ends. Lost output makes the ending a failure.
     pub(super) fn finish(&mut self, mut ending: Ending) -> Ending {
         for (descriptor, buffer) in std::mem::take(&mut self.buffers) {
-            let bytes = buffer.bytes();
-            let count = load(TypeId::INT, &bytes, 0).map_or(0, |count| count.as_int() as usize);
-            let pending = &bytes[BUFFER_HEADER..];
-            if let Err(error) = self.write_all(descriptor, &pending[..count.min(pending.len())]) {
-                let name = self.names.remove(&descriptor);
-                let name = name.unwrap_or_else(|| format!("file descriptor {descriptor}"));
-                self.report(format!("cannot write to {name} at exit: {error}\n"));
-                if let Ending::Returned(_) | Ending::Exited(_) = ending {
-                    ending = Ending::Exited(1);
+            let pending = &buffer.bytes()[BUFFER_HEADER..][..pending_count(&buffer)];
+            match (descriptor, pending) {
+                (_, []) => continue,
+                (NOTICE, _) => _ = self.write_all(2, pending),
+                _ => {
+                    let Err(error) = self.write_all(descriptor, pending) else { continue };
+                    let name = self.names.remove(&descriptor);
+                    let name = name.unwrap_or_else(|| format!("file descriptor {descriptor}"));
+                    self.report(format!("cannot write to {name} at exit: {error}\n"));
                 }
+            }
+            if let Ending::Returned(_) | Ending::Exited(_) = ending {
+                ending = Ending::Exited(1);
             }
         }
         if let Ending::Raised(name) = &ending {
             self.report(format!("unhandled exception: {name}\n"));
         }
         ending
+    }
+
+    /// Frees the empty buffers that the program has dropped, each time that the list is full.
+    fn forget_dropped_buffers(&mut self) {
+        if self.buffers.len() == self.buffers.capacity() {
+            self.buffers.retain(|(_, it)| Rc::strong_count(it) > 1 || pending_count(it) > 0);
+            self.buffers.reserve(self.buffers.len());
+        }
     }
 
     /// If standard error fails, there is nobody to tell.
@@ -185,6 +199,7 @@ impl<'a> State<'a> {
             (P::SystemBufferOpen, [descriptor, capacity]) => {
                 let capacity = length(capacity).map_err(|_| Trap::OutOfMemory)?;
                 let buffer = Sequence::new(Elements::Bytes(vec![0; BUFFER_HEADER + capacity]));
+                self.forget_dropped_buffers();
                 self.buffers.push((descriptor.as_int(), Rc::clone(&buffer)));
                 Value::Array(buffer)
             }
@@ -223,6 +238,12 @@ impl<'a> State<'a> {
             _ => return Err(Trap::Unsupported.into()),
         })
     }
+}
+
+fn pending_count(buffer: &Sequence) -> usize {
+    let bytes = buffer.bytes();
+    let count = load(TypeId::INT, &bytes, 0).map_or(0, |count| count.as_int() as usize);
+    count.min(bytes.len() - BUFFER_HEADER)
 }
 
 fn array(primitive: Primitive, target: TypeId, operands: &[&Value]) -> Result<Value, Trap> {

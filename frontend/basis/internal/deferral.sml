@@ -19,4 +19,10 @@ struct
 
   (* Marks a point at which the innermost deferral's stream is consistent. *)
   fun pause () = if !depth = 1 then (depth := 0; !catchUp (); depth := 1) else ()
+
+  (* A pause that lasts as long as `work`, which must be safe from handlers by itself. *)
+  fun pauseFor work =
+    if !depth = 1 then
+      (depth := 0; (!catchUp (); work ()) handle exn => (depth := 1; raise exn); depth := 1)
+    else work ()
 end

@@ -8,9 +8,9 @@ struct
   val actions : (unit -> unit) list ref = ref []
   val exiting = ref false
 
-  (* Flushes the functional streams, and says whether it could. The runtime flushes the buffers of
-     plain files itself. *)
-  val flushStreams : (unit -> bool) ref = ref (fn () => true)
+  (* Flushes the streams over the program's own writers. The runtime flushes all others, and reports
+     what is lost. *)
+  val flushStreams : (unit -> unit) ref = ref (fn () => ())
 
   fun atExit action = if !exiting then () else actions := action :: !actions
 
@@ -22,13 +22,12 @@ struct
 
   (* What C's `atexit` registered can call the program back only from within an `_import`. *)
   fun stop status : unit =
-    let val status = if !flushStreams () then status else 1
-    in
-      if Program.exportsFunctions () then
+    ( !flushStreams ()
+    ; if Program.exportsFunctions () then
         (_import "exit" : int32 -> unit;) ((_prim "sext" : int64 -> int32) status)
-      else ();
-      (_prim "sys.exit" : int64 -> unit) status
-    end
+      else ()
+    ; (_prim "sys.exit" : int64 -> unit) status
+    )
 
   fun exit status = (exiting := true; runActions (); stop status)
 

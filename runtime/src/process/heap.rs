@@ -26,14 +26,13 @@ mod statics;
 mod statistics;
 mod weak;
 
-use alloc::vec::Vec;
 use core::mem::{self, MaybeUninit};
 use core::slice;
 
 use flint_abi::{ALLOCATION_SLACK, Header, NURSERY_BASE, NURSERY_SPAN};
 
 use super::limits::Limits;
-use super::output::{Size, fail};
+use super::output::{self, Size, fail};
 use super::sequence::{Sequence, element_of};
 use super::stack::{Frames, Stack};
 use super::{Global, state, system};
@@ -62,8 +61,6 @@ pub(super) struct Heap {
     survivors: Space,
     spare: Space,
     large: LargeSpace,
-    /// The large sequences that the runtime itself keeps alive.
-    pinned: Vec<Sequence>,
     remembered: RememberedSet,
     weak: WeakPointers,
     stack: Stack,
@@ -140,7 +137,6 @@ impl Heap {
             survivors: Space::default(),
             spare: Space::default(),
             large: LargeSpace::default(),
-            pinned: Vec::new(),
             remembered: RememberedSet::new(policy.remembered_bytes()),
             weak: WeakPointers::default(),
             stack,
@@ -253,22 +249,14 @@ impl Heap {
         fits.then(allocate).flatten().unwrap_or_else(|| self.exhausted(bytes))
     }
 
-    /// Allocates bytes that never move, and that live at least until they are unpinned.
+    /// Allocates bytes that never move.
     ///
     /// # Safety
     ///
     /// The program must be at a safepoint.
-    pub unsafe fn allocate_pinned(&mut self, length: usize) -> Sequence {
+    pub unsafe fn allocate_unmoving(&mut self, length: usize) -> Sequence {
         // SAFETY: the caller allows a collection.
-        let sequence = unsafe { self.allocate_large(Header::BYTES, length, &mut []) };
-        self.pinned.push(sequence);
-        sequence
-    }
-
-    pub fn unpin(&mut self, sequence: Sequence) {
-        if let Some(index) = self.pinned.iter().rposition(|&pinned| pinned == sequence) {
-            self.pinned.swap_remove(index);
-        }
+        unsafe { self.allocate_large(Header::BYTES, length, &mut []) }
     }
 
     /// Notes that an old `slot` holds a young pointer.
@@ -366,8 +354,14 @@ impl Heap {
         let top = unsafe {
             root_bytes += self.stack.walk(Frames::All, spacing, |slot| copier.forward(slot));
             roots.iter_mut().for_each(|root| copier.forward(root));
-            self.pinned.iter_mut().for_each(|pinned| copier.forward((&raw mut pinned.0).cast()));
             let top = copier.finish();
+            // A buffer holds no pointers, so marking it is all that it takes to keep it.
+            output::sweep_buffers(|buffer, is_needed| {
+                if is_needed {
+                    large::mark(buffer);
+                }
+                large::is_marked(buffer)
+            });
             root_bytes += self.statics.end_collection();
             self.weak.mend::<true>(&self.statics);
             top

@@ -20,45 +20,77 @@ const FAILURE: c_int = 1;
 /// The status after a bug in flintc.
 const INTERNAL_ERROR: c_int = 101;
 
-/// The open output buffers, oldest first, with their file descriptors. Each is pinned.
-static BUFFERS: Global<Vec<(c_int, Sequence)>> = Global::new(Vec::new());
+/// The open output buffers, oldest first. Being here keeps one alive only while it is not empty.
+static BUFFERS: Global<Vec<Buffer>> = Global::new(Vec::new());
 
 static HAS_LOST_OUTPUT: AtomicBool = AtomicBool::new(false);
 
 /// The bytes at the start of a buffer that count what is pending.
 const COUNT_BYTES: usize = 8;
 
-pub(super) unsafe extern "C" fn open_buffer(descriptor: i64, capacity: usize) -> Sequence {
-    // SAFETY: this is a safepoint, and the new buffer has room for its count.
-    unsafe {
-        let buffer = heap::get().allocate_pinned(COUNT_BYTES + capacity);
-        buffer.elements::<u64>().write(0);
-        BUFFERS.get().push((descriptor as c_int, buffer));
-        buffer
+/// The descriptor of a buffer whose pending bytes tell of output that only the program could write.
+const NOTICE: c_int = -1;
+
+struct Buffer {
+    descriptor: c_int,
+    /// A large sequence, so that it does not move.
+    array: Sequence,
+}
+
+impl Buffer {
+    fn pending(&self) -> &[u8] {
+        // SAFETY: a listed array has not been freed, and starts with its count.
+        let (count, bytes) = unsafe { (*self.array.elements::<usize>(), self.array.bytes()) };
+        &bytes[COUNT_BYTES..][..count.min(bytes.len() - COUNT_BYTES)]
     }
 }
 
-pub(super) unsafe extern "C" fn close_buffer(buffer: Sequence) {
-    // SAFETY: nothing else in the runtime is running.
-    let (buffers, heap) = unsafe { (BUFFERS.get(), heap::get()) };
-    if let Some(index) = buffers.iter().rposition(|&(_, open)| open == buffer) {
-        buffers.remove(index);
-        heap.unpin(buffer);
+pub(super) unsafe extern "C" fn open_buffer(descriptor: i64, capacity: usize) -> Sequence {
+    // SAFETY: this is a safepoint, and the new array has room for its count.
+    unsafe {
+        let array = heap::get().allocate_unmoving(COUNT_BYTES + capacity);
+        array.elements::<u64>().write(0);
+        BUFFERS.get().push(Buffer { descriptor: descriptor as c_int, array });
+        array
     }
+}
+
+pub(super) unsafe extern "C" fn close_buffer(array: Sequence) {
+    // SAFETY: nothing else in the runtime is running.
+    let buffers = unsafe { BUFFERS.get() };
+    if let Some(index) = buffers.iter().rposition(|buffer| buffer.array == array) {
+        buffers.remove(index);
+    }
+}
+
+/// Forgets the buffers that a collection is about to free. `survives` is told whether one is needed.
+pub(super) fn sweep_buffers(mut survives: impl FnMut(Sequence, bool) -> bool) {
+    // SAFETY: nothing that uses the list allocates on the heap meanwhile.
+    unsafe { BUFFERS.get() }.retain(|buffer| survives(buffer.array, !buffer.pending().is_empty()));
 }
 
 /// Writes what is pending in every buffer, and reports each that cannot be written.
 pub(super) fn flush_buffers() {
     // SAFETY: the program is ending, so whatever was using the list will not resume.
-    for &(descriptor, buffer) in unsafe { BUFFERS.get() }.iter() {
-        // SAFETY: the buffer is pinned, and starts with its count.
-        let (count, bytes) = unsafe { (buffer.elements::<usize>().replace(0), buffer.bytes()) };
-        let pending = &bytes[COUNT_BYTES..];
-        if let Err(error) = system::write_all(descriptor, &pending[..count.min(pending.len())]) {
+    for buffer in unsafe { BUFFERS.get() }.iter() {
+        let pending = buffer.pending();
+        // SAFETY: the array starts with its count, which is no part of `pending`.
+        unsafe { buffer.array.elements::<usize>().write(0) };
+        if buffer.descriptor != NOTICE {
+            write_at_exit(buffer.descriptor, pending);
+        } else if !pending.is_empty() {
             HAS_LOST_OUTPUT.store(true, Ordering::Relaxed);
-            let reason = Text(system::error_text(error));
-            report(format_args!("cannot write to {} at exit: {reason}", File(descriptor)));
+            _ = system::write_all(libc::STDERR_FILENO, pending);
         }
+    }
+}
+
+/// A failure is reported, and becomes the program's.
+pub(super) fn write_at_exit(descriptor: c_int, bytes: &[u8]) {
+    if let Err(error) = system::write_all(descriptor, bytes) {
+        HAS_LOST_OUTPUT.store(true, Ordering::Relaxed);
+        let reason = Text(system::error_text(error));
+        report(format_args!("cannot write to {} at exit: {reason}", File(descriptor)));
     }
 }
 

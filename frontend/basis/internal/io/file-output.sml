@@ -31,14 +31,15 @@ struct
       { name : string, descriptor : int32, buffer : char array, backlog : char array list ref
       , limit : int64 ref, state : state ref }
 
+  fun setPending (buffer, count) =
+    (_prim "bytes.store" : char array * int64 * int64 -> unit) (buffer, 0, count)
+
   local
     open Index
 
     val capacity : int64 = 16384
 
     fun pending buffer = (_prim "bytes.load" : char array * int64 -> int64) (buffer, 0)
-    fun setPending (buffer, count) =
-      (_prim "bytes.store" : char array * int64 * int64 -> unit) (buffer, 0, count)
 
     fun fail (name, function, cause) = raise IO.Io {name = name, function = function, cause = cause}
 
@@ -58,8 +59,13 @@ struct
           )
       end
 
-    (* Bytes that can never be written are dropped, so that they fail only once. *)
-    fun writeSome (descriptor, buffer) =
+    fun discard (stream as Outstream {buffer, backlog, ...}) =
+      case !backlog of
+        [] => setPending (buffer, 0)
+      | first :: rest => (backlog := rest; closeBuffer first; setPending (first, 0); discard stream)
+
+    (* After a lasting failure all that is pending is dropped, so that it fails only once. *)
+    fun writeSome (stream as Outstream {descriptor, ...}, buffer) =
       let
         val count = pending buffer
         val written =
@@ -72,16 +78,16 @@ struct
         else
           Descriptor.recover (descriptor, written)
           handle cause =>
-            (if Descriptor.isTransient cause then () else setPending (buffer, 0); raise cause)
+            (if Descriptor.isTransient cause then () else discard stream; raise cause)
       end
 
-    fun drain (stream as Outstream {descriptor, buffer, backlog, ...}) =
-      if pending buffer > 0 then (writeSome (descriptor, buffer); drain stream)
+    fun drain (stream as Outstream {buffer, backlog, ...}) =
+      if pending buffer > 0 then (writeSome (stream, buffer); drain stream)
       else
         case !backlog of
           [] => ()
         | first :: rest =>
-            ( if pending first > 0 then writeSome (descriptor, first)
+            ( if pending first > 0 then writeSome (stream, first)
               else (backlog := rest; closeBuffer first)
             ; drain stream
             )
@@ -223,16 +229,18 @@ struct
       | Open mode => SOME mode
       | _ => NONE
 
+    (* For a stream that `fromDescriptor` made. It writes nothing. *)
+    fun setBufferMode (Outstream {backlog, limit, state, ...}, mode) =
+      case !state of
+        Closed => ()
+      | _ =>
+          ( state := Open mode
+          ; limit := (case (mode, !backlog) of (IO.BLOCK_BUF, []) => capacity | _ => 0)
+          )
+
     (* Enters a state that has no use for the buffers, and drops what is in them. *)
-    fun retire (Outstream {buffer, backlog, limit, state, ...}, next) =
-      let
-        fun release [] = ()
-          | release (first :: rest) = (closeBuffer first; setPending (first, 0); release rest)
-      in
-        state := next;
-        limit := 0;
-        release (buffer :: !backlog before backlog := [])
-      end
+    fun retire (stream as Outstream {buffer, limit, state, ...}, next) =
+      (state := next; limit := 0; discard stream; closeBuffer buffer)
 
     (* Writes out all that the stream has accepted, and leaves it no room to accept more. *)
     fun settle (stream as Outstream {buffer, limit, ...}) =

@@ -108,11 +108,21 @@ struct
   fun continueOutput (stream as FileOutput.Outstream {name, descriptor, ...}) =
     case FileOutput.bufferMode stream of
       SOME mode =>
-        StreamIO.mkOutstream
-          ( Descriptors.writer
-              { descriptor = descriptor, name = name, blockingMode = true
-              , chunkSize = Descriptors.chunkSize }
-          , mode )
+        let
+          val file = FileOutput.fromDescriptor (descriptor, name)
+          val hasLines = Elements.isNewline ((_prim "identity" : char -> elem) #"\n")
+          fun effective IO.LINE_BUF = if hasLines then IO.LINE_BUF else IO.BLOCK_BUF
+            | effective mode = mode
+        in
+          StreamIO.overPlain
+            ( Descriptors.writer
+                { descriptor = descriptor, name = name, blockingMode = true
+                , chunkSize = Descriptors.chunkSize }
+            , mode
+            , { file = file, output = fn vector => output (file, vector)
+              , output1 = fn x => output1 (file, x)
+              , setBufferMode = fn mode => FileOutput.setBufferMode (file, effective mode) } )
+        end
     | NONE =>
         let val closed = StreamIO.mkOutstream (Elements.PrimIO.nullWr (), IO.NO_BUF)
         in StreamIO.closeOut closed; closed

@@ -1,7 +1,10 @@
 (* Buffered output streams over any writer.
 
    They keep the promises of file-output.sml. A writer is any code, so signals' handlers are
-   deferred for the whole of an operation, and run only between one write and the next. *)
+   deferred for the whole of an operation, and run only between one write and the next.
+
+   A stream whose writer is known only to write to a descriptor has no buffer of its own. It hands its
+   output to a *plain* stream of file-output.sml, which the runtime flushes however the program ends. *)
 
 functor OutputStreams (Elements : STREAM_ELEMENTS) =
 struct
@@ -10,12 +13,22 @@ struct
 
     datatype status = Active | Terminated | Closed
 
+    type plain =
+      { file : FileOutput.outstream, output : PrimIO.vector -> unit, output1 : PrimIO.elem -> unit
+      , setBufferMode : IO.buffer_mode -> unit }
+
     (* `writer` is what `getWriter` gives back; `operations` is the same one, augmented. Still to be
        written are `backlog`, and then `buffer` from `start` up to `count`. *)
     type stream =
       { writer : PrimIO.writer, operations : PrimIO.writer, backlog : VectorSlice.slice option ref
       , buffer : Array.array, start : int ref, count : int ref
-      , mode : IO.buffer_mode ref, status : status ref, entry : Unflushed.entry option ref }
+      , mode : IO.buffer_mode ref, status : status ref, plain : plain option
+      , entry : Unflushed.entry option ref, notice : LostOutput.notice option ref }
+
+    fun new (writer, mode, capacity, plain) : stream =
+      { writer = writer, operations = PrimIO.augmentWriter writer
+      , backlog = ref NONE, buffer = Array.array (capacity, someElem), start = ref 0, count = ref 0
+      , mode = ref mode, status = ref Active, plain = plain, entry = ref NONE, notice = ref NONE }
 
     fun operations ({operations = PrimIO.WR operations, ...} : stream) = operations
 
@@ -61,12 +74,30 @@ struct
         ; drain stream
         )
 
+    (* A plain stream may wait for long, so handlers run meanwhile. The second time is for their output. *)
+    fun flush (stream : stream) =
+      case #plain stream of
+        NONE => drain stream
+      | SOME {file, ...} => (Deferral.pauseFor (fn () => FileOutput.settle file); FileOutput.settle file)
+
+    fun retire ({status, plain, ...} : stream, next) =
+      (status := next; Option.app (fn {file, ...} => FileOutput.retire (file, FileOutput.Closed)) plain)
+
+    fun notice (stream : stream) =
+      case !(#notice stream) of
+        SOME made => made
+      | NONE =>
+          let val made = LostOutput.notice (#name (operations stream), "the program ended abruptly")
+          in #notice stream := SOME made; made
+          end
+
     fun register (stream as {entry, ...} : stream) =
       if Option.isSome (!entry) then ()
       else
         entry := SOME (Unflushed.add
-          { name = #name (operations stream), descriptor = #ioDesc (operations stream)
-          , flush = fn () => Deferral.during (fn () => drain stream) })
+          ( { name = #name (operations stream), descriptor = #ioDesc (operations stream)
+            , flush = fn () => Deferral.during (fn () => drain stream) }
+          , notice stream ))
 
     fun append (stream as {buffer, count, ...} : stream, slice) =
       ( register stream
@@ -111,47 +142,63 @@ struct
     and out_pos = OutPos of stream * PrimIO.pos
     with
       fun mkOutstream (writer as PrimIO.WR {chunkSize, ...}, mode) =
-        Outstream
-          { writer = writer, operations = PrimIO.augmentWriter writer
-          , backlog = ref NONE, buffer = Array.array (chunkSize, someElem), start = ref 0, count = ref 0
-          , mode = ref mode, status = ref Active, entry = ref NONE }
+        Outstream (new (writer, mode, chunkSize, NONE))
 
-      fun outputSlice (Outstream stream, slice) = write ("output", stream, slice)
-      fun output (stream, vector) = outputSlice (stream, VectorSlice.full vector)
+      (* The writer and the plain stream must be on the same descriptor, which the writer closes. *)
+      fun overPlain (writer, mode, plain : plain) =
+        (#setBufferMode plain mode; Outstream (new (writer, mode, 0, SOME plain)))
+
+      fun outputSlice (Outstream {plain = SOME {output, ...}, ...}, slice) =
+            output (VectorSlice.vector slice)
+        | outputSlice (Outstream stream, slice) = write ("output", stream, slice)
+
+      fun output (Outstream {plain = SOME {output, ...}, ...}, vector) = output vector
+        | output (Outstream stream, vector) = write ("output", stream, VectorSlice.full vector)
 
       (* A stream with something in its buffer is active, buffered and registered. *)
-      fun output1 (Outstream (stream as {buffer, count, ...}), x) =
-        if not (isNewline x) andalso !count < Array.length buffer andalso !count > 0 then
-          (Array.update (buffer, !count, x); count := !count + 1)
-        else write ("output1", stream, VectorSlice.full (Vector.fromList [x]))
+      fun output1 (Outstream {plain = SOME {output1, ...}, ...}, x) = output1 x
+        | output1 (Outstream (stream as {buffer, count, ...}), x) =
+            if not (isNewline x) andalso !count < Array.length buffer andalso !count > 0 then
+              (Array.update (buffer, !count, x); count := !count + 1)
+            else write ("output1", stream, VectorSlice.full (Vector.fromList [x]))
 
-      fun flushOut (Outstream stream) = guarded (stream, "flushOut") (fn () => drain stream)
+      fun flushOut (Outstream {plain = SOME {file, ...}, ...}) = FileOutput.flushOut file
+        | flushOut (Outstream stream) = guarded (stream, "flushOut") (fn () => drain stream)
 
+      (* After a passing failure the stream stays open, so that closing can be tried again. *)
       fun closeOut (Outstream (stream as {status, ...})) =
-        if !status = Closed then ()
-        else
+        let
+          fun release () =
+            if !status = Closed then () else (retire (stream, Closed); #close (operations stream) ())
+        in
           guarded (stream, "closeOut") (fn () =>
-            (drain stream; status := Closed; #close (operations stream) ()))
+            ( flush stream
+              handle cause => (if Descriptor.isTransient cause then () else release (); raise cause)
+            ; release ()
+            ))
+        end
 
       fun getBufferMode (Outstream {mode, ...}) = !mode
 
-      fun setBufferMode (Outstream (stream as {mode, ...}), new) =
-        ( if new = IO.NO_BUF then guarded (stream, "setBufferMode") (fn () => drain stream) else ()
-        ; mode := new
-        )
+      fun setBufferMode (Outstream (stream as {mode, plain, ...}), new) =
+        guarded (stream, "setBufferMode") (fn () =>
+          ( if new = IO.NO_BUF then flush stream else ()
+          ; mode := new
+          ; Option.app (fn {setBufferMode, ...} => setBufferMode new) plain
+          ))
 
       fun getWriter (Outstream (stream as {writer, mode, status, ...})) =
         guarded (stream, "getWriter") (fn () =>
           if !status = Closed then raise IO.ClosedStream
-          else (drain stream; status := Terminated; (writer, !mode)))
+          else (flush stream; retire (stream, Terminated); (writer, !mode)))
 
       fun getPosOut (Outstream stream) =
         whileActive (stream, "getPosOut") (fn () =>
-          (drain stream; OutPos (stream, randomAccess (#getPos (operations stream)) ())))
+          (flush stream; OutPos (stream, randomAccess (#getPos (operations stream)) ())))
 
       fun setPosOut (OutPos (stream, position)) =
         whileActive (stream, "setPosOut") (fn () =>
-          (drain stream; randomAccess (#setPos (operations stream)) position; Outstream stream))
+          (flush stream; randomAccess (#setPos (operations stream)) position; Outstream stream))
 
       fun filePosOut (OutPos (_, position)) = position
 

@@ -1,5 +1,6 @@
-(* The functional output streams that hold unwritten data, to be flushed when the program ends. A
-   stream is here only while its buffer is not empty, so one that is dropped clean is freed. *)
+(* The streams over the program's own writers that hold unwritten data, to be flushed when the program
+   ends. A stream is here only while its buffer is not empty, so one that is dropped clean is freed.
+   Its notice is posted meanwhile, since a full stack, a full heap and C's `exit` run no more SML. *)
 
 structure Unflushed =
 struct
@@ -7,11 +8,11 @@ struct
   datatype entry =
     Entry of
       { stream : {name : string, descriptor : Descriptor.iodesc option, flush : unit -> unit}
-      , isListed : bool ref, older : entry option ref, newer : entry option ref }
+      , notice : LostOutput.notice, isListed : bool ref, older : entry option ref, newer : entry option ref }
 
   val newest : entry option ref = ref NONE
 
-  fun remove (Entry {isListed, older, newer, ...}) =
+  fun unlink (Entry {isListed, older, newer, ...}) =
     if !isListed then
       ( isListed := false
       ; case !newer of SOME (Entry entry) => #older entry := !older | NONE => newest := !older
@@ -19,34 +20,32 @@ struct
       )
     else ()
 
-  fun reason (SystemError.SysErr (text, _)) = text
-    | reason (IO.Io {cause, ...}) = reason cause
-    | reason cause = ExceptionText.message cause handle _ => ExceptionText.name cause
+  fun remove (entry as Entry {notice, ...}) = (unlink entry; LostOutput.withdraw notice)
 
-  (* Says whether it could. There is no later, so it waits even for a non-blocking descriptor. *)
+  (* There is no later, so it waits even for a non-blocking descriptor. *)
   fun flushLast (stream as {name, descriptor, flush}) =
-    (flush (); true)
+    flush ()
     handle cause =>
       case (Descriptor.isTransient cause, descriptor) of
         (true, SOME (Descriptor.IODesc number)) => (Descriptor.awaitRoom number; flushLast stream)
-      | _ =>
-          ( Finish.complain
-              (RawString.concat ["cannot write to ", name, " at exit: ", reason cause, "\n"])
-          ; false
-          )
+      | _ => LostOutput.report (name, cause)
 
   (* A flush may add an entry, by writing to another stream. *)
-  fun flushAll isWhole =
+  fun flushAll () =
     case !newest of
-      SOME (entry as Entry {stream, ...}) => (remove entry; flushAll (flushLast stream andalso isWhole))
-    | NONE => isWhole
+      SOME (entry as Entry {stream, ...}) => (unlink entry; flushLast stream; remove entry; flushAll ())
+    | NONE => ()
 
-  fun add stream =
-    let val entry = Entry {stream = stream, isListed = ref true, older = ref (!newest), newer = ref NONE}
+  fun add (stream, notice) =
+    let
+      val entry =
+        Entry
+          {stream = stream, notice = notice, isListed = ref true, older = ref (!newest), newer = ref NONE}
     in
       case !newest of SOME (Entry {newer, ...}) => newer := SOME entry | NONE => ();
       newest := SOME entry;
-      Finish.flushStreams := (fn () => flushAll true);
+      Finish.flushStreams := flushAll;
+      LostOutput.post notice;
       entry
     end
 end

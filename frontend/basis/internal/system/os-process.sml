@@ -13,7 +13,7 @@ struct
   fun system command =
     Status (Libc.check ((_import "system" : string -> int32;) (Libc.terminated command)))
 
-  val atExit = Finish.atExit
+  val atExit = LostOutput.atExit
   val getEnv = Environment.find
   fun sleep time = if Time.> (time, Time.zeroTime) then CTime.sleepUntil (CTime.deadline time) else ()
 

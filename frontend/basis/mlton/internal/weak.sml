@@ -42,7 +42,7 @@ struct
       else
         ( isWatching := true
         ; Interrupts.install (Interrupts.emptied, fn thread => (ignore (finalizeDead ()); thread))
-        ; Finish.atExit finalizeAtExit
+        ; LostOutput.atExit finalizeAtExit
         )
     ; watched := entry :: !watched
     )

@@ -1,11 +1,11 @@
 //! Counts what the collector does, for `gc-messages`, `gc-summary` and `sys.measure`.
 
-use alloc::format;
+use alloc::string::String;
 use core::ffi::c_int;
-use core::fmt;
+use core::fmt::{self, Write};
 
 use crate::options::Options;
-use crate::process::output::{Size, Text, fail, report};
+use crate::process::output::{Size, Text, fail, report, write_at_exit};
 use crate::process::system;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -101,9 +101,8 @@ impl Statistics {
         if !self.summary {
             return;
         }
-        let report = |line: fmt::Arguments| {
-            _ = system::write_all(self.summary_descriptor, format!("{line}\n").as_bytes());
-        };
+        let mut summary = String::new();
+        let mut report = |line: fmt::Arguments| _ = writeln!(summary, "{line}");
         report(format_args!("bytes allocated: {allocated}"));
         report(format_args!("most bytes live: {}", self.most_live));
         for (name, totals) in [("minor", &self.minor), ("major", &self.major)] {
@@ -121,6 +120,7 @@ impl Statistics {
             elapsed / 1_000_000,
             self.longest_pause / 1000,
         ));
+        write_at_exit(self.summary_descriptor, summary.as_bytes());
     }
 }
 
