@@ -246,11 +246,13 @@ impl Operation {
     }
 
     /// Visits the operands.
+    #[inline(always)]
     pub fn for_each_operand(&self, mut visit: impl FnMut(Value)) {
         visit_operands!(self, |value: &Value| visit(*value));
     }
 
     /// Lets `visit` change the operands.
+    #[inline(always)]
     pub fn for_each_operand_mut(&mut self, visit: impl FnMut(&mut Value)) {
         visit_operands!(self, visit, mut);
     }

@@ -211,21 +211,25 @@ impl Transfer {
     }
 
     /// Visits the operands.
+    #[inline(always)]
     pub fn for_each_operand(&self, mut visit: impl FnMut(Value)) {
         visit_operands!(self, |value| visit(*value));
     }
 
     /// Lets `visit` change the operands.
+    #[inline(always)]
     pub fn for_each_operand_mut(&mut self, visit: impl FnMut(&mut Value)) {
         visit_operands!(self, visit, mut);
     }
 
     /// Visits the target of each edge.
+    #[inline(always)]
     pub fn for_each_successor(&self, mut visit: impl FnMut(ContinuationId)) {
         visit_successors!(self, |target| visit(*target));
     }
 
     /// Lets `visit` change the target of each edge.
+    #[inline(always)]
     pub fn for_each_successor_mut(&mut self, visit: impl FnMut(&mut ContinuationId)) {
         visit_successors!(self, visit);
     }
