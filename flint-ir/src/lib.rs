@@ -59,7 +59,7 @@ pub use interpreter::{
 };
 pub use pass::{Pass, Remark, Report};
 pub use primitive::{
-    HASH_MULTIPLIER, MAXIMUM_LENGTH, OperandType, Primitive, Signature, TypeClass,
+    HASH_MODULUS, HASH_MULTIPLIER, MAXIMUM_LENGTH, OperandType, Primitive, Signature, TypeClass,
 };
 pub use program::Program;
 pub use reduce::reduce;

@@ -470,17 +470,21 @@ primitives! {
     /// The ref or the sequence at such an address.
     ForeignAdopt "c.adopt" [Any] (Int) -> A: READS | WRITES | GUARDED;
 
-    /// As `equal`, at any type: it is `same` on reals, functions and exceptions.
+    /// As `equal`, at any type: it is `same` on reals and functions. Exceptions are equal if their
+    /// tags and payloads are, but it may be `same` on those whose tags the top level does not make.
     StructureEqual "structure.equal" [Any] (A, A) -> Bool;
     /// `(hash, value)`: for each word of the value in turn, the hash becomes `(hash xor word) *`
-    /// [`HASH_MULTIPLIER`]. A number is its low 64 bits, a constructor its index and then its fields,
-    /// a vector its length and then its elements, and an array its length. Refs, tags, functions
-    /// and exceptions have no words.
+    /// [`HASH_MULTIPLIER`]. A number is its bits, a big integer its residue by [`HASH_MODULUS`], a
+    /// constructor its index and then its fields, a vector its length and then its elements, and an
+    /// array its length. Refs, tags, functions and exceptions have no words.
     StructureHash "structure.hash" [Any] (Int, A) -> Int;
 }
 
 /// The 64-bit prime of the Fowler-Noll-Vo hash.
 pub const HASH_MULTIPLIER: i64 = 0x100_0000_01b3;
+
+/// A prime, so that a residue depends on every bit, and less than 2^61, so that it needs no box.
+pub const HASH_MODULUS: i64 = (1 << 61) - 31;
 
 /// The most elements that an array or a vector can have, so that a length fits a 32-bit `int`.
 pub const MAXIMUM_LENGTH: u64 = i32::MAX as u64;

@@ -16,6 +16,7 @@
 //! `structure.equal` and `structure.hash`, which take any type, are generated in the same way.
 
 mod buildable;
+mod exceptions;
 mod functions;
 mod hash;
 
@@ -26,6 +27,7 @@ use flint_ir::{
 use hashbrown::HashMap;
 
 use self::buildable::Buildable;
+use self::exceptions::Tags;
 
 /// Replaces the primitive `equal` by code for each type.
 #[derive(Clone, Copy, Debug, Default)]
@@ -42,8 +44,13 @@ impl Pass for Equality {
 
     fn run(&self, program: &mut Program, report: &mut Report) -> Result<(), Diagnostic> {
         let buildable = Buildable::new(program);
-        let mut expansion =
-            Expansion { buildable, scopes: Vec::new(), bare: HashMap::new(), report };
+        let mut expansion = Expansion {
+            buildable,
+            scopes: Vec::new(),
+            bare: HashMap::new(),
+            tags: Tags::default(),
+            report,
+        };
         Rewriter::run(program, &mut expansion);
         Ok(())
     }
@@ -55,6 +62,7 @@ struct Expansion<'report> {
     scopes: Vec<Scope>,
     /// The variables that hold a constructor with no fields.
     bare: HashMap<Variable, u32>,
+    tags: Tags,
     report: &'report mut Report,
 }
 
@@ -86,8 +94,12 @@ impl Rewrite for Expansion<'_> {
         }
         let body = rewriter.nested(self, |this, rewriter| rewriter.splice(this, body));
         if opens_scope {
+            if self.scopes.len() == 1 {
+                self.tags = Tags::new(rewriter.program, body);
+            }
             let group = self.define_wanted(rewriter);
             rewriter.program[body].bindings.splice(..0, group);
+            self.tags.fill_cells(rewriter);
             self.scopes.pop();
         }
         body
@@ -148,7 +160,7 @@ impl Expansion<'_> {
             _ if ty == TypeId::STRING => (Primitive::StringEqual, &[][..]),
             Type::Ref(_) | Type::Array(_) | Type::Tag(_) => (Primitive::Same, &[ty][..]),
             // Only `structure.equal` comes to these.
-            Type::Real(_) | Type::Exn | Type::Function { .. } | Type::Forall { .. } => {
+            Type::Real(_) | Type::Function { .. } | Type::Forall { .. } => {
                 (Primitive::Same, &[ty][..])
             }
             Type::Data(datatype, _) if types[datatype].is_enumeration() => {
@@ -158,7 +170,7 @@ impl Expansion<'_> {
                 (Primitive::Equal, &[ty][..])
             }
             Type::Variable(_) => (Primitive::Equal, &[ty][..]),
-            Type::Record(_) | Type::Vector(_) | Type::Data(..) => {
+            Type::Record(_) | Type::Vector(_) | Type::Data(..) | Type::Exn => {
                 let function = self.function_for(rewriter, Task::Compare, ty).into();
                 let arguments = [left, right].into();
                 return Comparison::Compute(Term::Call {

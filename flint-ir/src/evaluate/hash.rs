@@ -3,7 +3,7 @@
 use super::real::Rounding;
 use super::value::{Species, Value};
 use super::{Computed, compute};
-use crate::{HASH_MULTIPLIER, Primitive, TypeId};
+use crate::{HASH_MODULUS, HASH_MULTIPLIER, Primitive, TypeId};
 
 pub(super) fn mix(mut hash: i64, value: &Value) -> Computed<i64> {
     let mut pending = vec![value.clone()];
@@ -12,7 +12,12 @@ pub(super) fn mix(mut hash: i64, value: &Value) -> Computed<i64> {
             &Value::Int(_, number) => number,
             &Value::Real(_, bits) => bits as i64,
             Value::Big(_) => {
-                compute(Primitive::BigLowBits, TypeId::INT, Rounding::Nearest, &[&value])?.as_int()
+                let apply = |primitive, operands: &[&Value]| {
+                    compute(primitive, TypeId::INT, Rounding::Nearest, operands)
+                };
+                let modulus = apply(Primitive::BigFromInt, &[&Value::int(HASH_MODULUS)])?;
+                apply(Primitive::BigLowBits, &[&apply(Primitive::BigModulo, &[&value, &modulus])?])?
+                    .as_int()
             }
             &Value::Enumerated(index, _) => index.into(),
             Value::Block(block) if block.species != Species::Exception => {

@@ -254,9 +254,7 @@ impl Value {
             let agrees = match (&one, &other) {
                 _ if one.is_same(&other) => true,
                 (Self::Block(one), Self::Block(other)) => {
-                    one.species == other.species
-                        && one.species != Species::Exception
-                        && compare(&one.fields, &other.fields)
+                    one.species == other.species && compare(&one.fields, &other.fields)
                 }
                 (Self::Vector(one), Self::Vector(other)) => {
                     match (&*one.elements.borrow(), &*other.elements.borrow()) {

@@ -23,6 +23,7 @@ impl Expansion<'_> {
                 self.all_equal(rewriter, &lefts, &rights)
             }
             Type::Vector(element) => self.vectors(rewriter, element, left.into(), right.into()),
+            Type::Exn => self.exceptions(rewriter, left.into(), right.into()),
             // With one constructor, the value is likely to lose its box, which `same` would prevent.
             Type::Data(datatype, _) if rewriter.program.types[datatype].constructors.len() == 1 => {
                 self.constructors(rewriter, ty, left.into(), right.into())

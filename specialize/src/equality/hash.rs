@@ -1,8 +1,8 @@
 //! The code that hashes a value, as `structure.hash` describes.
 
 use flint_ir::{
-    Arm, Atom, FunctionId, HASH_MULTIPLIER, Pattern, Primitive, Rewriter, Term, Type, TypeId,
-    Variable,
+    Arm, Atom, FunctionId, HASH_MODULUS, HASH_MULTIPLIER, Pattern, Primitive, Rewriter, Term, Type,
+    TypeId, Variable,
 };
 
 use super::functions::fields;
@@ -31,7 +31,12 @@ impl Expansion<'_> {
         let word = match rewriter.program.types[ty] {
             Type::Int(_) => apply(rewriter, Primitive::SignExtend, &[ty, TypeId::INT], &[value]),
             Type::Real(_) => apply(rewriter, Primitive::RealToBits, &[ty], &[value]),
-            Type::IntInf => apply(rewriter, Primitive::BigLowBits, &[], &[value]),
+            Type::IntInf => {
+                let modulus = rewriter.program.constants.int(HASH_MODULUS);
+                let modulus = apply(rewriter, Primitive::BigFromInt, &[], &[modulus]);
+                let residue = apply(rewriter, Primitive::BigModulo, &[], &[value, modulus]);
+                apply(rewriter, Primitive::BigLowBits, &[], &[residue])
+            }
             Type::Array(element) => apply(rewriter, Primitive::ArrayLength, &[element], &[value]),
             Type::Record(_) | Type::Vector(_) | Type::Data(..) => {
                 let function = self.function_for(rewriter, Task::Hash, ty);

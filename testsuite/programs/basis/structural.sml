@@ -28,3 +28,16 @@ val () = say [Bool.toString (MLton.equal ((1, floor), (1, ceil)))]
 
 (* A hash fits the smallest default `int`. *)
 val () = say [Bool.toString (List.all (fn hash => hash <= 0wx7FFFFFFF) (List.tabulate (100, MLton.hash)))]
+
+(* Exceptions are equal by constructor and argument, even in code that precedes their declaration. *)
+fun agree (x : exn, y) = MLton.equal ((1, x), (1, y)) andalso MLton.hash x = MLton.hash y
+val () = say (map (Bool.toString o agree) [(Div, Div), ((ignore (1 div 0); Bind) handle e => e, Div)])
+exception Plain and Holds of real * exn list
+fun holds n = Holds (real n, [Plain, Fail (Int.toString n)])
+fun fresh () = let exception Plain in Plain end
+val own = fresh ()
+val () = say (map (Bool.toString o agree) [(Plain, Plain), (holds 1, holds 1), (own, own)])
+val () = say (map (Bool.toString o agree) [(Plain, Div), (holds 1, holds 2), (own, fresh ()), (Plain, own)])
+
+(* The hash of a big integer depends on its high bits. *)
+val () = say [Bool.toString (MLton.hash (IntInf.pow (2, 200)) = MLton.hash (IntInf.pow (2, 201)))]
