@@ -14,6 +14,11 @@ val () =
     [ "", "[1,]", "[1 2]", "{\"a\" 1}", "{1}", "\n\ntru", "01", "1.", "\"\\ud800\"", "\"\\q\""
     , "\"\255\"", "\"a" ]
 
+val () =
+  app (fn attempt => (attempt (); say "FAILED: a number that is not finite") handle Fail _ => ())
+    (map (fn text => fn () => ignore (parse text)) ["1e999", "[-1e999]"]
+     @ map (fn x => fn () => show (JSON.FLOAT x)) [Real.negInf, 0.0 / 0.0])
+
 val several = JSONParser.openString "1 [2]"
 val () =
   (show (JSONParser.parse several); show (JSONParser.parse several); JSONParser.close several)

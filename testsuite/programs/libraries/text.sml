@@ -13,6 +13,10 @@ local
     say (case Scan.sscanf text input of SOME items => ListFormat.listToString item items | NONE => "no match")
 in
   val () =
+    app (fn (text, x, digits) => if format text [REAL x] = digits then () else show (text, [REAL x]))
+      [ ("%.2f", 2.675, "2.67"), ("%.2f", 1.005, "1.00"), ("%.2f", ~1.015, "-1.01"), ("%.2f", 0.005, "0.01")
+      , ("%.2f", 0.375, "0.38"), ("%.2e", 2.675, "2.67e00"), ("%.3g", 1.015, "1.01"), ("%.0e", 2.5e10, "3e10") ]
+  val () =
     app show
       [ ("%5d %05d %+d %~d", [INT ~3, INT ~3, INT 0, LINT ~3])
       , ("%#x %#08X %#o", [INT ~255, WORD 0w255, WORD8 0w8] )

@@ -52,7 +52,9 @@ struct
       if size whole > 1 andalso String.isPrefix "0" whole then raise Syntax "invalid number syntax"
       else if fraction = "" andalso exponent = "" then
         Integer (valOf (IntInf.fromString (sign ^ whole)))
-      else Float (valOf (Real.fromString (concat [sign, whole, fraction, exponent])))
+      else
+        let val x = valOf (Real.fromString (concat [sign, whole, fraction, exponent]))
+        in if Real.isFinite x then Float x else raise Syntax "number out of range" end
     end
 
   (* The character of a `\u` escape, which takes two of them if it is beyond 16 bits. *)

@@ -53,7 +53,9 @@ struct
   fun boolean (printer, truth) = startValue (printer, Bool.toString truth)
   fun int (printer, n) = startValue (printer, withMinus (Int.toString n))
   fun integer (printer, n) = startValue (printer, withMinus (IntInf.toString n))
-  fun float (printer, x) = startValue (printer, withMinus (Real.fmt (StringCvt.GEN (SOME 17)) x))
+  fun float (printer, x) =
+    if Real.isFinite x then startValue (printer, withMinus (Real.fmt (StringCvt.GEN (SOME 17)) x))
+    else raise Fail ("JSON has no number " ^ Real.toString x)
   fun string (printer, text) = startValue (printer, quoted text)
 
   fun enter (printer as {place, depth, ...} : printer, bracket, inside) =

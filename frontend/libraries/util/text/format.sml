@@ -36,7 +36,7 @@ struct
           padded (prefix ^ StringCvt.padLeft #"0" zeros (LargeInt.fmt radix (abs n)))
         end
 
-      fun real {class, sign = isNegative, digits, exp} =
+      fun real (value, {class, sign = isNegative, digits, exp}) =
         case (require "eEfFgG"; class) of
           IEEEReal.NAN => padded "nan"
         | IEEEReal.INF => padded (sign isNegative ^ "inf")
@@ -45,7 +45,7 @@ struct
               (sign (isNegative andalso class <> IEEEReal.ZERO)
                ^ FormatReals.magnitude
                    { letter = letter, precision = getOpt (precision, 6), keepsPoint = has #"#"
-                   , minus = minus, digits = digits, exp = exp })
+                   , minus = minus, value = value, digits = digits, exp = exp })
 
       fun string text =
         let val count = Int.min (size text, getOpt (precision, size text))
@@ -61,8 +61,8 @@ struct
       | WORD w => integer (Word.toLargeInt w)
       | WORD8 w => integer (Word8.toLargeInt w)
       | LWORD w => integer (LargeWord.toLargeInt w)
-      | REAL x => real (Real.toDecimal x)
-      | LREAL x => real (LargeReal.toDecimal x)
+      | REAL x => real (Real.toLarge x, Real.toDecimal x)
+      | LREAL x => real (x, LargeReal.toDecimal x)
       | LEFT (width, item) => StringCvt.padRight #" " width (convert (conversion, item))
       | RIGHT (width, item) => StringCvt.padLeft #" " width (convert (conversion, item))
     end
