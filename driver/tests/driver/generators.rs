@@ -185,6 +185,19 @@ fn the_links_write_files_that_an_ml_basis_file_can_name() {
 }
 
 #[test]
+fn symbols_and_start_states_may_have_the_names_of_infix_operators() {
+    let grammar = "%% %name G %pos int %eop E %term E | div | o of int %nonterm s of int
+        %% s : div o (op o + o1)";
+    let project =
+        Project::with(&[("all.cm", "Group is $/ml-yacc-lib.cm g.grm"), ("g.grm", grammar)]);
+    project.output("flintc check all.cm");
+    assert_eq!(
+        tokens("%s mod;", r#"<mod> a => ("in"); a => (YYBEGIN (op mod); "out");"#, "aa"),
+        "out in End"
+    );
+}
+
+#[test]
 fn a_link_replaces_no_other_program() {
     let project = Project::with(&[("bin/mlyacc", "precious")]);
     project.assert_fails("flintc links bin", 1, "`bin/mlyacc` exists");

@@ -43,6 +43,8 @@ fn mistakes_in_a_lexer() {
         "%% %structure A %header (B); %% a => ();",
         "%% %%",
         "%% %% <A> a => ();",
+        "%% %s A val; %% a => ();",
+        "%% %s NONE; %% a => ();",
         "%% digit = [0-9]; %% {digt} => ();",
         "%% %% a/b => ();",
         "%% %% a|*b => ();",
@@ -71,6 +73,10 @@ fn mistakes_in_a_lexer() {
          ^ expected a regular expression, found the end of the file
     %% %% <A> a => ();
            ^ no `%s` declares the start state `A`
+    %% %s A val; %% a => ();
+            ^^^ a start state cannot be named `val`, which has a meaning in SML
+    %% %s NONE; %% a => ();
+          ^^^^ a start state cannot be named `NONE`, which has a meaning in SML
     %% digit = [0-9]; %% {digt} => ();
                           ^^^^ `digt` is not defined
     %% %% a/b => ();
@@ -111,6 +117,10 @@ fn a_lexer_has_limits() {
         message(&format!("%% a = a; {}", "a = {a}b;".repeat(1000))).contains("nested more than")
     );
     assert!(message("%% %% [ab]*a[ab]{500} => ();").contains("too many states"));
+    assert!(message(r#"%% %% [ab]*a[ab]{9}(""?){200000} => ();"#).contains("too many states"));
+    let states: Vec<_> = (0..6000).map(|index| format!("S{index}")).collect();
+    let crowded = format!("%% %s {}; %% {}", states.join(" "), "a => ();".repeat(6000));
+    assert!(message(&crowded).contains("too many start states"));
 }
 
 #[test]

@@ -13,9 +13,9 @@ use crate::{Fallible, fail};
 /// exponentially more than the file has.
 const EXPANSION_LIMIT: usize = 1_000_000;
 
-/// How many moves and members of subsets the automaton may have. There can be exponentially many
-/// states. A lexer for Standard ML uses under a hundredth of this.
-const SIZE_LIMIT: usize = 10_000_000;
+/// How many moves may be made, and nodes visited, to find the states, of which there can be
+/// exponentially many.
+const WORK_LIMIT: usize = 30_000_000;
 
 /// The state from which nothing matches.
 pub const DEAD: usize = 0;
@@ -39,16 +39,22 @@ impl Automaton {
     pub fn new(specification: &Specification<'_>) -> Fallible<Self> {
         let Specification { patterns, rules, start_states, .. } = specification;
         let mut graph = Graph { patterns, nodes: Vec::new(), budget: EXPANSION_LIMIT };
+        // Where the rules begin, within a line and at its start: those of each start state, and
+        // those of them all.
         let mut entries = vec![[Vec::new(), Vec::new()]; start_states.len()];
+        let mut common = [Vec::new(), Vec::new()];
         for (index, rule) in rules.iter().enumerate() {
             let accept = graph.add(Node::Accept(index));
             let Some(entry) = graph.before(rule.pattern, accept) else {
                 return fail(rule.span, "this rule is too large once it is written out in full");
             };
-            for &state in &rule.start_states {
-                let [within_line, at_line_start] = &mut entries[state];
+            let enter = |[within_line, at_line_start]: &mut [Vec<usize>; 2]| {
                 within_line.extend((!rule.at_line_start).then_some(entry));
                 at_line_start.push(entry);
+            };
+            match &rule.start_states {
+                Some(states) => states.iter().for_each(|&state| enter(&mut entries[state])),
+                None => enter(&mut common),
             }
         }
 
@@ -59,25 +65,22 @@ impl Automaton {
             .collect();
 
         let mut subsets = Subsets::new(&graph.nodes);
-        let starts = entries.into_iter().map(|pair| pair.map(|it| subsets.state_of(it))).collect();
+        let mut starts = Vec::new();
+        for own in &entries {
+            let pair = [0, 1].map(|at| subsets.state_of([&own[at][..], &common[at]].concat()));
+            let [Some(within_line), Some(at_line_start)] = pair else {
+                let rule = rules.iter().find(|it| it.start_states.is_none()).unwrap_or(&rules[0]);
+                return fail(rule.span, "too many rules apply in too many start states");
+            };
+            starts.push([within_line, at_line_start]);
+        }
         let mut states = Vec::new();
-        while let Some(subset) = subsets.all.get_index(states.len()) {
-            if subsets.size + states.len() * class_count > SIZE_LIMIT {
-                let span = busiest_rule(specification, &graph.nodes, subset);
+        while states.len() < subsets.all.len() {
+            let Some(state) = subsets.state(states.len(), &classes_of_sets, class_count) else {
+                let span = busiest_rule(specification, &graph.nodes, &subsets.all[states.len()]);
                 return fail(span, "this rule gives the lexer too many states");
-            }
-            let (mut targets, mut accepts) = (vec![Vec::new(); class_count], Vec::new());
-            for &node in subset {
-                match graph.nodes[node] {
-                    Node::Byte { set, next } => {
-                        classes_of_sets[set].iter().for_each(|&class| targets[class].push(next));
-                    }
-                    Node::Accept(rule) => accepts.push(rule),
-                    Node::Fork(_) => unreachable!("a subset holds no forks"),
-                }
-            }
-            let moves = targets.into_iter().map(|nodes| subsets.state_of(nodes)).collect();
-            states.push(State { moves, accepts });
+            };
+            states.push(state);
         }
         Ok(Self { classes, states, starts })
     }
@@ -155,8 +158,8 @@ struct Subsets<'a> {
     nodes: &'a [Node],
     /// Each is sorted, and leaves out forks, so that more of them are equal.
     all: IndexSet<Vec<usize>>,
-    /// The work done so far.
-    size: usize,
+    /// The work that may still be done. A method gives `None` when it runs out.
+    budget: usize,
     /// The last search that met each node.
     met: Vec<usize>,
     search: usize,
@@ -165,17 +168,41 @@ struct Subsets<'a> {
 impl<'a> Subsets<'a> {
     fn new(nodes: &'a [Node]) -> Self {
         let all = IndexSet::from([Vec::new()]);
-        Self { nodes, all, size: 0, met: vec![0; nodes.len()], search: 0 }
+        Self { nodes, all, budget: WORK_LIMIT, met: vec![0; nodes.len()], search: 0 }
+    }
+
+    /// What the subset at `index` accepts, and where it moves.
+    fn state(
+        &mut self,
+        index: usize,
+        classes_of_sets: &[IndexSet<usize>],
+        class_count: usize,
+    ) -> Option<State> {
+        self.budget = self.budget.checked_sub(class_count)?;
+        let (mut targets, mut accepts) = (vec![Vec::new(); class_count], Vec::new());
+        for &node in &self.all[index] {
+            match self.nodes[node] {
+                Node::Byte { set, next } => {
+                    self.budget = self.budget.checked_sub(classes_of_sets[set].len())?;
+                    classes_of_sets[set].iter().for_each(|&class| targets[class].push(next));
+                }
+                Node::Accept(rule) => accepts.push(rule),
+                Node::Fork(_) => unreachable!("a subset holds no forks"),
+            }
+        }
+        let moves = targets.into_iter().map(|nodes| self.state_of(nodes)).collect::<Option<_>>()?;
+        Some(State { moves, accepts })
     }
 
     /// The state for all the nodes that `pending` lead to without reading a byte.
-    fn state_of(&mut self, mut pending: Vec<usize>) -> usize {
+    fn state_of(&mut self, mut pending: Vec<usize>) -> Option<usize> {
         if pending.is_empty() {
-            return DEAD;
+            return Some(DEAD);
         }
         self.search += 1;
         let mut subset = Vec::new();
         while let Some(node) = pending.pop() {
+            self.budget = self.budget.checked_sub(1)?;
             if std::mem::replace(&mut self.met[node], self.search) != self.search {
                 match &self.nodes[node] {
                     Node::Fork(branches) => pending.extend(branches),
@@ -184,7 +211,6 @@ impl<'a> Subsets<'a> {
             }
         }
         subset.sort_unstable();
-        self.size += subset.len();
-        self.all.insert_full(subset).0
+        Some(self.all.insert_full(subset).0)
     }
 }

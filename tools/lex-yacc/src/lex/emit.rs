@@ -31,7 +31,7 @@ pub fn lexer(
         "declarations" => out.code(specification.declarations),
         "start states" => {
             for (index, name) in specification.start_states.iter().enumerate() {
-                write!(out, "\n      val {name} = STARTSTATE {}", 2 * index);
+                write!(out, "\n      val op {name} = STARTSTATE {}", 2 * index);
             }
         }
         "starts" => {

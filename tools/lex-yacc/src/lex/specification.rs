@@ -4,7 +4,7 @@ use flint_source::{Diagnostic, SourceFile, Span};
 use indexmap::IndexSet;
 
 use super::pattern::{PatternId, Patterns};
-use crate::scanner::{Code, Scanner, Word, unknown};
+use crate::scanner::{Code, Scanner, Word, is_reserved, unknown};
 use crate::{Fallible, fail};
 
 pub struct Specification<'a> {
@@ -35,8 +35,8 @@ pub enum Header<'a> {
 }
 
 pub struct Rule<'a> {
-    /// Indexes of the start states in which it applies.
-    pub start_states: Vec<usize>,
+    /// Indexes of the start states in which it applies, unless it applies in all.
+    pub start_states: Option<Vec<usize>>,
     /// Whether it starts with `^`.
     pub at_line_start: bool,
     pub pattern: PatternId,
@@ -47,6 +47,10 @@ pub struct Rule<'a> {
 
 const DIRECTIVES: [&str; 9] =
     ["arg", "count", "full", "header", "posarg", "posint", "reject", "s", "structure"];
+
+/// The constructors in scope where the output declares the start states, which `val` cannot rebind.
+const CONSTRUCTORS: &str = "Bind Chr Div Domain EQUAL Empty Fail GREATER LESS LexError LexerError \
+    Match NONE Option Overflow SOME STARTSTATE Size Span Subscript";
 
 impl<'a> Specification<'a> {
     pub fn parse(file: &'a SourceFile, warnings: &mut Vec<Diagnostic>) -> Fallible<Self> {
@@ -102,7 +106,15 @@ impl<'a> Specification<'a> {
             "reject" => self.rejects = true,
             "full" => self.patterns.full = true,
             "s" | "S" => {
-                self.start_states.extend(scanner.names()?.iter().map(|name| name.text));
+                for Word { text, span } in scanner.names()? {
+                    if is_reserved(text) || CONSTRUCTORS.split(' ').any(|it| it == text) {
+                        let message = format!(
+                            "a start state cannot be named `{text}`, which has a meaning in SML"
+                        );
+                        return fail(span, message);
+                    }
+                    self.start_states.insert(text);
+                }
                 scanner.expect(";")?;
             }
             other => {
@@ -119,8 +131,8 @@ impl<'a> Specification<'a> {
         warnings: &mut Vec<Diagnostic>,
     ) -> Fallible<Rule<'a>> {
         let start_states = match scanner.accept("<")? {
-            true => self.start_state_list(scanner)?,
-            false => (0..self.start_states.len()).collect(),
+            true => Some(self.start_state_list(scanner)?),
+            false => None,
         };
         let at_line_start = scanner.accept("^")?;
         let start = scanner.offset;

@@ -69,7 +69,7 @@ impl Values<'_> {
             };
             write!(
                 out,
-                "\n    fun {name} ({parameter}yyleft, yyright) =\
+                "\n    fun op {name} ({parameter}yyleft, yyright) =\
                  \n      yytoken ({index}, YYValue.{value}, yyleft, yyright)"
             );
         }
@@ -107,7 +107,9 @@ impl Values<'_> {
             let variables = |suffix: &str| {
                 let plain = (occurrence == 1).then(|| format!("{name}{suffix}"));
                 let all = plain.into_iter().chain([format!("{name}{occurrence}{suffix}")]);
-                all.filter(|it| mentioned.contains(it.as_str())).collect::<Vec<_>>().join(" as ")
+                // A symbol may have the name of an infix operator.
+                let used = all.filter(|it| mentioned.contains(it.as_str()));
+                used.map(|it| format!("op {it}")).collect::<Vec<_>>().join(" as ")
             };
             let mut position = |side: &str, is_outermost: bool| {
                 let variables = variables(side);
