@@ -116,6 +116,40 @@ fn the_dialect_and_the_system_are_those_of_sml_nj() {
 }
 
 #[test]
+fn the_standard_libraries_have_what_sml_nj_counts_as_theirs() {
+    let main = r#"val once = SMLofNJ.Susp.delay (fn () => (print "forced "; SML90.implode ["a", "b"]))
+        val force = TimeLimit.timeLimit (Time.fromSeconds 1000) SMLofNJ.Susp.force
+        val () = print (force once ^ force once)"#;
+    let project =
+        Project::with(&[("all.cm", "Group is $/smlnj-lib.cm main.sml"), ("main.sml", main)]);
+    assert_eq!(project.output("flintc run -O0 all.cm"), "forced abab");
+}
+
+#[test]
+fn a_group_that_many_paths_reach_runs_its_scripts_once() {
+    let project = Project::with(&[("0.cm", "Group is a.sml"), ("a.sml", "val () = print \"a\"")]);
+    let diamonds = "for n in $(seq 64); do below=$((n - 1)).cm
+        echo Group is $below > side$n.cm; echo Group is $below side$n.cm > $n.cm; done";
+    assert_eq!(project.output(&format!("{diamonds}; flintc run -O0 64.cm")), "a");
+}
+
+#[test]
+fn the_anchors_that_a_description_uses_have_one_value() {
+    let project = Project::with(&[
+        ("outer.cm", "Group is inner.cm (bind: (anchor: y value: $x))"),
+        ("inner.cm", "Group is $y/a.sml"),
+        ("p/a.sml", "val () = print \"p\""),
+        ("q/a.sml", "val () = print \"q\""),
+        ("first.cm", "Group is outer.cm (bind: (anchor: x value: p))"),
+        ("same.cm", "Group is first.cm outer.cm (bind: (anchor: y value: q))"),
+        ("other.cm", "Group is first.cm outer.cm (bind: (anchor: x value: q))"),
+    ]);
+    assert_eq!(project.output("flintc run -O0 --path-var x=$PWD/p same.cm"), "p");
+    let message = "`outer.cm` was read with another value of `$x`";
+    project.assert_fails("flintc check other.cm", 1, message);
+}
+
+#[test]
 fn conditions_choose_members_and_exports() {
     let description = "\u{feff}(* (* nested *) *) Library
 #if defined(structure Yes) andalso not (defined (functor Yes))
@@ -127,7 +161,9 @@ is
 #elif SMLNJ_VERSION * 100 + SMLNJ_MINOR_VERSION < 11070 || UNKNOWN
   missing.sml
 # else (* here *)
-#if ~7 div 2 = ~4 && ~7 mod 2 == 1 && !defined(OPSYS_WIN32)
+#if defined(X) andalso 10 div X > 1 orelse not (X = 0 orelse 1 div X = 1)
+#error settled
+#elif ~7 div 2 = ~4 && ~7 mod 2 == 1 && !defined(OPSYS_WIN32)
   mod.sml
 #endif
 #endif"
@@ -175,6 +211,8 @@ fn mistakes_are_named_at_their_place() {
         ("Group is $cml/cml.cm", "all.cm:1:10", "`--path-var cml=FOLDER`"),
         ("Group is a.lex : ml-ulex", "all.cm:1:18", "the CM tool `ml-ulex` is not supported"),
         ("Group is parser.sml", "parser.sml:1:15", "add `$/ml-yacc-lib.cm`"),
+        ("Group is limit.sml", "limit.sml:1:15", "add `$/smlnj-lib.cm`"),
+        ("Group is mlton.sml", "mlton.sml:1:15", "no CM library exports it"),
         ("Group is\n#error not here\n", "all.cm:2:1", "error: not here"),
         ("Group is\n#if 1 div 0 > 1\n#endif", "all.cm:2:7", "divides by zero"),
         ("Group is\n#if 1 <\n#endif", "all.cm:2:8", "found the end of the line"),
@@ -186,6 +224,8 @@ fn mistakes_are_named_at_their_place() {
             ("b.sml", "structure B = A"),
             ("again.sml", "structure A = List"),
             ("parser.sml", "structure P = LrParser"),
+            ("limit.sml", "structure T = TimeLimit"),
+            ("mlton.sml", "structure M = MLton"),
         ]);
         let ran = project.run("flintc check all.cm");
         let is_named = ran.stderr.contains(place) && ran.stderr.contains(message);

@@ -15,6 +15,23 @@ struct
       in MLton.Itimer.set (MLton.Itimer.Real, {interval = time, value = time}) end
   end
 
+  structure Susp :>
+  sig
+    type 'a susp
+    val delay : (unit -> 'a) -> 'a susp
+    val force : 'a susp -> 'a
+  end =
+  struct
+    datatype 'a state = Delayed of unit -> 'a | Forced of 'a
+    type 'a susp = 'a state ref
+
+    fun delay compute = ref (Delayed compute)
+
+    fun force (ref (Forced value)) = value
+      | force (cell as ref (Delayed compute)) =
+          let val value = compute () in cell := Forced value; value end
+  end
+
   structure Internals =
   struct
     structure GC =

@@ -98,7 +98,7 @@ impl Elaborator<'_> {
         let position = self.diagnostics.len();
         match self.whereabouts.declaration(key) {
             Some(span) if span != Span::NONE && !self.sources.is_library(span) => {
-                let help = "a `local` hides it, or the ML Basis file does not import it";
+                let help = "a `local` hides it, or the ML Basis or CM file does not import it";
                 self.report(
                     error.with_label(span, "declared here, but not in scope").with_help(help),
                 );

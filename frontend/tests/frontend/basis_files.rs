@@ -100,7 +100,7 @@ fn what_is_local_stays_hidden_and_a_file_starts_empty() {
     1 | val hidden = 1
       |     ------ declared here, but not in scope
       |
-      = help: a `local` hides it, or the ML Basis file does not import it
+      = help: a `local` hides it, or the ML Basis or CM file does not import it
 
     error: unbound structure `List`
      --> c.sml:1:9

@@ -96,7 +96,7 @@ fun other () = let val unrelated = 1 in unrelated end"#), @"
     5 | val leaked = (secret, unrelated)
       |               ^^^^^^
       |
-      = help: a `local` hides it, or the ML Basis file does not import it
+      = help: a `local` hides it, or the ML Basis or CM file does not import it
 
     error: unbound value `unrelated`
      --> test.sml:5:23

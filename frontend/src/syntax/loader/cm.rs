@@ -13,7 +13,8 @@ mod order;
 mod tokens;
 mod uses;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsString;
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -49,8 +50,20 @@ struct Group {
     defined: Modules,
     imported: Modules,
     exported: Modules,
-    /// Its sources that define no module, and those of its subgroups.
-    scripts: Vec<Idx<Unit>>,
+    scripts: Vec<Script>,
+    /// The anchors as they were bound when it was read.
+    anchors: Anchors,
+    /// The anchors whose values decide what files it and its members name.
+    free_anchors: BTreeSet<OsString>,
+}
+
+/// What a group runs whether or not its exports need it.
+#[derive(Clone, Copy)]
+enum Script {
+    /// A source that defines no module.
+    Source(Idx<Unit>),
+    /// The scripts of a subgroup.
+    Group(Idx<Group>),
 }
 
 /// A source file, as a member of a group.
@@ -104,7 +117,14 @@ impl Loader<'_> {
     fn group(&mut self, path: &Path, anchors: &Anchors, span: Span) -> Parsed<Idx<Group>> {
         let identity = identify(path, span)?;
         match self.descriptions.known.get(&identity) {
-            Some(&Some(group)) => return Ok(group),
+            Some(&Some(id)) => {
+                let Group { anchors: earlier, free_anchors, .. } = &self.descriptions.groups[id];
+                return match free_anchors.iter().find(|it| !anchors.agree(earlier, it, &self.paths))
+                {
+                    Some(anchor) => Err(anchors::clash(path, anchor, span)),
+                    None => Ok(id),
+                };
+            }
             Some(None) => return Err(self.cycle("CM", &identity, span)),
             None if self.open.len() >= NESTING_LIMIT as usize => return Err(too_deep(span)),
             None => {}
@@ -114,9 +134,13 @@ impl Loader<'_> {
         let id = self.descriptions.groups.alloc(Group::default());
         self.descriptions.known.insert(identity.clone(), None);
         self.open.push((identity.clone(), path.to_owned()));
-        let group = Group { is_library: description.is_library, ..Group::default() };
-        let (members, unparsed, seen) = Default::default();
-        let reader = Reader { loader: self, path, anchors, id, group, members, unparsed, seen };
+        let group = Group {
+            is_library: description.is_library,
+            anchors: anchors.clone(),
+            ..Group::default()
+        };
+        let (members, places, unparsed, seen) = Default::default();
+        let reader = Reader { loader: self, path, id, group, members, places, unparsed, seen };
         self.descriptions.groups[id] = reader.read(&description);
         self.open.pop();
         self.descriptions.known.insert(identity, Some(id));
@@ -128,11 +152,12 @@ impl Loader<'_> {
 struct Reader<'a, 'run> {
     loader: &'a mut Loader<'run>,
     path: &'a Path,
-    anchors: &'a Anchors,
     id: Idx<Group>,
     group: Group,
-    /// What each member exports. A built-in library has no path.
-    members: Vec<(Option<PathBuf>, Class, Modules)>,
+    /// What each member exports.
+    members: Vec<(Class, Modules)>,
+    /// Where each file first is in `members`.
+    places: HashMap<PathBuf, usize>,
     /// The sources whose modules are not yet known, with their places in `members`. They wait so
     /// that they can be parsed in parallel.
     unparsed: Vec<(usize, Idx<Unit>)>,
@@ -182,7 +207,7 @@ impl Reader<'_, '_> {
         let path = match self.resolve(&member.path)? {
             Target::File(path) => path,
             Target::BuiltIn(library) => {
-                return self.import(None, Class::Library, built_in(library));
+                return self.import(Class::Library, built_in(library));
             }
         };
         let (files, annotations) = match kind_of(member, &path)? {
@@ -190,8 +215,9 @@ impl Reader<'_, '_> {
                 let id = self.subgroup(member, &path)?;
                 let group = &self.loader.descriptions.groups[id];
                 let class = if group.is_library { Class::Library } else { Class::Group };
-                self.group.scripts.extend(group.scripts.iter().filter(|_| !group.is_library));
-                return self.import(Some(path), class, group.exported.clone());
+                self.group.scripts.extend((class == Class::Group).then_some(Script::Group(id)));
+                self.places.entry(path).or_insert(self.members.len());
+                return self.import(class, group.exported.clone());
             }
             _ if !self.seen.insert(identify(&path, span)?) => return Ok(()),
             FileKind::Lexer => {
@@ -210,28 +236,34 @@ impl Reader<'_, '_> {
             let unit = Unit { program, group: self.id, file, annotations: annotations.into() };
             self.unparsed.push((self.members.len(), self.loader.descriptions.units.alloc(unit)));
         }
-        self.members.push((
-            Some(path),
-            Class::Source { is_local: member.is_local },
-            Modules::new(),
-        ));
+        self.places.insert(path, self.members.len());
+        self.members.push((Class::Source { is_local: member.is_local }, Modules::new()));
         Ok(())
     }
 
-    fn resolve(&self, path: &tokens::Word) -> Parsed<Target<Library>> {
-        self.anchors.resolve(path, self.path, &self.loader.paths)
+    fn resolve(&mut self, path: &tokens::Word) -> Parsed<Target<Library>> {
+        self.group.free_anchors.extend(anchors::anchor_of(path));
+        self.group.anchors.resolve(path, self.path, &self.loader.paths)
     }
 
     fn subgroup(&mut self, member: &Member, path: &Path) -> Parsed<Idx<Group>> {
-        let anchors = self.anchors.with(&member.bindings, self.path, &self.loader.paths);
-        self.loader.group(path, &anchors, member.path.span)
+        let anchors = self.group.anchors.with(&member.bindings, self.path, &self.loader.paths);
+        let id = self.loader.group(path, &anchors, member.path.span)?;
+        for anchor in &self.loader.descriptions.groups[id].free_anchors {
+            let binding = member.bindings.iter().rfind(|(bound, _)| bound.text == *anchor);
+            self.group.free_anchors.extend(match binding {
+                Some((_, value)) => anchors::anchor_of(value),
+                None => Some(anchor.clone()),
+            });
+        }
+        Ok(id)
     }
 
-    fn import(&mut self, path: Option<PathBuf>, class: Class, modules: Modules) -> Parsed<()> {
+    fn import(&mut self, class: Class, modules: Modules) -> Parsed<()> {
         for (&symbol, &provider) in &modules {
             define(&mut self.group.imported, symbol, provider)?;
         }
-        self.members.push((path, class, modules));
+        self.members.push((class, modules));
         Ok(())
     }
 
@@ -241,10 +273,10 @@ impl Reader<'_, '_> {
             let program =
                 &self.loader.project.programs[self.loader.descriptions.units[unit].program];
             let definitions = uses::definitions(program);
-            self.group.scripts.extend(definitions.is_empty().then_some(unit));
+            self.group.scripts.extend(definitions.is_empty().then_some(Script::Source(unit)));
             for (symbol, span) in definitions {
                 let provider = Provider::Source(unit, span);
-                self.members[member].2.insert(symbol, provider);
+                self.members[member].1.insert(symbol, provider);
                 let outcome = define(&mut self.group.defined, symbol, provider);
                 self.loader.report(outcome);
             }
@@ -278,9 +310,10 @@ fn define(modules: &mut Modules, symbol: Symbol, provider: Provider) -> Parsed<(
 
 fn built_in(library: Library) -> Modules {
     let provided = |(kind, name)| (Symbol { kind, name }, Provider::BuiltIn(library));
-    let is_basis = anchors::BASES.contains(&library);
-    let extras = anchors::WITH_BASIS.into_iter().filter(|_| is_basis).flat_map(built_in);
-    extras.chain(embedded::modules(library).map(provided)).collect()
+    let companions = anchors::companions(library).iter().flat_map(|&it| built_in(it));
+    // That library also has MLton's extensions, which no description exports.
+    let is_wanted = |&(_, name): &(_, Name)| library != anchors::SML90 || name.as_str() == "SML90";
+    companions.chain(embedded::modules(library).filter(is_wanted).map(provided)).collect()
 }
 
 /// What a member is, by its class or else by its extension.

@@ -8,7 +8,7 @@ use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use flint_ir::Diagnostic;
+use flint_ir::{Diagnostic, Span};
 
 use super::tokens::Word;
 use crate::bundle::Bundle;
@@ -19,8 +19,7 @@ use crate::syntax::loader::paths::{PathMap, Target, normalise};
 /// SML/NJ's Basis, which has the additions of 2015, and its Basis without them.
 pub(super) const BASES: [Library; 2] = [Library::Bundled(Bundle::Basis2015), Library::Basis];
 
-/// What SML/NJ counts as part of either.
-pub(super) const WITH_BASIS: [Library; 3] = [Library::SmlNj, Library::Unsafe, SYSTEM];
+pub(super) const SML90: Library = Library::Bundled(Bundle::Extra);
 
 const SYSTEM: Library = Library::Bundled(Bundle::SmlNjSystem);
 
@@ -35,6 +34,15 @@ pub(super) const STANDARD: [(&str, Library); 8] = [
     ("json-lib.cm", Library::Bundled(Bundle::Json)),
     ("regexp-lib.cm", Library::Bundled(Bundle::RegExp)),
 ];
+
+/// What SML/NJ counts as part of `library`. A later one hides an earlier one.
+pub(super) fn companions(library: Library) -> &'static [Library] {
+    match library {
+        _ if BASES.contains(&library) => &[SML90, Library::SmlNj, Library::Unsafe, SYSTEM],
+        Library::Bundled(Bundle::Util) => &[Library::Bundled(Bundle::TimeLimit)],
+        _ => &[],
+    }
+}
 
 /// The anchors that the enclosing descriptions have bound. The others are the path variables.
 #[derive(Clone, Default)]
@@ -85,6 +93,18 @@ impl Anchors {
         }
     }
 
+    /// Whether `anchor` is the same folder in both, or is defined in neither.
+    pub(super) fn agree(&self, other: &Self, anchor: &OsStr, variables: &PathMap) -> bool {
+        let [one, other] = [self, other].map(|anchors| anchors.folder(anchor, variables));
+        let identity = |folder: &Path| Path::new(".").join(folder).canonicalize().ok();
+        one == other
+            || one.and_then(identity).is_some_and(|it| Some(it) == other.and_then(identity))
+    }
+
+    fn folder<'a>(&'a self, anchor: &OsStr, variables: &'a PathMap) -> Option<&'a Path> {
+        self.0.get(anchor).map(AsRef::as_ref).or_else(|| variables.get(anchor)).map(Path::new)
+    }
+
     /// Fails with the name of an anchor that is not defined.
     fn locate<'a>(
         &self,
@@ -92,20 +112,34 @@ impl Anchors {
         importer: &Path,
         variables: &PathMap,
     ) -> Result<PathBuf, &'a OsStr> {
-        let anchored = path.text.as_bytes().strip_prefix(b"$").filter(|_| !path.is_quoted);
-        let Some(anchored) = anchored else {
-            return Ok(normalise(&importer.parent().unwrap_or(importer).join(&path.text)));
-        };
-        let arcs = |path: &'a [u8]| {
-            let mut arcs = path.splitn(2, |&byte| byte == b'/');
-            [arcs.next(), arcs.next()].map(Option::unwrap_or_default)
-        };
-        let [anchor, rest] = match arcs(anchored) {
-            [b"", rest] => [arcs(rest)[0], rest],
-            arcs => arcs,
-        }
-        .map(OsStr::from_bytes);
-        let folder = self.0.get(anchor).map(AsRef::as_ref).or_else(|| variables.get(anchor));
-        Ok(normalise(&Path::new(folder.ok_or(anchor)?).join(rest)))
+        Ok(normalise(&match split(path) {
+            Some([anchor, rest]) => self.folder(anchor, variables).ok_or(anchor)?.join(rest),
+            None => importer.parent().unwrap_or(importer).join(&path.text),
+        }))
     }
+}
+
+pub(super) fn anchor_of(path: &Word) -> Option<OsString> {
+    split(path).map(|[anchor, _]| anchor.to_owned())
+}
+
+/// The anchor of a path that has one, and the rest.
+fn split<'a>(path: &'a Word) -> Option<[&'a OsStr; 2]> {
+    let anchored = path.text.as_bytes().strip_prefix(b"$").filter(|_| !path.is_quoted)?;
+    let arcs = |path: &'a [u8]| {
+        let mut arcs = path.splitn(2, |&byte| byte == b'/');
+        [arcs.next(), arcs.next()].map(Option::unwrap_or_default)
+    };
+    let parts = match arcs(anchored) {
+        [b"", rest] => [arcs(rest)[0], rest],
+        arcs => arcs,
+    };
+    Some(parts.map(OsStr::from_bytes))
+}
+
+/// The error for a description that is named again, at `span`, with another value of `anchor`.
+pub(super) fn clash(path: &Path, anchor: &OsStr, span: Span) -> Diagnostic {
+    let (path, anchor) = (path.display(), anchor.display());
+    Diagnostic::error(span, format!("`{path}` was read with another value of `${anchor}`"))
+        .with_note("a description is built once, so the anchors that it uses have one value each")
 }

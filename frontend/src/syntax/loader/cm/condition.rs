@@ -21,10 +21,11 @@ const VARIABLES: [(&str, i64); 7] = [
 /// Fails on overflow and on division by zero.
 type Operation = fn(i64, i64) -> Option<i64>;
 
-/// The infix operators with their spellings, the loosest level first.
-const LEVELS: [&[(&[&str], Operation)]; 5] = [
-    &[(&["orelse", "||"], |a, b| Some((a != 0 || b != 0).into()))],
-    &[(&["andalso", "&&"], |a, b| Some((a != 0 && b != 0).into()))],
+/// The spellings of each connective, the looser first, and the truth of an operand that settles it.
+const CONNECTIVES: [([&str; 2], bool); 2] = [(["orelse", "||"], true), (["andalso", "&&"], false)];
+
+/// The other infix operators with their spellings, the loosest level first.
+const LEVELS: [&[(&[&str], Operation)]; 3] = [
     &[
         (&["=", "=="], |a, b| Some((a == b).into())),
         (&["<>", "!="], |a, b| Some((a != b).into())),
@@ -45,19 +46,29 @@ pub(super) enum Condition {
     Number(i64),
     /// `defined (structure S)`
     Defines(Symbol),
+    /// It has this truth if an operand has, and the operands after that one are not evaluated.
+    Connective(bool, Vec<Condition>),
     /// A first operand, and what is then done to it from left to right.
     Chain(Box<Condition>, Vec<(Operation, Condition, Span)>),
 }
 
 impl Condition {
     pub(super) fn parse(tokens: &mut Tokens) -> Parsed<Self> {
-        Self::chain(tokens, 0)
+        Self::connective(tokens, 0)
     }
 
     pub(super) fn value(&self, is_defined: &mut impl FnMut(Symbol) -> bool) -> Parsed<i64> {
         match self {
             &Self::Number(number) => Ok(number),
             &Self::Defines(symbol) => Ok(is_defined(symbol).into()),
+            &Self::Connective(settling, ref operands) => {
+                for operand in operands {
+                    if (operand.value(is_defined)? != 0) == settling {
+                        return Ok(settling.into());
+                    }
+                }
+                Ok((!settling).into())
+            }
             Self::Chain(first, steps) => {
                 steps.iter().try_fold(first.value(is_defined)?, |left, (operation, right, span)| {
                     operation(left, right.value(is_defined)?).ok_or_else(|| {
@@ -66,6 +77,21 @@ impl Condition {
                 })
             }
         }
+    }
+
+    fn connective(tokens: &mut Tokens, level: usize) -> Parsed<Self> {
+        let Some(&(words, settling)) = CONNECTIVES.get(level) else {
+            return Self::chain(tokens, 0);
+        };
+        let mut operands = vec![Self::connective(tokens, level + 1)?];
+        while words.iter().any(|word| tokens.eat(word)) {
+            operands.push(Self::connective(tokens, level + 1)?);
+        }
+        Ok(if operands.len() == 1 {
+            operands.remove(0)
+        } else {
+            Self::Connective(settling, operands)
+        })
     }
 
     fn chain(tokens: &mut Tokens, level: usize) -> Parsed<Self> {

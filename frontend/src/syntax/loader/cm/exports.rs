@@ -58,16 +58,16 @@ impl Reader<'_, '_> {
     }
 
     fn exported_by(&self, is_wanted: impl Fn(Class) -> bool) -> Modules {
-        let wanted = self.members.iter().filter(|&&(_, class, _)| is_wanted(class));
-        wanted.flat_map(|(.., modules)| modules.clone()).collect()
+        let wanted = self.members.iter().filter(|&&(class, _)| is_wanted(class));
+        wanted.flat_map(|(_, modules)| modules.clone()).collect()
     }
 
-    fn named_member(&self, written: &Word) -> Parsed<Modules> {
+    fn named_member(&mut self, written: &Word) -> Parsed<Modules> {
         let member = match self.resolve(written)? {
-            Target::File(path) => self.members.iter().find(|it| it.0.as_ref() == Some(&path)),
+            Target::File(path) => self.places.get(&path).map(|&place| &self.members[place]),
             Target::BuiltIn(_) => None,
         };
-        member.map(|(.., modules)| modules.clone()).ok_or_else(|| {
+        member.map(|(_, modules)| modules.clone()).ok_or_else(|| {
             let message = format!("`{}` is not a source or a group here", written.text.display());
             Diagnostic::error(written.span, message)
         })

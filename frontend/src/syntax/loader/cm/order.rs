@@ -9,11 +9,12 @@
 use std::collections::BTreeSet;
 
 use flint_ir::{Diagnostic, Origin, Sources, Span};
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use la_arena::{ArenaMap, Idx};
 
 use super::uses::{self, Skeleton, Surroundings};
-use super::{Descriptions, Group, Modules, Provider, Symbol, Unit, anchors};
+use super::{Descriptions, Group, Modules, Provider, Script, Symbol, Unit, anchors, built_in};
+use crate::bundle::Bundle;
 use crate::syntax::ast::{BasisDeclaration, BasisFile, Identifier, Library, Project};
 use crate::syntax::{Extensions, NESTING_LIMIT, Parsed, embedded, parse_program, too_deep};
 
@@ -35,8 +36,8 @@ pub(super) fn link(
     project: &mut Project,
 ) -> Parsed<BasisDeclaration> {
     let mut progress = std::mem::take(&mut descriptions.progress);
-    let Group { exported, scripts, .. } = &descriptions.groups[root];
-    let wanted = sources(exported).into_iter().chain(scripts.iter().copied());
+    let exported = &descriptions.groups[root].exported;
+    let wanted = sources(exported).into_iter().chain(scripts(root, descriptions));
     let (open, files) = Default::default();
     let mut linker = Linker { descriptions, project, progress: &mut progress, open, files };
     let outcome =
@@ -47,6 +48,22 @@ pub(super) fn link(
         });
     descriptions.progress = progress;
     outcome
+}
+
+/// The sources of `root` and its subgroups that define no module, each once.
+fn scripts(root: Idx<Group>, descriptions: &Descriptions) -> Vec<Idx<Unit>> {
+    let (mut pending, mut seen, mut units) =
+        (vec![Script::Group(root)], HashSet::new(), Vec::new());
+    while let Some(script) = pending.pop() {
+        match script {
+            Script::Source(unit) => units.push(unit),
+            Script::Group(group) if seen.insert(group) => {
+                pending.extend(descriptions.groups[group].scripts.iter().rev());
+            }
+            Script::Group(_) => {}
+        }
+    }
+    units
 }
 
 /// The sources that provide `modules`, in the order in which the descriptions list them.
@@ -172,14 +189,15 @@ impl Surroundings for User<'_, '_> {
 /// Fails if a built-in library has this module, which no member has. Any other is the elaborator's
 /// to report.
 fn unlisted(symbol: Symbol, span: Span) -> Parsed<()> {
-    let has = |library| embedded::modules(library).any(|it| it == (symbol.kind, symbol.name));
-    match anchors::STANDARD.into_iter().find(|&(_, library)| has(library)) {
-        Some((name, _)) => {
-            Err(Diagnostic::error(span, format!("no member of this file's group defines {symbol}"))
-                .with_help(format!("add `$/{name}` to the group")))
-        }
-        None => Ok(()),
-    }
+    let has = |library| built_in(library).contains_key(&symbol);
+    let mut others = Bundle::ALL.map(Library::Bundled).into_iter().chain([Library::CTypes]);
+    let help = match anchors::STANDARD.into_iter().find(|&(_, library)| has(library)) {
+        Some((name, _)) => format!("add `$/{name}` to the group"),
+        None if others.any(has) => "it is built in, but no CM library exports it".into(),
+        None => return Ok(()),
+    };
+    let message = format!("no member of this file's group defines {symbol}");
+    Err(Diagnostic::error(span, message).with_help(help))
 }
 
 /// The skeletons of the built-in modules, which are worked out from their sources when asked for.
