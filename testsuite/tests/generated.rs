@@ -70,3 +70,13 @@ fn a_seed_always_gives_the_same_program() {
     assert_eq!(text(3), text(3));
     assert_ne!(text(3), text(4));
 }
+
+#[test]
+fn generation_ends_for_every_seed() {
+    // Phrases with no size left can still have parts, such as an exception that carries others.
+    let dialect = Dialect { continuations: true, threads: true };
+    for seed in (600..800).chain(50_900..51_000) {
+        let program = Program::generate(seed, dialect, 2);
+        assert!(program.declarations.concat().len() < 1 << 20, "seed {seed}");
+    }
+}

@@ -241,7 +241,9 @@ impl Writer {
     }
 
     pub(super) fn exception(&mut self) -> Constructor {
-        if !self.one_in(4)
+        // An exception of the program's may carry others.
+        if !self.must_end()
+            && !self.one_in(4)
             && let Some(exception) = self.random.choice(&self.scope.exceptions)
         {
             return exception.clone();
