@@ -157,7 +157,8 @@ impl<'a> Emitter<'a> {
         wanted && self.allocation.steps(block).nth(COPY_LIMIT).is_none()
     }
 
-    /// The places in `layout` of what runs on each iteration of an innermost loop that has no call.
+    /// The places in `layout` of what runs on each iteration of an innermost loop that can go
+    /// round without a call. Reading a buffer is one: it calls only to fill the buffer.
     fn tight_loops(&self, layout: &[Block]) -> Vec<RangeInclusive<usize>> {
         let (function, graph) = (self.function, self.graph);
         let mut is_outer = vec![false; function.block_count()];
@@ -171,13 +172,33 @@ impl<'a> Emitter<'a> {
         let calls = |&block: &Block| {
             function.instructions[function.body(block)].iter().any(|i| i.op.is_call())
         };
+        let onward = |block| function.successors(block).iter().map(|&next| self.destination(next));
+        let mut is_reached = vec![false; function.block_count()];
+        let mut goes_round_without_a_call = |run: &[Block]| {
+            is_reached[run[0].index()] = true;
+            run.iter().any(|&block| {
+                if !is_reached[block.index()] || calls(&block) {
+                    return false;
+                }
+                onward(block).for_each(|next| is_reached[next.index()] = true);
+                onward(block).any(|next| next == run[0])
+            })
+        };
         let hot = &layout[..layout.partition_point(|&block| !graph.is_cold(block))];
         let (mut loops, mut start) = (Vec::new(), 0);
         for run in hot.chunk_by(|&a, &b| graph.loops.innermost(a) == graph.loops.innermost(b)) {
             let (header, last) = (run[0], run[run.len() - 1]);
-            if graph.loops.is_header(header) && !is_outer[header.index()] && !run.iter().any(calls)
+            if graph.loops.is_header(header)
+                && !is_outer[header.index()]
+                && goes_round_without_a_call(run)
             {
-                let is_rotated = self.is_copied(header) && function.successors(last) == [header];
+                // A jump back ends in a copy of the header, but a branch back runs the header itself.
+                let branches_back = |&block: &Block| {
+                    onward(block).len() > 1 && onward(block).any(|next| next == header)
+                };
+                let is_rotated = self.is_copied(header)
+                    && function.successors(last) == [header]
+                    && !run.iter().any(branches_back);
                 loops
                     .push(start + usize::from(is_rotated && run.len() > 1)..=start + run.len() - 1);
             }

@@ -162,3 +162,29 @@ fn c_functions_get_mixed_arguments_in_registers_and_on_the_stack() {
         assert_eq!(prints(&source), expected + "32\n");
     }
 }
+
+#[test]
+fn a_small_loop_that_seldom_calls_lies_in_one_cache_line() {
+    // Two constants mark the loop's code, and the calls before it move it along.
+    let (seldom, last) = (0x1357_9bdf_u32, 0x2468_ace0_u32);
+    for calls in 0..16 {
+        let before = "do tick()\n".repeat(calls);
+        let program = crate::parse(&format!(
+            "noinline fn tick() -> () = print(\".\")
+             noinline fn count() -> () =
+               {before}
+               fn turn(n: int) -> () =
+                 do if eq(n, {seldom}) then tick() else return
+                 if eq(n, {last}) then return else turn(add(n, 1))
+               turn(0)
+             count()"
+        ));
+        let image = crate::generate(&crate::to_cps(&program)).unwrap();
+        let file = crate::elf::executable(&image).unwrap();
+        // The last copy of a test is the one in the loop.
+        let line_of = |constant: u32| {
+            file.windows(4).rposition(|bytes| bytes == constant.to_le_bytes()).unwrap() / 64
+        };
+        assert_eq!(line_of(seldom), line_of(last), "after {calls} calls");
+    }
+}
