@@ -6,8 +6,8 @@ use smallvec::SmallVec;
 
 use super::{Elaborator, count};
 use crate::syntax::ast::{
-    self, Datatypes, Declaration, DeclarationKind, ExceptionBinding, Expression, ExpressionKind,
-    Identifier, Pattern, PatternKind, Rule, Type, TypeKind,
+    self, Datatypes, Declaration, DeclarationKind, ExceptionBinding, Expression, Identifier, Path,
+    Type, TypeKind, Walk,
 };
 use crate::types::{Scheme, TypeFunction, TypeId, TypeList};
 
@@ -186,64 +186,6 @@ impl Unguarded {
         found
     }
 
-    fn expression(&mut self, expression: &Expression) {
-        use ExpressionKind::*;
-        match &expression.kind {
-            Literal(_) | Path(_) | Bare(_) | Selector(_) => {}
-            Flat(parts) | Tuple(parts) | List(parts) | Vector(parts) | Sequence(parts) => {
-                parts.iter().for_each(|part| self.expression(part));
-            }
-            Record(fields) => fields.iter().for_each(|field| self.expression(&field.value)),
-            Let(declarations, body) => {
-                self.declarations(declarations);
-                self.expression(body);
-            }
-            Typed(inner, ty) => {
-                self.expression(inner);
-                self.ty(ty);
-            }
-            Raise(inner) => self.expression(inner),
-            AndAlso(first, second) | OrElse(first, second) | While(first, second) => {
-                [first, second].into_iter().for_each(|part| self.expression(part));
-            }
-            If(first, second, third) => {
-                [first, second, third].into_iter().for_each(|part| self.expression(part));
-            }
-            Handle(inner, rules) | Case(inner, rules) => {
-                self.expression(inner);
-                self.rules(rules);
-            }
-            Fn(rules) => self.rules(rules),
-            Extension(extension) => self.ty(&extension.ty),
-        }
-    }
-
-    fn rules(&mut self, rules: &[Rule]) {
-        for rule in rules {
-            self.pattern(&rule.pattern);
-            self.expression(&rule.body);
-        }
-    }
-
-    fn pattern(&mut self, pattern: &Pattern) {
-        use PatternKind::*;
-        match &pattern.kind {
-            Wildcard | Literal(_) | Path(_) | Bare(_) => {}
-            Flat(parts) | Tuple(parts) | List(parts) | Vector(parts) | Or(parts) => {
-                parts.iter().for_each(|part| self.pattern(part));
-            }
-            Record { fields, .. } => fields.iter().for_each(|field| self.pattern(&field.value)),
-            Typed(inner, ty) => {
-                self.pattern(inner);
-                self.ty(ty);
-            }
-            Layered { ty, pattern, .. } => {
-                ty.iter().for_each(|ty| self.ty(ty));
-                self.pattern(pattern);
-            }
-        }
-    }
-
     fn declarations(&mut self, declarations: &[Declaration]) {
         use DeclarationKind::*;
         for declaration in declarations {
@@ -291,10 +233,6 @@ impl Unguarded {
         bindings.iter().for_each(|binding| self.type_under(&binding.parameters, &binding.ty));
     }
 
-    fn ty(&mut self, ty: &Type) {
-        self.type_under(&[], ty);
-    }
-
     fn type_under(&mut self, bound: &[Identifier], ty: &Type) {
         match &ty.kind {
             TypeKind::Variable(name) => {
@@ -313,5 +251,18 @@ impl Unguarded {
                 self.type_under(bound, result);
             }
         }
+    }
+}
+
+impl Walk for Unguarded {
+    fn path(&mut self, _: &Path) {}
+
+    fn let_in(&mut self, declarations: &[Declaration], body: &Expression) {
+        self.declarations(declarations);
+        self.expression(body);
+    }
+
+    fn ty(&mut self, ty: &Type) {
+        self.type_under(&[], ty);
     }
 }

@@ -12,9 +12,11 @@
 
 mod basis;
 mod modules;
+mod walk;
 
 pub(crate) use basis::*;
 pub(crate) use modules::*;
+pub(crate) use walk::Walk;
 
 use std::fmt;
 

@@ -13,9 +13,9 @@ use super::Symbol;
 use crate::syntax::Parsed;
 use crate::syntax::ast::{
     Constraint, ConstructorBinding, Datatypes, Declaration, DeclarationKind, ExceptionBinding,
-    Expression, ExpressionKind, FunctorBinding, Identifier, ModuleDeclaration,
-    ModuleDeclarationKind, ModuleKind, Path, Pattern, PatternKind, Program, Rule, Signature,
-    SignatureKind, Specification, SpecificationKind, Structure, StructureKind, Type, TypeKind,
+    Expression, FunctorBinding, Identifier, ModuleDeclaration, ModuleDeclarationKind, ModuleKind,
+    Path, Program, Signature, SignatureKind, Specification, SpecificationKind, Structure,
+    StructureKind, Type, TypeKind, Walk,
 };
 
 /// The substructures of a structure or a signature, or of a functor's result.
@@ -167,13 +167,6 @@ impl Walker<'_> {
         let root = Identifier { name: names.next().unwrap_or(path.name), span: path.span };
         let root = self.module(ModuleKind::Structure, root);
         names.fold(root, |skeleton, name| skeleton.0.get(&name).cloned().unwrap_or_default())
-    }
-
-    /// The path of a value or a type.
-    fn path(&mut self, path: &Path) {
-        if let Some(&root) = path.qualifiers.first() {
-            self.mention(structure_named(root), path.span);
-        }
     }
 }
 
@@ -342,63 +335,21 @@ impl Walker<'_> {
     fn constructor(&mut self, constructor: &ConstructorBinding) {
         constructor.argument.iter().for_each(|ty| self.ty(ty));
     }
+}
 
-    fn expression(&mut self, expression: &Expression) {
-        use ExpressionKind::*;
-        match &expression.kind {
-            Literal(_) | Bare(_) | Selector(_) => {}
-            Path(path) => self.path(path),
-            Flat(parts) | Tuple(parts) | List(parts) | Vector(parts) | Sequence(parts) => {
-                parts.iter().for_each(|part| self.expression(part));
-            }
-            Record(fields) => fields.iter().for_each(|field| self.expression(&field.value)),
-            Let(declarations, body) => self.scoped(|walker| {
-                walker.declarations(declarations);
-                walker.expression(body);
-            }),
-            Typed(inner, ty) => {
-                self.expression(inner);
-                self.ty(ty);
-            }
-            AndAlso(first, second) | OrElse(first, second) | While(first, second) => {
-                [first, second].into_iter().for_each(|part| self.expression(part));
-            }
-            If(test, yes, no) => [test, yes, no].into_iter().for_each(|part| self.expression(part)),
-            Handle(subject, rules) | Case(subject, rules) => {
-                self.expression(subject);
-                self.rules(rules);
-            }
-            Raise(inner) => self.expression(inner),
-            Fn(rules) => self.rules(rules),
-            Extension(extension) => self.ty(&extension.ty),
+impl Walk for Walker<'_> {
+    /// The path of a value or a type.
+    fn path(&mut self, path: &Path) {
+        if let Some(&root) = path.qualifiers.first() {
+            self.mention(structure_named(root), path.span);
         }
     }
 
-    fn rules(&mut self, rules: &[Rule]) {
-        for rule in rules {
-            self.pattern(&rule.pattern);
-            self.expression(&rule.body);
-        }
-    }
-
-    fn pattern(&mut self, pattern: &Pattern) {
-        use PatternKind::*;
-        match &pattern.kind {
-            Wildcard | Literal(_) | Bare(_) => {}
-            Path(path) => self.path(path),
-            Flat(parts) | Tuple(parts) | List(parts) | Vector(parts) | Or(parts) => {
-                parts.iter().for_each(|part| self.pattern(part));
-            }
-            Record { fields, .. } => fields.iter().for_each(|field| self.pattern(&field.value)),
-            Typed(inner, ty) => {
-                self.pattern(inner);
-                self.ty(ty);
-            }
-            Layered { ty, pattern, .. } => {
-                ty.iter().for_each(|ty| self.ty(ty));
-                self.pattern(pattern);
-            }
-        }
+    fn let_in(&mut self, declarations: &[Declaration], body: &Expression) {
+        self.scoped(|walker| {
+            walker.declarations(declarations);
+            walker.expression(body);
+        });
     }
 
     fn ty(&mut self, ty: &Type) {
