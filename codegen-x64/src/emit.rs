@@ -169,42 +169,54 @@ impl<'a> Emitter<'a> {
         {
             is_outer[outer.index()] = true;
         }
-        let calls = |&block: &Block| {
-            function.instructions[function.body(block)].iter().any(|i| i.op.is_call())
-        };
-        let onward = |block| function.successors(block).iter().map(|&next| self.destination(next));
         let mut is_reached = vec![false; function.block_count()];
-        let mut goes_round_without_a_call = |run: &[Block]| {
-            is_reached[run[0].index()] = true;
-            run.iter().any(|&block| {
-                if !is_reached[block.index()] || calls(&block) {
-                    return false;
-                }
-                onward(block).for_each(|next| is_reached[next.index()] = true);
-                onward(block).any(|next| next == run[0])
-            })
-        };
         let hot = &layout[..layout.partition_point(|&block| !graph.is_cold(block))];
         let (mut loops, mut start) = (Vec::new(), 0);
         for run in hot.chunk_by(|&a, &b| graph.loops.innermost(a) == graph.loops.innermost(b)) {
-            let (header, last) = (run[0], run[run.len() - 1]);
-            if graph.loops.is_header(header)
-                && !is_outer[header.index()]
-                && goes_round_without_a_call(run)
-            {
-                // A jump back ends in a copy of the header, but a branch back runs the header itself.
-                let branches_back = |&block: &Block| {
-                    onward(block).len() > 1 && onward(block).any(|next| next == header)
-                };
-                let is_rotated = self.is_copied(header)
-                    && function.successors(last) == [header]
-                    && !run.iter().any(branches_back);
-                loops
-                    .push(start + usize::from(is_rotated && run.len() > 1)..=start + run.len() - 1);
+            let is_innermost = graph.loops.is_header(run[0]) && !is_outer[run[0].index()];
+            if is_innermost && self.goes_round_without_a_call(run, &mut is_reached) {
+                loops.push(start + usize::from(self.is_rotated(run))..=start + run.len() - 1);
             }
             start += run.len();
         }
         loops
+    }
+
+    /// Whether a path with no call leads from the first block of a loop back to it. All of a
+    /// function's loops share `is_reached`, which keeps the search linear.
+    fn goes_round_without_a_call(&self, blocks: &[Block], is_reached: &mut [bool]) -> bool {
+        let header = blocks[0];
+        is_reached[header.index()] = true;
+        for &block in blocks {
+            let body = &self.function.instructions[self.function.body(block)];
+            if !is_reached[block.index()] || body.iter().any(|it| it.op.is_call()) {
+                continue;
+            }
+            for next in self.onward(block) {
+                if next == header {
+                    return true;
+                }
+                is_reached[next.index()] = true;
+            }
+        }
+        false
+    }
+
+    /// Whether a loop's header runs on entry only. A jump back ends in a copy of the header, but a
+    /// branch back runs the header itself.
+    fn is_rotated(&self, blocks: &[Block]) -> bool {
+        let &[header, .., last] = blocks else { return false };
+        let branches_back = |&block: &Block| {
+            self.onward(block).len() > 1 && self.onward(block).any(|next| next == header)
+        };
+        self.is_copied(header)
+            && self.function.successors(last) == [header]
+            && !blocks.iter().any(branches_back)
+    }
+
+    /// Where control goes from `block`, past the blocks that are skipped.
+    fn onward(&self, block: Block) -> impl ExactSizeIterator<Item = Block> {
+        self.function.successors(block).iter().map(|&next| self.destination(next))
     }
 
     fn block(&mut self, block: Block) {
