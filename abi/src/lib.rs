@@ -97,8 +97,8 @@
 //! ```
 //!
 //! The handler's code finds the exception in `rax` and its own record in `r11`, from which it
-//! recovers `rsp`; then it leaves the handler. A raise may jump over return barriers: the runtime
-//! drops those when it meets an older one. The outermost handler is the runtime's, which expects a
+//! recovers `rsp`; then it leaves the handler. A raise may jump over return barriers.
+//! The outermost handler is the runtime's, which expects a
 //! record `{tag, payload}` whose tag is a record `{name}`. The runtime itself never raises.
 //!
 //! # Calling C
@@ -185,6 +185,9 @@ pub const ALLOCATION_SLACK: u32 = 4096;
 
 /// The most that one heap check may ask for.
 pub const MAX_ALLOCATION_REQUEST: u32 = 64 << 20;
+
+/// At most one return address in each aligned stretch of this many bytes is replaced by a barrier.
+pub const BARRIER_STRIPE: usize = 512;
 
 /// The largest frame. The guard below the stack is larger, so no frame can step over it.
 pub const MAX_FRAME_BYTES: u32 = 2 << 20;

@@ -36,8 +36,9 @@ pub struct State {
     pub remembered_next: usize,
     /// The end of that buffer.
     pub remembered_end: usize,
-    /// The end of the return barriers' records, which run from the oldest to the newest.
-    pub barriers_end: usize,
+    /// The return address that a barrier has replaced in a slot of the stack is the word with the
+    /// index `slot / BARRIER_STRIPE` from here.
+    pub replaced_returns: usize,
     /// Where the return barrier or the refill that is running will resume.
     pub barrier_target: usize,
     /// The general registers during a heap check, by their number in the instruction encoding.

@@ -107,7 +107,6 @@ unsafe extern "C" fn save_newest() -> *mut Frame {
         let home = home_of(mem::replace(&mut (*state()).callers, Home::OUTERMOST.0));
         let frame = save(1);
         segments::switch(home, Home::OUTERMOST);
-        heap::get().stack().forget_segment();
         frame
     }
 }
@@ -116,7 +115,6 @@ unsafe extern "C" fn discard(frames: *mut Frame) -> *mut Frame {
     // SAFETY: nothing else in the runtime is running, and the frames on the stack are given up.
     unsafe {
         segments::switch(home_of((*state()).callers), (*frames).home);
-        heap::get().stack().forget_segment();
     }
     frames
 }
@@ -186,7 +184,6 @@ unsafe fn save(limit: usize) -> *mut Frame {
         }
         // The last record is young, so this needs no barrier.
         *(ends[1] as *mut usize) = (*state()).callers;
-        heap.stack().forget_segment();
         ends[0] as *mut Frame
     }
 }

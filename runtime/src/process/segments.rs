@@ -13,8 +13,8 @@ use core::mem::offset_of;
 
 use super::frames::{home_of, underflow, unwind};
 use super::output::{self, fail};
+use super::state;
 use super::trampolines::field;
-use super::{heap, state};
 
 /// The number of a segment, which no other ever has. It is odd, and so passes for an immediate.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -287,7 +287,6 @@ unsafe extern "C" fn uncover(home: Home) {
     // SAFETY: the newest segment has no frames, and nothing else in the runtime is running.
     let (newest, is_waiting) = unsafe {
         drop_abandoned();
-        heap::get().stack().forget_segment();
         let is_open = |it: &mut Boundary| it.home == home && it.status != Status::Abandoned;
         (Boundary::newest().home, home == Home::OUTERMOST || Boundary::callbacks().any(is_open))
     };

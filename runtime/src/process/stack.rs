@@ -2,20 +2,22 @@
 //!
 //! A minor collection promotes all that survives, so a frame that it has scanned holds no young
 //! pointer until it runs again. To learn when that is, the walk replaces a return address every few
-//! kilobytes with that of the return barrier, and keeps the original in a record. The next walk
+//! kilobytes with that of the return barrier, and keeps the original in a table. The next walk
 //! stops at the first barrier that it meets, since no frame beyond it has run. This is the
 //! generational stack collection of Cheng, Harper and Lee.
 //!
-//! A raise needs no part in this. A barrier that it jumps over is no longer any frame's return
-//! address, so no walk meets it, and its record goes with that of the next older barrier.
+//! The table has a word for each *stripe* of the stack, and only the oldest return address of a stripe
+//! is ever replaced. It stays the oldest for as long as its frame lasts. So no entry is ever removed, a
+//! raise needs no part in this, and a signal handler or a debugger can look one up at any moment.
 
 use alloc::collections::BTreeMap;
-use alloc::vec::Vec;
 use core::ffi::{c_int, c_void};
 use core::ops::Range;
 use core::{mem, ptr};
 
-use flint_abi::{CODE_BASE, DESCRIPTOR, FrameMap, MAX_FRAME_BYTES, StackMaps, mention_of};
+use flint_abi::{
+    BARRIER_STRIPE, CODE_BASE, DESCRIPTOR, FrameMap, MAX_FRAME_BYTES, StackMaps, mention_of,
+};
 
 use super::mapping::{HUGE_PAGE, Mapping, PAGE};
 use super::output::{self, Size, fail};
@@ -36,26 +38,15 @@ static GUARD: Global<Range<usize>> = Global::new(0..0);
 static BASE: Global<usize> = Global::new(0);
 
 pub(super) struct Stack {
-    /// From the lowest address: the guard, the stack, and the stack for signal handlers.
+    /// From the lowest address: the guard, the stack, the stack for signal handlers, and the table
+    /// of replaced return addresses.
     memory: Mapping,
     base: usize,
     maps: StackMaps<'static>,
     /// By return address, all the slots of each map with resident ones that has been needed.
     listed: BTreeMap<usize, &'static [u32]>,
-    /// Oldest first. The barrier's code drops records by lowering `State::barriers_end`.
-    barriers: Vec<Barrier>,
-    /// The barriers that the current walk has placed, newest first.
-    placed: Vec<Barrier>,
     /// The lowest stack pointer that a collection has seen since memory was last returned.
     deepest: usize,
-}
-
-/// A replaced return address. The barrier's code knows this layout.
-#[derive(Clone, Copy)]
-#[repr(C)]
-struct Barrier {
-    slot: *mut usize,
-    return_address: usize,
 }
 
 /// Which frames a walk visits.
@@ -68,22 +59,21 @@ pub(super) enum Frames {
 
 impl Stack {
     pub fn new(bytes: usize, maps: StackMaps<'static>) -> Self {
-        let memory = Mapping::new(GUARD_BYTES + bytes + SIGNAL_STACK_BYTES)
+        let table_bytes = (8 * (bytes + PAGE) / BARRIER_STRIPE).next_multiple_of(PAGE);
+        let memory = Mapping::new(GUARD_BYTES + bytes + SIGNAL_STACK_BYTES + table_bytes)
             .filter(|memory| memory.guard(GUARD_BYTES))
             .unwrap_or_else(|| fail(format_args!("cannot reserve a stack of {}", Size(bytes))));
-        let base = memory.end() - SIGNAL_STACK_BYTES;
+        let base = memory.end() - table_bytes - SIGNAL_STACK_BYTES;
         memory.prefer_huge_pages(memory.start() + GUARD_BYTES, base.saturating_sub(HUGE_PAGE));
         // SAFETY: the program has not started, and the handler is not yet installed.
         unsafe {
             (*state()).stack_base = base;
+            (*state()).replaced_returns = memory.end() - 8 * (base / BARRIER_STRIPE);
             *BASE.get() = base;
             *GUARD.get() = memory.start()..memory.start() + GUARD_BYTES;
         }
         catch_faults(base);
-        let (listed, barriers, placed) = Default::default();
-        let mut stack = Self { memory, base, maps, listed, barriers, placed, deepest: base };
-        stack.publish_barriers();
-        stack
+        Self { memory, base, maps, listed: BTreeMap::new(), deepest: base }
     }
 
     /// The bytes in use, when the program has called the runtime.
@@ -110,7 +100,6 @@ impl Stack {
         // SAFETY: each stack map describes the frame above its return address, and so leads to
         // the next return address. The last of a segment is the runtime's.
         unsafe {
-            self.drop_passed_barriers();
             visit(&raw mut (*state()).callers);
 
             let top = (*state()).stack_pointer as *mut usize;
@@ -133,17 +122,14 @@ impl Stack {
 
                 while !(CODE_BASE as usize..DESCRIPTOR as usize).contains(&*slot) {
                     if *slot == barrier {
-                        let record = self.take_barrier(slot);
                         if frames == Frames::Recent {
-                            self.barriers.push(record);
                             break 'frames;
                         }
-                        *slot = record.return_address;
+                        *slot = *replaced_return(slot);
                     } else {
                         let boundary = Boundary::above(slot);
                         visit(&raw mut (*boundary).callers);
                         if (*boundary).foreign_call.is_null() {
-                            self.barriers.clear();
                             break 'frames;
                         }
                         slot = (*boundary).foreign_call;
@@ -156,13 +142,14 @@ impl Stack {
                         visit(&mut (mention_of(mapped_address as u32) as usize));
                     }
                 }
-                if slot as usize >= next_barrier {
-                    self.placed.push(Barrier { slot, return_address: slot.replace(barrier) });
+                if slot as usize >= next_barrier
+                    && replaced_return(slot)
+                        != replaced_return(slot.add(1 + map.frame_words as usize))
+                {
+                    *replaced_return(slot) = slot.replace(barrier);
                     next_barrier = slot as usize + spacing;
                 }
             }
-            self.barriers.extend(self.placed.drain(..).rev());
-            self.publish_barriers();
             slot as usize - top as usize
         }
     }
@@ -175,35 +162,8 @@ impl Stack {
     #[inline(always)]
     pub unsafe fn frame_at(&mut self, slot: *mut usize) -> (usize, FrameMap<'static>) {
         // SAFETY: the slot is on the stack.
-        let mut address = unsafe { *slot };
-        if address == trampolines::return_barrier as *const () as usize {
-            self.drop_passed_barriers();
-            let newer = self.barriers.partition_point(|record| record.slot >= slot);
-            address = self.barriers[newer - 1].return_address;
-        }
+        let address = unsafe { return_address(slot) };
         (address, self.map_of(address))
-    }
-
-    /// Drops the records of the barriers in the newest segment, whose frames are gone.
-    #[inline(always)]
-    pub fn forget_segment(&mut self) {
-        if !self.barriers.is_empty() {
-            self.drop_passed_barriers();
-            // SAFETY: the program is not running.
-            let base = unsafe { (*state()).stack_base };
-            self.barriers
-                .truncate(self.barriers.partition_point(|record| record.slot as usize > base));
-            self.publish_barriers();
-        }
-    }
-
-    /// Catches up with the barrier's code.
-    fn drop_passed_barriers(&mut self) {
-        // SAFETY: the end is within the records, and the program is not running.
-        let live = unsafe {
-            ((*state()).barriers_end as *const Barrier).offset_from_unsigned(self.barriers.as_ptr())
-        };
-        self.barriers.truncate(live);
     }
 
     #[inline(always)]
@@ -226,30 +186,37 @@ impl Stack {
         })
     }
 
-    /// Removes the record of the barrier in `slot`, and those that a raise has left after it.
-    fn take_barrier(&mut self, slot: *mut usize) -> Barrier {
-        loop {
-            let record = self.barriers.pop().expect("every barrier should have a record");
-            if record.slot == slot {
-                return record;
-            }
-        }
-    }
-
-    fn publish_barriers(&mut self) {
-        // SAFETY: the program is not running.
-        unsafe { (*state()).barriers_end = self.barriers.as_ptr_range().end as usize };
-    }
-
     /// Returns the memory of a deep recursion that is over.
     pub fn shrink(&mut self) {
         // The margin covers the runtime's own frames.
         let keep = (self.base - self.depth()).saturating_sub(HUGE_PAGE);
         if keep > self.deepest + RELEASE_BYTES {
-            self.memory.release(self.memory.start() + GUARD_BYTES, keep);
+            let bottom = self.memory.start() + GUARD_BYTES;
+            let entry = |address: usize| replaced_return(address as *mut usize) as usize;
+            self.memory.release(bottom, keep);
+            self.memory.release(entry(bottom), entry(keep));
             self.deepest = keep;
         }
     }
+}
+
+/// The return address that `slot` stands for, whether or not a barrier has replaced it.
+///
+/// # Safety
+///
+/// The slot must be on the program's stack.
+#[inline(always)]
+pub(super) unsafe fn return_address(slot: *mut usize) -> usize {
+    let barrier = trampolines::return_barrier as *const () as usize;
+    // SAFETY: the table covers the whole stack.
+    unsafe { if *slot == barrier { *replaced_return(slot) } else { *slot } }
+}
+
+/// The entry for the stripe in which `slot` lies.
+#[inline(always)]
+fn replaced_return(slot: *mut usize) -> *mut usize {
+    // SAFETY: this field does not change once the program has started.
+    (unsafe { (*state()).replaced_returns } + 8 * (slot as usize / BARRIER_STRIPE)) as *mut usize
 }
 
 /// Handles memory faults on a stack of their own, which starts at `signal_stack`.

@@ -6,7 +6,7 @@
 use core::arch::{global_asm, naked_asm};
 use core::mem::offset_of;
 
-use flint_abi::{NURSERY_BASE, NURSERY_SPAN, State, for_each_entry};
+use flint_abi::{BARRIER_STRIPE, NURSERY_BASE, NURSERY_SPAN, State, for_each_entry};
 
 use super::{frames, heap, integer, output, real, segments, sequence, signals, system};
 
@@ -136,28 +136,27 @@ macro_rules! define_trampolines {
 }
 for_each_entry!(define_trampolines);
 
-/// What a frame returns to when the collector has replaced its return address. It drops the record
-/// of this barrier, and of any newer ones that a raise jumped over, and resumes the caller.
+/// What a frame returns to when the collector has replaced its return address. It resumes the caller.
 ///
 /// # Safety
 ///
-/// Only a `ret` may come here, through a slot that [`Stack`](super::Stack) has a record of.
+/// Only a `ret` may come here, through a slot whose contents [`Stack`](super::Stack) has replaced.
 #[unsafe(naked)]
 pub(super) unsafe extern "C" fn return_barrier() {
     naked_asm!(
         // Now `rsp` is the address of the slot again.
         "push rax",
-        "mov rax, [{end}]",
-        "2: sub rax, 16",
-        "cmp [rax], rsp",
-        "jne 2b",
-        "mov [{end}], rax",
-        "mov rax, [rax + 8]",
+        "mov rax, rsp",
+        "shr rax, {stripe_bits}",
+        "shl rax, 3",
+        "add rax, [{table}]",
+        "mov rax, [rax]",
         "mov [{target}], rax",
         "pop rax",
         // A `ret` would put the processor's stack of predictions out of step.
         "jmp qword ptr [{target}]",
-        end = const field!(barriers_end),
+        stripe_bits = const BARRIER_STRIPE.ilog2(),
+        table = const field!(replaced_returns),
         target = const field!(barrier_target),
     )
 }
