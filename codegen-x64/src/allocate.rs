@@ -75,6 +75,7 @@ fn allocate_around(function: &Function, graph: &ControlGraph, resident: &Residen
             locations: vec![Location::Constant(0); function.operands.len()],
             steps: Vec::with_capacity(function.instructions.len() * 3 / 2),
             blocks: vec![[0..0, 0..0]; function.block_count()],
+            starts_framed: vec![false; function.block_count()],
             ..Allocation::default()
         },
     };
@@ -139,6 +140,8 @@ pub(crate) struct Allocation {
     /// The location of each operand, except those of jumps.
     pub(crate) locations: Vec<Location>,
     pub(crate) frame_words: u32,
+    /// For each block, whether the frame has been entered by its start.
+    pub(crate) starts_framed: Vec<bool>,
     steps: Vec<Step>,
     /// The steps of each block, then those of its outgoing edge.
     blocks: Vec<[Range<usize>; 2]>,
@@ -249,6 +252,7 @@ impl Allocator<'_> {
             self.live.push(value);
         }
         self.state = self.enter(block);
+        self.output.starts_framed[block.index()] = self.state.framed;
         for register in self.state.occupied.iter() {
             self.register_of[self.state.values[register.index()].index()] = Some(register);
         }

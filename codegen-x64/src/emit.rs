@@ -8,6 +8,7 @@
 mod call;
 mod instruction;
 mod strings;
+mod track;
 
 use std::ops::RangeInclusive;
 
@@ -17,8 +18,10 @@ use flint_ir::Span;
 
 use self::call::SlowPath;
 pub(crate) use self::call::exported_function;
+use self::track::Track;
 use crate::allocate::{Allocation, Location, Step};
 use crate::assembler::{Arithmetic, Assembler, Assembly, Label, Memory, Reference};
+use crate::elf::{FrameBase, ReturnSlot};
 use crate::machine::{Block, Callee, Condition, ControlGraph, Function, Op, Width};
 use crate::register::RSP;
 
@@ -35,6 +38,8 @@ pub(crate) struct Code {
     pub(crate) safepoints: Vec<(u32, Safepoint)>,
     /// Each offset at which the site changes, in increasing order.
     pub(crate) sites: Vec<(u32, Span)>,
+    /// Likewise for the place of the return address.
+    pub(crate) return_slots: Vec<(u32, Option<ReturnSlot>)>,
 }
 
 pub(crate) fn emit(function: &Function, graph: &ControlGraph, allocation: &Allocation) -> Code {
@@ -48,7 +53,9 @@ pub(crate) fn emit(function: &Function, graph: &ControlGraph, allocation: &Alloc
         destinations: vec![Block::ENTRY; function.block_count()],
         next: None,
         safepoints: Vec::new(),
-        sites: Vec::new(),
+        sites: Track::new(),
+        return_slots: Track::new(),
+        height: 0,
         slow_paths: Vec::new(),
         foreign_calls: Vec::new(),
         traps: Vec::new(),
@@ -65,14 +72,13 @@ pub(crate) fn emit(function: &Function, graph: &ControlGraph, allocation: &Alloc
     let safepoints = emitter.safepoints.into_iter().map(|(label, instruction, safepoint)| {
         (instruction, Safepoint { return_address: assembly.offset(label), ..safepoint })
     });
-    let mut sites: Vec<(u32, Span)> = Vec::with_capacity(emitter.sites.len());
-    for (label, site) in emitter.sites {
-        let (offset, site) = (assembly.offset(label), function.sites[site as usize]);
-        // An instruction may have taken no bytes.
-        sites.pop_if(|last| last.0 == offset);
-        sites.extend(sites.last().is_none_or(|last| last.1 != site).then_some((offset, site)));
+    Code {
+        sites: emitter.sites.resolve(&assembly, |site| function.sites[site as usize]),
+        return_slots: emitter.return_slots.resolve(&assembly, |slot| slot),
+        safepoints: safepoints.collect(),
+        size: assembly.offset(end),
+        assembly,
     }
-    Code { sites, safepoints: safepoints.collect(), size: assembly.offset(end), assembly }
 }
 
 struct Emitter<'a> {
@@ -88,7 +94,10 @@ struct Emitter<'a> {
 
     safepoints: Vec<(Label, u32, Safepoint)>,
     /// Where the site changes, and to which of the function's.
-    sites: Vec<(Label, u32)>,
+    sites: Track<u32>,
+    return_slots: Track<Option<ReturnSlot>>,
+    /// How many bytes of the frame lie below the return address.
+    height: u32,
     slow_paths: Vec<SlowPath<'a>>,
     /// The subroutines, yet to be emitted, that call C where it may call back.
     foreign_calls: Vec<(Label, Callee)>,
@@ -124,6 +133,8 @@ impl<'a> Emitter<'a> {
             }
             self.assembler.bind(self.labels[block.index()]);
             self.note_site_of(self.function.body(block).start);
+            let is_framed = self.allocation.starts_framed[block.index()];
+            self.set_height(if is_framed { self.frame_bytes() as u32 } else { 0 });
             if self.is_handler(block) {
                 self.land();
             }
@@ -231,6 +242,7 @@ impl<'a> Emitter<'a> {
                 Step::EnterFrame => {
                     let bottom = Memory::at(RSP, -self.frame_bytes());
                     self.assembler.load_address(Width::W64, RSP, bottom);
+                    self.set_height(self.frame_bytes() as u32);
                 }
                 Step::LeaveFrame => {
                     let bytes = self.frame_bytes();
@@ -240,6 +252,7 @@ impl<'a> Emitter<'a> {
                         RSP.into(),
                         bytes,
                     );
+                    self.set_height(0);
                 }
             }
         }
@@ -256,19 +269,31 @@ impl<'a> Emitter<'a> {
     /// Gives the code from here on the site of an instruction.
     fn note_site_of(&mut self, index: usize) {
         let instruction = &self.function.instructions[index];
-        if instruction.op != Op::Receive || self.sites.is_empty() {
+        if instruction.op != Op::Receive || self.site().is_none() {
             self.note_site(instruction.site);
         }
     }
 
     fn note_site(&mut self, site: u32) {
-        if self.site() != Some(site) && !self.function.sites.is_empty() {
-            self.sites.push((self.assembler.here(), site));
+        if !self.function.sites.is_empty() {
+            self.sites.note(&mut self.assembler, site);
         }
     }
 
     fn site(&self) -> Option<u32> {
-        self.sites.last().map(|&(_, site)| site)
+        self.sites.current()
+    }
+
+    /// Notes that the return address is now so many bytes above `rsp`.
+    fn set_height(&mut self, height: u32) {
+        self.height = height;
+        self.note_frame_base(FrameBase::StackPointer);
+    }
+
+    /// Notes which register has the bottom of the frame.
+    fn note_frame_base(&mut self, base: FrameBase) {
+        let slot = ReturnSlot { base, offset: self.height };
+        self.return_slots.note(&mut self.assembler, Some(slot));
     }
 
     fn go_to(&mut self, target: Block) {

@@ -59,6 +59,8 @@ pub fn generate(program: &Program) -> Result<Image, Error> {
             image.safepoints.push(safepoint);
         }
         image.sites.extend(code.sites.iter().map(|&(offset, site)| (address + offset, site)));
+        let return_slots = code.return_slots.iter();
+        image.return_slots.extend(return_slots.map(|&(offset, slot)| (address + offset, slot)));
         placed.push(Placed { address, points, returns });
 
         let name =

@@ -40,6 +40,9 @@ pub struct Image {
     pub run_path: Vec<PathBuf>,
     /// Each address of code at which the site changes, in increasing order.
     pub sites: Vec<(u32, Span)>,
+    /// Each address of code at which the return address moves, in increasing order. Where there is
+    /// none, the code is leaving its frame by a raise.
+    pub return_slots: Vec<(u32, Option<ReturnSlot>)>,
     /// Names for debuggers and profilers.
     pub symbols: Vec<Symbol>,
     /// Run-time options that apply before those of the environment and the command line.
@@ -52,6 +55,26 @@ impl Image {
         let earlier = &self.sites[..self.sites.partition_point(|&(start, _)| start <= address)];
         earlier.last().map_or(Span::NONE, |&(_, site)| site)
     }
+}
+
+/// Where the return address of the running function lies: so many bytes above a register.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ReturnSlot {
+    /// The register.
+    pub base: FrameBase,
+    /// The distance in bytes.
+    pub offset: u32,
+}
+
+/// A register that points into the newest frame.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FrameBase {
+    /// `rsp`.
+    StackPointer,
+    /// `rbx`, while `rsp` is aligned for C.
+    SavedStackPointer,
+    /// `r11`, at the start of a handler.
+    HandlerRecord,
 }
 
 /// A C function or variable that the program uses.

@@ -9,6 +9,7 @@ use flint_abi::{
 use super::Emitter;
 use crate::allocate::Roots;
 use crate::assembler::{Assembler, Label, Memory, Reference};
+use crate::elf::FrameBase;
 use crate::machine::{Block, Callee, Condition, Width};
 use crate::register::{RAX, Register, SCRATCH};
 
@@ -23,6 +24,7 @@ pub(super) struct SlowPath<'a> {
     start: Label,
     back: Label,
     site: Option<u32>,
+    height: u32,
     work: Work<'a>,
 }
 
@@ -51,8 +53,10 @@ impl<'a> Emitter<'a> {
         let Callee::Foreign { word, stack_words, reals, .. } = callee else {
             unreachable!("{callee:?} is no C function")
         };
+        dynasm!(self.assembler; .arch x64; mov rbx, rsp);
+        self.note_frame_base(FrameBase::SavedStackPointer);
         let code = &mut self.assembler;
-        dynasm!(code; .arch x64; mov rbx, rsp; and rsp, BYTE -16);
+        dynasm!(code; .arch x64; and rsp, BYTE -16);
         if stack_words % 2 == 1 {
             dynasm!(code; .arch x64; push rax);
         }
@@ -65,6 +69,7 @@ impl<'a> Emitter<'a> {
             None => dynasm!(code; .arch x64; call r10),
         }
         dynasm!(code; .arch x64; mov rsp, rbx);
+        self.note_frame_base(FrameBase::StackPointer);
     }
 
     pub(super) fn tail_call(&mut self, callee: Callee) {
@@ -79,8 +84,10 @@ impl<'a> Emitter<'a> {
     /// code has to know which handler is current.
     pub(super) fn invoke(&mut self, callee: Callee, handler: Block, roots: &Roots) {
         self.assembler.push_reference(Reference::Label(self.labels[handler.index()]));
+        self.set_height(self.height + 8);
+        dynasm!(self.assembler; .arch x64; push QWORD [HANDLER as i32]);
+        self.set_height(self.height + 8);
         dynasm!(self.assembler; .arch x64
-            ; push QWORD [HANDLER as i32]
             ; mov r11, rsp
             ; sub r11, [STACK_BASE as i32]
             ; mov [HANDLER as i32], r11
@@ -92,12 +99,17 @@ impl<'a> Emitter<'a> {
 
     /// The start of a handler.
     pub(super) fn land(&mut self) {
+        self.height += 8 * HANDLER_WORDS;
+        self.note_frame_base(FrameBase::HandlerRecord);
         dynasm!(self.assembler; .arch x64; mov rsp, r11);
         self.pop_handler();
     }
 
     fn pop_handler(&mut self) {
-        dynasm!(self.assembler; .arch x64; pop r11; mov [HANDLER as i32], r11; pop r11);
+        dynasm!(self.assembler; .arch x64; pop r11);
+        self.set_height(self.height - 8);
+        dynasm!(self.assembler; .arch x64; mov [HANDLER as i32], r11; pop r11);
+        self.set_height(self.height - 8);
     }
 
     pub(super) fn raise(&mut self) {
@@ -133,7 +145,7 @@ impl<'a> Emitter<'a> {
     }
 
     pub(super) fn heap_check(&mut self, bytes: u32, roots: &'a Roots) {
-        let site = self.site();
+        let (site, height) = (self.site(), self.height);
         let code = &mut self.assembler;
         if bytes > ALLOCATION_SLACK {
             let excess = (bytes - ALLOCATION_SLACK) as i32;
@@ -144,7 +156,7 @@ impl<'a> Emitter<'a> {
         let slow = code.new_label();
         code.jump_if(Condition::Above, slow);
         let work = Work::Collect { bytes, roots };
-        self.slow_paths.push(SlowPath { start: slow, back: code.here(), site, work });
+        self.slow_paths.push(SlowPath { start: slow, back: code.here(), site, height, work });
         dynasm!(code; .arch x64; prefetcht0 [r15 + PREFETCH_DISTANCE]);
     }
 
@@ -176,13 +188,15 @@ impl<'a> Emitter<'a> {
             start: slow,
             back,
             site: self.site(),
+            height: self.height,
             work: Work::Remember(slot),
         });
     }
 
     pub(super) fn slow_paths(&mut self) {
-        for SlowPath { start, back, site, work } in std::mem::take(&mut self.slow_paths) {
+        for SlowPath { start, back, site, height, work } in std::mem::take(&mut self.slow_paths) {
             site.into_iter().for_each(|site| self.note_site(site));
+            self.set_height(height);
             self.assembler.bind(start);
             match work {
                 Work::Collect { bytes, roots } => {
@@ -202,6 +216,7 @@ impl<'a> Emitter<'a> {
 
         // The collector starts a frame at a return address, so these calls need one of their own.
         for (start, callee) in std::mem::take(&mut self.foreign_calls) {
+            self.set_height(0);
             self.assembler.bind(start);
             dynasm!(self.assembler; .arch x64; mov [FOREIGN_CALL as i32], rsp; mov [ALLOCATION_POINTER as i32], r15);
             self.call_c(callee);
@@ -209,6 +224,7 @@ impl<'a> Emitter<'a> {
         }
 
         let Some((&last, others)) = self.traps.split_last() else { return };
+        self.return_slots.note(&mut self.assembler, None);
         let raise = self.assembler.new_label();
         for &(exception, label) in others.iter().chain([&last]) {
             self.assembler.bind(label);
