@@ -1,4 +1,4 @@
-//! Compares flintc with the other SML compilers that are installed.
+//! Compares flintc with the other SML compilers that are installed, and with C.
 //!
 //! Every compiler builds every program. The executables of one program then take turns to run, so
 //! that a change in the machine's load touches all alike, and each keeps its best time. A peer's
@@ -21,7 +21,7 @@ use crate::process::{about, entries, excerpt};
 /// What to compare, and how.
 #[derive(Debug, clap::Args)]
 pub struct Yardstick {
-    /// A directory of .sml programs. The last line of each must start it
+    /// A directory of .sml programs. The last line of each must start it. For gcc, each needs a twin in C
     #[arg(default_value = concat!(env!("CARGO_MANIFEST_DIR"), "/benchmarks"))]
     directory: PathBuf,
     /// Lines of `NAME COUNT`: take only these programs, and end each with `Main.doit COUNT`
@@ -61,6 +61,8 @@ pub struct Yardstick {
 struct Program {
     name: String,
     text: Vec<u8>,
+    /// Where the same program in C would be.
+    twin: PathBuf,
 }
 
 impl Yardstick {
@@ -103,7 +105,11 @@ impl Yardstick {
                 let Some(count) = count_of(counts, &name) else { continue };
                 text.extend(format!("\nval _ = Main.doit {count}\n").bytes());
             }
-            programs.push(Program { name, text });
+            programs.push(Program {
+                name,
+                text,
+                twin: std::path::absolute(path.with_extension("c"))?,
+            });
         }
         if programs.is_empty() {
             return Err(io::Error::other("found no programs to compare"));

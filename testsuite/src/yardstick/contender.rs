@@ -16,6 +16,7 @@ pub(super) enum Peer {
     Mlton,
     Polyml,
     Smlnj,
+    Gcc,
     None,
 }
 
@@ -31,6 +32,8 @@ enum Kind {
     Mlton(PathBuf, Vec<String>),
     PolyMl,
     SmlNj,
+    /// With the flag that gives the width of `int`.
+    Gcc(String),
 }
 
 impl Contender {
@@ -59,6 +62,8 @@ impl Contender {
                 }),
                 Peer::Polyml => find("polyc".as_ref()).map(|_| contender("Poly/ML", Kind::PolyMl)),
                 Peer::Smlnj => find("sml".as_ref()).map(|_| contender("SML/NJ", Kind::SmlNj)),
+                Peer::Gcc => find("gcc".as_ref())
+                    .map(|_| contender("gcc", Kind::Gcc(format!("-DBITS={bits}")))),
                 Peer::None => None,
             });
         }
@@ -85,7 +90,7 @@ impl Contender {
         let source = place.join(format!("{stem}.sml"));
         let record = place.join(format!("{stem}.seconds"));
         let text = self.adapt(program);
-        let is_reusable = !matches!(self.kind, Kind::Flintc(..))
+        let is_reusable = !matches!(self.kind, Kind::Flintc(..) | Kind::Gcc(_))
             && fs::read(&source).is_ok_and(|old| old == text);
         let recorded = fs::read_to_string(&record).ok().and_then(|text| text.parse().ok());
 
@@ -94,7 +99,8 @@ impl Contender {
             None => {
                 fs::write(&record, "")?;
                 fs::write(&source, text)?;
-                let (finished, cost) = measure(self.compiler(&stem)?.current_dir(place), patience)?;
+                let (finished, cost) =
+                    measure(self.compiler(program)?.current_dir(place), patience)?;
                 let Some(cost) = cost else {
                     if let Kind::Flintc(..) = self.kind {
                         eprint!("{stem} did not compile\n{}", excerpt(&finished.output));
@@ -138,7 +144,7 @@ impl Contender {
         let deferred =
             format!("fun deferred () = let {last}\nin TextIO.flushOut TextIO.stdOut end;\n");
         let ending = match self.kind {
-            Kind::Flintc(..) | Kind::Mlton(..) => return program.text.clone(),
+            Kind::Flintc(..) | Kind::Mlton(..) | Kind::Gcc(_) => return program.text.clone(),
             // The usual way to exit waits for most of a second.
             Kind::PolyMl => {
                 "fun main () : unit = (deferred (); OS.Process.terminate OS.Process.success);\n"
@@ -152,7 +158,8 @@ impl Contender {
         [&text[..start], b";", deferred.as_bytes(), ending.as_bytes()].concat()
     }
 
-    fn compiler(&self, stem: &str) -> io::Result<Command> {
+    fn compiler(&self, program: &Program) -> io::Result<Command> {
+        let stem = &self.stem(program);
         let mut command;
         match &self.kind {
             Kind::Flintc(flintc, flags) => {
@@ -168,6 +175,12 @@ impl Contender {
                 command.args(["-o", stem]);
             }
             Kind::SmlNj => command = Command::new("sml"),
+            Kind::Gcc(bits) => {
+                command = Command::new("gcc");
+                command.args(["-O3", "-march=native", "-ffp-contract=off", bits]);
+                command.arg(&program.twin).args(["-lm", "-o", stem]);
+                return Ok(command);
+            }
         }
         command.arg(format!("{stem}.sml"));
         Ok(command)
