@@ -227,6 +227,8 @@ impl Converter<'_> {
                 self.emitter = Emitter::new(Function::new(name, span));
                 self.emitter.function.stays_apart =
                     source[function].inlining == lambda::Inlining::Never;
+                self.emitter.function.forbids_allocation = source[function].forbids_allocation;
+                self.emitter.function.attributes = source[variable].attributes;
                 let results = source.types.function_parts(ty).1;
                 self.emitter.function.results = self.layouts.representations(results).collect();
                 let parameters = self.parameters(&source[function].parameters);

@@ -13,7 +13,7 @@ mod value;
 
 use std::ops::{Index, IndexMut};
 
-use flint_ir::{Diagnostic, Name, Primitive, Sources, Span};
+use flint_ir::{Attributes, Diagnostic, Name, Primitive, Sources, Span};
 use la_arena::{Arena, Idx, RawIdx};
 use rayon::prelude::*;
 use smallvec::SmallVec;
@@ -94,6 +94,10 @@ pub struct Function {
     pub top_level: bool,
     /// Whether the source forbids merging it into its callers.
     pub stays_apart: bool,
+    /// Whether the source says that it must not allocate. It then stays apart too.
+    pub forbids_allocation: bool,
+    /// What else the source says about it.
+    pub attributes: Attributes,
     /// What it returns. A function that it tail-calls returns the same.
     pub results: SmallVec<[Representation; 8]>,
     /// The variables.
@@ -225,6 +229,8 @@ impl Function {
             free: Vec::new(),
             top_level: false,
             stays_apart: false,
+            forbids_allocation: false,
+            attributes: Attributes::NONE,
             results: SmallVec::new(),
             variables: Arena::default(),
             continuations: [Continuation::default()].into_iter().collect(),

@@ -26,6 +26,7 @@ pub mod graph;
 mod ir;
 mod layout;
 mod nesting;
+mod no_allocation;
 mod optimise;
 mod parallel;
 mod schedule;
@@ -46,6 +47,7 @@ pub use ir::{
     Program, Record, Representation, Routine, Statement, Static, StaticId, Test, Transfer, Value,
     Values, Variable, Variables, position,
 };
+pub use no_allocation::NoAllocation;
 pub use optimise::{
     Calls, Cells, Exceptions, Halts, Holes, Peel, Ranges, Redundancy, Results, Simplify, Sink,
     Thread, Unbox,

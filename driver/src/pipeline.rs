@@ -3,8 +3,8 @@
 mod passes;
 
 use flint_cps::{
-    Calls, Cells, Close, Exceptions, Globalize, Halts, Holes, Peel, Ranges, Redundancy, Results,
-    Schedule, Simplify, Sink, Sweep, Thread, Unbox,
+    Calls, Cells, Close, Exceptions, Globalize, Halts, Holes, NoAllocation, Peel, Ranges,
+    Redundancy, Results, Schedule, Simplify, Sink, Sweep, Thread, Unbox,
 };
 use flint_ir::Pass;
 use flint_lcontract::{Contract, Inline, StaticArguments, Uncurry};
@@ -103,7 +103,7 @@ fn lambda_passes(specialization: Specialization) -> List<flint_ir::Program> {
 
 /// Each optimisation simplifies the functions that it changes, so `simplify` runs only once.
 fn cps_passes() -> List<flint_cps::Program> {
-    use Level::{O0, O1};
+    use Level::{O0, O1, O2};
     vec![
         // First, so that closed functions need no closures.
         (O0, Box::new(Globalize)),
@@ -137,6 +137,8 @@ fn cps_passes() -> List<flint_cps::Program> {
         // Last, because it makes copies that `redundancy` would not merge again.
         (O1, Box::new(Sink)),
         (O0, Box::new(Sweep)),
+        // What a lower level leaves in says nothing about the optimised function.
+        (O2, Box::new(NoAllocation)),
         (O0, Box::new(Schedule)),
     ]
 }

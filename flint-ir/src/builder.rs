@@ -19,9 +19,9 @@
 use std::fmt;
 
 use crate::{
-    Atom, Atoms, Binder, Binding, Body, BodyId, Constraint, Declaration, Depth, Function,
-    FunctionId, Inlining, Kind, Name, Operation, Primitive, Program, Span, Term, Type, TypeId,
-    TypeParameter, Variable, Variables,
+    Atom, Atoms, Attributes, Binder, Binding, Body, BodyId, Constraint, Declaration, Depth,
+    Function, FunctionId, Inlining, Kind, Name, Operation, Primitive, Program, Span, Term, Type,
+    TypeId, TypeParameter, Variable, Variables,
 };
 
 /// Appends code to a program.
@@ -85,6 +85,7 @@ impl<'program> Builder<'program> {
         let declaration = Declaration {
             name: name.into(),
             qualified: None,
+            attributes: Attributes::NONE,
             span: self.span,
             ty,
             depth: self.depth(),
@@ -199,7 +200,12 @@ impl<'program> Builder<'program> {
         body: BodyId,
     ) -> FunctionId {
         let parameters = parameters.into_iter().collect();
-        self.program.functions.alloc(Function { parameters, body, inlining: Inlining::Automatic })
+        self.program.functions.alloc(Function {
+            parameters,
+            body,
+            inlining: Inlining::Automatic,
+            forbids_allocation: false,
+        })
     }
 
     /// Appends a group of one function, bound to a variable that the caller has made.

@@ -88,10 +88,11 @@ impl Compaction<'_> {
             }
             Term::Functions(functions) => {
                 for id in functions {
-                    let Function { ref mut parameters, body, inlining } = self.functions[*id];
+                    let Function { ref mut parameters, body, .. } = self.functions[*id];
                     let mut parameters = take(parameters);
                     self.bind(&mut parameters);
-                    let function = Function { parameters, body: self.body(body), inlining };
+                    let function =
+                        Function { parameters, body: self.body(body), ..self.functions[*id] };
                     *id = self.program.functions.alloc(function);
                 }
             }

@@ -51,8 +51,8 @@ pub use constant::{BuiltinException, Constant, Constants, Literal};
 pub use effects::Effects;
 pub use evaluate::{Evaluation, evaluate};
 pub use flint_source::{
-    Diagnostic, Frame, Location, Name, Origin, Relocation, Scope, Severity, SourceFile, Sources,
-    Span,
+    Attributes, Diagnostic, Frame, Location, Name, Origin, Relocation, Scope, Severity, SourceFile,
+    Sources, Span,
 };
 pub use interpreter::{
     CapturingHost, Ending, Errno, Host, Interpreter, Outcome, SystemHost, interpret,

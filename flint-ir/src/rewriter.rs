@@ -173,9 +173,8 @@ impl Rewriter<'_> {
 
     /// Rewrites one function.
     pub fn descend_function(&mut self, pass: &mut impl Rewrite, id: FunctionId) -> FunctionId {
-        let Function { ref parameters, body, inlining } = self.program[id];
-        let mut function =
-            Function { parameters: Variables::from_slice(parameters), body, inlining };
+        let function @ Function { parameters, .. } = &self.program[id];
+        let mut function = Function { parameters: Variables::from_slice(parameters), ..*function };
         let program = &*self.builder.program;
         let suspended = self
             .relocation

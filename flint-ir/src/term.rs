@@ -9,7 +9,10 @@ use std::hash::{Hash, Hasher};
 use la_arena::Idx;
 use smallvec::SmallVec;
 
-use crate::{Constant, Constraint, Depth, Effects, Name, Primitive, Span, TypeId, TypeList, Types};
+use crate::{
+    Attributes, Constant, Constraint, Depth, Effects, Name, Primitive, Span, TypeId, TypeList,
+    Types,
+};
 
 /// A variable of a [`Program`](crate::Program).
 pub type Variable = Idx<Declaration>;
@@ -31,6 +34,8 @@ pub struct Declaration {
     pub name: Name,
     /// The name with its owners, if it has any. See [`qualified_name`](Self::qualified_name).
     pub qualified: Option<Name>,
+    /// What the source says about it. Every copy has the same.
+    pub attributes: Attributes,
     /// The site that gives the variable its value.
     pub span: Span,
     /// The type, as it is written at `depth`.
@@ -275,6 +280,9 @@ pub struct Function {
     pub body: BodyId,
     /// Whether calls of it should be inlined.
     pub inlining: Inlining,
+    /// Whether the build is to fail if it can allocate once it has been optimised. It is checked as
+    /// one whole, so such a function is [never](Inlining::Never) inlined.
+    pub forbids_allocation: bool,
 }
 
 /// A function's say in its own inlining.

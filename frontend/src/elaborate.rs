@@ -19,6 +19,7 @@
 //! | [`limits`], [`footprint`] | how far a program may grow |
 
 mod annotations;
+mod attributes;
 mod basis;
 mod binding;
 mod components;

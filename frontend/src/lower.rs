@@ -35,6 +35,7 @@ mod foreign;
 mod known;
 mod literal;
 mod liveness;
+mod marks;
 mod matching;
 mod naming;
 mod places;
@@ -44,7 +45,7 @@ mod trace;
 mod types;
 
 use flint_ir::{
-    Atom, BodyId, Builder, BuiltinException, Diagnostic, Inlining, Literal, Name, Primitive,
+    Atom, BodyId, Builder, BuiltinException, Diagnostic, FunctionId, Literal, Name, Primitive,
     Program, Sources, Span, Term, TypeId, Variable,
 };
 use hashbrown::HashMap;
@@ -99,7 +100,7 @@ fn lower_live(
         naming: Naming::default(),
         trace: None,
         is_tail: false,
-        inlining: Inlining::Automatic,
+        latest_function: None,
         c_declarations: Vec::new(),
         c_definitions: HashMap::new(),
         errors: Vec::new(),
@@ -124,8 +125,8 @@ struct Lowerer<'a> {
     trace: Option<trace::Trace>,
     /// Whether the term being lowered gives the result of its function, with no handler between.
     is_tail: bool,
-    /// How the function being lowered has been marked so far.
-    inlining: Inlining,
+    /// The `fn` that was finished last, which a `val` may be about to mark.
+    latest_function: Option<(Variable, FunctionId)>,
     c_declarations: Vec<String>,
     /// Which of those declares each name.
     c_definitions: HashMap<Name, usize>,
@@ -230,6 +231,7 @@ impl Lowerer<'_> {
 
     /// Lets `variable` stand for `atom`, which takes its name if it has none.
     fn define(&mut self, variable: VariableId, atom: Atom) {
+        let atom = self.mark_value(variable, atom);
         if let Atom::Variable(holder) = atom {
             self.christen(holder, variable);
         }

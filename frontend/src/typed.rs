@@ -16,7 +16,7 @@
 //! Every variable is bound once. A type that nothing determines reads as `unit`, and so does a
 //! [`View::Parameter`](crate::types::View::Parameter) in a group of functions that does not bind it.
 
-use flint_ir::{Diagnostic, Name, Span};
+use flint_ir::{Attributes, Diagnostic, Inlining, Name, Span};
 use la_arena::{Arena, Idx};
 
 use crate::syntax::ast::{Label, Literal, Report};
@@ -60,6 +60,22 @@ pub(crate) struct Variable {
     pub span: Span,
     /// In terms of the parameters of the declaration that binds the variable.
     pub ty: TypeId,
+    pub marks: Marks,
+}
+
+impl Variable {
+    pub(crate) fn new(name: Name, span: Span, ty: TypeId) -> Self {
+        Self { name, span, ty, marks: Marks::default() }
+    }
+}
+
+/// What the attributes of a variable's binding come to.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Marks {
+    pub inlining: Inlining,
+    pub forbids_allocation: bool,
+    /// Those that are not built in.
+    pub attributes: Attributes,
 }
 
 /// An exception declaration. `exception A = B` makes none: uses of `A` name `B`'s.

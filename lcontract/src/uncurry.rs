@@ -218,7 +218,7 @@ impl Uncurrying<'_> {
             models.map(|&model| Parameter { model, is_passed: is_passed(model) }).collect()
         };
         let stages: Rc<[Vec<_>]> = chain.iter().map(stage).collect();
-        let inlining = chain.iter().map(|&(_, function)| program[function].inlining);
+        let inlining = chain.iter().rev().map(|&(_, function)| program[function].inlining);
         program[worker].inlining =
             inlining.into_iter().find(|&it| it != Inlining::Automatic).unwrap_or_default();
         program[worker].parameters =

@@ -6,6 +6,7 @@
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
+mod attribute;
 mod diagnostic;
 mod directive;
 mod files;
@@ -17,6 +18,7 @@ mod reading;
 mod site;
 mod span;
 
+pub use attribute::Attributes;
 pub use diagnostic::{Diagnostic, Severity};
 pub use directive::LineDirective;
 pub use files::{Location, Origin, SourceFile, Sources, without_mark};

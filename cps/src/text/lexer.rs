@@ -1,6 +1,6 @@
 //! Cuts text into lines of tokens. A `;` starts a comment, and empty lines are dropped.
 
-use flint_ir::{SourceFile, Span};
+use flint_ir::{Attributes, SourceFile, Span};
 use flint_source::unquote;
 
 use super::vocabulary::Spelled;
@@ -109,6 +109,16 @@ impl<'a> Cursor<'a> {
 
     pub fn expect(&mut self, text: &str) -> Reading<()> {
         if self.accept(text) { Ok(()) } else { self.unexpected(&format!("`{text}`")) }
+    }
+
+    /// Takes the rest of the line, if that is attributes.
+    pub fn attributes(&mut self) -> Reading<Attributes> {
+        let text: Vec<u8> = self.rest.iter().flat_map(|token| token.text).copied().collect();
+        let (attributes, length) = Attributes::read(&text).or_else(|it| fail(self.span(), it))?;
+        if length == text.len() {
+            self.rest = &[];
+        }
+        Ok(attributes)
     }
 
     pub fn finish(&self) -> Reading<()> {

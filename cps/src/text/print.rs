@@ -137,8 +137,13 @@ impl<'a> Printer<'a> {
         if let Some(closure) = function.closure {
             text += &format!(" closure {}", self.value(closure.into()));
         }
-        if function.stays_apart && self.shows_facts {
+        if function.forbids_allocation {
+            text += " noalloc";
+        } else if function.stays_apart && self.shows_facts {
             text += " noinline";
+        }
+        if !function.attributes.is_empty() {
+            text += &format!(" {}", function.attributes);
         }
         let free = function.free.iter().map(|free| {
             let (local, outer) =

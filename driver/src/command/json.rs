@@ -66,3 +66,7 @@ fn site(site: flint_ir::Span, sources: &Sources) -> Value {
         object([("function", function), ("span", span_json(frame.span, sources))])
     })
 }
+
+fn attributes_json(attributes: flint_ir::Attributes) -> Value {
+    array(attributes.iter(), |(name, text)| json!({ "name": name, "text": text }))
+}

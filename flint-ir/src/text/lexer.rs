@@ -3,7 +3,7 @@
 use dashu_int::IBig;
 
 use super::{Reading, fail};
-use crate::{Diagnostic, IntWidth, Literal, Name, RealWidth, SourceFile, Span};
+use crate::{Attributes, Diagnostic, IntWidth, Literal, Name, RealWidth, SourceFile, Span};
 
 pub(super) const KEYWORDS: &[&str] = &[
     "and",
@@ -53,6 +53,8 @@ pub(super) struct Identifier {
     pub(super) spelling: Name,
     /// The name without its backquotes and its `#2`, which is what the program records.
     pub(super) name: Name,
+    /// Those that are written before it.
+    pub(super) attributes: Attributes,
     pub(super) span: Span,
 }
 
@@ -140,6 +142,7 @@ impl<'a> Lexer<'a> {
                     .with_help("`flintc opt` and `--show-basis` print whole programs")
                     .into());
             }
+            (Some(b'@'), _) => self.attributed()?,
             (Some(b'`'), _) => {
                 let name = Name::new(&String::from_utf8_lossy(&self.quoted(b'`')?));
                 self.identifier(name)
@@ -164,6 +167,20 @@ impl<'a> Lexer<'a> {
         })
     }
 
+    fn attributed(&mut self) -> Reading<TokenKind> {
+        let mark = self.file.span(self.position..self.position + 1);
+        let (attributes, length) =
+            Attributes::read(&self.text[self.position..]).or_else(|reason| fail(mark, reason))?;
+        self.position += length;
+        self.start = self.position;
+        match self.token()? {
+            TokenKind::Identifier(name) => {
+                Ok(TokenKind::Identifier(Identifier { attributes, ..name }))
+            }
+            _ => fail(mark, "an attribute stands just before the name of a variable"),
+        }
+    }
+
     fn identifier(&mut self, name: Name) -> TokenKind {
         if self.peek(0) == Some(b'#') && self.peek(1).is_some_and(|byte| byte.is_ascii_digit()) {
             self.position += 1;
@@ -171,7 +188,12 @@ impl<'a> Lexer<'a> {
         }
         let text = self.since(self.start);
         let spelling = if text == name.as_str() { name } else { Name::new(&text) };
-        TokenKind::Identifier(Identifier { spelling, name, span: self.span() })
+        TokenKind::Identifier(Identifier {
+            spelling,
+            name,
+            attributes: Attributes::NONE,
+            span: self.span(),
+        })
     }
 
     fn quoted(&mut self, quote: u8) -> Reading<Vec<u8>> {

@@ -5,8 +5,8 @@
 
 use super::lexer::{Identifier, Token, TokenKind};
 use super::syntax::{
-    Abbreviation, Abstraction, Arm, Binding, Body, Datatype, File, Function, Head, Pattern, Term,
-    TermKind, Type,
+    Abbreviation, Abstraction, Arm, Binding, Body, Datatype, File, Function, Head, Mark, Pattern,
+    Term, TermKind, Type,
 };
 use super::{NESTING_LIMIT, Reading, VERSION, fail};
 use crate::{Constraint, Inlining, Kind, Literal, Name, Primitive, Span};
@@ -112,13 +112,13 @@ impl Parser<'_> {
             let body = self.body()?;
             Binding::Abstraction(Box::new(Abstraction { name, parameters, results, body }))
         } else if self.starts_named_function() {
-            let inlining = self.inlining();
+            let mark = self.mark();
             self.expect("fn")?;
-            let mut group = vec![(self.identifier()?, self.function(inlining, "=")?)];
+            let mut group = vec![(self.identifier()?, self.function(mark, "=")?)];
             // Before a bracket, `and` is the primitive.
             while !matches!(self.peek(1).kind, TokenKind::Fixed("(" | "[")) && self.eat("and") {
-                let inlining = self.inlining();
-                group.push((self.identifier()?, self.function(inlining, "=")?));
+                let mark = self.mark();
+                group.push((self.identifier()?, self.function(mark, "=")?));
             }
             Binding::Functions(group)
         } else {
@@ -127,22 +127,33 @@ impl Parser<'_> {
     }
 
     fn starts_named_function(&self) -> bool {
-        let at = usize::from(self.is("inline") || self.is("noinline"));
+        let at = usize::from(self.is_mark());
         matches!(self.peek(at).kind, TokenKind::Fixed("fn"))
             && !matches!(self.peek(at + 1).kind, TokenKind::Fixed("("))
     }
 
-    fn inlining(&mut self) -> Inlining {
-        if self.eat("inline") {
-            Inlining::Always
-        } else if self.eat("noinline") {
-            Inlining::Never
-        } else {
-            Inlining::Automatic
-        }
+    /// `noalloc` is no keyword. It is a mark only before `fn` or a name on the same line.
+    fn is_mark(&self) -> bool {
+        let next = self.peek(1);
+        let marks = matches!(next.kind, TokenKind::Fixed("fn") | TokenKind::Identifier(_));
+        self.is("inline")
+            || self.is("noinline")
+            || (self.is_word("noalloc") && marks && !next.starts_line)
     }
 
-    fn function(&mut self, inlining: Inlining, before_body: &str) -> Reading<Function> {
+    fn mark(&mut self) -> Mark {
+        let forbids_allocation = self.is_mark() && self.eat_word("noalloc");
+        let inlining = if forbids_allocation || self.eat("noinline") {
+            Inlining::Never
+        } else if self.eat("inline") {
+            Inlining::Always
+        } else {
+            Inlining::Automatic
+        };
+        Mark { inlining, forbids_allocation }
+    }
+
+    fn function(&mut self, mark: Mark, before_body: &str) -> Reading<Function> {
         let parameters = self.list("(", ")", |parser| {
             let name = parser.identifier()?;
             parser.expect(":")?;
@@ -150,7 +161,7 @@ impl Parser<'_> {
         })?;
         let results = self.stated_results()?;
         self.expect(before_body)?;
-        Ok(Function { inlining, parameters, results, body: self.body()? })
+        Ok(Function { mark, parameters, results, body: self.body()? })
     }
 }
 
@@ -184,10 +195,10 @@ impl Parser<'_> {
             let exception = self.identifier()?;
             self.expect("=>")?;
             TermKind::Try(body, exception, self.body()?)
-        } else if self.is("fn") || self.is("inline") || self.is("noinline") {
-            let inlining = self.inlining();
+        } else if self.is("fn") || self.is_mark() {
+            let mark = self.mark();
             self.expect("fn")?;
-            TermKind::Lambda(self.function(inlining, "=>")?)
+            TermKind::Lambda(self.function(mark, "=>")?)
         } else {
             return self.selections();
         };

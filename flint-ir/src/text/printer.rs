@@ -345,21 +345,22 @@ impl Printer<'_> {
 
     fn functions(&mut self, variables: &[Variable], functions: &[FunctionId]) -> fmt::Result {
         for (position, (&variable, &function)) in variables.iter().zip(functions).enumerate() {
-            let (label, inlining) = (self.label(variable), self.inlining(function));
+            let (label, mark) = (self.binder(variable), self.mark(function));
             if position == 0 {
-                write!(self.out, "{inlining}fn {label}")?;
+                write!(self.out, "{mark}fn {label}")?;
             } else {
                 self.new_line();
                 self.attribute(self.program[variable].span);
-                write!(self.out, "and {inlining}{label}")?;
+                write!(self.out, "and {mark}{label}")?;
             }
             self.function(variable, function, " =")?;
         }
         Ok(())
     }
 
-    fn inlining(&self, function: FunctionId) -> &'static str {
+    fn mark(&self, function: FunctionId) -> &'static str {
         match self.program[function].inlining {
+            _ if self.program[function].forbids_allocation => "noalloc ",
             Inlining::Automatic => "",
             Inlining::Always => "inline ",
             Inlining::Never => "noinline ",
@@ -392,7 +393,7 @@ impl Printer<'_> {
         parameters: &[TypeParameter],
         body: BodyId,
     ) -> fmt::Result {
-        let label = self.label(variable);
+        let label = self.binder(variable);
         write!(self.out, "tfn {label}")?;
         let labels = self.types.enter(parameters.iter().map(|parameter| parameter.name));
         let constraints = parameters.iter().map(|parameter| parameter.constraint);
@@ -405,7 +406,7 @@ impl Printer<'_> {
         }
         self.out.push_str(" =");
         if let Some((inner, function)) = self.sole_function(variable, body) {
-            write!(self.out, " {}fn", self.inlining(function))?;
+            write!(self.out, " {}fn", self.mark(function))?;
             self.function(inner, function, " =>")?;
         } else {
             self.body(body)?;
@@ -425,6 +426,7 @@ impl Printer<'_> {
         let (&[inner], &[function]) = (&variables[..], &functions[..]) else { return None };
         let is_sole = results[..] == [inner.into()]
             && self.uses.get(&inner) == Some(&1)
+            && self.program[inner].attributes.is_empty()
             && self.program[inner].qualified_name() == self.program[outer].qualified_name();
         is_sole.then_some((inner, function))
     }
@@ -595,7 +597,7 @@ impl Printer<'_> {
 
     fn variable_list(&mut self, variables: &[Variable], with_types: bool) -> fmt::Result {
         for (position, &variable) in variables.iter().enumerate() {
-            let label = self.label(variable);
+            let label = self.binder(variable);
             write!(self.out, "{}{label}", if position > 0 { ", " } else { "" })?;
             if with_types {
                 self.out.push_str(": ");
@@ -609,6 +611,13 @@ impl Printer<'_> {
         self.attribute(self.program[variable].span);
         self.scope.push(variable);
         self.label(variable)
+    }
+
+    /// A variable as it is written where it is bound.
+    fn binder(&mut self, variable: Variable) -> impl fmt::Display + use<> {
+        let (attributes, label) = (self.program[variable].attributes, self.label(variable));
+        let gap = if attributes.is_empty() { "" } else { " " };
+        fmt::from_fn(move |formatter| write!(formatter, "{attributes}{gap}{label}"))
     }
 
     fn label(&mut self, variable: Variable) -> Label {

@@ -156,7 +156,8 @@ impl Resolver<'_> {
         let (variables, body, found) = self.body_with(names, &types, &source.body)?;
         let results = self.results(source.results.as_deref(), found, span)?;
         let function = self.builder.function(variables, body);
-        self.builder.program[function].inlining = source.inlining;
+        self.builder.program[function].inlining = source.mark.inlining;
+        self.builder.program[function].forbids_allocation = source.mark.forbids_allocation;
         Ok((function, self.intern(Type::Function { parameters, results })))
     }
 
@@ -192,6 +193,7 @@ impl Resolver<'_> {
 
     fn declare(&mut self, name: Identifier, ty: TypeId) -> Reading<Variable> {
         let variable = self.variable(name.name, name.span, ty)?;
+        self.builder.program[variable].attributes = name.attributes;
         self.values.bind(name.spelling, Some(variable.into()));
         Ok(variable)
     }

@@ -46,8 +46,15 @@ pub(super) struct Abstraction {
     pub(super) body: Body,
 }
 
-pub(super) struct Function {
+/// What stands before `fn`.
+#[derive(Clone, Copy)]
+pub(super) struct Mark {
     pub(super) inlining: Inlining,
+    pub(super) forbids_allocation: bool,
+}
+
+pub(super) struct Function {
+    pub(super) mark: Mark,
     pub(super) parameters: Vec<(Identifier, Type)>,
     pub(super) results: Option<Vec<Type>>,
     pub(super) body: Body,

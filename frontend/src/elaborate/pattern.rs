@@ -180,7 +180,7 @@ impl Elaborator<'_> {
         variable: VariableId,
         parameters: TypeList,
     ) -> (Name, ValueEntry) {
-        let Variable { name, span, ty } = self.tree.variables[variable];
+        let Variable { name, span, ty, .. } = self.tree.variables[variable];
         let (scheme, identity) =
             (Scheme { parameters, body: ty }, Value::Variable(variable).into());
         (name, ValueEntry { scheme, status: Status::Variable, identity, span })
@@ -210,7 +210,7 @@ impl Elaborator<'_> {
             Some(&(earlier, false)) => earlier,
             earlier => {
                 let ty = self.types.unknown();
-                let variable = self.tree.variables.alloc(Variable { name, span, ty });
+                let variable = self.tree.variables.alloc(Variable::new(name, span, ty));
                 if let Some(&(earlier, _)) = earlier {
                     let first = self.tree.variables[earlier].span;
                     // The name may be that of a constructor which an earlier error has hidden.

@@ -15,6 +15,7 @@ const DEPTH_LIMIT: usize = 30_000;
 impl Elaborator<'_> {
     pub(super) fn program(&mut self, program: &ast::Program) {
         let start = self.context.output.len();
+        self.misplaced(&program.stray_attributes);
         for group in &program.groups {
             self.module_declarations(group);
             self.end_phrase(ResolveScope::Topdec);

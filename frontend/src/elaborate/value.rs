@@ -44,10 +44,13 @@ impl Elaborator<'_> {
         let unguarded = Unguarded::of_values(plain.iter().chain(recursive));
         let scoped = self.scoped_type_variables(listed, unguarded);
         let mut entries = Entries::new();
-        for ast::ValueBinding { pattern, expression } in plain {
-            entries.extend(self.value_binding(&scoped, expression, |elaborator, variables| {
-                elaborator.pattern(pattern, variables)
-            }));
+        for ast::ValueBinding { attributes, pattern, expression } in plain {
+            entries.extend(self.value_binding(
+                &scoped,
+                attributes,
+                expression,
+                |elaborator, variables| elaborator.pattern(pattern, variables),
+            ));
         }
         if !recursive.is_empty() {
             entries.extend(self.recursive_bindings(&scoped, recursive));
@@ -62,7 +65,7 @@ impl Elaborator<'_> {
     /// `do e`, which is `val () = e`.
     pub(super) fn do_declaration(&mut self, expression: &ast::Expression) {
         let scoped = self.scoped_type_variables(&[], Unguarded::of_expression(expression));
-        self.value_binding(&scoped, expression, |elaborator, _| {
+        self.value_binding(&scoped, &[], expression, |elaborator, _| {
             let (kind, span) = (PatternKind::Wildcard, Span::NONE);
             elaborator.tree.patterns.alloc(Pattern { kind, ty: TypeId::UNIT, span })
         });
@@ -74,7 +77,7 @@ impl Elaborator<'_> {
         let it =
             ast::Pattern { kind: ast::PatternKind::Bare(Name::new("it")), span: expression.span };
         let pattern = |elaborator: &mut Self, variables: &mut _| elaborator.pattern(&it, variables);
-        for (name, entry) in self.value_binding(&scoped, expression, pattern) {
+        for (name, entry) in self.value_binding(&scoped, &[], expression, pattern) {
             self.context.scope.bind(name, Binding::Value(entry));
         }
     }
@@ -121,6 +124,7 @@ impl Elaborator<'_> {
     fn value_binding(
         &mut self,
         scoped: &[Name],
+        attributes: &[ast::Attribute],
         expression: &ast::Expression,
         pattern: impl FnOnce(&mut Self, &mut PatternVariables) -> PatternId,
     ) -> Entries {
@@ -150,6 +154,12 @@ impl Elaborator<'_> {
             PatternKind::Wildcard | PatternKind::Variable(_)
         ) {
             self.check_match(Subject::Binding(pattern));
+        }
+
+        let is_function = matches!(self.tree.expressions[expression].kind, ExpressionKind::Fn(_));
+        variables.bound.iter().for_each(|&variable| self.attach(attributes, variable, is_function));
+        if variables.bound.is_empty() {
+            self.misplaced(attributes);
         }
 
         let mut parameters = TypeList::EMPTY;
@@ -189,7 +199,7 @@ impl Elaborator<'_> {
     /// Warns of each top-level variable whose type nothing has settled.
     pub(super) fn report_undetermined(&mut self) {
         for variable in std::mem::take(&mut self.left_open) {
-            let Variable { name, span, ty } = self.tree.variables[variable];
+            let Variable { name, span, ty, .. } = self.tree.variables[variable];
             if self.error_count == 0 && self.types.has_unknown(ty, Time::default()) {
                 let ty = self.printer(&[ty]).show(ty);
                 let message = format!("nothing determines the type of `{name}`");
@@ -211,7 +221,7 @@ impl Elaborator<'_> {
         expression: Span,
     ) {
         for &variable in &variables.bound {
-            let Variable { name, span, ty } = self.tree.variables[variable];
+            let Variable { name, span, ty, .. } = self.tree.variables[variable];
             if let Some(&explicit) = self.types.parameters_in(&[ty], start).first()
                 && !self.types.have_error(&[ty])
             {
@@ -265,9 +275,8 @@ impl Elaborator<'_> {
         let pattern = self.pattern(pattern, &mut variables);
         let Pattern { ty, span, .. } = self.tree.patterns[pattern];
         let function = variables.bound.first().copied();
-        let function = function.unwrap_or_else(|| {
-            self.tree.variables.alloc(Variable { name: Name::new("_"), span, ty })
-        });
+        let function = function
+            .unwrap_or_else(|| self.tree.variables.alloc(Variable::new(Name::new("_"), span, ty)));
         self.tree.variables[function].ty = ty;
         for variable in variables.bound {
             let Variable { name, span, .. } = self.tree.variables[variable];
@@ -290,6 +299,7 @@ impl Elaborator<'_> {
         binding: &ast::ValueBinding,
         function: VariableId,
     ) -> Option<MatchId> {
+        self.attach(&binding.attributes, function, true);
         let expression = self.expression(&binding.expression);
         let ExpressionKind::Fn(rules) = self.tree.expressions[expression].kind else {
             self.error(binding.expression.span, "the right-hand side of `val rec` must be a `fn`");
@@ -330,7 +340,8 @@ impl Elaborator<'_> {
             .iter()
             .rfold(result, |result, &parameter| self.types.function(parameter, result));
         let Identifier { name, span } = syntax.name;
-        let variable = self.tree.variables.alloc(Variable { name, span, ty });
+        let variable = self.tree.variables.alloc(Variable::new(name, span, ty));
+        self.attach(&binding.attributes, variable, true);
         Some(Function { syntax, variable, parameters, result, span: binding.span })
     }
 

@@ -84,7 +84,7 @@ impl<'a> Lowerer<'a> {
 
     fn functions(&mut self, functions: &[(VariableId, MatchId)]) -> Variables {
         let declare = |&(function, _): &(VariableId, _)| {
-            let typed::Variable { name, span, ty } = self.tree.variables[function];
+            let typed::Variable { name, span, ty, .. } = self.tree.variables[function];
             let ty = self.ty(ty);
             self.builder.span = span;
             let variable = self.builder.variable(name, ty);
@@ -92,9 +92,11 @@ impl<'a> Lowerer<'a> {
             variable
         };
         let variables: Variables = functions.iter().map(declare).collect();
-        let define = |(&variable, &(_, rules)): (&Variable, &(_, MatchId))| {
+        let define = |(&variable, &(source, rules)): (&Variable, &(_, MatchId))| {
             self.builder.span = self.builder.program[variable].span;
-            self.function(variable, rules, &mut Vec::new())
+            let function = self.function(variable, rules, &mut Vec::new());
+            self.mark(source, variable, Some(function));
+            function
         };
         let group = variables.iter().zip(functions).map(define).collect();
         self.builder.push(variables.clone(), Term::Functions(group));
@@ -110,14 +112,14 @@ impl<'a> Lowerer<'a> {
         let is_generic = !self.types.list(parameters).is_empty();
         if let PatternKind::Variable(variable) = self.tree.patterns[pattern].kind {
             let known = self.under_binder(parameters, |lowerer| lowerer.known(expression));
-            if let Some(known) = known {
+            if let Some(known) = known.filter(|_| !self.is_marked(variable)) {
                 let meaning = Meaning { known, depth: self.builder.depth(), is_generic };
                 self.meanings.insert(variable, meaning);
                 return;
             }
             if is_generic {
                 let name = self.tree.variables[variable].name;
-                let value = self.generalize(name, parameters, expression);
+                let value = self.generalize(name, Some(variable), parameters, expression);
                 return self.define_polymorphic(variable, parameters, value);
             }
         }
@@ -172,7 +174,7 @@ impl<'a> Lowerer<'a> {
         expression: ExpressionId,
         span: Span,
     ) {
-        let whole = self.generalize("value".into(), parameters, expression);
+        let whole = self.generalize("value".into(), None, parameters, expression);
         let (polymorphic, monomorphic): (Vec<_>, Vec<_>) = self.under_binder(parameters, |this| {
             decision.variables(0).into_iter().partition(|&variable| {
                 let (ty, depth) = (this.ty(this.tree.variables[variable].ty), this.builder.depth());
@@ -238,11 +240,13 @@ impl<'a> Lowerer<'a> {
     fn generalize(
         &mut self,
         name: Name,
+        source: Option<VariableId>,
         parameters: source::TypeList,
         expression: ExpressionId,
     ) -> Polymorphic {
         self.abstract_value(name, parameters, self.builds_vector(expression), |lowerer| {
             let atom = lowerer.atom(expression);
+            let atom = source.map_or(atom, |source| lowerer.mark_value(source, atom));
             if let (ExpressionKind::Fn(_), Atom::Variable(function)) =
                 (&lowerer.tree.expressions[expression].kind, atom)
             {

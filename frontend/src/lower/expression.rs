@@ -81,6 +81,7 @@ impl Lowerer<'_> {
                 let variable = self.builder.variable(self.names.function, ty);
                 let function = self.function(variable, rules, &mut Vec::new());
                 self.builder.push([variable], Term::Functions([function].into_iter().collect()));
+                self.latest_function = Some((variable, function));
                 Term::value(variable)
             }
             ExpressionKind::Case(subject, rules) => {
@@ -137,7 +138,6 @@ impl Lowerer<'_> {
         let parameter = self.builder.variable(self.names.argument, parameter);
         earlier.push(Subject::Whole(parameter.into()));
         let clauses = &self.tree.matches[rules];
-        let outer = std::mem::take(&mut self.inlining);
         let body = self.body(|lowerer| {
             if earlier.len() == clauses.rules[0].patterns.len() {
                 let failure = Failure::Raise(BuiltinException::Match, clauses.span);
@@ -150,9 +150,7 @@ impl Lowerer<'_> {
             lowerer.builder.push([inner], Term::Functions([function].into_iter().collect()));
             Term::value(inner)
         });
-        let function = self.builder.function([parameter], body);
-        self.builder.program[function].inlining = std::mem::replace(&mut self.inlining, outer);
-        function
+        self.builder.function([parameter], body)
     }
 
     /// Evaluates an expression that is about to be matched.

@@ -8,8 +8,8 @@
 //! say whether the program has `control.capture` or `_export`.
 
 use flint_ir::{
-    Atom, Atoms, Diagnostic, Effects, Inlining, Literal, Name, OperandType, Operation, Primitive,
-    Term, Type, TypeClass, TypeId, TypeList, TypeVec, Types,
+    Atom, Atoms, Diagnostic, Effects, Literal, Name, OperandType, Operation, Primitive, Term, Type,
+    TypeClass, TypeId, TypeList, TypeVec, Types,
 };
 
 use super::Lowerer;
@@ -34,7 +34,6 @@ pub(super) enum Builtin {
     },
     Not,
     Identity,
-    Mark(Inlining),
     /// Its one type argument is `int64 list`.
     History,
     /// A fact about the whole program.
@@ -51,11 +50,7 @@ impl Builtin {
     pub(super) fn is_test(self) -> bool {
         match self {
             Self::Plain(primitive) => primitive.is_test(),
-            Self::Identity
-            | Self::Mark(_)
-            | Self::History
-            | Self::Fact(_)
-            | Self::Import { .. } => false,
+            Self::Identity | Self::History | Self::Fact(_) | Self::Import { .. } => false,
             Self::Swapped(_) | Self::StringOrder { .. } | Self::Equality { .. } | Self::Not => true,
         }
     }
@@ -70,10 +65,6 @@ impl Lowerer<'_> {
     ) -> Term {
         match builtin {
             Builtin::Identity => Term::value(self.evaluate(argument)),
-            Builtin::Mark(inlining) => {
-                self.inlining = inlining;
-                Term::value(self.evaluate(argument))
-            }
             Builtin::History => {
                 let exception = self.evaluate(argument);
                 self.history(exception, self.builder.program.types[types][0])
@@ -135,7 +126,6 @@ impl Lowerer<'_> {
             }
             Builtin::Not => return Test::IsFalse(self.evaluate(argument)),
             Builtin::Identity
-            | Builtin::Mark(_)
             | Builtin::History
             | Builtin::Fact(_)
             | Builtin::Import { .. } => {
@@ -199,10 +189,6 @@ impl Lowerer<'_> {
         let is_library = self.builder.program.sources.is_library(expression.span);
         let found = match (name.as_str(), Primitive::from_name(name.as_str())) {
             ("identity", _) => (argument == result).then_some((Builtin::Identity, TypeList::EMPTY)),
-            (mark @ ("inline" | "noinline"), _) => {
-                let inlining = if mark == "inline" { Inlining::Always } else { Inlining::Never };
-                (argument == result).then_some((Builtin::Mark(inlining), TypeList::EMPTY))
-            }
             ("not", _) if argument == TypeId::BOOL && result == TypeId::BOOL => {
                 Some((Builtin::Not, TypeList::EMPTY))
             }

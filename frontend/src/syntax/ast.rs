@@ -267,13 +267,23 @@ pub(crate) enum Fixity {
 
 #[derive(Debug)]
 pub(crate) struct ValueBinding {
+    pub attributes: Box<[Attribute]>,
     pub pattern: Pattern,
     pub expression: Expression,
+}
+
+/// `(*@name text*)`
+#[derive(Debug)]
+pub(crate) struct Attribute {
+    pub name: Name,
+    pub text: String,
+    pub span: Span,
 }
 
 /// The clauses of one function: see [`super::fixity::resolve_function`].
 #[derive(Debug)]
 pub(crate) struct FunctionBinding {
+    pub attributes: Box<[Attribute]>,
     pub clauses: Box<[Clause]>,
     pub span: Span,
 }

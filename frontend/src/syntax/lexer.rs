@@ -3,6 +3,7 @@
 //! Outside comments and text constants the language is ASCII, so the encoding does not matter:
 //! inside them, other bytes pass through as they are.
 
+mod attribute;
 mod directive;
 mod number;
 mod text;
@@ -13,19 +14,20 @@ use std::os::unix::ffi::OsStringExt;
 use flint_ir::{Diagnostic, Name, SourceFile, Span};
 use flint_source::LineDirective;
 
-use super::ast::Literal;
+use super::ast::{Attribute, Literal};
 use super::token::{Token, TokenKind};
 use super::{Extensions, Parsed};
 
-/// Gives the tokens of a file, which end with `EndOfFile`, and the literals that they refer to.
+/// Gives the tokens of a file, which end with `EndOfFile`, the literals that they refer to, and the
+/// attributes among them.
 pub(super) fn tokenize(
     file: &SourceFile,
     extensions: Extensions,
-) -> Parsed<(Vec<Token>, Vec<Literal>)> {
+) -> Parsed<(Vec<Token>, Vec<Literal>, Vec<Attribute>)> {
     let mut scanner = Scanner::new(file, extensions);
     let scanned = scan(&mut scanner);
     file.set_line_directives(scanner.directives);
-    scanned
+    scanned.map(|(tokens, literals)| (tokens, literals, scanner.attributes))
 }
 
 fn scan(scanner: &mut Scanner<'_>) -> Parsed<(Vec<Token>, Vec<Literal>)> {
@@ -59,6 +61,7 @@ pub(super) struct Scanner<'file> {
     pub position: usize,
     extensions: Extensions,
     directives: Vec<LineDirective>,
+    attributes: Vec<Attribute>,
 }
 
 impl<'file> Scanner<'file> {
@@ -69,6 +72,7 @@ impl<'file> Scanner<'file> {
             position: file.beginning(),
             extensions,
             directives: Vec::new(),
+            attributes: Vec::new(),
         }
     }
 
@@ -82,6 +86,7 @@ impl<'file> Scanner<'file> {
             let start = self.position;
             self.skip_comment()?;
             self.directives.extend(self.line_directive(start));
+            self.attributes.extend(self.attribute(start));
         }
     }
 

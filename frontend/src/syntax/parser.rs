@@ -10,11 +10,12 @@ mod pattern;
 mod recovery;
 mod types;
 
+use std::collections::BTreeMap;
 use std::mem;
 
 use flint_ir::{Diagnostic, Name, SourceFile, Span};
 
-use super::ast::{Field, Identifier, Label, Literal, Path, Program};
+use super::ast::{Attribute, Field, Identifier, Label, Literal, Path, Program};
 use super::token::{Token, TokenKind};
 use super::{Extensions, LINKS_PER_LEVEL, NESTING_LIMIT, Parsed, lexer, too_deep};
 
@@ -23,13 +24,15 @@ pub(crate) fn parse_program(
     file: &SourceFile,
     extensions: Extensions,
 ) -> Result<Program, Vec<Diagnostic>> {
-    let (tokens, literals) = lexer::tokenize(file, extensions).map_err(|error| vec![error])?;
+    let (tokens, literals, attributes) =
+        lexer::tokenize(file, extensions).map_err(|error| vec![error])?;
     let (extent, clause, errors) = Default::default();
     let mut parser = Parser {
         file,
         extensions,
         tokens,
         literals,
+        attributes: attributes.into_iter().map(|it| (it.span.start, it)).collect(),
         position: 0,
         depth: 0,
         extent,
@@ -48,6 +51,8 @@ struct Parser<'file> {
     extensions: Extensions,
     tokens: Vec<Token>,
     literals: Vec<Literal>,
+    /// Those that no binding has taken, by where they start.
+    attributes: BTreeMap<u32, Attribute>,
     position: usize,
     /// How many phrases enclose this one.
     depth: u32,

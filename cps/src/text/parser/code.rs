@@ -95,7 +95,9 @@ impl<'a> Reader<'_, 'a> {
                 self.bind(line.name()?, Declaration::temporary(Representation::Traced))?;
             self.function.closure = Some(closure);
         }
-        self.function.stays_apart = line.accept("noinline");
+        self.function.forbids_allocation = line.accept("noalloc");
+        self.function.stays_apart = self.function.forbids_allocation || line.accept("noinline");
+        self.function.attributes = line.attributes()?;
         Ok(())
     }
 

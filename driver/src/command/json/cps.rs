@@ -8,7 +8,7 @@ use flint_cps::{
 use flint_ir::{Name, Sources};
 use serde_json::{Value, json};
 
-use super::{array, bytes, object, site, span_json, tagged};
+use super::{array, attributes_json, bytes, object, site, span_json, tagged};
 
 pub(super) fn program(program: &Program) -> Value {
     let statics = array(program.statics.values(), |item| {
@@ -51,6 +51,7 @@ fn function(function: &Function, sources: &Sources) -> Value {
     object([
         ("name", json!(unqualified(function.name))),
         ("qualified", json!(function.name.as_str())),
+        ("attributes", attributes_json(function.attributes)),
         ("span", span_json(function.span, sources)),
         ("closure", json!(function.closure.map(position))),
         ("free", free),

@@ -10,7 +10,7 @@ use flint_ir::{
 };
 use serde_json::{Value, json};
 
-use super::{array, bytes, object, site, span_json, tagged};
+use super::{array, attributes_json, bytes, object, site, span_json, tagged};
 
 pub(super) fn program(program: &Program) -> Value {
     let (variables, types, datatypes) = Default::default();
@@ -21,6 +21,7 @@ pub(super) fn program(program: &Program) -> Value {
         object([
             ("name", json!(declaration.name.as_str())),
             ("qualified", json!(declaration.qualified_name().as_str())),
+            ("attributes", attributes_json(declaration.attributes)),
             ("type", writer.types.number(declaration.ty)),
             ("span", span_json(declaration.span, &program.sources)),
         ])
@@ -163,7 +164,12 @@ impl Writer<'_> {
             _ => None,
         };
         let parameters = ("parameters", self.variables.numbers(&function.parameters));
-        object([parameters, ("inline", json!(inline)), ("body", self.body(function.body))])
+        object([
+            parameters,
+            ("inline", json!(inline)),
+            ("noalloc", json!(function.forbids_allocation)),
+            ("body", self.body(function.body)),
+        ])
     }
 
     fn operation(&mut self, Operation { primitive, types, operands, .. }: &Operation) -> Value {

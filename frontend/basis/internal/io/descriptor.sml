@@ -80,13 +80,12 @@ struct
 
     (* Returns if a stream's write that gave `result` is to be tried again. Any process that shares
        a standard descriptor can make it non-blocking, so the program need not expect that. *)
+    (*@noinline*)
     fun recover (descriptor : int32, result) =
-      ( Inlining.never ()
-      ; if wasInterrupted result then ()
-        else if SystemError.Errno (0 - result) = SystemError.wouldBlock andalso descriptor <= 2 then
-          awaitRoom descriptor
-        else fail result
-      )
+      if wasInterrupted result then ()
+      else if SystemError.Errno (0 - result) = SystemError.wouldBlock andalso descriptor <= 2 then
+        awaitRoom descriptor
+      else fail result
   end
 
   (* Whether a write that failed for this reason may succeed later. *)

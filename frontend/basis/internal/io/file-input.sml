@@ -98,17 +98,15 @@ struct
     fun encode (SOME c) = RawString.code c
       | encode NONE = ~1
 
+    (*@noinline*)
     fun input1Slowly stream =
-      ( Inlining.never ()
-      ; dispatch (stream, fn {input1, ...} : redirection => encode (input1 ()), fn () =>
-          if fill ("input1", stream, []) then RawString.code (next stream) else (consumeEnd stream; ~1))
-      )
+      dispatch (stream, fn {input1, ...} : redirection => encode (input1 ()), fn () =>
+        if fill ("input1", stream, []) then RawString.code (next stream) else (consumeEnd stream; ~1))
 
+    (*@noinline*)
     fun lookaheadSlowly (function, stream) =
-      ( Inlining.never ()
-      ; dispatch (stream, fn {lookahead, ...} : redirection => encode (lookahead ()), fn () =>
-          if fill (function, stream, []) then RawString.code (peek stream) else ~1)
-      )
+      dispatch (stream, fn {lookahead, ...} : redirection => encode (lookahead ()), fn () =>
+        if fill (function, stream, []) then RawString.code (peek stream) else ~1)
 
     fun checkCount (n : int) =
       if n < 0 orelse n > RawArray.maximumLength then raise Size else toIndex n
@@ -134,16 +132,14 @@ struct
       in make ("<string>", ~1, RawVector.toArray (text, 0, count), count, Detached)
       end
 
+    (*@inline*)
     fun input1 stream =
-      ( Inlining.always ()
-      ; if hasBuffered stream then SOME (next stream) else decode (input1Slowly stream)
-      )
+      if hasBuffered stream then SOME (next stream) else decode (input1Slowly stream)
 
+    (*@inline*)
     fun lookahead stream =
-      ( Inlining.always ()
-      ; if hasBuffered stream then SOME (peek stream)
-        else decode (lookaheadSlowly ("lookahead", stream))
-      )
+      if hasBuffered stream then SOME (peek stream)
+      else decode (lookaheadSlowly ("lookahead", stream))
 
     fun endOfStream stream =
       not (hasBuffered stream) andalso lookaheadSlowly ("endOfStream", stream) < 0

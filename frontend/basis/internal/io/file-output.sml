@@ -47,10 +47,10 @@ struct
     val closeBuffer = _prim "sys.buffer_close" : char array -> unit
 
     (* Says whether there was room below the limit. *)
+    (*@inline*)
     fun append (buffer, limit, text) =
       let val count = pending buffer
       in
-        Inlining.always ();
         RawString.length text < !limit - count
         andalso
           ( RawString.copy (buffer, 8 + count, text, 0, RawString.length text)
@@ -163,8 +163,9 @@ struct
       | Closed => fail (name, function, IO.ClosedStream)
       | Undecided => (state := Open (defaultMode descriptor); outputSlowly (function, stream, text))
 
+    (*@noinline*)
     fun output1Slowly (stream, c) =
-      (Inlining.never (); outputSlowly ("output1", stream, RawVector.tabulate (1, fn _ => c)))
+      outputSlowly ("output1", stream, RawVector.tabulate (1, fn _ => c))
 
     fun inactive (name, state) =
       Outstream
@@ -200,10 +201,10 @@ struct
     fun output (stream as Outstream {buffer, limit, ...}, text) =
       if append (buffer, limit, text) then () else outputSlowly ("output", stream, text)
 
+    (*@inline*)
     fun output1 (stream as Outstream {buffer, limit, ...}, c) =
       let val count = pending buffer
       in
-        Inlining.always ();
         if count < !limit then (RawArray.set (buffer, 8 + count, c); setPending (buffer, count + 1))
         else output1Slowly (stream, c)
       end

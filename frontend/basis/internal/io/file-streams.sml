@@ -31,8 +31,10 @@ struct
   fun inputAll stream = toVector (FileInput.inputAll stream)
 
   val toElement = _prim "identity" : char option -> elem option
-  fun input1 stream = (Inlining.always (); toElement (FileInput.input1 stream))
-  fun lookahead stream = (Inlining.always (); toElement (FileInput.lookahead stream))
+  (*@inline*)
+  fun input1 stream = toElement (FileInput.input1 stream)
+  (*@inline*)
+  fun lookahead stream = toElement (FileInput.lookahead stream)
 
   val openOut = FileOutput.openOut
   val openAppend = FileOutput.openAppend

@@ -86,18 +86,18 @@ struct
           | Unread => (empty (), stream)
 
       local
+        (*@noinline*)
         fun nextChunk (function, chunk) =
-          (Inlining.never (); case follow (function, chunk) of Data next => SOME next | _ => NONE)
+          case follow (function, chunk) of Data next => SOME next | _ => NONE
       in
+        (*@inline*)
         fun input1 (Instream (chunk as Chunk {data, ...}, offset)) =
-          ( Inlining.always ()
-          ; if offset < Vector.length data then
-              SOME (Vector.sub (data, offset), Instream (chunk, offset + 1))
-            else
-              case nextChunk ("input1", chunk) of
-                SOME (next as Chunk {data, ...}) => SOME (Vector.sub (data, 0), Instream (next, 1))
-              | NONE => NONE
-          )
+          if offset < Vector.length data then
+            SOME (Vector.sub (data, offset), Instream (chunk, offset + 1))
+          else
+            case nextChunk ("input1", chunk) of
+              SOME (next as Chunk {data, ...}) => SOME (Vector.sub (data, 0), Instream (next, 1))
+            | NONE => NONE
 
         fun endOfStream (Instream (chunk as Chunk {data, ...}, offset)) =
           offset = Vector.length data andalso not (Option.isSome (nextChunk ("endOfStream", chunk)))

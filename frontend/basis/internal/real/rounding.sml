@@ -36,17 +36,18 @@ struct
         else n + 1
       end
 
+    (*@noinline*)
     fun largeToInteger x =
       let val mantissa = fraction x + 0x10000000000000
       in
-        Inlining.never ();
         if biasedExponent x = 0x7FF then raise (if fraction x = 0 then Overflow else Domain)
         else
           (_prim "intinf.shl" : intinf * int64 -> intinf)
             (toLarge (if x < 0.0 then 0 - mantissa else mantissa), biasedExponent x - 1075)
       end
 
-    fun largeToInt x = (Inlining.never (); DefaultInt.fromLarge (largeToInteger x))
+    (*@noinline*)
+    fun largeToInt x = DefaultInt.fromLarge (largeToInteger x)
 
     fun toInt round x = if isSmall x then DefaultInt.fromInt64 (round x) else largeToInt x
     fun toLargeInt round x = if isSmall x then toLarge (round x) else largeToInteger x

@@ -7,6 +7,7 @@ struct
   (* Most strings are short, and a call of the runtime's copy costs more than moving them. A piece is
      moved as its first and its last word of some size, which may overlap. This makes no call, so
      no signal's handler runs in it. *)
+  (*@noinline*)
   fun copy (target : char array, at, source : string, from, count) =
     let
       open Index
@@ -15,7 +16,6 @@ struct
       val store32 = _prim "bytes.store" : char array * int64 * int32 -> unit
       val store64 = _prim "bytes.store" : char array * int64 * int64 -> unit
     in
-      Inlining.never ();
       if count < 4 then
         if count = 0 then ()
         else

@@ -35,9 +35,10 @@ struct
   fun contents buffer = ArraySlice.vector (filled buffer)
   fun copy {src, dst, di} = ArraySlice.copy {src = filled src, dst = dst, di = di}
 
+  (*@noinline*)
   fun grow (buffer as Buf {store, used, ...}, count) =
     let
-      val () = if count > maxLen - !used then raise Size else Inlining.never ()
+      val () = if count > maxLen - !used then raise Size else ()
       val larger = Array.array (!used + Int.min (Int.max (count, !used), maxLen - !used), filler)
     in
       copy {src = buffer, dst = larger, di = 0}; store := larger
@@ -48,8 +49,9 @@ struct
     else if count > Array.length (!store) - !used then grow (buffer, count)
     else ()
 
+  (*@inline*)
   fun add (buffer as Buf {store, used, ...}, count, write) =
-    (Inlining.always (); reserve (buffer, count); write (!store, !used); used := !used + count)
+    (reserve (buffer, count); write (!store, !used); used := !used + count)
 
   fun add1 (buffer, x) = add (buffer, 1, fn (store, i) => Array.update (store, i, x))
 

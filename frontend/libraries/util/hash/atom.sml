@@ -22,6 +22,7 @@ struct
   fun toString (Atom {text, ...}) = text
   fun hash (Atom {hash, ...}) = hash
 
+  (*@inline*)
   fun intern (code, hasText, makeText) =
     let
       val Buckets.Table {buckets, count, ...} = atoms
@@ -31,7 +32,7 @@ struct
             let val atom = Atom {hash = code, number = !count, text = makeText ()}
             in Buckets.add (atoms, code, (), atom); atom end
     in
-      Inlining.always (); search (Buckets.chainOf (!buckets, code))
+      search (Buckets.chainOf (!buckets, code))
     end
 
   fun atom text = intern (HashString.hashString text, fn known => known = text, fn () => text)

@@ -27,16 +27,18 @@ struct
   fun isEmpty Leaf = true
     | isEmpty (Node _) = false
 
+  (*@noinline*)
   fun rotateRight (w, l, k, v, r) =
-    case (Inlining.never (); l) of
+    case l of
       Node (_, outer, lk, lv, inner as Node (wi, a, ik, iv, b)) =>
         if 2 * wi < 3 * weight outer then Node (w, outer, lk, lv, node (inner, k, v, r))
         else Node (w, node (outer, lk, lv, a), ik, iv, node (b, k, v, r))
     | Node (_, outer, lk, lv, Leaf) => Node (w, outer, lk, lv, node (Leaf, k, v, r))
     | Leaf => Node (w, l, k, v, r)
 
+  (*@noinline*)
   fun rotateLeft (w, l, k, v, r) =
-    case (Inlining.never (); r) of
+    case r of
       Node (_, inner as Node (wi, a, ik, iv, b), rk, rv, outer) =>
         if 2 * wi < 3 * weight outer then Node (w, node (l, k, v, inner), rk, rv, outer)
         else Node (w, node (l, k, v, a), ik, iv, node (b, rk, rv, outer))
@@ -44,13 +46,13 @@ struct
     | Leaf => Node (w, l, k, v, r)
 
   (* A node from sides of known weights, of which the one named may be a step too heavy. *)
+  (*@inline*)
   fun leftHeavy (wl, l, k, v, wr, r) =
-    ( Inlining.always ()
-    ; if outweighs (wl, wr) then rotateRight (wl + wr, l, k, v, r) else Node (wl + wr, l, k, v, r) )
+    if outweighs (wl, wr) then rotateRight (wl + wr, l, k, v, r) else Node (wl + wr, l, k, v, r)
 
+  (*@inline*)
   fun rightHeavy (wl, l, k, v, wr, r) =
-    ( Inlining.always ()
-    ; if outweighs (wr, wl) then rotateLeft (wl + wr, l, k, v, r) else Node (wl + wr, l, k, v, r) )
+    if outweighs (wr, wl) then rotateLeft (wl + wr, l, k, v, r) else Node (wl + wr, l, k, v, r)
 
   (* These two hang a lighter tree at its depth on one edge of a heavier one. *)
   fun joinRight (l as Node (wl, a, lk, lv, b), k, v, wr, r) =
@@ -66,9 +68,10 @@ struct
     | joinLeft (wl, l, k, v, Leaf) = Node (wl + 1, l, k, v, Leaf)
 
   (* A node from sides of any weights. *)
+  (*@inline*)
   fun join (l, k, v, r) =
     let
-      val (wl, wr) = (Inlining.always (); (weight l, weight r))
+      val (wl, wr) = (weight l, weight r)
     in
       if outweighs (wl, wr) then joinRight (l, k, v, wr, r)
       else if outweighs (wr, wl) then joinLeft (wl, l, k, v, r)

@@ -33,13 +33,14 @@ struct
   fun push (buckets, hash, key, value) =
     setChain (buckets, hash, Entry (hash, key, value, chainOf (buckets, hash)))
 
+  (*@noinline*)
   fun doubled old =
     let
       val new = Array.array (2 * Array.length old, End)
       fun move End = ()
         | move (Entry (hash, key, value, rest)) = (push (new, hash, key, value); move rest)
     in
-      Inlining.never (); Array.app move old; new
+      Array.app move old; new
     end
 
   (* Adds a key that the table lacks. *)

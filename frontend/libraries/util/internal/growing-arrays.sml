@@ -25,9 +25,10 @@ struct
   fun sub (Growing {store, bound, default}, i) =
     if i > !bound then default else Store.sub (!store, i)
 
+  (*@noinline*)
   fun enlarge (Growing {store, default, ...}, i) =
     let
-      val () = if i >= Store.maxLen then raise Size else Inlining.never ()
+      val () = if i >= Store.maxLen then raise Size else ()
       val room = Store.length (!store)
       val larger =
         Store.array (Int.max (i + 1, room + Int.min (room, Store.maxLen - room)), default)

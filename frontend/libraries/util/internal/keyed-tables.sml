@@ -12,13 +12,14 @@ struct
   type 'k hashing = 'k hashing
 
   (* The chain from the entry for `key` on, which is empty if there is none. *)
+  (*@inline*)
   fun locate (Table {hashing, buckets, ...}, code, key) =
     let
       fun search End = End
         | search (chain as Entry (h, k, _, rest)) =
             if h = code andalso same (hashing, key, k) then chain else search rest
     in
-      Inlining.always (); search (chainOf (!buckets, code))
+      search (chainOf (!buckets, code))
     end
 
   (* Puts `tail` in the place of what `locate` found. *)

@@ -70,6 +70,7 @@ struct
         end
 
       (* Moves to the front the elements that `goesFirst`, and says where the others start. *)
+      (*@inline*)
       fun partition (goesFirst, low, high) =
         let
           fun up (i, j) =
@@ -79,7 +80,7 @@ struct
             else if goesFirst (at j) then (swap (i, j); up (i + 1, j - 1))
             else down (i, j - 1)
         in
-          Inlining.always (); up (low, high - 1)
+          up (low, high - 1)
         end
 
       (* No element of a range is less than the one before the range. If the pivot equals that one,

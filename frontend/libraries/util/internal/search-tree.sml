@@ -29,6 +29,7 @@ struct
         | GREATER => lookup (r, key)
         | EQUAL => v
 
+  (*@inline*)
   fun insertWithi combine (tree, key, value) =
     let
       fun into Leaf = singleton (key, value)
@@ -41,12 +42,13 @@ struct
                 in rightHeavy (wl, l, k, v, weight r, r) end
             | EQUAL => Node (w, l, key, combine (key, v, value), r)
     in
-      Inlining.always (); into tree
+      into tree
     end
 
   fun insert (tree, key, value) = insertWithi #3 (tree, key, value)
 
   (* The tree without `key`, and what `present` makes of its value, or else `absent ()`. *)
+  (*@inline*)
   fun extract (present, absent) (tree, key) =
     let
       fun from Leaf = (Leaf, absent ())
@@ -60,7 +62,7 @@ struct
                 in (leftHeavy (wl, l, k, v, weight r, r), result) end
             | EQUAL => (append (l, r), present v)
     in
-      Inlining.always (); from tree
+      from tree
     end
 
   fun remove arguments = extract (fn v => v, fn () => raise LibBase.NotFound) arguments
@@ -81,6 +83,7 @@ struct
 
   (* `onlyFirst` and `onlySecond` make the result for a subtree that the other tree has no key near,
      and `entry` for one entry of the first tree. *)
+  (*@inline*)
   fun merge {onlyFirst, onlySecond, entry} trees =
     let
       fun walk (one, Leaf) = onlyFirst one
@@ -89,7 +92,7 @@ struct
             let val (below, found, above) = split (other, k)
             in joinSome (walk (l, below), k, entry (k, v, found), walk (r, above)) end
     in
-      Inlining.always (); walk trees
+      walk trees
     end
 
   fun unionWithi combine trees =
@@ -103,6 +106,7 @@ struct
   fun isTinyBeside (small, large) = 16 * weight small < weight large
 
   (* Folds over the entries of `one`, each with the value of its key in `other`, while `goesOn`. *)
+  (*@inline*)
   fun foldBeside (f, goesOn) seed (one, other) =
     let
       fun alone (End, result) = result
@@ -121,14 +125,14 @@ struct
         | both (At (k, v, r, after), End, result) =
             if goesOn result then both (enter (r, after), End, f (k, v, NONE, result)) else result
     in
-      Inlining.always ();
       if isTinyBeside (one, other) then alone (start one, seed)
       else both (start one, start other, seed)
     end
 
   (* As `merge`, where no key that only the second tree has is kept. *)
+  (*@inline*)
   fun sift (onlyFirst, entry) (one, other) =
-    if (Inlining.always (); isTinyBeside (other, one)) then
+    if isTinyBeside (other, one) then
       merge {onlyFirst = onlyFirst, onlySecond = fn _ => Leaf, entry = entry} (one, other)
     else
       let fun keep (k, v, found, pile) = pileSome (k, entry (k, v, found), pile)

@@ -69,6 +69,7 @@ struct
 
   fun rand (a, b) = fromList [Word64.fromInt a, Word64.fromInt b]
 
+  (*@noinline*)
   fun twist state =
     let
       fun at i = Word64Array.sub (state, if i < degree then i else i - degree)
@@ -76,7 +77,7 @@ struct
         let val x = (word andb 0wxFFFFFFFF80000000) orb (at (i + 1) andb 0wx7FFFFFFF)
         in at (i + middle) xorb x >> 0w1 xorb (x andb 0w1) * 0wxB5026F5AA96619E9 end
     in
-      Inlining.never (); Word64Array.modifyi next state
+      Word64Array.modifyi next state
     end
 
   fun randNativeWord (Rand {state, used}) =

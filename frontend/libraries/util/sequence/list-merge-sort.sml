@@ -17,6 +17,7 @@ struct
     end
 
   (* `compare (x, y)` has `x` from earlier in the list, and `y` is dropped if it is EQUAL. *)
+  (*@inline*)
   fun mergeSort compare list =
     let
       (* A merge onto an accumulator reverses, so levels of `mergeUp` and `mergeDown` alternate. *)
@@ -64,7 +65,7 @@ struct
       fun finish (level, (all, [])) = if level mod 2 = 0 then all else rev all
         | finish (level, part) = finish (level + 1, double (level + 1, part))
     in
-      Inlining.always (); finish (0, take (0, list))
+      finish (0, take (0, list))
     end
 
   fun sort greater list =

@@ -36,6 +36,8 @@ pub(crate) struct Program {
     pub groups: Box<[Box<[ModuleDeclaration]>]>,
     /// In tokens, as for [`FunctorBinding::size`].
     pub size: usize,
+    /// Those that stand before no `val` or `fun` binding.
+    pub stray_attributes: Box<[super::Attribute]>,
 }
 
 /// A `strdec` or a `topdec`.

@@ -4,9 +4,9 @@ use flint_ir::Diagnostic;
 
 use super::Parser;
 use crate::syntax::ast::{
-    Clause, ConstructorBinding, DatatypeBinding, Datatypes, Declaration, DeclarationKind,
-    ExceptionBinding, Fixity, FunctionBinding, Identifier, Overload, Path, TypeBinding,
-    ValueBinding,
+    Attribute, Clause, ConstructorBinding, DatatypeBinding, Datatypes, Declaration,
+    DeclarationKind, ExceptionBinding, Fixity, FunctionBinding, Identifier, Overload, Path,
+    TypeBinding, ValueBinding,
 };
 use crate::syntax::token::TokenKind;
 use crate::syntax::{Extensions, Parsed};
@@ -28,9 +28,12 @@ impl Parser<'_> {
         let kind = match self.peek() {
             TokenKind::Val => self.val_declaration()?,
             TokenKind::Fun => {
+                let mut first = Some(self.position);
                 self.advance();
                 let type_variables = self.type_variables()?;
-                let functions = self.separated(TokenKind::And, Self::function_binding)?;
+                let functions = self.separated(TokenKind::And, |parser| {
+                    parser.function_binding(first.take().unwrap_or(parser.position - 1))
+                })?;
                 DeclarationKind::Fun { type_variables, functions }
             }
             TokenKind::Type => DeclarationKind::Type(self.bindings(Self::type_binding)?),
@@ -90,6 +93,7 @@ impl Parser<'_> {
     }
 
     fn val_declaration(&mut self) -> Parsed<DeclarationKind> {
+        let mut keyword = self.position;
         self.advance();
         let type_variables = self.type_variables()?;
         let (mut plain, mut recursive) = (Vec::new(), Vec::new());
@@ -98,10 +102,12 @@ impl Parser<'_> {
             while self.eat(TokenKind::Rec) {
                 is_recursive = true;
             }
+            let attributes = self.attributes(keyword);
             let pattern = self.pattern()?;
             self.expect(TokenKind::Equals)?;
-            let binding = ValueBinding { pattern, expression: self.expression()? };
+            let binding = ValueBinding { attributes, pattern, expression: self.expression()? };
             if is_recursive { &mut recursive } else { &mut plain }.push(binding);
+            keyword = self.position;
             if !self.eat(TokenKind::And) {
                 let (plain, recursive) = (plain.into(), recursive.into());
                 return Ok(DeclarationKind::Val { type_variables, plain, recursive });
@@ -109,8 +115,16 @@ impl Parser<'_> {
         }
     }
 
-    fn function_binding(&mut self) -> Parsed<FunctionBinding> {
-        let start = self.span();
+    /// Takes the attributes of the binding that starts here. They may stand on either side of the
+    /// `val`, `fun` or `and` that is the token at `keyword`.
+    fn attributes(&mut self, keyword: usize) -> Box<[Attribute]> {
+        let start = keyword.checked_sub(1).map_or(0, |before| self.tokens[before].span.end);
+        let taken = self.attributes.extract_if(start..self.span().start, |_, _| true);
+        taken.map(|(_, attribute)| attribute).collect()
+    }
+
+    fn function_binding(&mut self, keyword: usize) -> Parsed<FunctionBinding> {
+        let (start, attributes) = (self.span(), self.attributes(keyword));
         let clauses = self.alternatives(|parser| {
             let start = [parser.peek(), parser.peek_second()];
             let head = parser.nested(Self::atomic_patterns)?.into();
@@ -121,7 +135,7 @@ impl Parser<'_> {
             parser.clause = outer;
             Ok(Clause { head, result, body: body? })
         })?;
-        Ok(FunctionBinding { clauses, span: self.span_from(start) })
+        Ok(FunctionBinding { attributes, clauses, span: self.span_from(start) })
     }
 
     pub(super) fn type_binding(&mut self) -> Parsed<TypeBinding> {

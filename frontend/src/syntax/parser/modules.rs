@@ -20,7 +20,12 @@ impl Parser<'_> {
         loop {
             while self.eat(TokenKind::Semicolon) {}
             if self.peek() == TokenKind::EndOfFile {
-                return Program { groups: groups.into(), size: self.size_from(0) };
+                let stray_attributes = std::mem::take(&mut self.attributes).into_values().collect();
+                return Program {
+                    groups: groups.into(),
+                    size: self.size_from(0),
+                    stray_attributes,
+                };
             }
             let start = self.position;
             match self.group() {
