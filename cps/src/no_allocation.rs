@@ -2,7 +2,8 @@
 //!
 //! The check comes after all the optimisations, so a tuple that travels in registers or a closure
 //! that has been inlined does not count. It follows known calls, and takes an unknown one to
-//! allocate. A path that ends in a raise counts like any other. C is not looked into.
+//! allocate. A path that ends in a raise counts like any other. C is not looked into, nor is
+//! what a signal or another thread does meanwhile.
 
 use std::collections::VecDeque;
 
@@ -42,7 +43,7 @@ impl Pass<Program> for NoAllocation {
             if let Some((site, what)) = first_allocation(&program[id]) {
                 return Err(refusal(program, &reached, id, site, what));
             }
-            for &call in graph.calls_in(id) {
+            for &call in graph.calls_in(id).iter().filter(|call| !is_poll(program, call)) {
                 let Callee::Known(callee) = call.callee else {
                     let what = "calls a function that is not known, and so may allocate";
                     return Err(refusal(program, &reached, id, program[id][call.label].span, what));
@@ -64,6 +65,15 @@ impl Pass<Program> for NoAllocation {
 enum Reached {
     Marked,
     By(CallSite),
+}
+
+fn is_poll(program: &Program, call: &CallSite) -> bool {
+    program[call.caller][call.label].statements.iter().any(|statement| {
+        matches!(
+            statement.operation,
+            Operation::Primitive { primitive: Primitive::ControlTakePending, .. }
+        )
+    })
 }
 
 /// The site of a function's first allocation, and what happens there.

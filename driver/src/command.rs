@@ -13,6 +13,7 @@ mod links;
 mod messages;
 mod mlton;
 mod output;
+mod pass_list;
 mod progress;
 mod reduce;
 mod relevance;
@@ -87,15 +88,17 @@ impl CommandLine {
             _ => arguments::parse(&words),
         };
         ExitCode::from(match request {
-            Ok((action, settings)) => self.obey(action, &settings),
+            Ok((action, settings)) => {
+                let command = words.first().map_or("flintc".into(), |it| it.to_string_lossy());
+                self.obey(action, &settings, Messages::new(&command, &settings))
+            }
             Err(status) => status,
         })
     }
 
-    fn obey(&self, mut action: Action, settings: &Settings) -> u8 {
+    fn obey(&self, mut action: Action, settings: &Settings, messages: Messages<'_>) -> u8 {
         let c_files = action.take_c_files();
         let action = &action;
-        let messages = Messages::new(settings);
         let ledger = Ledger::default();
         let source = Source::of(action, settings, &ledger);
         let (ir, source) = match source.and_then(|it| Ok((kind_of_text(it.input())?, it))) {

@@ -57,7 +57,7 @@ impl Default for Pipeline {
 type List<P> = Vec<(Level, Box<dyn Pass<P>>)>;
 
 fn up_to<P>(level: Level, list: List<P>) -> Passes<P> {
-    list.into_iter().filter(|(lowest, _)| *lowest <= level).map(|(_, pass)| pass).collect()
+    Passes::from_switched(list.into_iter().map(|(lowest, pass)| (pass, lowest <= level)))
 }
 
 /// Most leave copies and dead code behind, which is why contraction follows them.

@@ -57,7 +57,7 @@ pub use flint_source::{
 pub use interpreter::{
     CapturingHost, Ending, Errno, Host, Interpreter, Outcome, SystemHost, interpret,
 };
-pub use pass::{Pass, Remark, Report};
+pub use pass::{BadOption, Configured, OptionInfo, Pass, PassOption, Remark, Report};
 pub use primitive::{
     HASH_MODULUS, HASH_MULTIPLIER, MAXIMUM_LENGTH, OperandType, Primitive, Signature, TypeClass,
 };

@@ -1,5 +1,13 @@
 //! What a pass is, and how it reports what it did.
 
+mod configured;
+mod option;
+
+use std::str::FromStr;
+use std::sync::Arc;
+
+pub use self::configured::{BadOption, Configured};
+pub use self::option::{OptionInfo, PassOption};
 use crate::{Diagnostic, Program, Span};
 
 /// A transformation of a program in the IR `P`.
@@ -12,6 +20,11 @@ pub trait Pass<P = Program>: Send + Sync {
 
     /// One line of help.
     fn description(&self) -> &'static str;
+
+    /// The [options](PassOption) that it reads.
+    fn options(&self) -> Vec<OptionInfo> {
+        Vec::new()
+    }
 
     /// Transforms a well-formed program into one that behaves the same.
     ///
@@ -30,6 +43,8 @@ pub struct Report {
     fuel: Option<u64>,
     permitted: u64,
     last_permitted: Option<(&'static str, Span)>,
+    /// The options that have been set. Where one repeats, the first counts.
+    options: Vec<(&'static str, Arc<str>)>,
 }
 
 /// A decision and its reason.
@@ -52,6 +67,18 @@ impl Report {
     #[must_use]
     pub fn with_fuel(self, fuel: Option<u64>) -> Self {
         Self { fuel, ..self }
+    }
+
+    /// The value of one of the pass's options.
+    ///
+    /// # Panics
+    ///
+    /// If the option's default is not of its type.
+    pub fn option<T: FromStr<Err: ToString>>(&self, option: &PassOption<T>) -> T {
+        let OptionInfo { name, default, .. } = option.info();
+        let given = self.options.iter().find(|(given, _)| *given == name);
+        let value = given.map_or(default, |(_, value)| value).parse();
+        value.unwrap_or_else(|_| panic!("the default of the option `{name}` should be of its type"))
     }
 
     /// Asks leave for an optional rewrite at `span`, and counts it as an `event` if it is given.
@@ -81,7 +108,11 @@ impl Report {
     /// limit on fuel, which must be spent in one order.
     #[must_use]
     pub fn fork(&self) -> Self {
-        Self { remarks: self.remarks.as_ref().map(|_| Vec::new()), ..Self::default() }
+        Self {
+            remarks: self.remarks.as_ref().map(|_| Vec::new()),
+            options: self.options.clone(),
+            ..Self::default()
+        }
     }
 
     /// Adds everything that a [fork](Self::fork) has collected.

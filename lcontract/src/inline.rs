@@ -19,13 +19,13 @@ mod cost;
 mod decision;
 
 use flint_ir::{
-    Atom, Binding, Census, Diagnostic, FunctionId, Pass, Program, Report, Rewrite, Rewriter, Span,
-    Substitution, Term, Variable, VariableMap,
+    Atom, Binding, Census, Diagnostic, FunctionId, OptionInfo, Pass, Program, Report, Rewrite,
+    Rewriter, Span, Substitution, Term, Variable, VariableMap,
 };
 use hashbrown::HashMap;
 
 use self::cost::Costs;
-use self::decision::{Callee, Decision, Site};
+use self::decision::{Callee, Decision, SMALL, Site};
 
 /// One run may add this much cost, and as much again as the program has terms.
 const GROWTH_ALLOWED: usize = 50_000;
@@ -43,10 +43,15 @@ impl Pass for Inline {
         "copy small and higher-order functions to their calls"
     }
 
+    fn options(&self) -> Vec<OptionInfo> {
+        vec![SMALL.info()]
+    }
+
     fn run(&self, program: &mut Program, report: &mut Report) -> Result<(), Diagnostic> {
         let census = Census::new(program);
         let mut inliner = Inliner {
             allowance: GROWTH_ALLOWED + census.size(),
+            small: report.option(&SMALL).into(),
             census,
             costs: Costs::default(),
             callees: HashMap::new(),
@@ -69,6 +74,7 @@ struct Inliner<'report> {
     is_function: VariableMap<bool>,
     /// How much more cost this run may add.
     allowance: usize,
+    small: usize,
     /// How many copies are being made, one inside another.
     copies_open: u32,
     functions_open: u32,
@@ -135,6 +141,7 @@ impl Inliner<'_> {
             runs_once: self.functions_open == 0,
             copies_open: self.copies_open,
             allowance: self.allowance,
+            small: self.small,
         };
         let decision = Decision::decide(callee, &site);
         if decision.inlines() && !self.report.permits("calls inlined", span) {

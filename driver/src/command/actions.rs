@@ -1,7 +1,6 @@
 //! What each action asks of the compiler, and what then happens to the result.
 
 use std::ffi::{OsStr, OsString};
-use std::fmt;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
@@ -18,7 +17,7 @@ use super::{CONVERT, PARSE, links, output, status};
 use crate::compiler::kind_of_text;
 use crate::error::describe;
 use crate::ledger::{Ledger, Role};
-use crate::{Compiler, Error, Executable, Input, Pipeline};
+use crate::{Compiler, Error, Executable, Input};
 
 /// What is left to do once the compiler has finished and its reports are out.
 pub(super) enum Made<'a> {
@@ -75,7 +74,7 @@ pub(super) fn make<'a>(
         }
         Action::Explore(explore) => explore.run(compiler, settings).map(|()| Made::Nothing)?,
         Action::Reduce(reduce) => Made::Text(reduce.run(compiler)?),
-        Action::Passes => Made::Text(pass_list(&compiler.pipeline).to_string()),
+        &Action::Passes { all } => Made::Text(super::pass_list::list(&compiler.pipeline, all)),
         Action::Files { files } => {
             let paths = flint_frontend::source_files(files, &compiler.frontend)?;
             paths.iter().try_for_each(|path| compiler.ledger.note_input(path))?;
@@ -125,7 +124,11 @@ fn claim_outputs(
     Ok(())
 }
 
-pub(super) fn deliver(made: Made<'_>, messages: Messages, ledger: &Ledger) -> Result<u8, Error> {
+pub(super) fn deliver(
+    made: Made<'_>,
+    messages: Messages<'_>,
+    ledger: &Ledger,
+) -> Result<u8, Error> {
     match made {
         Made::Nothing => {}
         Made::Text(text) => output::print(&text)?,
@@ -177,18 +180,4 @@ fn optimised_text(
     };
     compiler.run_cps_passes(&mut program)?;
     Ok(program.listing().as_file().with_sites(has_sites).to_string())
-}
-
-fn pass_list(pipeline: &Pipeline) -> impl fmt::Display {
-    fmt::from_fn(move |formatter| {
-        let lambda = pipeline.lambda.iter().map(|pass| (pass.name(), pass.description()));
-        let cps = pipeline.cps.iter().map(|pass| (pass.name(), pass.description()));
-        [("lower", "parse, type-check and translate SML to the lambda IR")]
-            .into_iter()
-            .chain(lambda)
-            .chain([(CONVERT, "translate the lambda IR to CPS")])
-            .chain(cps)
-            .chain([("asm", "select instructions, allocate registers and emit machine code")])
-            .try_for_each(|(name, help)| writeln!(formatter, "{name:18} {help}"))
-    })
 }

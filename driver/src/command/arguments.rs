@@ -153,7 +153,11 @@ pub(super) enum Action {
     /// Shrink a program, keeping it well typed, while a test succeeds or a pass fails
     Reduce(Reduce),
     /// List the passes in the order in which they run
-    Passes,
+    Passes {
+        /// Also list those that are off, number the runs, and show each pass's options
+        #[arg(long)]
+        all: bool,
+    },
     /// List the files that a program is made of
     Files {
         #[arg(required = true, value_name = "FILE")]
@@ -192,7 +196,7 @@ impl Action {
             | Self::Interpret { run: Run { files, .. }, .. }
             | Self::Explore(Explore { files, .. })
             | Self::Reduce(Reduce { files, .. }) => files,
-            Self::Passes | Self::Links { .. } | Self::PathMap => &[],
+            Self::Passes { .. } | Self::Links { .. } | Self::PathMap => &[],
         }
     }
 }
@@ -283,6 +287,13 @@ pub(super) struct Settings {
     /// Leave out optional passes
     #[arg(long, global = true, help_heading = CODE, value_name = "PASS,...", value_delimiter = ',')]
     pub disable_pass: Vec<String>,
+    /// Run passes that are off
+    #[arg(long, global = true, help_heading = CODE, value_name = "PASS,...", value_delimiter = ',')]
+    pub enable_pass: Vec<String>,
+    /// Set an option of a pass; `passes --all` lists them
+    #[arg(long, global = true, help_heading = CODE, value_name = "PASS.OPTION=VALUE")]
+    #[arg(value_parser = pass_setting)]
+    pub pass_option: Vec<PassSetting>,
     /// Let an uncaught exception list the calls that led to it, at some cost in speed
     #[arg(long, global = true, help_heading = CODE)]
     pub exn_history: bool,
@@ -390,8 +401,9 @@ impl Settings {
 
     /// The passes that the options mention.
     pub(super) fn named_passes(&self) -> impl Iterator<Item = &str> {
-        let lists = self.dump_ir.iter().chain(&self.remarks).chain([&self.disable_pass]);
-        lists.flatten().map(String::as_str)
+        let lists =
+            self.dump_ir.iter().chain(&self.remarks).chain([&self.disable_pass, &self.enable_pass]);
+        lists.flatten().chain(self.pass_option.iter().map(|it| &it.pass)).map(String::as_str)
     }
 
     pub(super) fn frontend_options(&self) -> flint_frontend::Options {
@@ -453,7 +465,7 @@ fn path_variable(text: OsString) -> Result<PathDefinition, &'static str> {
     Ok(PathDefinition::Variable(name.into(), OsStr::from_bytes(value).into()))
 }
 
-#[derive(Clone, Copy, Debug, Default, ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, ValueEnum)]
 pub(super) enum Mode {
     /// A copy for each type
     #[default]
@@ -510,4 +522,17 @@ impl Colour {
 /// Whether escape sequences that are written to `stream` will be obeyed.
 pub(super) fn is_capable_terminal(stream: &impl IsTerminal) -> bool {
     stream.is_terminal() && env::var_os("TERM").is_none_or(|name| name != "dumb")
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct PassSetting {
+    pub pass: String,
+    pub option: String,
+    pub value: String,
+}
+
+fn pass_setting(text: &str) -> Result<PassSetting, &'static str> {
+    let parts = text.split_once('=').and_then(|(name, value)| Some((name.split_once('.')?, value)));
+    let ((pass, option), value) = parts.ok_or("expected PASS.OPTION=VALUE")?;
+    Ok(PassSetting { pass: pass.into(), option: option.into(), value: value.into() })
 }

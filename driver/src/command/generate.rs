@@ -48,7 +48,7 @@ impl Generation {
         Ok(all)
     }
 
-    pub(super) fn deliver(self, messages: Messages, ledger: &Ledger) -> io::Result<()> {
+    pub(super) fn deliver(self, messages: Messages<'_>, ledger: &Ledger) -> io::Result<()> {
         self.diagnostics.iter().for_each(|warning| messages.diagnostic(warning, &self.sources));
         self.outputs.iter().try_for_each(|(path, text)| ledger.write(Role::Generated, path, text))
     }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use flint_ir::{Diagnostic, Remark, Sources, Span};
 use serde_json::{Value, json};
 
-use super::arguments::{MessageFormat, Settings};
+use super::arguments::{MessageFormat, Mode, PassSetting, Settings};
 use super::status;
 use crate::error::describe;
 use crate::{Bug, Error};
@@ -15,14 +15,16 @@ use crate::{Bug, Error};
 const VERSION: u32 = 1;
 
 #[derive(Clone, Copy)]
-pub(super) struct Messages {
-    format: MessageFormat,
+pub(super) struct Messages<'a> {
+    /// How the user started this compiler, which may have passes of its own.
+    command: &'a str,
+    settings: &'a Settings,
     colour: bool,
 }
 
-impl Messages {
-    pub(super) fn new(settings: &Settings) -> Self {
-        Self { format: settings.message_format, colour: settings.color.applies_to(&io::stderr()) }
+impl<'a> Messages<'a> {
+    pub(super) fn new(command: &'a str, settings: &'a Settings) -> Self {
+        Self { command, settings, colour: settings.color.applies_to(&io::stderr()) }
     }
 
     /// Reports why the command failed, and gives its exit status.
@@ -33,7 +35,7 @@ impl Messages {
                 status::REFUSED
             }
             Error::Bug(bug) => {
-                self.diagnostic(&explain(bug), &bug.sources);
+                self.diagnostic(&explain(bug, self.command, self.settings), &bug.sources);
                 status::BUG
             }
             // Whoever reads a dump, as `head` does, has seen enough.
@@ -43,7 +45,7 @@ impl Messages {
     }
 
     pub(super) fn diagnostic(self, diagnostic: &Diagnostic, sources: &Sources) {
-        print(&match self.format {
+        print(&match self.settings.message_format {
             MessageFormat::Human => diagnostic.render(sources, self.colour) + "\n",
             MessageFormat::Json => {
                 let label = |(span, message): &(Span, String)| json!({ "span": span_json(*span, sources), "message": message });
@@ -64,7 +66,7 @@ impl Messages {
 
     pub(super) fn remark(self, pass: &str, remark: &Remark, sources: &Sources) {
         let Remark { span, message, .. } = remark;
-        print(&match self.format {
+        print(&match self.settings.message_format {
             MessageFormat::Human => {
                 let place = sources.locate(*span).map(|place| format!("{place}: "));
                 let (on, off) = if self.colour { ("\x1b[1;36m", "\x1b[0m") } else { ("", "") };
@@ -98,20 +100,28 @@ pub(super) fn span_json(span: Span, sources: &Sources) -> Value {
 }
 
 /// Adds how to reproduce a bug and how to report it.
-fn explain(bug: &Bug) -> Diagnostic {
+fn explain(bug: &Bug, command: &str, settings: &Settings) -> Diagnostic {
     let version = env!("CARGO_PKG_VERSION");
     let diagnostic = bug.diagnostic.clone().with_note(format!(
         "this is a bug in the compiler (flintc {version}), not in your program"
     ));
     let report = "please report it to the compiler's maintainers";
     match bug.input.as_ref().and_then(|input| save(bug.step, input).ok()) {
-        Some(path) => diagnostic.with_help(format!(
-            "{report}. The pass's input is saved; to reproduce:\n\
-             flintc opt --validate --passes {} {}\n\
-             `flintc reduce` on the program finds a small one that shows the bug",
-            bug.step,
-            path.display()
-        )),
+        Some(path) => {
+            let mut words =
+                [command, "opt", "--validate", "--passes", bug.step].map(String::from).to_vec();
+            words.extend((settings.specialize == Mode::Shape).then(|| "--specialize=shape".into()));
+            for PassSetting { pass, option, value } in &settings.pass_option {
+                words.extend(["--pass-option".into(), format!("{pass}.{option}={value}")]);
+            }
+            words.push(path.display().to_string());
+            let line = shlex::try_join(words.iter().map(String::as_str));
+            diagnostic.with_help(format!(
+                "{report}. The pass's input is saved; to reproduce:\n{}\n\
+                 `{command} reduce` on the program finds a small one that shows the bug",
+                line.expect("an argument has no NUL")
+            ))
+        }
         None => diagnostic.with_help(format!(
             "{report}, with this message, the command and the program.\n\
              `--verify` finds the first pass that goes wrong, and saves its input"

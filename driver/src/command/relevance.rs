@@ -51,7 +51,7 @@ fn need(flag: &str) -> Option<Work> {
         "--time-passes" | "--time-trace" => Work::Steps,
         "--dump-ir" | "--dump-format" | "--dump-dir" => Work::Dumping,
         "--verify" | "--stats" | "--dump-function" | "--dump-diff" => Work::Ir,
-        "--disable-pass" => Work::Passes,
+        "--disable-pass" | "--enable-pass" | "--pass-option" => Work::Passes,
         "-O" => Work::StandardPasses,
         "--specialize" => Work::LambdaPasses,
         "--validate" | "--fuel" => Work::Rewriting,
@@ -71,7 +71,8 @@ pub(super) fn idle_options(
     ir: Option<FileKind>,
 ) -> Vec<Diagnostic> {
     // These only describe a build, so they may be given all its options.
-    let describes = matches!(action, Action::Check { .. } | Action::Files { .. } | Action::Passes);
+    let describes =
+        matches!(action, Action::Check { .. } | Action::Files { .. } | Action::Passes { .. });
     let message = |flag: &String| {
         let work = need(flag).filter(|&work| !does(work, action, settings, ir))?;
         let (reason, is_error) = match work {
@@ -118,9 +119,9 @@ fn does(work: Work, action: &Action, settings: &Settings, ir: Option<FileKind>) 
             does(Work::Ir)
                 || (does(Work::Steps) && settings.dump_ir.iter().any(|it| !it.is_empty()))
         }
-        Work::Passes => does(Work::Reporting) || is_reducing || matches!(action, Passes),
+        Work::Passes => does(Work::Reporting) || is_reducing || matches!(action, Passes { .. }),
         Work::StandardPasses => does(Work::Passes) && chosen.is_none(),
-        Work::LambdaPasses => does(Work::Rewriting) || matches!(action, Passes),
+        Work::LambdaPasses => does(Work::Rewriting) || matches!(action, Passes { .. }),
         Work::Rewriting => {
             (does(Work::Reporting) || is_reducing)
                 && ir != Some(FileKind::Cps)

@@ -15,7 +15,7 @@ use crate::{Observer, Product, Step};
 
 pub(super) struct Reporter<'a> {
     settings: &'a Settings,
-    messages: Messages,
+    messages: Messages<'a>,
     ledger: &'a Ledger,
     dumps: Option<Dumps<'a>>,
     timings: Option<Timings>,
@@ -32,7 +32,7 @@ pub(super) struct Reporter<'a> {
 impl<'a> Reporter<'a> {
     pub(super) fn new(
         settings: &'a Settings,
-        messages: Messages,
+        messages: Messages<'a>,
         ledger: &'a Ledger,
     ) -> io::Result<Self> {
         let is_timed = settings.time_passes || settings.time_trace.is_some();

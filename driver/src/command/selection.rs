@@ -3,10 +3,13 @@
 use flint_ir::Pass;
 use flint_source::FileKind;
 
-use super::arguments::{Action, DumpFormat, Settings};
+use super::arguments::{Action, DumpFormat, PassSetting, Settings};
 use super::reduce::Reduce;
 use super::{CONVERT, Customisation, PARSE};
-use crate::{Level, Pipeline, UnknownPass};
+use crate::{Level, Passes, Pipeline, UnknownPass};
+
+/// What can be named like a pass, but is in no list.
+const STEPS: [&str; 4] = [PARSE, "lower", CONVERT, "asm"];
 
 /// The pipeline that the options describe, once every pass that they name is known to exist.
 pub(super) fn pipeline(
@@ -15,17 +18,16 @@ pub(super) fn pipeline(
     ir: Option<FileKind>,
     customisations: &[Customisation],
 ) -> Result<Pipeline, Mistake> {
-    let customised = |level| {
-        let mut pipeline = Pipeline::standard(level, settings.specialize.into());
-        customisations.iter().try_for_each(|change| change(&mut pipeline)).map(|()| pipeline)
-    };
-    let every = customised(Level::O2)?;
-    check_options(&every, settings)?;
-    let mut pipeline = match action {
-        Action::Optimise { passes: Some(passes), .. }
-        | Action::Reduce(Reduce { passes: Some(passes), .. }) => chosen(every, passes, ir)?,
-        _ => customised(settings.level())?,
-    };
+    let mut pipeline = Pipeline::standard(settings.level(), settings.specialize.into());
+    customisations.iter().try_for_each(|change| change(&mut pipeline))?;
+    check_options(&pipeline, settings)?;
+    configure(&mut pipeline.lambda, settings)?;
+    configure(&mut pipeline.cps, settings)?;
+    if let Action::Optimise { passes: Some(passes), .. }
+    | Action::Reduce(Reduce { passes: Some(passes), .. }) = action
+    {
+        pipeline = chosen(pipeline, passes, ir)?;
+    }
     disable(&mut pipeline, settings)?;
     Ok(pipeline)
 }
@@ -54,10 +56,27 @@ fn check_options(every: &Pipeline, settings: &Settings) -> Result<(), Mistake> {
     Ok(())
 }
 
+/// Obeys `--enable-pass` and `--pass-option`, for the passes of one list.
+fn configure<P: 'static>(passes: &mut Passes<P>, settings: &Settings) -> Result<(), Mistake> {
+    for name in &settings.enable_pass {
+        if passes.knows(name) {
+            passes.turn_on(name)?;
+        }
+    }
+    for PassSetting { pass, option, value } in &settings.pass_option {
+        if passes.knows(pass) {
+            passes.set_option(pass, option, value)?;
+        } else if STEPS.contains(&pass.as_str()) {
+            return Err(Mistake(format!("the step `{pass}` has no options")));
+        }
+    }
+    Ok(())
+}
+
 fn disable(pipeline: &mut Pipeline, settings: &Settings) -> Result<(), Mistake> {
     let required = Pipeline::standard(Level::O0, settings.specialize.into());
     for name in &settings.disable_pass {
-        let is_step = [PARSE, "lower", CONVERT, "asm"].contains(&name.as_str());
+        let is_step = STEPS.contains(&name.as_str());
         if is_step || required.lambda.contains(name) || required.cps.contains(name) {
             return Err(Mistake(format!("the pass `{name}` is required")));
         }
@@ -78,7 +97,7 @@ fn chosen(
     let names = is_implied.then_some(CONVERT).into_iter().chain(names.iter().map(String::as_str));
     let mut names = names.filter(|name| !name.is_empty());
     let lambda: Vec<_> = names.by_ref().take_while(|&name| name != CONVERT).collect();
-    let is_early = |name: &&&str| pipeline.cps.contains(name) && !pipeline.lambda.contains(name);
+    let is_early = |name: &&&str| pipeline.cps.knows(name) && !pipeline.lambda.knows(name);
     if let Some(name) = lambda.iter().find(is_early) {
         return Err(Mistake(format!("`{name}` is a pass on CPS, so `{CONVERT}` must come first")));
     }

@@ -132,3 +132,21 @@ fn instances_of_ever_deeper_types_are_refused() {
     let error = Compiler::new().compile(input).unwrap_err().to_string();
     assert!(error.contains("too deep a type") && error.contains("deep.sml:"), "{error}");
 }
+
+#[test]
+fn a_pass_stands_after_the_nth_run_at_every_level_and_can_be_off() {
+    for (level, before) in [(Level::O2, "lcontract"), (Level::O0, "equality")] {
+        let mut passes = Pipeline::standard(level, Default::default()).lambda;
+        passes.insert_after_nth("lcontract", 2, Custom("mine", |_| ())).unwrap();
+        let names: Vec<_> = passes.iter().map(Pass::name).collect();
+        let place = names.iter().position(|&name| name == "mine").unwrap();
+        assert_eq!((names[place - 1], names[..place].contains(&"datatypes")), (before, false));
+
+        passes.turn_off("mine").unwrap();
+        assert!(!passes.contains("mine"));
+        passes.reorder(["mine"]).unwrap();
+        assert!(passes.contains("mine"));
+        let error = passes.insert_after_nth("mine", 2, Custom("other", |_| ())).unwrap_err();
+        assert_eq!(error.to_string(), "`mine` has runs 1 to 1, and no run 2");
+    }
+}

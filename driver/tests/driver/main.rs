@@ -1,5 +1,6 @@
 //! The command line as a user meets it, and the library as the author of a pass does.
 
+mod attributes;
 mod c;
 mod cm;
 mod command_line;

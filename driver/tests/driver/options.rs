@@ -80,3 +80,28 @@ fn piped_cps_takes_the_passes_that_a_file_does() {
     project.output("flintc opt - --passes sweep < a.cps");
     project.assert_fails("flintc opt - --passes derive < a.cps", 2, "derive");
 }
+
+#[test]
+fn a_pass_is_turned_on_and_given_options_by_name() {
+    let text =
+        "fun f x = print (Int.toString (x * x + x))\nval () = app (fn k => (f k; f 1)) [1, 2]";
+    let project = Project::with(&[("a.sml", text)]);
+    let remarks =
+        |options: &str| project.run(&format!("flintc a.sml --remarks=inline {options}")).stderr;
+    assert!(remarks("-O1").contains("it did not run"));
+    assert!(
+        remarks("-O1 --enable-pass inline --pass-option inline.small=200")
+            .contains("the budget of 203")
+    );
+    assert!(project.output("flintc passes --all -O1").contains("inline 2           (off)"));
+    for (option, complaint) in [
+        ("inline.large=1", "the pass `inline` has no option `large`; the choices are small"),
+        ("inline.small=x", "`x` is no value for `inline.small`"),
+        ("derive.small=1", "the pass `derive` has no options"),
+        ("asm.small=1", "the step `asm` has no options"),
+        ("inlin.small=1", "there is no pass `inlin`"),
+        ("inline", "expected PASS.OPTION=VALUE"),
+    ] {
+        project.assert_fails(&format!("flintc a.sml --pass-option {option}"), 2, complaint);
+    }
+}

@@ -125,10 +125,7 @@ impl Lowerer<'_> {
                 (self.equality(ty, &operands), is_negated)
             }
             Builtin::Not => return Test::IsFalse(self.evaluate(argument)),
-            Builtin::Identity
-            | Builtin::History
-            | Builtin::Fact(_)
-            | Builtin::Import { .. } => {
+            Builtin::Identity | Builtin::History | Builtin::Fact(_) | Builtin::Import { .. } => {
                 unreachable!("this is not a test")
             }
         };

@@ -1,12 +1,13 @@
 //! Whether to inline one call, and why.
 
-use flint_ir::{Inlining, Program, Variable};
+use flint_ir::{Inlining, PassOption, Program, Variable};
 
 use super::cost::{CEILING, Summary};
 
 /// A body that costs this much more than the call is always worth a copy: the call's own price
 /// includes saving every live register, which the cost of a call does not show.
-const SMALL: usize = 14;
+pub(super) const SMALL: PassOption<u8> =
+    PassOption::new("small", "14", "copy any body that costs at most this much more than its call");
 
 /// A dearer body is copied if all its copies together add no more than this.
 const FEW_COPIES: usize = 240;
@@ -34,6 +35,8 @@ pub(super) struct Site {
     pub(super) runs_once: bool,
     pub(super) copies_open: u32,
     pub(super) allowance: usize,
+    /// The value of [`SMALL`].
+    pub(super) small: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,11 +56,15 @@ pub(super) enum Decision {
 
 impl Decision {
     pub(super) fn decide(callee: &Callee, site: &Site) -> Self {
-        const { assert!(HIGHER_ORDER <= CEILING && FEW_COPIES + SMALL <= CEILING) };
+        const {
+            assert!(
+                HIGHER_ORDER <= CEILING && FEW_COPIES <= CEILING && (u8::MAX as usize) < CEILING
+            )
+        };
         let cost = callee.summary.cost;
         let call = 2 + site.arguments;
         // Top-level code gains only from what a copy lets later passes see.
-        let budget = if site.runs_once { call + SMALL / 2 } else { call + SMALL };
+        let budget = if site.runs_once { call + site.small / 2 } else { call + site.small };
         let adds_little =
             |uses: u32| (uses as usize).saturating_sub(1) * (cost - call) <= FEW_COPIES;
         match callee.uses {
