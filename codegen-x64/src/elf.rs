@@ -53,6 +53,9 @@ pub fn executable_from(stub: &[u8], image: &Image) -> Result<Vec<u8>, Error> {
     fits(&data, ARGUMENTS - DESCRIPTOR).ok_or(Error::DataTooLarge)?;
 
     let mut file = Executable::from_stub(stub, image.code.len() + data.len())?;
+    if image.is_stripped {
+        file.strip();
+    }
     let code_section = file.fill_placeholder(CODE_SECTION, CODE_BASE, &image.code)?;
     let data_section = file.fill_placeholder(DATA_SECTION, DESCRIPTOR, &data)?;
     if !image.libraries.is_empty() {

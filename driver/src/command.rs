@@ -130,6 +130,7 @@ impl CommandLine {
                 bisect: true,
                 remarks: settings.remarks.is_some(),
                 runtime_options: settings.runtime.clone(),
+                strip: settings.strip,
                 linkage,
                 ledger: ledger.clone(),
                 observer: Some(&mut reporter),

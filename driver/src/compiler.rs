@@ -51,6 +51,8 @@ pub struct Compiler<'a> {
     pub remarks: bool,
     /// Run-time options to build into the executable, a word each.
     pub runtime_options: Vec<String>,
+    /// Whether the executable goes without what only explains it: symbols, places and paths.
+    pub strip: bool,
     /// The C to link with.
     pub linkage: crate::Linkage,
     /// Who hears of each step, and of warnings.
@@ -192,6 +194,7 @@ impl Compiler<'_> {
             self.announce(&taken, Product::Machine(program, &image))?;
 
             image.runtime_options.clone_from(&self.runtime_options);
+            image.is_stripped = self.strip;
             let (linkage, ledger) = (self.linkage.clone(), self.ledger.clone());
             let (bytes, taken) = self.take("link", Stage::BackEnd, |_| {
                 let stub = linkage.prepare(&mut image, &program.sources, &ledger)?;

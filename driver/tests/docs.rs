@@ -1,10 +1,11 @@
 //! Runs the examples in the README and in `docs/`, so that they show what flintc does.
 //!
-//! Each page gets a scratch directory. A fence whose info string has `file=NAME` writes that file
+//! Each page gets a scratch directory, with a link to `examples`. A fence whose info string has `file=NAME` writes that file
 //! there. In a `console` fence, each `$ ` line runs under `sh`, and the lines after it are what it
 //! should print, where a line `...` stands for any lines. `UPDATE_DOCS=1` rewrites the outputs that
 //! differ.
 
+use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::{env, fs};
@@ -15,6 +16,7 @@ fn examples_print_what_the_pages_say() {
     for page in pages() {
         let written = fs::read_to_string(&page).unwrap();
         let mut session = Session { directory: tempfile::tempdir().unwrap(), commands: 0 };
+        symlink(root().join("examples"), session.directory.path().join("examples")).unwrap();
         let current = session.replay(&written);
         commands += session.commands;
         if current != written && env::var_os("UPDATE_DOCS").is_some() {
@@ -49,8 +51,12 @@ fn an_ellipsis_stands_for_any_lines() {
     assert!(!matches(&["a"], &["a", "b"]));
 }
 
+fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
+}
+
 fn pages() -> Vec<PathBuf> {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap();
+    let root = root();
     let mut pages = vec![root.join("README.md")];
     pages.extend(fs::read_dir(root.join("docs")).unwrap().map(|entry| entry.unwrap().path()));
     pages.retain(|page| page.extension().is_some_and(|extension| extension == "md"));

@@ -4,6 +4,8 @@
 //! trampolines. The functions that those call are `unsafe`, and share one precondition: generated
 //! code calls them as [`Entry`](flint_abi::Entry) describes, with operands of the right types.
 
+#[allow(dead_code)]
+mod calls;
 mod frames;
 mod heap;
 mod integer;

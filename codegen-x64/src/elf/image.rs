@@ -45,6 +45,8 @@ pub struct Image {
     pub return_slots: Vec<(u32, Option<ReturnSlot>)>,
     /// Names for debuggers and profilers.
     pub symbols: Vec<Symbol>,
+    /// Whether the executable is to have only what the program needs to run.
+    pub is_stripped: bool,
     /// Run-time options that apply before those of the environment and the command line.
     pub runtime_options: Vec<String>,
 }

@@ -35,6 +35,30 @@ impl Executable {
         self.bytes
     }
 
+    /// Cuts off the sections that are not loaded, but for the one that names the others.
+    pub(super) fn strip(&mut self) {
+        let file: FileHeader64<LE> = self.read(0);
+        let names = Section(file.e_shstrndx.get(LE).0.into());
+        let text = self.contents(names).to_vec();
+        let (mut table, mut end) = (Vec::new(), 0);
+        for number in 0..file.e_shnum.get(LE).into() {
+            let header: SectionHeader64<LE> = self.read(self.position_of(Section(number)));
+            let is_loaded = header.sh_flags.get(LE).contains(elf::SHF_ALLOC);
+            if is_loaded && header.sh_type.get(LE) != elf::SHT_NOBITS {
+                end = end.max((header.sh_offset.get(LE) + header.sh_size.get(LE)) as usize);
+            }
+            // A header of zeros is inactive, and keeps the numbers of the others as they are.
+            let is_kept = is_loaded || number == names.0;
+            table.extend(bytes_of(&header).iter().map(|&byte| if is_kept { byte } else { 0 }));
+        }
+        self.bytes.truncate(end);
+        let offset = end.next_multiple_of(8);
+        self.bytes.resize(offset, 0);
+        self.bytes.extend(table);
+        self.update(0, |file: &mut FileHeader64<LE>| file.e_shoff.set(LE, offset as u64));
+        self.replace_contents(names, &text, 1);
+    }
+
     /// Gives new contents to the section `name`, and to the segment that it has to itself.
     pub(super) fn fill_placeholder(
         &mut self,
@@ -78,7 +102,7 @@ impl Executable {
 
     /// Appends to the symbol table. The new symbols are global, because ELF wants local ones first.
     pub(super) fn add_symbols(&mut self, symbols: &[Symbol], code: Section, data: Section) {
-        // The linker may have been told to strip it.
+        // The stub may be stripped.
         let (Some(table_section), Some(names_section)) =
             (self.find_section(".symtab"), self.find_section(".strtab"))
         else {

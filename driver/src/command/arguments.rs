@@ -297,6 +297,9 @@ pub(super) struct Settings {
     /// Let an uncaught exception list the calls that led to it, at some cost in speed
     #[arg(long, global = true, help_heading = CODE)]
     pub exn_history: bool,
+    /// Leave out all that a running program does not need: symbols, source places and paths
+    #[arg(long, global = true, help_heading = CODE)]
+    pub strip: bool,
     /// Build run-time options into the executable, such as 'max-heap 1g'
     #[arg(long, global = true, help_heading = CODE, value_name = "OPTIONS")]
     pub runtime: Vec<String>,

@@ -59,7 +59,7 @@ fn need(flag: &str) -> Option<Work> {
         "--show-basis" => Work::Showing,
         "--show-sites" => Work::Printing,
         "--static" | "-l" | "-L" | "--cc-option" | "--link-option" => Work::Linking,
-        "--runtime" => Work::Executable,
+        "--runtime" | "--strip" => Work::Executable,
         _ => return None,
     })
 }

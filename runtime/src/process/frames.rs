@@ -42,6 +42,21 @@ const HAS_HANDLER: u32 = 2;
 const IS_ODD: u32 = 4;
 const FIXED_WORDS: usize = size_of::<Frame>() / 8;
 
+/// The return addresses of a list of frames. The list must stay where it is meanwhile.
+#[derive(Clone)]
+pub(super) struct Saved(pub usize);
+
+impl Iterator for Saved {
+    type Item = u32;
+
+    fn next(&mut self) -> Option<u32> {
+        // SAFETY: a word that is no immediate points to a frame.
+        let frame = (self.0 & 1 == 0).then(|| unsafe { &*(self.0 as *const Frame) })?;
+        self.0 = frame.caller;
+        Some(frame.code as u32 + u32::from(frame.bytes & IS_ODD != 0))
+    }
+}
+
 /// The body of an entry that calls `$save` and carries on with the frames that it returns.
 macro_rules! switch_to {
     ($save:path) => {

@@ -29,7 +29,7 @@ impl Home {
 #[repr(C)]
 pub(super) struct Boundary {
     /// With the next three, the state of the segment before.
-    older: *mut Boundary,
+    pub older: *mut Boundary,
     handler: isize,
     pub callers: usize,
     /// Where the previous segment's newest return address lies, or null if there is none.

@@ -1,0 +1,63 @@
+//! The calls that have not returned, for backtraces and profiles.
+//!
+//! This walk changes nothing, allocates nothing and trusts no word of the stack, so it can run in a
+//! signal handler. It ends at the first word that is no return address.
+
+use flint_abi::StackMaps;
+
+use super::frames::Saved;
+use super::segments::Boundary;
+use super::{stack, state};
+
+/// Return addresses into generated code, newest first: those on the stack, those of the frames
+/// that a continuation has moved to the heap, and then the same for each call from C.
+#[derive(Clone)]
+pub(super) struct Calls {
+    maps: StackMaps<'static>,
+    /// Where the next return address lies.
+    slot: *mut usize,
+    /// That of the segment which has `slot`.
+    boundary: *mut Boundary,
+    /// The frames that follow the segment's.
+    saved: Saved,
+}
+
+impl Calls {
+    /// Starts with the return address in `slot`.
+    ///
+    /// # Safety
+    ///
+    /// The slot must be in the newest segment, and the program must not run during the walk.
+    pub unsafe fn from(slot: *mut usize, maps: StackMaps<'static>) -> Self {
+        // SAFETY: the state block describes the newest segment.
+        let (base, callers) = unsafe { ((*state()).stack_base, (*state()).callers) };
+        Self { maps, slot, boundary: base as *mut Boundary, saved: Saved(callers) }
+    }
+}
+
+impl Iterator for Calls {
+    type Item = u32;
+
+    #[inline]
+    fn next(&mut self) -> Option<u32> {
+        // SAFETY: the slot lies below its boundary, and each boundary describes the segment before.
+        unsafe {
+            while Boundary::above(self.slot) == self.boundary {
+                if let Some(address) = self.saved.next() {
+                    return Some(address);
+                }
+                let Boundary { older, callers, foreign_call, .. } = *self.boundary;
+                if foreign_call.is_null() {
+                    return None;
+                }
+                (self.slot, self.boundary, self.saved) = (foreign_call, older, Saved(callers));
+            }
+            if Boundary::above(self.slot) > self.boundary {
+                return None;
+            }
+            let address = u32::try_from(stack::return_address(self.slot)).ok()?;
+            self.slot = self.slot.wrapping_add(1 + self.maps.find(address)?.frame_words as usize);
+            Some(address)
+        }
+    }
+}
