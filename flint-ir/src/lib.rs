@@ -63,7 +63,7 @@ pub use primitive::{
 };
 pub use program::Program;
 pub use reduce::reduce;
-pub use rewriter::{Rewrite, Rewriter};
+pub use rewriter::{Rewrite, Rewriter, TypeConverter};
 pub use side_table::{SideTable, VariableMap};
 pub use stack::on_deep_stack;
 pub use term::{

@@ -10,6 +10,8 @@
 //! - New code gets the site of the term that is being rewritten. A body that is [spliced](Rewriter::splice)
 //!   in the place of a call has that call added to its sites.
 //! - A pass can [defer](Rewriter::defer) a definition until it has seen the whole of its scope.
+//! - A pass that says how one type maps to another has that [carried](Rewriter::convert) through
+//!   variables, terms and datatypes.
 //!
 //! This pass turns `x * 2` into `x + x`:
 //!
@@ -36,9 +38,13 @@
 //! Rewriter::run(&mut program, &mut Double);
 //! ```
 
+mod conversion;
+
 use std::mem;
 use std::ops::{Deref, DerefMut};
 
+use self::conversion::Conversion;
+pub use self::conversion::TypeConverter;
 use crate::{
     Atom, Binding, Body, BodyId, Builder, Depth, Function, FunctionId, Program, Relocation, Span,
     Substitution, Term, TypeId, TypeList, TypeParameter, Variable, VariableMap, Variables,
@@ -76,6 +82,15 @@ pub trait Rewrite: Sized {
         let _ = (rewriter, binding);
         true
     }
+
+    /// Says what a type becomes, in a pass that [`Rewriter::convert`] runs. The parts of `ty` have
+    /// not been converted: pass it to [`TypeConverter::descend`] to keep its outermost node.
+    ///
+    /// The answer holds wherever the type is written. So where there is polymorphism, it must not
+    /// matter whether a type variable is replaced before the conversion or after.
+    fn convert_type(&mut self, converter: &mut TypeConverter, ty: TypeId) -> TypeId {
+        converter.descend(self, ty)
+    }
 }
 
 /// Rebuilds a program under the direction of a [`Rewrite`]. It is also the [`Builder`] of the new
@@ -95,6 +110,8 @@ pub struct Rewriter<'program> {
     deferred: Vec<Deferred>,
     /// The final bindings of each body that is being settled, last first.
     settled: Vec<Binding>,
+    /// Present if the pass converts types.
+    conversion: Option<Conversion>,
 }
 
 /// A place in an open body to come back to.
@@ -104,11 +121,14 @@ struct Deferred {
     substitution: Substitution,
 }
 
-impl Rewriter<'_> {
+impl<'program> Rewriter<'program> {
     /// Rewrites a whole program.
     pub fn run(program: &mut Program, pass: &mut impl Rewrite) {
-        let main = program.main;
-        let mut rewriter = Rewriter {
+        Rewriter::new(program).rewrite_main(pass);
+    }
+
+    fn new(program: &'program mut Program) -> Self {
+        Self {
             builder: Builder::new(program),
             substitution: Substitution::identity(Depth::TOP),
             replacements: VariableMap::default(),
@@ -117,8 +137,13 @@ impl Rewriter<'_> {
             relocation: None,
             deferred: Vec::new(),
             settled: Vec::new(),
-        };
-        rewriter.program.main = pass.body(&mut rewriter, &[], main);
+            conversion: None,
+        }
+    }
+
+    fn rewrite_main(&mut self, pass: &mut impl Rewrite) {
+        let main = self.program.main;
+        self.program.main = pass.body(self, &[], main);
     }
 
     /// Rewrites a binding's term and appends it. A copy becomes a replacement instead.
@@ -129,8 +154,11 @@ impl Rewriter<'_> {
         }
     }
 
-    /// Rewrites the bodies inside a term.
+    /// Rewrites the bodies inside a term, and [converts](Self::convert) the types that it mentions.
     pub fn descend(&mut self, pass: &mut impl Rewrite, mut term: Term) -> Term {
+        if self.conversion.is_some() {
+            self.convert_term(pass, &mut term);
+        }
         match &mut term {
             Term::Switch { arms, default, .. } => {
                 for arm in arms {
@@ -198,6 +226,7 @@ impl Rewriter<'_> {
         for binder in binders.iter_mut() {
             *binder = self.declare(*binder);
         }
+        self.convert_variables(pass, binders);
         pass.body(self, binders, body)
     }
 
@@ -250,6 +279,7 @@ impl Rewriter<'_> {
             for variable in &mut binding.variables {
                 *variable = self.declare(*variable);
             }
+            self.convert_variables(pass, &binding.variables);
             self.arrive(&binding.term, self.program.site_of(&binding).or(self.span));
             pass.binding(self, binding);
         }
@@ -347,6 +377,23 @@ impl Rewriter<'_> {
         for (&variable, &atom) in variables.iter().zip(atoms) {
             self.replace(variable, atom);
         }
+    }
+
+    /// Runs `read` with each of `variables` replaced, and then puts back what they stood for. This is
+    /// how a variable gets another name in one function or one arm only.
+    pub fn replace_within<T>(
+        &mut self,
+        variables: &[Variable],
+        atoms: &[Atom],
+        read: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        let outer: Vec<_> = variables.iter().map(|&variable| self.replacements[variable]).collect();
+        self.replace_all(variables, atoms);
+        let result = read(self);
+        for (&variable, replacement) in variables.iter().zip(outer) {
+            self.replacements[variable] = replacement;
+        }
+        result
     }
 
     /// What the new code says for an operand of the old.

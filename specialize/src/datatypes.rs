@@ -21,7 +21,7 @@ mod translation;
 
 use flint_ir::{
     Arm, Atom, Binding, BodyId, Diagnostic, Operation, Pass, Pattern, Primitive, Program, Report,
-    Rewrite, Rewriter, Term, Type, TypeId, Variable, VariableMap,
+    Rewrite, Rewriter, Term, Type, TypeConverter, TypeId, Variable,
 };
 
 use self::translation::{Representation, Translation};
@@ -40,73 +40,49 @@ impl Pass for Datatypes {
     }
 
     fn run(&self, program: &mut Program, report: &mut Report) -> Result<(), Diagnostic> {
-        let translation = Translation::new(program);
-        let mut pass = Retyping { translation, former: VariableMap::default() };
-        Rewriter::run(program, &mut pass);
-        pass.translation.finish(program, report);
+        let mut translation = Translation::new(program);
+        Rewriter::convert(program, &mut translation);
+        translation.explain(program, report);
         Ok(())
     }
 }
 
-struct Retyping {
-    translation: Translation,
-    /// The types that variables had. Copies are kept as bindings, so that these stay true.
-    former: VariableMap<Option<TypeId>>,
-}
-
-impl Rewrite for Retyping {
-    fn body(&mut self, rewriter: &mut Rewriter, binders: &[Variable], body: BodyId) -> BodyId {
-        self.retype(rewriter.program, binders);
-        rewriter.nested(self, |this, rewriter| rewriter.splice(this, body))
+impl Rewrite for Translation {
+    fn convert_type(&mut self, converter: &mut TypeConverter, ty: TypeId) -> TypeId {
+        self.translate(converter, ty)
     }
 
+    /// Copies are kept as bindings, since a datatype and its one field differ in their former types.
     fn binding(&mut self, rewriter: &mut Rewriter, Binding { variables, term }: Binding) {
-        self.retype(rewriter.program, &variables);
         let term = self.term(rewriter, term);
         rewriter.append(Binding { variables, term });
     }
 
-    fn term(&mut self, rewriter: &mut Rewriter, mut term: Term) -> Term {
-        let types = &mut rewriter.program.types;
+    fn term(&mut self, rewriter: &mut Rewriter, term: Term) -> Term {
         match term {
-            Term::Construct { ty, constructor, fields } => {
-                match self.translation.representation(ty) {
-                    Representation::Field => Term::Return(fields),
-                    Representation::Record => Term::Record(fields),
-                    Representation::Declared => {
-                        let constructor =
-                            self.translation.position(ty, constructor).expect("it is built");
-                        Term::Construct {
-                            ty: self.translation.translate(types, ty),
-                            constructor,
-                            fields,
-                        }
-                    }
+            Term::Construct { ty, constructor, fields } => match self.representation(ty) {
+                Representation::Field => Term::Return(fields),
+                Representation::Record => Term::Record(fields),
+                Representation::Declared => {
+                    let constructor = self.position(ty, constructor).expect("it is built");
+                    rewriter.descend(self, Term::Construct { ty, constructor, fields })
                 }
-            }
+            },
             Term::Switch { scrutinee: Atom::Variable(scrutinee), arms, default } => {
                 self.switch(rewriter, scrutinee, arms, default)
             }
             _ => {
-                term.map_types(types, |types, ty| self.translation.translate(types, ty));
+                let mut term = rewriter.descend(self, term);
                 if let Term::Primitive(test) | Term::Branch { test, .. } = &mut term {
                     compare_numbers(rewriter, test);
                 }
-                rewriter.descend(self, term)
+                term
             }
         }
     }
 }
 
-impl Retyping {
-    fn retype(&mut self, program: &mut Program, variables: &[Variable]) {
-        for &variable in variables {
-            let ty = program[variable].ty;
-            self.former[variable] = Some(ty);
-            program[variable].ty = self.translation.translate(&mut program.types, ty);
-        }
-    }
-
+impl Translation {
     fn switch(
         &mut self,
         rewriter: &mut Rewriter,
@@ -114,19 +90,19 @@ impl Retyping {
         mut arms: Vec<Arm>,
         default: Option<BodyId>,
     ) -> Term {
-        let ty = self.former[scrutinee].expect("a variable is bound before use");
+        let ty = rewriter.former_type(scrutinee);
         arms.retain_mut(|arm| match &mut arm.pattern {
             Pattern::Constructor(constructor) => {
-                self.translation.position(ty, *constructor).map(|new| *constructor = new).is_some()
+                self.position(ty, *constructor).map(|new| *constructor = new).is_some()
             }
             Pattern::Int(_) | Pattern::Exception(_) => true,
         });
-        let representation = self.translation.representation(ty);
+        let representation = self.representation(ty);
         match (arms.first(), default) {
             (None, None) => Term::Unreachable,
             (None, Some(default)) => rewriter.splice(self, default),
             (Some(arm), _) if representation != Representation::Declared => {
-                self.retype(rewriter.program, &arm.fields);
+                rewriter.convert_variables(self, &arm.fields);
                 for (&variable, field) in arm.fields.iter().zip(0..) {
                     let term = match representation {
                         Representation::Field => Term::value(scrutinee),
@@ -137,7 +113,7 @@ impl Retyping {
                 rewriter.splice(self, arm.body)
             }
             (Some(_), _) => {
-                let default = default.filter(|_| self.translation.count(ty) != Some(arms.len()));
+                let default = default.filter(|_| self.count(ty) != Some(arms.len()));
                 rewriter.descend(self, Term::Switch { scrutinee: scrutinee.into(), arms, default })
             }
         }

@@ -1,8 +1,8 @@
 //! What each type becomes when datatypes are specialised.
 
 use flint_ir::{
-    Constructor, DatatypeId, Kind, Program, Report, Term, Type, TypeId, TypeList, Types,
-    strongly_connected_components,
+    Constructor, DatatypeId, Kind, Program, Report, Term, Type, TypeConverter, TypeId, TypeList,
+    Types, strongly_connected_components,
 };
 use hashbrown::{HashMap, HashSet};
 
@@ -28,9 +28,8 @@ pub(super) struct Translation {
     erased: HashMap<TypeId, Representation>,
     /// The types that are instances of a datatype that is not pinned.
     instances: HashSet<TypeId>,
-    translated: HashMap<TypeId, TypeId>,
-    /// The instances that have been met, each with its new declaration unless it is erased.
-    met: Vec<(TypeId, Option<DatatypeId>)>,
+    /// The same in the order in which they were met, each with its datatype.
+    met: Vec<(TypeId, DatatypeId)>,
 }
 
 impl Translation {
@@ -53,8 +52,8 @@ impl Translation {
         let alone: Vec<_> =
             alone.map(|&(ty, only)| (ty, types.constructor_fields(ty, only))).collect();
         let erased = erasable(types, &pinned, &alone, survey.is_polymorphic);
-        let (instances, translated, met) = Default::default();
-        Self { pinned, built, erased, instances, translated, met }
+        let (instances, met) = Default::default();
+        Self { pinned, built, erased, instances, met }
     }
 
     pub(super) fn representation(&self, ty: TypeId) -> Representation {
@@ -75,89 +74,52 @@ impl Translation {
         self.built.get(&ty).map(Vec::len)
     }
 
-    pub(super) fn translate(&mut self, types: &mut Types, ty: TypeId) -> TypeId {
-        if let Some(&known) = self.translated.get(&ty) {
-            return known;
-        }
-        let translated = match types[ty] {
-            Type::Data(datatype, _) if !self.pinned.contains(&datatype) => {
-                self.instances.insert(ty);
-                self.translate_instance(types, ty, datatype)
+    pub(super) fn translate(&mut self, converter: &mut TypeConverter, ty: TypeId) -> TypeId {
+        let types = &mut *converter.types;
+        let original = match types[ty] {
+            Type::Data(datatype, _) if !self.pinned.contains(&datatype) => datatype,
+            _ => return converter.descend(self, ty),
+        };
+        self.instances.insert(ty);
+        self.met.push((ty, original));
+        let constructors = self.built(ty).iter().map(|&position| Constructor {
+            name: types[original].constructors[position as usize].name,
+            fields: types.constructor_fields(ty, position),
+        });
+        let constructors: Vec<_> = constructors.collect();
+        let unconverted = match self.representation(ty) {
+            Representation::Field => {
+                return converter.convert(self, converter.types[constructors[0].fields][0]);
             }
-            _ => {
-                let mut parts = types.parts(ty);
-                parts.iter_mut().for_each(|part| *part = self.translate(types, *part));
-                types.with_parts(ty, &parts)
+            Representation::Record => types.intern(Type::Record(constructors[0].fields)),
+            Representation::Declared => {
+                let own = types.declare(types[original].name, types[original].span, Vec::new());
+                types[own].constructors = constructors;
+                types.data(own, &[])
             }
         };
-        self.translated.insert(ty, translated);
-        translated
+        converter.descend(self, unconverted)
     }
 
-    fn translate_instance(
-        &mut self,
-        types: &mut Types,
-        ty: TypeId,
-        datatype: DatatypeId,
-    ) -> TypeId {
-        let representation = self.representation(ty);
-        if representation == Representation::Declared {
-            // Its constructors come later, so that a long chain of datatypes is no deep recursion.
-            let declaration = types.declare(types[datatype].name, types[datatype].span, Vec::new());
-            self.met.push((ty, Some(declaration)));
-            return types.data(declaration, &[]);
-        }
-        self.met.push((ty, None));
-        let fields = types.constructor_fields(ty, self.built[&ty][0]);
-        let fields = self.translate_list(types, fields);
-        match representation {
-            Representation::Field => types[fields][0],
-            _ => types.intern(Type::Record(fields)),
+    fn built(&self, ty: TypeId) -> &[u32] {
+        self.built.get(&ty).map_or(&[], Vec::as_slice)
+    }
+
+    /// Says what has become of each instance.
+    pub(super) fn explain(&self, program: &Program, report: &mut Report) {
+        for &(ty, original) in &self.met {
+            self.explain_instance(program, report, ty, original);
         }
     }
 
-    fn translate_list(&mut self, types: &mut Types, list: TypeList) -> TypeList {
-        types.map_list(list, |types, ty| self.translate(types, ty))
-    }
-
-    /// Writes the constructors of the pinned and the new declarations.
-    pub(super) fn finish(mut self, program: &mut Program, report: &mut Report) {
-        let types = &mut program.types;
-        let mut pinned: Vec<_> = self.pinned.iter().copied().collect();
-        pinned.sort_unstable();
-        for datatype in pinned {
-            for position in 0..types[datatype].constructors.len() {
-                let fields =
-                    self.translate_list(types, types[datatype].constructors[position].fields);
-                types[datatype].constructors[position].fields = fields;
-            }
-        }
-        let mut done = 0;
-        while let Some(&(ty, declaration)) = self.met.get(done) {
-            done += 1;
-            let Type::Data(original, _) = program.types[ty] else {
-                unreachable!("it is an instance")
-            };
-            let built = self.built.get(&ty).cloned().unwrap_or_default();
-            self.explain(program, report, ty, original, &built);
-            let (Some(declaration), types) = (declaration, &mut program.types) else { continue };
-            for constructor in built {
-                let name = types[original].constructors[constructor as usize].name;
-                let fields = types.constructor_fields(ty, constructor);
-                let fields = self.translate_list(types, fields);
-                types[declaration].constructors.push(Constructor { name, fields });
-            }
-        }
-    }
-
-    fn explain(
+    fn explain_instance(
         &self,
         program: &Program,
         report: &mut Report,
         ty: TypeId,
         original: DatatypeId,
-        built: &[u32],
     ) {
+        let built = self.built(ty);
         let datatype = &program.types[original];
         let unbuilt = datatype.constructors.len() - built.len();
         if unbuilt > 0 {

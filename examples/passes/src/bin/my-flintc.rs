@@ -1,11 +1,12 @@
-//! All of `flintc`, with the two example passes added. `--disable-pass` leaves either out.
+//! All of `flintc`, with the example passes added. `--disable-pass` leaves any out.
 
-use flint_example_passes::{CountCalls, Reuse};
+use flint_example_passes::{CountCalls, Defunctionalise, Reuse};
 
 fn main() -> std::process::ExitCode {
     flintc::CommandLine::new()
         .customise(|pipeline| {
             pipeline.lambda.push_front(CountCalls);
+            pipeline.lambda.push(Defunctionalise);
             pipeline.lambda.insert_after("equality", Reuse)
         })
         .main()
