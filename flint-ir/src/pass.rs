@@ -53,6 +53,8 @@ pub struct Report {
 pub struct Remark {
     /// The source that the decision is about.
     pub span: Span,
+    /// If that is a call, the definition of its function. Otherwise [`Span::NONE`].
+    pub callee: Span,
     /// The outcome and the reason.
     pub message: String,
 }
@@ -130,8 +132,13 @@ impl Report {
 
     /// Explains a decision. The text is built only if remarks are collected.
     pub fn remark(&mut self, span: Span, message: impl FnOnce() -> String) {
+        self.remark_on_call(span, Span::NONE, message);
+    }
+
+    /// Explains a decision about a call of the function that is defined at `callee`.
+    pub fn remark_on_call(&mut self, span: Span, callee: Span, message: impl FnOnce() -> String) {
         if let Some(remarks) = &mut self.remarks {
-            remarks.push(Remark { span, message: message() });
+            remarks.push(Remark { span, callee, message: message() });
         }
     }
 

@@ -149,7 +149,8 @@ impl Inliner<'_> {
         }
         // A call inside a copy was explained where the original stands.
         if self.copies_open == 0 || decision.inlines() {
-            self.report.remark(span, || decision.explain(program, variable));
+            let callee = program[variable].span;
+            self.report.remark_on_call(span, callee, || decision.explain(program, variable));
         }
         if !decision.inlines() {
             return None;

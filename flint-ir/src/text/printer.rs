@@ -13,6 +13,7 @@ use super::type_printer::{TypePrinter, write_parameters};
 use crate::{
     Arm, Atom, Binding, BodyId, DatatypeId, FreeVariables, FunctionId, Inlining, Name, Operation,
     Pattern, Primitive, Program, Span, Term, Type, TypeId, TypeList, TypeParameter, Variable,
+    Variables,
 };
 
 /// Deeper code is indented no further, so that the size of a dump is linear in the program's.
@@ -87,11 +88,24 @@ impl Program {
     /// The lines that [`display`](Self::display) shows, each with the source that it came from, or
     /// [`Span::NONE`].
     pub fn lines(&self, options: &PrintOptions) -> Vec<(String, Span)> {
+        self.lines_with_variables(options).into_iter().map(|(text, site, _)| (text, site)).collect()
+    }
+
+    /// The same, each with the variables that it names, in order. They tell a line that has only
+    /// been renumbered from one that has been rewritten.
+    pub fn lines_with_variables(&self, options: &PrintOptions) -> Vec<(String, Span, Variables)> {
         let mut text = String::new();
-        let spans =
-            self.print(options, &mut text).expect("writing to a string does not fail").spans;
-        let declarations = std::iter::repeat_n(Span::NONE, text.lines().count() - spans.len());
-        text.lines().map(String::from).zip(declarations.chain(spans)).collect()
+        let Printer { spans, mentions, .. } =
+            self.print(options, &mut text).expect("writing to a string does not fail");
+        let declarations = text.lines().count() - spans.len();
+        let sites = std::iter::repeat_n(Span::NONE, declarations).chain(spans);
+        let lines = text.lines().zip(sites);
+        let mut lines: Vec<_> =
+            lines.map(|(text, site)| (text.to_owned(), site, Variables::new())).collect();
+        for (line, variable) in mentions {
+            lines[declarations + line - 1].2.push(variable);
+        }
+        lines
     }
 
     fn print(
@@ -157,6 +171,8 @@ struct Printer<'a> {
     out: String,
     /// For each line of code, the site of the first thing on it.
     spans: Vec<Span>,
+    /// Each variable that has been printed, after the number of its line of code, from one.
+    mentions: Vec<(usize, Variable)>,
     indent: usize,
     shows_bodies: bool,
     /// Whether every term starts a line, so that its site can follow it.
@@ -184,6 +200,7 @@ impl<'a> Printer<'a> {
             program,
             out: String::new(),
             spans: Vec::new(),
+            mentions: Vec::new(),
             indent: 0,
             shows_bodies: true,
             has_sites: false,
@@ -353,6 +370,7 @@ impl Printer<'_> {
                 self.attribute(self.program[variable].span);
                 write!(self.out, "and {mark}{label}")?;
             }
+            self.mention(variable);
             self.function(variable, function, " =")?;
         }
         Ok(())
@@ -589,7 +607,7 @@ impl Printer<'_> {
                     *uses = uses.saturating_sub(1);
                     self.spent.extend((*uses == 0).then_some(variable));
                 }
-                let label = self.label(variable);
+                let label = self.mention(variable);
                 write!(self.out, "{label}")
             }
         }
@@ -615,9 +633,14 @@ impl Printer<'_> {
 
     /// A variable as it is written where it is bound.
     fn binder(&mut self, variable: Variable) -> impl fmt::Display + use<> {
-        let (attributes, label) = (self.program[variable].attributes, self.label(variable));
+        let (attributes, label) = (self.program[variable].attributes, self.mention(variable));
         let gap = if attributes.is_empty() { "" } else { " " };
         fmt::from_fn(move |formatter| write!(formatter, "{attributes}{gap}{label}"))
+    }
+
+    fn mention(&mut self, variable: Variable) -> Label {
+        self.mentions.push((self.spans.len(), variable));
+        self.label(variable)
     }
 
     fn label(&mut self, variable: Variable) -> Label {

@@ -116,9 +116,10 @@ impl Contraction<'_> {
                     || is_slight(rewriter.program, id))
                 && self.report.permits("functions inlined", *span) =>
             {
-                let name = rewriter.program[applied].qualified_name();
-                self.report
-                    .remark(*span, || format!("`{name}` is inlined: no other use of it is left"));
+                let callee = &rewriter.program[applied];
+                self.report.remark_on_call(*span, callee.span, || {
+                    format!("`{}` is inlined: no other use of it is left", callee.qualified_name())
+                });
                 let function = rewriter.program[id].clone();
                 self.pass_values(rewriter, &function.parameters, arguments);
                 (function.body, substitution)
