@@ -13,6 +13,7 @@ mod links;
 mod messages;
 mod mlton;
 mod output;
+mod pages;
 mod pass_list;
 mod progress;
 mod reduce;

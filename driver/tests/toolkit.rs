@@ -134,71 +134,27 @@ fn only_cps_is_drawn() {
     assert!(text.starts_with("digraph") && text.matches("digraph").count() == 1, "{text}");
 }
 
+/// What the page does is tested in a browser, by `browser/explorer.test.js`.
 #[test]
-fn the_explorer_records_each_step_against_the_source() {
-    let scratch = Scratch::with("a.sml", TWICE);
-    scratch.run(&["explore", "a.sml"]);
+fn the_explorer_writes_one_page_in_which_source_stays_text() {
+    let scratch = Scratch::with("<i>&.sml", TWICE);
+    scratch.run(&["explore", "<i>&.sml", "-o", "a.html"]);
     let page = scratch.read("a.html");
-    assert_eq!(page.matches("</script>").count(), 2, "only the page's own scripts end");
-    assert!(!page.contains("<b id='bold'") && !page.contains("http"));
+    assert!(!page.contains("<b id='bold'") && !page.contains("<i>") && !page.contains("://"));
 
-    let record =
-        page.split_once("application/json\">").unwrap().1.split_once("</script>").unwrap().0;
-    let record: Value = serde_json::from_str(record).unwrap();
-    assert_eq!(record["source"][3][1], TWICE.lines().nth(2).unwrap());
-    let step = |name: &str| {
-        record["steps"].as_array().unwrap().iter().find(|step| step["name"] == name).unwrap()
-    };
-    // The second line of the source is the third row, after the file's heading.
-    for (name, product) in [("lower", "mul_checked"), ("convert", "checked")] {
-        let [lines, origins] = ["lines", "origins"].map(|key| step(name)[key].as_array().unwrap());
-        let text =
-            |line: &Value| record["texts"][line.as_u64().unwrap() as usize].as_str().unwrap();
-        let mut products =
-            lines.iter().zip(origins).filter(|(line, _)| text(line).contains(product));
-        assert!(products.any(|(_, origin)| origin == 3), "after {name}");
-    }
-    assert_ne!(step("clone")["changes"], json!([]));
-    assert!(step("clone")["remarks"][0][1].as_str().unwrap().contains("`twice`"));
-    assert_ne!(step("asm")["lines"], json!([]));
+    let data = page.split_once("application/json\">").unwrap().1.split_once("</script>").unwrap().0;
+    let record: Value = serde_json::from_str(data).unwrap();
+    assert_eq!(record["files"][0]["lines"], json!(TWICE.lines().collect::<Vec<_>>()));
+    let steps = record["steps"].as_array().unwrap();
+    let clone = steps.iter().find(|step| step["name"] == "clone").unwrap();
+    assert!(clone["changeCount"].as_u64().unwrap() > 0);
+    assert_eq!(clone["remarks"][0]["place"], json!([0, 1]));
+    assert!(clone["remarks"][0]["message"].as_str().unwrap().contains("`twice`"));
 }
 
-/// Clicks a line in each pane, and reads what the page then marks.
 #[test]
-#[ignore = "it needs chromium"]
-fn the_explorer_works_in_a_browser() {
-    const PROBE: &str = r##"<script>
-        const click = (pane, text) =>
-          [...document.querySelectorAll(`#${pane} .row`)].find(row => row.textContent.includes(text)).click();
-        const marked = pane => [...document.querySelectorAll(`#${pane} .marked`)].map(row => row.textContent).join();
-        click("source", "n * n");
-        const forward = marked("code").includes("mul_checked");
-        document.querySelector("#code").scrollTop = 0;
-        click("code", "tfn twice");
-        const back = marked("source").includes("fun twice");
-        document.dispatchEvent(new KeyboardEvent("keydown", { key: "ArrowDown" }));
-        const seen = [forward, back, document.querySelector("#name").textContent, document.querySelector("#bold")];
-        document.title = JSON.stringify(seen).replaceAll('"', "");
-    </script></body>"##;
-    let scratch = Scratch::with("a.sml", TWICE);
-    scratch.run(&["explore", "a.sml"]);
-    let page = scratch.0.path().join("probed.html");
-    fs::write(&page, scratch.read("a.html").replace("</body>", PROBE)).unwrap();
-    let mut chromium = Command::new("chromium");
-    chromium.args([
-        "--headless",
-        "--disable-gpu",
-        "--no-first-run",
-        "--disable-component-update",
-        "--disable-sync",
-        "--disable-background-networking",
-        "--window-size=1400,900",
-        "--dump-dom",
-    ]);
-    // It refuses to start as root with its sandbox.
-    chromium.args(rustix::process::geteuid().is_root().then_some("--no-sandbox"));
-    chromium.arg(format!("--user-data-dir={}", scratch.0.path().join("profile").display()));
-    let document = String::from_utf8(chromium.arg(page).output().unwrap().stdout).unwrap();
-    let title = document.split_once("<title>").unwrap().1.split_once("</title>").unwrap().0;
-    assert_eq!(title, "[true,true,lcontract,null]");
+fn the_explorer_keeps_an_earlier_page_when_it_has_nothing_to_show() {
+    let scratch = Scratch::with("a.html", "earlier");
+    assert_eq!(scratch.attempt(&["explore", "a.sml"]).status.code(), Some(1));
+    assert_eq!(scratch.read("a.html"), "earlier");
 }

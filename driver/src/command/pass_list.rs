@@ -5,15 +5,25 @@ use flint_ir::OptionInfo;
 use super::CONVERT;
 use crate::{Passes, Pipeline};
 
+/// The steps that are no passes, with their descriptions.
+const TRANSLATIONS: [(&str, &str); 3] = [
+    ("lower", "parse, type-check and translate SML to the lambda IR"),
+    (CONVERT, "translate the lambda IR to CPS"),
+    ("asm", "select instructions, allocate registers and emit machine code"),
+];
+
 pub(super) fn list(pipeline: &Pipeline, is_whole: bool) -> String {
-    [
-        row("lower", "parse, type-check and translate SML to the lambda IR"),
-        rows(&pipeline.lambda, is_whole),
-        row(CONVERT, "translate the lambda IR to CPS"),
-        rows(&pipeline.cps, is_whole),
-        row("asm", "select instructions, allocate registers and emit machine code"),
-    ]
-    .concat()
+    let [lower, convert, asm] = TRANSLATIONS.map(|(name, description)| row(name, description));
+    [lower, rows(&pipeline.lambda, is_whole), convert, rows(&pipeline.cps, is_whole), asm].concat()
+}
+
+/// The name of each step that makes a program, and a line on what it does.
+pub(super) fn descriptions(
+    pipeline: &Pipeline,
+) -> impl Iterator<Item = (&'static str, &'static str)> {
+    let lambda = pipeline.lambda.iter().map(|pass| (pass.name(), pass.description()));
+    let cps = pipeline.cps.iter().map(|pass| (pass.name(), pass.description()));
+    lambda.chain(cps).chain(TRANSLATIONS)
 }
 
 fn rows<P>(passes: &Passes<P>, is_whole: bool) -> String {

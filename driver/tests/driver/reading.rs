@@ -33,7 +33,7 @@ fn marks_and_line_ends_change_nothing_in_any_kind_of_file() {
             );
         }
         let page = project.output("flintc explore src/p.sml -o /dev/stdout");
-        assert!(page.contains(r#"[1,"(* one *)"],[2,"val"#), "{end:?}");
+        assert!(page.contains(r#"["(* one *)","val"#), "{end:?}");
     }
 }
 

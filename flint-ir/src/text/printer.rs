@@ -362,15 +362,15 @@ impl Printer<'_> {
 
     fn functions(&mut self, variables: &[Variable], functions: &[FunctionId]) -> fmt::Result {
         for (position, (&variable, &function)) in variables.iter().zip(functions).enumerate() {
-            let (label, mark) = (self.binder(variable), self.mark(function));
-            if position == 0 {
-                write!(self.out, "{mark}fn {label}")?;
-            } else {
+            if position > 0 {
                 self.new_line();
                 self.attribute(self.program[variable].span);
-                write!(self.out, "and {mark}{label}")?;
             }
-            self.mention(variable);
+            let (label, mark) = (self.binder(variable), self.mark(function));
+            match position {
+                0 => write!(self.out, "{mark}fn {label}")?,
+                _ => write!(self.out, "and {mark}{label}")?,
+            }
             self.function(variable, function, " =")?;
         }
         Ok(())

@@ -1,0 +1,21 @@
+// What `pages.rs` has put into the page.
+
+import { byId } from "#pages/shared/dom.js";
+
+/**
+ * The value that was given to `Page::render`.
+ * @returns {unknown}
+ */
+export function pageData() {
+  return JSON.parse(byId("data").textContent);
+}
+
+/**
+ * The value that was given to `pack`.
+ * @param {string} packed
+ * @returns {Promise<unknown>}
+ */
+export async function unpack(packed) {
+  const bytes = await (await fetch(`data:;base64,${packed}`)).blob();
+  return new Response(bytes.stream().pipeThrough(new DecompressionStream("deflate"))).json();
+}
