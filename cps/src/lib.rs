@@ -7,6 +7,7 @@
 //! [`convert`] makes a [`Program`], and [`Globalize`], [`Close`], [`Sweep`] and [`Schedule`] take it
 //! the rest of the way. The other passes optimise, anywhere between `Close` and `Schedule`.
 //! [`check`] accepts the output of every pass, and [`parse`] reads what a [`Listing`] prints.
+//! An [`Interpreter`](flint_ir::Interpreter) runs a program at any of these stages.
 //!
 //! A pass of your own can use the [`CallGraph`], and for one function its [`Predecessors`],
 //! [`Dominators`], [`Loops`], [`Uses`] and [`Liveness`]. It keeps its own facts in a [`Table`].
@@ -21,8 +22,10 @@ mod analysis;
 mod check;
 mod close;
 mod convert;
+mod form;
 mod globalize;
 pub mod graph;
+mod interpreter;
 mod ir;
 mod layout;
 mod nesting;

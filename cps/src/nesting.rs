@@ -104,6 +104,22 @@ impl Nesting {
         }
     }
 
+    /// The free variables of each function together with those nested in it, in increasing order.
+    pub fn free_variables(&self, program: &Program) -> Table<FunctionId, Vec<Global>> {
+        let mut sets = Table::new(&program.functions, Vec::new());
+        for &function in self.outside_in.iter().rev() {
+            let mut set = std::mem::take(&mut sets[function]);
+            set.extend(program[function].free.iter().map(|free| self.global(function, free.local)));
+            set.sort_unstable();
+            set.dedup();
+            if let Some(Definition { parent, .. }) = self.definition(function) {
+                sets[parent].extend(set.iter().filter(|&&it| !self.is_bound_in(it, parent)));
+            }
+            sets[function] = set;
+        }
+        sets
+    }
+
     /// The bound on [`Global`]s.
     pub fn count(&self) -> usize {
         self.globals.len()

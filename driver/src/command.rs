@@ -135,6 +135,7 @@ impl CommandLine {
                 linkage,
                 ledger: ledger.clone(),
                 observer: Some(&mut reporter),
+                has_warned_of_validation: false,
             };
             let made = actions::make(action, source.input(), &mut compiler, settings)?;
             reporter.finish()?;

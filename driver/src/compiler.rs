@@ -11,13 +11,13 @@ use std::time::{Duration, Instant};
 
 use flint_codegen_x64::elf;
 use flint_frontend::{Input, Outcome, Phase};
-use flint_ir::{Diagnostic, Pass, Report, Sources, Span};
+use flint_ir::{Diagnostic, Form, Pass, Report, Sources, Span};
 use flint_source::FileKind;
 
-use self::form::Form;
-use self::validation::Reference;
+pub(crate) use self::form::Staged;
+pub(crate) use self::validation::Reference;
 use crate::ledger::{Ledger, Role};
-use crate::{Bug, Error, Executable, Observer, Pipeline, Product, Stage, Step, link, stack};
+use crate::{Bug, Error, Executable, Observer, Passes, Pipeline, Product, Stage, Step, link, stack};
 
 /// The settings of a compilation, and its stages.
 ///
@@ -41,7 +41,7 @@ pub struct Compiler<'a> {
     pub pipeline: Pipeline,
     /// Whether the checker runs after every step.
     pub verify: bool,
-    /// Whether the interpreter runs after every lambda pass, to see that the behaviour is kept.
+    /// Whether the interpreter runs after every pass, to see that the behaviour is kept.
     pub validate: bool,
     /// How many more [optional rewrites](Report::permits) the passes may make, if there is a limit.
     pub fuel: Option<u64>,
@@ -58,10 +58,9 @@ pub struct Compiler<'a> {
     /// Who hears of each step, and of warnings.
     pub observer: Option<&'a mut dyn Observer>,
     pub(crate) ledger: Ledger,
+    /// Each stage would say again that the program cannot be validated to its end.
+    pub(crate) has_warned_of_validation: bool,
 }
-
-/// Says how a program behaves differently from the original, if it does.
-type Change<'a, P> = &'a dyn Fn(&P) -> Option<Diagnostic>;
 
 /// A step that has run, and that the observer has yet to hear of.
 struct Taken {
@@ -147,14 +146,7 @@ impl Compiler<'_> {
 
     /// Runs the pipeline's passes on the lambda IR.
     pub fn run_lambda_passes(&mut self, program: &mut flint_ir::Program) -> Result<(), Error> {
-        stack::deep(|| {
-            let reference = self.validate.then(|| self.reference(program)).transpose()?;
-            for pass in self.pipeline.lambda.clone().iter() {
-                let change = |program: &_| reference.as_ref()?.change(program);
-                self.apply(pass, program, self.validate.then_some(&change))?;
-            }
-            Ok(())
-        })
+        self.run_passes(&self.pipeline.lambda.clone(), program)
     }
 
     /// Converts a specialized program to CPS.
@@ -163,7 +155,11 @@ impl Compiler<'_> {
             let convert = |report: &mut Report| flint_cps::convert(program, report);
             let (converted, taken) = self.take("convert", Stage::Cps, convert)?;
             let converted = converted.map_err(|error| Error::refused(error, &program.sources))?;
-            self.conclude(&taken, &converted).map_err(|error| with_input(error, program))?;
+            let result = self.conclude(&taken, &converted).and_then(|()| {
+                let reference = self.reference(program)?.map(Reference::without_results);
+                reference.map_or(Ok(()), |it| self.validate("convert", &it, &converted))
+            });
+            result.map_err(|error| with_input(error, program))?;
             Ok(converted)
         })
     }
@@ -176,8 +172,7 @@ impl Compiler<'_> {
 
     /// Runs the pipeline's passes on CPS, of which closure conversion is one.
     pub fn run_cps_passes(&mut self, program: &mut flint_cps::Program) -> Result<(), Error> {
-        let passes = self.pipeline.cps.clone();
-        stack::deep(|| passes.iter().try_for_each(|pass| self.apply(pass, program, None)))
+        self.run_passes(&self.pipeline.cps.clone(), program)
     }
 
     /// Generates machine code for a closed program, and joins it with the runtime.
@@ -237,7 +232,7 @@ impl Compiler<'_> {
     }
 
     /// IR text is the user's, so it is always checked, and a fault in it is no bug of ours.
-    fn read<P: Form>(
+    fn read<P: Staged>(
         &mut self,
         name: &'static str,
         input: Input<'_>,
@@ -256,7 +251,7 @@ impl Compiler<'_> {
         self.note_inputs(&sources)?;
         let (program, taken) = self.take(name, Stage::FrontEnd, |_| {
             let program = parse(file.path().into(), file.text().into())?;
-            program.check().map_err(|error| Error::refused(*error, program.sources()))?;
+            program.check().map_err(|error| Error::refused(error, program.sources()))?;
             Ok::<_, Error>(program)
         })?;
         let program = program?;
@@ -264,12 +259,19 @@ impl Compiler<'_> {
         Ok(program)
     }
 
-    /// Runs one pass, the checker if it is wanted, and then the search for a `change` in behaviour.
-    fn apply<P: Form>(
+    fn run_passes<P: Staged>(&mut self, passes: &Passes<P>, program: &mut P) -> Result<(), Error> {
+        stack::deep(|| {
+            let reference = self.reference(program)?;
+            passes.iter().try_for_each(|pass| self.apply(pass, program, reference.as_ref()))
+        })
+    }
+
+    /// Runs one pass, the checker if it is wanted, and then the search for a change in behaviour.
+    pub(crate) fn apply<P: Staged>(
         &mut self,
         pass: &dyn Pass<P>,
         program: &mut P,
-        change: Option<Change<'_, P>>,
+        reference: Option<&Reference>,
     ) -> Result<(), Error> {
         let input = (self.verify || self.validate).then(|| program.clone());
         let (sources, fuel) = (program.sources().clone(), self.fuel);
@@ -277,7 +279,7 @@ impl Compiler<'_> {
         let result = self.take(pass.name(), P::STAGE, run).and_then(|(result, taken)| {
             result.map_err(|error| Error::refused(*error, &sources))?;
             self.conclude(&taken, program)?;
-            change.map_or(Ok(()), |change| self.validate(pass.name(), change, program))
+            reference.map_or(Ok(()), |reference| self.validate(pass.name(), reference, program))
         });
         let (Err(Error::Bug(_)), Some(input)) = (&result, &input) else { return result };
         result.map_err(|mut error| {
@@ -285,7 +287,7 @@ impl Compiler<'_> {
                 && self.bisect
             {
                 let is_right = |program: &P| {
-                    program.check().is_ok() && change.is_none_or(|change| change(program).is_none())
+                    program.check().is_ok() && reference.is_none_or(|it| it.change(program).is_none())
                 };
                 bisection::narrow(pass, input, fuel, is_right, &mut bug.diagnostic);
                 bug.sources = sources;
@@ -318,35 +320,41 @@ impl Compiler<'_> {
     }
 
     /// Shows the observer what a step made, and then verifies it.
-    fn conclude<P: Form>(&mut self, taken: &Taken, program: &P) -> Result<(), Error> {
+    fn conclude<P: Staged>(&mut self, taken: &Taken, program: &P) -> Result<(), Error> {
         self.announce(taken, program.product())?;
         if !(self.verify || self.validate) {
             return Ok(());
         }
-        let (verdict, checking) = self.take("verify", taken.stage, |_| program.check())?;
+        let (verdict, checking) = self.take("verify", taken.stage, |_| program.check().map_err(Box::new))?;
         self.announce(&checking, Product::Nothing)?;
         verdict.map_err(|error| {
             blame(taken.name, "made a program that the checker rejects", *error, program.sources())
         })
     }
 
-    fn reference(&mut self, program: &flint_ir::Program) -> Result<Reference, Error> {
-        let (reference, taken) =
-            self.take("validate", Stage::Lambda, |_| Reference::new(program))?;
-        self.announce(&taken, Product::Nothing)?;
-        if let Some(warning) = reference.shortcoming() {
-            self.warn(&warning, &program.sources);
+    /// What a program does, if passes are to be validated.
+    fn reference<P: Staged>(&mut self, program: &P) -> Result<Option<Reference>, Error> {
+        if !self.validate {
+            return Ok(None);
         }
-        Ok(reference)
+        let run = |_: &mut Report| Reference::new(program, Reference::FUEL);
+        let (reference, taken) = self.take("validate", P::STAGE, run)?;
+        self.announce(&taken, Product::Nothing)?;
+        if let Some(warning) = reference.shortcoming()
+            && !std::mem::replace(&mut self.has_warned_of_validation, true)
+        {
+            self.warn(&warning, program.sources());
+        }
+        Ok(Some(reference))
     }
 
-    fn validate<P: Form>(
+    fn validate<P: Staged>(
         &mut self,
         pass: &'static str,
-        change: Change<'_, P>,
+        reference: &Reference,
         program: &P,
     ) -> Result<(), Error> {
-        let (change, taken) = self.take("validate", Stage::Lambda, |_| change(program))?;
+        let (change, taken) = self.take("validate", P::STAGE, |_| reference.change(program))?;
         self.announce(&taken, Product::Nothing)?;
         change.map_or(Ok(()), |change| {
             Err(blame(pass, "changed what the program does", change, program.sources()))
@@ -396,7 +404,7 @@ fn blame(step: &'static str, deed: &str, mut diagnostic: Diagnostic, sources: &S
 
 fn with_input(mut error: Error, input: &impl Form) -> Error {
     if let Error::Bug(bug) = &mut error {
-        bug.input = Some(input.text());
+        bug.input = Some(input.to_text(true));
     }
     error
 }

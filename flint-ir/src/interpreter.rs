@@ -16,11 +16,14 @@ mod liveness;
 mod machine;
 mod render;
 mod state;
+pub mod world;
 
 use std::fmt;
 
 pub use self::host::{CapturingHost, Errno, Host, SystemHost};
-use crate::{Diagnostic, Program, Span};
+use self::state::{Limits, State};
+use self::world::World;
+use crate::{Diagnostic, Form, Program, Span};
 
 /// Runs a program with no input and no files, and captures what it does.
 ///
@@ -35,40 +38,56 @@ pub fn interpret(program: &Program) -> Outcome {
     Interpreter::new(program).capture(CapturingHost::default())
 }
 
-/// The settings for running one program.
-#[derive(Clone, Copy, Debug)]
-pub struct Interpreter<'a> {
-    program: &'a Program,
-    fuel: u64,
-    has_weak_pointers: bool,
+pub(crate) fn execute(program: &Program, world: &mut World<'_>) -> Ending {
+    machine::run(&code::compile(program), &mut world.0)
 }
 
-impl<'a> Interpreter<'a> {
+/// The settings for running one program, in either IR.
+#[derive(Debug)]
+pub struct Interpreter<'a, P = Program> {
+    program: &'a P,
+    limits: Limits,
+}
+
+impl<P> Copy for Interpreter<'_, P> {}
+
+impl<P> Clone for Interpreter<'_, P> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<'a, P: Form> Interpreter<'a, P> {
     /// An interpreter with no limit on fuel.
-    pub fn new(program: &'a Program) -> Self {
-        Self { program, fuel: u64::MAX, has_weak_pointers: true }
+    pub fn new(program: &'a P) -> Self {
+        Self { program, limits: Limits { fuel: u64::MAX, has_weak_pointers: true } }
     }
 
-    /// Stops the program after this many calls.
+    /// Stops the program after this many calls. A throw counts as one, and so does a turn of a loop
+    /// in CPS.
     #[must_use]
-    pub fn with_fuel(self, fuel: u64) -> Self {
-        Self { fuel, ..self }
+    pub fn with_fuel(mut self, fuel: u64) -> Self {
+        self.limits.fuel = fuel;
+        self
     }
 
     /// Stops the program if it makes a weak pointer. When one empties is all that a pass may change
     /// about a run, so this suits runs that are to be compared.
     #[must_use]
-    pub fn without_weak_pointers(self) -> Self {
-        Self { has_weak_pointers: false, ..self }
+    pub fn without_weak_pointers(mut self) -> Self {
+        self.limits.has_weak_pointers = false;
+        self
     }
 
     /// Checks the program and runs it. As in native code, output buffers are written at the end,
     /// and then an uncaught exception is reported on the host's standard error.
     pub fn run(&self, host: &mut dyn Host) -> Ending {
-        match crate::check(self.program) {
-            Ok(()) => machine::run(&code::compile(self.program), self, host),
-            Err(error) => Ending::Stuck(Box::new(error)),
+        if let Err(error) = self.program.check() {
+            return Ending::Stuck(Box::new(error));
         }
+        let mut world = World(State::new(host, self.limits));
+        let ending = self.program.execute(&mut world);
+        world.0.finish(ending)
     }
 
     /// [Runs](Self::run) the program, and gives all that can be seen of the run.

@@ -18,6 +18,7 @@ mod compaction;
 mod constant;
 mod effects;
 mod evaluate;
+mod form;
 mod interner;
 mod interpreter;
 mod pass;
@@ -54,8 +55,9 @@ pub use flint_source::{
     Attributes, Diagnostic, Frame, Location, Name, Origin, Relocation, Scope, Severity, SourceFile,
     Sources, Span,
 };
+pub use form::Form;
 pub use interpreter::{
-    CapturingHost, Ending, Errno, Host, Interpreter, Outcome, SystemHost, interpret,
+    CapturingHost, Ending, Errno, Host, Interpreter, Outcome, SystemHost, interpret, world,
 };
 pub use pass::{BadOption, Configured, OptionInfo, Pass, PassOption, Remark, Report};
 pub use primitive::{

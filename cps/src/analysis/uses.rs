@@ -1,7 +1,7 @@
 //! Where the variables of one function are used, and where they are live.
 
 use crate::graph::Lists;
-use crate::{ContinuationId, Function, Predecessors, Table, Value, Variable};
+use crate::{ContinuationId, Free, Function, FunctionId, Operation, Predecessors, Table, Value, Variable};
 
 /// The operands that name each variable of a function.
 pub struct Uses(Lists<Variable, Use>);
@@ -18,6 +18,14 @@ pub struct Use {
 impl Uses {
     /// Before closure conversion, what a nested function captures does not count.
     pub fn new(function: &Function) -> Self {
+        Self::with_captures(function, |_| &[])
+    }
+
+    /// A [`Closure`](Operation::Closure) uses what its function `captures`.
+    pub(crate) fn with_captures<'a>(
+        function: &Function,
+        captures: impl Fn(FunctionId) -> &'a [Free],
+    ) -> Self {
         let mut uses = Vec::new();
         for (label, continuation) in function.continuations.iter() {
             let mut note = |value: Value, statement| {
@@ -25,6 +33,9 @@ impl Uses {
             };
             for (statement, index) in continuation.statements.iter().zip(0..) {
                 statement.operation.for_each_operand(|value| note(value, Some(index)));
+                if let Operation::Closure(nested) = statement.operation {
+                    captures(nested).iter().for_each(|it| note(it.variable.into(), Some(index)));
+                }
             }
             continuation.transfer.for_each_operand(|value| note(value, None));
         }

@@ -78,7 +78,7 @@ impl Groups {
         let mut groups = Self {
             groups: Vec::new(),
             group_of: Table::new(&program.functions, None),
-            needs: free_variables(program, nesting),
+            needs: nesting.free_variables(program),
             runs: HashMap::new(),
         };
         // A function may call those of an earlier run, so runs go in the order of their parent's
@@ -233,22 +233,4 @@ fn explain(program: &Program, group: &Group, report: &mut Report) {
             }
         });
     }
-}
-
-/// The free variables of each function together with those nested in it, in increasing order.
-fn free_variables(program: &Program, nesting: &Nesting) -> Table<FunctionId, Vec<Global>> {
-    let mut sets = Table::new(&program.functions, Vec::new());
-    for &function in nesting.outside_in.iter().rev() {
-        let mut set = std::mem::take(&mut sets[function]);
-        set.extend(program[function].free.iter().map(|free| nesting.global(function, free.local)));
-        set.sort_unstable();
-        set.dedup();
-        if let Some(definition) = nesting.definition(function) {
-            let outer =
-                set.iter().filter(|&&global| !nesting.is_bound_in(global, definition.parent));
-            sets[definition.parent].extend(outer);
-        }
-        sets[function] = set;
-    }
-    sets
 }

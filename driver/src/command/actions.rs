@@ -5,7 +5,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 
-use flint_ir::{Ending, Interpreter, PrintOptions, SystemHost};
+use flint_ir::{Ending, Form, Interpreter, SystemHost};
 use flint_lex_yacc::{FirstPosition, Generator};
 
 use super::arguments::{Action, Settings};
@@ -28,7 +28,13 @@ pub(super) enum Made<'a> {
     Generated(Generation),
     File(Executable, PathBuf),
     Process(Executable, Vec<&'a OsStr>),
-    Interpreted(Box<flint_ir::Program>, Vec<&'a OsStr>),
+    Interpreted(Either, Vec<&'a OsStr>),
+}
+
+/// A program in one of the IRs.
+pub(super) enum Either {
+    Lambda(Box<flint_ir::Program>),
+    Cps(Box<flint_cps::Program>),
 }
 
 pub(super) fn make<'a>(
@@ -57,16 +63,18 @@ pub(super) fn make<'a>(
             compiler.check(input)?;
             Made::Nothing
         }
-        Action::Interpret { run, optimised } => {
-            let mut program = compiler.lower(input)?;
-            if *optimised {
-                compiler.run_lambda_passes(&mut program)?;
-            }
-            Made::Interpreted(Box::new(program), run.words())
+        Action::Interpret { run, optimised, after } => {
+            let converts = after.as_ref().is_some_and(|it| !compiler.pipeline.lambda.contains(it));
+            let program = transform(compiler, input, *optimised || after.is_some(), converts)?;
+            Made::Interpreted(program, run.words())
         }
         Action::Optimise { passes, output, .. } => {
             let converts = passes.iter().flatten().any(|name| name == CONVERT);
-            let text = optimised_text(compiler, input, converts, settings.show_sites)?;
+            compiler.frontend.keep_unused = true;
+            let text = match transform(compiler, input, true, converts)? {
+                Either::Lambda(program) => program.to_text(settings.show_sites),
+                Either::Cps(program) => program.to_text(settings.show_sites),
+            };
             match output {
                 Some(path) => Made::TextFile(text, path),
                 None => Made::Text(text),
@@ -147,37 +155,43 @@ pub(super) fn deliver(
             };
             return Err(Error::message(format!("cannot run the program: {}", describe(&error))));
         }
-        Made::Interpreted(program, words) => {
-            let ending = Interpreter::new(&program).run(&mut SystemHost::new(words));
-            if let Ending::Stuck(error) = &ending {
-                messages.diagnostic(error, &program.sources);
-            }
-            return Ok(ending.exit_status());
-        }
+        Made::Interpreted(Either::Lambda(it), words) => return Ok(interpret(&*it, words, messages)),
+        Made::Interpreted(Either::Cps(it), words) => return Ok(interpret(&*it, words, messages)),
     }
     Ok(status::SUCCESS)
 }
 
-fn optimised_text(
+/// Gives the program's exit status.
+fn interpret(program: &impl Form, words: Vec<&OsStr>, messages: Messages) -> u8 {
+    let ending = Interpreter::new(program).run(&mut SystemHost::new(words));
+    if let Ending::Stuck(error) = &ending {
+        messages.diagnostic(error, program.sources());
+    }
+    ending.exit_status()
+}
+
+/// Reads a program, and takes it through the passes on its IR and, if it `converts`, on CPS.
+fn transform(
     compiler: &mut Compiler<'_>,
     input: Input<'_>,
+    runs_passes: bool,
     converts: bool,
-    has_sites: bool,
-) -> Result<String, Error> {
+) -> Result<Either, Error> {
     let mut program = match compiler.read_cps(input)? {
         Some(program) => program,
         None => {
-            compiler.frontend.keep_unused = true;
             let mut program = compiler.lower(input)?;
-            compiler.run_lambda_passes(&mut program)?;
+            if runs_passes {
+                compiler.run_lambda_passes(&mut program)?;
+            }
             if !converts {
-                return Ok(program
-                    .display(&PrintOptions::default().with_version(true).with_sites(has_sites))
-                    .to_string());
+                return Ok(Either::Lambda(Box::new(program)));
             }
             compiler.convert(&program)?
         }
     };
-    compiler.run_cps_passes(&mut program)?;
-    Ok(program.listing().as_file().with_sites(has_sites).to_string())
+    if runs_passes {
+        compiler.run_cps_passes(&mut program)?;
+    }
+    Ok(Either::Cps(Box::new(program)))
 }

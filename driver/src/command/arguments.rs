@@ -144,9 +144,12 @@ pub(super) enum Action {
     Interpret {
         #[command(flatten)]
         run: Run,
-        /// Run the lambda passes first
+        /// Run the passes on the program's IR first: the lambda passes, unless it is CPS
         #[arg(long)]
         optimised: bool,
+        /// Run the pipeline first, as far as the last run of this pass, which may be one on CPS
+        #[arg(long, value_name = "PASS", conflicts_with = "optimised")]
+        after: Option<String>,
     },
     /// Write a web page that shows what every pass did
     Explore(Explore),

@@ -28,7 +28,7 @@ enum Work {
     StandardPasses,
     /// The same for those on the lambda IR.
     LambdaPasses,
-    /// Running lambda passes.
+    /// Running passes.
     Rewriting,
     /// Running passes where the reporter sees them.
     Reporting,
@@ -79,9 +79,9 @@ pub(super) fn idle_options(
             Work::Loading | Work::Elaboration => ("no SML is compiled", !describes),
             Work::Linking | Work::Executable => ("no executable is made", !describes),
             Work::Steps | Work::Ir | Work::Dumping => ("no step makes a program to inspect", false),
-            Work::Passes | Work::Reporting => ("no pass is run on the program", false),
+            Work::Passes | Work::Rewriting | Work::Reporting => ("no pass is run on the program", false),
             Work::StandardPasses => ("no pass is chosen by level", false),
-            Work::LambdaPasses | Work::Rewriting => ("no lambda pass is run", false),
+            Work::LambdaPasses => ("no lambda pass is run", false),
             Work::Showing | Work::Printing => ("nothing is dumped", false),
         };
         let text = format!("`{flag}` has no effect here, since {reason}");
@@ -121,15 +121,15 @@ fn does(work: Work, action: &Action, settings: &Settings, ir: Option<FileKind>) 
         }
         Work::Passes => does(Work::Reporting) || is_reducing || matches!(action, Passes { .. }),
         Work::StandardPasses => does(Work::Passes) && chosen.is_none(),
-        Work::LambdaPasses => does(Work::Rewriting) || matches!(action, Passes { .. }),
-        Work::Rewriting => {
-            (does(Work::Reporting) || is_reducing)
+        Work::Rewriting => does(Work::Reporting) || is_reducing,
+        Work::LambdaPasses => {
+            does(Work::Passes)
                 && ir != Some(FileKind::Cps)
                 && chosen.is_none_or(|names| names.first().is_some_and(|name| name != CONVERT))
         }
         Work::Reporting => {
             does(Work::Linking)
-                || matches!(action, Optimise { .. } | Interpret { optimised: true, .. })
+                || matches!(action, Optimise { .. } | Interpret { optimised: true, .. } | Interpret { after: Some(_), .. })
         }
         Work::Showing => {
             does(Work::Printing) || settings.remarks.is_some() || matches!(action, Explore(_))

@@ -29,6 +29,12 @@ pub(super) fn pipeline(
         pipeline = chosen(pipeline, passes, ir)?;
     }
     disable(&mut pipeline, settings)?;
+    if let Action::Interpret { after: Some(last), .. } = action {
+        if ir == Some(FileKind::Cps) {
+            pipeline.lambda = Passes::default();
+        }
+        pipeline.stop_after(last)?;
+    }
     Ok(pipeline)
 }
 

@@ -2,28 +2,37 @@
 //!
 //! Both runs are on the interpreter, with no input, files or clock, so they repeat exactly.
 
-use flint_ir::{CapturingHost, Diagnostic, Ending, Interpreter, Outcome, Program, Span};
-
-/// How many calls the first run may make: a few seconds' worth.
-const FUEL: u64 = 20_000_000;
+use flint_ir::{CapturingHost, Diagnostic, Ending, Form, Interpreter, Outcome, Span};
 
 /// A pass may add calls, but one that multiplies them by this much has surely made a loop.
 const MARGIN: u64 = 10;
 
 /// What the program did before the passes.
-pub(super) struct Reference {
+pub(crate) struct Reference {
     outcome: Outcome,
+    fuel: u64,
 }
 
 impl Reference {
-    pub(super) fn new(program: &Program) -> Self {
-        Self { outcome: run(program, FUEL) }
+    /// How many calls a program is given, if nothing is known of it: a few seconds' worth.
+    pub(crate) const FUEL: u64 = 20_000_000;
+
+    pub(crate) fn new(program: &impl Form, fuel: u64) -> Self {
+        Self { outcome: run(program, fuel), fuel }
+    }
+
+    /// Conversion drops the values that a program returns.
+    pub(super) fn without_results(mut self) -> Self {
+        if let Ending::Returned(values) = &mut self.outcome.ending {
+            values.clear();
+        }
+        self
     }
 
     /// A warning, if the run stopped early and so vouches for only part of the behaviour.
     pub(super) fn shortcoming(&self) -> Option<Diagnostic> {
         let (span, reason) = match &self.outcome.ending {
-            Ending::OutOfFuel => (Span::NONE, format!("it makes more than {FUEL} calls")),
+            Ending::OutOfFuel => (Span::NONE, format!("it makes more than {} calls", self.fuel)),
             Ending::Stuck(error) => (error.span, error.message.clone()),
             _ => return None,
         };
@@ -32,10 +41,18 @@ impl Reference {
     }
 
     /// How `program` behaves differently, if it does.
-    pub(super) fn change(&self, program: &Program) -> Option<Diagnostic> {
+    pub(super) fn change(&self, program: &impl Form) -> Option<Diagnostic> {
         let before = &self.outcome;
         let is_complete = before.ending.is_complete();
-        let after = run(program, if is_complete { FUEL * MARGIN } else { FUEL });
+        let after = run(program, if is_complete { self.fuel * MARGIN } else { self.fuel });
+
+        let has_fallen_short = before.stdout.len() > after.stdout.len();
+        if let Ending::Stuck(error) = &after.ending
+            && (is_complete || has_fallen_short)
+        {
+            let message = format!("it is stuck: {}", error.message);
+            return Some(Diagnostic { message, ..*error.clone() });
+        }
 
         let streams = [
             ("standard output", &before.stdout, &after.stdout),
@@ -61,7 +78,7 @@ impl Reference {
     }
 }
 
-fn run(program: &Program, fuel: u64) -> Outcome {
+fn run(program: &impl Form, fuel: u64) -> Outcome {
     let interpreter = Interpreter::new(program).with_fuel(fuel).without_weak_pointers();
     interpreter.capture(CapturingHost::default())
 }

@@ -42,7 +42,7 @@ impl Collector {
 
     #[inline]
     pub(super) fn is_due(&self, calls: u64) -> bool {
-        self.due == Some(calls)
+        self.due.is_some_and(|due| due <= calls)
     }
 
     pub(super) fn collect(

@@ -11,46 +11,41 @@ use super::code::{Application, Code, Instruction, Operand};
 use super::collector::Collector;
 use super::render::render;
 use super::state::{Halt, State};
-use super::{Ending, Host, Interpreter};
-use crate::Primitive;
+use super::Ending;
+use crate::{Primitive, Span};
 use crate::evaluate::Trap;
 use crate::evaluate::value::{Block, Value};
 
 /// The most operands of any primitive that the interpreter can run.
 const MOST_OPERANDS: usize = 5;
 
-pub(super) fn run(code: &Code, settings: &Interpreter<'_>, host: &mut dyn Host) -> Ending {
+pub(super) fn run(code: &Code, state: &mut State<'_>) -> Ending {
     let mut machine = Machine {
         code,
         stack: Stack::new(code),
         passed: Vec::new(),
-        calls: 0,
-        settings,
-        state: State::new(host),
+        state,
         collector: Collector::default(),
-        interrupts: control::Interrupts::default(),
+        interrupt_handler: None,
     };
-    let ending = loop {
+    loop {
         if let Break(ending) = machine.step() {
-            break ending;
+            return ending;
         }
-    };
-    machine.state.finish(ending)
+    }
 }
 
-struct Machine<'a> {
+struct Machine<'a, 'host> {
     code: &'a Code,
     stack: Stack<'a>,
     /// Arguments, results or an exception, on their way from one frame to another.
     passed: Vec<Value>,
-    calls: u64,
-    settings: &'a Interpreter<'a>,
-    state: State<'a>,
+    state: &'a mut State<'host>,
     collector: Collector,
-    interrupts: control::Interrupts,
+    interrupt_handler: Option<Value>,
 }
 
-impl Machine<'_> {
+impl Machine<'_, '_> {
     #[inline(always)]
     fn step(&mut self) -> ControlFlow<Ending> {
         let stack = &mut self.stack;
@@ -155,14 +150,13 @@ impl Machine<'_> {
         arguments: &[Operand],
         position: Position,
     ) -> ControlFlow<Ending> {
-        if self.calls == self.settings.fuel {
-            return Break(Ending::OutOfFuel);
-        } else if self.collector.is_due(self.calls) {
+        if self.collector.is_due(self.state.calls) {
             // The call is made after the collection, and after any interrupt that it causes.
             self.stack.next -= 1;
             return self.collect();
+        } else if !self.state.spend_fuel() {
+            return Break(Ending::OutOfFuel);
         }
-        self.calls += 1;
         self.passed.clear();
         self.passed.extend(self.stack.copies(arguments));
         self.enter(self.stack.get(function).clone(), position)
@@ -204,25 +198,18 @@ impl Machine<'_> {
 
     #[cold]
     fn halt(&mut self, primitive: Primitive, halt: Halt) -> ControlFlow<Ending> {
-        let name = primitive.name();
-        self.stuck(match (halt, primitive) {
-            (Halt::Exit(status), _) => return Break(Ending::Exited(status)),
-            (Halt::Trap(Trap::Raises(exception)), _) => {
-                return self.raise(Value::exception(Value::BuiltinTag(exception), Value::Unit));
-            }
-            (Halt::Trap(Trap::Undefined(reason)), _) => format!("`{name}` is undefined: {reason}"),
-            (Halt::Trap(Trap::OutOfMemory), _) => {
-                format!("`{name}` needs more memory than the interpreter allows")
-            }
-            (Halt::Trap(Trap::Unsupported), Primitive::Foreign { symbol, .. }) => {
-                format!("the interpreter cannot call the C function `{symbol}`")
-            }
-            (Halt::Trap(Trap::Unsupported), _) => format!("the interpreter cannot run `{name}`"),
-        })
+        match halt.exception() {
+            Some(it) => self.raise(Value::exception(Value::BuiltinTag(it), Value::Unit)),
+            None => Break(halt.ending(primitive, self.site())),
+        }
     }
 
     #[cold]
     fn stuck(&self, message: String) -> ControlFlow<Ending> {
-        Break(Ending::stuck(self.code.sites[self.stack.next as usize - 1].span, message))
+        Break(Ending::stuck(self.site(), message))
+    }
+
+    fn site(&self) -> Span {
+        self.code.sites[self.stack.next as usize - 1].span
     }
 }

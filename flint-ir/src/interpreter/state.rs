@@ -10,7 +10,7 @@ use super::{Ending, Errno, Host};
 use crate::evaluate::real::Rounding;
 use crate::evaluate::value::{Elements, Sequence, Value, in_bounds};
 use crate::evaluate::{Trap, compute, load};
-use crate::{BuiltinException, IntWidth, MAXIMUM_LENGTH, Primitive, TypeId};
+use crate::{BuiltinException, IntWidth, MAXIMUM_LENGTH, Primitive, Span, TypeId};
 
 /// How many bytes at the start of an output buffer count its pending ones.
 const BUFFER_HEADER: usize = 8;
@@ -18,7 +18,18 @@ const BUFFER_HEADER: usize = 8;
 /// The descriptor of a buffer whose pending bytes tell of lost output.
 const NOTICE: i64 = -1;
 
+/// The number of the interrupt that says that a weak pointer has been emptied. No signal reaches an
+/// interpreted program, so it is the only one.
+const EMPTIED: i64 = 9;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Limits {
+    pub(super) fuel: u64,
+    pub(super) has_weak_pointers: bool,
+}
+
 /// Why a primitive gives no value.
+#[derive(Clone, Copy, Debug)]
 pub(super) enum Halt {
     Trap(Trap),
     Exit(u8),
@@ -30,8 +41,40 @@ impl From<Trap> for Halt {
     }
 }
 
+impl Halt {
+    pub(super) fn exception(self) -> Option<BuiltinException> {
+        if let Self::Trap(Trap::Raises(exception)) = self { Some(exception) } else { None }
+    }
+
+    /// How the run ends, if nothing may be raised at `site`.
+    pub(super) fn ending(self, primitive: Primitive, site: Span) -> Ending {
+        let name = primitive.name();
+        let message = match (self, primitive) {
+            (Self::Exit(status), _) => return Ending::Exited(status),
+            (Self::Trap(Trap::Raises(exception)), _) => {
+                format!("`{name}` is undefined: nothing has checked for `{}`", exception.name())
+            }
+            (Self::Trap(Trap::Undefined(reason)), _) => format!("`{name}` is undefined: {reason}"),
+            (Self::Trap(Trap::OutOfMemory), _) => {
+                format!("`{name}` needs more memory than the interpreter allows")
+            }
+            (Self::Trap(Trap::Unsupported), Primitive::Foreign { symbol, .. }) => {
+                format!("the interpreter cannot call the C function `{symbol}`")
+            }
+            (Self::Trap(Trap::Unsupported), _) => format!("the interpreter cannot run `{name}`"),
+        };
+        Ending::stuck(site, message)
+    }
+}
+
 pub(super) struct State<'a> {
-    pub(super) host: &'a mut dyn Host,
+    host: &'a mut dyn Host,
+    pub(super) limits: Limits,
+    /// How much fuel has been spent.
+    pub(super) calls: u64,
+    catches_emptying: bool,
+    /// A bit for each interrupt that has come and has not been taken.
+    pub(super) pending_interrupts: i64,
     rounding: Rounding,
     /// C's variable of that name.
     errno: Errno,
@@ -42,9 +85,32 @@ pub(super) struct State<'a> {
 }
 
 impl<'a> State<'a> {
-    pub(super) fn new(host: &'a mut dyn Host) -> Self {
-        let names = HashMap::from([(1, "standard output".into())]);
-        Self { host, rounding: Rounding::Nearest, errno: Errno(0), buffers: Vec::new(), names }
+    pub(super) fn new(host: &'a mut dyn Host, limits: Limits) -> Self {
+        Self {
+            host,
+            limits,
+            calls: 0,
+            catches_emptying: false,
+            pending_interrupts: 0,
+            rounding: Rounding::Nearest,
+            errno: Errno(0),
+            buffers: Vec::new(),
+            names: HashMap::from([(1, "standard output".into())]),
+        }
+    }
+
+    #[inline]
+    pub(super) fn spend_fuel(&mut self) -> bool {
+        let has_fuel = self.calls < self.limits.fuel;
+        self.calls += u64::from(has_fuel);
+        has_fuel
+    }
+
+    pub(super) fn collected(&mut self, bytes: u64, has_emptied: bool) {
+        self.host.collected(bytes);
+        if has_emptied && self.catches_emptying {
+            self.pending_interrupts |= 1 << (EMPTIED - 1);
+        }
     }
 
     /// A primitive with no result gives the empty record.
@@ -93,6 +159,9 @@ impl<'a> State<'a> {
             | P::SystemConfigure
             | P::SystemSize
             | P::SystemShare
+            | P::ControlCatch
+            | P::ControlPending
+            | P::ControlTakePending
             | P::PointerLoad
             | P::PointerStore
             | P::Foreign { .. } => self.system(primitive, target, operands),
@@ -215,6 +284,12 @@ impl<'a> State<'a> {
             }
             (P::SystemMeasure, [which]) => Value::int(self.host.measure(which.as_int())),
             (P::SystemConfigure | P::SystemShare, _) => Value::Unit,
+            (P::ControlCatch, [Value::Int(_, EMPTIED)]) => {
+                self.catches_emptying = true;
+                Value::Unit
+            }
+            (P::ControlPending, []) => Value::int(self.pending_interrupts),
+            (P::ControlTakePending, []) => Value::int(std::mem::take(&mut self.pending_interrupts)),
             (P::PointerLoad, [Value::Int(_, ERRNO_ADDRESS)]) if target == TypeId::INT32 => {
                 Value::Int(IntWidth::W32, self.errno.0.into())
             }

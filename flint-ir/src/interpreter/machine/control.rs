@@ -1,6 +1,6 @@
 //! The primitives that need the stack: continuations, collections, and what they set off.
 
-use std::ops::ControlFlow::{self, Continue};
+use std::ops::ControlFlow::{self, Break, Continue};
 
 use super::Machine;
 use super::stack::Position;
@@ -10,17 +10,6 @@ use crate::evaluate::value::{Species, Value};
 use crate::interpreter::code::Application;
 use crate::interpreter::{Ending, collector};
 
-/// The number of the interrupt that says that a weak pointer has been emptied. No signal reaches an
-/// interpreted program, so it is the only one.
-const EMPTIED: i64 = 9;
-
-#[derive(Default)]
-pub(super) struct Interrupts {
-    handler: Option<Value>,
-    is_caught: bool,
-    pending: i64,
-}
-
 pub(in crate::interpreter) fn needs_stack(primitive: P) -> bool {
     matches!(
         primitive,
@@ -29,9 +18,6 @@ pub(in crate::interpreter) fn needs_stack(primitive: P) -> bool {
             | P::ControlResume
             | P::ControlAbandon
             | P::ControlOnInterrupt
-            | P::ControlCatch
-            | P::ControlPending
-            | P::ControlTakePending
             | P::WeakNew
             | P::WeakGet
             | P::WeakHolds
@@ -39,7 +25,7 @@ pub(in crate::interpreter) fn needs_stack(primitive: P) -> bool {
     )
 }
 
-impl Machine<'_> {
+impl Machine<'_, '_> {
     /// Leaves the result in `passed`.
     pub(super) fn control(&mut self, application: &Application) -> ControlFlow<Ending> {
         let primitive = application.primitive;
@@ -52,27 +38,25 @@ impl Machine<'_> {
             (P::ControlResume, Value::Block(frame))
                 if matches!(frame.species, Species::Frame(_)) =>
             {
+                if !self.state.spend_fuel() {
+                    return Break(Ending::OutOfFuel);
+                }
                 self.stack.resume(&frame);
                 self.passed.push(Value::Block(frame));
             }
             (P::ControlAbandon, _) => self.stack.abandon(),
             (P::ControlOnInterrupt, handler @ Value::Closure(..)) => {
-                self.interrupts.handler = Some(handler);
+                self.interrupt_handler = Some(handler);
             }
-            (P::ControlCatch, Value::Int(_, EMPTIED)) => self.interrupts.is_caught = true,
-            (P::ControlPending, _) => self.passed.push(Value::int(self.interrupts.pending)),
-            (P::ControlTakePending, _) => {
-                self.passed.push(Value::int(std::mem::take(&mut self.interrupts.pending)));
-            }
-            (P::WeakNew, target) if self.settings.has_weak_pointers => {
-                self.passed.push(self.collector.weak_pointer(target, self.calls));
+            (P::WeakNew, target) if self.state.limits.has_weak_pointers => {
+                self.passed.push(self.collector.weak_pointer(target, self.state.calls));
             }
             (P::WeakGet, Value::Weak(target)) => self.passed.push(target.borrow().clone()),
             (P::WeakHolds, Value::Weak(target)) => {
                 self.passed.push(Value::int(collector::is_object(&target.borrow()).into()));
             }
             (P::SystemCollect, _) => return self.collect(),
-            (P::ControlCatch | P::WeakNew, _) => {
+            (P::WeakNew, _) => {
                 return self.halt(primitive, Trap::Unsupported.into());
             }
             _ => {
@@ -86,15 +70,12 @@ impl Machine<'_> {
     /// Collects, and takes any interrupt before the next instruction.
     pub(super) fn collect(&mut self) -> ControlFlow<Ending> {
         let mut roots = vec![Value::Block(self.stack.capture())];
-        roots.extend(self.state.roots().chain(self.interrupts.handler.clone()));
-        let collection = self.collector.collect(&self.code.constants, &roots, self.calls);
-        self.state.host.collected(collection.bytes);
-        if collection.has_emptied && self.interrupts.is_caught {
-            self.interrupts.pending |= 1 << (EMPTIED - 1);
-        }
-        match &self.interrupts.handler {
-            Some(handler) if self.interrupts.pending != 0 => {
-                self.passed = vec![Value::int(std::mem::take(&mut self.interrupts.pending))];
+        roots.extend(self.state.roots().chain(self.interrupt_handler.clone()));
+        let collection = self.collector.collect(&self.code.constants, &roots, self.state.calls);
+        self.state.collected(collection.bytes, collection.has_emptied);
+        match &self.interrupt_handler {
+            Some(handler) if self.state.pending_interrupts != 0 => {
+                self.passed = vec![Value::int(std::mem::take(&mut self.state.pending_interrupts))];
                 self.enter(handler.clone(), Position::Inner)
             }
             _ => Continue(()),
