@@ -51,6 +51,8 @@ mod link;
 mod observer;
 mod pipeline;
 mod stack;
+#[cfg(feature = "testing")]
+pub mod testing;
 
 pub use {
     flint_cps as cps, flint_frontend as frontend, flint_ir as ir, flint_lcontract as lcontract,

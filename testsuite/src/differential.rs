@@ -7,6 +7,7 @@ mod property;
 mod shrink;
 mod trial;
 
+use flintc::testing::sml::{Dialect, Program, heading};
 use std::num::NonZeroUsize;
 use std::ops::Range;
 use std::path::PathBuf;
@@ -16,7 +17,6 @@ use std::{fs, io};
 use self::property::Property;
 use self::trial::{Fault, Trial, Verdict};
 use crate::process::{about, excerpt};
-use crate::sml::{Dialect, Program, heading};
 
 /// Batches take these in turn.
 const DIALECTS: [Dialect; 5] = [

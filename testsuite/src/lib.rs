@@ -10,7 +10,6 @@ mod process;
 pub mod programs;
 pub mod scaling;
 pub mod series;
-pub mod sml;
 pub mod yardstick;
 
 pub use process::Flintc;

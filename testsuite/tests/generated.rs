@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use flint_testsuite::sml::{Dialect, Program};
+use flintc::testing::sml::{Dialect, Program};
 
 /// Requires that nearly all of so many programs are compared, and that none disagrees.
 fn agree(property: &str, programs: usize, batch: usize) {

@@ -3,8 +3,7 @@
 use std::fmt;
 
 use flintc::Level;
-
-use crate::sml::{self, Dialect, Program, space};
+use flintc::testing::sml::{self, Dialect, Program, space};
 
 /// How many more bytes native code may keep: well under the smallest of the large values.
 const SLACK: u64 = 32 << 10;

@@ -1,0 +1,5 @@
+//! Tests for passes on either IR.
+
+pub mod sml;
+
+pub use flint_ir::testing::*;
