@@ -27,8 +27,8 @@ use self::frames::{Frame, Point, Rest, Saves};
 use self::heap::{Heap, Object};
 use self::word::Word;
 use crate::{
-    Arithmetic, Call, Callee, Comparison, ContinuationId, Function, Key, Mutability,
-    Program, Representation, Test, Transfer, Value, Variable, position,
+    Arithmetic, Call, Callee, Comparison, ContinuationId, Function, Key, Mutability, Program,
+    Representation, Test, Transfer, Value, Variable, position,
 };
 
 pub(crate) fn execute(program: &Program, world: &mut World<'_>) -> Ending {
@@ -114,7 +114,10 @@ impl Machine<'_, '_> {
     fn bind(&mut self, variable: Variable, word: Word) -> Step {
         let declaration = &self.function[variable];
         if word.representation() != Some(declaration.representation) {
-            return stuck(format!("{word} is taken for {}", word::kind(declaration.representation)));
+            return stuck(format!(
+                "{word} is taken for {}",
+                word::kind(declaration.representation)
+            ));
         } else if declaration.is_length && !word.is_length() {
             return stuck(format!("{word} is said to be a length"));
         }

@@ -11,6 +11,7 @@
 //!
 //! A pass of your own can use the [`CallGraph`], and for one function its [`Predecessors`],
 //! [`Dominators`], [`Loops`], [`Uses`] and [`Liveness`]. It keeps its own facts in a [`Table`].
+//! [`each_function`] runs it on all functions in parallel, and [`shrink`] simplifies after it.
 //!
 //! The IR's enums are exhaustive on purpose: a pass or a back end that missed a new form would emit
 //! wrong code. Adding one is therefore a breaking change.
@@ -53,7 +54,7 @@ pub use ir::{
 pub use no_allocation::NoAllocation;
 pub use optimise::{
     Calls, Cells, Exceptions, Halts, Holes, Peel, Ranges, Redundancy, Results, Simplify, Sink,
-    Thread, Unbox,
+    Substitution, Surroundings, Thread, Unbox, each_function, each_function_with, shrink, survey,
 };
 pub use schedule::Schedule;
 pub use sweep::Sweep;

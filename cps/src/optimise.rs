@@ -2,7 +2,7 @@
 //!
 //! It runs after closure conversion, where a closure is a record like any other and no function can
 //! see another's variables. So a pass works on one function at a time, and on all of them at once.
-//! A pass that changes a function [shrinks](simplify::shrink) it afterwards, which lets each
+//! A pass that changes a function [shrinks](shrink) it afterwards, which lets each
 //! rewrite be as plain as it can: none bothers to avoid a dead statement or a redundant parameter.
 //!
 //! No pass runs an operation on a path that did not run it before. Types are gone, so nothing but
@@ -41,21 +41,32 @@ pub use self::peel::Peel;
 pub use self::ranges::Ranges;
 pub use self::redundancy::Redundancy;
 pub use self::results::Results;
-pub use self::simplify::Simplify;
+pub use self::simplify::{Simplify, shrink};
 pub use self::sink::Sink;
+pub use self::substitution::Substitution;
 pub use self::thread::Thread;
 pub use self::unbox::Unbox;
 use crate::{Function, FunctionId, Program, Static, Table, parallel};
 
 /// What a pass on one function may know about the rest of the program.
 #[derive(Clone, Copy)]
-struct Surroundings<'a> {
-    statics: &'a Arena<Static>,
-    rounding_varies: bool,
+#[non_exhaustive]
+pub struct Surroundings<'a> {
+    /// [`Program::statics`].
+    pub statics: &'a Arena<Static>,
+    /// [`Program::rounding_varies`].
+    pub rounding_varies: bool,
 }
 
-/// Runs a pass that only needs to do `work` on every function.
-fn each_function(
+/// Runs the pass of this name, which only needs to do `work` on every function, in parallel.
+///
+/// `work` asks its report to [permit](Report::permits) each rewrite, and [shrinks](shrink) a function
+/// that it has changed.
+///
+/// # Errors
+///
+/// If closures have not been converted, so that the functions are not independent.
+pub fn each_function(
     pass: &str,
     program: &mut Program,
     report: &mut Report,
@@ -79,9 +90,11 @@ fn each_function_by_id(
     });
 }
 
-/// Hands each function its own item. Reports are joined in the order of the functions, so they do
-/// not depend on the number of threads.
-fn each_function_with<T: Send>(
+/// As [`each_function`], for a [closed](Program::is_closed) program, handing each function its own item.
+///
+/// Reports are joined in the order of the functions, and limited fuel is spent in that order, so
+/// neither depends on the number of threads.
+pub fn each_function_with<T: Send>(
     program: &mut Program,
     report: &mut Report,
     items: Table<FunctionId, T>,
@@ -90,6 +103,9 @@ fn each_function_with<T: Send>(
     let surroundings =
         Surroundings { statics: &program.statics, rounding_varies: program.rounding_varies };
     let functions: Vec<_> = program.functions.values_mut().zip(items.into_values()).collect();
+    if report.has_limited_fuel() {
+        return functions.into_iter().for_each(|(it, item)| work(it, item, surroundings, report));
+    }
     let add = |mut part, (function, item)| {
         work(function, item, surroundings, &mut part);
         part
@@ -98,8 +114,8 @@ fn each_function_with<T: Send>(
     parts.into_iter().for_each(|part| report.join(part));
 }
 
-/// Asks one question of every function.
-fn survey<T: Send>(
+/// Asks one question of every function, in parallel.
+pub fn survey<T: Send>(
     program: &Program,
     ask: impl Fn(FunctionId, &Function, Surroundings<'_>) -> T + Sync,
 ) -> Table<FunctionId, T> {

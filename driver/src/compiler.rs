@@ -17,7 +17,9 @@ use flint_source::FileKind;
 pub(crate) use self::form::Staged;
 pub(crate) use self::validation::Reference;
 use crate::ledger::{Ledger, Role};
-use crate::{Bug, Error, Executable, Observer, Passes, Pipeline, Product, Stage, Step, link, stack};
+use crate::{
+    Bug, Error, Executable, Observer, Passes, Pipeline, Product, Stage, Step, link, stack,
+};
 
 /// The settings of a compilation, and its stages.
 ///
@@ -287,7 +289,8 @@ impl Compiler<'_> {
                 && self.bisect
             {
                 let is_right = |program: &P| {
-                    program.check().is_ok() && reference.is_none_or(|it| it.change(program).is_none())
+                    program.check().is_ok()
+                        && reference.is_none_or(|it| it.change(program).is_none())
                 };
                 bisection::narrow(pass, input, fuel, is_right, &mut bug.diagnostic);
                 bug.sources = sources;
@@ -314,7 +317,7 @@ impl Compiler<'_> {
             let diagnostic = Diagnostic::error(Span::NONE, panic_message(payload.as_ref()));
             blame(name, "panicked", diagnostic, &Sources::default())
         })?;
-        self.fuel = self.fuel.map(|fuel| fuel - report.permitted());
+        self.fuel = self.fuel.map(|fuel| fuel.saturating_sub(report.permitted()));
         let (elapsed, phases) = (start.elapsed(), Vec::new());
         Ok((result, Taken { name, stage, start, elapsed, phases, report }))
     }
@@ -325,7 +328,8 @@ impl Compiler<'_> {
         if !(self.verify || self.validate) {
             return Ok(());
         }
-        let (verdict, checking) = self.take("verify", taken.stage, |_| program.check().map_err(Box::new))?;
+        let (verdict, checking) =
+            self.take("verify", taken.stage, |_| program.check().map_err(Box::new))?;
         self.announce(&checking, Product::Nothing)?;
         verdict.map_err(|error| {
             blame(taken.name, "made a program that the checker rejects", *error, program.sources())

@@ -45,6 +45,24 @@ impl Pipeline {
             cps: up_to(level, cps_passes()),
         }
     }
+
+    /// Drops the passes after the last run of a step, which may also be `lower` or `convert`. Says
+    /// whether what is left ends in CPS.
+    pub(crate) fn stop_after(&mut self, step: &str) -> Result<bool, UnknownPass> {
+        match step {
+            "lower" => self.lambda = Passes::default(),
+            "convert" => {}
+            _ if self.lambda.knows(step) => self.lambda.stop_after(step)?,
+            _ if self.cps.knows(step) => return self.cps.stop_after(step).map(|()| true),
+            _ => {
+                let lambda = self.lambda.distinct().map(Pass::name).chain(["convert"]);
+                let steps = lambda.chain(self.cps.distinct().map(Pass::name));
+                return Err(UnknownPass::new(step, ["lower"].into_iter().chain(steps)));
+            }
+        }
+        self.cps = Passes::default();
+        Ok(step == "convert")
+    }
 }
 
 impl Default for Pipeline {

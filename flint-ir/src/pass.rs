@@ -87,7 +87,7 @@ impl Report {
     /// Ask last, when nothing else stands in the rewrite's way. Leave is refused only once the fuel
     /// has run out, which lets a search find the one rewrite that is wrong.
     pub fn permits(&mut self, event: &'static str, span: Span) -> bool {
-        if self.fuel == Some(self.permitted) {
+        if self.fuel.is_some_and(|fuel| fuel <= self.permitted) {
             return false;
         }
         self.permitted += 1;
@@ -106,8 +106,13 @@ impl Report {
         self.last_permitted
     }
 
+    /// Whether the fuel is limited. It must then be spent in one order, and so on one thread.
+    pub fn has_limited_fuel(&self) -> bool {
+        self.fuel.is_some()
+    }
+
     /// An empty report that collects what this one does, for work on another thread. It has no
-    /// limit on fuel, which must be spent in one order.
+    /// [limit on fuel](Self::has_limited_fuel).
     #[must_use]
     pub fn fork(&self) -> Self {
         Self {
@@ -122,6 +127,8 @@ impl Report {
         if let Some(remarks) = &mut self.remarks {
             remarks.extend(fork.remarks.into_iter().flatten());
         }
+        self.permitted += fork.permitted;
+        self.last_permitted = fork.last_permitted.or(self.last_permitted);
         fork.counts.into_iter().for_each(|(event, amount)| self.add(event, amount));
     }
 

@@ -1,7 +1,9 @@
 //! Where the variables of one function are used, and where they are live.
 
 use crate::graph::Lists;
-use crate::{ContinuationId, Free, Function, FunctionId, Operation, Predecessors, Table, Value, Variable};
+use crate::{
+    ContinuationId, Free, Function, FunctionId, Operation, Predecessors, Table, Value, Variable,
+};
 
 /// The operands that name each variable of a function.
 pub struct Uses(Lists<Variable, Use>);

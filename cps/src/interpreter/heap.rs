@@ -31,11 +31,22 @@ impl ObjectId {
 /// `is_settled` says that a `select` has read the object, and so that it may never change again.
 pub(super) enum Object<'a> {
     /// The fields are those of the layout, in its order.
-    Record { layout: &'a Record, fields: Box<[Word]>, is_settled: bool },
-    Sequence { element: Representation, elements: Box<[Word]>, is_settled: bool },
+    Record {
+        layout: &'a Record,
+        fields: Box<[Word]>,
+        is_settled: bool,
+    },
+    Sequence {
+        element: Representation,
+        elements: Box<[Word]>,
+        is_settled: bool,
+    },
     /// A sequence of `i8`, which can also be read and written as wider numbers.
     Bytes(Bytes),
-    Slot { word: Word, is_settled: bool },
+    Slot {
+        word: Word,
+        is_settled: bool,
+    },
     Big(Rc<IBig>),
     /// Before closure conversion, a function with the values of its free variables.
     Closure(FunctionId, Box<[Word]>),
@@ -225,7 +236,9 @@ impl<'a> Heap<'a> {
     pub fn describe(&self, word: Word) -> String {
         let Word::Pointer(object, offset) = word else { return word.to_string() };
         let kind = match &self[object] {
-            Object::Record { layout, .. } => format!("a record of {} bytes", 8 * layout.words as u32),
+            Object::Record { layout, .. } => {
+                format!("a record of {} bytes", 8 * layout.words as u32)
+            }
             Object::Sequence { elements, .. } => format!("a sequence of length {}", elements.len()),
             Object::Bytes(bytes) => format!("a sequence of {} bytes", bytes.read().len()),
             Object::Slot { .. } => "a slot".into(),

@@ -16,7 +16,12 @@ const BYTE: Representation = Representation::Int(IntWidth::W8);
 /// What an address names.
 enum Place<'a> {
     /// A field, an element or a slot.
-    Word { word: &'a mut Word, held: Representation, is_settled: &'a mut bool, can_change: bool },
+    Word {
+        word: &'a mut Word,
+        held: Representation,
+        is_settled: &'a mut bool,
+        can_change: bool,
+    },
     Bytes(&'a Bytes, Range<usize>),
     Length(usize),
 }

@@ -63,21 +63,27 @@ impl<'a> Machine<'a, '_> {
             },
             Operation::Allocate { record: ref layout, pointer_tag } => {
                 let fields = layout.fields.iter().map(|field| self.word(field.value)).collect();
-                let object = self.heap.allocate(Object::Record { layout, fields, is_settled: false });
+                let object =
+                    self.heap.allocate(Object::Record { layout, fields, is_settled: false });
                 Word::Pointer(object, pointer_tag_offset(pointer_tag))
             }
             Operation::AllocateSequence { element, length } => {
                 self.heap.sequence(element, self.word(length))?
             }
-            Operation::Sibling { closure, offset } => self.heap.sibling(self.word(closure), offset)?,
+            Operation::Sibling { closure, offset } => {
+                self.heap.sibling(self.word(closure), offset)?
+            }
             Operation::Load { address, mutability } => match self.address(address) {
                 (Word::Int(_, base), offset) => {
                     let address = Word::int(base.wrapping_add(offset));
                     return self.primitive(Primitive::PointerLoad, &[address], result);
                 }
-                (base, offset) => {
-                    self.heap.load(base, offset, result.expect("a load has a result"), mutability)?
-                }
+                (base, offset) => self.heap.load(
+                    base,
+                    offset,
+                    result.expect("a load has a result"),
+                    mutability,
+                )?,
             },
             Operation::Store { address, value, barrier } => {
                 return self.store(address, self.word(value), barrier).map(|()| None);

@@ -121,9 +121,9 @@ fn make_direct(
         let callee = code(folder, call.closure?)?;
         signatures[callee].suits(function, &continuation.transfer, call).then_some((label, callee))
     };
-    let found: Vec<_> = function.continuations.iter().filter_map(direct).collect();
+    let mut found: Vec<_> = function.continuations.iter().filter_map(direct).collect();
+    found.retain(|&(label, _)| report.permits("calls made direct", function[label].span));
     for &(label, callee) in &found {
-        report.count("calls made direct");
         let call = function[label].transfer.call_mut().expect("it has just been found");
         call.callee = Callee::Known(callee);
         call.closure.take_if(|_| !signatures[callee].reads_closure);
@@ -188,8 +188,8 @@ fn copy_callees(
         function.continuations.iter().filter_map(copy).collect::<Vec<_>>()
     });
     for (id, function) in program.functions.iter() {
+        copies[id].retain(|&(label, _)| report.permits("calls merged", function[label].span));
         for (label, callee) in &mut copies[id] {
-            report.count("calls merged");
             callee.relocate(function[*label].span, &mut program.sources);
         }
     }

@@ -64,7 +64,7 @@ impl Pass<Program> for Cells {
             for round in 0..ROUNDS {
                 let mut cells = Locals::new(function);
                 if cells.kept().next().is_some() {
-                    promote(function, &mut cells);
+                    promote(function, &mut cells, report);
                 }
                 let is_changed = cells.kept().next().is_some();
                 cells.explain(function, !is_changed || round + 1 == ROUNDS, report);
@@ -86,6 +86,7 @@ enum Verdict {
     NoRef,
     Escapes,
     OverBudget,
+    OutOfFuel,
     Local(Representation),
 }
 
@@ -168,10 +169,7 @@ impl Locals {
     fn explain(&self, function: &Function, is_last: bool, report: &mut Report) {
         for (verdict, declaration) in self.0.values().zip(function.variables.values()) {
             let outcome = match verdict {
-                Verdict::Local(_) => {
-                    report.count("refs made variables");
-                    "becomes a variable: it never leaves its function"
-                }
+                Verdict::Local(_) => "becomes a variable: it never leaves its function",
                 Verdict::Escapes if is_last => "stays in the heap: it is passed on or stored",
                 Verdict::OverBudget if is_last => {
                     "stays in the heap: it would be passed along too many jumps"
@@ -201,10 +199,10 @@ fn initial_contents(operation: &Operation) -> Option<Value> {
     }
 }
 
-fn promote(function: &mut Function, cells: &mut Locals) {
+fn promote(function: &mut Function, cells: &mut Locals, report: &mut Report) {
     let predecessors = Predecessors::new(function);
     let dominators = Dominators::new(&predecessors);
-    let parameters = place_parameters(function, cells, &predecessors, &dominators);
+    let parameters = place_parameters(function, cells, &predecessors, &dominators, report);
     let mut substitution = Substitution::new(function);
     // For each ref, the values that it was given on the way here, and some on other ways.
     let mut writes = Table::new(&function.variables, Vec::new());
@@ -242,6 +240,7 @@ fn place_parameters(
     cells: &mut Locals,
     predecessors: &Predecessors,
     dominators: &Dominators,
+    report: &mut Report,
 ) -> Lists<ContinuationId, (Variable, Variable)> {
     let mut writes = Vec::new();
     for (label, continuation) in function.continuations.iter() {
@@ -269,11 +268,11 @@ fn place_parameters(
                 }
             }
         }
-        if budget == 0 {
-            cells.0[cell] = Verdict::OverBudget;
+        let Declaration { name, span, .. } = function[cell];
+        if budget == 0 || !report.permits("refs made variables", span) {
+            cells.0[cell] = if budget == 0 { Verdict::OverBudget } else { Verdict::OutOfFuel };
             continue;
         }
-        let Declaration { name, span, .. } = function[cell];
         let declaration = Declaration { name, span, ..Declaration::temporary(contents) };
         let place = |join| (join, (cell, function.variables.alloc(declaration)));
         parameters.extend(joins.into_iter().map(place));

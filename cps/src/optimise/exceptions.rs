@@ -53,7 +53,7 @@ impl Pass<Program> for Exceptions {
         program.require_closed(self.name())?;
         let graph = CallGraph::new(program);
         let families = Families::new(program, &graph);
-        let is_converted = choose(program, &graph, &families);
+        let is_converted = choose(program, &graph, &families, report);
         let returns_exceptions =
             |callee| families.changeable(callee).is_some_and(|it| is_converted[it]);
         each_function_by_id(program, report, |id, function, surroundings, report| {
@@ -75,9 +75,10 @@ impl Pass<Program> for Exceptions {
             for continuation in function.continuations.values_mut() {
                 if let Transfer::Call { call, handler, .. } = &mut continuation.transfer
                     && matches!(call.callee, Callee::Known(callee) if !may_raise[callee])
-                    && handler.take().is_some()
+                    && handler.is_some()
+                    && report.permits("handlers dropped", continuation.span)
                 {
-                    report.count("handlers dropped");
+                    *handler = None;
                     is_changed = true;
                 }
             }
@@ -123,7 +124,12 @@ fn raising_functions(program: &Program) -> Table<FunctionId, bool> {
 }
 
 /// The families to convert.
-fn choose(program: &Program, graph: &CallGraph, families: &Families) -> Table<FunctionId, bool> {
+fn choose(
+    program: &Program,
+    graph: &CallGraph,
+    families: &Families,
+    report: &mut Report,
+) -> Table<FunctionId, bool> {
     let family = |function| families.changeable(Callee::Known(function));
     let mut raises = Table::new(&program.functions, false);
     let mut sizes = Table::new(&program.functions, 0);
@@ -161,7 +167,10 @@ fn choose(program: &Program, graph: &CallGraph, families: &Families) -> Table<Fu
             reached.extend(callees.filter(|&it| last_reached_from[it].replace(root) != Some(root)));
             next += 1;
         }
-        reached.into_iter().for_each(|member| is_chosen[member] = true);
+        for member in reached {
+            is_chosen[member] = is_chosen[member]
+                || report.permits("families that return exceptions", program[member].span);
+        }
     }
     is_chosen
 }

@@ -41,10 +41,11 @@ impl Pass<Program> for Halts {
             let mut is_changed = false;
             for label in function.labels() {
                 let callee = function[label].transfer.call().map(|call| call.callee);
-                if !matches!(callee, Some(Callee::Known(callee)) if !returns[callee]) {
+                if !matches!(callee, Some(Callee::Known(callee)) if !returns[callee])
+                    || !report.permits("calls that never return", function[label].span)
+                {
                     continue;
                 }
-                report.count("calls that never return");
                 // In a function that never returns either, this may well be the usual way on.
                 function[label].cold |= returns[id] && !function.top_level;
                 if let Transfer::Call { next, .. } = function[label].transfer {

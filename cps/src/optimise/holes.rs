@@ -62,6 +62,9 @@ impl Pass<Program> for Holes {
                 return;
             }
             let (name, size) = (function.name, function.size());
+            if size <= LARGEST && !report.permits("functions made loops", function.span) {
+                return;
+            }
             report.remark(function.span, || match size {
                 ..=LARGEST => format!("`{name}` becomes a loop: it recurses under a constructor"),
                 _ => format!(
@@ -69,7 +72,6 @@ impl Pass<Program> for Holes {
                 ),
             });
             if size <= LARGEST {
-                report.count("functions made loops");
                 rewrite(function, id, surroundings);
                 shrink(function, surroundings);
             }

@@ -84,12 +84,14 @@ fn peel(function: &mut Function, surroundings: Surroundings<'_>, report: &mut Re
         let verdict = analysis.verdict(&members);
         // Sealing cannot take a loop that starts at an exit of another.
         let parent = dominators.parent(members[0]).expect("nothing leads to the entry");
-        if !is_chosen[parent] {
-            explain(function, members[0], verdict, report);
-            if let Verdict::Peel { .. } = verdict {
-                members.iter().for_each(|&member| is_chosen[member] = true);
-                regions.push(members);
-            }
+        let (peels, site) = (matches!(verdict, Verdict::Peel { .. }), function[members[0]].span);
+        if is_chosen[parent] || peels && !report.permits("loops peeled", site) {
+            continue;
+        }
+        explain(function, members[0], verdict, report);
+        if peels {
+            members.iter().for_each(|&member| is_chosen[member] = true);
+            regions.push(members);
         }
     }
     if regions.is_empty() {
@@ -208,9 +210,6 @@ impl Analysis<'_> {
 }
 
 fn explain(function: &Function, header: ContinuationId, verdict: Verdict, report: &mut Report) {
-    if let Verdict::Peel { .. } = verdict {
-        report.count("loops peeled");
-    }
     let mut parameters = function[header].parameters.iter().map(|&it| function[it]);
     let Some((name, span)) = parameters.find_map(|it| Some((it.name?, it.span))) else { return };
     report.remark(span, || {

@@ -295,14 +295,37 @@ impl Guess {
     }
 }
 
+impl Conclusion {
+    /// What the report counts it as.
+    fn event(self, transfer: &Transfer) -> &'static str {
+        match self {
+            Self::Decided(_) if self.proven_index(transfer).is_some() => "bounds checks removed",
+            Self::Decided(_) => "other tests removed",
+            Self::NoOverflow => "overflow checks removed",
+            Self::Unsigned(..) => "divisions made unsigned",
+        }
+    }
+
+    /// The index, if this shows that a bounds check passes.
+    fn proven_index(self, transfer: &Transfer) -> Option<Value> {
+        let &Transfer::Branch { test: Test::Compare(Comparison::Below, index, _), .. } = transfer
+        else {
+            return None;
+        };
+        matches!(self, Self::Decided(true)).then_some(index)
+    }
+}
+
 fn apply(
     function: &mut Function,
     label: ContinuationId,
     conclusion: Conclusion,
     report: &mut Report,
 ) {
-    let mut remark = |function: &Function, event, value: Value, outcome: &str| {
-        report.count(event);
+    if !report.permits(conclusion.event(&function[label].transfer), function[label].span) {
+        return;
+    }
+    let mut remark = |function: &Function, value: Value, outcome: &str| {
         if let Some(declaration) = value.variable().map(|variable| function[variable])
             && let Some(name) = declaration.name
         {
@@ -317,18 +340,15 @@ fn apply(
                 *primitive = unsigned;
             }
         }
-        (Conclusion::Decided(holds), &Transfer::Branch { test, then, otherwise }) => {
-            match test {
-                Test::Compare(Comparison::Below, index, _) if holds => {
-                    remark(function, "bounds checks removed", index, "is always in bounds");
-                }
-                _ => report.count("other tests removed"),
+        (Conclusion::Decided(holds), branch @ &Transfer::Branch { then, otherwise, .. }) => {
+            if let Some(index) = conclusion.proven_index(branch) {
+                remark(function, index, "is always in bounds");
             }
             function[label].transfer = Transfer::goto(if holds { then } else { otherwise });
         }
         (Conclusion::NoOverflow, &Transfer::Checked { arithmetic, left, right, next, .. }) => {
             let parameter = function[next].parameters[0];
-            remark(function, "overflow checks removed", parameter.into(), "cannot overflow");
+            remark(function, parameter.into(), "cannot overflow");
             let result = function.copy(parameter);
             let operation = Operation::primitive(arithmetic.wrapping(), &[left, right]);
             function[label].statements.push(Statement::bind(result, operation));

@@ -152,7 +152,7 @@ impl Walk<'_> {
         let operation = &mut self.function[label].statements[index].operation;
         operation.for_each_operand_mut(|value| self.substitution.apply(value));
         let function = &*self.function;
-        let Statement { result, operation, .. } = &function[label].statements[index];
+        let Statement { result, operation, span } = &function[label].statements[index];
         self.versions.change(memory::changed_by(function, operation));
         let load = |address| Operation::Load { address, mutability: Mutability::Mutable };
         let (operation, value) = match (operation, *result) {
@@ -186,8 +186,9 @@ impl Walk<'_> {
             _ => 0,
         };
         let earlier = self.operations.learn((operation, held, version), value, label);
-        if let Some(result) = result.filter(|&result| value == result.into() && earlier != value) {
-            self.report.count("results reused");
+        if let Some(result) = result.filter(|&result| value == result.into() && earlier != value)
+            && self.report.permits("results reused", *span)
+        {
             self.substitution.insert(result, earlier);
         }
     }
@@ -210,15 +211,20 @@ impl Walk<'_> {
                 known.map(|number| select_case(cases, default, number))
             }
             Transfer::Checked { arithmetic, left, right, next, .. } => {
-                self.arithmetic.get(&(arithmetic, left, right), label).map(|result| {
-                    self.substitution.insert(self.function[next].parameters[0], result);
-                    Transfer::Jump { target: next, arguments: smallvec::smallvec![result] }
-                })
+                let known = self.arithmetic.get(&(arithmetic, left, right), label);
+                known.map(|it| Transfer::Jump { target: next, arguments: smallvec::smallvec![it] })
             }
             _ => None,
         };
-        let Some(decided) = decided else { return false };
-        self.report.count("tests removed");
+        let site = self.function[label].span;
+        let Some(decided) = decided.filter(|_| self.report.permits("tests removed", site)) else {
+            return false;
+        };
+        if let Transfer::Jump { target, arguments } = &decided
+            && let &[result] = &arguments[..]
+        {
+            self.substitution.insert(self.function[*target].parameters[0], result);
+        }
         self.function[label].transfer = decided;
         true
     }

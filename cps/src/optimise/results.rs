@@ -131,8 +131,8 @@ fn decide(
             (pays && function.results.len() - 1 + plan.parts().count() <= MOST_RESULTS)
                 .then_some(plan)
         };
-        let plan = tallies.into_iter().enumerate().find_map(plan)?;
-        report.count("results unboxed");
+        let plan = tallies.into_iter().enumerate().find_map(plan);
+        let plan = plan.filter(|_| report.permits("results unboxed", function.span))?;
         report.remark(function.span, || {
             format!(
                 "`{}` returns the fields of its result, and leaves the box to its callers",

@@ -21,7 +21,7 @@ mod dead;
 mod edges;
 mod propagate;
 
-use flint_ir::{Diagnostic, Pass, Report};
+use flint_ir::{Diagnostic, Pass, Report, Span};
 
 use super::{Surroundings, each_function};
 use crate::{Function, Program};
@@ -45,22 +45,31 @@ impl Pass<Program> for Simplify {
     fn run(&self, program: &mut Program, report: &mut Report) -> Result<(), Diagnostic> {
         each_function(self.name(), program, report, |function, surroundings, report| {
             let before = function.size();
-            shrink(function, surroundings);
+            simplify(function, surroundings, &mut |event, site| report.permits(event, site));
             report.add("statements and transfers dropped", (before - function.size()) as u64);
         })
     }
 }
 
+/// Does to one closed function what [`Simplify`] does, to tidy up after a rewrite. It takes no fuel.
+///
 /// The function may be out of order, and have continuations that nothing reaches.
-pub(super) fn shrink(function: &mut Function, surroundings: Surroundings<'_>) {
+pub fn shrink(function: &mut Function, surroundings: Surroundings<'_>) {
+    simplify(function, surroundings, &mut |_, _| true);
+}
+
+/// Asks leave for a rewrite, as [`Report::permits`] does. Dropping dead code needs none.
+type Leave<'a> = &'a mut dyn FnMut(&'static str, Span) -> bool;
+
+fn simplify(function: &mut Function, surroundings: Surroundings<'_>, permits: Leave<'_>) {
     function.reorder();
     for _ in 0..ROUNDS {
-        let is_cut = propagate::propagate(function, surroundings);
+        let is_cut = propagate::propagate(function, surroundings, permits);
         if is_cut {
             function.reorder();
         }
         dead::sweep(function);
-        if !(edges::tidy(function) || is_cut) {
+        if !(edges::tidy(function, permits) || is_cut) {
             break;
         }
     }

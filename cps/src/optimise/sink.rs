@@ -71,10 +71,10 @@ fn sink(function: &mut Function, surroundings: Surroundings<'_>, report: &mut Re
         function[label].transfer.for_each_operand(|value| sinker.note_use(value, label));
         let mut kept = Vec::new();
         for statement in take(&mut function[label].statements).into_iter().rev() {
-            let places = match is_movable(&statement, surroundings) {
-                true => sinker.places(function, &statement, label),
-                false => smallvec::smallvec![label],
-            };
+            let places = is_movable(&statement, surroundings)
+                .then(|| sinker.places(function, &statement, label))
+                .filter(|places| places[0] != label && permit(function, &statement, report))
+                .unwrap_or_else(|| smallvec::smallvec![label]);
             for &place in &places {
                 statement.operation.for_each_operand(|value| sinker.note_use(value, place));
             }
@@ -82,7 +82,6 @@ fn sink(function: &mut Function, surroundings: Surroundings<'_>, report: &mut Re
                 kept.push(statement);
                 continue;
             };
-            explain(function, &statement, report);
             for &place in &places[1..] {
                 let copy = function.copy(result);
                 copies.entry(result).or_default().push((place, copy));
@@ -274,16 +273,18 @@ fn has_other_arm(function: &Function, label: ContinuationId, arms: &[Share<'_>])
     }
 }
 
-fn explain(function: &Function, statement: &Statement, report: &mut Report) {
+/// Asks leave to move a statement, and explains it.
+fn permit(function: &Function, statement: &Statement, report: &mut Report) -> bool {
     if !matches!(statement.operation, Operation::Allocate { .. }) {
-        return report.count("other statements sunk");
+        return report.permits("other statements sunk", statement.span);
     }
-    report.count("allocations sunk");
-    if let Some(result) = statement.result
+    let is_permitted = report.permits("allocations sunk", statement.span);
+    if let Some(result) = statement.result.filter(|_| is_permitted)
         && let Some(name) = function[result].name
     {
         report.remark(function[result].span, || {
             format!("`{name}` is allocated only on the paths that use it")
         });
     }
+    is_permitted
 }

@@ -85,10 +85,11 @@ fn thread(function: &mut Function, surroundings: Surroundings<'_>, report: &mut 
             let outcome = outcome(folder, &predecessors, source, join)?;
             Some(Shortcut { source, join, outcome })
         };
-        let found: Vec<_> = predecessors.of(join).filter_map(decided).collect();
+        let mut found: Vec<_> = predecessors.of(join).filter_map(decided).collect();
         let statements = function[join].statements.len();
-        if !found.is_empty() && (statements <= FEW_STATEMENTS || statements * found.len() <= GROWTH)
-        {
+        let is_cheap = statements <= FEW_STATEMENTS || statements * found.len() <= GROWTH;
+        found.retain(|_| is_cheap && report.permits("jumps threaded", function[join].span));
+        if !found.is_empty() {
             explain(function, join, found.len(), report);
             is_chosen[join] = true;
             regions.push(vec![join]);
@@ -211,7 +212,6 @@ fn take_shortcut(function: &mut Function, shortcut: &Shortcut, stub: Option<Cont
 }
 
 fn explain(function: &Function, join: ContinuationId, edges: usize, report: &mut Report) {
-    report.add("jumps threaded", edges as u64);
     let mut named = function[join].parameters.iter().map(|&parameter| function[parameter]);
     if let Some((name, span)) = named.find_map(|it| Some((it.name?, it.span))) {
         report.remark(span, || {

@@ -102,8 +102,12 @@ fn decide(
             let Web { blueprint: Some(blueprint), saves: true, is_spoiled: false, .. } = web else {
                 continue;
             };
+            let site = function[parameter].span;
+            if !(web.is_needed_whole || report.permits("parameters unboxed", site)) {
+                continue;
+            }
             if let Some(name) = function[parameter].name {
-                report.remark(function[parameter].span, || match web.is_needed_whole {
+                report.remark(site, || match web.is_needed_whole {
                     true => format!("`{name}` keeps its box: it is needed whole"),
                     false => {
                         format!("`{name}` is passed as its fields: {}", blueprint.fields().len())
@@ -111,7 +115,6 @@ fn decide(
                 });
             }
             if !web.is_needed_whole {
-                report.count("parameters unboxed");
                 unboxed.push((label, parameter, Blueprint::clone(blueprint)));
             }
         }

@@ -64,7 +64,8 @@ pub(super) fn make<'a>(
             Made::Nothing
         }
         Action::Interpret { run, optimised, after } => {
-            let converts = after.as_ref().is_some_and(|it| !compiler.pipeline.lambda.contains(it));
+            let converts = after.as_deref() == Some(CONVERT)
+                || after.iter().any(|it| compiler.pipeline.cps.knows(it));
             let program = transform(compiler, input, *optimised || after.is_some(), converts)?;
             Made::Interpreted(program, run.words())
         }
@@ -155,7 +156,9 @@ pub(super) fn deliver(
             };
             return Err(Error::message(format!("cannot run the program: {}", describe(&error))));
         }
-        Made::Interpreted(Either::Lambda(it), words) => return Ok(interpret(&*it, words, messages)),
+        Made::Interpreted(Either::Lambda(it), words) => {
+            return Ok(interpret(&*it, words, messages));
+        }
         Made::Interpreted(Either::Cps(it), words) => return Ok(interpret(&*it, words, messages)),
     }
     Ok(status::SUCCESS)

@@ -79,7 +79,9 @@ pub(super) fn idle_options(
             Work::Loading | Work::Elaboration => ("no SML is compiled", !describes),
             Work::Linking | Work::Executable => ("no executable is made", !describes),
             Work::Steps | Work::Ir | Work::Dumping => ("no step makes a program to inspect", false),
-            Work::Passes | Work::Rewriting | Work::Reporting => ("no pass is run on the program", false),
+            Work::Passes | Work::Rewriting | Work::Reporting => {
+                ("no pass is run on the program", false)
+            }
             Work::StandardPasses => ("no pass is chosen by level", false),
             Work::LambdaPasses => ("no lambda pass is run", false),
             Work::Showing | Work::Printing => ("nothing is dumped", false),
@@ -129,7 +131,12 @@ fn does(work: Work, action: &Action, settings: &Settings, ir: Option<FileKind>) 
         }
         Work::Reporting => {
             does(Work::Linking)
-                || matches!(action, Optimise { .. } | Interpret { optimised: true, .. } | Interpret { after: Some(_), .. })
+                || matches!(
+                    action,
+                    Optimise { .. }
+                        | Interpret { optimised: true, .. }
+                        | Interpret { after: Some(_), .. }
+                )
         }
         Work::Showing => {
             does(Work::Printing) || settings.remarks.is_some() || matches!(action, Explore(_))

@@ -50,8 +50,9 @@ impl Reference {
         if let Ending::Stuck(error) = &after.ending
             && (is_complete || has_fallen_short)
         {
-            let message = format!("it is stuck: {}", error.message);
-            return Some(Diagnostic { message, ..*error.clone() });
+            let mut error = Diagnostic::clone(error);
+            error.message.insert_str(0, "it is stuck: ");
+            return Some(error);
         }
 
         let streams = [

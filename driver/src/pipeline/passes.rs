@@ -141,6 +141,13 @@ impl<P> Passes<P> {
         Self { list: list.into_iter().map(entry).collect() }
     }
 
+    /// Drops the passes after the last that is called `name`.
+    pub(super) fn stop_after(&mut self, name: &str) -> Result<(), UnknownPass> {
+        let last = self.places(name)?.pop();
+        self.list.truncate(last.map_or(0, |last| last + 1));
+        Ok(())
+    }
+
     /// Whether a pass has this name, be it on or off.
     pub(crate) fn knows(&self, name: &str) -> bool {
         self.places(name).is_ok()

@@ -7,14 +7,14 @@ use std::ops::ControlFlow::{self, Break, Continue};
 use std::rc::Rc;
 
 use self::stack::{Bottom, Exhausted, Position, Stack};
+use super::Ending;
 use super::code::{Application, Code, Instruction, Operand};
 use super::collector::Collector;
 use super::render::render;
 use super::state::{Halt, State};
-use super::Ending;
-use crate::{Primitive, Span};
 use crate::evaluate::Trap;
 use crate::evaluate::value::{Block, Value};
+use crate::{Primitive, Span};
 
 /// The most operands of any primitive that the interpreter can run.
 const MOST_OPERANDS: usize = 5;

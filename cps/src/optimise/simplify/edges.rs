@@ -2,6 +2,7 @@
 
 use std::mem::take;
 
+use super::Leave;
 use crate::{Continuation, ContinuationId, Function, Table, Transfer, Value};
 
 /// The most operands that are copied into each predecessor of an empty continuation.
@@ -10,8 +11,8 @@ const COPIED_OPERANDS: usize = 16;
 const JOINED_CASES: usize = 64;
 
 /// Returns whether the other steps may now find more to do.
-pub(super) fn tidy(function: &mut Function) -> bool {
-    let is_changed = shorten(function);
+pub(super) fn tidy(function: &mut Function, permits: Leave<'_>) -> bool {
+    let is_changed = shorten(function, permits);
     if is_changed {
         function.reorder();
     }
@@ -20,7 +21,7 @@ pub(super) fn tidy(function: &mut Function) -> bool {
 }
 
 /// Goes backward, so that a transfer looks only one step ahead to see the end of a chain.
-fn shorten(function: &mut Function) -> bool {
+fn shorten(function: &mut Function, permits: Leave<'_>) -> bool {
     let is_passing = passing_continuations(function);
     let mut is_changed = false;
     for label in function.labels().rev() {
@@ -43,7 +44,9 @@ fn shorten(function: &mut Function) -> bool {
             }
             _ => None,
         };
-        if let Some(shorter) = shorter.or_else(|| join_switches(function, label)) {
+        if let Some(shorter) = shorter.or_else(|| join_switches(function, label))
+            && permits("transfers shortened", function[label].span)
+        {
             function[label].transfer = shorter;
             is_changed = true;
         }

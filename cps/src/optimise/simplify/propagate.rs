@@ -1,5 +1,6 @@
 //! The forward step: parameters that always get one value, and whatever folds.
 
+use super::Leave;
 use crate::optimise::Surroundings;
 use crate::optimise::fold::{Definitions, Folder};
 use crate::optimise::substitution::Substitution;
@@ -9,7 +10,11 @@ use crate::{ContinuationId, Function, Predecessors, Table, Transfer, Value};
 const SWEEPS: usize = 8;
 
 /// Replaces the uses of variables, and leaves their bindings dead. Returns whether an edge was cut.
-pub(super) fn propagate(function: &mut Function, surroundings: Surroundings<'_>) -> bool {
+pub(super) fn propagate(
+    function: &mut Function,
+    surroundings: Surroundings<'_>,
+    permits: Leave<'_>,
+) -> bool {
     let mut propagation = Propagation {
         predecessors: Predecessors::new(function),
         definitions: Definitions::new(function),
@@ -17,6 +22,7 @@ pub(super) fn propagate(function: &mut Function, surroundings: Surroundings<'_>)
         reached: Table::new(&function.continuations, true),
         function,
         surroundings,
+        permits,
     };
     propagation.loop_parameters();
     propagation.walk()
@@ -25,6 +31,7 @@ pub(super) fn propagate(function: &mut Function, surroundings: Surroundings<'_>)
 struct Propagation<'a> {
     function: &'a mut Function,
     surroundings: Surroundings<'a>,
+    permits: Leave<'a>,
     predecessors: Predecessors,
     definitions: Definitions,
     substitution: Substitution,
@@ -65,7 +72,9 @@ impl Propagation<'_> {
                     continue 'parameters;
                 }
             }
-            if let Some(value) = only {
+            if let Some(value) = only
+                && (self.permits)("parameters replaced", function[parameter].span)
+            {
                 self.substitution.insert(parameter, value);
                 found = true;
             }
@@ -87,7 +96,9 @@ impl Propagation<'_> {
             (0..self.function[label].statements.len()).for_each(|at| self.statement(label, at));
             let transfer = &mut self.function[label].transfer;
             transfer.for_each_operand_mut(|value| self.substitution.apply(value));
-            if let Some(folded) = self.folder().transfer(&self.function[label].transfer) {
+            if let Some(folded) = self.folder().transfer(&self.function[label].transfer)
+                && (self.permits)("tests folded", self.function[label].span)
+            {
                 self.function[label].transfer = folded;
                 is_cut = true;
             }
@@ -101,13 +112,18 @@ impl Propagation<'_> {
         let statement = &mut self.function[label].statements[index];
         statement.operation.for_each_operand_mut(|value| self.substitution.apply(value));
         let Some(result) = statement.result else { return };
+        let site = statement.span;
         let held = self.function[result].representation;
         let operation = &self.function[label].statements[index].operation;
-        if let Some(operation) = self.folder().operation(operation, held) {
+        if let Some(operation) = self.folder().operation(operation, held)
+            && (self.permits)("operations rewritten", site)
+        {
             self.function[label].statements[index].operation = operation;
         }
         let operation = &self.function[label].statements[index].operation;
-        if let Some(value) = self.folder().value(operation, held) {
+        if let Some(value) = self.folder().value(operation, held)
+            && (self.permits)("operations folded", site)
+        {
             self.substitution.insert(result, value);
         }
     }
