@@ -141,7 +141,7 @@ pub use references::{Mention, References, SetId, mention_of};
 pub use safepoint::{FrameMap, Safepoint, SlotSet, StackMaps, encode_stack_maps};
 pub use state::{
     ALLOCATION_LIMIT, ALLOCATION_POINTER, ALLOCATION_REQUEST, FOREIGN_CALL, HANDLER, INTERRUPTS,
-    STACK_BASE, State,
+    REPLACED_RETURNS, RETURN_BARRIER, STACK_BASE, State,
 };
 
 /// Where the [`State`] block lies.

@@ -36,6 +36,8 @@ pub struct State {
     pub remembered_next: usize,
     /// The end of that buffer.
     pub remembered_end: usize,
+    /// The address of the return barrier.
+    pub return_barrier: usize,
     /// The return address that a barrier has replaced in a slot of the stack is the word with the
     /// index `slot / BARRIER_STRIPE` from here.
     pub replaced_returns: usize,
@@ -70,3 +72,9 @@ pub const FOREIGN_CALL: u32 = STATE + offset_of!(State, foreign_call) as u32;
 
 /// The address of [`State::allocation_pointer`].
 pub const ALLOCATION_POINTER: u32 = STATE + offset_of!(State, allocation_pointer) as u32;
+
+/// The address of [`State::return_barrier`].
+pub const RETURN_BARRIER: u32 = STATE + offset_of!(State, return_barrier) as u32;
+
+/// The address of [`State::replaced_returns`].
+pub const REPLACED_RETURNS: u32 = STATE + offset_of!(State, replaced_returns) as u32;

@@ -5,7 +5,7 @@
 //! the stub with the program appended, and a few headers pointed at what was appended:
 //!
 //! ```text
-//! stub | code | descriptor, data, tables | symbols | names
+//! stub | code | descriptor, data, tables, unwind information | symbols | names | DWARF
 //! ```
 //!
 //! The symbols are the stub's followed by the program's, for debuggers and profilers.
@@ -15,6 +15,7 @@
 //! static one takes the stub that has the C library in it, after [`bind_imports`].
 
 mod binding;
+mod debugging;
 mod dynamic;
 mod glue;
 mod image;
@@ -30,6 +31,7 @@ pub use image::{FrameBase, Image, ImportedSymbol, ReturnSlot, Symbol};
 use stub::Executable;
 
 use crate::Error;
+pub use crate::dwarf::Provenance;
 
 /// Joins a program with the runtime, and returns the bytes of the executable file.
 ///
@@ -37,15 +39,20 @@ use crate::Error;
 ///
 /// If the code or the data does not fit the addresses set aside for it.
 pub fn executable(image: &Image) -> Result<Vec<u8>, Error> {
-    executable_from(STUB, image)
+    executable_from(STUB, image, None)
 }
 
-/// The same, with a stub that was linked with the program's [`glue`].
+/// The same, with a stub that was linked with the program's [`glue`]. Given a `provenance`, the
+/// executable describes itself to debuggers.
 ///
 /// # Errors
 ///
 /// As for [`executable`], and if the linker has not kept the placeholders as they must be.
-pub fn executable_from(stub: &[u8], image: &Image) -> Result<Vec<u8>, Error> {
+pub fn executable_from(
+    stub: &[u8],
+    image: &Image,
+    provenance: Option<Provenance<'_>>,
+) -> Result<Vec<u8>, Error> {
     let fits = |bytes: &[u8], limit: u32| (bytes.len() <= limit as usize).then_some(());
     fits(&image.code, DESCRIPTOR - CODE_BASE).ok_or(Error::CodeTooLarge)?;
     fits(&image.data, ARGUMENTS - DESCRIPTOR).ok_or(Error::DataTooLarge)?;
@@ -56,11 +63,24 @@ pub fn executable_from(stub: &[u8], image: &Image) -> Result<Vec<u8>, Error> {
     if image.is_stripped {
         file.strip();
     }
-    let code_section = file.fill_placeholder(CODE_SECTION, CODE_BASE, &image.code)?;
-    let data_section = file.fill_placeholder(DATA_SECTION, DESCRIPTOR, &data)?;
+    let placeholders = [CODE_SECTION, DATA_SECTION].map(|name| file.find_section(name));
+    let [Some(code_section), Some(data_section)] = placeholders else {
+        return Err(Error::UnfitStub);
+    };
+    if provenance.is_some() {
+        debugging::prepare(&mut file);
+    }
+    file.fill_placeholder(code_section, CODE_BASE, &image.code)?;
+    file.fill_placeholder(data_section, DESCRIPTOR, &data)?;
     if !image.libraries.is_empty() {
         dynamic::require_libraries(&mut file, image);
     }
+    if provenance.is_some() {
+        debugging::add_frames(&mut file, image);
+    }
     file.add_symbols(&image.symbols, code_section, data_section);
+    if let Some(provenance) = provenance {
+        debugging::add_description(&mut file, image, provenance);
+    }
     Ok(file.into_bytes())
 }

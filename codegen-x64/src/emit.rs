@@ -22,7 +22,7 @@ use self::track::Track;
 use crate::allocate::{Allocation, Location, Step};
 use crate::assembler::{Arithmetic, Assembler, Assembly, Label, Memory, Reference};
 use crate::elf::{FrameBase, ReturnSlot};
-use crate::machine::{Block, Callee, Condition, ControlGraph, Function, Op, Width};
+use crate::machine::{Block, Condition, ControlGraph, Function, Op, Width};
 use crate::register::RSP;
 
 /// The most steps in a block that is copied to save a jump.
@@ -57,7 +57,6 @@ pub(crate) fn emit(function: &Function, graph: &ControlGraph, allocation: &Alloc
         return_slots: Track::new(),
         height: 0,
         slow_paths: Vec::new(),
-        foreign_calls: Vec::new(),
         traps: Vec::new(),
         constants: Vec::new(),
         constant_labels: hashbrown::HashMap::new(),
@@ -99,8 +98,6 @@ struct Emitter<'a> {
     /// How many bytes of the frame lie below the return address.
     height: u32,
     slow_paths: Vec<SlowPath<'a>>,
-    /// The subroutines, yet to be emitted, that call C where it may call back.
-    foreign_calls: Vec<(Label, Callee)>,
     /// The code that raises each static exception.
     traps: Vec<(u32, Label)>,
     constants: Vec<(Label, i64)>,

@@ -70,6 +70,7 @@ pub fn generate(program: &Program) -> Result<Image, Error> {
             };
         image.symbols.push(Symbol { name, address, size: code.size });
     }
+    image.function_count = image.symbols.len();
     addresses.write(program, &starts, &mut image);
     image.references = references::tabulate(program, &addresses, &placed);
     Ok(image)

@@ -16,6 +16,7 @@
 mod allocate;
 mod assembler;
 mod data;
+mod dwarf;
 pub mod elf;
 mod emit;
 mod error;

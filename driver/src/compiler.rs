@@ -195,7 +195,11 @@ impl Compiler<'_> {
             let (linkage, ledger) = (self.linkage.clone(), self.ledger.clone());
             let (bytes, taken) = self.take("link", Stage::BackEnd, |_| {
                 let stub = linkage.prepare(&mut image, &program.sources, &ledger)?;
-                elf::executable_from(&stub, &image)
+                // A folder that has been removed has no name, and no source to show.
+                let directory = std::env::current_dir().unwrap_or_default();
+                let provenance =
+                    elf::Provenance { sources: &program.sources, directory: &directory };
+                elf::executable_from(&stub, &image, (!image.is_stripped).then_some(provenance))
                     .map_err(|error| Error::message(error.to_string()))
             })?;
             self.announce(&taken, Product::Nothing)?;

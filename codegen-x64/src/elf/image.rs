@@ -45,6 +45,8 @@ pub struct Image {
     pub return_slots: Vec<(u32, Option<ReturnSlot>)>,
     /// Names for debuggers and profilers.
     pub symbols: Vec<Symbol>,
+    /// How many of those, at the start, are the functions'.
+    pub(crate) function_count: usize,
     /// Whether the executable is to have only what the program needs to run.
     pub is_stripped: bool,
     /// Run-time options that apply before those of the environment and the command line.
@@ -52,6 +54,11 @@ pub struct Image {
 }
 
 impl Image {
+    /// The symbols of the program's functions, in the order of their addresses.
+    pub fn functions(&self) -> &[Symbol] {
+        &self.symbols[..self.function_count]
+    }
+
     /// The site of the instruction at an address.
     pub fn site_at(&self, address: u32) -> Span {
         let earlier = &self.sites[..self.sites.partition_point(|&(start, _)| start <= address)];
@@ -100,4 +107,12 @@ pub struct Symbol {
     pub address: u32,
     /// Its size in bytes.
     pub size: u32,
+}
+
+impl Symbol {
+    /// A function's name without the number that tells it from its namesakes.
+    pub fn source_name(&self) -> &str {
+        let numbered = self.name.rsplit_once('.').filter(|(_, last)| last.parse::<u32>().is_ok());
+        numbered.map_or(&self.name, |(name, _)| name)
+    }
 }

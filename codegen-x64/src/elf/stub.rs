@@ -3,7 +3,7 @@
 use flint_abi::DESCRIPTOR;
 use object::LittleEndian as LE;
 use object::elf::{self, FileHeader64, ProgramHeader64, SectionHeader64, Sym64};
-use object::pod::{Pod, bytes_of, from_bytes, from_bytes_mut};
+use object::pod::{Pod, bytes_of, bytes_of_slice, from_bytes, from_bytes_mut};
 use object::read::elf::ElfFile64;
 use object::{Object, ObjectKind, U16, U32, U64};
 
@@ -59,14 +59,13 @@ impl Executable {
         self.replace_contents(names, &text, 1);
     }
 
-    /// Gives new contents to the section `name`, and to the segment that it has to itself.
+    /// Gives new contents to a section, and to the segment that it has to itself.
     pub(super) fn fill_placeholder(
         &mut self,
-        name: &str,
+        section: Section,
         address: u32,
         contents: &[u8],
-    ) -> Result<Section, Error> {
-        let section = self.find_section(name).ok_or(Error::UnfitStub)?;
+    ) -> Result<(), Error> {
         let size = self.contents(section).len() as u64;
         let segment = self.find_segment(|segment| {
             (segment.p_type.get(LE), segment.p_vaddr.get(LE), segment.p_memsz.get(LE))
@@ -75,7 +74,7 @@ impl Executable {
         let segment = segment.ok_or(Error::UnfitStub)?;
         let offset = self.replace_contents(section, contents, PAGE);
         self.place_segment(segment, offset, address.into(), contents.len() as u64);
-        Ok(section)
+        Ok(())
     }
 
     /// Moves a loaded section to the end of the data segment, which must end the file, and gives it
@@ -85,7 +84,7 @@ impl Executable {
         let data = self.find_segment(|segment| segment.p_vaddr.get(LE) == base);
         let data = data.expect("the data should have its segment");
         let start = self.read::<ProgramHeader64<LE>>(data).p_offset.get(LE);
-        let before = self.read::<SectionHeader64<LE>>(self.position_of(section)).sh_addr.get(LE);
+        let before = self.address_of(section);
 
         let offset = self.replace_contents(section, contents, 8);
         let (address, size) = (base + offset - start, contents.len() as u64);
@@ -131,7 +130,12 @@ impl Executable {
     }
 
     /// Appends `contents` to the file, points the section at them, and returns their offset.
-    fn replace_contents(&mut self, section: Section, contents: &[u8], alignment: usize) -> u64 {
+    pub(super) fn replace_contents(
+        &mut self,
+        section: Section,
+        contents: &[u8],
+        alignment: usize,
+    ) -> u64 {
         let offset = self.bytes.len().next_multiple_of(alignment);
         self.bytes.resize(offset, 0);
         self.bytes.extend(contents);
@@ -168,6 +172,53 @@ impl Executable {
             names[start as usize..].split(|&byte| byte == 0).next() == Some(name.as_bytes())
         };
         (0..header.e_shnum.get(LE).into()).map(Section).find(is_named)
+    }
+
+    /// Renames those of the sections that exist, and adds empty ones.
+    pub(super) fn edit_sections(
+        &mut self,
+        renamings: &[(&str, &str)],
+        additions: &[(&str, elf::SectionFlags)],
+    ) {
+        let file: FileHeader64<LE> = self.read(0);
+        let names_section = Section(file.e_shstrndx.get(LE).0.into());
+        let mut names = self.contents(names_section).to_vec();
+        let mut add_name = |name: &str| {
+            names.extend(name.bytes().chain([0]));
+            U32::new(LE, (names.len() - name.len() - 1) as u32)
+        };
+        let numbers = 0..file.e_shnum.get(LE).into();
+        let mut headers: Vec<SectionHeader64<LE>> =
+            numbers.map(|number| self.read(self.position_of(Section(number)))).collect();
+        for &(old, new) in renamings {
+            if let Some(Section(number)) = self.find_section(old) {
+                headers[number].sh_name = add_name(new);
+            }
+        }
+        for &(name, flags) in additions {
+            let mut header = SectionHeader64 { sh_name: add_name(name), ..headers[0] };
+            header.sh_type.set(LE, elf::SHT_PROGBITS);
+            header.sh_flags.set(LE, flags);
+            header.sh_addralign.set(LE, 1);
+            headers.push(header);
+        }
+        let offset = self.bytes.len().next_multiple_of(8);
+        self.bytes.resize(offset, 0);
+        self.bytes.extend(bytes_of_slice(&headers));
+        self.update(0, |file: &mut FileHeader64<LE>| {
+            file.e_shoff.set(LE, offset as u64);
+            file.e_shnum.set(LE, headers.len() as u16);
+        });
+        self.replace_contents(names_section, &names, 1);
+    }
+
+    pub(super) fn address_of(&self, section: Section) -> u64 {
+        self.read::<SectionHeader64<LE>>(self.position_of(section)).sh_addr.get(LE)
+    }
+
+    pub(super) fn is_compressed(&self, section: Section) -> bool {
+        let header: SectionHeader64<LE> = self.read(self.position_of(section));
+        header.sh_flags.get(LE).contains(elf::SHF_COMPRESSED)
     }
 
     pub(super) fn contents(&self, section: Section) -> &[u8] {

@@ -29,8 +29,14 @@ pub(super) struct SlowPath<'a> {
 }
 
 enum Work<'a> {
-    Collect { bytes: u32, roots: &'a Roots },
+    Collect {
+        bytes: u32,
+        roots: &'a Roots,
+    },
     Remember(Memory),
+    /// The collector starts a frame at a return address, so a call of C that may call back needs one of
+    /// its own. This path is a subroutine.
+    CallC(Callee),
 }
 
 impl<'a> Emitter<'a> {
@@ -43,7 +49,15 @@ impl<'a> Emitter<'a> {
             Callee::Foreign { calls_back: true, .. } => {
                 let start = code.new_label();
                 code.call_label(start);
-                self.foreign_calls.push((start, callee));
+                // To a debugger the subroutine is a part of this frame.
+                let (site, height, back) = (self.site(), self.height + 8, start);
+                self.slow_paths.push(SlowPath {
+                    start,
+                    back,
+                    site,
+                    height,
+                    work: Work::CallC(callee),
+                });
             }
             Callee::Foreign { .. } => self.call_c(callee),
         }
@@ -210,17 +224,14 @@ impl<'a> Emitter<'a> {
                     self.assembler.load_address(Width::W64, SCRATCH, slot);
                     self.call(Callee::Runtime(Entry::Remember));
                 }
+                Work::CallC(callee) => {
+                    dynasm!(self.assembler; .arch x64; mov [FOREIGN_CALL as i32], rsp; mov [ALLOCATION_POINTER as i32], r15);
+                    self.call_c(callee);
+                    dynasm!(self.assembler; .arch x64; mov QWORD [FOREIGN_CALL as i32], 0; mov r15, [ALLOCATION_POINTER as i32]; ret);
+                    continue;
+                }
             }
             self.assembler.jump(back);
-        }
-
-        // The collector starts a frame at a return address, so these calls need one of their own.
-        for (start, callee) in std::mem::take(&mut self.foreign_calls) {
-            self.set_height(0);
-            self.assembler.bind(start);
-            dynasm!(self.assembler; .arch x64; mov [FOREIGN_CALL as i32], rsp; mov [ALLOCATION_POINTER as i32], r15);
-            self.call_c(callee);
-            dynasm!(self.assembler; .arch x64; mov QWORD [FOREIGN_CALL as i32], 0; mov r15, [ALLOCATION_POINTER as i32]; ret);
         }
 
         let Some((&last, others)) = self.traps.split_last() else { return };

@@ -4,6 +4,7 @@ mod attributes;
 mod c;
 mod cm;
 mod command_line;
+mod debuggers;
 mod examples;
 mod generators;
 mod inspection;

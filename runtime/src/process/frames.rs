@@ -61,16 +61,21 @@ impl Iterator for Saved {
 macro_rules! switch_to {
     ($save:path) => {
         naked_asm!(
+            ".cfi_startproc",
             "mov [{allocation_pointer}], r15",
             "mov [{stack_pointer}], rsp",
+            "mov rbx, rsp",
+            ".cfi_def_cfa_register rbx",
             "and rsp, -16",
             "call {save}",
+            ".cfi_undefined rip",
             "mov r15, [{allocation_pointer}]",
             "mov [{callers}], rax",
             "mov rsp, [{stack_base}]",
             "add rsp, {base_handler}",
             "mov qword ptr [{handler}], {base_handler}",
             "jmp {underflow}",
+            ".cfi_endproc",
             allocation_pointer = const field!(allocation_pointer),
             stack_pointer = const field!(stack_pointer),
             callers = const field!(callers),
@@ -208,6 +213,9 @@ unsafe fn save(limit: usize) -> *mut Frame {
 #[unsafe(naked)]
 pub(super) unsafe extern "C" fn underflow() {
     naked_asm!(
+        // A debugger cannot follow the callers into the heap, and goes on to the segment's own.
+        ".cfi_startproc",
+        ".cfi_adjust_cfa_offset {height}",
         "2: mov r11, [{callers}]",
         "test r11b, 1",
         "jnz {finish}",
@@ -218,6 +226,7 @@ pub(super) unsafe extern "C" fn underflow() {
         // The frame returns from this call, so the processor predicts it.
         "call {refill}",
         "jmp 2b",
+        ".cfi_endproc",
         callers = const field!(callers),
         target = const field!(barrier_target),
         code = const offset_of!(Frame, code),
@@ -225,6 +234,7 @@ pub(super) unsafe extern "C" fn underflow() {
         odd_bit = const IS_ODD.ilog2(),
         refill = sym refill,
         finish = sym segments::finish,
+        height = const segments::EMPTY_HEIGHT,
     )
 }
 
@@ -232,6 +242,8 @@ pub(super) unsafe extern "C" fn underflow() {
 #[unsafe(naked)]
 pub(super) unsafe extern "C" fn unwind() {
     naked_asm!(
+        ".cfi_startproc",
+        ".cfi_undefined rip",
         "mov rsp, r11",
         "mov r11, [{callers}]",
         "jmp 3f",
@@ -250,6 +262,7 @@ pub(super) unsafe extern "C" fn unwind() {
         "mov rdi, rax",
         "and rsp, -16",
         "call {unhandled}",
+        ".cfi_endproc",
         callers = const field!(callers),
         target = const field!(barrier_target),
         allocation_pointer = const field!(allocation_pointer),
@@ -265,6 +278,8 @@ pub(super) unsafe extern "C" fn unwind() {
 #[unsafe(naked)]
 unsafe extern "C" fn refill() {
     naked_asm!(
+        ".cfi_startproc",
+        ".cfi_undefined rip",
         "mov [{spare}], rax",
         "mov [{spare} + 8], rcx",
         "mov rax, [r11]",
@@ -295,6 +310,7 @@ unsafe extern "C" fn refill() {
         "5: mov rax, [{spare}]",
         "mov rcx, [{spare} + 8]",
         "jmp qword ptr [{target}]",
+        ".cfi_endproc",
         spare = const field!(registers),
         callers = const field!(callers),
         stack_base = const field!(stack_base),

@@ -51,6 +51,9 @@ enum Status {
 /// The link to the handler at the base of a segment.
 pub(super) const BASE_HANDLER: isize = -16;
 
+/// How far `rsp` is below the return address of [`segment`], when the segment has no frames.
+pub(super) const EMPTY_HEIGHT: isize = size_of::<Boundary>() as isize - BASE_HANDLER;
+
 impl Boundary {
     /// The boundary above the return address of a segment's oldest frame.
     pub fn above(slot: *mut usize) -> *mut Self {
@@ -158,6 +161,8 @@ unsafe fn drop_abandoned() {
 #[unsafe(naked)]
 pub(super) unsafe extern "C" fn enter(entry: usize) -> ! {
     naked_asm!(
+        ".cfi_startproc",
+        ".cfi_undefined rip",
         "mov rsp, [{stack_base}]",
         "mov r15, [{allocation_pointer}]",
         "mov r11, rdi",
@@ -165,6 +170,7 @@ pub(super) unsafe extern "C" fn enter(entry: usize) -> ! {
         "mov [{allocation_pointer}], r15",
         "xor edi, edi",
         "call {exit}",
+        ".cfi_endproc",
         stack_base = const field!(stack_base),
         allocation_pointer = const field!(allocation_pointer),
         segment = sym segment,
@@ -176,6 +182,7 @@ pub(super) unsafe extern "C" fn enter(entry: usize) -> ! {
 #[unsafe(naked)]
 pub(super) unsafe extern "C" fn callback() {
     naked_asm!(
+        ".cfi_startproc",
         "mov r11, [r11]",
         "test r11, r11",
         "jz {undefined}",
@@ -184,13 +191,17 @@ pub(super) unsafe extern "C" fn callback() {
         "lea rax, [rsp + 8]",
         ".irp name, rbx,rbp,r12,r13,r14,r15,rax",
         "push \\name",
+        ".cfi_adjust_cfa_offset 8",
+        ".cfi_rel_offset \\name, 0",
         ".endr",
         "sub rsp, 64",
+        ".cfi_adjust_cfa_offset 64",
         ".irp n, 0,1,2,3,4,5,6,7",
         "movsd qword ptr [rsp + 8 * \\n], xmm\\n",
         ".endr",
         ".irp name, r9,r8,rcx,rdx,rsi,rdi",
         "push \\name",
+        ".cfi_adjust_cfa_offset 8",
         ".endr",
         "mov r15, [{allocation_pointer}]",
         "mov rax, rsp",
@@ -201,10 +212,13 @@ pub(super) unsafe extern "C" fn callback() {
         "mov rax, [rsp]",
         "movq xmm0, rax",
         "add rsp, 8 * 15",
+        ".cfi_adjust_cfa_offset -8 * 15",
         ".irp name, r15,r14,r13,r12,rbp,rbx",
         "pop \\name",
+        ".cfi_adjust_cfa_offset -8",
         ".endr",
         "ret",
+        ".cfi_endproc",
         foreign_call = const field!(foreign_call),
         allocation_pointer = const field!(allocation_pointer),
         segment = sym segment,
@@ -225,24 +239,34 @@ extern "C" fn unexpected_callback() -> ! {
 #[unsafe(naked)]
 unsafe extern "C" fn segment() {
     naked_asm!(
+        ".cfi_startproc",
         "mov rbx, [{segments}]",
         "add qword ptr [{segments}], 2",
         "inc rbx",
         "push {running}",
+        ".cfi_adjust_cfa_offset 8",
         "push rbx",
+        ".cfi_adjust_cfa_offset 8",
         "push qword ptr [{foreign_call}]",
+        ".cfi_adjust_cfa_offset 8",
         "push qword ptr [{callers}]",
+        ".cfi_adjust_cfa_offset 8",
         "push qword ptr [{handler}]",
+        ".cfi_adjust_cfa_offset 8",
         "push qword ptr [{stack_base}]",
+        ".cfi_adjust_cfa_offset 8",
         "mov [{stack_base}], rsp",
         "mov qword ptr [{handler}], {base_handler}",
         "mov [{callers}], rbx",
         "mov qword ptr [{foreign_call}], 0",
         "lea rbx, [rip + {unwind}]",
         "push rbx",
+        ".cfi_adjust_cfa_offset 8",
         "push 0",
+        ".cfi_adjust_cfa_offset 8",
         "call r11",
         "jmp {underflow}",
+        ".cfi_endproc",
         foreign_call = const field!(foreign_call),
         callers = const field!(callers),
         handler = const field!(handler),
@@ -259,19 +283,34 @@ unsafe extern "C" fn segment() {
 #[unsafe(naked)]
 pub(super) unsafe extern "C" fn finish() {
     naked_asm!(
+        ".cfi_startproc",
+        ".cfi_adjust_cfa_offset {height}",
         "cmp r11, [rsp + {home}]",
         "je 2f",
+        "mov rbx, rsp",
+        ".cfi_def_cfa_register rbx",
         "mov [{allocation_pointer}], r15",
         "mov rdi, r11",
         "and rsp, -16",
         "call {uncover}",
+        "mov rsp, rbx",
+        ".cfi_def_cfa_register rsp",
         "2: mov rsp, [{stack_base}]",
+        ".cfi_adjust_cfa_offset {base_handler}",
         "pop qword ptr [{stack_base}]",
+        ".cfi_adjust_cfa_offset -8",
         "pop qword ptr [{handler}]",
+        ".cfi_adjust_cfa_offset -8",
         "pop qword ptr [{callers}]",
+        ".cfi_adjust_cfa_offset -8",
         "pop qword ptr [{foreign_call}]",
+        ".cfi_adjust_cfa_offset -8",
         "add rsp, 16",
+        ".cfi_adjust_cfa_offset -16",
         "ret",
+        ".cfi_endproc",
+        height = const EMPTY_HEIGHT,
+        base_handler = const BASE_HANDLER,
         home = const offset_of!(Boundary, home) as isize - BASE_HANDLER,
         allocation_pointer = const field!(allocation_pointer),
         stack_base = const field!(stack_base),

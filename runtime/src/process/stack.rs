@@ -68,6 +68,7 @@ impl Stack {
         // SAFETY: the program has not started, and the handler is not yet installed.
         unsafe {
             (*state()).stack_base = base;
+            (*state()).return_barrier = trampolines::barrier_address();
             (*state()).replaced_returns = memory.end() - 8 * (base / BARRIER_STRIPE);
             *BASE.get() = base;
             *GUARD.get() = memory.start()..memory.start() + GUARD_BYTES;
@@ -96,7 +97,7 @@ impl Stack {
         spacing: usize,
         mut visit: impl FnMut(*mut usize),
     ) -> usize {
-        let barrier = trampolines::return_barrier as *const () as usize;
+        let barrier = trampolines::barrier_address();
         // SAFETY: each stack map describes the frame above its return address, and so leads to
         // the next return address. The last of a segment is the runtime's.
         unsafe {
@@ -207,7 +208,7 @@ impl Stack {
 /// The slot must be on the program's stack.
 #[inline(always)]
 pub(super) unsafe fn return_address(slot: *mut usize) -> usize {
-    let barrier = trampolines::return_barrier as *const () as usize;
+    let barrier = trampolines::barrier_address();
     // SAFETY: the table covers the whole stack.
     unsafe { if *slot == barrier { *replaced_return(slot) } else { *slot } }
 }
