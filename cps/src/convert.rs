@@ -27,6 +27,7 @@ mod data;
 mod emitter;
 mod integers;
 mod polls;
+mod polymorphism;
 mod primitives;
 mod scope;
 mod sharing;
@@ -35,7 +36,7 @@ mod strings;
 
 use std::collections::VecDeque;
 
-use flint_ir::{self as lambda, Atom, Binding, BodyId, Diagnostic, Kind, Report, Span, Term, Type};
+use flint_ir::{self as lambda, Atom, Binding, BodyId, Diagnostic, Report, Span, Term};
 use hashbrown::HashMap;
 use la_arena::{Arena, ArenaMap};
 
@@ -57,7 +58,7 @@ use crate::{
 /// If the program still abstracts over a type of kind `mono`, still uses polymorphic equality, or
 /// has a record or a datatype that is too large for an object's header.
 pub fn convert(source: &lambda::Program, report: &mut Report) -> Result<Program, Diagnostic> {
-    let is_shared = check_abstractions(source)?;
+    let is_shared = polymorphism::is_shared(source)?;
     let cuts = Cuts::new(source);
     let layouts = Layouts::new(&source.types, is_shared);
     let mut converter = Converter {
@@ -117,26 +118,6 @@ fn empty_orphans(functions: &mut Arena<Function>, main: FunctionId) {
             }
         }
     }
-}
-
-/// Whether any abstraction remains. Each must be one that can be erased.
-fn check_abstractions(source: &lambda::Program) -> Result<bool, Diagnostic> {
-    let mut verdict = Ok(false);
-    source.walk(source.main, &mut |variables, term| {
-        let (Term::Abstraction { parameters, .. }, Ok(_)) = (term, &verdict) else { return };
-        let unboxed = parameters.iter().find(|parameter| parameter.constraint.kind != Kind::Box);
-        verdict = unboxed.map_or(Ok(true), |parameter| {
-            let lambda::Declaration { name, span, .. } = source[variables[0]];
-            let message = format!("`{name}` is still polymorphic in `{}`", parameter.name);
-            Err(Diagnostic::error(span, message)
-                .with_note("native code can be shared only between types of kind `box`")
-                .with_help(
-                    "the passes `derive,clone,equality` remove an abstraction unless it escapes; \
-                     `flintc interpret` runs one that does",
-                ))
-        });
-    });
-    verdict
 }
 
 /// A body's bindings and tail, with `let x = t; return x` read as `t`.
@@ -310,10 +291,15 @@ impl Converter<'_> {
                 None
             }
             &Term::Instantiate { abstraction, .. } => {
-                self.instantiate(variables, abstraction);
+                self.unseal(variables, abstraction);
                 None
             }
+            &Term::Pack { contents, .. } => {
+                let contents = self.value(contents);
+                Some(self.seal(&[contents]))
+            }
             Term::Call { .. }
+            | Term::Unpack { .. }
             | Term::Switch { .. }
             | Term::Branch { .. }
             | Term::Handle { .. }
@@ -345,7 +331,7 @@ impl Converter<'_> {
             }
             Term::Branch { test, then, otherwise } => {
                 let [then, otherwise] = [*then, *otherwise].map(|body| self.later(body, context));
-                self.test(test, then, otherwise, Span::NONE);
+                self.test(test, then, otherwise, test.span);
             }
             &Term::Handle { body, exception, handler } => {
                 let label = self.label(&[exception]);
@@ -361,6 +347,11 @@ impl Converter<'_> {
             &Term::Raise { exception, .. } => {
                 let exception = self.value(exception);
                 self.emitter.end(Emitter::raise(exception, context.handler));
+            }
+            &Term::Unpack { package, contents, body, .. } => {
+                self.unseal(&[contents], package);
+                let label = self.later(body, context);
+                self.emitter.end(Transfer::goto(label));
             }
             Term::Unreachable => self.emitter.end(Transfer::Unreachable),
             _ => unreachable!("the checker allows only control terms as tails"),
@@ -408,42 +399,6 @@ impl Converter<'_> {
         let closure = self.emitter.emit(Operation::Closure(function), Representation::Traced);
         self.known.extend(closure.variable().map(|variable| ((self.owner, variable), function)));
         (closure, function)
-    }
-
-    /// Erases an abstraction. Its body has no effects, so it simply runs here, once.
-    fn abstraction(&mut self, variable: lambda::Variable, body: BodyId) {
-        let source = self.source;
-        let (bindings, tail) = split(&source[body]);
-        for binding in bindings {
-            self.binding(binding, None);
-        }
-        let values = if let Term::Return(atoms) = tail {
-            atoms.iter().map(|&atom| self.meaning(atom)).collect()
-        } else {
-            let Type::Forall { results, .. } = source.types[source[variable].ty] else {
-                unreachable!("an abstraction has a quantified type");
-            };
-            let (join, values) = self.emitter.join(self.layouts.representations(results));
-            self.control(tail, Context { returns: Some(join), handler: None });
-            self.emitter.resume(join);
-            values.into_iter().map(|value| Meaning::Value(self.owner, value)).collect()
-        };
-        self.meanings[variable] = Meaning::Several(values);
-    }
-
-    fn instantiate(&mut self, variables: &[lambda::Variable], abstraction: Atom) {
-        match (self.meaning(abstraction), variables) {
-            (Meaning::Several(values), _) => {
-                for (&variable, value) in variables.iter().zip(values) {
-                    self.meanings[variable] = value;
-                }
-            }
-            (value, &[variable]) => self.meanings[variable] = value,
-            (record, _) => {
-                let record = self.realise(record);
-                self.bind_fields(variables, record, 0);
-            }
-        }
     }
 
     /// A continuation that will hold `body`.

@@ -119,16 +119,12 @@ impl<'a> Layouts<'a> {
         Self { types, datatypes: datatypes.collect(), bounded: BoundedTypes::new(types) }
     }
 
-    /// A type variable is traced, because only those of kind `box` remain.
+    /// A type variable is traced, because only boxed kinds remain.
     pub fn representation(&self, ty: TypeId) -> Representation {
         match self.types[ty] {
             Type::Int(width) => Representation::Int(width),
             Type::Real(width) => Representation::Real(width),
             Type::Data(datatype, _) => self.datatype(datatype).representation,
-            // An erased abstraction is its value, or a record if it has several.
-            Type::Forall { results, .. } if self.types[results].len() == 1 => {
-                self.representation(self.types[results][0])
-            }
             Type::IntInf
             | Type::Exn
             | Type::Tag(_)
@@ -138,7 +134,10 @@ impl<'a> Layouts<'a> {
             | Type::Vector(_)
             | Type::Function { .. }
             | Type::Variable(_)
-            | Type::Forall { .. } => Representation::Traced,
+            | Type::Apply(..)
+            | Type::Lambda { .. }
+            | Type::Forall { .. }
+            | Type::Exists { .. } => Representation::Traced,
         }
     }
 
@@ -192,8 +191,13 @@ fn is_pointer(types: &Types, ty: TypeId) -> bool {
         | Type::Array(_)
         | Type::Vector(_)
         | Type::Function { .. } => true,
-        Type::Int(_) | Type::Real(_) | Type::IntInf | Type::Variable(_) | Type::Forall { .. } => {
-            false
-        }
+        Type::Int(_)
+        | Type::Real(_)
+        | Type::IntInf
+        | Type::Variable(_)
+        | Type::Apply(..)
+        | Type::Lambda { .. }
+        | Type::Forall { .. }
+        | Type::Exists { .. } => false,
     }
 }

@@ -219,7 +219,7 @@ impl<'program> Builder<'program> {
         self.push([variable], Term::Functions([function].into_iter().collect()));
     }
 
-    /// Goes under the binder of an abstraction, in order to write its body.
+    /// Goes under the binder of an abstraction or an `unpack`, in order to write its body.
     pub fn enter_binder(&mut self, parameters: &[TypeParameter]) {
         self.binders.push(self.program.types.binder_of(parameters));
         self.names.push(parameters.iter().map(|parameter| parameter.name).collect());
@@ -252,6 +252,31 @@ impl<'program> Builder<'program> {
         let variable = self.variable(name, ty);
         self.push([variable], Term::Abstraction { parameters, body });
         variable
+    }
+
+    /// The term that packs `contents` as the existential type `ty`, hiding `witnesses`.
+    pub fn pack(&mut self, ty: TypeId, witnesses: &[TypeId], contents: impl Into<Atom>) -> Term {
+        Term::Pack { ty, witnesses: self.program.types.list(witnesses), contents: contents.into() }
+    }
+
+    /// The term that opens `package`, and calls its hidden types `name`. `build` gets the contents,
+    /// writes the body and gives its tail.
+    pub fn unpack(
+        &mut self,
+        package: Atom,
+        name: impl Into<Name>,
+        build: impl FnOnce(&mut Self, Atom) -> Term,
+    ) -> Term {
+        let (ty, name) = (self.type_of(package), name.into());
+        let (binder, ty) = self.program.types.package_parts(ty);
+        let hidden = self.program.types[binder].iter();
+        let parameters: Vec<_> =
+            hidden.map(|&constraint| TypeParameter { name, constraint }).collect();
+        self.enter_binder(&parameters);
+        let contents = self.variable("contents", ty);
+        let body = self.body(|builder| build(builder, contents.into()));
+        self.leave_binder();
+        Term::Unpack { package, parameters, contents, body }
     }
 
     #[inline]

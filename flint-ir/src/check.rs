@@ -10,12 +10,12 @@ mod formation;
 
 use hashbrown::{HashMap, HashSet};
 
-use self::formation::Formation;
+use self::formation::{Flaw, Formation};
 use crate::text::counted;
 use crate::{
-    Arm, Atom, BodyId, Constraint, Diagnostic, Effects, FunctionId, Literal, Name, Operation,
-    Pattern, Program, Span, Term, Type, TypeClass, TypeId, TypeList, TypeParameter, TypeVec,
-    Variable,
+    Arm, Atom, Binder, BodyId, Constraint, Depth, Diagnostic, Effects, FunctionId, Literal, Name,
+    Operation, Pattern, Program, Span, Term, Type, TypeClass, TypeId, TypeList, TypeParameter,
+    TypeVec, Variable,
 };
 
 /// Checks a program. The time is linear in its size.
@@ -44,9 +44,16 @@ pub(crate) fn check_with_spans(program: &Program, spans: &TermSpans) -> Checked 
         owned_functions: vec![false; program.functions.len()],
         parameter_names: Vec::new(),
         is_inert: false,
+        destination: Depth::TOP,
         site: Site { variables: &[], term: &program[program.main].tail, span: start },
     };
     checker.body(&[], program.main, None)
+}
+
+/// The error for a result of an `unpack` whose type, as it is shown, mentions a hidden one.
+pub(crate) fn escape(span: Span, ty: impl std::fmt::Display) -> Diagnostic {
+    let message = format!("a hidden type escapes from its `unpack`, in the result type `{ty}`");
+    Diagnostic::error(span, message).with_help("use the value here, or `pack` it again")
 }
 
 type Checked<T = ()> = Result<T, Box<Diagnostic>>;
@@ -81,6 +88,9 @@ struct Checker<'a> {
     parameter_names: Vec<Vec<Name>>,
     /// Whether this is the body of an abstraction, outside its functions.
     is_inert: bool,
+    /// The depth at which the results of the term are received. It is less than the term's own
+    /// within an `unpack`.
+    destination: Depth,
     site: Site<'a>,
 }
 
@@ -92,6 +102,7 @@ impl<'a> Checker<'a> {
         }
         let (body, outside, site) = (&self.program[id], self.in_scope.len(), self.site);
         self.bind(entry)?;
+        let destination = std::mem::replace(&mut self.destination, self.formation.depth());
         for (position, binding) in body.bindings.iter().enumerate() {
             self.visit((id, position), &binding.variables, &binding.term);
             let types = self.declared_types(&binding.variables)?;
@@ -100,6 +111,7 @@ impl<'a> Checker<'a> {
             self.term(&binding.term, Some(&types))?;
             self.bind(if is_recursive { &[] } else { &binding.variables })?;
         }
+        self.destination = destination;
         self.visit((id, body.bindings.len()), &[], &body.tail);
         if !body.tail.can_be_tail() {
             return self.fail("this term cannot be a tail");
@@ -236,7 +248,17 @@ impl Checker<'_> {
                 return self.abstraction(parameters, *body, wanted.unwrap_or_default());
             }
             Term::Instantiate { abstraction, types } => self.instance(*abstraction, *types)?,
+            Term::Pack { ty, witnesses, contents } => {
+                self.pack(*ty, *witnesses, *contents)?;
+                TypeVec::from_slice(&[*ty])
+            }
+            Term::Unpack { package, parameters, contents, body } => {
+                return self.unpack(*package, parameters, *contents, *body, wanted);
+            }
         };
+        if self.destination < self.formation.depth() {
+            results.iter().try_for_each(|&result| self.stays_hidden(result))?;
+        }
         wanted.map_or(Ok(()), |wanted| self.agree("result", wanted, &results))
     }
 
@@ -270,20 +292,76 @@ impl Checker<'_> {
         types: &[TypeId],
     ) -> Checked {
         let &[ty] = types else { return self.fail("an abstraction is bound to one variable") };
-        let constraints: Vec<_> = parameters.iter().map(|parameter| parameter.constraint).collect();
-        let own = self.formation.types.binder(&constraints);
+        let own = self.formation.types.binder_of(parameters);
         let results = match self.formation.types[ty] {
             Type::Forall { binder, results } if binder == own => self.list(results),
             _ => return self.unfit(ty, "cannot be an abstraction over these parameters"),
         };
         let was_inert = std::mem::replace(&mut self.is_inert, true);
-        self.formation.enter(own);
-        self.parameter_names.push(parameters.iter().map(|parameter| parameter.name).collect());
-        self.body(&[], body, Some(&results))?;
-        self.parameter_names.pop();
-        self.formation.leave();
+        self.under(parameters, |checker| {
+            checker.destination = checker.formation.depth();
+            checker.body(&[], body, Some(&results))
+        })?;
         self.is_inert = was_inert;
         Ok(())
+    }
+
+    fn under(
+        &mut self,
+        parameters: &[TypeParameter],
+        check: impl FnOnce(&mut Self) -> Checked,
+    ) -> Checked {
+        let (binder, destination) = (self.formation.types.binder_of(parameters), self.destination);
+        self.formation.enter(binder);
+        self.parameter_names.push(parameters.iter().map(|parameter| parameter.name).collect());
+        check(self)?;
+        self.parameter_names.pop();
+        self.formation.leave();
+        self.destination = destination;
+        Ok(())
+    }
+
+    fn pack(&mut self, ty: TypeId, witnesses: TypeList, contents: Atom) -> Checked {
+        self.well_formed(ty)?;
+        let Type::Exists { binder, .. } = self.formation.types[ty] else {
+            return self.unfit(ty, "cannot be a package");
+        };
+        self.arguments_for(binder, witnesses)?;
+        let declared = self.formation.types.packed(ty, witnesses);
+        self.operands("operand", &[declared], &[contents])
+    }
+
+    fn unpack(
+        &mut self,
+        package: Atom,
+        parameters: &[TypeParameter],
+        contents: Variable,
+        body: BodyId,
+        wanted: Wanted<'_>,
+    ) -> Checked {
+        let ty = self.type_of(package)?;
+        let types = &mut self.formation.types;
+        let own = types.binder_of(parameters);
+        let held = match types[ty] {
+            Type::Exists { binder, contents } if binder == own => contents,
+            Type::Exists { .. } => return self.unfit(ty, "does not hide these parameters"),
+            _ => return self.unfit(ty, "cannot be unpacked"),
+        };
+        let wanted: Option<TypeVec> =
+            wanted.map(|wanted| wanted.iter().map(|&ty| types.under_binder(ty)).collect());
+        self.under(parameters, |checker| {
+            let declared = checker.declared_types(&[contents])?;
+            checker.agree("unpacked value", &[held], &declared)?;
+            checker.body(&[contents], body, wanted.as_deref())
+        })
+    }
+
+    fn stays_hidden(&mut self, result: TypeId) -> Checked {
+        let here = self.formation.depth();
+        if self.formation.types.place(result, here).depth() <= self.destination {
+            return Ok(());
+        }
+        Err(self.in_term(escape(self.site.span, self.show(result))))
     }
 
     fn instance(&mut self, abstraction: Atom, arguments: TypeList) -> Checked<TypeVec> {
@@ -291,11 +369,7 @@ impl Checker<'_> {
         let Type::Forall { binder, results } = self.formation.types[ty] else {
             return self.unfit(ty, "takes no type arguments");
         };
-        let constraints = self.formation.types[binder].to_vec();
-        let types = self.type_arguments(arguments, constraints.len())?;
-        for (argument, constraint) in types.into_iter().zip(constraints) {
-            self.meets(argument, constraint)?;
-        }
+        self.arguments_for(binder, arguments)?;
         let results = self.formation.types.instantiate(results, arguments);
         Ok(self.list(results))
     }
@@ -389,7 +463,11 @@ impl Checker<'_> {
 impl Checker<'_> {
     fn well_formed(&mut self, ty: TypeId) -> Checked {
         let outcome = self.formation.check(ty);
-        outcome.or_else(|flaw| self.fail(format!("in the type `{}`, {flaw}", self.show(ty))))
+        outcome.or_else(|flaw| self.flawed(ty, &flaw))
+    }
+
+    fn flawed(&self, ty: TypeId, flaw: &Flaw) -> Checked {
+        self.fail(format!("in the type `{}`, {flaw}", self.show(ty)))
     }
 
     fn type_arguments(&mut self, arguments: TypeList, count: usize) -> Checked<TypeVec> {
@@ -399,18 +477,26 @@ impl Checker<'_> {
             return self.fail(format!("expected {wanted}, but found {found}"));
         }
         for &argument in &arguments {
-            self.well_formed(argument)?;
-            if self.formation.has_quantifier(argument) {
-                let argument = self.show(argument);
-                return self.fail(format!("the type argument `{argument}` has a quantifier"));
-            }
+            let outcome = self.formation.check_argument(argument);
+            outcome.or_else(|flaw| self.flawed(argument, &flaw))?;
         }
         Ok(arguments)
     }
 
+    fn arguments_for(&mut self, binder: Binder, arguments: TypeList) -> Checked {
+        let constraints = self.formation.types[binder].to_vec();
+        let arguments = self.type_arguments(arguments, constraints.len())?;
+        arguments.into_iter().zip(constraints).try_for_each(|(ty, wanted)| self.meets(ty, wanted))
+    }
+
     fn meets(&mut self, ty: TypeId, constraint: Constraint) -> Checked {
-        if !self.formation.kind(ty).is_subkind_of(constraint.kind) {
-            return self.fail(format!("`{}` is not of kind `box`", self.show(ty)));
+        let (kind, wanted) = (self.formation.kind(ty), constraint.kind);
+        if !kind.is_subkind_of(wanted) {
+            let mut error = self.error(format!("`{}` is not of kind `{wanted}`", self.show(ty)));
+            if kind.arity() + wanted.arity() > 0 {
+                error.notes.push(format!("its kind: {kind}"));
+            }
+            return Err(error);
         }
         if constraint.equality && !self.formation.admits_equality(ty) {
             return self.fail(format!("`{}` does not admit equality", self.show(ty)));
@@ -426,7 +512,7 @@ impl Checker<'_> {
             _ => is_number(ty),
         };
         let (belongs, description) = match class {
-            TypeClass::Any => return Ok(()),
+            TypeClass::Any => return self.meets(ty, Constraint::ANY),
             TypeClass::Equality => {
                 return self.meets(ty, Constraint { equality: true, ..Constraint::ANY });
             }
@@ -492,9 +578,13 @@ impl Checker<'_> {
 
     #[cold]
     fn error(&self, message: String) -> Box<Diagnostic> {
-        let Site { variables, term, span } = self.site;
+        self.in_term(Diagnostic::error(self.site.span, message))
+    }
+
+    fn in_term(&self, error: Diagnostic) -> Box<Diagnostic> {
+        let Site { variables, term, .. } = self.site;
         let term = self.program.describe(variables, term, &self.parameter_names);
-        Box::new(Diagnostic::error(span, message).with_note(format!("      in: {term}")))
+        Box::new(error.with_note(format!("      in: {term}")))
     }
 
     fn show(&self, ty: TypeId) -> String {

@@ -97,6 +97,10 @@ impl Compaction<'_> {
                 }
             }
             Term::Abstraction { body, .. } => *body = self.body(*body),
+            Term::Unpack { contents, body, .. } => {
+                self.bind(std::slice::from_mut(contents));
+                *body = self.body(*body);
+            }
             Term::Return(_)
             | Term::Call { .. }
             | Term::Raise { .. }
@@ -105,7 +109,8 @@ impl Compaction<'_> {
             | Term::Select { .. }
             | Term::Construct { .. }
             | Term::Primitive(_)
-            | Term::Instantiate { .. } => {}
+            | Term::Instantiate { .. }
+            | Term::Pack { .. } => {}
         }
     }
 }

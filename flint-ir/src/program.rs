@@ -96,7 +96,7 @@ impl Program {
                 };
                 one(self.types[fields][*field as usize])
             }
-            Term::Construct { ty, .. } => one(*ty),
+            Term::Construct { ty, .. } | Term::Pack { ty, .. } => one(*ty),
             Term::Primitive(operation) => self
                 .types
                 .primitive_result(operation.primitive, operation.types)
@@ -113,12 +113,13 @@ impl Program {
             | Term::Raise { .. }
             | Term::Unreachable
             | Term::Functions(_)
-            | Term::Abstraction { .. } => return None,
+            | Term::Abstraction { .. }
+            | Term::Unpack { .. } => return None,
         })
     }
 
     /// Visits the bodies directly inside a term, each with the variables that are bound on entry
-    /// to it: a function's parameters, an arm's fields or a handler's exception.
+    /// to it: a function's parameters, an arm's fields, a handler's exception or a package's contents.
     #[inline(always)]
     pub fn for_each_body<'a>(
         &'a self,
@@ -148,6 +149,7 @@ impl Program {
                 }
             }
             Term::Abstraction { body, .. } => visit(&[], *body),
+            Term::Unpack { contents, body, .. } => visit(std::slice::from_ref(contents), *body),
             Term::Return(_)
             | Term::Call { .. }
             | Term::Raise { .. }
@@ -156,7 +158,8 @@ impl Program {
             | Term::Select { .. }
             | Term::Construct { .. }
             | Term::Primitive(_)
-            | Term::Instantiate { .. } => {}
+            | Term::Instantiate { .. }
+            | Term::Pack { .. } => {}
         }
     }
 

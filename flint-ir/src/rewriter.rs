@@ -180,11 +180,11 @@ impl<'program> Rewriter<'program> {
                 }
             }
             Term::Abstraction { parameters, body } => {
-                self.enter_binder(parameters);
-                let (outer, depth) = (self.substitution, self.depth());
-                let inner = self.program.types.extend_unchanged(outer, parameters.len(), depth);
-                *body = self.under(inner, |rewriter| pass.body(rewriter, &[], *body));
-                self.leave_binder();
+                *body = self.enter_under_binder(pass, parameters, &mut [], *body);
+            }
+            Term::Unpack { parameters, contents, body, .. } => {
+                let contents = std::slice::from_mut(contents);
+                *body = self.enter_under_binder(pass, parameters, contents, *body);
             }
             Term::Return(_)
             | Term::Call { .. }
@@ -194,7 +194,8 @@ impl<'program> Rewriter<'program> {
             | Term::Select { .. }
             | Term::Construct { .. }
             | Term::Primitive(_)
-            | Term::Instantiate { .. } => {}
+            | Term::Instantiate { .. }
+            | Term::Pack { .. } => {}
         }
         term
     }
@@ -228,6 +229,21 @@ impl<'program> Rewriter<'program> {
         }
         self.convert_variables(pass, binders);
         pass.body(self, binders, body)
+    }
+
+    /// As [`enter`](Self::enter), for a body that stays under a binder of these `parameters`.
+    fn enter_under_binder(
+        &mut self,
+        pass: &mut impl Rewrite,
+        parameters: &[TypeParameter],
+        binders: &mut [Variable],
+        body: BodyId,
+    ) -> BodyId {
+        self.within_binder(parameters, |rewriter| {
+            let (outer, depth) = (rewriter.substitution, rewriter.depth());
+            let inner = rewriter.program.types.extend_unchanged(outer, parameters.len(), depth);
+            rewriter.under(inner, |rewriter| rewriter.enter(pass, binders, body))
+        })
     }
 
     /// Builds a body: `build` appends its bindings and gives its tail, and then its deferred
@@ -424,6 +440,13 @@ impl<'program> Rewriter<'program> {
     pub fn instantiation(&mut self, outer: Substitution, arguments: TypeList) -> Substitution {
         let depth = self.depth();
         self.program.types.extend(outer, arguments, depth)
+    }
+
+    /// The substitution for the body of an `unpack` that is met here, if its package is known to hide
+    /// `witnesses`, which are written at `packed_at`.
+    pub fn revelation(&mut self, witnesses: TypeList, packed_at: Depth) -> Substitution {
+        let outer = self.substitution;
+        self.program.types.extend(outer, witnesses, packed_at)
     }
 
     /// Runs `write` under a new binder, or right here if there are no `parameters`.

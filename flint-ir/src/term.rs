@@ -1,4 +1,4 @@
-//! Terms: System F in A-normal form.
+//! Terms: System F, with higher kinds and existentials, in A-normal form.
 //!
 //! A [`Body`] is a flat list of bindings and one tail, so a long program is a long list and not a
 //! deep tree. Every operand is an [`Atom`]. Any term can be bound, and the control terms can also
@@ -211,6 +211,26 @@ pub enum Term {
         /// One for each of its parameters.
         types: TypeList,
     },
+    /// Hides some parts of a value's type, giving a package.
+    Pack {
+        /// The package's type, which is [existential](crate::Type::Exists).
+        ty: TypeId,
+        /// What each of its hidden types stands for.
+        witnesses: TypeList,
+        /// The value.
+        contents: Atom,
+    },
+    /// Opens a package, and gives the results of `body`, whose types cannot mention the hidden ones.
+    Unpack {
+        /// The package.
+        package: Atom,
+        /// The hidden types, as `body` knows them.
+        parameters: Vec<TypeParameter>,
+        /// The value in the package. It is in scope in `body`, and is bound at its depth.
+        contents: Variable,
+        /// The body, which lies one binder deeper.
+        body: BodyId,
+    },
 }
 
 /// A primitive with its type arguments and operands. Two are equal whatever their sites.
@@ -261,7 +281,7 @@ pub enum Pattern {
     Exception(Atom),
 }
 
-/// A parameter of an abstraction.
+/// A parameter of an abstraction, or a type that a package hides.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct TypeParameter {
     /// The name in the source, without quotes.
@@ -321,6 +341,8 @@ macro_rules! visit_operands {
             }
             Term::Raise { exception: atom, .. }
             | Term::Select { record: atom, .. }
+            | Term::Pack { contents: atom, .. }
+            | Term::Unpack { package: atom, .. }
             | Term::Instantiate { abstraction: atom, .. } => std::iter::once(atom).for_each($visit),
             Term::Handle { .. }
             | Term::Unreachable
@@ -347,7 +369,9 @@ macro_rules! own_span {
             | Term::Construct { .. }
             | Term::Functions(_)
             | Term::Abstraction { .. }
-            | Term::Instantiate { .. } => None,
+            | Term::Instantiate { .. }
+            | Term::Pack { .. }
+            | Term::Unpack { .. } => None,
         }
     };
 }
@@ -386,14 +410,36 @@ impl Term {
             | Self::Branch { .. }
             | Self::Handle { .. }
             | Self::Raise { .. }
-            | Self::Unreachable => true,
+            | Self::Unreachable
+            | Self::Unpack { .. } => true,
             Self::Record(_)
             | Self::Select { .. }
             | Self::Construct { .. }
             | Self::Primitive(_)
             | Self::Functions(_)
             | Self::Abstraction { .. }
-            | Self::Instantiate { .. } => false,
+            | Self::Instantiate { .. }
+            | Self::Pack { .. } => false,
+        }
+    }
+
+    /// The operand that the term applies or takes apart.
+    pub fn head(&self) -> Option<Atom> {
+        match *self {
+            Self::Call { function: head, .. }
+            | Self::Switch { scrutinee: head, .. }
+            | Self::Select { record: head, .. }
+            | Self::Instantiate { abstraction: head, .. }
+            | Self::Unpack { package: head, .. } => Some(head),
+            _ => None,
+        }
+    }
+
+    /// The types that the term binds for its body. If there are any, that lies one binder deeper.
+    pub fn type_parameters(&self) -> &[TypeParameter] {
+        match self {
+            Self::Abstraction { parameters, .. } | Self::Unpack { parameters, .. } => parameters,
+            _ => &[],
         }
     }
 
@@ -414,7 +460,9 @@ impl Term {
             | Self::Construct { .. }
             | Self::Functions(_)
             | Self::Abstraction { .. }
-            | Self::Instantiate { .. } => Effects::empty(),
+            | Self::Instantiate { .. }
+            | Self::Pack { .. }
+            | Self::Unpack { .. } => Effects::empty(),
         }
     }
 
@@ -441,6 +489,10 @@ impl Term {
             Self::Primitive(Operation { types: list, .. })
             | Self::Branch { test: Operation { types: list, .. }, .. }
             | Self::Instantiate { types: list, .. } => *list = types.map_list(*list, map),
+            Self::Pack { ty, witnesses, .. } => {
+                *ty = map(types, *ty);
+                *witnesses = types.map_list(*witnesses, map);
+            }
             Self::Return(_)
             | Self::Call { .. }
             | Self::Switch { .. }
@@ -450,7 +502,8 @@ impl Term {
             | Self::Record(_)
             | Self::Select { .. }
             | Self::Functions(_)
-            | Self::Abstraction { .. } => {}
+            | Self::Abstraction { .. }
+            | Self::Unpack { .. } => {}
         }
     }
 }

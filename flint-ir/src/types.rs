@@ -4,7 +4,10 @@
 //! and a type that is huge as a tree stays small as a graph. A type variable is a de Bruijn pair,
 //! so what an open type means depends on the [`Depth`] at which it is written. All arithmetic on
 //! those pairs is in `types/substitution.rs`.
+//!
+//! A type is put in normal form as it is [interned](Types::intern), so that holds at higher kinds too.
 
+mod kind;
 mod properties;
 mod substitution;
 
@@ -13,6 +16,7 @@ use std::ops::{Index, IndexMut};
 use la_arena::{Arena, Idx};
 use smallvec::SmallVec;
 
+pub use self::kind::{Constraint, Kind};
 use self::substitution::Substitutions;
 pub use self::substitution::{Depth, Placed, Substitution};
 use crate::interner::Interner;
@@ -68,14 +72,37 @@ pub enum Type {
     Data(DatatypeId, TypeList),
     /// A parameter of an enclosing abstraction, quantifier or datatype declaration.
     Variable(TypeVariable),
-    /// The type of an abstraction, which yields several values. It is never a type argument, nor
-    /// part of one.
+    /// The type of an abstraction, which yields several values.
     Forall {
         /// The parameters.
         binder: Binder,
         /// The types of the values, written under the binder.
         results: TypeList,
     },
+    /// The type of a package: a value, some parts of whose type are hidden.
+    Exists {
+        /// The hidden types. Their kinds [are boxed](Kind::is_boxed).
+        binder: Binder,
+        /// The type of the value, written under the binder.
+        contents: TypeId,
+    },
+    /// A [variable](Self::Variable) that stands for a constructor, at some arguments.
+    Apply(TypeId, TypeList),
+    /// A type function, which is an argument for a parameter of a [higher kind](Kind::Constructor)
+    /// and never a part of another type. A datatype's name is the function that applies it.
+    Lambda {
+        /// How many parameters it has. They are of kind `mono`.
+        arity: u32,
+        /// The type that it makes, written under their binder.
+        body: TypeId,
+    },
+}
+
+impl Type {
+    /// Whether the [parts](Types::parts) are written under a binder of the type's own.
+    pub fn binds(self) -> bool {
+        matches!(self, Self::Forall { .. } | Self::Exists { .. } | Self::Lambda { .. })
+    }
 }
 
 /// The width of an integer.
@@ -125,39 +152,6 @@ pub struct TypeVariable {
     pub binder: u32,
     /// Which parameter of that binder it is.
     pub position: u32,
-}
-
-/// A set of types.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Kind {
-    /// Any type.
-    Mono,
-    /// The types whose values are one word that the collector can inspect.
-    Box,
-}
-
-impl Kind {
-    /// Whether every type of this kind is also of kind `other`.
-    pub fn is_subkind_of(self, other: Self) -> bool {
-        self == other || other == Self::Mono
-    }
-}
-
-/// What a type parameter asks of its arguments.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Constraint {
-    /// The kind that they have.
-    pub kind: Kind,
-    /// Whether they admit equality.
-    pub equality: bool,
-}
-
-impl Constraint {
-    /// The constraint that every type meets.
-    pub const ANY: Self = Self { kind: Kind::Mono, equality: false };
-    /// The constraint that the types of kind `box` meet.
-    pub const BOX: Self = Self { kind: Kind::Box, equality: false };
 }
 
 /// A datatype declaration. It is closed: the fields' types are written under one binder, that of
@@ -319,8 +313,14 @@ impl Types {
     /// The height past which a table [is overgrown](Self::is_overgrown).
     pub const HEIGHT_LIMIT: u32 = 200_000;
 
-    /// The id of a type.
+    /// The id of a type's normal form: a type function that is applied is reduced, and one that only
+    /// hands its arguments to a variable is that variable.
     pub fn intern(&mut self, node: Type) -> TypeId {
+        if let Type::Apply(..) | Type::Lambda { .. } = node
+            && let Some(reduced) = self.reduce(node)
+        {
+            return reduced;
+        }
         let id = TypeId(self.nodes.intern(&node, || node));
         if id.index() == self.node_extents.len() {
             let extent = self.extent_of_node(node);
@@ -389,6 +389,12 @@ impl Types {
         self.intern(Type::Variable(TypeVariable { binder: 0, position: position as u32 }))
     }
 
+    /// The first `count` parameters of the innermost binder.
+    pub fn parameters(&mut self, count: usize) -> TypeList {
+        let parameters: TypeVec = (0..count).map(|position| self.parameter(position)).collect();
+        self.list(&parameters)
+    }
+
     /// Declares a datatype with no constructors yet, so that their fields can mention it.
     pub fn declare(&mut self, name: Name, span: Span, parameters: Vec<Name>) -> DatatypeId {
         self.datatypes.alloc(Datatype { name, span, parameters, constructors: Vec::new() })
@@ -413,7 +419,12 @@ impl Types {
 
     /// Every type, each after its parts.
     pub fn iter(&self) -> impl Iterator<Item = (TypeId, Type)> {
-        (0..self.count() as u32).map(|number| (TypeId(number), *self.nodes.get(number)))
+        self.iter_from(0)
+    }
+
+    /// The types that have been added since the table had `count`, each after its parts.
+    pub fn iter_from(&self, count: usize) -> impl Iterator<Item = (TypeId, Type)> {
+        (count as u32..self.count() as u32).map(|number| (TypeId(number), *self.nodes.get(number)))
     }
 
     /// The longest path from a type down to one with no parts.
@@ -426,14 +437,20 @@ impl Types {
         self.node_extents[ty.index()].reach == 0
     }
 
-    /// The types directly inside `ty`. Those of a quantifier are written under its binder.
+    /// The types directly inside `ty`. They lie under one more binder if it [binds](Type::binds).
     pub fn parts(&self, ty: TypeId) -> TypeVec {
         match self[ty] {
             Type::Int(_) | Type::Real(_) | Type::IntInf | Type::Exn | Type::Variable(_) => {
                 TypeVec::new()
             }
-            Type::Tag(part) | Type::Ref(part) | Type::Array(part) | Type::Vector(part) => {
-                [part].into_iter().collect()
+            Type::Tag(part)
+            | Type::Ref(part)
+            | Type::Array(part)
+            | Type::Vector(part)
+            | Type::Exists { contents: part, .. }
+            | Type::Lambda { body: part, .. } => [part].into_iter().collect(),
+            Type::Apply(head, arguments) => {
+                [head].iter().chain(&self[arguments]).copied().collect()
             }
             Type::Record(list) | Type::Data(_, list) | Type::Forall { results: list, .. } => {
                 self.to_vec(list)
@@ -457,6 +474,9 @@ impl Types {
             Type::Record(_) => Type::Record(self.list(parts)),
             Type::Data(datatype, _) => Type::Data(datatype, self.list(parts)),
             Type::Forall { binder, .. } => Type::Forall { binder, results: self.list(parts) },
+            Type::Exists { binder, .. } => Type::Exists { binder, contents: parts[0] },
+            Type::Apply(..) => Type::Apply(parts[0], self.list(&parts[1..])),
+            Type::Lambda { arity, .. } => Type::Lambda { arity, body: parts[0] },
             Type::Function { parameters, .. } => {
                 let (parameters, results) = parts.split_at(self[parameters].len());
                 return self.function(parameters, results);
@@ -470,15 +490,19 @@ impl Types {
         let Extent { reach, height } = match node {
             Type::Int(_) | Type::Real(_) | Type::IntInf | Type::Exn => return Extent::default(),
             Type::Variable(variable) => return Extent { reach: variable.binder + 1, height: 0 },
-            Type::Tag(part) | Type::Ref(part) | Type::Array(part) | Type::Vector(part) => {
-                self.node_extents[part.index()]
-            }
+            Type::Tag(part)
+            | Type::Ref(part)
+            | Type::Array(part)
+            | Type::Vector(part)
+            | Type::Exists { contents: part, .. }
+            | Type::Lambda { body: part, .. } => self.node_extents[part.index()],
+            Type::Apply(head, list) => self.node_extents[head.index()].join(of_list(list)),
             Type::Record(list) | Type::Data(_, list) | Type::Forall { results: list, .. } => {
                 of_list(list)
             }
             Type::Function { parameters, results } => of_list(parameters).join(of_list(results)),
         };
-        let binders = u32::from(matches!(node, Type::Forall { .. }));
+        let binders = u32::from(node.binds());
         Extent { reach: reach.saturating_sub(binders), height: height + 1 }
     }
 }

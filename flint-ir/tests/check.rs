@@ -71,8 +71,6 @@ fn type_arguments_meet_their_constraints() {
     assert_snapshot!(refusals(&[
         "tfn f[a: box] = ()  let x = f[int]",
         "tfn f[a: eq] = ()  tfn g[b] = f[{b}]",
-        "tfn f[a] = ()  let x = f[{forall[b] b}]",
-        "fn f(x: ref (forall[b] b)) = return",
         "let x = add[real](1.0, 1.0)",
         "let x = foreign \"f\"[fn({int}) -> int]({1})",
     ]), @r#"
@@ -80,10 +78,6 @@ fn type_arguments_meet_their_constraints() {
           in: let x = f[int]
     <text>:1:31: `{b}` does not admit equality
           in: let g = f[{b}]
-    <text>:1:20: the type argument `{forall['a] 'a}` has a quantifier
-          in: let x = f[{forall['a] 'a}]
-    <text>:1:4: `f` has the type `fn(ref (forall['a] 'a)) -> ()`, in which a type argument has a quantifier
-          in: fn f(x: ref (forall['a] 'a)) -> () = ...
     <text>:1:5: `real` is not an integer type
           in: let x = add[real](1.0, 1.0)
     <text>:1:5: `fn({int}) -> int` is not the type of a C function
@@ -206,4 +200,104 @@ fn broken_structure_is_reported() {
 fn a_last_term_without_results_has_a_place() {
     let error = flint_ir::parse_and_check("text", &b"\nref.set(2, 3.0)"[..]).unwrap_err();
     assert!(error.to_string().starts_with("text:2:1: "), "{error}");
+}
+
+#[test]
+fn a_quantifier_may_be_a_type_argument() {
+    accepts("tfn id[a] = fn(x: a) => x  let cell = ref.new(id)  id[forall[a] fn(a) -> a](id)");
+}
+
+#[test]
+fn constructors_meet_their_constraints() {
+    let declarations = "data list a = nil | cons(a, list a)
+        tfn boxed[m: mono -> box] = ()
+        tfn compared[m: eq mono -> mono] = fn(x: m int) => equal(x, x)\n";
+    accepts(&format!(
+        "{declarations} tfn f[b: box] = boxed[fn[a] => b]  return boxed[list], compared[list]"
+    ));
+    let sources = [
+        "boxed[fn[a] => a]",
+        "tfn f[m: mono -> mono] = boxed[m]",
+        "compared[fn[a] => {a, real}]",
+        "tfn f[m: eq mono -> mono] = fn(x: m real) => equal(x, x)",
+        "tfn f[m: mono -> box] = fn(x: m int) -> m real => x",
+    ]
+    .map(|source| format!("{declarations}{source}"));
+    assert_snapshot!(refusals(&sources.each_ref().map(String::as_str)), @"
+    <text>:4:1: `fn['a] => 'a` is not of kind `mono -> box`
+          in: let result = boxed[fn['a] => 'a]
+    its kind: mono -> mono
+    <text>:4:26: `m` is not of kind `mono -> box`
+          in: let f = boxed[m]
+    its kind: mono -> mono
+    <text>:4:1: `fn['a] => {'a, real}` does not admit equality
+          in: let result = compared[fn['a] => {'a, real}]
+    <text>:4:46: `m real` does not admit equality
+          in: let result = equal[m real](x, x)
+    <text>:4:25: the result has the wrong type
+          in: return x
+    expected: m real
+      actual: m int
+    ");
+}
+
+#[test]
+fn a_package_keeps_its_secret() {
+    let package = "let p = pack[string](\"a\") as exists[t: box] t\n";
+    let sources = [
+        "pack[int](1) as exists[t: box] t",
+        "pack[string](()) as exists[t: box] t",
+        "unpack p as [t] x => vector.length[int8](x)",
+        "unpack p as [t] x => unpack p as [u] y => same(x, y)",
+        "unpack p as [t] x => equal(x, x)",
+        "unpack p as [t] x => if true then return else return x",
+    ]
+    .map(|source| format!("{package}{source}"));
+    assert_snapshot!(refusals(&sources.each_ref().map(String::as_str)), @"
+    <text>:2:1: `int` is not of kind `box`
+          in: let result = pack[int](1) as exists['a: box] 'a
+    <text>:2:1: the operand has the wrong type
+          in: let result = pack[string](()) as exists['a: box] 'a
+    expected: string
+      actual: unit
+    <text>:2:22: the operand has the wrong type
+          in: let result = vector.length[int8](x)
+    expected: string
+      actual: t
+    <text>:2:43: operand 2 has the wrong type
+          in: let result = same[t](x, y)
+    expected: t
+      actual: u
+    <text>:2:22: `t` does not admit equality
+          in: let result = equal[t](x, x)
+    <text>:1:5: a hidden type escapes from its `unpack`, in the result type `t`
+          in: return x
+    ");
+}
+
+#[test]
+fn a_pass_may_make_types_that_are_ill_kinded() {
+    let retyped = |make: fn(&mut flint_ir::Types) -> Type| {
+        damaged("let x = 1", |program| {
+            let (variable, node) =
+                (program[program.main].bindings[0].variables[0], make(&mut program.types));
+            program[variable].ty = program.types.intern(node);
+        })
+    };
+    let verdicts = [
+        retyped(|_| Type::Lambda { arity: 1, body: TypeId::INT }),
+        retyped(|types| Type::Apply(TypeId::INT, types.list(&[TypeId::INT]))),
+        retyped(|types| Type::Exists {
+            binder: types.binder(&[flint_ir::Constraint::ANY]),
+            contents: TypeId::INT,
+        }),
+    ];
+    assert_snapshot!(verdicts.concat(), @"
+    <text>:1:5: `x` has the type `fn['a] => int`, in which something of kind `mono -> mono` is given 0 arguments
+          in: let x = 1
+    <text>:1:5: `x` has the type `int int`, in which something of kind `mono` is given 1 argument
+          in: let x = 1
+    <text>:1:5: `x` has the type `exists['a] int`, in which a hidden type has the kind `mono`, and not `box`
+          in: let x = 1
+    ");
 }

@@ -329,3 +329,145 @@ fn abbreviations_that_explode_are_refused() {
     assert!(chain(|last| format!("t{last} (t{last} a)")).contains("nested over"));
     assert!(chain(|last| format!("{{t{last} (ref a), t{last} (tag a)}}")).contains("expands to"));
 }
+
+#[test]
+fn constructors_are_printed_in_normal_form() {
+    let source = "
+        data list a = nil | cons(a, list a)
+        data either a b = left(a) | right(b)
+        type twice (m: mono -> mono) a = m (m a)
+        tfn f[m: mono -> mono] = fn(x: twice m int) => x
+        tfn g[n: eq mono -> mono -> box] = {f[n int], f[fn[a] => n a a]}
+        tfn h[m: mono -> box] = f[fn[a] => m a]
+        fn k(x: twice (fn[a] => {a, a}) int) = return
+        return f[fn[a] => list a], f[ref], f[either string], f[twice list], g[either]";
+    assert_snapshot!(reprint(source), @"
+    data list a = nil | cons(a, list a)
+    data either a b = left(a) | right(b)
+
+    tfn f[m: mono -> mono] = fn(x: m (m int)) -> m (m int) => return x
+    tfn g[n: eq mono -> mono -> box] =
+      let t = f[fn['a] => n int 'a]
+      let t#2 = f[fn['a] => n 'a 'a]
+      let g = {t, t#2}
+      return g
+    tfn h[m: mono -> box] =
+      let h = f[m]
+      return h
+    fn k(x: {{int, int}, {int, int}}) -> () = return
+    let t = f[list]
+    let t#2 = f[ref]
+    let t#3 = f[fn['a] => either string 'a]
+    let t#4 = f[fn['a] => list (list 'a)]
+    let t#5 = g[either]
+    return t, t#2, t#3, t#4, t#5
+    ");
+}
+
+#[test]
+fn an_abbreviation_takes_the_constructors_that_it_applies() {
+    let wide = ["m a"; 9].join(", ");
+    let source = format!(
+        "tfn f[a, m: mono -> mono] = fn(x: {{{wide}}}) => return\n f[int, fn[b] => {{{}}}]",
+        ["b"; 25].join(", ")
+    );
+    assert_snapshot!(reprint(&source), @"
+    type $2dfa 'a ('b: mono -> mono) = {'b 'a, 'b 'a, 'b 'a, 'b 'a, 'b 'a, 'b 'a, 'b 'a, 'b 'a, 'b 'a}
+    type $8e8e 'a = {'a, 'a, 'a, 'a, 'a, 'a, 'a, 'a, 'a, 'a, 'a, 'a, 'a, 'a, 'a, 'a, 'a, 'a, 'a, 'a, 'a, 'a, 'a, 'a, 'a}
+
+    tfn f[a, m: mono -> mono] = fn(x: $2dfa a m) -> () => return
+    let result = f[int, fn['a] => $8e8e 'a]
+    return result
+    ");
+}
+
+#[test]
+fn packages_print_and_parse() {
+    let source = "
+        type pair = exists[a: box, m: mono -> box] {a, m a}
+        let p = pack[string, ref]({\"a\", ref.new(\"b\")}) as pair
+        let n = unpack p as [a, m] both => 1
+        unpack pack[unit](()) as exists[t: box] t as [t] x => pack[t](x) as exists[u: box] u";
+    assert_snapshot!(reprint(source), @r#"
+    let t = ref.new[string]("b")
+    let t#2 = {"a", t}
+    let p = pack[string, ref](t#2) as exists['a: box, 'b: mono -> box] {'a, 'b 'a}
+    let n: int =
+      unpack p as [a, m] both => return 1
+    let t = pack[unit](()) as exists['a: box] 'a
+    unpack t as [t] x =>
+      let result = pack[t](x) as exists['a: box] 'a
+      return result
+    "#);
+}
+
+#[test]
+fn the_words_of_packages_are_still_names() {
+    let source = "
+        data exists = pack(int)
+        fn unpack(as: exists) = as
+        let as = unpack  as(pack(1))";
+    assert_snapshot!(reprint(source), @"
+    data exists = pack(int)
+
+    fn `unpack`(as: exists) -> exists = return as
+    let as = `unpack`
+    let t = pack(1)
+    as(t)
+    ");
+}
+
+#[test]
+fn mistakes_of_kind_and_of_scope_are_placed() {
+    let prelude = "data list a = nil  tfn f[m: mono -> mono] = ()
+        let p = pack[unit](()) as exists[t: box] t\n";
+    let mistakes = [
+        "f[int]",
+        "f[{int}]",
+        "f[fn[a, b] => a]",
+        "nil[list]",
+        "nil[fn[a] => a]",
+        "tfn g[m: mono -> mono] = nil[m]",
+        "tfn g[a] = nil[a int]",
+        "tfn g[m: box -> box] = ()",
+        "fn g(x: exists[t] t) = return",
+        "pack[unit](()) as unit",
+        "pack[unit]((), ()) as exists[t: box] t",
+        "pack[unit, unit](()) as exists[t: box] t",
+        "unpack f as [t] x => return",
+        "unpack p as [t, u] x => return",
+        "unpack p as [t] x => {1, x}",
+        "do unpack p as [t] x => return\n nil[t]",
+    ];
+    let mistakes =
+        mistakes.map(|source| mistake(&format!("{}{source}", prelude.replace("nil  ", "nil\n"))));
+    assert_snapshot!(mistakes.join("\n"), @"
+    <text>:4:3: expected a constructor of kind `mono -> mono`, but found a type
+    <text>:4:3: expected a constructor of kind `mono -> mono`, but found a type
+    <text>:4:3: expected a constructor of kind `mono -> mono`, but found a constructor of kind `mono -> mono -> mono`
+    <text>:4:5: `list` takes 1 argument, not 0
+    <text>:4:5: expected a type, but found a constructor of kind `mono -> mono`
+    <text>:4:30: `m` takes 1 argument, not 0
+    <text>:4:16: `a` takes 0 arguments, not 1
+    <text>:4:10: expected `mono`, the kind of every argument of a constructor, but found `box`
+    <text>:4:16: `t` is hidden, so it needs the kind `box`
+    <text>:4:19: the type of a package starts with `exists`
+    <text>:4:20: a package holds one value: put several in a record
+    <text>:4:1: this needs 1 type argument in `[]`
+    <text>:4:8: a value of type `forall['a: mono -> mono] unit` cannot be unpacked
+    <text>:4:8: a value of type `exists['a: box] 'a` hides 1 type, not 2
+    <text>:4:22: a hidden type escapes from its `unpack`, in the result type `{int, t}`
+    <text>:5:6: there is no type `t` here
+    ");
+}
+
+#[test]
+fn type_functions_that_multiply_heights_are_refused() {
+    let doubled =
+        (1..=12).map(|n| format!("type t{n} (m: mono -> mono) a = t{0} m (t{0} m a)\n", n - 1));
+    let source = format!(
+        "type t0 (m: mono -> mono) a = m a\n{} fn f(x: t12 (t12 ref) int) = return",
+        doubled.collect::<String>()
+    );
+    assert_snapshot!(mistake(&source), @"<text>:14:10: this type is nested over 10000 deep");
+}

@@ -25,8 +25,8 @@ mod fold;
 mod knowledge;
 
 use flint_ir::{
-    Atom, Binding, Body, BodyEffects, BodyId, Census, Constant, Diagnostic, Pass, Program, Report,
-    Rewrite, Rewriter, Term, Type, TypeId, Variable, Variables,
+    Atom, Binding, Body, BodyEffects, BodyId, Census, Constant, Depth, Diagnostic, Pass, Program,
+    Report, Rewrite, Rewriter, Term, Type, TypeId, Variable, Variables,
 };
 
 use self::definitions::Definitions;
@@ -58,6 +58,7 @@ impl Pass for Contract {
             dead_end: None,
             stretch: Stretch::default(),
             nesting: 0,
+            abstraction: Depth::TOP,
             kept: 0,
             report,
         };
@@ -83,6 +84,8 @@ struct Contraction<'report> {
     stretch: Stretch,
     /// How many bodies are being read, one inside another.
     nesting: u32,
+    /// The depth of the body of the innermost abstraction that is being read.
+    abstraction: Depth,
     /// How many bodies and variables the contracted code has.
     kept: usize,
     report: &'report mut Report,
@@ -135,6 +138,7 @@ impl Rewrite for Contraction<'_> {
             Term::Handle { body, exception, handler } => {
                 return self.handle(rewriter, body, exception, handler);
             }
+            Term::Unpack { .. } => return self.unpack(rewriter, term),
             Term::Primitive(operation) => return self.primitive(rewriter, operation),
             Term::Select { record, field } => match self.known.fact(record) {
                 Some(Fact::Record(fields)) => Some((fields[field as usize], "known fields")),
@@ -146,9 +150,11 @@ impl Rewrite for Contraction<'_> {
             Term::Construct { ty: TypeId::BOOL, constructor, .. } => {
                 Some((Constant::boolean(constructor == 1).into(), "folded operations"))
             }
-            Term::Construct { .. } | Term::Return(_) | Term::Raise { .. } | Term::Unreachable => {
-                None
-            }
+            Term::Construct { .. }
+            | Term::Pack { .. }
+            | Term::Return(_)
+            | Term::Raise { .. }
+            | Term::Unreachable => None,
             Term::Functions(_) | Term::Abstraction { .. } => {
                 unreachable!("definitions are bound, and put aside there")
             }

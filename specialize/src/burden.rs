@@ -40,6 +40,7 @@ fn only_assembles(term: &Term) -> bool {
             | Term::Functions(_)
             | Term::Abstraction { .. }
             | Term::Instantiate { .. }
+            | Term::Pack { .. }
             | Term::Primitive(Operation { primitive: Primitive::ExceptionMake, .. })
     )
 }

@@ -10,12 +10,14 @@
 //!
 //! Copies are made on demand, from the uses inward: an abstraction's scope comes first and says
 //! which [shapes](shape) it needs, and each copy of the body may then ask for copies of what was
-//! defined earlier. SML has no polymorphic recursion, so this ends. It can still take exponentially
+//! defined earlier. No abstraction is in scope in itself, so this ends. It can still take exponentially
 //! many copies, so past a budget an abstraction is shared as in `shape` mode, and past a limit the
 //! program is refused.
 //!
-//! An abstraction that escapes keeps its original beside any copies.
+//! An abstraction that escapes keeps its original beside any copies. So that fewer do, [functors] are
+//! expanded first.
 
+mod functors;
 mod shape;
 
 use flint_ir::{
@@ -76,13 +78,15 @@ impl Pass for Cloning {
 
     fn run(&self, program: &mut Program, report: &mut Report) -> Result<(), Diagnostic> {
         let size = program.size();
+        let budget = BUDGET_IN_TERMS + BUDGET_IN_PROGRAMS * size;
+        functors::expand(program, budget, report);
         let must_be_exact = inspects_any_type(program);
         let mut cloner = Cloner {
             mode: if must_be_exact { Specialization::Full } else { self.mode },
             must_be_exact,
             originals: HashMap::new(),
             spending: HashMap::new(),
-            budget: BUDGET_IN_TERMS + BUDGET_IN_PROGRAMS * size,
+            budget,
             spent: 0,
             limit: LIMIT_IN_TERMS + LIMIT_IN_PROGRAMS * size,
             terms: 0,

@@ -15,7 +15,7 @@
 //!
 //! Shared code must agree with its callers on every type that it can see inside. So a datatype
 //! that is used at a type variable anywhere keeps its one declaration, and while any abstraction
-//! remains, no type of kind `box` is made a number.
+//! or package remains, no type of kind `box` is made a number.
 
 mod translation;
 

@@ -17,6 +17,9 @@
 //! definition, or to just inside the innermost binder that it mentions. That is sound because the
 //! body of an abstraction has no effects.
 //!
+//! A constructor is an argument like any other, and a type that an `unpack` opens is a parameter like
+//! any other, but for having no instances.
+//!
 //! An abstraction that escapes stays as it is, since we cannot see all its uses. Nothing is copied
 //! here: that is the job of [`crate::Cloning`]. The method is Bjørner's minimal typing derivation,
 //! as FLINT uses it, but with a verdict for each parameter.
@@ -50,6 +53,7 @@ impl Pass for Derive {
             census: Census::new(program),
             polymorphic: HashMap::new(),
             scopes: Vec::new(),
+            scopes_opened: 0,
             report,
         };
         Rewriter::run(program, &mut derivation);
@@ -61,8 +65,9 @@ struct Derivation<'report> {
     census: Census,
     /// Each variable of quantified type whose scope is being visited.
     polymorphic: HashMap<Variable, Polymorphic>,
-    /// The enclosing abstractions that stay, outermost first.
+    /// The enclosing binders that stay, outermost first.
     scopes: Vec<Scope>,
+    scopes_opened: usize,
     report: &'report mut Report,
 }
 
@@ -73,8 +78,8 @@ struct Polymorphic {
     /// One for each type parameter, once there is an instance.
     bounds: Vec<Bound>,
     /// The results of each distinct instance. Arguments alone would confuse the variables of two
-    /// binders at one depth, so the key also names the abstraction that the instance is hoisted to.
-    merged: HashMap<(Option<Variable>, Vec<Placed>), Variables>,
+    /// binders at one depth, so the key also names the scope that the instance is hoisted to.
+    merged: HashMap<(Option<usize>, Vec<Placed>), Variables>,
     /// The instances to bind beside the variable itself.
     beside: Vec<Instance>,
     /// Where the others have been bound, which was before the verdict was known.
@@ -91,17 +96,26 @@ struct Instance {
 }
 
 struct Scope {
-    abstraction: Variable,
+    number: usize,
     /// The instances to bind just inside its binder.
     hoisted: Vec<Instance>,
 }
 
 impl Rewrite for Derivation<'_> {
     fn body(&mut self, rewriter: &mut Rewriter, binders: &[Variable], body: BodyId) -> BodyId {
-        rewriter.nested(self, |this, rewriter| {
+        let is_under_new_binder = self.scopes.len() < rewriter.depth().binders();
+        if is_under_new_binder {
+            self.scopes.push(Scope { number: self.scopes_opened, hoisted: Vec::new() });
+            self.scopes_opened += 1;
+        }
+        let body = rewriter.nested(self, |this, rewriter| {
             this.await_instances(rewriter, binders);
             rewriter.splice(this, body)
-        })
+        });
+        if is_under_new_binder {
+            self.close_scope(rewriter.program, body);
+        }
+        body
     }
 
     fn binding(&mut self, rewriter: &mut Rewriter, Binding { variables, term }: Binding) {
@@ -189,7 +203,7 @@ impl Derivation<'_> {
         let home = placed.iter().map(|argument| argument.depth()).fold(defined_at, Depth::max);
         let scope = (home > defined_at).then(|| &mut self.scopes[home.binders() - 1]);
 
-        let key = (scope.as_ref().map(|scope| scope.abstraction), placed);
+        let key = (scope.as_ref().map(|scope| scope.number), placed);
         if let Some(earlier) = polymorphic.merged.get(&key) {
             self.report.count("instances merged");
             for (&result, &same) in results.iter().zip(earlier) {
@@ -246,19 +260,22 @@ impl Derivation<'_> {
         let (binder, arguments) = (types.binder_of(&parameters), types.list(&arguments));
         rewriter.program[variable].ty = types.reabstract(ty, binder, arguments);
 
-        self.scopes.push(Scope { abstraction: variable, hoisted: Vec::new() });
         let body = rewriter.within_binder(&parameters, |rewriter| {
             let substitution = rewriter.instantiation(rewriter.substitution(), arguments);
             rewriter.under(substitution, |rewriter| self.body(rewriter, &[], body))
         });
+        rewriter.push([variable], Term::Abstraction { parameters, body });
+    }
+
+    /// Binds the instances that were hoisted to the innermost binder, at the start of its `body`.
+    fn close_scope(&mut self, program: &mut Program, body: BodyId) {
         let hoisted = self.scopes.pop().expect("this is the scope that was pushed").hoisted;
         for (position, instance) in hoisted.iter().enumerate() {
             let polymorphic = self.polymorphic.get_mut(&instance.of);
             polymorphic.expect("it is defined further out").within.push((body, position));
         }
         let bindings = self.bindings_for(hoisted);
-        rewriter.program[body].bindings.splice(..0, bindings);
-        rewriter.push([variable], Term::Abstraction { parameters, body });
+        program[body].bindings.splice(..0, bindings);
     }
 
     fn bind_instances(&mut self, rewriter: &mut Rewriter, instances: Vec<Instance>) {

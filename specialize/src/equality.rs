@@ -9,9 +9,9 @@
 //! ```
 //!
 //! It runs after cloning, when every such type is known but for what lies under `ref` or `array`.
-//! The functions form one group at the start of the program, or of the innermost abstraction whose
+//! The functions form one group at the start of the program, or of the innermost binder whose
 //! parameters the type mentions; contraction then cuts the group apart. Equality at a type
-//! variable, which only an abstraction that escapes can have, stays a primitive.
+//! variable, which only a package or an abstraction that escapes leaves, stays a primitive.
 //!
 //! `structure.equal` and `structure.hash`, which take any type, are generated in the same way.
 
@@ -58,7 +58,7 @@ impl Pass for Equality {
 
 struct Expansion<'report> {
     buildable: Buildable,
-    /// The top level and each enclosing abstraction.
+    /// The top level and each enclosing binder.
     scopes: Vec<Scope>,
     /// The variables that hold a constructor with no fields.
     bare: HashMap<Variable, u32>,
@@ -153,23 +153,24 @@ impl Expansion<'_> {
         left: Atom,
         right: Atom,
     ) -> Comparison {
+        let is_known = self.buildable.is_known(&mut rewriter.program.types, ty);
         let types = &rewriter.program.types;
         let (primitive, arguments) = match types[ty] {
+            _ if !is_known => (Primitive::Equal, &[ty][..]),
             Type::Int(_) => (Primitive::IntEqual, &[ty][..]),
             Type::IntInf => (Primitive::BigEqual, &[][..]),
             _ if ty == TypeId::STRING => (Primitive::StringEqual, &[][..]),
             Type::Ref(_) | Type::Array(_) | Type::Tag(_) => (Primitive::Same, &[ty][..]),
             // Only `structure.equal` comes to these.
-            Type::Real(_) | Type::Function { .. } | Type::Forall { .. } => {
+            Type::Real(_) | Type::Function { .. } | Type::Forall { .. } | Type::Exists { .. } => {
                 (Primitive::Same, &[ty][..])
             }
             Type::Data(datatype, _) if types[datatype].is_enumeration() => {
                 (Primitive::Same, &[ty][..])
             }
-            Type::Data(datatype, _) if !self.buildable.is_known(datatype) => {
-                (Primitive::Equal, &[ty][..])
+            Type::Variable(_) | Type::Apply(..) | Type::Lambda { .. } => {
+                unreachable!("nothing is known of these")
             }
-            Type::Variable(_) => (Primitive::Equal, &[ty][..]),
             Type::Record(_) | Type::Vector(_) | Type::Data(..) | Type::Exn => {
                 let function = self.function_for(rewriter, Task::Compare, ty).into();
                 let arguments = [left, right].into();

@@ -14,7 +14,7 @@ pub(crate) fn inspected_type(program: &Program, term: &Term) -> Option<TypeId> {
 /// The datatypes that something looks inside other than by a switch: `bool`, which primitives give,
 /// and those that the program's results or the `inspected` types of all its terms can reach.
 pub(crate) fn exposed_datatypes(program: &Program, inspected: Vec<TypeId>) -> HashSet<DatatypeId> {
-    let mut waiting = inspected;
+    let mut waiting = with_type_arguments(program, inspected);
     waiting.push(TypeId::BOOL);
     result_types(program, program.main, &mut waiting);
 
@@ -32,6 +32,30 @@ pub(crate) fn exposed_datatypes(program: &Program, inspected: Vec<TypeId>) -> Ha
         }
     }
     exposed
+}
+
+/// Types that are compared or hashed, and all that their variables may stand for: a comparison sees
+/// through a type variable, though not into a cell.
+pub(crate) fn with_type_arguments(program: &Program, mut compared: Vec<TypeId>) -> Vec<TypeId> {
+    let (types, mut waiting, mut seen) = (&program.types, compared.clone(), HashSet::new());
+    while let Some(ty) = waiting.pop() {
+        match types[ty] {
+            Type::Variable(_) => {
+                program.walk(program.main, &mut |_, term| {
+                    if let Term::Instantiate { types: list, .. }
+                    | Term::Pack { witnesses: list, .. } = *term
+                    {
+                        compared.extend(&types[list]);
+                    }
+                });
+                break;
+            }
+            Type::Ref(_) | Type::Array(_) => {}
+            _ if !types.is_closed(ty) && seen.insert(ty) => waiting.extend(types.parts(ty)),
+            _ => {}
+        }
+    }
+    compared
 }
 
 fn result_types(program: &Program, body: BodyId, found: &mut Vec<TypeId>) {

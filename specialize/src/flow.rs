@@ -7,8 +7,9 @@
 //!
 //! Parts are made only when the program takes a value apart, so the work is almost linear however
 //! large the types are as trees. A tail call puts the callee's results in the caller's class, and
-//! so stays a tail call whatever is decided. Where a value meets shared code, or leaves the
-//! program, its class is *fixed*, with all its parts.
+//! so stays a tail call whatever is decided. Where a value meets shared code, goes into a package
+//! or leaves the program, its class is *fixed*, with all its parts. Code that knows it by a type variable
+//! cannot be followed, so every way in and out must be fixed alike.
 
 mod unifier;
 

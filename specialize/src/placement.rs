@@ -5,7 +5,8 @@
 //! order. Each function moves down to just before the first step that can reach it. It may then
 //! name any function that is *available* there: one that reaches only the values of earlier steps.
 //!
-//! The steps go on into a tail, such as the handler around a whole program, by its longest body.
+//! The steps go on into a tail, such as the handler around a whole program, by its longest body. They
+//! stop at an `unpack`, whose body lies at another depth.
 
 use flint_ir::{
     Atom, Binding, BodyId, FunctionId, Program, Term, Variable, VariableMap, Variables,
@@ -44,6 +45,9 @@ impl TopLevel {
                     top_level.numbers[variable] = Some(top_level.functions.len() as u32);
                     top_level.functions.push((variable, function));
                 }
+            }
+            if let Term::Unpack { .. } = program[body].tail {
+                break;
             }
             let mut longest = 0;
             program.for_each_body(&program[body].tail, |binders, inner| {

@@ -20,6 +20,7 @@
 use flint_ir::{Atom, Diagnostic, Pass, Pattern, Program, Report, Term, Type, Variable};
 use hashbrown::HashSet;
 
+use crate::exposure::with_type_arguments;
 use crate::flow::{Flow, Slot};
 use crate::reshape::{Layout, Plan, reshape};
 use crate::traffic::{Dependencies, Node, Traffic, observe};
@@ -65,7 +66,8 @@ impl Pass for Prune {
 /// The slots in the constructors that an operand of `same` can reach, other than through a cell.
 /// The operand's own class is fixed already, but constructors have classes apart.
 fn compared_slots(program: &Program, flow: &Flow) -> Vec<Slot> {
-    let (types, mut pending) = (&program.types, flow.compared_types().to_vec());
+    let types = &program.types;
+    let mut pending = with_type_arguments(program, flow.compared_types().to_vec());
     let mut classes = Vec::new();
     let mut seen = HashSet::new();
     while let Some(ty) = pending.pop() {

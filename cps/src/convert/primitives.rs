@@ -131,8 +131,8 @@ impl Converter<'_> {
             }
             primitive => {
                 let message = format!("`{}` has no machine code", primitive.name());
-                let help = "the `equality` pass replaces it, except at a parameter of an \
-                            abstraction that escapes; `flintc interpret` runs that";
+                let help = "the `equality` pass replaces it, except at a hidden type or a \
+                            parameter of an abstraction that escapes; `flintc interpret` runs that";
                 return self.refuse(Diagnostic::error(span, message).with_help(help));
             }
         };

@@ -1,6 +1,6 @@
 //! What each variable of the lambda program stands for, in whichever function mentions it.
 
-use flint_ir::{self as lambda, Atom, Span};
+use flint_ir::{self as lambda, Atom};
 
 use super::Converter;
 use crate::{ContinuationId, Declaration, Free, FunctionId, Value, Values, Variable, Variables};
@@ -13,7 +13,7 @@ pub(super) enum Meaning {
     Value(FunctionId, Value),
     /// A function that becomes a continuation.
     Label(lambda::FunctionId),
-    /// The values of an abstraction. They become a record only where the abstraction escapes.
+    /// The values of an abstraction. They are [sealed](Converter::seal) only where it escapes.
     Several(Box<[Meaning]>),
 }
 
@@ -76,10 +76,7 @@ impl Converter<'_> {
             Meaning::Value(_, value) => value,
             Meaning::Several(parts) => {
                 let parts: Values = parts.into_iter().map(|part| self.realise(part)).collect();
-                match parts[..] {
-                    [value] => value,
-                    _ => self.allocate(&parts, Span::NONE),
-                }
+                self.seal(&parts)
             }
             Meaning::Label(_) => unreachable!("a contified function is only ever called"),
             Meaning::Unbound => unreachable!("a variable is bound before it is used"),

@@ -235,7 +235,7 @@ impl Lifting {
     }
 }
 
-/// The site of an abstraction, or of a datatype in use that has a polymorphic function in it.
+/// The site of an abstraction, a package, or a datatype in use that has a polymorphic function in it.
 fn polymorphism(program: &Program) -> Option<Span> {
     let (types, mut pending) = (&program.types, Vec::new());
     program.walk(program.main, &mut |variables, term| {
@@ -249,7 +249,7 @@ fn polymorphism(program: &Program) -> Option<Span> {
     while let Some((ty, span)) = pending.pop() {
         match types[ty] {
             _ if std::mem::replace(&mut is_seen[ty.index()], true) => continue,
-            Type::Forall { .. } => return Some(span),
+            Type::Forall { .. } | Type::Exists { .. } => return Some(span),
             Type::Function { .. } if !types.is_closed(ty) => return Some(span),
             Type::Data(datatype, _) => {
                 let fields = types[datatype].constructors.iter().flat_map(|it| &types[it.fields]);

@@ -51,7 +51,10 @@ impl BoundedTypes {
             | Type::Vector(_)
             | Type::Function { .. }
             | Type::Variable(_)
-            | Type::Forall { .. } => false,
+            | Type::Forall { .. }
+            | Type::Exists { .. }
+            | Type::Apply(..)
+            | Type::Lambda { .. } => false,
         }
     }
 }

@@ -47,7 +47,7 @@ impl EqualityTable {
     ) -> bool {
         match types[ty] {
             Type::Int(_) | Type::IntInf | Type::Ref(_) | Type::Array(_) | Type::Variable(_) => {}
-            Type::Vector(_) | Type::Record(_) => parts.extend(types.parts(ty)),
+            Type::Vector(_) | Type::Record(_) | Type::Apply(..) => parts.extend(types.parts(ty)),
             Type::Data(datatype, arguments) => {
                 let Some(compared) = &self.0[datatype] else { return false };
                 let arguments = types[arguments].iter().zip(compared);
@@ -57,7 +57,9 @@ impl EqualityTable {
             | Type::Exn
             | Type::Tag(_)
             | Type::Function { .. }
-            | Type::Forall { .. } => return false,
+            | Type::Forall { .. }
+            | Type::Exists { .. }
+            | Type::Lambda { .. } => return false,
         }
         true
     }

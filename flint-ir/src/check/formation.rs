@@ -7,13 +7,18 @@ use std::fmt;
 use hashbrown::{HashMap, HashSet};
 
 use super::equality::EqualityTable;
-use crate::{Binder, Constraint, DatatypeId, Depth, Kind, Name, Type, TypeId, Types};
+use crate::text::counted;
+use crate::{Binder, Constraint, DatatypeId, Depth, Kind, Name, Type, TypeId, TypeList, Types};
 
 /// What is wrong with a type.
 pub(super) enum Flaw {
     UnboundVariable,
     NoParameters,
-    QuantifiedArgument,
+    NoArguments,
+    /// Something of this kind stands where it takes another number of arguments than it is given.
+    Misapplied(Kind, usize),
+    HiddenUnboxed(Kind),
+    Unreduced,
     WrongArity(Name),
     InDeclaration(Name, Box<Flaw>),
 }
@@ -22,8 +27,17 @@ impl fmt::Display for Flaw {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::UnboundVariable => write!(formatter, "a type variable is not in scope"),
-            Self::NoParameters => write!(formatter, "a quantifier has no parameters"),
-            Self::QuantifiedArgument => write!(formatter, "a type argument has a quantifier"),
+            Self::NoParameters => write!(formatter, "a binder has no parameters"),
+            Self::NoArguments => write!(formatter, "an application has no arguments"),
+            Self::Misapplied(kind, given) => {
+                let given = counted(*given, "argument");
+                write!(formatter, "something of kind `{kind}` is given {given}")
+            }
+            Self::HiddenUnboxed(kind) => {
+                let boxed = kind.boxed();
+                write!(formatter, "a hidden type has the kind `{kind}`, and not `{boxed}`")
+            }
+            Self::Unreduced => write!(formatter, "a type function makes too deep a type"),
             Self::WrongArity(name) => {
                 write!(formatter, "`{name}` has the wrong number of arguments")
             }
@@ -43,8 +57,8 @@ pub(super) struct Formation {
     binders: Vec<Binder>,
     nests: Vec<Nest>,
     nest_numbers: HashMap<(Nest, Binder), Nest>,
-    /// The types that are well formed, with whether each has a quantifier.
-    formed: HashMap<(TypeId, Nest), bool>,
+    /// The types that are well formed.
+    formed: HashSet<(TypeId, Nest)>,
     met: HashSet<DatatypeId>,
     /// Datatypes that were met, whose declarations are still to be checked.
     pending: Vec<DatatypeId>,
@@ -59,7 +73,7 @@ impl Formation {
             binders: Vec::new(),
             nests: Vec::new(),
             nest_numbers: HashMap::new(),
-            formed: HashMap::new(),
+            formed: HashSet::new(),
             met: HashSet::new(),
             pending: Vec::new(),
             equality: None,
@@ -82,8 +96,14 @@ impl Formation {
         self.binders.pop();
     }
 
-    /// Checks a type, and the declaration of each datatype that it reaches.
+    /// Checks the type of a value.
     pub(super) fn check(&mut self, ty: TypeId) -> Result<(), Flaw> {
+        self.check_argument(ty)?;
+        self.takes(ty, 0)
+    }
+
+    /// Checks a type or a constructor, and the declaration of each datatype that it reaches.
+    pub(super) fn check_argument(&mut self, ty: TypeId) -> Result<(), Flaw> {
         self.form(ty)?;
         while let Some(datatype) = self.pending.pop() {
             let outside = (std::mem::take(&mut self.binders), std::mem::take(&mut self.nests));
@@ -94,16 +114,17 @@ impl Formation {
         Ok(())
     }
 
-    /// Whether a type that has been checked here has a quantifier.
-    pub(super) fn has_quantifier(&self, ty: TypeId) -> bool {
-        self.formed[&self.key(ty)]
-    }
-
     pub(super) fn kind(&self, ty: TypeId) -> Kind {
         self.types.kind(ty, &self.binders)
     }
 
     pub(super) fn admits_equality(&mut self, ty: TypeId) -> bool {
+        if let Type::Lambda { arity, body } = self.types[ty] {
+            self.enter_many(arity as usize, Constraint { equality: true, ..Constraint::ANY });
+            let admits = self.admits_equality(body);
+            self.leave();
+            return admits;
+        }
         let table = self.equality.take().unwrap_or_else(|| EqualityTable::new(&self.types));
         // A refusal ends the checking, so a type can be recorded before its parts are seen.
         let mut pending = vec![ty];
@@ -123,21 +144,31 @@ impl Formation {
     }
 
     fn declaration(&mut self, id: DatatypeId) -> Result<(), Flaw> {
-        let binder = self.types.binder(&vec![Constraint::ANY; self.types[id].parameters.len()]);
-        self.enter(binder);
+        self.enter_many(self.types[id].parameters.len(), Constraint::ANY);
         for constructor in self.types[id].constructors.clone() {
             for field in self.types.to_vec(constructor.fields) {
                 self.form(field)?;
+                self.takes(field, 0)?;
             }
         }
         Ok(())
     }
 
-    /// Checks a type, and says whether it has a quantifier.
-    fn form(&mut self, ty: TypeId) -> Result<bool, Flaw> {
+    fn enter_many(&mut self, count: usize, constraint: Constraint) {
+        let binder = self.types.binder(&vec![constraint; count]);
+        self.enter(binder);
+    }
+
+    /// Checks that something well formed takes so many arguments.
+    fn takes(&self, ty: TypeId, given: usize) -> Result<(), Flaw> {
+        let kind = self.kind(ty);
+        if kind.arity() == given { Ok(()) } else { Err(Flaw::Misapplied(kind, given)) }
+    }
+
+    fn form(&mut self, ty: TypeId) -> Result<(), Flaw> {
         let key = self.key(ty);
-        if let Some(&has_quantifier) = self.formed.get(&key) {
-            return Ok(has_quantifier);
+        if self.formed.contains(&key) {
+            return Ok(());
         }
         let node = self.types[ty];
         match node {
@@ -154,27 +185,33 @@ impl Formation {
                 }
                 self.pending.extend(self.met.insert(datatype).then_some(datatype));
             }
-            Type::Forall { binder, .. } if self.types[binder].is_empty() => {
-                return Err(Flaw::NoParameters);
-            }
             Type::Forall { binder, .. } => self.enter(binder),
+            Type::Exists { binder, .. } => {
+                if let Some(unboxed) = self.types[binder].iter().find(|it| !it.kind.is_boxed()) {
+                    return Err(Flaw::HiddenUnboxed(unboxed.kind));
+                }
+                self.enter(binder);
+            }
+            Type::Lambda { arity, .. } => self.enter_many(arity as usize, Constraint::ANY),
             _ => {}
         }
-        let mut has_quantifier = false;
-        for part in self.types.parts(ty) {
-            has_quantifier |= self.form(part)?;
+        if node.binds() && self.binders.last().is_some_and(|&own| self.types[own].is_empty()) {
+            return Err(Flaw::NoParameters);
+        }
+        let parts = self.types.parts(ty);
+        for (position, &part) in parts.iter().enumerate() {
+            let is_head = position == 0 && matches!(node, Type::Apply(..));
+            self.form(part)?;
+            self.takes(part, if is_head { parts.len() - 1 } else { 0 })?;
         }
         match node {
-            Type::Forall { .. } => {
-                self.leave();
-                has_quantifier = true;
-            }
-            Type::Record(_) | Type::Function { .. } => {}
-            _ if has_quantifier => return Err(Flaw::QuantifiedArgument),
+            Type::Apply(_, TypeList::EMPTY) => return Err(Flaw::NoArguments),
+            Type::Apply(head, _) if self.types[head].binds() => return Err(Flaw::Unreduced),
+            _ if node.binds() => self.leave(),
             _ => {}
         }
-        self.formed.insert(key, has_quantifier);
-        Ok(has_quantifier)
+        self.formed.insert(key);
+        Ok(())
     }
 
     fn nest(&self) -> Nest {

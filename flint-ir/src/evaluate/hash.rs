@@ -20,7 +20,9 @@ pub(super) fn mix(mut hash: i64, value: &Value) -> Computed<i64> {
                     .as_int()
             }
             &Value::Enumerated(index, _) => index.into(),
-            Value::Block(block) if block.species != Species::Exception => {
+            Value::Block(block)
+                if !matches!(block.species, Species::Exception | Species::Sealed) =>
+            {
                 pending.extend(block.fields.iter().rev().cloned());
                 let Species::Constructor(index, _) = block.species else { continue };
                 index.into()

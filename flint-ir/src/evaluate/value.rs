@@ -59,6 +59,9 @@ pub(crate) enum Species {
     /// The fields are the tag and the payload.
     Exception,
     Constructor(u32, Name),
+    /// The results of an abstraction, or the contents of a package. Like a function, it is not looked
+    /// into by equality or hashing.
+    Sealed,
     /// A frame of a continuation, which goes on at this instruction. The fields are its caller's
     /// frame and what it still needs.
     Frame(u32),
@@ -254,7 +257,9 @@ impl Value {
             let agrees = match (&one, &other) {
                 _ if one.is_same(&other) => true,
                 (Self::Block(one), Self::Block(other)) => {
-                    one.species == other.species && compare(&one.fields, &other.fields)
+                    one.species == other.species
+                        && one.species != Species::Sealed
+                        && compare(&one.fields, &other.fields)
                 }
                 (Self::Vector(one), Self::Vector(other)) => {
                     match (&*one.elements.borrow(), &*other.elements.borrow()) {

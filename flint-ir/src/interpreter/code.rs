@@ -2,7 +2,7 @@
 //!
 //! Each function has a frame of numbered slots, and so has the main body. Every free variable is
 //! copied into a block that its group of functions shares. An abstraction runs once, where it is
-//! bound, and its value is a record of its results. Jumps go forward only.
+//! bound, and its value is a block of its results. A package is a block too. Jumps go forward only.
 
 use std::ops::Range;
 
@@ -299,6 +299,15 @@ impl Compiler<'_> {
             (Term::Instantiate { abstraction, .. }, Slots(to)) => {
                 Instruction::Unpack { block: self.operand(*abstraction), to }
             }
+            (Term::Pack { contents, .. }, Slots(to)) => {
+                let fields = self.operands(&[*contents]);
+                Instruction::Block { species: Species::Sealed, fields, to: to.first }
+            }
+            (Term::Unpack { package, contents, body, .. }, _) => {
+                let (block, to) = (self.operand(*package), self.bind(&[*contents]));
+                self.emit(Instruction::Unpack { block, to });
+                return self.body(*body, destination);
+            }
             _ => unreachable!("the checker refuses this term in this place"),
         };
         self.emit(instruction);
@@ -360,7 +369,7 @@ impl Compiler<'_> {
         let results = self.reserve(count);
         self.body(body, Destination::Slots(results));
         let fields = results.range().map(Operand::Local).collect();
-        self.emit(Instruction::Block { species: Species::Record, fields, to });
+        self.emit(Instruction::Block { species: Species::Sealed, fields, to });
     }
 
     fn functions(&mut self, variables: &[Variable], functions: &[FunctionId], to: Slot) {

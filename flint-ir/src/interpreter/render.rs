@@ -28,7 +28,7 @@ impl Renderer {
             Value::Block(block) => match block.species {
                 Species::Record => self.list("{", block.fields.iter().cloned(), "}"),
                 Species::Exception => self.list("exn(", block.fields.iter().cloned(), ")"),
-                Species::Frame(_) => self.text += "_",
+                Species::Frame(_) | Species::Sealed => self.text += "_",
                 Species::Constructor(_, name) => {
                     self.list(&format!("{name}("), block.fields.iter().cloned(), ")");
                 }

@@ -71,21 +71,10 @@ impl Excision {
 
 fn arm(program: &Program, term: &Term, index: usize) -> Option<(Vec<Variable>, BodyId)> {
     let mut arms = Vec::new();
-    if term.can_be_tail() {
+    if term.can_be_tail() && term.type_parameters().is_empty() {
         program.for_each_body(term, |binders, body| arms.push((binders, body)));
     }
     arms.get(index).map(|&(binders, body)| (binders.to_vec(), body))
-}
-
-/// The operand that a term calls or inspects.
-pub(super) fn head(term: &Term) -> Option<Atom> {
-    match *term {
-        Term::Call { function: head, .. }
-        | Term::Select { record: head, .. }
-        | Term::Instantiate { abstraction: head, .. } => Some(head),
-        Term::Switch { scrutinee, .. } => Some(scrutinee),
-        _ => None,
-    }
 }
 
 struct Surgeon<'a> {
@@ -133,7 +122,7 @@ impl Surgeon<'_> {
             self.missing.extend(binders);
             return Some(self.splice(body, types));
         }
-        if head(&term).is_some_and(|head| self.is_missing(head)) {
+        if term.head().is_some_and(|head| self.is_missing(head)) {
             return None;
         }
         term.for_each_operand_mut(|atom| {
@@ -158,6 +147,13 @@ impl Surgeon<'_> {
                     let results = self.builder.program.types.parts(types[0]);
                     self.builder.enter_binder(parameters);
                     self.inertly(true, |surgeon| surgeon.body(&[], body, &results));
+                    self.builder.leave_binder();
+                }
+                Term::Unpack { parameters, .. } => {
+                    let table = &mut self.builder.program.types;
+                    let results: TypeVec = types.iter().map(|&ty| table.under_binder(ty)).collect();
+                    self.builder.enter_binder(parameters);
+                    self.body(&binders, body, &results);
                     self.builder.leave_binder();
                 }
                 _ => self.body(&binders, body, types),
@@ -231,6 +227,18 @@ impl Surgeon<'_> {
             Type::Function { parameters, .. } => {
                 let (parameters, results) = parts.split_at(types[parameters].len());
                 return Some(self.function(ty, parameters, results, levels));
+            }
+            Type::Exists { binder, .. } => {
+                let arities: Vec<_> = types[binder].iter().map(|it| it.kind.arity()).collect();
+                let unit = |arity| match arity as u32 {
+                    0 => TypeId::UNIT,
+                    arity => types.intern(Type::Lambda { arity, body: TypeId::UNIT }),
+                };
+                let witnesses: TypeVec = arities.into_iter().map(unit).collect();
+                let witnesses = types.list(&witnesses);
+                let held = types.packed(ty, witnesses);
+                let contents = self.stand_in(held, levels)?;
+                return Some(self.emit(ty, Term::Pack { ty, witnesses, contents }));
             }
             Type::Exn => (
                 Primitive::ExceptionMake,

@@ -1,5 +1,5 @@
-//! Moves definitions to their uses: calls and instantiations are inlined, and selections and
-//! switches get their answers. This keeps the program's meaning, and removes the indirections
+//! Moves definitions to their uses: calls and instantiations are inlined, and selections,
+//! switches and unpackings get their answers. This keeps the program's meaning, and removes the indirections
 //! that stand between a cause and its symptom.
 
 use hashbrown::{HashMap, HashSet};
@@ -14,7 +14,7 @@ pub(super) fn sites(program: &Program) -> Vec<Variable> {
     program.walk(program.main, &mut |variables, term| {
         let &[variable] = variables else { return };
         let is_site = match term {
-            Term::Record(_) | Term::Construct { .. } => true,
+            Term::Record(_) | Term::Construct { .. } | Term::Pack { .. } => true,
             Term::Functions(_) | Term::Abstraction { .. } => {
                 let mut size = 0;
                 program.for_each_body(term, |_, body| size += program.size_of(body));
@@ -49,13 +49,11 @@ impl Rewrite for Forwarding<'_> {
     }
 
     fn term(&mut self, rewriter: &mut Rewriter, term: Term) -> Term {
-        let known = super::excise::head(&term).and_then(Atom::variable).and_then(|head| {
-            Some((
-                Substitution::identity(rewriter.program[head].depth),
-                self.definitions.get(&head)?.clone(),
-            ))
+        let known = term.head().and_then(Atom::variable).and_then(|head| {
+            Some((rewriter.program[head].depth, self.definitions.get(&head)?.clone()))
         });
-        let Some((outer, definition)) = known else { return rewriter.descend(self, term) };
+        let Some((depth, definition)) = known else { return rewriter.descend(self, term) };
+        let outer = Substitution::identity(depth);
         match (&term, definition) {
             (Term::Select { field, .. }, Term::Record(fields)) => {
                 Term::value(fields[*field as usize])
@@ -80,6 +78,14 @@ impl Rewrite for Forwarding<'_> {
                 }
                 let body = arm.map(|arm| arm.body).or(*default);
                 rewriter.splice(self, body.expect("a switch is exhaustive"))
+            }
+            (
+                &Term::Unpack { contents, body, .. },
+                Term::Pack { witnesses, contents: value, .. },
+            ) => {
+                rewriter.replace(contents, value);
+                let opened = rewriter.revelation(witnesses, depth);
+                rewriter.under(opened, |rewriter| rewriter.splice(self, body))
             }
             _ => rewriter.descend(self, term),
         }

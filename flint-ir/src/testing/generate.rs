@@ -14,6 +14,7 @@ mod choices;
 mod control;
 mod functions;
 mod observe;
+mod packages;
 mod ranges;
 mod scope;
 mod state;
@@ -43,12 +44,21 @@ use crate::{
 #[derive(Clone, Copy, Debug)]
 pub struct Generator {
     size: usize,
-    escapes: bool,
+    escapes: Escapes,
+}
+
+/// Which abstractions may be passed, stored and returned. If any may, there are packages too.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Escapes {
+    None,
+    /// Those that native code can share.
+    Boxed,
+    Any,
 }
 
 impl Default for Generator {
     fn default() -> Self {
-        Self { size: 250, escapes: true }
+        Self { size: 250, escapes: Escapes::Any }
     }
 }
 
@@ -59,11 +69,18 @@ impl Generator {
         Self { size, ..self }
     }
 
-    /// Says whether abstractions may be passed, stored and returned, as they are in about one
-    /// program in five by default. SML cannot do that, and native code may refuse it.
+    /// Says whether abstractions may be passed, stored and returned, and types hidden in packages,
+    /// as they are in about one program in five by default. SML cannot do that, and native code may refuse it.
     #[must_use]
     pub fn with_escapes(self, escapes: bool) -> Self {
-        Self { escapes, ..self }
+        Self { escapes: if escapes { Escapes::Any } else { Escapes::None }, ..self }
+    }
+
+    /// Makes every program free to use packages, and to pass, store and return the abstractions that
+    /// native code can share: those over boxed kinds, without equality.
+    #[must_use]
+    pub fn with_boxed_escapes(self) -> Self {
+        Self { escapes: Escapes::Boxed, ..self }
     }
 
     /// The program for a seed. It is the same on every machine, but not in every release.
@@ -116,6 +133,8 @@ const STATEMENTS: &[(Statement, Licence, usize)] = &[
     (|writer| writer.abstraction(), Licence::Inert, 10),
     (|writer| writer.instance(), Licence::Inert, 10),
     (|writer| writer.escape(), Licence::Inert, 3),
+    (|writer| writer.package(), Licence::Inert, 5),
+    (|writer| writer.unpack_something(), Licence::Inert, 4),
     (|writer| writer.equality(), Licence::NoRaise, 4),
     (|writer| writer.new_tag(), Licence::NoRaise, 1),
     (|writer| writer.new_cell(), Licence::NoRaise, 3),
@@ -143,7 +162,7 @@ struct Writer<'program> {
     random: Rng,
     prelude: Prelude,
     weights: Vec<usize>,
-    escapes: bool,
+    escapes: Escapes,
     rounds: bool,
     /// How many constants in eight are hidden from the optimiser.
     opacity: usize,
@@ -163,7 +182,7 @@ struct Writer<'program> {
 }
 
 impl<'program> Writer<'program> {
-    fn new(program: &'program mut Program, mut random: Rng, escapes: bool) -> Self {
+    fn new(program: &'program mut Program, mut random: Rng, escapes: Escapes) -> Self {
         let main = program.main;
         let main = std::mem::take(&mut program[main]);
         let Term::Return(definitions) = main.tail else { panic!("the prelude returns its names") };
@@ -179,7 +198,11 @@ impl<'program> Writer<'program> {
             builder,
             prelude: Prelude { zero, report, spend, print, print_int, print_real },
             weights: weights.collect(),
-            escapes: random.one_in(4) && escapes,
+            escapes: if escapes == Escapes::Boxed || random.one_in(4) {
+                escapes
+            } else {
+                Escapes::None
+            },
             opacity: random.choose(&[0, 1, 3, 6]),
             rounds: random.one_in(8),
             random,

@@ -146,7 +146,7 @@ pub fn is_monomorphic(program: &Program) -> Result<(), Violation> {
 ///
 /// Naming one that is not.
 pub fn abstracts_only_over_box(program: &Program) -> Result<(), Violation> {
-    abstracts_only_over(program, |kind| kind == Kind::Box)
+    abstracts_only_over(program, Kind::is_boxed)
 }
 
 fn abstracts_only_over(program: &Program, allowed: fn(Kind) -> bool) -> Result<(), Violation> {

@@ -49,7 +49,8 @@ impl Labels {
     /// For variables and constructors.
     pub(super) fn of_values() -> Self {
         let is_built_in = |text: &str| {
-            matches!(text, "true" | "false")
+            // `unpack` is a keyword only before a name, but could be the name that follows itself.
+            matches!(text, "true" | "false" | "unpack")
                 || BuiltinException::ALL.iter().any(|exception| exception.name() == text)
                 || (text.contains('.') && Primitive::from_name(text).is_some())
         };

@@ -36,6 +36,13 @@ pub(super) struct Token {
     pub(super) starts_line: bool,
 }
 
+impl Token {
+    /// Whether this is a name that is spelt so. Some names are keywords in certain places.
+    pub(super) fn is_word(&self, word: &str) -> bool {
+        matches!(self.kind, TokenKind::Identifier(found) if found.spelling.as_str() == word)
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(super) enum TokenKind {
     /// A keyword or a punctuation mark.

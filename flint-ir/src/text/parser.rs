@@ -6,7 +6,7 @@
 use super::lexer::{Identifier, Token, TokenKind};
 use super::syntax::{
     Abbreviation, Abstraction, Arm, Binding, Body, Datatype, File, Function, Head, Mark, Pattern,
-    Term, TermKind, Type,
+    Term, TermKind, Type, TypeKind,
 };
 use super::{NESTING_LIMIT, Reading, VERSION, fail};
 use crate::{Constraint, Inlining, Kind, Literal, Name, Primitive, Span};
@@ -30,9 +30,7 @@ impl Parser<'_> {
             if self.eat_declaration("data") {
                 datatypes.push(self.datatype()?);
             } else if self.eat_declaration("type") {
-                let (name, parameters) = (self.identifier()?, self.identifiers_on_line());
-                self.expect("=")?;
-                abbreviations.push(Abbreviation { name, parameters, definition: self.ty()? });
+                abbreviations.push(self.abbreviation()?);
             } else if let Some(binding) = self.binding()? {
                 bindings.push(binding);
             } else {
@@ -78,6 +76,21 @@ impl Parser<'_> {
             })?;
         }
         Ok(Datatype { name, parameters, constructors })
+    }
+
+    fn abbreviation(&mut self) -> Reading<Abbreviation> {
+        let (name, mut parameters) = (self.identifier()?, Vec::new());
+        loop {
+            parameters
+                .extend(self.identifiers_on_line().into_iter().map(|it| (it, Constraint::ANY)));
+            if !self.eat("(") {
+                break;
+            }
+            parameters.push(self.type_parameter()?);
+            self.expect(")")?;
+        }
+        self.expect("=")?;
+        Ok(Abbreviation { name, parameters, definition: self.ty()? })
     }
 
     fn body(&mut self) -> Reading<Body> {
@@ -199,10 +212,43 @@ impl Parser<'_> {
             let mark = self.mark();
             self.expect("fn")?;
             TermKind::Lambda(self.function(mark, "=>")?)
+        } else if self.starts_unpack() {
+            self.unpack()?
         } else {
             return self.selections();
         };
         Ok(self.finish(start, kind))
+    }
+
+    /// `unpack` is a good name for a variable, so it is a keyword only before `NAME ... as` on one line.
+    fn starts_unpack(&self) -> bool {
+        let mut line = self.tokens[self.position..]
+            .iter()
+            .skip(1)
+            .take_while(|token| !token.starts_line && !token.is_word("unpack"));
+        self.is_word("unpack")
+            && line.next().is_some_and(|token| matches!(token.kind, TokenKind::Identifier(_)))
+            && line.any(|token| token.is_word("as"))
+    }
+
+    fn unpack(&mut self) -> Reading<TermKind> {
+        self.position += 1;
+        let package = self.term()?;
+        if !self.eat_word("as") {
+            return self.expected("`as`");
+        }
+        let (hidden, contents) = (self.type_names()?, self.identifier()?);
+        self.expect("=>")?;
+        Ok(TermKind::Unpack { package, hidden, contents, body: self.body()? })
+    }
+
+    /// The rest of `pack[witnesses](contents) as type`, from `as` on.
+    fn pack(&mut self, witnesses: Vec<Type>, operands: Vec<Term>) -> Reading<TermKind> {
+        let Ok([contents]) = <[Term; 1]>::try_from(operands) else {
+            return fail(self.peek(0).span, "a package holds one value: put several in a record");
+        };
+        self.position += 1;
+        Ok(TermKind::Pack { witnesses, contents, ty: self.ty()? })
     }
 
     fn starts_operand(&self) -> bool {
@@ -253,6 +299,7 @@ impl Parser<'_> {
     }
 
     fn simple_term(&mut self) -> Reading<TermKind> {
+        let may_pack = self.is_word("pack");
         let head = if let Some(literal) = self.eat_literal() {
             return Ok(TermKind::Literal(literal));
         } else if self.eat("(") {
@@ -276,55 +323,87 @@ impl Parser<'_> {
             return self.expected("a term");
         };
         let types = self.attached("[", "]", Self::ty)?;
-        Ok(TermKind::Use { head, types, operands: self.attached("(", ")", Self::term)? })
+        match (types, self.attached("(", ")", Self::term)?) {
+            (Some(witnesses), Some(operands))
+                if may_pack && self.is_word("as") && !self.peek(0).starts_line =>
+            {
+                self.pack(witnesses, operands)
+            }
+            (types, operands) => Ok(TermKind::Use { head, types, operands }),
+        }
     }
 
     fn finish(&self, start: Span, kind: TermKind) -> Term {
+        Term { kind: Box::new(kind), span: self.span_from(start) }
+    }
+
+    fn span_from(&self, start: Span) -> Span {
         let last = self.tokens[self.position.saturating_sub(1)].span;
-        Term { kind: Box::new(kind), span: Span::new(start.start, last.end.max(start.end)) }
+        Span::new(start.start, last.end.max(start.end))
     }
 }
 
 /// Types.
 impl Parser<'_> {
     fn ty(&mut self) -> Reading<Type> {
-        self.nested(|parser| {
-            if parser.eat("fn") {
-                let parameters = parser.list("(", ")", Self::ty)?;
-                parser.expect("->")?;
-                return Ok(Type::Function(parameters, parser.results()?));
+        let start = self.peek(0).span;
+        let kind = self.nested(Self::type_kind)?;
+        Ok(Type { kind, span: self.span_from(start) })
+    }
+
+    fn type_kind(&mut self) -> Reading<TypeKind> {
+        let binds = matches!(self.peek(1).kind, TokenKind::Fixed("["));
+        if binds && self.eat("fn") {
+            let parameters = self.type_names()?;
+            self.expect("=>")?;
+            return Ok(TypeKind::Lambda(parameters, self.ty()?.into()));
+        }
+        if binds && self.eat_word("exists") {
+            return Ok(TypeKind::Exists(self.type_parameters()?, self.ty()?.into()));
+        }
+        if self.eat("fn") {
+            let parameters = self.list("(", ")", Self::ty)?;
+            self.expect("->")?;
+            return Ok(TypeKind::Function(parameters, self.results()?));
+        }
+        if self.eat("forall") {
+            return Ok(TypeKind::Forall(self.type_parameters()?, self.results()?));
+        }
+        let mut kind = self.atomic_type()?.kind;
+        if let TypeKind::Named(_, arguments) = &mut kind {
+            while let Token {
+                kind: TokenKind::Identifier(_) | TokenKind::Fixed("(" | "{"),
+                starts_line: false,
+                ..
+            } = self.peek(0)
+                && !self.ends_package()
+            {
+                arguments.push(self.atomic_type()?);
             }
-            if parser.eat("forall") {
-                return Ok(Type::Forall(parser.type_parameters()?, parser.results()?));
-            }
-            let mut ty = parser.atomic_type()?;
-            if let Type::Named(_, arguments) = &mut ty {
-                while let Token {
-                    kind: TokenKind::Identifier(_) | TokenKind::Fixed("(" | "{"),
-                    starts_line: false,
-                    ..
-                } = parser.peek(0)
-                {
-                    arguments.push(parser.atomic_type()?);
-                }
-            }
-            Ok(ty)
-        })
+        }
+        Ok(kind)
+    }
+
+    /// Whether `as [` follows, which ends the operand of an `unpack`.
+    fn ends_package(&self) -> bool {
+        self.is_word("as") && matches!(self.peek(1).kind, TokenKind::Fixed("["))
     }
 
     fn atomic_type(&mut self) -> Reading<Type> {
-        if self.is("{") {
-            Ok(Type::Record(self.list("{", "}", Self::ty)?))
+        let start = self.peek(0).span;
+        let kind = if self.is("{") {
+            TypeKind::Record(self.list("{", "}", Self::ty)?)
         } else if self.eat("(") {
             let ty = self.ty()?;
             self.expect(")")?;
-            Ok(ty)
+            return Ok(ty);
         } else if let TokenKind::Identifier(name) = self.peek(0).kind {
             self.position += 1;
-            Ok(Type::Named(name, Vec::new()))
+            TypeKind::Named(name, Vec::new())
         } else {
-            self.expected("a type")
-        }
+            return self.expected("a type");
+        };
+        Ok(Type { kind, span: self.span_from(start) })
     }
 
     fn stated_results(&mut self) -> Reading<Option<Vec<Type>>> {
@@ -336,22 +415,42 @@ impl Parser<'_> {
     }
 
     fn type_parameters(&mut self) -> Reading<Vec<(Identifier, Constraint)>> {
+        self.binder(Self::type_parameter)
+    }
+
+    fn type_names(&mut self) -> Reading<Vec<Identifier>> {
+        self.binder(Self::identifier)
+    }
+
+    fn binder<T>(&mut self, item: impl FnMut(&mut Self) -> Reading<T>) -> Reading<Vec<T>> {
         self.expect("[")?;
-        let parameters = self.separated(",", |parser| {
-            let name = parser.identifier()?;
-            let mut constraint = Constraint::ANY;
-            if parser.eat(":") {
-                constraint.equality = parser.eat_word("eq");
-                if parser.eat_word("box") {
-                    constraint.kind = Kind::Box;
-                } else if !parser.eat_word("mono") && !constraint.equality {
-                    return parser.expected("`eq`, `box` or `mono`");
-                }
-            }
-            Ok((name, constraint))
-        })?;
+        let parameters = self.separated(",", item)?;
         self.expect("]")?;
         Ok(parameters)
+    }
+
+    fn type_parameter(&mut self) -> Reading<(Identifier, Constraint)> {
+        let name = self.identifier()?;
+        if !self.eat(":") {
+            return Ok((name, Constraint::ANY));
+        }
+        let (equality, mut arity) = (self.eat_word("eq"), 0);
+        while matches!(self.peek(1).kind, TokenKind::Fixed("->")) {
+            if !self.eat_word("mono") {
+                return self.expected("`mono`, the kind of every argument of a constructor");
+            }
+            self.position += 1;
+            arity += 1;
+        }
+        let is_boxed = self.eat_word("box");
+        if !is_boxed && !self.eat_word("mono") && (!equality || arity > 0) {
+            return self.expected(if arity > 0 {
+                "`box` or `mono`"
+            } else {
+                "`eq`, `box` or `mono`"
+            });
+        }
+        Ok((name, Constraint { kind: Kind::new(arity, is_boxed), equality }))
     }
 }
 
@@ -436,7 +535,7 @@ impl<'a> Parser<'a> {
     }
 
     fn is_word(&self, word: &str) -> bool {
-        matches!(self.peek(0).kind, TokenKind::Identifier(found) if found.spelling.as_str() == word)
+        self.peek(0).is_word(word)
     }
 
     fn eat(&mut self, fixed: &str) -> bool {

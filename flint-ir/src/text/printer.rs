@@ -11,9 +11,9 @@ use super::labels::{Label, Labels, write_quoted};
 use super::selection::{Guard, Item, Selection};
 use super::type_printer::{TypePrinter, write_parameters};
 use crate::{
-    Arm, Atom, Binding, BodyId, DatatypeId, FreeVariables, FunctionId, Inlining, Name, Operation,
-    Pattern, Primitive, Program, Span, Term, Type, TypeId, TypeList, TypeParameter, Variable,
-    Variables,
+    Arm, Atom, Binding, BodyId, Constraint, DatatypeId, FreeVariables, FunctionId, Inlining, Name,
+    Operation, Pattern, Primitive, Program, Span, Term, Type, TypeId, TypeList, TypeParameter,
+    Variable, Variables,
 };
 
 /// Deeper code is indented no further, so that the size of a dump is linear in the program's.
@@ -166,6 +166,14 @@ impl Program {
     }
 }
 
+/// Whether a term that can be a tail holds bodies, and so starts a line of its own.
+fn has_lines(term: &Term) -> bool {
+    matches!(
+        term,
+        Term::Switch { .. } | Term::Branch { .. } | Term::Handle { .. } | Term::Unpack { .. }
+    )
+}
+
 struct Printer<'a> {
     program: &'a Program,
     out: String,
@@ -288,12 +296,10 @@ impl Printer<'_> {
     /// A body that is a single line of tail stays on the line that introduces it.
     fn body(&mut self, id: BodyId) -> fmt::Result {
         let body = &self.program[id];
-        let is_nested =
-            matches!(body.tail, Term::Switch { .. } | Term::Branch { .. } | Term::Handle { .. });
         if !self.shows_bodies {
             return self.out.write_str(" ...");
         }
-        if body.bindings.is_empty() && !is_nested && !self.has_sites {
+        if body.bindings.is_empty() && !has_lines(&body.tail) && !self.has_sites {
             self.out.push(' ');
             return self.tail(id);
         }
@@ -344,7 +350,7 @@ impl Printer<'_> {
         self.variable_list(variables, is_control)?;
         self.out.push_str(" =");
         match term {
-            Term::Switch { .. } | Term::Branch { .. } | Term::Handle { .. } => {
+            _ if has_lines(term) => {
                 self.indent += 1;
                 self.new_line();
                 self.attribute(term.span().or(self.program[variables[0]].span));
@@ -514,10 +520,38 @@ impl Printer<'_> {
                 self.atom(*abstraction)?;
                 self.type_arguments(*types)
             }
+            Term::Pack { ty, witnesses, contents } => {
+                self.out.push_str("pack");
+                self.type_arguments(*witnesses)?;
+                self.atoms("(", &[*contents], ") as ")?;
+                self.types.ty(&mut self.out, *ty)
+            }
+            Term::Unpack { package, parameters, contents, body } => {
+                self.unpack(*package, parameters, *contents, *body)
+            }
             // Only an ill-formed program has these anywhere but in a binding of their own.
             Term::Functions(_) => self.out.write_str("fn ..."),
             Term::Abstraction { .. } => self.out.write_str("tfn ..."),
         }
+    }
+
+    fn unpack(
+        &mut self,
+        package: Atom,
+        parameters: &[TypeParameter],
+        contents: Variable,
+        body: BodyId,
+    ) -> fmt::Result {
+        self.atoms("unpack ", &[package], " as ")?;
+        let hidden = self.types.enter(parameters.iter().map(|parameter| parameter.name));
+        write_parameters(&mut self.out, hidden.into_iter().map(|it| (it, Constraint::ANY)))?;
+        let outside = self.scope.len();
+        let label = self.bind(contents);
+        write!(self.out, " {label} =>")?;
+        self.body(body)?;
+        self.close_scope(outside);
+        self.types.leave();
+        Ok(())
     }
 
     fn arm(&mut self, scrutinee: Atom, arm: &Arm) -> fmt::Result {

@@ -8,11 +8,11 @@ use super::lexer::Identifier;
 use super::syntax::{self, Head, TermKind};
 use super::type_resolver::{Scopes, TypeResolver, infer_arguments};
 use super::{Reading, counted, fail, unknown};
-use crate::check::TermSpans;
+use crate::check::{TermSpans, escape};
 use crate::{
-    Arm, Atom, Atoms, BodyId, Builder, BuiltinException, Constant, FunctionId, Literal, Name,
-    Operation, Pattern, Primitive, Program, Span, Term, Type, TypeId, TypeList, TypeParameter,
-    TypeVec, Variable, Variables,
+    Arm, Atom, Atoms, Binder, BodyId, Builder, BuiltinException, Constant, Constraint, FunctionId,
+    Literal, Name, Operation, Pattern, Primitive, Program, Span, Term, Type, TypeId, TypeList,
+    TypeParameter, TypeVec, Variable, Variables,
 };
 
 pub(super) fn resolve(file: &syntax::File, text_length: usize) -> Reading<(Program, TermSpans)> {
@@ -162,12 +162,7 @@ impl Resolver<'_> {
     }
 
     fn abstraction(&mut self, source: &syntax::Abstraction) -> Reading<()> {
-        let parameters = source.parameters.iter();
-        let parameters: Vec<_> = parameters
-            .map(|&(name, constraint)| TypeParameter { name: name.name, constraint })
-            .collect();
-        self.types.enter(source.parameters.iter().map(|&(name, _)| name));
-        self.builder.enter_binder(&parameters);
+        let parameters = self.enter_binder(&source.parameters);
         let (body, found) = self.body(&source.body, source.name.name)?;
         let results = self.results(source.results.as_deref(), found, source.name.span)?;
         let binder = self.builder.leave_binder();
@@ -176,6 +171,15 @@ impl Resolver<'_> {
         let variable = self.declare(source.name, ty)?;
         self.builder.push([variable], Term::Abstraction { parameters, body });
         Ok(())
+    }
+
+    fn enter_binder(&mut self, source: &[(Identifier, Constraint)]) -> Vec<TypeParameter> {
+        let parameter =
+            |&(name, constraint): &(Identifier, _)| TypeParameter { name: name.name, constraint };
+        let parameters: Vec<_> = source.iter().map(parameter).collect();
+        self.types.enter(&mut self.builder.program.types, source);
+        self.builder.enter_binder(&parameters);
+        parameters
     }
 
     fn results(
@@ -251,9 +255,72 @@ impl Resolver<'_> {
                 let term = Term::Handle { body, exception: bound[0], handler };
                 return Ok((term, results.or(other)));
             }
+            TermKind::Pack { witnesses, contents, ty } => {
+                self.pack(witnesses, contents, ty, span)?
+            }
+            TermKind::Unpack { package, hidden, contents, body } => {
+                return self.unpack(package, hidden, *contents, body);
+            }
         };
         let results = self.builder.program.result_types(&term, self.builder.depth());
         Ok((term, results))
+    }
+
+    fn pack(
+        &mut self,
+        witnesses: &[syntax::Type],
+        contents: &syntax::Term,
+        stated: &syntax::Type,
+        span: Span,
+    ) -> Reading<Term> {
+        let ty = self.types.ty(&mut self.builder.program.types, stated)?;
+        let Type::Exists { binder, .. } = self.builder.program.types[ty] else {
+            return fail(stated.span, "the type of a package starts with `exists`");
+        };
+        let witnesses = self.arguments_for(binder, witnesses, span)?;
+        Ok(Term::Pack { ty, witnesses, contents: self.operand(contents)? })
+    }
+
+    fn unpack(
+        &mut self,
+        source: &syntax::Term,
+        hidden: &[Identifier],
+        contents: Identifier,
+        body: &syntax::Body,
+    ) -> Reading<(Term, Results)> {
+        let package = self.operand(source)?;
+        let Type::Exists { binder, contents: ty } = self.node(package) else {
+            return self.unfit(package, source.span, "cannot be unpacked");
+        };
+        let constraints = &self.builder.program.types[binder];
+        if constraints.len() != hidden.len() {
+            let (count, named) = (counted(constraints.len(), "type"), hidden.len());
+            return self.unfit(package, source.span, &format!("hides {count}, not {named}"));
+        }
+        let hidden: Vec<_> = hidden.iter().copied().zip(constraints.iter().copied()).collect();
+        let parameters = self.enter_binder(&hidden);
+        let (bound, id, mut results) = self.body_with([contents], &[ty], body)?;
+        for result in results.iter_mut().flatten() {
+            let outside = self.builder.program.types.outside_binder(*result);
+            *result = outside
+                .ok_or_else(|| escape(body.tail.span, self.builder.display_type(*result)))?;
+        }
+        self.builder.leave_binder();
+        self.types.leave();
+        Ok((Term::Unpack { package, parameters, contents: bound[0], body: id }, results))
+    }
+
+    /// One type or constructor for each parameter of `binder`.
+    fn arguments_for(
+        &mut self,
+        binder: Binder,
+        arguments: &[syntax::Type],
+        span: Span,
+    ) -> Reading<TypeList> {
+        let table = &mut self.builder.program.types;
+        let parameters = table[binder].to_vec();
+        let arguments = self.types.arguments(table, arguments, &parameters)?;
+        self.type_arguments(Some(arguments), parameters.len(), &[], &[], span)
     }
 
     fn operands(&mut self, operands: &[syntax::Term]) -> Reading<Atoms> {
@@ -285,7 +352,6 @@ impl Resolver<'_> {
         operands: Option<&[syntax::Term]>,
         span: Span,
     ) -> Reading<Term> {
-        let types = types.map(|types| self.type_list(types)).transpose()?;
         let operands = operands.map(|operands| self.operands(operands)).transpose()?;
         let name = match *head {
             Head::Identifier(name) => name,
@@ -304,6 +370,7 @@ impl Resolver<'_> {
                 let count = table[datatype].parameters.len();
                 let declared = table[datatype].constructors[constructor as usize].fields;
                 let (declared, fields) = (table.to_vec(declared), operands.unwrap_or_default());
+                let types = types.map(|types| self.type_list(types)).transpose()?;
                 let types = self.type_arguments(types, count, &declared, &fields, span)?;
                 let ty = self.intern(Type::Data(datatype, types));
                 return Ok(Term::Construct { ty, constructor, fields });
@@ -317,13 +384,7 @@ impl Resolver<'_> {
             let Type::Forall { binder, .. } = self.node(value) else {
                 return self.unfit(value, name.span, "takes no type arguments");
             };
-            self.type_arguments(
-                Some(types),
-                self.builder.program.types[binder].len(),
-                &[],
-                &[],
-                span,
-            )?;
+            let types = self.arguments_for(binder, types, span)?;
             let term = Term::Instantiate { abstraction: value, types };
             if operands.is_none() {
                 return Ok(term);
@@ -358,10 +419,11 @@ impl Resolver<'_> {
     fn primitive(
         &mut self,
         primitive: Primitive,
-        types: Option<TypeList>,
+        types: Option<&[syntax::Type]>,
         operands: Option<Atoms>,
         span: Span,
     ) -> Reading<Term> {
+        let types = types.map(|types| self.type_list(types)).transpose()?;
         let Some(operands) = operands else {
             return fail(span, format!("the primitive `{}` needs its operands", primitive.name()));
         };
@@ -370,8 +432,7 @@ impl Resolver<'_> {
         let table = &mut self.builder.program.types;
         let mut patterns = TypeVec::new();
         if types.is_none() && !is_foreign {
-            let parameters: TypeVec = (0..count).map(|index| table.parameter(index)).collect();
-            let parameters = table.list(&parameters);
+            let parameters = table.parameters(count);
             patterns = table.primitive_operands(primitive, parameters);
         }
         let types = self.type_arguments(types, count, &patterns, &operands, span)?;
@@ -499,9 +560,9 @@ impl Resolver<'_> {
         self.builder.program.types[list].len()
     }
 
-    fn unfit<T>(&self, atom: Atom, span: Span, complaint: &str) -> Reading<T> {
-        let program = &*self.builder.program;
-        let ty = program.display_type(program.declared_type(atom));
+    fn unfit<T>(&mut self, atom: Atom, span: Span, complaint: &str) -> Reading<T> {
+        let ty = self.builder.type_of(atom);
+        let ty = self.builder.display_type(ty);
         fail(span, format!("a value of type `{ty}` {complaint}"))
     }
 }

@@ -151,7 +151,7 @@ fn find_definitions<'a>(
             continue;
         }
         let outside = binders.len();
-        if let Term::Abstraction { parameters, .. } = term {
+        if let parameters @ [_, ..] = term.type_parameters() {
             binders.push(parameters.iter().map(|parameter| parameter.name).collect());
         }
         program.for_each_body(term, |_, inner| {
@@ -203,6 +203,12 @@ impl Survey {
         });
         match *term {
             Term::Construct { ty, .. } => self.reach(program, ty),
+            Term::Pack { ty, witnesses, .. } => {
+                program.types[witnesses]
+                    .iter()
+                    .chain([&ty])
+                    .for_each(|&ty| self.reach(program, ty));
+            }
             Term::Primitive(Operation { types, .. })
             | Term::Branch { test: Operation { types, .. }, .. }
             | Term::Instantiate { types, .. } => {

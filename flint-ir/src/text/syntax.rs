@@ -17,15 +17,22 @@ pub(super) struct Datatype {
 
 pub(super) struct Abbreviation {
     pub(super) name: Identifier,
-    pub(super) parameters: Vec<Identifier>,
+    pub(super) parameters: Vec<(Identifier, Constraint)>,
     pub(super) definition: Type,
 }
 
-pub(super) enum Type {
+pub(super) struct Type {
+    pub(super) kind: TypeKind,
+    pub(super) span: Span,
+}
+
+pub(super) enum TypeKind {
     Named(Identifier, Vec<Type>),
     Record(Vec<Type>),
     Function(Vec<Type>, Vec<Type>),
     Forall(Vec<(Identifier, Constraint)>, Vec<Type>),
+    Exists(Vec<(Identifier, Constraint)>, Box<Type>),
+    Lambda(Vec<Identifier>, Box<Type>),
 }
 
 pub(super) struct Body {
@@ -83,6 +90,17 @@ pub(super) enum TermKind {
     If(Term, Body, Body),
     Switch(Term, Vec<Arm>),
     Try(Body, Identifier, Body),
+    Pack {
+        witnesses: Vec<Type>,
+        contents: Term,
+        ty: Type,
+    },
+    Unpack {
+        package: Term,
+        hidden: Vec<Identifier>,
+        contents: Identifier,
+        body: Body,
+    },
 }
 
 pub(super) enum Head {

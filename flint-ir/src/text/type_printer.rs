@@ -10,7 +10,7 @@ use std::rc::Rc;
 use hashbrown::{HashMap, HashSet};
 
 use super::labels::{Label, Labels};
-use super::type_resolver::NAMED_TYPES;
+use super::type_resolver::{NAMED_TYPES, WRAPPERS};
 use crate::{
     Constraint, DatatypeId, Kind, Name, Program, Type, TypeId, TypeList, TypeVariable, Types,
 };
@@ -53,7 +53,7 @@ pub(super) struct TypePrinter<'a> {
     /// How many more nodes a message may show. A program has no such limit.
     budget: Option<usize>,
     weights: HashMap<TypeId, usize>,
-    free: HashMap<TypeId, Rc<[TypeVariable]>>,
+    free: HashMap<TypeId, Rc<[Free]>>,
     abbreviations: HashMap<TypeId, u32>,
     /// A large type has another id at each depth, but the same definition.
     by_definition: HashMap<String, u32>,
@@ -62,10 +62,13 @@ pub(super) struct TypePrinter<'a> {
     pub(super) definitions: String,
 }
 
+/// A free variable, with the number of arguments that it takes.
+type Free = (TypeVariable, usize);
+
 #[derive(Default)]
 struct Lettered {
     /// In an abbreviation, its parameters, which are the first to be lettered.
-    parameters: Option<Rc<[TypeVariable]>>,
+    parameters: Option<Rc<[Free]>>,
     /// The first letter of each enclosing quantifier.
     quantifiers: Vec<usize>,
     count: usize,
@@ -124,7 +127,7 @@ impl<'a> TypePrinter<'a> {
             return self.node(out, ty);
         }
         write!(out, "${:04x}", self.abbreviation(ty)?)?;
-        for &variable in self.free_variables(ty).iter() {
+        for &(variable, _) in self.free_variables(ty).iter() {
             out.push(' ');
             self.variable(out, variable)?;
         }
@@ -182,19 +185,62 @@ impl<'a> TypePrinter<'a> {
                 out.push_str(") -> ");
                 self.results(out, results)
             }
+            Type::Apply(head, arguments) => {
+                let mut text = String::new();
+                self.application(&mut text, "", &[head])?;
+                self.application(out, text.trim_start(), &self.types[arguments])
+            }
             Type::Forall { binder, results } => {
-                let (first, constraints) = (self.lettered.count, &self.types[binder]);
-                out.push_str("forall");
-                write_parameters(out, (first..).map(letter).zip(constraints.iter().copied()))?;
-                out.push(' ');
-                self.lettered.quantifiers.push(first);
-                self.lettered.count += constraints.len();
-                self.results(out, results)?;
-                self.lettered.quantifiers.pop();
-                self.lettered.count = first;
-                Ok(())
+                let rest = |this: &mut Self, out: &mut String| this.results(out, results);
+                self.binder(out, ["forall", " "], &self.types[binder], rest)
+            }
+            Type::Exists { binder, contents } => {
+                let rest = |this: &mut Self, out: &mut String| this.ty(out, contents);
+                self.binder(out, ["exists", " "], &self.types[binder], rest)
+            }
+            Type::Lambda { arity, body } if let Some(name) = self.constructor_name(arity, body) => {
+                out.write_str(&name)
+            }
+            Type::Lambda { arity, body } => {
+                let rest = |this: &mut Self, out: &mut String| this.ty(out, body);
+                self.binder(out, ["fn", " => "], &vec![Constraint::ANY; arity as usize], rest)
             }
         }
+    }
+
+    /// Parameters between two words, and then the `rest`, which lies under them.
+    fn binder(
+        &mut self,
+        out: &mut String,
+        [before, after]: [&str; 2],
+        constraints: &[Constraint],
+        rest: impl FnOnce(&mut Self, &mut String) -> fmt::Result,
+    ) -> fmt::Result {
+        let first = self.lettered.count;
+        out.push_str(before);
+        write_parameters(out, (first..).map(letter).zip(constraints.iter().copied()))?;
+        out.push_str(after);
+        self.lettered.quantifiers.push(first);
+        self.lettered.count += constraints.len();
+        rest(self, out)?;
+        self.lettered.quantifiers.pop();
+        self.lettered.count = first;
+        Ok(())
+    }
+
+    /// The datatype or the built-in constructor to which a type function only hands its arguments.
+    fn constructor_name(&mut self, arity: u32, body: TypeId) -> Option<String> {
+        let arguments = self.types.parts(body);
+        let own = (0..arity).map(|position| Type::Variable(TypeVariable { binder: 0, position }));
+        if !own.eq(arguments.iter().map(|&argument| self.types[argument])) {
+            return None;
+        }
+        if let Type::Data(datatype, _) = self.types[body] {
+            return Some(self.datatype(datatype).to_string());
+        }
+        let &argument = arguments.first()?;
+        let wrapper = WRAPPERS.iter().find(|(_, wrap)| wrap(argument) == self.types[body]);
+        wrapper.map(|&(name, _)| name.to_owned())
     }
 
     fn application(
@@ -236,7 +282,7 @@ impl<'a> TypePrinter<'a> {
         let binder = variable.binder - quantifiers.len() as u32;
         if let Some(parameters) = parameters {
             let key = outermost_first(&TypeVariable { binder, ..variable });
-            let index = parameters.partition_point(|other| outermost_first(other) < key);
+            let index = parameters.partition_point(|(other, _)| outermost_first(other) < key);
             return write!(out, "{}", letter(index));
         }
         match self.named.iter().rev().nth(binder as usize).and_then(|names| names.get(position)) {
@@ -252,7 +298,10 @@ impl<'a> TypePrinter<'a> {
 /// Abbreviations.
 impl TypePrinter<'_> {
     fn is_abbreviated(&mut self, ty: TypeId) -> bool {
-        self.budget.is_none() && self.weight(ty) > LARGEST_UNNAMED
+        // An abbreviation stands for a type, so only the body of a type function can have one.
+        self.budget.is_none()
+            && !matches!(self.types[ty], Type::Lambda { .. })
+            && self.weight(ty) > LARGEST_UNNAMED
     }
 
     /// How many nodes the type shows, when its large parts are named.
@@ -273,8 +322,11 @@ impl TypePrinter<'_> {
         }
         let parameters = self.free_variables(ty);
         let mut definition = String::new();
-        for index in 0..parameters.len() {
-            write!(definition, " {}", letter(index))?;
+        for (index, &(_, arity)) in parameters.iter().enumerate() {
+            match arity {
+                0 => write!(definition, " {}", letter(index))?,
+                _ => write!(definition, " ({}: {})", letter(index), Kind::new(arity, false))?,
+            }
         }
         definition.push_str(" = ");
         let inside =
@@ -298,22 +350,26 @@ impl TypePrinter<'_> {
         Ok(hash)
     }
 
-    fn free_variables(&mut self, ty: TypeId) -> Rc<[TypeVariable]> {
+    fn free_variables(&mut self, ty: TypeId) -> Rc<[Free]> {
         if let Some(free) = self.free.get(&ty) {
             return Rc::clone(free);
         }
-        let mut free = Vec::new();
-        if let Type::Variable(variable) = self.types[ty] {
-            free.push(variable);
+        let (mut free, node) = (Vec::new(), self.types[ty]);
+        if let Type::Variable(variable) = node {
+            free.push((variable, 0));
         } else if !self.types.is_closed(ty) {
-            let bound = u32::from(matches!(self.types[ty], Type::Forall { .. }));
+            let bound = u32::from(node.binds());
             for part in self.types.parts(ty) {
-                free.extend(self.free_variables(part).iter().filter_map(|&variable| {
-                    Some(TypeVariable { binder: variable.binder.checked_sub(bound)?, ..variable })
+                free.extend(self.free_variables(part).iter().filter_map(|&(variable, arity)| {
+                    let binder = variable.binder.checked_sub(bound)?;
+                    Some((TypeVariable { binder, ..variable }, arity))
                 }));
             }
-            free.sort_by_key(outermost_first);
-            free.dedup();
+            if let (Type::Apply(_, arguments), Some((_, arity))) = (node, free.first_mut()) {
+                *arity = self.types[arguments].len();
+            }
+            free.sort_by_key(|(variable, _)| outermost_first(variable));
+            free.dedup_by_key(|&mut (variable, _)| variable);
         }
         Rc::clone(self.free.entry(ty).or_insert(free.into()))
     }
@@ -343,13 +399,13 @@ pub(super) fn write_parameters(
 ) -> fmt::Result {
     out.push('[');
     for (position, (label, constraint)) in parameters.enumerate() {
-        let constraint = match (constraint.equality, constraint.kind) {
-            (false, Kind::Mono) => "",
-            (false, Kind::Box) => ": box",
-            (true, Kind::Mono) => ": eq",
-            (true, Kind::Box) => ": eq box",
-        };
-        write!(out, "{}{label}{constraint}", if position > 0 { ", " } else { "" })?;
+        write!(out, "{}{label}", if position > 0 { ", " } else { "" })?;
+        match (constraint.equality, constraint.kind) {
+            (false, Kind::Mono) => {}
+            (true, Kind::Mono) => out.push_str(": eq"),
+            (false, kind) => write!(out, ": {kind}")?,
+            (true, kind) => write!(out, ": eq {kind}")?,
+        }
     }
     out.write_char(']')
 }

@@ -3,10 +3,11 @@
 use hashbrown::{HashMap, HashSet};
 
 use super::lexer::Identifier;
+use super::syntax::TypeKind;
 use super::{NESTING_LIMIT, Reading, counted, fail, syntax, unknown};
 use crate::{
-    Constraint, Constructor, DatatypeId, Name, Span, Type, TypeId, TypeList, TypeVariable, TypeVec,
-    Types,
+    Binder, Constraint, Constructor, DatatypeId, Kind, Name, Span, Type, TypeId, TypeList,
+    TypeVariable, TypeVec, Types,
 };
 
 /// The types that have names of their own. The printer uses the first name of each.
@@ -80,13 +81,14 @@ enum Meaning {
     Parameter {
         level: usize,
         position: usize,
+        arity: usize,
     },
     Wrapper(Wrap),
     Datatype(DatatypeId),
     /// One type, written under the binder of the abbreviation's parameters.
     Abbreviation {
-        arity: usize,
-        definition: TypeList,
+        binder: Binder,
+        definition: TypeId,
     },
 }
 
@@ -112,8 +114,8 @@ impl TypeResolver {
             types_allowed: TYPES_ALLOWED + TYPES_PER_BYTE * text_length,
         };
         for &(name, ty) in NAMED_TYPES {
-            let definition = types.list(&[ty]);
-            resolver.names.bind(name.into(), Meaning::Abbreviation { arity: 0, definition });
+            let meaning = Meaning::Abbreviation { binder: types.binder(&[]), definition: ty };
+            resolver.names.bind(name.into(), meaning);
         }
         for &(name, wrap) in WRAPPERS {
             resolver.names.bind(name.into(), Meaning::Wrapper(wrap));
@@ -132,14 +134,13 @@ impl TypeResolver {
             ids.push(id);
         }
         for syntax::Abbreviation { name, parameters, definition } in &file.abbreviations {
-            resolver.enter(parameters.iter().copied());
-            let definition = resolver.list(types, std::slice::from_ref(definition))?;
+            let binder = resolver.enter(types, parameters);
+            let definition = resolver.ty(types, definition)?;
             resolver.leave();
-            resolver
-                .declare(*name, Meaning::Abbreviation { arity: parameters.len(), definition })?;
+            resolver.declare(*name, Meaning::Abbreviation { binder, definition })?;
         }
         for (datatype, id) in file.datatypes.iter().zip(ids) {
-            resolver.enter(datatype.parameters.iter().copied());
+            resolver.enter(types, &unconstrained(&datatype.parameters));
             for (position, (name, fields)) in (0..).zip(&datatype.constructors) {
                 let fields = resolver.list(types, fields)?;
                 types[id].constructors.push(Constructor { name: name.name, fields });
@@ -165,12 +166,18 @@ impl TypeResolver {
         self.constructors.get(&spelling).copied()
     }
 
-    pub(super) fn enter(&mut self, parameters: impl Iterator<Item = Identifier>) {
+    pub(super) fn enter(
+        &mut self,
+        types: &mut Types,
+        parameters: &[(Identifier, Constraint)],
+    ) -> Binder {
         let level = self.binders.len();
         self.binders.push(self.names.mark());
-        for (position, parameter) in parameters.enumerate() {
-            self.names.bind(parameter.spelling, Meaning::Parameter { level, position });
+        for (position, (name, constraint)) in parameters.iter().enumerate() {
+            let arity = constraint.kind.arity();
+            self.names.bind(name.spelling, Meaning::Parameter { level, position, arity });
         }
+        types.binder(&parameters.iter().map(|&(_, constraint)| constraint).collect::<Vec<_>>())
     }
 
     pub(super) fn leave(&mut self) {
@@ -183,29 +190,73 @@ impl TypeResolver {
     }
 
     pub(super) fn ty(&mut self, types: &mut Types, ty: &syntax::Type) -> Reading<TypeId> {
-        let node = match ty {
-            syntax::Type::Named(name, arguments) => return self.named(types, *name, arguments),
-            syntax::Type::Record(fields) => Type::Record(self.list(types, fields)?),
-            syntax::Type::Function(parameters, results) => Type::Function {
+        self.of_arity(types, ty, 0)
+    }
+
+    /// The arguments for parameters of these kinds. Any further ones are taken to be types.
+    pub(super) fn arguments(
+        &mut self,
+        types: &mut Types,
+        arguments: &[syntax::Type],
+        parameters: &[Constraint],
+    ) -> Reading<TypeList> {
+        let arguments = arguments.iter().enumerate().map(|(position, argument)| {
+            let arity = parameters.get(position).map_or(0, |it| it.kind.arity());
+            self.of_arity(types, argument, arity)
+        });
+        let arguments: TypeVec = arguments.collect::<Reading<_>>()?;
+        Ok(types.list(&arguments))
+    }
+
+    /// A constructor of `arity` arguments, or with none a type.
+    fn of_arity(&mut self, types: &mut Types, ty: &syntax::Type, arity: usize) -> Reading<TypeId> {
+        let node = match (&ty.kind, arity) {
+            (TypeKind::Named(name, arguments), _) => {
+                return self.named(types, *name, arguments, arity);
+            }
+            (TypeKind::Lambda(parameters, body), _) if parameters.len() == arity => {
+                self.enter(types, &unconstrained(parameters));
+                let body = self.ty(types, body)?;
+                self.leave();
+                Type::Lambda { arity: arity as u32, body }
+            }
+            (TypeKind::Lambda(parameters, _), _) => {
+                return misfit(ty.span, parameters.len(), arity);
+            }
+            (_, 1..) => return misfit(ty.span, 0, arity),
+            (TypeKind::Record(fields), 0) => Type::Record(self.list(types, fields)?),
+            (TypeKind::Function(parameters, results), 0) => Type::Function {
                 parameters: self.list(types, parameters)?,
                 results: self.list(types, results)?,
             },
-            syntax::Type::Forall(parameters, results) => {
-                self.enter(parameters.iter().map(|&(name, _)| name));
+            (TypeKind::Forall(parameters, results), 0) => {
+                let binder = self.enter(types, parameters);
                 let results = self.list(types, results)?;
                 self.leave();
-                let constraints: Vec<Constraint> = parameters.iter().map(|pair| pair.1).collect();
-                Type::Forall { binder: types.binder(&constraints), results }
+                Type::Forall { binder, results }
+            }
+            (TypeKind::Exists(parameters, contents), 0) => {
+                if let Some((name, it)) = parameters.iter().find(|(_, it)| !it.kind.is_boxed()) {
+                    let (spelling, boxed) = (name.spelling, it.kind.boxed());
+                    let message = format!("`{spelling}` is hidden, so it needs the kind `{boxed}`");
+                    return fail(name.span, message);
+                }
+                let binder = self.enter(types, parameters);
+                let contents = self.ty(types, contents)?;
+                self.leave();
+                Type::Exists { binder, contents }
             }
         };
         Ok(types.intern(node))
     }
 
+    /// A name at all its arguments but the last few, which are `missing`: it is a function of those.
     fn named(
         &mut self,
         types: &mut Types,
         name: Identifier,
         arguments: &[syntax::Type],
+        missing: usize,
     ) -> Reading<TypeId> {
         let Some(meaning) = self.names.get(name.spelling) else {
             return unknown(
@@ -214,31 +265,52 @@ impl TypeResolver {
                 self.names.names(),
             );
         };
-        let arity = match meaning {
-            Meaning::Parameter { .. } => 0,
-            Meaning::Wrapper(_) => 1,
-            Meaning::Datatype(datatype) => types[datatype].parameters.len(),
-            Meaning::Abbreviation { arity, .. } => arity,
+        let parameters = match meaning {
+            Meaning::Parameter { arity, .. } => vec![Constraint::ANY; arity],
+            Meaning::Wrapper(_) => vec![Constraint::ANY],
+            Meaning::Datatype(datatype) => vec![Constraint::ANY; types[datatype].parameters.len()],
+            Meaning::Abbreviation { binder, .. } => types[binder].to_vec(),
         };
-        if arity != arguments.len() {
-            let (wanted, given) = (counted(arity, "argument"), arguments.len());
-            return fail(name.span, format!("`{}` takes {wanted}, not {given}", name.spelling));
+        match parameters.get(arguments.len()..) {
+            Some(rest) if rest.len() == missing && rest.iter().all(|it| it.kind.arity() == 0) => {}
+            Some(rest) if missing > 0 && rest.len() != missing => {
+                return misfit(name.span, rest.len(), missing);
+            }
+            _ => {
+                let (wanted, given) = (counted(parameters.len(), "argument"), arguments.len());
+                return fail(name.span, format!("`{}` takes {wanted}, not {given}", name.spelling));
+            }
         }
-        let arguments = self.list(types, arguments)?;
-        let ty = match meaning {
-            Meaning::Parameter { level, position } => {
+        let ty = if missing == 0 {
+            let arguments = self.arguments(types, arguments, &parameters)?;
+            self.apply(types, meaning, arguments)
+        } else {
+            self.enter(types, &[]);
+            let given = self.arguments(types, arguments, &parameters)?;
+            let rest = types.parameters(missing);
+            let arguments = types.list(&[&types[given], &types[rest]].concat());
+            let body = self.apply(types, meaning, arguments);
+            self.leave();
+            types.intern(Type::Lambda { arity: missing as u32, body })
+        };
+        self.limit(types, ty, name.span)?;
+        Ok(ty)
+    }
+
+    fn apply(&self, types: &mut Types, meaning: Meaning, arguments: TypeList) -> TypeId {
+        match meaning {
+            Meaning::Parameter { level, position, arity } => {
                 let binder = (self.binders.len() - 1 - level) as u32;
-                types.intern(Type::Variable(TypeVariable { binder, position: position as u32 }))
+                let variable = TypeVariable { binder, position: position as u32 };
+                let variable = types.intern(Type::Variable(variable));
+                if arity == 0 { variable } else { types.intern(Type::Apply(variable, arguments)) }
             }
             Meaning::Wrapper(wrap) => types.intern(wrap(types[arguments][0])),
             Meaning::Datatype(datatype) => types.intern(Type::Data(datatype, arguments)),
             Meaning::Abbreviation { definition, .. } => {
-                let instance = types.instantiate(definition, arguments);
-                types[instance][0]
+                types.instantiate_one(definition, arguments)
             }
-        };
-        self.limit(types, ty, name.span)?;
-        Ok(ty)
+        }
     }
 
     /// Refuses a type that is too deep, or that makes too many.
@@ -246,11 +318,24 @@ impl TypeResolver {
         if types.count() > self.types_allowed {
             return fail(span, format!("this text expands to over {} types", self.types_allowed));
         }
-        if types.height(ty) >= NESTING_LIMIT {
+        if types.height(ty) >= NESTING_LIMIT || types.is_overgrown() {
             return fail(span, format!("this type is nested over {NESTING_LIMIT} deep"));
         }
         Ok(())
     }
+}
+
+fn unconstrained(names: &[Identifier]) -> Vec<(Identifier, Constraint)> {
+    names.iter().map(|&name| (name, Constraint::ANY)).collect()
+}
+
+/// The error for something that takes `found` arguments, where one that takes `wanted` belongs.
+fn misfit<T>(span: Span, found: usize, wanted: usize) -> Reading<T> {
+    let describe = |arity| match arity {
+        0 => "a type".to_owned(),
+        _ => format!("a constructor of kind `{}`", Kind::new(arity, false)),
+    };
+    fail(span, format!("expected {}, but found {}", describe(wanted), describe(found)))
 }
 
 /// The `count` type arguments under which `patterns`, written under their binder, could be
@@ -270,7 +355,7 @@ pub(super) fn infer_arguments(
         }
         match (types[pattern], types[actual]) {
             (Type::Variable(variable), _) => arguments[variable.position as usize] = Some(actual),
-            (Type::Forall { .. }, _) | (_, Type::Forall { .. }) => {}
+            (pattern, actual) if pattern.binds() || actual.binds() => {}
             _ => pending.extend(types.parts(pattern).into_iter().zip(types.parts(actual))),
         }
     }

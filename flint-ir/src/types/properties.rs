@@ -12,9 +12,22 @@ impl Types {
 
     /// The least kind of a type that is written under `binders`, outermost first.
     pub fn kind(&self, ty: TypeId, binders: &[Binder]) -> Kind {
+        let Type::Lambda { arity, body } = self[ty] else {
+            return self.kind_by(ty, &|variable| self.constraint(variable, binders).kind);
+        };
+        let result = self.kind_by(body, &|variable| match variable.binder.checked_sub(1) {
+            Some(binder) => self.constraint(TypeVariable { binder, ..variable }, binders).kind,
+            None => Kind::Mono,
+        });
+        Kind::new(arity as usize, result.is_boxed())
+    }
+
+    fn kind_by(&self, ty: TypeId, of_variable: &impl Fn(TypeVariable) -> Kind) -> Kind {
         match self[ty] {
             Type::Int(_) | Type::Real(_) => Kind::Mono,
-            Type::Variable(variable) => self.constraint(variable, binders).kind,
+            Type::Variable(variable) => of_variable(variable),
+            Type::Apply(head, _) => Kind::new(0, self.kind_by(head, of_variable).is_boxed()),
+            Type::Lambda { arity, .. } => Kind::new(arity as usize, false),
             Type::IntInf
             | Type::Exn
             | Type::Tag(_)
@@ -24,7 +37,8 @@ impl Types {
             | Type::Array(_)
             | Type::Vector(_)
             | Type::Function { .. }
-            | Type::Forall { .. } => Kind::Box,
+            | Type::Forall { .. }
+            | Type::Exists { .. } => Kind::Box,
         }
     }
 
@@ -50,6 +64,20 @@ impl Types {
             panic!("only an abstraction takes types, but this is {:?}", self[ty]);
         };
         self.instantiate(results, arguments)
+    }
+
+    /// The type of the value in a package of type `ty` that hides `witnesses`.
+    pub fn packed(&mut self, ty: TypeId, witnesses: TypeList) -> TypeId {
+        let (_, contents) = self.package_parts(ty);
+        self.instantiate_one(contents, witnesses)
+    }
+
+    /// The binder of `ty`, which is an existential type, and the contents, written under that.
+    pub fn package_parts(&self, ty: TypeId) -> (Binder, TypeId) {
+        let Type::Exists { binder, contents } = self[ty] else {
+            panic!("only a package hides types, but this is {:?}", self[ty]);
+        };
+        (binder, contents)
     }
 
     /// The types of a primitive's operands, at type arguments that are in its classes.

@@ -7,10 +7,10 @@
 
 use hashbrown::HashMap;
 
-use super::{Binder, Type, TypeId, TypeList, TypeVariable, TypeVec, Types};
+use super::{Binder, Type, TypeId, TypeList, TypeVariable, Types};
 use crate::interner::Interner;
 
-/// How many type abstractions enclose a place in the program.
+/// How many binders of types enclose a place in the program: abstractions, and bodies of `unpack`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Depth(u32);
 
@@ -107,6 +107,16 @@ impl Types {
         self.transform(Operation::Shift(to.0 as i32 - from.0 as i32), ty, 0)
     }
 
+    /// `ty` as it is written under one more binder, whose parameters it does not mention.
+    pub fn under_binder(&mut self, ty: TypeId) -> TypeId {
+        self.transform(Operation::Shift(1), ty, 0)
+    }
+
+    /// `ty` as it is written outside the innermost binder, unless it mentions that one.
+    pub fn outside_binder(&mut self, ty: TypeId) -> Option<TypeId> {
+        (self.nearest_free(ty, 0) != Some(0)).then(|| self.transform(Operation::Shift(-1), ty, 0))
+    }
+
     /// Detaches `ty` from the depth at which it is written.
     pub fn place(&mut self, ty: TypeId, written_at: Depth) -> Placed {
         let depth =
@@ -161,8 +171,7 @@ impl Types {
         if outer.innermost.is_none() && outer.kept.inside() == body {
             return Substitution::identity(body);
         }
-        let parameters: TypeVec = (0..count).map(|position| self.parameter(position)).collect();
-        let parameters = self.list(&parameters);
+        let parameters = self.parameters(count);
         self.extend(outer, parameters, body)
     }
 
@@ -186,12 +195,74 @@ impl Types {
         self.map_list(under_binder, |types, ty| types.apply(substitution, ty, here))
     }
 
+    /// [`instantiate`](Self::instantiate) for one type.
+    pub(crate) fn instantiate_one(&mut self, under_binder: TypeId, arguments: TypeList) -> TypeId {
+        let here = Depth::ANYWHERE;
+        let substitution = self.extend(Substitution::identity(here), arguments, here);
+        self.apply(substitution, under_binder, here)
+    }
+
     /// The type of an abstraction that has `binder` and does what one of type `ty` does at
     /// `arguments`, which are written under that binder.
     pub fn reabstract(&mut self, ty: TypeId, binder: Binder, arguments: TypeList) -> TypeId {
-        let inside = self.shift(ty, Depth::ANYWHERE, Depth::ANYWHERE.inside());
+        let inside = self.under_binder(ty);
         let results = self.instance(inside, arguments);
         self.intern(Type::Forall { binder, results })
+    }
+
+    /// `ty` with the `image` of each free variable in its place. Both the variable and its image are
+    /// written where `ty` is.
+    pub fn map_free_variables(
+        &mut self,
+        ty: TypeId,
+        mut image: impl FnMut(TypeId) -> TypeId,
+    ) -> TypeId {
+        self.map_free(ty, 0, &mut image, &mut HashMap::new())
+    }
+
+    fn map_free(
+        &mut self,
+        ty: TypeId,
+        bound: u32,
+        image: &mut impl FnMut(TypeId) -> TypeId,
+        known: &mut HashMap<(TypeId, u32), TypeId>,
+    ) -> TypeId {
+        if self.node_extents[ty.index()].reach <= bound {
+            return ty;
+        }
+        if let Some(&result) = known.get(&(ty, bound)) {
+            return result;
+        }
+        let result = if let Type::Variable(_) = self[ty] {
+            let outside = self.shift(ty, Depth(bound), Depth::TOP);
+            self.shift(image(outside), Depth::TOP, Depth(bound))
+        } else {
+            let (inner, mut parts) = (bound + u32::from(self[ty].binds()), self.parts(ty));
+            parts.iter_mut().for_each(|part| *part = self.map_free(*part, inner, image, known));
+            self.with_parts(ty, &parts)
+        };
+        known.insert((ty, bound), result);
+        result
+    }
+
+    /// The result of a β- or η-step at the root of `node`, whose parts are in normal form. So is the
+    /// result: a type function's arguments are never applied, and so make no further step possible.
+    ///
+    /// An ill-kinded application is left for the checker to refuse. So is any in a table that is
+    /// overgrown, since reduction can multiply the heights of types.
+    pub(super) fn reduce(&mut self, node: Type) -> Option<TypeId> {
+        match node {
+            Type::Apply(head, arguments) => {
+                let Type::Lambda { arity, body } = self[head] else { return None };
+                (arity as usize == self[arguments].len() && !self.is_overgrown())
+                    .then(|| self.instantiate_one(body, arguments))
+            }
+            Type::Lambda { arity, body } => {
+                let Type::Apply(head, arguments) = self[body] else { return None };
+                (arguments == self.parameters(arity as usize)).then(|| self.outside_binder(head))?
+            }
+            _ => None,
+        }
     }
 
     /// Applies `operation` to the variables of `ty` that reach past `bound` binders.
@@ -205,7 +276,7 @@ impl Types {
         let result = if let Type::Variable(variable) = self[ty] {
             self.transform_variable(operation, variable, bound)
         } else {
-            let inner = bound + u32::from(matches!(self[ty], Type::Forall { .. }));
+            let inner = bound + u32::from(self[ty].binds());
             let mut parts = self.parts(ty);
             for part in &mut parts {
                 *part = self.transform(operation, *part, inner);
@@ -262,7 +333,7 @@ impl Types {
         if let Some(&nearest) = self.substitutions.nearest.get(&(ty, bound)) {
             return nearest;
         }
-        let inner = bound + u32::from(matches!(self[ty], Type::Forall { .. }));
+        let inner = bound + u32::from(self[ty].binds());
         let nearest =
             self.parts(ty).iter().filter_map(|&part| self.nearest_free(part, inner)).min();
         self.substitutions.nearest.insert((ty, bound), nearest);

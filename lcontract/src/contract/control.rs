@@ -1,4 +1,4 @@
-//! Switches, branches and handlers whose outcome is known.
+//! Switches, branches, handlers and unpackings whose outcome is known.
 
 use flint_ir::{
     Arm, Atom, Atoms, BodyId, Constant, Effects, Literal, Operation, Pattern, Primitive, Program,
@@ -159,6 +159,22 @@ impl Contraction<'_> {
         self.discard(rewriter, &Term::Primitive(test));
         self.discard_body(rewriter, dropped);
         self.splice(rewriter, taken)
+    }
+
+    /// Contracts an `unpack`. If its package is known, the body learns the hidden types.
+    pub(super) fn unpack(&mut self, rewriter: &mut Rewriter, term: Term) -> Term {
+        if let Term::Unpack { package: Atom::Variable(package), contents, body, .. } = term
+            && let Some(Fact::Packed(witnesses, held)) = self.known.fact(package.into())
+            && !rewriter.program.types.is_overgrown()
+            && self.report.permits("known packages", rewriter.span)
+        {
+            let revealed = rewriter.revelation(*witnesses, rewriter.program[package].depth);
+            self.substitute(rewriter, contents, held[0]);
+            self.known.release(package.into());
+            return rewriter.under(revealed, |rewriter| self.splice(rewriter, body));
+        }
+        self.stretch.end();
+        rewriter.descend(self, term)
     }
 
     pub(super) fn handle(

@@ -1,5 +1,7 @@
 //! Functions and abstractions: put aside, moved to their one use, or finished where they stand.
 
+use std::mem::replace;
+
 use flint_ir::{
     Atom, Binding, Body, BodyId, FunctionId, Inlining, Program, Rewriter, Substitution, Term,
     TypeParameter, Variable, Variables, strongly_connected_components,
@@ -112,7 +114,7 @@ impl Contraction<'_> {
                 Some(&(Definition::Function(id), substitution)),
                 Term::Call { arguments, span, .. },
             ) if rewriter.program[id].inlining != Inlining::Never
-                && (rewriter.program[applied].depth == rewriter.depth()
+                && (rewriter.program[applied].depth >= self.abstraction
                     || is_slight(rewriter.program, id))
                 && self.report.permits("functions inlined", *span) =>
             {
@@ -157,7 +159,10 @@ impl Contraction<'_> {
                     finished.push((member, rewriter.descend_function(self, function)));
                 }
                 Definition::Abstraction(parameters, body) if is_live => {
+                    let outer = replace(&mut self.abstraction, rewriter.depth().inside());
+                    self.stretch.end();
                     let term = rewriter.descend(self, Term::Abstraction { parameters, body });
+                    self.abstraction = outer;
                     rewriter.push([member], term);
                 }
                 Definition::Function(function) => {

@@ -2,7 +2,9 @@
 
 use std::num::NonZeroU32;
 
-use flint_ir::{Atom, Atoms, Census, Operation, Primitive, Term, Variable, VariableMap, Variables};
+use flint_ir::{
+    Atom, Atoms, Census, Operation, Primitive, Term, TypeList, Variable, VariableMap, Variables,
+};
 
 /// What a variable holds.
 #[derive(Clone, Debug)]
@@ -11,6 +13,8 @@ pub(super) enum Fact {
     Record(Atoms),
     /// A value that is built by this constructor from these fields.
     Constructed(u32, Atoms),
+    /// A package that hides these types, as they are written where it is bound, and has these contents.
+    Packed(TypeList, Atoms),
     /// The result of a pure operation in this stretch.
     Computed(Operation, Stretch),
     /// A field of a record.
@@ -21,7 +25,7 @@ pub(super) enum Fact {
     NewTag,
 }
 
-/// A run of code within one function that has no call in it.
+/// A run of code within one function and one binder that has no call in it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct Stretch(u32);
 
@@ -83,6 +87,7 @@ impl Knowledge {
             let Some(
                 Fact::Record(operands)
                 | Fact::Constructed(_, operands)
+                | Fact::Packed(_, operands)
                 | Fact::Computed(Operation { operands, .. }, _),
             ) = self.fact(dead.into())
             else {
@@ -121,6 +126,9 @@ impl Knowledge {
             Term::Record(fields) => Fact::Record(Atoms::from_slice(fields)),
             Term::Construct { constructor, fields, .. } => {
                 Fact::Constructed(*constructor, Atoms::from_slice(fields))
+            }
+            Term::Pack { witnesses, contents, .. } => {
+                Fact::Packed(*witnesses, Atoms::from_slice(&[*contents]))
             }
             Term::Select { record, field } => Fact::Field(*record, *field),
             Term::Primitive(operation) if operation.primitive == Primitive::TagNew => Fact::NewTag,

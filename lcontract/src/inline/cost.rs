@@ -57,7 +57,9 @@ impl Costs {
             Term::Return(_)
             | Term::Unreachable
             | Term::Abstraction { .. }
-            | Term::Instantiate { .. } => 0,
+            | Term::Instantiate { .. }
+            | Term::Pack { .. }
+            | Term::Unpack { .. } => 0,
             Term::Select { .. } | Term::Raise { .. } => 1,
             // Constants become static data.
             Term::Record(fields) | Term::Construct { fields, .. } => {

@@ -435,3 +435,44 @@ fn a_test_does_not_move_past_a_call() {
     return f
     "#);
 }
+
+#[test]
+fn a_known_package_is_opened_and_an_unknown_one_stays() {
+    let source = "
+        type thunk = exists[t: box] {t, fn(t) -> int}
+        noinline fn force(p: thunk) = unpack p as [t] c => let f = c.1  f(c.0)
+        tfn known[a: box] = fn(x: a, size: fn(a) -> int) =>
+          unpack pack[a]({x, size}) as thunk as [t] c => let f = c.1  f(ref.get(ref.new(c.0)))
+        return force, known";
+    assert_snapshot!(contract(source), @"
+    noinline fn force(p: exists['a: box] {'a, fn('a) -> int}) -> int =
+      unpack p as [t] c =>
+        let f = c.1
+        let t = c.0
+        f(t)
+    tfn known[a: box] = fn(x: a, size: fn(a) -> int) -> int =>
+      let t = ref.new[a](x)
+      let t#2 = ref.get[a](t)
+      size(t#2)
+    return force, known
+    ");
+}
+
+#[test]
+fn a_test_does_not_move_under_a_binder() {
+    let source = "
+        tfn f[a] = fn(x: ref a, y: ref a, p: exists[t: box] t) =>
+          let is_same = same(x, y)
+          unpack p as [t] z => if is_same then 1 else 2
+        return f";
+    assert_snapshot!(contract(source), @"
+    tfn f[a] = fn(x: ref a, y: ref a, p: exists['a: box] 'a) -> int =>
+      let is_same = same[ref a](x, y)
+      unpack p as [t] z =>
+        switch is_same {
+        | true => return 1
+        | false => return 2
+        }
+    return f
+    ");
+}

@@ -4,6 +4,7 @@
 //! `[int, string]` and `[int, list real]` both have the shape `[int, b]` with `b: box`. Equality is
 //! generated for each type, so an equality parameter keeps its whole argument, apart from what lies
 //! under `ref` or `array`, which equality never looks at.
+//! A constructor is kept too, in either mode: the types that it makes decide representations.
 
 use flint_ir::{
     Constraint, Depth, Kind, Name, Rewriter, Type, TypeId, TypeList, TypeParameter, TypeVec, Types,
@@ -35,7 +36,9 @@ impl Shape {
         let mut generalizer = Generalizer { rewriter, definition, mode, known, shared, passed };
         let written = generalizer.rewriter.program.types.to_vec(arguments);
         let mut generalize = |(&ty, parameter): (&TypeId, &TypeParameter)| {
-            if parameter.constraint.equality {
+            if parameter.constraint.kind.arity() > 0 {
+                generalizer.outline(ty, parameter.name)
+            } else if parameter.constraint.equality {
                 generalizer.for_equality(ty, parameter.name)
             } else {
                 generalizer.opaque(ty, parameter.name)
@@ -54,9 +57,7 @@ impl Shape {
 
     /// The shape that knows nothing: its copy is the original.
     pub(super) fn generic(types: &mut Types, parameters: Vec<TypeParameter>) -> Self {
-        let arguments: TypeVec =
-            (0..parameters.len()).map(|position| types.parameter(position)).collect();
-        Self { parameters, arguments: types.list(&arguments) }
+        Self { arguments: types.parameters(parameters.len()), parameters }
     }
 
     /// A variable for the shared copy of `original` that has this shape, to be bound beside it.
@@ -96,6 +97,9 @@ impl Generalizer<'_, '_> {
         }
         let general = if let Some(constraint) = self.rewriter.constraint_of(ty) {
             self.exact(ty).unwrap_or_else(|| self.share(ty, name, constraint))
+        } else if self.rewriter.program.types[ty].binds() {
+            // It admits no equality, and so is an argument that its datatype does not compare.
+            self.opaque(ty, name)
         } else {
             let is_cell = matches!(self.rewriter.program.types[ty], Type::Ref(_) | Type::Array(_));
             let mut parts = self.rewriter.program.types.parts(ty);
@@ -107,6 +111,17 @@ impl Generalizer<'_, '_> {
         };
         self.known.insert(ty, general);
         general
+    }
+
+    /// For a constructor: all of it, but for the variables that are not in scope at the definition.
+    fn outline(&mut self, ty: TypeId, name: Name) -> TypeId {
+        let mut variables = Vec::new();
+        self.rewriter.program.types.map_free_variables(ty, |variable| {
+            variables.push(variable);
+            variable
+        });
+        variables.into_iter().for_each(|variable| _ = self.for_equality(variable, name));
+        self.rewriter.program.types.map_free_variables(ty, |variable| self.known[&variable])
     }
 
     /// The type itself, unless it mentions a variable that is not in scope at the definition.

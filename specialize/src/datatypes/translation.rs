@@ -167,7 +167,8 @@ impl Survey {
         self.inspected.extend(inspected_type(program, term));
         match *term {
             Term::Construct { ty, constructor, .. } => self.built.push((ty, constructor)),
-            Term::Instantiate { types: arguments, .. } => {
+            Term::Instantiate { types: arguments, .. }
+            | Term::Pack { witnesses: arguments, .. } => {
                 self.is_polymorphic = true;
                 types[arguments].iter().for_each(|&argument| self.pin(types, argument));
             }

@@ -12,7 +12,7 @@ pub(super) enum Bound {
     Unused,
     /// Always this type, which is in scope at the definition.
     Exact(Placed, Kind),
-    /// Always some type of kind `box`.
+    /// Always some type of kind `box`, or a constructor of such.
     Boxed,
     /// Nothing to gain.
     Top,
@@ -23,7 +23,7 @@ impl Bound {
     pub(super) fn of(argument: Placed, kind: Kind, definition: Depth) -> Self {
         match kind {
             _ if argument.depth() <= definition => Self::Exact(argument, kind),
-            Kind::Box => Self::Boxed,
+            _ if kind.is_boxed() => Self::Boxed,
             _ => Self::Top,
         }
     }
@@ -39,7 +39,11 @@ impl Bound {
     }
 
     fn is_boxed(self) -> bool {
-        matches!(self, Self::Unused | Self::Boxed | Self::Exact(_, Kind::Box))
+        match self {
+            Self::Unused | Self::Boxed => true,
+            Self::Exact(_, kind) => kind.is_boxed(),
+            Self::Top => false,
+        }
     }
 }
 
@@ -57,7 +61,8 @@ impl Fate {
         match bound {
             Bound::Exact(ty, _) => Self::Replaced(ty),
             Bound::Boxed => {
-                let constraint = Constraint { kind: Kind::Box, ..parameter.constraint };
+                let kind = parameter.constraint.kind.boxed();
+                let constraint = Constraint { kind, ..parameter.constraint };
                 Self::Kept(TypeParameter { constraint, ..parameter })
             }
             Bound::Unused | Bound::Top => Self::Kept(parameter),
@@ -157,7 +162,9 @@ impl Verdict {
                     Fate::Kept(kept) if kept == *parameter => {
                         format!("stays polymorphic in `'{variable}`: used at {seen}")
                     }
-                    Fate::Kept(_) => format!("narrows `'{variable}` to box: used at {seen}"),
+                    Fate::Kept(TypeParameter { constraint: Constraint { kind, .. }, .. }) => {
+                        format!("narrows `'{variable}` to {kind}: used at {seen}")
+                    }
                 }
             });
         format!("`{name}` {}", conjoin(clauses, "; ", "; "))

@@ -16,7 +16,7 @@ pub(super) struct Buildable {
     /// Instances with their constructors. What lies under `ref` and `array` is blanked, since
     /// shared code may compare such values without knowing it.
     built: HashSet<Built>,
-    /// Whether an abstraction that builds some escapes, so that `built` may miss instances.
+    /// Whether an abstraction that builds some escapes, or some are built at a hidden type, so that `built` may miss instances.
     is_incomplete: bool,
     blanked: HashMap<TypeId, TypeId>,
 }
@@ -54,9 +54,17 @@ impl Buildable {
         buildable
     }
 
-    /// Whether [`constructors`](Self::constructors) can answer for this datatype.
-    pub(super) fn is_known(&self, datatype: DatatypeId) -> bool {
-        !self.is_incomplete || !self.non_regular.contains(&datatype)
+    /// Whether it is known how the values of `ty` are built, so that code can take them apart.
+    pub(super) fn is_known(&mut self, types: &mut Types, ty: TypeId) -> bool {
+        match types[ty] {
+            Type::Variable(_) | Type::Apply(..) | Type::Lambda { .. } => false,
+            // At a type variable, the value may have been built at whatever that stands for.
+            Type::Data(datatype, _) if self.non_regular.contains(&datatype) => {
+                let blanked = self.blank(types, ty);
+                !self.is_incomplete && types.is_closed(blanked)
+            }
+            _ => true,
+        }
     }
 
     /// The constructors that a value of type `ty` may have.
@@ -124,10 +132,26 @@ impl Search<'_> {
                 Term::Instantiate { abstraction: Atom::Variable(of), types } => {
                     self.instantiate(of, types, &binding.variables, built);
                 }
-                ref term => program.for_each_body(term, |_, inner| self.body(inner, built)),
+                ref term => self.inside(term, built),
             }
         }
-        program.for_each_body(&program[body].tail, |_, inner| self.body(inner, built));
+        self.inside(&program[body].tail, built);
+    }
+
+    fn inside(&mut self, term: &Term, built: &mut HashSet<Built>) {
+        let Term::Unpack { body, .. } = *term else {
+            return self.program.for_each_body(term, |_, inner| self.body(inner, built));
+        };
+        let mut inside = HashSet::new();
+        self.body(body, &mut inside);
+        let mut inside: Vec<_> = inside.into_iter().collect();
+        inside.sort_unstable();
+        for (ty, constructor) in inside {
+            match self.types.outside_binder(ty) {
+                Some(ty) => _ = built.insert((ty, constructor)),
+                None => self.is_incomplete = true,
+            }
+        }
     }
 
     fn instantiate(

@@ -16,7 +16,7 @@ use super::{Expansion, answer};
 /// The tags that the top level makes.
 #[derive(Default)]
 pub(super) struct Tags {
-    /// The bodies that are in no function, the program's own first.
+    /// The bodies that are in no function and under no binder, the program's own first.
     bodies: Vec<BodyId>,
     variables: Vec<Variable>,
     /// The cell of each, once the function is defined.
@@ -29,15 +29,15 @@ impl Tags {
         while let Some(body) = pending.pop() {
             tags.bodies.push(body);
             for Binding { variables, term } in &program[body].bindings {
-                match term {
-                    Term::Primitive(it) if it.primitive == Primitive::TagNew => {
-                        tags.variables.push(variables[0]);
-                    }
-                    Term::Functions(_) | Term::Abstraction { .. } => {}
-                    _ => program.for_each_body(term, |_, inner| pending.push(inner)),
+                if matches!(term, Term::Primitive(it) if it.primitive == Primitive::TagNew) {
+                    tags.variables.push(variables[0]);
                 }
             }
-            program.for_each_body(&program[body].tail, |_, inner| pending.push(inner));
+            for term in program[body].terms() {
+                if !matches!(term, Term::Functions(_)) && term.type_parameters().is_empty() {
+                    program.for_each_body(term, |_, inner| pending.push(inner));
+                }
+            }
         }
         tags
     }

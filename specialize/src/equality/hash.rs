@@ -17,11 +17,7 @@ impl Expansion<'_> {
         hash: Atom,
         value: Atom,
     ) -> Term {
-        let is_unknown = match rewriter.program.types[ty] {
-            Type::Data(datatype, _) => !self.buildable.is_known(datatype),
-            other => matches!(other, Type::Variable(_)),
-        };
-        if is_unknown {
+        if !self.buildable.is_known(&mut rewriter.program.types, ty) {
             return Term::Primitive(rewriter.operation(
                 Primitive::StructureHash,
                 &[ty],

@@ -90,6 +90,10 @@ impl Unifier<'_> {
                 let shared = self.fixed();
                 self.fill(shared, variables);
             }
+            Term::Pack { contents, .. } => {
+                let hidden = self.fixed();
+                self.join(*contents, hidden);
+            }
             control => {
                 let results = match control {
                     Term::Call { function, .. } => self.rows(*function).1,
@@ -124,6 +128,10 @@ impl Unifier<'_> {
                     };
                     self.fill(row, &arm.fields);
                 }
+            }
+            Term::Unpack { contents, .. } => {
+                let hidden = self.fixed();
+                self.join(*contents, hidden);
             }
             Term::Branch { test, .. } => {
                 self.inspected.extend(inspected_type(program, term));
@@ -296,7 +304,8 @@ fn plain_types(types: &Types) -> Vec<bool> {
                 is_plain[part.index()]
             }
             Type::Int(_) | Type::Real(_) | Type::IntInf | Type::Exn => true,
-            Type::Data(..) | Type::Variable(_) | Type::Forall { .. } => true,
+            Type::Data(..) | Type::Variable(_) | Type::Apply(..) | Type::Lambda { .. } => true,
+            Type::Forall { .. } | Type::Exists { .. } => true,
         });
     }
     is_plain

@@ -155,3 +155,104 @@ fn an_abstraction_that_escapes_keeps_its_original() {
     return t, id
     ");
 }
+
+#[test]
+fn a_constructor_is_never_shared() {
+    let source = "
+        data list a = nil | cons(a, list a)
+        tfn first[m: mono -> mono, a] = fn(x: m a, y: m a) => x
+        tfn tagged[s] = first[fn[a] => {s, a}, int]
+        let _ = first[list, string](nil[string], nil[string])
+        return first[ref, string], tagged[string], tagged[unit]";
+    assert_snapshot!(shape(source), @"
+    ; `first` is used at `fn['a] => {s, 'a}, int` (<text>:4:25), `list, string` (<text>:5:17) and `ref, string` (<text>:6:16): 3 copies made, 3 shared by shape
+    ; `tagged` is used at `string` (<text>:6:36) and `unit` (<text>:6:52): 1 copy made, 1 shared by shape
+    data list a = nil | cons(a, list a)
+
+    tfn first[a: box] = fn(x: list a, y: list a) -> list a => return x
+    tfn first#2[a: box] = fn(x: ref a, y: ref a) -> ref a => return x
+    tfn first#3[m: box] = fn(x: {m, int}, y: {m, int}) -> {m, int} => return x
+    tfn tagged[s: box] =
+      let tagged = first#3[s]
+      return tagged
+    let t = nil[string]
+    let t#2 = nil[string]
+    let t#3 = first[string]
+    let _ = t#3(t, t#2)
+    let t = first#2[string]
+    let t#2 = tagged[string]
+    let t#3 = tagged[unit]
+    return t, t#2, t#3
+    ");
+}
+
+#[test]
+fn an_instance_at_a_hidden_type_is_shared() {
+    let source = "
+        tfn id[a] = fn(x: a) => x
+        unpack pack[unit](()) as exists[t: box] t as [t] x =>
+          let y = id[t](x)
+          id[int](1)";
+    assert_snapshot!(full(source), @"
+    ; `id` is used at `t` (<text>:4:19) and `int` (<text>:5:11): 2 copies made, 1 shared by shape
+    tfn id[a: box] = fn(x: a) -> a => return x
+    fn id#2(x: int) -> int = return x
+    let t = id#2
+    let t#2 = pack[unit](()) as exists['a: box] 'a
+    unpack t#2 as [t] x =>
+      let t#3 = id[t]
+      let y = t#3(x)
+      t(1)
+    ");
+}
+
+#[test]
+fn a_functor_is_expanded_unless_it_is_recursive_or_can_be_shared() {
+    let source = "
+        tfn id[a] = fn(x: a) => x
+        fn both(f: {forall[a] fn(a) -> a}) = let g = f.0  return g[int](1), g[real](2.0)
+        tfn kept[a] = ()
+        fn spin(f: forall[a] unit, n: int) -> () = if eq(n, 0) then return else spin(f, sub(n, 1))
+        tfn boxed[a: box] = ()
+        fn take(f: forall[a: box] unit) = f[string]
+        do spin(kept, 1)
+        let _ = take(boxed)
+        both({id})";
+    assert_snapshot!(full(source), @"
+    ; `id` is used at `int` (<text>:3:66) and `real` (<text>:3:77): 2 copies made
+    ; `both` is expanded: it takes or gives values that are polymorphic over `mono`
+    fn id(x: int) -> int = return x
+    let t = id
+    fn id(x: real) -> real = return x
+    let t#2 = id
+    tfn kept[a] = return ()
+    fn spin(f: forall['a] unit, n: int) -> () =
+      if eq[int](n, 0) then return
+      else
+        let t = sub[int](n, 1)
+        spin(f, t)
+    tfn boxed[a: box] = return ()
+    fn take(f: forall['a: box] unit) -> unit =
+      let result = f[string]
+      return result
+    do spin(kept, 1)
+    let _ = take(boxed)
+    let t#3 = t(1)
+    let t = t#2(2.0)
+    return t#3, t
+    ");
+}
+
+#[test]
+fn a_functor_that_is_handed_itself_is_expanded_only_so_far() {
+    let source = "
+        data knot = knot(fn(knot, forall[a] unit) -> ())
+        tfn any[a] = ()
+        fn untie(k: knot, f: forall[a] unit) -> () = switch k { knot(g) => do g(k, f)  g(k, f) }
+        untie(knot(untie), any)";
+    let mut program = parse(source).unwrap();
+    flint_ir::on_deep_stack(|| Cloning::default().run(&mut program, &mut Report::default()))
+        .unwrap()
+        .unwrap();
+    assert_eq!(flint_ir::check(&program), Ok(()));
+}

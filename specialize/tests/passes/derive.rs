@@ -269,3 +269,43 @@ fn instances_of_a_polymorphic_parameter_merge() {
     return f
     ");
 }
+
+#[test]
+fn a_constructor_is_replaced_narrowed_or_kept_like_a_type() {
+    let source = "
+        data list a = nil | cons(a, list a)
+        tfn f[l: mono -> mono, m: mono -> mono, n: mono -> mono] = fn(x: l int, y: m int, z: n int) => x
+        return f[list, ref, ref], f[fn[a] => list a, list, fn[a] => a]";
+    assert_snapshot!(derive(source), @"
+    ; `f` loses `'l`: always used at `list` (<text>:4:16); narrows `'m` to mono -> box: used at `ref` (<text>:4:16) and `list` (<text>:4:35); stays polymorphic in `'n`: used at `ref` (<text>:4:16) and `fn['a] => 'a` (<text>:4:35)
+    data list a = nil | cons(a, list a)
+
+    tfn f[m: mono -> box, n: mono -> mono] = fn(x: list int, y: m int, z: n int) -> list int => return x
+    let t = f[ref, ref]
+    let t#2 = f[list, fn['a] => 'a]
+    return t, t#2
+    ");
+}
+
+#[test]
+fn an_instance_at_a_hidden_type_is_hoisted_to_its_unpack() {
+    let source = "
+        tfn id[a] = fn(x: a) => x
+        let p = pack[unit](()) as exists[t: box] t
+        do unpack p as [t] x => fn later() = id[t](x)  let y = id[t](x)  return
+        unpack p as [u] x => let y = id[u](x)  return";
+    assert_snapshot!(derive(source), @"
+    ; `id` narrows `'a` to box: used at `t` (<text>:4:46) and `u` (<text>:5:38)
+    tfn id[a: box] = fn(x: a) -> a => return x
+    let p = pack[unit](()) as exists['a: box] 'a
+    do unpack p as [t] x =>
+      let t = id[t]
+      fn later() -> t = t(x)
+      let y = t(x)
+      return
+    unpack p as [u] x =>
+      let t = id[u]
+      let y = t(x)
+      return
+    ");
+}

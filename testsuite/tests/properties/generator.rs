@@ -35,12 +35,16 @@ fn programs_reach_the_whole_language() {
     let programs: Vec<_> = (0..400).map(|seed| Generator::default().program(seed)).collect();
     let mut unused: BTreeSet<_> = Primitive::ALL.iter().map(|each| each.name()).collect();
     let (mut deepest, mut escapes, mut printing) = (Depth::TOP, 0, 0);
+    let (mut unpackings, mut constructors) = (0, 0);
     for program in &programs {
         let census = Census::new(program);
         program.walk(program.main, &mut |variables, term| {
             if let Term::Primitive(operation) | Term::Branch { test: operation, .. } = term {
                 unused.remove(operation.primitive.name());
             }
+            unpackings += usize::from(matches!(term, Term::Unpack { .. }));
+            constructors +=
+                term.type_parameters().iter().filter(|it| it.constraint.kind.arity() > 0).count();
             for &variable in variables {
                 let is_abstraction =
                     matches!(program.types[program[variable].ty], Type::Forall { .. });
@@ -54,13 +58,16 @@ fn programs_reach_the_whole_language() {
     unused.retain(|name| !outside.iter().any(|family| name.starts_with(family)));
     assert_eq!(unused, BTreeSet::new());
     assert!(deepest >= Depth::new(4) && escapes >= 20, "{deepest:?}, {escapes} escapes");
+    assert!(unpackings >= 50 && constructors >= 50, "{unpackings} and {constructors}");
     assert!(printing >= 360, "only {printing} programs print much");
 }
 
 #[test]
 fn reduction_offers_only_well_typed_programs_and_gets_small() {
     for seed in 0..10 {
-        let program = Generator::default().program(seed);
+        let generator = Generator::default();
+        let program =
+            if seed < 6 { generator } else { generator.with_boxed_escapes() }.program(seed);
         let Some(&wanted) = interpret(&program).stdout.iter().rfind(|&&byte| byte != b' ') else {
             continue;
         };

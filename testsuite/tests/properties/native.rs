@@ -29,6 +29,13 @@ const STANDARD: Trial = Trial {
     verify: true,
 };
 
+const SETTINGS: [(Level, Specialization); 4] = [
+    (Level::O0, Specialization::Full),
+    (Level::O1, Specialization::Full),
+    (Level::O2, Specialization::Full),
+    (Level::O2, Specialization::Shape),
+];
+
 #[test]
 fn optimised_code_agrees() {
     STANDARD.repeat(150);
@@ -68,6 +75,65 @@ fn escaping_abstractions_agree_or_are_refused() {
     });
     let (agreed, refused) = (agreed.get(), refused.get());
     assert!(agreed > refused, "only {agreed} programs were compiled, and {refused} refused");
+}
+
+/// All that native code may refuse is `equal` at a datatype that is not regular.
+#[test]
+fn packages_and_polymorphic_values_agree() {
+    let generator = Generator::default().with_boxed_escapes();
+    for (level, specialization) in SETTINGS {
+        let (trial, refused) = (Trial { level, specialization, ..STANDARD }, Cell::new(0));
+        assert_for_all(generator, 30, |program| match trial.agrees(program) {
+            Err(violation) if violation.to_string().contains("`equal` has no machine code") => {
+                refused.update(|count| count + 1);
+                Ok(())
+            }
+            outcome => outcome,
+        });
+        assert!(refused.get() * 4 <= flint_ir::testing::config(30).cases, "{refused:?} refused");
+    }
+}
+
+/// Each ends with a comment that says what it prints.
+#[test]
+fn written_programs_beyond_sml_agree() {
+    const PRINT: &str = r#"
+        fn print(n: int) -> () =
+          let text = intinf.to_string(intinf.from_int(n), 10)
+          let _ = sys.write_string(1, " ", 0, 1)
+          let _ = sys.write_string(1, text, 0, vector.length(text))
+          return
+    "#;
+    for source in [
+        include_str!("written/monads.flint"),
+        include_str!("written/packages.flint"),
+        include_str!("written/recursion.flint"),
+    ] {
+        let program =
+            flint_ir::parse_and_check("written", [PRINT, source].concat().into_bytes()).unwrap();
+        let (_, expected) = source.trim_end().rsplit_once("; prints").unwrap();
+        assert_eq!(String::from_utf8_lossy(&laws::behaviour(&program).unwrap().stdout), expected);
+        laws::round_trips(&program).unwrap();
+        for (level, specialization) in SETTINGS {
+            Trial { level, specialization, ..STANDARD }.agrees(&program).unwrap();
+        }
+    }
+}
+
+#[test]
+fn what_needs_a_hidden_representation_is_refused_at_its_place() {
+    let refusal = |source| {
+        let mut program = flint_ir::parse(source).unwrap();
+        let error = STANDARD.compile(&mut program).err().expect("it is refused").to_string();
+        error.lines().take(2).collect::<String>()
+    };
+    let stored = "tfn id[a] = fn(x: a) => x
+        let f = ref.get(ref.new(id))
+        sys.exit(f[int](1))";
+    assert_eq!(refusal(stored), "error: `id` is still polymorphic in `a` --> <text>:1:5");
+    let compared = r#"noinline fn hide() = pack[string]("a") as exists[t: eq box] t
+        unpack hide() as [t] x => if equal(x, x) then sys.exit(1) else return"#;
+    assert_eq!(refusal(compared), "error: `equal` has no machine code --> <text>:2:38");
 }
 
 /// As cheap as a case can be: the interpreter before the passes and after them, and one native run.

@@ -28,6 +28,8 @@ fn each_pass_is_sound_alone() {
         let mut passes = Pipeline::default().lambda;
         passes.reorder([name]).unwrap();
         assert_for_all(Generator::default(), 100, |program| is_sound(program, &passes).map(drop));
+        let with_packages = Generator::default().with_boxed_escapes();
+        assert_for_all(with_packages, 25, |program| is_sound(program, &passes).map(drop));
     }
 }
 

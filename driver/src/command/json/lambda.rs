@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use std::hash::Hash;
 
 use flint_ir::{
-    Atom, BodyId, Constant, Constraint, DatatypeId, FunctionId, Inlining, Kind, Literal, Operation,
-    Pattern, Primitive, Program, Term, Type, TypeId, TypeList, Variable,
+    Atom, Binder, BodyId, Constant, Constraint, DatatypeId, FunctionId, Inlining, Literal,
+    Operation, Pattern, Primitive, Program, Term, Type, TypeId, TypeList, TypeParameter, Variable,
 };
 use serde_json::{Value, json};
 
@@ -145,9 +145,29 @@ impl Writer<'_> {
             Term::Functions(ref group) => {
                 tagged("functions", [("functions", array(group, |&each| self.function(each)))])
             }
-            Term::Abstraction { ref parameters, body } => {
-                let names = array(parameters, |parameter| json!(parameter.name.as_str()));
-                tagged("abstraction", [("parameters", names), ("body", self.body(body))])
+            Term::Abstraction { ref parameters, body } => tagged(
+                "abstraction",
+                [("parameters", names(parameters)), ("body", self.body(body))],
+            ),
+            Term::Pack { ty, witnesses, contents } => {
+                let (ty, witnesses) = (self.types.number(ty), self.list(witnesses));
+                tagged(
+                    "pack",
+                    [("type", ty), ("witnesses", witnesses), ("contents", self.atom(contents))],
+                )
+            }
+            Term::Unpack { package, ref parameters, contents, body } => {
+                let package = ("package", self.atom(package));
+                let contents = ("contents", self.variables.number(contents));
+                tagged(
+                    "unpack",
+                    [
+                        package,
+                        ("parameters", names(parameters)),
+                        contents,
+                        ("body", self.body(body)),
+                    ],
+                )
             }
             Term::Instantiate { abstraction, types } => tagged(
                 "instantiate",
@@ -232,14 +252,29 @@ impl Writer<'_> {
                 "variable",
                 [("binder", json!(variable.binder)), ("position", json!(variable.position))],
             ),
-            Type::Forall { binder, results } => {
-                let parameters = array(
-                    &self.program.types[binder],
-                    |&Constraint { kind, equality }| json!({ "box": kind == Kind::Box, "equality": equality }),
-                );
-                tagged("forall", [("parameters", parameters), ("results", self.list(results))])
+            Type::Forall { binder, results } => tagged(
+                "forall",
+                [("parameters", self.binder(binder)), ("results", self.list(results))],
+            ),
+            Type::Exists { binder, contents } => {
+                let contents = ("contents", self.types.number(contents));
+                tagged("exists", [("parameters", self.binder(binder)), contents])
+            }
+            Type::Apply(head, arguments) => {
+                let head = ("constructor", self.types.number(head));
+                tagged("apply", [head, ("arguments", self.list(arguments))])
+            }
+            Type::Lambda { arity, body } => {
+                tagged("lambda", [("arity", json!(arity)), ("body", self.types.number(body))])
             }
         }
+    }
+
+    fn binder(&self, binder: Binder) -> Value {
+        array(
+            &self.program.types[binder],
+            |&Constraint { kind, equality }| json!({ "box": kind.is_boxed(), "equality": equality, "arity": kind.arity() }),
+        )
     }
 
     fn datatype(&mut self, datatype: DatatypeId) -> Value {
@@ -257,4 +292,8 @@ impl Writer<'_> {
             ("constructors", constructors),
         ])
     }
+}
+
+fn names(parameters: &[TypeParameter]) -> Value {
+    array(parameters, |parameter| json!(parameter.name.as_str()))
 }

@@ -52,7 +52,7 @@ impl Writer<'_> {
     }
 
     /// Types of which every arm will find a value.
-    fn result_types(&mut self) -> TypeVec {
+    pub(super) fn result_types(&mut self) -> TypeVec {
         if self.licence == Licence::Anything {
             return self.any_types(&[0, 1, 1, 1, 2]);
         }

@@ -4,8 +4,7 @@ use super::choices::Choices;
 use super::scope::call;
 use super::{Licence, Writer, atoms};
 use crate::{
-    Atom, Atoms, Constraint, FunctionId, Inlining, Primitive, Term, Type, TypeId, TypeParameter,
-    TypeVec, Variable,
+    Atom, Atoms, Constraint, FunctionId, Inlining, Primitive, Term, Type, TypeId, TypeVec, Variable,
 };
 
 /// How a function takes several arguments.
@@ -207,7 +206,7 @@ impl<'program> Writer<'program> {
     fn parameter_types(&mut self) -> TypeVec {
         let mut types = TypeVec::new();
         for position in 0..self.binders.last().map_or(0, Vec::len) {
-            let ty = self.types().parameter(position);
+            let ty = self.own_type(position);
             if self.find(ty, true).is_none() && !self.random.one_in(10) {
                 types.push(ty);
             }
@@ -341,6 +340,10 @@ impl Writer<'_> {
                 self.bind(call(value, &arguments))
             }
             Type::Forall { .. } => self.instantiate(value),
+            Type::Exists { .. } => {
+                self.unpack(value);
+                return Some(());
+            }
             _ => {
                 self.sometimes_observe(value);
                 return Some(());
@@ -355,7 +358,7 @@ impl Writer<'_> {
     }
 
     /// Most definitions are used at once, or they would never run.
-    fn try_out(&mut self, value: Variable) {
+    pub(super) fn try_out(&mut self, value: Variable) {
         for _ in 0..self.random.choose(&[0, 1, 1, 1, 2, 2]) {
             self.exercise(|writer| writer.use_up(value));
         }
@@ -377,7 +380,7 @@ impl Writer<'_> {
             let last = match writer.random.below(8) {
                 0 => writer.counted_loop(),
                 1 => {
-                    let ty = writer.compound(&mut |writer| writer.types().parameter(0));
+                    let ty = writer.compound(&mut |writer| writer.own_type(0));
                     writer.fresh(ty, 2).map(drop)
                 }
                 _ => None,
@@ -386,11 +389,7 @@ impl Writer<'_> {
                 writer.new_function();
             }
             let mut own = writer.since(mark);
-            let escapes = writer.escapes;
-            own.retain(|&each| {
-                escapes
-                    || !matches!(writer.node(writer.builder.program[each].ty), Type::Forall { .. })
-            });
+            own.retain(|&each| writer.may_escape(writer.builder.program[each].ty));
             let count = writer.random.choose(&[1, 1, 1, 2, 3]);
             own.iter().rev().take(count).map(|&result| result.into()).collect()
         });
@@ -416,9 +415,7 @@ impl Writer<'_> {
         constraints: &[Constraint],
         write: impl FnOnce(&mut Self) -> Atoms,
     ) -> Variable {
-        let parameters: Vec<_> = (["a", "b", "c"].iter().zip(constraints))
-            .map(|(&name, &constraint)| TypeParameter { name: name.into(), constraint })
-            .collect();
+        let parameters = super::types::parameters(constraints);
         let mark = self.scope.len();
         self.builder.begin_abstraction(&parameters);
         self.binders.push(constraints.to_vec());
@@ -446,16 +443,15 @@ impl Writer<'_> {
         let Type::Forall { binder, .. } = self.node(ty) else {
             panic!("only an abstraction takes types")
         };
-        let constraints = self.types()[binder].to_vec();
-        let arguments: TypeVec = constraints.iter().map(|&each| self.type_argument(each)).collect();
-        let types = self.types().list(&arguments);
+        let types = self.type_arguments(binder);
         self.bind(Term::Instantiate { abstraction: abstraction.into(), types })
     }
 
     /// Stores an abstraction, chooses between two, or passes one to a function that returns it.
     pub(super) fn escape(&mut self) -> Option<()> {
-        self.escapes.then_some(())?;
-        let abstraction = self.pick(|writer, ty| matches!(writer.node(ty), Type::Forall { .. }))?;
+        let abstraction = self.pick(|writer, ty| {
+            matches!(writer.node(ty), Type::Forall { .. }) && writer.may_escape(ty)
+        })?;
         let ty = self.type_of(abstraction);
         let escaped = match self.random.below(3) {
             0 => {

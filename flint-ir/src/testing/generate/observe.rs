@@ -71,12 +71,17 @@ impl Writer<'_> {
                     }
                 }
             }
-            Type::Variable(_) if self.admits_equality(ty) => {
+            Type::Exists { .. } => value.variable().into_iter().for_each(|it| self.unpack(it)),
+            Type::Variable(_) | Type::Apply(..) if self.admits_equality(ty) => {
                 let other = self.find(ty, true).unwrap_or(value);
                 let truth = self.apply(Primitive::Equal, &[ty], &[value, other]);
                 self.observe(truth, 1);
             }
-            Type::Variable(_) | Type::Tag(_) | Type::Forall { .. } => {}
+            Type::Variable(_)
+            | Type::Apply(..)
+            | Type::Lambda { .. }
+            | Type::Tag(_)
+            | Type::Forall { .. } => {}
         }
         self.scope.truncate(mark);
     }

@@ -86,7 +86,8 @@ impl Writer<'_> {
                 Type::Record(_) => "r",
                 Type::Function { .. } => "f",
                 Type::Data(..) => "d",
-                Type::Variable(_) => "v",
+                Type::Variable(_) | Type::Apply(..) | Type::Lambda { .. } => "v",
+                Type::Exists { .. } => "package",
                 Type::Forall { .. } => "poly",
             };
             self.builder.variable(Name::new(name), ty)

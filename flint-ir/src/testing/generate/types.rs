@@ -1,10 +1,10 @@
 //! Choosing types and declaring datatypes.
 
-use super::Writer;
 use super::choices::Choices;
+use super::{Escapes, Writer};
 use crate::{
-    Constraint, Constructor, DatatypeId, Kind, Name, Span, Type, TypeId, TypeVariable, TypeVec,
-    Types,
+    Binder, Constraint, Constructor, DatatypeId, Kind, Name, Span, Type, TypeId, TypeList,
+    TypeParameter, TypeVariable, TypeVec, Types,
 };
 
 /// A datatype whose first constructor is not recursive.
@@ -28,6 +28,11 @@ pub(super) const REALS: [TypeId; 3] = [TypeId::REAL, TypeId::REAL, TypeId::REAL3
 /// The most nodes in a type that is used to make others.
 const TYPE_SIZE: usize = 9;
 
+pub(super) fn parameters(constraints: &[Constraint]) -> Vec<TypeParameter> {
+    let named = ["a", "b", "c"].iter().zip(constraints);
+    named.map(|(&name, &constraint)| TypeParameter { name: name.into(), constraint }).collect()
+}
+
 impl Writer<'_> {
     /// Brings in new datatypes and favourite types.
     pub(super) fn change_types(&mut self) {
@@ -41,7 +46,7 @@ impl Writer<'_> {
         }
     }
 
-    /// A type with no quantifier. Its variables are those of values in scope.
+    /// A type whose abstractions, if any, may escape. Its variables are those of values in scope.
     pub(super) fn any_type(&mut self) -> TypeId {
         if self.random.one_in(3) {
             self.compound(&mut |writer| writer.familiar_type())
@@ -68,8 +73,34 @@ impl Writer<'_> {
         }
     }
 
+    pub(super) fn type_arguments(&mut self, binder: Binder) -> TypeList {
+        let constraints = self.types()[binder].to_vec();
+        let arguments: TypeVec = constraints.iter().map(|&each| self.type_argument(each)).collect();
+        self.types().list(&arguments)
+    }
+
+    pub(super) fn under_binder<T>(
+        &mut self,
+        constraints: &[Constraint],
+        write: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        self.builder.enter_binder(&parameters(constraints));
+        self.binders.push(constraints.to_vec());
+        let written = write(self);
+        self.binders.pop();
+        self.builder.leave_binder();
+        written
+    }
+
     /// An argument for a type parameter. It may mention variables that have no value in scope.
     pub(super) fn type_argument(&mut self, constraint: Constraint) -> TypeId {
+        if let Kind::Constructor { arity, is_boxed } = constraint.kind {
+            let each = Constraint { kind: Kind::Mono, ..constraint };
+            let result = Constraint { kind: Kind::new(0, is_boxed), ..constraint };
+            let body = self
+                .under_binder(&vec![each; arity as usize], |writer| writer.type_argument(result));
+            return self.types().intern(Type::Lambda { arity, body });
+        }
         for _ in 0..8 {
             let ty = match self.type_variable() {
                 Some(variable) if self.random.one_in(3) => variable,
@@ -87,14 +118,38 @@ impl Writer<'_> {
 
     pub(super) fn type_variable(&mut self) -> Option<TypeId> {
         let binder = self.random.below(self.binders.len()) * self.random.below(2);
-        let position = self.random.below(self.binders.iter().rev().nth(binder)?.len());
-        let variable = TypeVariable { binder: binder as u32, position: position as u32 };
-        Some(self.types().intern(Type::Variable(variable)))
+        let count = self.binders.iter().rev().nth(binder).map(Vec::len).filter(|&it| it > 0)?;
+        let position = self.random.below(count);
+        Some(self.applied(binder, position))
+    }
+
+    /// The type that a parameter of the innermost binder is, or makes.
+    pub(super) fn own_type(&mut self, position: usize) -> TypeId {
+        self.applied(0, position)
+    }
+
+    /// A variable, at some arguments if it takes any. They are few, so that types coincide.
+    fn applied(&mut self, binder: usize, position: usize) -> TypeId {
+        let constraints = self.binders[self.binders.len() - 1 - binder].clone();
+        let mut variable = |position: usize| {
+            let variable = TypeVariable { binder: binder as u32, position: position as u32 };
+            self.types().intern(Type::Variable(variable))
+        };
+        let (head, arity) = (variable(position), constraints[position].kind.arity());
+        if arity == 0 {
+            return head;
+        }
+        let sibling = constraints.iter().position(|it| it.kind.arity() == 0).map(variable);
+        let choices = [sibling.unwrap_or(TypeId::INT), TypeId::INT, TypeId::REAL];
+        let arguments: TypeVec = (0..arity).map(|_| self.random.choose(&choices)).collect();
+        let arguments = self.types().list(&arguments);
+        self.types().intern(Type::Apply(head, arguments))
     }
 
     pub(super) fn constraint(&mut self) -> Constraint {
-        let kind = if self.random.one_in(5) { Kind::Box } else { Kind::Mono };
-        Constraint { kind, equality: self.random.one_in(4) }
+        let is_boxed = self.random.one_in(if self.escapes == Escapes::Boxed { 2 } else { 5 });
+        let arity = if self.random.one_in(8) { self.random.choose(&[1, 1, 2]) } else { 0 };
+        Constraint { kind: Kind::new(arity, is_boxed), equality: self.random.one_in(4) }
     }
 
     pub(super) fn ground(&mut self) -> TypeId {
@@ -181,10 +236,7 @@ impl Writer<'_> {
         if levels > 0 && self.random.one_in(3) {
             return self.compound(&mut |writer| writer.field(levels - 1));
         }
-        self.type_variable()
-            .filter(|_| self.binders.last().is_some_and(|binder| !binder.is_empty()))
-            .filter(|_| self.random.one_in(2))
-            .unwrap_or_else(|| self.ground())
+        self.type_variable().filter(|_| self.random.one_in(2)).unwrap_or_else(|| self.ground())
     }
 
     fn recursive_field(&mut self, group: &[DatatypeId], arity: usize) -> TypeId {
@@ -208,7 +260,7 @@ impl Writer<'_> {
         let parts_do = || types.parts(ty).iter().all(|&part| self.admits_equality(part));
         match types[ty] {
             Type::Int(_) | Type::IntInf | Type::Ref(_) | Type::Array(_) => true,
-            Type::Vector(_) | Type::Record(_) => parts_do(),
+            Type::Vector(_) | Type::Record(_) | Type::Apply(..) => parts_do(),
             Type::Data(id, _) => {
                 self.datatypes[id.into_raw().into_u32() as usize].equality && parts_do()
             }
@@ -219,18 +271,31 @@ impl Writer<'_> {
             | Type::Exn
             | Type::Tag(_)
             | Type::Function { .. }
-            | Type::Forall { .. } => false,
+            | Type::Forall { .. }
+            | Type::Exists { .. }
+            | Type::Lambda { .. } => false,
         }
     }
 
-    /// Whether a type is small and has no quantifier.
+    /// Whether a value of this type may be passed, stored and returned, as far as its outermost node says.
+    pub(super) fn may_escape(&self, ty: TypeId) -> bool {
+        let types = &self.builder.program.types;
+        let Type::Forall { binder, .. } = types[ty] else { return true };
+        match self.escapes {
+            Escapes::None => false,
+            Escapes::Boxed => types[binder].iter().all(|it| it.kind.is_boxed() && !it.equality),
+            Escapes::Any => true,
+        }
+    }
+
+    /// Whether a type is small, and all of it may escape.
     pub(super) fn is_modest(&self, ty: TypeId) -> bool {
         let types = &self.builder.program.types;
         let mut pending = TypeVec::from_slice(&[ty]);
         for _ in 0..=TYPE_SIZE {
             match pending.pop() {
                 None => return true,
-                Some(ty) if matches!(types[ty], Type::Forall { .. }) => return false,
+                Some(ty) if !self.may_escape(ty) => return false,
                 Some(ty) => pending.extend(types.parts(ty)),
             }
         }
@@ -241,7 +306,8 @@ impl Writer<'_> {
     pub(super) fn may_hold_code(&self, ty: TypeId) -> bool {
         let types = &self.builder.program.types;
         match types[ty] {
-            Type::Function { .. } | Type::Forall { .. } | Type::Variable(_) | Type::Exn => true,
+            Type::Function { .. } | Type::Variable(_) | Type::Exn => true,
+            Type::Forall { .. } | Type::Exists { .. } => true,
             // Only the prelude's datatypes are known to hold nothing but their arguments.
             Type::Data(id, _) if id.into_raw().into_u32() > 3 => true,
             _ => types.parts(ty).iter().any(|&part| self.may_hold_code(part)),
