@@ -69,6 +69,10 @@ impl Converter<'_> {
                 let operands = smallvec::smallvec![operands[0], description];
                 Operation::Routine { routine: Routine::Share, operands }
             }
+            (Primitive::StructureHash, _) => {
+                self.refuse(unexpanded(primitive, span));
+                return result.map(zero);
+            }
             (Primitive::ArrayCopyVector, _) => {
                 Operation::primitive(Primitive::ArrayCopy, &operands)
             }
@@ -129,12 +133,7 @@ impl Converter<'_> {
             primitive @ (Primitive::BigEqual | Primitive::BigLess | Primitive::BigLessOrEqual) => {
                 return self.big_test(primitive, left, right, then, otherwise);
             }
-            primitive => {
-                let message = format!("`{}` has no machine code", primitive.name());
-                let help = "the `equality` pass replaces it, except at a hidden type or a \
-                            parameter of an abstraction that escapes; `flintc interpret` runs that";
-                return self.refuse(Diagnostic::error(span, message).with_help(help));
-            }
+            primitive => return self.refuse(unexpanded(primitive, span)),
         };
         let test = Test::Compare(comparison, left, right);
         self.emitter.end(Transfer::Branch { test, then, otherwise });
@@ -293,4 +292,12 @@ fn zero(representation: Representation) -> Value {
 
 fn element_of(sequence: Value, index: Value, element: Representation) -> Address {
     Address::element(sequence, index, element.bytes() as u8)
+}
+
+/// The error for a structural primitive that is still there.
+fn unexpanded(primitive: Primitive, span: Span) -> Diagnostic {
+    Diagnostic::error(span, format!("`{}` has no machine code", primitive.name())).with_help(
+        "the `equality` pass replaces it, unless it can reach a hidden type or a parameter of an \
+         abstraction that escapes; `flintc interpret` runs that",
+    )
 }

@@ -3,10 +3,12 @@
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
+mod convert_closures;
 mod count_calls;
 mod defunctionalise;
 mod reuse;
 
+pub use convert_closures::ConvertClosures;
 pub use count_calls::CountCalls;
 pub use defunctionalise::Defunctionalise;
 pub use reuse::Reuse;

@@ -122,7 +122,7 @@ fn written_programs_beyond_sml_agree() {
 
 #[test]
 fn what_needs_a_hidden_representation_is_refused_at_its_place() {
-    let refusal = |source| {
+    let refusal = |source: &str| {
         let mut program = flint_ir::parse(source).unwrap();
         let error = STANDARD.compile(&mut program).err().expect("it is refused").to_string();
         error.lines().take(2).collect::<String>()
@@ -134,6 +134,9 @@ fn what_needs_a_hidden_representation_is_refused_at_its_place() {
     let compared = r#"noinline fn hide() = pack[string]("a") as exists[t: eq box] t
         unpack hide() as [t] x => if equal(x, x) then sys.exit(1) else return"#;
     assert_eq!(refusal(compared), "error: `equal` has no machine code --> <text>:2:38");
+    let hashed = compared
+        .replace("if equal(x, x) then sys.exit(1) else return", "sys.exit(structure.hash(0, x))");
+    assert_eq!(refusal(&hashed), "error: `structure.hash` has no machine code --> <text>:2:44");
 }
 
 /// As cheap as a case can be: the interpreter before the passes and after them, and one native run.
