@@ -20,6 +20,8 @@ pub struct Descriptor {
     pub imports: Table,
     /// The bytes of the run-time options that were fixed at compile time, separated by spaces.
     pub options: Table,
+    /// The [`Plan`](super::profile::Plan), if the program is to record a profile.
+    pub profile: Table,
 }
 
 /// An array in static data.
@@ -65,6 +67,7 @@ impl Descriptor {
             self.mentions,
             self.imports,
             self.options,
+            self.profile,
         ];
         [self.entry].into_iter().chain(tables.into_iter().flat_map(|t| [t.address, t.length]))
     }

@@ -125,6 +125,7 @@ extern crate alloc;
 mod descriptor;
 mod entry;
 mod object;
+pub mod profile;
 mod references;
 mod safepoint;
 pub mod sharing;

@@ -30,7 +30,7 @@ pub struct State {
     pub callers: usize,
     /// Twice the number of segments of the stack that have been started.
     pub segments: usize,
-    /// While the runtime runs, where the return address into generated code lies.
+    /// While the runtime runs, where the return address into generated code lies. Otherwise zero.
     pub stack_pointer: usize,
     /// The next free word of the write barrier's buffer of slot addresses.
     pub remembered_next: usize,

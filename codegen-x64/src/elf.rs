@@ -27,7 +27,7 @@ use flint_runtime::{CODE_SECTION, DATA_SECTION, STUB};
 
 pub use binding::bind_imports;
 pub use glue::glue;
-pub use image::{FrameBase, Image, ImportedSymbol, ReturnSlot, Symbol};
+pub use image::{FrameBase, Image, ImportedSymbol, ProfileRequest, ReturnSlot, Symbol};
 use stub::Executable;
 
 use crate::Error;

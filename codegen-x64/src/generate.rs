@@ -27,10 +27,28 @@ const FILLER: u8 = 0xcc;
 ///
 /// If the program, or one of its functions, exceeds what the runtime's address space allows.
 pub fn generate(program: &Program) -> Result<Image, Error> {
+    generate_with(program, HeapChecks::Merged)
+}
+
+/// Which allocations have a heap check.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[doc(hidden)]
+pub enum HeapChecks {
+    /// As few as may be.
+    Merged,
+    /// Each, as [`Measure::Allocation`](flint_abi::profile::Measure::Allocation) needs.
+    Each,
+}
+
+/// The same as [`generate`], with a choice of heap checks.
+#[doc(hidden)]
+pub fn generate_with(program: &Program, checks: HeapChecks) -> Result<Image, Error> {
     let addresses = Addresses::new(program)?;
     let functions: Vec<_> = program.functions.values().collect();
-    let compiled: Vec<_> =
-        functions.par_iter().map(|function| compile(program, function, &addresses)).collect();
+    let compiled: Vec<_> = functions
+        .par_iter()
+        .map(|function| compile(program, function, &addresses, checks))
+        .collect();
     let compiled = compiled.into_iter().collect::<Result<Vec<_>, _>>()?;
 
     let mut starts = Vec::with_capacity(compiled.len());
@@ -80,8 +98,9 @@ fn compile(
     program: &Program,
     source: &cps::Function,
     addresses: &Addresses,
+    checks: HeapChecks,
 ) -> Result<(Code, Points), Error> {
-    let (function, overflow_words) = select(source, addresses);
+    let (function, overflow_words) = select(source, addresses, checks);
     if overflow_words >= ARGUMENT_WORDS {
         return Err(Error::TooManyArguments { function: source.name, span: source.span });
     }

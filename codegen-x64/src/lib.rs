@@ -28,5 +28,5 @@ mod register;
 mod select;
 
 pub use error::Error;
-pub use generate::generate;
+pub use generate::{HeapChecks, generate, generate_with};
 pub use listing::{disassemble, disassembly_lines};

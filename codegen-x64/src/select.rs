@@ -22,6 +22,7 @@ use flint_cps::{
 use flint_ir::{Primitive, Span};
 
 use self::memory::{Heap, Place};
+use crate::HeapChecks;
 use crate::data::Addresses;
 use crate::machine::{
     BinaryOp, Block, Callee, Function, Kind, Op, Operand, Role, Source, Value, Width,
@@ -29,8 +30,12 @@ use crate::machine::{
 use crate::register::RAX;
 
 /// Returns the machine function, and how many words of the overflow area it uses.
-pub(crate) fn select(source: &cps::Function, addresses: &Addresses) -> (Function, u32) {
-    let mut selector = Selector::new(source, addresses);
+pub(crate) fn select(
+    source: &cps::Function,
+    addresses: &Addresses,
+    checks: HeapChecks,
+) -> (Function, u32) {
+    let mut selector = Selector::new(source, addresses, checks);
     selector.block = selector.function.new_block([]);
     selector.function.set_site(source.sites().next().unwrap_or(source.span));
     selector.receive_arguments();
@@ -97,11 +102,12 @@ struct Selector<'a> {
     uses: Table<cps::Variable, Uses>,
     facts: Vec<Facts>,
     heap: Heap,
+    checks: HeapChecks,
     overflow_words: u32,
 }
 
 impl<'a> Selector<'a> {
-    fn new(source: &'a cps::Function, addresses: &'a Addresses) -> Self {
+    fn new(source: &'a cps::Function, addresses: &'a Addresses, checks: HeapChecks) -> Self {
         let label =
             Label { block: None, edges: 0, room: u32::MAX, follows_call: false, site: Span::NONE };
         let mut labels = Table::new(&source.continuations, label);
@@ -139,6 +145,7 @@ impl<'a> Selector<'a> {
             uses,
             facts: Vec::new(),
             heap: Heap::with_room(0),
+            checks,
             overflow_words: 0,
         }
     }

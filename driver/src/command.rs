@@ -15,6 +15,7 @@ mod mlton;
 mod output;
 mod pages;
 mod pass_list;
+mod profile;
 mod progress;
 mod reduce;
 mod relevance;
@@ -134,6 +135,7 @@ impl CommandLine {
                 strip: settings.strip,
                 linkage,
                 ledger: ledger.clone(),
+                profiling: None,
                 observer: Some(&mut reporter),
                 has_warned_of_validation: false,
             };

@@ -9,7 +9,7 @@ use std::panic::{self, AssertUnwindSafe};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use flint_codegen_x64::elf;
+use flint_codegen_x64::{HeapChecks, elf};
 use flint_frontend::{Input, Outcome, Phase};
 use flint_ir::{Diagnostic, Form, Pass, Report, Sources, Span};
 use flint_source::FileKind;
@@ -17,6 +17,7 @@ use flint_source::FileKind;
 pub(crate) use self::form::Staged;
 pub(crate) use self::validation::Reference;
 use crate::ledger::{Ledger, Role};
+use crate::profile::Profiling;
 use crate::{
     Bug, Error, Executable, Observer, Passes, Pipeline, Product, Stage, Step, link, stack,
 };
@@ -62,6 +63,7 @@ pub struct Compiler<'a> {
     pub(crate) ledger: Ledger,
     /// Each stage would say again that the program cannot be validated to its end.
     pub(crate) has_warned_of_validation: bool,
+    pub(crate) profiling: Option<Profiling>,
 }
 
 /// A step that has run, and that the observer has yet to hear of.
@@ -183,7 +185,8 @@ impl Compiler<'_> {
             return Err(Error::message("code can be generated only after closure conversion"));
         }
         stack::deep(|| {
-            let generate = |_: &mut Report| flint_codegen_x64::generate(program);
+            let checks = self.profiling.as_ref().map_or(HeapChecks::Merged, Profiling::heap_checks);
+            let generate = |_: &mut Report| flint_codegen_x64::generate_with(program, checks);
             let (image, taken) = self.take("asm", Stage::BackEnd, generate)?;
             let mut image = image.map_err(|error| {
                 Error::refused(Diagnostic::error(error.span(), error.to_string()), &program.sources)
@@ -191,6 +194,7 @@ impl Compiler<'_> {
             self.announce(&taken, Product::Machine(program, &image))?;
 
             image.runtime_options.clone_from(&self.runtime_options);
+            image.profile = self.profiling.as_mut().map(|it| it.request(&image, &program.sources));
             image.is_stripped = self.strip;
             let (linkage, ledger) = (self.linkage.clone(), self.ledger.clone());
             let (bytes, taken) = self.take("link", Stage::BackEnd, |_| {
@@ -213,7 +217,8 @@ impl Compiler<'_> {
         input: Input<'_>,
         run: fn(Input<'_>, &flint_frontend::Options) -> Outcome,
     ) -> Result<(Outcome, Taken), Error> {
-        let options = self.frontend.clone();
+        let mut options = self.frontend.clone();
+        options.counters = self.profiling.as_ref().map_or(options.counters, Profiling::counters);
         let (outcome, taken) = self.take(name, Stage::FrontEnd, |_| run(input, &options))?;
         self.note_inputs(&outcome.sources)?;
         let phases = outcome.phases.clone();
@@ -233,6 +238,9 @@ impl Compiler<'_> {
         outcome.diagnostics.iter().for_each(|warning| self.warn(warning, &outcome.sources));
         if let Some(path) = &self.linkage.header {
             self.ledger.write(Role::Header, path, link::header(&outcome.c_declarations))?;
+        }
+        if let Some(profiling) = &mut self.profiling {
+            profiling.coverage = outcome.coverage;
         }
         Ok(outcome.program)
     }

@@ -50,6 +50,7 @@ mod ledger;
 mod link;
 mod observer;
 mod pipeline;
+mod profile;
 mod stack;
 #[cfg(feature = "testing")]
 pub mod testing;

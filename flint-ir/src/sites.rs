@@ -59,8 +59,11 @@ impl Program {
         self.map_own_sites(self.main, &mut |_, site| site, &mut nested);
         let mut waiting: Vec<_> = nested.drain(..).map(|it| (it, Scope::TOP_LEVEL)).collect();
         while let Some(((variable, function), outer)) = waiting.pop() {
-            let name = self[variable].qualified_name();
-            let scope = if is_source(variable) { self.sources.function_scope(name) } else { outer };
+            let (name, definition) = (self[variable].qualified_name(), self[variable].span);
+            let scope = match is_source(variable) {
+                true => self.sources.function_scope_at(name, definition),
+                false => outer,
+            };
             self.map_function_sites(function, &mut |_, site| site.within(scope), &mut nested);
             waiting.extend(nested.drain(..).map(|inner| (inner, scope)));
         }

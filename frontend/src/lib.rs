@@ -36,6 +36,7 @@ use flint_ir::{Diagnostic, Program, Sources, Span};
 
 use elaborate::Goal;
 
+pub use lower::{Count, Coverage};
 pub use options::{
     DefaultTypes, ExceptionTrace, IntType, Options, PathDefinition, RealType, UnknownDefaultType,
     WordType,
@@ -107,6 +108,8 @@ pub struct Outcome {
     /// How C declares each of the program's `_export`s and `_symbol`s with `alloc`, in the
     /// names that MLton's headers give to types.
     pub c_declarations: Vec<String>,
+    /// What the program counts, if it was given [counters](Options::counters).
+    pub coverage: Option<Coverage>,
     /// Errors and warnings, in the order of the declarations that they concern.
     pub diagnostics: Vec<Diagnostic>,
     /// Every file that was read. The diagnostics' spans refer to these.
@@ -160,7 +163,7 @@ fn curtail_warnings(diagnostics: &mut Vec<Diagnostic>) {
 }
 
 fn run_stages(input: Input<'_>, options: &Options, mut goal: Goal, outcome: &mut Outcome) {
-    let Outcome { program, c_declarations, diagnostics, sources, phases, .. } = outcome;
+    let Outcome { program, c_declarations, coverage, diagnostics, sources, phases, .. } = outcome;
     let project = timed("parse", phases, || syntax::load(input, options, sources, diagnostics));
     let Some(project) = project else { return };
     let typed = timed("elaborate", phases, || {
@@ -175,9 +178,10 @@ fn run_stages(input: Input<'_>, options: &Options, mut goal: Goal, outcome: &mut
         Some(typed)
     });
     drop(project);
-    let Some(typed) = typed else { return };
+    let Some(mut typed) = typed else { return };
     if goal == Goal::Compile && !diagnostics.iter().any(Diagnostic::is_error) {
-        let lowered = timed("lower", phases, || lower::lower(&typed, options, sources));
+        let lowered =
+            timed("lower", phases, || lower::lower(&mut typed, options, sources, coverage));
         match lowered {
             Ok((lowered, declarations)) => {
                 (*program, *c_declarations) = (Some(lowered), declarations)

@@ -26,9 +26,11 @@
 //! | [`known`], [`primitive`] | identifiers, and their applications |
 //! | [`matching`], [`places`], [`search`] | code for a decision graph |
 //! | [`naming`] | qualified names, scopes, and names for temporaries |
+//! | [`coverage`] | counters for lines and branches |
 //! | [`trace`] | where exceptions come from |
 
 mod condition;
+mod coverage;
 mod declaration;
 mod expression;
 mod foreign;
@@ -51,6 +53,8 @@ use flint_ir::{
 use hashbrown::HashMap;
 use la_arena::ArenaMap;
 
+use self::coverage::Probes;
+pub use self::coverage::{Count, Coverage};
 use self::known::Meaning;
 use self::liveness::{Facts, Live};
 use self::naming::Naming;
@@ -60,9 +64,17 @@ use crate::typed::{self, ExceptionId, ExpressionId, Tree, VariableId};
 use crate::types::Types;
 
 /// Lowers a program. The only errors are limits, and a `_prim` or `_import` of the wrong type.
-pub(crate) fn lower(typed: &typed::Program, options: &Options, sources: &Sources) -> Lowered {
+pub(crate) fn lower(
+    typed: &mut typed::Program,
+    options: &Options,
+    sources: &Sources,
+    coverage: &mut Option<Coverage>,
+) -> Lowered {
+    let probes;
+    (*coverage, probes) =
+        options.counters.map(|base| coverage::instrument(typed, sources, base)).unzip();
     let live = liveness::live_declarations(typed, sources, options.keep_unused);
-    lower_live(typed, live, options, sources)
+    lower_live(typed, live, probes.unwrap_or_default(), options, sources)
 }
 
 /// The program, and the declarations in C of what it defines for C.
@@ -77,12 +89,13 @@ pub(crate) fn lower_all(
     let facts = Facts { captures_continuations: true, exports_functions: true };
     let live =
         Live { library: typed.library.iter().collect(), user: typed.user.iter().collect(), facts };
-    lower_live(typed, live, &Options::default(), sources).map(|(program, _)| program)
+    lower_live(typed, live, Probes::new(), &Options::default(), sources).map(|(program, _)| program)
 }
 
 fn lower_live(
     typed: &typed::Program,
     live: Live<'_>,
+    probes: Probes,
     options: &Options,
     sources: &Sources,
 ) -> Lowered {
@@ -98,6 +111,7 @@ fn lower_live(
         names: Placeholders::new(),
         facts: live.facts,
         naming: Naming::default(),
+        probes,
         trace: None,
         is_tail: false,
         latest_function: None,
@@ -122,6 +136,7 @@ struct Lowerer<'a> {
     names: Placeholders,
     facts: Facts,
     naming: Naming,
+    probes: Probes,
     trace: Option<trace::Trace>,
     /// Whether the term being lowered gives the result of its function, with no handler between.
     is_tail: bool,

@@ -26,6 +26,9 @@ pub struct Options {
     pub entry_point: Option<String>,
     /// Lowers the user's top-level declarations even if nothing uses them, so that they can be seen.
     pub keep_unused: bool,
+    /// An address from which the program has zeroed 64-bit words to count its lines and branches in.
+    /// [`Outcome::coverage`](crate::Outcome::coverage) then says what each counts.
+    pub counters: Option<i64>,
 }
 
 impl Options {

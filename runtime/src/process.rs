@@ -4,7 +4,6 @@
 //! trampolines. The functions that those call are `unsafe`, and share one precondition: generated
 //! code calls them as [`Entry`](flint_abi::Entry) describes, with operands of the right types.
 
-#[allow(dead_code)]
 mod calls;
 mod frames;
 mod heap;
@@ -12,6 +11,7 @@ mod integer;
 mod limits;
 mod mapping;
 mod output;
+mod profile;
 mod program;
 mod real;
 mod segments;
@@ -59,6 +59,10 @@ unsafe fn run(argument_count: usize, arguments: *const *const c_char) -> ! {
     let stack = Stack::new(limits.stack_bytes, program.stack_maps);
     heap::install(Heap::new(&options, limits, stack, program.statics));
     output::finish_at_exit();
+    if let Some(plan) = program.profile {
+        // SAFETY: the heap is installed.
+        unsafe { profile::start(plan, program.stack_maps) };
+    }
     // SAFETY: the state block now describes a stack and a nursery.
     unsafe { segments::enter(program.entry) }
 }

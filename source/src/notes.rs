@@ -97,7 +97,10 @@ struct Table<'a> {
 impl Table<'_> {
     fn number(&mut self, site: Span, outer: Caller) -> usize {
         let (function, from) = self.innermost(site.scope(), outer);
-        let (frame, next) = (Frame { span: site.unscoped(), function }, self.links.len() + 1);
+        let (frame, next) = (
+            Frame { span: site.unscoped(), function, definition: Span::NONE },
+            self.links.len() + 1,
+        );
         *self.links.entry((frame, from)).or_insert_with(|| {
             self.sources.define(next, frame, from, &mut self.text);
             next
@@ -107,7 +110,7 @@ impl Table<'_> {
     fn innermost(&mut self, scope: Scope, outer: Caller) -> (Option<Name>, Caller) {
         let (code, call) = match self.sources.scopes.kind(scope) {
             None => return (None, outer),
-            Some(Kind::Function(name)) => return (Some(name), outer),
+            Some(Kind::Function { name, .. }) => return (Some(name), outer),
             Some(Kind::Inlined { code, call }) => (code, call),
         };
         self.scopes.get(&(scope, outer)).copied().unwrap_or_else(|| {

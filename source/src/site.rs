@@ -26,6 +26,8 @@ pub struct Frame {
     pub span: Span,
     /// The qualified name of the function, unless the place is at the top level.
     pub function: Option<Name>,
+    /// Where that function is defined, if this is known. It tells namesakes apart.
+    pub definition: Span,
 }
 
 /// Every scope but the top level, in order.
@@ -43,7 +45,7 @@ struct Entry {
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Kind {
-    Function(Name),
+    Function { name: Name, definition: Span },
     Inlined { code: Scope, call: Span },
 }
 
@@ -69,8 +71,14 @@ impl Scopes {
 impl Sources {
     /// A new scope, for the body of the source function with this qualified name.
     pub fn function_scope(&mut self, name: Name) -> Scope {
+        self.function_scope_at(name, Span::NONE)
+    }
+
+    /// The same, for a function whose `definition` is known.
+    pub fn function_scope_at(&mut self, name: Name, definition: Span) -> Scope {
         let host = self.scopes.next();
-        self.scopes.0.push(Entry { kind: Kind::Function(name), host, has_user_call: false });
+        let kind = Kind::Function { name, definition: definition.unscoped() };
+        self.scopes.0.push(Entry { kind, host, has_user_call: false });
         host
     }
 
@@ -117,17 +125,17 @@ impl Sources {
         let mut waiting = Vec::from_iter((site != Span::NONE).then_some(site));
         std::iter::from_fn(move || {
             let mut site = waiting.pop()?;
-            let function = loop {
+            let (function, definition) = loop {
                 match self.scopes.kind(site.scope) {
                     Some(Kind::Inlined { code, call }) => {
                         waiting.push(call);
                         site.scope = code;
                     }
-                    Some(Kind::Function(name)) => break Some(name),
-                    None => break None,
+                    Some(Kind::Function { name, definition }) => break (Some(name), definition),
+                    None => break (None, Span::NONE),
                 }
             };
-            Some(Frame { span: site.unscoped(), function })
+            Some(Frame { span: site.unscoped(), function, definition })
         })
     }
 }

@@ -3,6 +3,7 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
+use flint_abi::profile::Measure;
 use flint_abi::{References, RootRange, Safepoint};
 use flint_ir::Span;
 
@@ -51,6 +52,9 @@ pub struct Image {
     pub is_stripped: bool,
     /// Run-time options that apply before those of the environment and the command line.
     pub runtime_options: Vec<String>,
+    /// The profile that the program is to record.
+    #[doc(hidden)]
+    pub profile: Option<ProfileRequest>,
 }
 
 impl Image {
@@ -84,6 +88,16 @@ pub enum FrameBase {
     SavedStackPointer,
     /// `r11`, at the start of a handler.
     HandlerRecord,
+}
+
+/// The parts of a [`Plan`](flint_abi::profile::Plan) that do not follow from the code.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[doc(hidden)]
+pub struct ProfileRequest {
+    pub measure: Measure,
+    pub counter_bytes: u32,
+    pub path: String,
+    pub preface: String,
 }
 
 /// A C function or variable that the program uses.

@@ -1,11 +1,13 @@
 //! Lays out the data segment: the descriptor, the program's static data, then the tables that the
 //! descriptor points to.
 
+use flint_abi::profile::Height;
 use flint_abi::{
-    DATA_BASE, DESCRIPTOR, Descriptor, References, RootRange, Table, encode_stack_maps,
+    CODE_BASE, DATA_BASE, DESCRIPTOR, Descriptor, References, RootRange, Table, encode_stack_maps,
 };
 
-use super::Image;
+use super::{FrameBase, Image, ProfileRequest, ReturnSlot};
+use crate::register::{RBX, RSP, SCRATCH};
 
 /// The bytes from [`DESCRIPTOR`] on.
 pub(super) fn data_segment(image: &Image) -> Vec<u8> {
@@ -19,6 +21,7 @@ pub(super) fn data_segment(image: &Image) -> Vec<u8> {
     for import in &image.imports {
         imports.extend([segment.text(&import.name).address, import.word]);
     }
+    let plan = image.profile.iter().flat_map(|it| segment.plan(it, image)).collect::<Vec<_>>();
     let descriptor = Descriptor {
         entry: image.entry,
         stack_maps: segment.table(maps.len(), maps),
@@ -29,6 +32,7 @@ pub(super) fn data_segment(image: &Image) -> Vec<u8> {
             .table(mentions.len(), mentions.iter().flat_map(|it| [it.address, it.set.0])),
         imports: segment.table(image.imports.len(), imports),
         options: segment.text(&image.runtime_options.join(" ")),
+        profile: segment.table(image.profile.iter().len(), plan),
     };
     let bytes: Vec<u8> = descriptor.words().flat_map(u32::to_le_bytes).collect();
     segment.0[..bytes.len()].copy_from_slice(&bytes);
@@ -44,6 +48,26 @@ impl Segment {
         let table = self.starting_here(length);
         self.0.extend(words.into_iter().flat_map(u32::to_le_bytes));
         table
+    }
+
+    /// Appends the tables of a profile, and gives the words of its `Plan`.
+    fn plan(&mut self, request: &ProfileRequest, image: &Image) -> Vec<u32> {
+        let end = (CODE_BASE + image.code.len() as u32, None);
+        let heights = image.return_slots.iter().chain([&end]).flat_map(|&(address, slot)| {
+            let Some(ReturnSlot { base, offset }) = slot else {
+                return [address, Height::NO_FRAME, 0];
+            };
+            let register = match base {
+                FrameBase::StackPointer => RSP,
+                FrameBase::SavedStackPointer => RBX,
+                FrameBase::HandlerRecord => SCRATCH,
+            };
+            [address, register.index() as u32, offset]
+        });
+        let heights = self.table(image.return_slots.len() + 1, heights);
+        let tables = [heights, self.text(&request.path), self.text(&request.preface)];
+        let tables = tables.into_iter().flat_map(|table| [table.address, table.length]);
+        [request.measure as u32, request.counter_bytes].into_iter().chain(tables).collect()
     }
 
     /// Appends text, and a NUL that its length does not count.

@@ -9,6 +9,7 @@ use flint_cps::{self as cps, Record, Representation};
 use smallvec::SmallVec;
 
 use super::{Selector, anywhere, kind, width};
+use crate::HeapChecks;
 use crate::machine::{
     Address, Base, BinaryOp, Condition, Kind, Op, Operand, Role, ShiftOp, Source, Width,
 };
@@ -192,6 +193,7 @@ impl Selector<'_> {
                 }
                 self.address_of(Place::fresh(object), Kind::Traced)
             }
+            _ if self.checks == HeapChecks::Each => from_runtime(self),
             _ => {
                 self.commit_allocations();
                 let join = self.function.new_block([Kind::Traced]);
@@ -271,8 +273,13 @@ impl Selector<'_> {
     fn reserve(&mut self, bytes: u32) {
         if bytes > self.heap.room {
             self.commit_allocations();
-            self.function.push(Op::HeapCheck { bytes }, []);
-            self.heap.room = bytes.max(ALLOCATION_SLACK);
+            let (request, room) = match self.checks {
+                HeapChecks::Merged => (bytes, bytes.max(ALLOCATION_SLACK)),
+                // With the slack taken up, the check fails just if this object passes the limit.
+                HeapChecks::Each => (bytes + ALLOCATION_SLACK, bytes),
+            };
+            self.function.push(Op::HeapCheck { bytes: request }, []);
+            self.heap.room = room;
         }
         self.heap.room -= bytes;
     }

@@ -12,11 +12,13 @@ use super::arguments::{Action, Settings};
 use super::generate::Generation;
 use super::input::refuse_foreign;
 use super::messages::Messages;
+use super::profile::{Job, Request};
 use super::reduce::Reduce;
 use super::{CONVERT, PARSE, links, output, status};
 use crate::compiler::kind_of_text;
 use crate::error::describe;
 use crate::ledger::{Ledger, Role};
+use crate::profile::Profiling;
 use crate::{Compiler, Error, Executable, Input};
 
 /// What is left to do once the compiler has finished and its reports are out.
@@ -28,6 +30,7 @@ pub(super) enum Made<'a> {
     Generated(Generation),
     File(Executable, PathBuf),
     Process(Executable, Vec<&'a OsStr>),
+    Profiled(Box<Job<'a>>),
     Interpreted(Either, Vec<&'a OsStr>),
 }
 
@@ -43,7 +46,7 @@ pub(super) fn make<'a>(
     compiler: &mut Compiler<'_>,
     settings: &Settings,
 ) -> Result<Made<'a>, Error> {
-    if !matches!(action, Action::Lex { .. } | Action::Yacc { .. }) {
+    if !matches!(action, Action::Lex { .. } | Action::Yacc { .. }) && action.recording().is_none() {
         action.files().iter().try_for_each(|file| refuse_foreign(file, &compiler.frontend))?;
     }
     claim_outputs(action, compiler, settings)?;
@@ -56,9 +59,17 @@ pub(super) fn make<'a>(
             let last = files.last().ok_or_else(|| Error::message("no SML file is named"))?;
             let path = output.clone().unwrap_or_else(|| last.with_extension(""));
             compiler.ledger.claim(Role::Executable, &path)?;
+            let profiling = settings.profile.map(|measure| Profiling::new(measure, None, input));
+            compiler.profiling = profiling.transpose()?;
             Made::File(compiler.compile(input)?, path)
         }
         Action::Run(run) => Made::Process(compiler.compile(input)?, run.words()),
+        Action::Profile(profile) => {
+            Made::Profiled(Request::Profile(profile).prepare(input, compiler, settings)?)
+        }
+        Action::Coverage(coverage) => {
+            Made::Profiled(Request::Coverage(coverage).prepare(input, compiler, settings)?)
+        }
         Action::Check { .. } => {
             compiler.check(input)?;
             Made::Nothing
@@ -156,6 +167,7 @@ pub(super) fn deliver(
             };
             return Err(Error::message(format!("cannot run the program: {}", describe(&error))));
         }
+        Made::Profiled(job) => return job.finish(ledger),
         Made::Interpreted(Either::Lambda(it), words) => {
             return Ok(interpret(&*it, words, messages));
         }

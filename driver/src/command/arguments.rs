@@ -12,9 +12,11 @@ use clap::builder::{OsStringValueParser, TypedValueParser};
 use clap::error::ErrorKind;
 use clap::parser::ValueSource;
 use clap::{Arg, ArgMatches, Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
+use flint_abi::profile::Measure;
 use flint_frontend::{DefaultTypes, ExceptionTrace, PathDefinition};
 
 use super::explore::Explore;
+use super::profile::{Coverage, Profile};
 use super::reduce::Reduce;
 use super::{libraries, status};
 use crate::{Level, Linkage, Specialization};
@@ -123,6 +125,10 @@ pub(super) enum Action {
     Compile { files: Vec<PathBuf>, output: Option<PathBuf> },
     /// Compile a program and run it
     Run(Run),
+    /// Run a program, and say where its time or its memory goes
+    Profile(Profile),
+    /// Run a program, and count its lines and branches
+    Coverage(Coverage),
     /// Type-check a program
     Check {
         #[arg(required = true, value_name = "FILE")]
@@ -196,6 +202,8 @@ impl Action {
             | Self::Lex { files }
             | Self::Yacc { files }
             | Self::Run(Run { files, .. })
+            | Self::Profile(Profile { run: Run { files, .. }, .. })
+            | Self::Coverage(Coverage { run: Run { files, .. }, .. })
             | Self::Interpret { run: Run { files, .. }, .. }
             | Self::Explore(Explore { files, .. })
             | Self::Reduce(Reduce { files, .. }) => files,
@@ -229,6 +237,8 @@ impl Action {
             | Self::Check { files }
             | Self::Files { files }
             | Self::Explore(Explore { files, .. })
+            | Self::Profile(Profile { run: Run { files, .. }, .. })
+            | Self::Coverage(Coverage { run: Run { files, .. }, .. })
             | Self::Run(Run { files, .. })
                 if !files.iter().all(|file| Linkage::takes(file)) =>
             {
@@ -306,6 +316,9 @@ pub(super) struct Settings {
     /// Build run-time options into the executable, such as 'max-heap 1g'
     #[arg(long, global = true, help_heading = CODE, value_name = "OPTIONS")]
     pub runtime: Vec<String>,
+    /// What MLton's `-profile` has the executable record.
+    #[arg(skip)]
+    pub profile: Option<Measure>,
     /// Make an executable that needs no shared library
     #[arg(long = "static", global = true, help_heading = C)]
     pub is_static: bool,
@@ -361,7 +374,7 @@ pub(super) struct Settings {
     #[arg(long, global = true, help_heading = INSPECTION, value_name = "PASS,...")]
     #[arg(value_delimiter = ',', num_args = 0.., require_equals = true)]
     pub remarks: Option<Vec<String>>,
-    /// Include the Basis Library's code in dumps and remarks
+    /// Include the Basis Library's code in dumps, remarks and profiles
     #[arg(long, global = true, help_heading = INSPECTION)]
     pub show_basis: bool,
     /// End each line of IR with its site, in a form that flintc reads back

@@ -31,7 +31,7 @@ impl<'a> Source<'a> {
             return stray_word(action, settings).map_or(Ok(Self::Files(files)), Err);
         } else if needs_names {
             return Err(Error::message(
-                "standard input can be compiled only with `-o`, `run`, `check`, `interpret` or `opt`",
+                "standard input can be compiled only with `-o`, `run`, `profile`, `coverage`, `check`, `interpret` or `opt`",
             ));
         }
         ledger.note_input("/dev/stdin".as_ref())?;
@@ -87,7 +87,7 @@ fn stray_word(action: &Action, settings: &Settings) -> Option<Error> {
     let help = match action {
         _ if is_bare(&settings.dump_ir) => format!("a pass is named as in `--dump-ir={word}`"),
         _ if is_bare(&settings.remarks) => format!("a pass is named as in `--remarks={word}`"),
-        Action::Run(_) | Action::Interpret { .. } => {
+        Action::Run(_) | Action::Profile(_) | Action::Coverage(_) | Action::Interpret { .. } => {
             format!("the program's own arguments go after `--`, as in `-- {word}`")
         }
         Action::Compile { .. } => "it is no command either; `flintc help` lists those".into(),

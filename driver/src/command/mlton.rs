@@ -4,6 +4,7 @@ use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 
+use flint_abi::profile::{Measure, STANDALONE_FILE};
 use flint_frontend::PathDefinition;
 
 use super::arguments::{Action, Settings, annotation, default_type};
@@ -16,7 +17,8 @@ const HELP: &str = "\
 usage: mlton [option ...] file.{mlb|sml} [file.{c|o|a} ...]
 options: -output FILE, -default-type TYPE, -default-ann ANN, -mlb-path-var 'NAME VALUE',
   -mlb-path-map FILE, -const 'NAME VALUE', -runtime OPTIONS, -link-opt OPTION, -cc-opt OPTION,
-  -export-header FILE, -stop {f|tc}, -show path-map, -verbose {0|1|2|3}
+  -export-header FILE, -profile {no|time|alloc|count}, -stop {f|tc}, -show path-map,
+  -verbose {0|1|2|3}
 ";
 
 /// Flags that cannot change what a program does, each with the family whose names go on after a
@@ -51,6 +53,15 @@ pub(super) fn parse(words: &[OsString]) -> Result<(Action, Settings), u8> {
     };
     if !request.ignored.is_empty() {
         messages::print(&format!("note: no effect in flintc: {}\n", request.ignored.join(", ")));
+    }
+    if let (Ok(Reply::Act(Action::Compile { .. })), Some(measure)) =
+        (&action, request.settings.profile)
+    {
+        messages::print(&format!(
+            "note: the program will write its profile to {STANDALONE_FILE}, and \
+             `flintc {} {STANDALONE_FILE}` prints the report\n",
+            measure.command()
+        ));
     }
     match action {
         Ok(Reply::Act(action)) => Ok((action, request.settings)),
@@ -163,7 +174,13 @@ impl Request {
                 [name, _] => self.ignore(format!("-const {name}")),
                 _ => return Err(invalid()),
             },
-            ("format", "executable") | ("emit-main", "true") | ("profile", "no") => {}
+            ("profile", "no") => settings.profile = None,
+            ("profile", "time" | "time-field" | "time-label") => {
+                settings.profile = Some(Measure::Time)
+            }
+            ("profile", "alloc") => settings.profile = Some(Measure::Allocation),
+            ("profile", "count") => settings.profile = Some(Measure::Counts),
+            ("format", "executable") | ("emit-main", "true") => {}
             ("format" | "emit-main" | "profile", _) | ("stop", "g" | "o") | ("show", "anns") => {
                 return Err(unsupported());
             }

@@ -101,7 +101,7 @@ pub(super) fn idle_options(
 
 fn does(work: Work, action: &Action, settings: &Settings, ir: Option<FileKind>) -> bool {
     use Action::{Check, Compile, Explore, Files, Interpret, Optimise, Passes, PathMap};
-    use Action::{Reduce, Run};
+    use Action::{Coverage, Profile, Reduce, Run};
     let does = |work| does(work, action, settings, ir);
     let (chosen, is_reducing) = match action {
         Optimise { passes, .. } => (passes.as_ref(), false),
@@ -139,11 +139,16 @@ fn does(work: Work, action: &Action, settings: &Settings, ir: Option<FileKind>) 
                 )
         }
         Work::Showing => {
-            does(Work::Printing) || settings.remarks.is_some() || matches!(action, Explore(_))
+            does(Work::Printing)
+                || settings.remarks.is_some()
+                || matches!(action, Explore(_) | Profile(_))
         }
         Work::Printing => settings.wants_dumps() || matches!(action, Optimise { .. } | Reduce(_)),
         Work::Linking => does(Work::Executable) || matches!(action, Explore(_)),
-        Work::Executable => matches!(action, Compile { .. } | Run(_)),
+        Work::Executable => {
+            matches!(action, Compile { .. } | Run(_) | Profile(_) | Coverage(_))
+                && action.recording().is_none()
+        }
     }
 }
 

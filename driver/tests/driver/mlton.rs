@@ -61,7 +61,7 @@ fn tuning_gets_a_note_and_the_rest_is_refused_by_name() {
     project.assert_fails("flintc mlton -fast true src/p.sml", 1, "unknown flag `-fast`");
     project.assert_fails("flintc mlton -stop o src/p.sml", 1, "`-stop o` is not supported");
     for (flag, words) in [
-        ("-profile time", "`-profile time` is not supported"),
+        ("-profile drop", "`-profile drop` is not supported"),
         (
             "-const 'MLton.detectOverflow false'",
             "`-const MLton.detectOverflow false` is not supported",

@@ -55,6 +55,11 @@ impl Lowerer<'_> {
                 let ty = self.ty(ty);
                 Term::value(self.vector_expression(elements, ty))
             }
+            ExpressionKind::Sequence(ref parts)
+                if let Some(&probe) = self.probes.get(&expression) =>
+            {
+                self.counted(parts[0], probe)
+            }
             ExpressionKind::Sequence(ref parts) => {
                 let (&last, earlier) = parts.split_last().expect("a sequence has parts");
                 earlier.iter().for_each(|&part| _ = self.atom(part));

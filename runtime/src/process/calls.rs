@@ -33,6 +33,35 @@ impl Calls {
         let (base, callers) = unsafe { ((*state()).stack_base, (*state()).callers) };
         Self { maps, slot, boundary: base as *mut Boundary, saved: Saved(callers) }
     }
+
+    /// Starts as if the newest segment had no frames on the stack.
+    ///
+    /// # Safety
+    ///
+    /// The program must not run during the walk.
+    pub unsafe fn from_heap(maps: StackMaps<'static>) -> Self {
+        // SAFETY: this is the last slot of the newest segment.
+        unsafe { Self::from(Boundary::last_slot((*state()).stack_base as *mut Boundary), maps) }
+    }
+
+    /// Passes over all but the oldest `words` of this segment, and says whether there were more.
+    ///
+    /// Nothing points to a frame there, so this tries each word until it finds one from which the
+    /// frames lead exactly to the boundary.
+    pub fn skip_to_oldest(&mut self, words: usize) -> bool {
+        let last = Boundary::last_slot(self.boundary);
+        let leads_to_last = |&first: &*mut usize| {
+            let mut trial = Self { slot: first, ..self.clone() };
+            while trial.slot < last && trial.next().is_some() {}
+            trial.slot == last
+        };
+        let is_deeper = self.slot < last.wrapping_sub(words);
+        if is_deeper {
+            let mut candidates = (1..=words).rev().map(|height| last.wrapping_sub(height));
+            self.slot = candidates.find(leads_to_last).unwrap_or(last);
+        }
+        is_deeper
+    }
 }
 
 impl Iterator for Calls {

@@ -69,6 +69,7 @@ macro_rules! switch_to {
             "and rsp, -16",
             "call {save}",
             ".cfi_undefined rip",
+            "mov qword ptr [{stack_pointer}], 0",
             "mov r15, [{allocation_pointer}]",
             "mov [{callers}], rax",
             "mov rsp, [{stack_base}]",

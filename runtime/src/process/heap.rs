@@ -14,6 +14,7 @@
 //! [`copy`] moves objects, [`statics`] finds the static words that are roots, and
 //! [`policy`] decides every size.
 
+mod census;
 mod copy;
 mod large;
 mod nursery;
@@ -26,6 +27,7 @@ mod statics;
 mod statistics;
 mod weak;
 
+use alloc::boxed::Box;
 use core::mem::{self, MaybeUninit};
 use core::slice;
 
@@ -33,10 +35,12 @@ use flint_abi::{ALLOCATION_SLACK, Header, NURSERY_BASE, NURSERY_SPAN};
 
 use super::limits::Limits;
 use super::output::{self, Size, fail};
+use super::profile::timer;
 use super::sequence::{Sequence, element_of};
 use super::stack::{Frames, Stack};
 use super::{Global, state, system};
 use crate::options::Options;
+pub(super) use census::Census;
 use copy::Copier;
 use large::LargeSpace;
 use nursery::Nursery;
@@ -67,6 +71,7 @@ pub(super) struct Heap {
     statics: Statics,
     policy: Policy,
     statistics: Statistics,
+    census: Option<Box<Census>>,
     stress: bool,
 }
 
@@ -93,8 +98,9 @@ pub(super) fn is_young(word: usize) -> bool {
 pub(super) unsafe extern "C" fn collect() {
     // SAFETY: this is a safepoint.
     unsafe {
-        let request = mem::take(&mut (*state()).allocation_request);
-        get().collect(Generation::Minor, request, &mut []);
+        let (heap, request) = (get(), mem::take(&mut (*state()).allocation_request));
+        let excess = if heap.census.is_some() { ALLOCATION_SLACK as usize } else { 0 };
+        heap.make_room(request - excess, &mut []);
     }
 }
 
@@ -143,6 +149,7 @@ impl Heap {
             statics: Statics::new(statics),
             policy,
             statistics: Statistics::new(options),
+            census: None,
             stress: options.stress,
         }
     }
@@ -170,7 +177,7 @@ impl Heap {
                 return self.allocate_large(header, length, roots);
             }
             if !self.nursery.has_room_for(bytes) {
-                self.collect(Generation::Minor, bytes, roots);
+                self.make_room(bytes, roots);
             }
             let start = self.nursery.take(bytes);
             start.cast::<Header>().write(header);
@@ -200,7 +207,7 @@ impl Heap {
         // SAFETY: the caller allows a collection, after which the nursery has room.
         unsafe {
             if !self.nursery.has_room_for(8 + 8 * words) {
-                self.collect(Generation::Minor, 8 + 8 * words, roots);
+                self.make_room(8 + 8 * words, roots);
             }
             let start = self.nursery.take(8 + 8 * words);
             start.cast::<Header>().write(header);
@@ -226,6 +233,18 @@ impl Heap {
         &mut self.stack
     }
 
+    /// What follows a heap check that fails.
+    #[inline(never)]
+    unsafe fn make_room(&mut self, bytes: usize, roots: &mut [usize]) {
+        // SAFETY: the caller allows a collection.
+        unsafe {
+            match self.census {
+                Some(_) => self.allocate_in_census(bytes, roots),
+                None => self.collect(Generation::Minor, bytes, roots),
+            }
+        }
+    }
+
     #[inline(never)]
     unsafe fn allocate_large(
         &mut self,
@@ -235,18 +254,24 @@ impl Heap {
     ) -> Sequence {
         let bytes = Sequence::total_bytes(element_of(header).0, length);
         // SAFETY: the caller allows a collection.
-        unsafe {
+        let is_measured = unsafe {
             if self.policy.is_major_due(self.old_bytes() + bytes) {
                 self.large.expect(bytes);
                 self.collect(Generation::Major, 0, roots);
             } else if self.stress {
                 self.collect(Generation::Minor, 0, roots);
             }
-        }
+            self.measure_for_peak(bytes, roots)
+        };
         self.statistics.allocated += bytes;
         let fits = self.policy.admits(self.small_bytes(), self.large.bytes() + bytes);
         let allocate = || system::preserving_errno(|| self.large.allocate(header, length));
-        fits.then(allocate).flatten().unwrap_or_else(|| self.exhausted(bytes))
+        let sequence = fits.then(allocate).flatten().unwrap_or_else(|| self.exhausted(bytes));
+        if self.census.is_some() {
+            // SAFETY: the caller is at a safepoint.
+            unsafe { self.count_large(sequence.0 as usize, bytes, is_measured) };
+        }
+        sequence
     }
 
     /// Allocates bytes that never move.
@@ -278,6 +303,7 @@ impl Heap {
     #[inline(never)]
     unsafe fn collect(&mut self, at_least: Generation, request: usize, roots: &mut [usize]) {
         system::preserving_errno(|| {
+            let _collecting = timer::Collecting::begin();
             let started = system::now();
             let young = self.nursery.used();
             let major = at_least == Generation::Major
@@ -297,6 +323,9 @@ impl Heap {
             let request = request.max(ALLOCATION_SLACK as usize);
             if !self.nursery.reset(self.policy.nursery_bytes(), request) {
                 self.exhausted(request);
+            }
+            if self.census.is_some() {
+                self.nursery.interrupt_after(0);
             }
             super::signals::note_event(super::signals::COLLECTED);
             self.statistics.record(Collection {
@@ -330,6 +359,7 @@ impl Heap {
             self.remembered.for_each(|slot| copier.forward(slot));
             let top = copier.finish();
             self.weak.mend::<false>(&self.statics);
+            self.census.iter_mut().for_each(|census| census.mend::<false>());
             (walked, top)
         };
         let copied = self.promoted.fill_to(top);
@@ -364,6 +394,7 @@ impl Heap {
             });
             root_bytes += self.statics.end_collection();
             self.weak.mend::<true>(&self.statics);
+            self.census.iter_mut().for_each(|census| census.mend::<true>());
             top
         };
 

@@ -12,7 +12,7 @@ use core::sync::atomic::{AtomicBool, Ordering};
 use flint_abi::{EXCEPTION_TAG, TAG_NAME};
 
 use super::sequence::Sequence;
-use super::{Global, heap, system};
+use super::{Global, heap, profile, system};
 
 /// The status after an uncaught exception, or when the stack or the heap is exhausted.
 const FAILURE: c_int = 1;
@@ -101,6 +101,7 @@ pub(super) fn finish_at_exit() {
         // SAFETY: nothing else in the runtime is running, and a null stream means all of C's.
         unsafe {
             heap::get().report_summary();
+            profile::finish();
             if HAS_LOST_OUTPUT.load(Ordering::Relaxed) {
                 libc::fflush(ptr::null_mut());
                 libc::_exit(FAILURE);
@@ -145,6 +146,7 @@ pub(super) fn internal_error(message: fmt::Arguments) -> ! {
 fn stop(message: fmt::Arguments, status: c_int) -> ! {
     flush_buffers();
     report(message);
+    profile::finish();
     // SAFETY: `_exit` may be called anywhere.
     unsafe { libc::_exit(status) }
 }

@@ -3,6 +3,7 @@
 use core::ffi::{CStr, c_char, c_int, c_void};
 use core::slice;
 
+use flint_abi::profile::Plan;
 use flint_abi::{DESCRIPTOR, Descriptor, Import, StackMaps, Table};
 
 use super::heap::StaticTables;
@@ -13,6 +14,7 @@ pub(super) struct Program {
     pub stack_maps: StackMaps<'static>,
     pub statics: StaticTables,
     pub options: &'static [u8],
+    pub profile: Option<Plan>,
     imports: &'static [Import],
 }
 
@@ -38,6 +40,7 @@ impl Program {
                     mentions: elements(descriptor.mentions),
                 },
                 options: elements(descriptor.options),
+                profile: elements(descriptor.profile).first().copied(),
                 imports: elements(descriptor.imports),
             }
         }
@@ -63,7 +66,7 @@ impl Program {
 /// # Safety
 ///
 /// The table must hold values of type `T`.
-unsafe fn elements<T>(table: Table) -> &'static [T] {
+pub(super) unsafe fn elements<T>(table: Table) -> &'static [T] {
     // SAFETY: the table is static data that nothing writes to.
     unsafe { slice::from_raw_parts(table.address as usize as *const T, table.length as usize) }
 }

@@ -60,6 +60,11 @@ impl Boundary {
         slot.wrapping_add(3).cast()
     }
 
+    /// The slot that a boundary is [above](Self::above).
+    pub fn last_slot(boundary: *mut Self) -> *mut usize {
+        boundary.cast::<usize>().wrapping_sub(3)
+    }
+
     /// # Safety
     ///
     /// The program must have started, and no other reference to the boundary may be in use.

@@ -201,6 +201,12 @@ impl Stack {
     }
 }
 
+/// The addresses of the program's stack.
+pub(super) fn extent() -> Range<usize> {
+    // SAFETY: these do not change once the program has started.
+    unsafe { GUARD.get().end..*BASE.get() }
+}
+
 /// The return address that `slot` stands for, whether or not a barrier has replaced it.
 ///
 /// # Safety

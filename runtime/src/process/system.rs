@@ -99,7 +99,7 @@ fn retrying(mut call: impl FnMut() -> isize) -> i64 {
 }
 
 /// Turns C's -1 into the negated `errno`.
-fn result(value: isize) -> i64 {
+pub(super) fn result(value: isize) -> i64 {
     // SAFETY: the C library gives every thread an `errno`.
     if value < 0 { -i64::from(unsafe { *libc::__errno_location() }) } else { value as i64 }
 }
@@ -182,7 +182,7 @@ pub(super) fn now() -> u64 {
     clock(libc::CLOCK_MONOTONIC)
 }
 
-fn clock(clock: libc::clockid_t) -> u64 {
+pub(super) fn clock(clock: libc::clockid_t) -> u64 {
     let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
     // SAFETY: `clock_gettime` only fills the structure.
     unsafe { libc::clock_gettime(clock, &mut time) };

@@ -15,13 +15,15 @@ pub(super) struct Nursery {
     memory: Mapping,
     /// Where allocation resumed after the last collection.
     start: usize,
+    /// The allocation limit, unless a profile has lowered it.
+    limit: usize,
     stress: bool,
 }
 
 impl Nursery {
     pub fn new(bytes: usize, stress: bool) -> Option<Self> {
         let memory = Mapping::at(ARGUMENTS as usize, mapped_bytes(bytes))?;
-        let mut nursery = Self { memory, start: BASE, stress };
+        let mut nursery = Self { memory, start: BASE, limit: 0, stress };
         nursery.open(BASE, bytes);
         Some(nursery)
     }
@@ -35,6 +37,17 @@ impl Nursery {
     pub fn has_room_for(&self, bytes: usize) -> bool {
         // SAFETY: the trampoline has stored the allocation pointer.
         unsafe { (*state()).allocation_pointer + bytes <= (*state()).allocation_limit }
+    }
+
+    /// Whether there would be room, had the limit not been lowered.
+    pub fn could_hold(&self, bytes: usize) -> bool {
+        self.start + self.used() + bytes <= self.limit
+    }
+
+    /// Lowers the limit, so that it has room for at most so many more bytes.
+    pub fn interrupt_after(&mut self, bytes: usize) {
+        // SAFETY: the program is not running.
+        unsafe { (*state()).allocation_limit = self.limit.min(self.start + self.used() + bytes) };
     }
 
     /// Allocates bytes for which there is room.
@@ -79,11 +92,11 @@ impl Nursery {
 
     fn open(&mut self, start: usize, bytes: usize) {
         self.start = start;
-        let limit = if self.stress { 0 } else { BASE + bytes - ALLOCATION_SLACK as usize };
+        self.limit = if self.stress { 0 } else { BASE + bytes - ALLOCATION_SLACK as usize };
         // SAFETY: the program is not running.
         unsafe {
             (*state()).allocation_pointer = start;
-            (*state()).allocation_limit = limit;
+            (*state()).allocation_limit = self.limit;
         }
     }
 }

@@ -55,7 +55,7 @@ impl WeakPointers {
 }
 
 /// What a traced word has become, unless the collection did not reach its object.
-unsafe fn survivor<const MAJOR: bool>(word: usize) -> Option<usize> {
+pub(super) unsafe fn survivor<const MAJOR: bool>(word: usize) -> Option<usize> {
     let moves = if MAJOR { word & 1 == 0 && word >= NURSERY_BASE as usize } else { is_young(word) };
     if !moves {
         return Some(word);
