@@ -22,6 +22,10 @@ pub struct Descriptor {
     pub options: Table,
     /// The [`Plan`](super::profile::Plan), if the program is to record a profile.
     pub profile: Table,
+    /// [`PlaceTable::bytes`](super::PlaceTable::bytes).
+    pub places: Table,
+    /// [`PlaceTable::index`](super::PlaceTable::index).
+    pub place_index: Table,
 }
 
 /// An array in static data.
@@ -68,6 +72,8 @@ impl Descriptor {
             self.imports,
             self.options,
             self.profile,
+            self.places,
+            self.place_index,
         ];
         [self.entry].into_iter().chain(tables.into_iter().flat_map(|t| [t.address, t.length]))
     }

@@ -150,6 +150,10 @@ macro_rules! for_each_entry {
             /// What a function that C calls jumps to, as [the contract](super) describes.
             Callback: Control = segments::callback;
 
+            /// `exn.trace`, as [the contract](super#backtraces) describes.
+            TraceException: Control = backtrace::trace;
+            /// `exn.backtrace`.
+            Backtrace: Allocating = backtrace::describe;
             /// `(exception)`: reports an exception that no handler caught. It does not return.
             Unhandled: Leaf = output::unhandled_exception;
             /// `()`: reports that an `unreachable` was reached. It does not return.

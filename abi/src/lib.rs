@@ -101,6 +101,20 @@
 //! The outermost handler is the runtime's, which expects a
 //! record `{tag, payload}` whose tag is a record `{name}`. The runtime itself never raises.
 //!
+//! # Backtraces
+//!
+//! In a program that traces exceptions, each raise starts with a *mark*, even one that only jumps
+//! to a handler of the same function. Passing on an exception that no rule matches has none.
+//!
+//! ```text
+//!        mov [RAISED_FROM], rsp
+//! point: mov qword [RAISED_AT], point    ; it has a stack map if the frame has any words
+//! ```
+//!
+//! [`Entry::TraceException`] reads the return addresses from there up to its caller's frame. So
+//! nothing is written below `rsp` between a raise and that call, and the caller puts into `r11` the
+//! one word that the call itself overwrites. [`Places`] says where each point and call is.
+//!
 //! # Calling C
 //!
 //! The runtime looks up each [`Import`] before the program starts, and stores its address in a
@@ -125,6 +139,7 @@ extern crate alloc;
 mod descriptor;
 mod entry;
 mod object;
+mod places;
 pub mod profile;
 mod references;
 mod safepoint;
@@ -134,15 +149,16 @@ mod state;
 pub use descriptor::{Descriptor, Import, RootRange, Table};
 pub use entry::{Convention, Entry};
 pub use object::{
-    CLOSURE_ENTRY_WORDS, EXCEPTION_PAYLOAD, EXCEPTION_TAG, Format, Header, POINTER_TAG_BITS,
-    POINTER_TAGS, SEQUENCE_ELEMENTS, SEQUENCE_LENGTH, TAG_NAME, big_integer_elements, immediate,
-    pointer_tag_offset,
+    CLOSURE_ENTRY_WORDS, EXCEPTION_ORIGINAL, EXCEPTION_PAYLOAD, EXCEPTION_TAG, Format, Header,
+    POINTER_TAG_BITS, POINTER_TAGS, SEQUENCE_ELEMENTS, SEQUENCE_LENGTH, TAG_NAME, TRACED_EXCEPTION,
+    big_integer_elements, immediate, pointer_tag_offset,
 };
+pub use places::{FrameId, Place, PlaceId, PlaceTable, Places, TextId};
 pub use references::{Mention, References, SetId, mention_of};
 pub use safepoint::{FrameMap, Safepoint, SlotSet, StackMaps, encode_stack_maps};
 pub use state::{
     ALLOCATION_LIMIT, ALLOCATION_POINTER, ALLOCATION_REQUEST, FOREIGN_CALL, HANDLER, INTERRUPTS,
-    REPLACED_RETURNS, RETURN_BARRIER, STACK_BASE, State,
+    RAISED_AT, RAISED_FROM, REPLACED_RETURNS, RETURN_BARRIER, STACK_BASE, State,
 };
 
 /// Where the [`State`] block lies.

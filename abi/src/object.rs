@@ -30,6 +30,12 @@ pub const EXCEPTION_TAG: i32 = 0;
 /// The offset of an exception's payload.
 pub const EXCEPTION_PAYLOAD: i32 = 8;
 
+/// The tag in the header of an exception that `exn.trace` has made. Any other has zero.
+pub const TRACED_EXCEPTION: u16 = 1;
+
+/// The offset, in such an exception, of the one that the program made.
+pub const EXCEPTION_ORIGINAL: i32 = 16;
+
 /// The offset, in an exception's tag, of its name.
 pub const TAG_NAME: i32 = 0;
 

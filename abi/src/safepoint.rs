@@ -17,7 +17,7 @@ use alloc::vec::Vec;
 
 /// A call during which the collector may run: one of an SML function that is not a tail call, or
 /// of an [`Entry`](super::Entry) whose convention says so.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Safepoint {
     /// The address of the instruction after the call.
     pub return_address: u32,
@@ -84,7 +84,8 @@ fn ones(bits: u32) -> impl Iterator<Item = u32> {
 }
 
 /// Encodes the table that [`StackMaps`] reads.
-pub fn encode_stack_maps(safepoints: &[Safepoint]) -> Vec<u32> {
+pub fn encode_stack_maps<'a>(safepoints: impl IntoIterator<Item = &'a Safepoint>) -> Vec<u32> {
+    let safepoints = Vec::from_iter(safepoints);
     let capacity = (safepoints.len() * 3 / 2 + 1).next_power_of_two();
     let mut words = vec![0; 1 + 2 * capacity];
     words[0] = capacity as u32;
@@ -130,6 +131,19 @@ impl<'a> StackMaps<'a> {
     /// The map of the frame that resumes at `return_address`.
     #[inline(always)]
     pub fn find(self, return_address: u32) -> Option<FrameMap<'a>> {
+        let map = &self.0[self.index_of(return_address)?..];
+        let slots = &map[4..4 + map[3] as usize];
+        Some(FrameMap { frame_words: map[0], registers: map[1] as u16, resident: map[2], slots })
+    }
+
+    /// Only the size of that frame.
+    #[inline(always)]
+    pub fn frame_words(self, return_address: u32) -> Option<u32> {
+        Some(self.0[self.index_of(return_address)?])
+    }
+
+    #[inline(always)]
+    fn index_of(self, return_address: u32) -> Option<usize> {
         let words = self.0;
         let mask = words[0] as usize - 1;
         let mut bucket = hash(return_address) & mask;
@@ -140,9 +154,7 @@ impl<'a> StackMaps<'a> {
                 _ => bucket = (bucket + 1) & mask,
             }
         }
-        let map = &words[words[2 + 2 * bucket] as usize..];
-        let slots = &map[4..4 + map[3] as usize];
-        Some(FrameMap { frame_words: map[0], registers: map[1] as u16, resident: map[2], slots })
+        Some(words[2 + 2 * bucket] as usize)
     }
 
     /// The slots of a map, the resident ones included.

@@ -4,7 +4,7 @@ use core::mem::offset_of;
 
 use super::{Entry, STATE};
 
-/// The block at [`STATE`]. Generated code uses the first seven fields and the entries; the rest
+/// The block at [`STATE`]. Generated code uses the first nine fields and the entries; the rest
 /// belong to the runtime's trampolines.
 #[derive(Debug)]
 #[repr(C)]
@@ -18,6 +18,10 @@ pub struct State {
     pub handler: isize,
     /// The address just above the oldest frame.
     pub stack_base: usize,
+    /// The point of the latest mark, or zero before the first.
+    pub raised_at: usize,
+    /// `rsp` at that point.
+    pub raised_from: usize,
 
     /// The pending interrupts, as `control.pending` gives them.
     pub interrupts: u64,
@@ -63,6 +67,12 @@ pub const HANDLER: u32 = STATE + offset_of!(State, handler) as u32;
 
 /// The address of [`State::stack_base`].
 pub const STACK_BASE: u32 = STATE + offset_of!(State, stack_base) as u32;
+
+/// The address of [`State::raised_at`].
+pub const RAISED_AT: u32 = STATE + offset_of!(State, raised_at) as u32;
+
+/// The address of [`State::raised_from`].
+pub const RAISED_FROM: u32 = STATE + offset_of!(State, raised_from) as u32;
 
 /// The address of [`State::interrupts`].
 pub const INTERRUPTS: u32 = STATE + offset_of!(State, interrupts) as u32;

@@ -7,6 +7,7 @@
 
 mod call;
 mod instruction;
+mod raise;
 mod strings;
 mod track;
 
@@ -18,6 +19,7 @@ use flint_ir::Span;
 
 use self::call::SlowPath;
 pub(crate) use self::call::exported_function;
+use self::raise::Traps;
 use self::track::Track;
 use crate::allocate::{Allocation, Location, Step};
 use crate::assembler::{Arithmetic, Assembler, Assembly, Label, Memory, Reference};
@@ -36,13 +38,20 @@ pub(crate) struct Code {
     /// Each with the index of its instruction. Return addresses count from the start of the
     /// function, and increase.
     pub(crate) safepoints: Vec<(u32, Safepoint)>,
+    /// The offset of each mark's point, and the words of its frame.
+    pub(crate) marks: Vec<(u32, u32)>,
     /// Each offset at which the site changes, in increasing order.
     pub(crate) sites: Vec<(u32, Span)>,
     /// Likewise for the place of the return address.
     pub(crate) return_slots: Vec<(u32, Option<ReturnSlot>)>,
 }
 
-pub(crate) fn emit(function: &Function, graph: &ControlGraph, allocation: &Allocation) -> Code {
+pub(crate) fn emit(
+    function: &Function,
+    graph: &ControlGraph,
+    allocation: &Allocation,
+    marks_raises: bool,
+) -> Code {
     let mut assembler = Assembler::default();
     let mut emitter = Emitter {
         function,
@@ -57,13 +66,16 @@ pub(crate) fn emit(function: &Function, graph: &ControlGraph, allocation: &Alloc
         return_slots: Track::new(),
         height: 0,
         slow_paths: Vec::new(),
-        traps: Vec::new(),
+        traps: Traps::default(),
+        marks_raises,
+        marks: Vec::new(),
         constants: Vec::new(),
         constant_labels: hashbrown::HashMap::new(),
         tables: Vec::new(),
     };
     emitter.blocks();
     emitter.slow_paths();
+    emitter.trap_code();
     let end = emitter.assembler.here();
     emitter.data();
 
@@ -75,6 +87,11 @@ pub(crate) fn emit(function: &Function, graph: &ControlGraph, allocation: &Alloc
         sites: emitter.sites.resolve(&assembly, |site| function.sites[site as usize]),
         return_slots: emitter.return_slots.resolve(&assembly, |slot| slot),
         safepoints: safepoints.collect(),
+        marks: emitter
+            .marks
+            .iter()
+            .map(|&(point, words)| (assembly.offset(point), words))
+            .collect(),
         size: assembly.offset(end),
         assembly,
     }
@@ -98,8 +115,9 @@ struct Emitter<'a> {
     /// How many bytes of the frame lie below the return address.
     height: u32,
     slow_paths: Vec<SlowPath<'a>>,
-    /// The code that raises each static exception.
-    traps: Vec<(u32, Label)>,
+    traps: Traps,
+    marks_raises: bool,
+    marks: Vec<(Label, u32)>,
     constants: Vec<(Label, i64)>,
     constant_labels: hashbrown::HashMap<i64, Label>,
     tables: Vec<(Label, Block)>,

@@ -1,6 +1,6 @@
 //! Compiles every function, in parallel, and joins the results into an image.
 
-use flint_abi::{ARGUMENT_WORDS, CODE_BASE, DESCRIPTOR, MAX_FRAME_BYTES};
+use flint_abi::{ARGUMENT_WORDS, CODE_BASE, DESCRIPTOR, MAX_FRAME_BYTES, Safepoint};
 use flint_cps::{self as cps, Program, position};
 use hashbrown::HashMap;
 use rayon::prelude::*;
@@ -12,6 +12,7 @@ use crate::data::Addresses;
 use crate::elf::{Image, Symbol};
 use crate::emit::{Code, emit};
 use crate::machine::ControlGraph;
+use crate::places;
 use crate::references::{self, Placed, Points};
 use crate::select::select;
 
@@ -45,9 +46,10 @@ pub enum HeapChecks {
 pub fn generate_with(program: &Program, checks: HeapChecks) -> Result<Image, Error> {
     let addresses = Addresses::new(program)?;
     let functions: Vec<_> = program.functions.values().collect();
+    let marks_raises = program.traces_exceptions();
     let compiled: Vec<_> = functions
         .par_iter()
-        .map(|function| compile(program, function, &addresses, checks))
+        .map(|function| compile(program, function, &addresses, checks, marks_raises))
         .collect();
     let compiled = compiled.into_iter().collect::<Result<Vec<_>, _>>()?;
 
@@ -76,6 +78,11 @@ pub fn generate_with(program: &Program, checks: HeapChecks) -> Result<Image, Err
             returns.push((safepoint.return_address, instruction));
             image.safepoints.push(safepoint);
         }
+        image.marks.extend(code.marks.iter().map(|&(offset, frame_words)| Safepoint {
+            return_address: address + offset,
+            frame_words,
+            ..Safepoint::default()
+        }));
         image.sites.extend(code.sites.iter().map(|&(offset, site)| (address + offset, site)));
         let return_slots = code.return_slots.iter();
         image.return_slots.extend(return_slots.map(|&(offset, slot)| (address + offset, slot)));
@@ -90,7 +97,10 @@ pub fn generate_with(program: &Program, checks: HeapChecks) -> Result<Image, Err
     }
     image.function_count = image.symbols.len();
     addresses.write(program, &starts, &mut image);
-    image.references = references::tabulate(program, &addresses, &placed);
+    (image.references, image.places) = rayon::join(
+        || references::tabulate(program, &addresses, &placed),
+        || places::tabulate(&image, &program.sources),
+    );
     Ok(image)
 }
 
@@ -99,6 +109,7 @@ fn compile(
     source: &cps::Function,
     addresses: &Addresses,
     checks: HeapChecks,
+    marks_raises: bool,
 ) -> Result<(Code, Points), Error> {
     let (function, overflow_words) = select(source, addresses, checks);
     if overflow_words >= ARGUMENT_WORDS {
@@ -111,5 +122,5 @@ fn compile(
         return Err(Error::FrameTooLarge { function: source.name, span: source.span });
     }
     let points = Points::new(program, addresses, source, &function, &graph);
-    Ok((emit(&function, &graph, &allocation), points))
+    Ok((emit(&function, &graph, &allocation, marks_raises), points))
 }

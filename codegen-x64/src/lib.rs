@@ -23,6 +23,7 @@ mod error;
 mod generate;
 mod listing;
 mod machine;
+mod places;
 mod references;
 mod register;
 mod select;

@@ -2,7 +2,7 @@
 
 use flint_abi::{
     ALLOCATION_LIMIT, ALLOCATION_REQUEST, ARGUMENTS, CODE_BASE, DATA_BASE, Entry, HANDLER,
-    NURSERY_BASE, STACK_BASE, Safepoint,
+    NURSERY_BASE, RAISED_AT, RAISED_FROM, STACK_BASE, Safepoint,
 };
 use flint_cps::{Function, Program};
 use flint_ir::{Sources, Span};
@@ -63,6 +63,8 @@ impl<'a> Listing<'a> {
             (ALLOCATION_REQUEST, "allocation_request"),
             (HANDLER, "handler"),
             (STACK_BASE, "stack_base"),
+            (RAISED_AT, "raised_at"),
+            (RAISED_FROM, "raised_from"),
         ];
         let names = (state.into_iter().map(|(address, name)| (address, name.to_owned())))
             .chain(Entry::ALL.iter().map(|entry| (entry.address(), format!("{entry:?}"))))

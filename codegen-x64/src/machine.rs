@@ -199,6 +199,11 @@ impl Function {
         }
     }
 
+    /// The site that a new instruction has.
+    pub(crate) fn site(&self) -> Span {
+        self.sites.last().copied().unwrap_or(Span::NONE)
+    }
+
     /// Adds an instruction to the block that is being built.
     pub(crate) fn push(&mut self, op: Op, operands: impl IntoIterator<Item = Operand>) {
         let first = self.operands.len() as u32;

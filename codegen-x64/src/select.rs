@@ -224,6 +224,10 @@ impl<'a> Selector<'a> {
             }
             Primitive::ForeignAddress => Place::absolute(foreign.import(foreign.name(operands[0]))),
             Primitive::ForeignDefine => return None,
+            Primitive::ExceptionMark => {
+                self.function.push(Op::Mark, []);
+                return None;
+            }
             Primitive::ForeignExport => {
                 self.store(
                     Place::absolute(foreign.closure(foreign.name(operands[0]))),
@@ -247,6 +251,10 @@ impl<'a> Selector<'a> {
     /// Returns the continuation with which the block goes on, unless it has been closed.
     fn transfer(&mut self, transfer: &Transfer) -> Option<ContinuationId> {
         match *transfer {
+            // A copy has this site, if the exit has none.
+            Transfer::Jump { target, .. } if self.source[target].is_bare_exit() => {
+                return Some(target);
+            }
             Transfer::Jump { target, ref arguments } => {
                 let is_join = self.labels[target].edges > 1;
                 let arguments: Sources = arguments
@@ -277,9 +285,10 @@ impl<'a> Selector<'a> {
             Transfer::Call { ref call, next, handler } => return self.call(call, next, handler),
             Transfer::TailCall(ref call) => self.tail_call(call),
             Transfer::Return(ref results) => self.return_with(results),
-            Transfer::Raise(exception) => {
+            Transfer::Raise(exception) | Transfer::Reraise(exception) => {
+                let is_new = matches!(transfer, Transfer::Raise(_));
                 let exception = Operand::new(self.operand(exception), Role::ReadFrom(RAX));
-                self.terminate(Op::Raise, [exception], &[]);
+                self.terminate(Op::Raise { is_new }, [exception], &[]);
             }
             Transfer::Unreachable => {
                 self.function.push(Op::Call(Callee::Runtime(Entry::Unreachable)), []);

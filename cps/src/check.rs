@@ -323,7 +323,9 @@ impl Checker<'_> {
             }
             Transfer::TailCall(call) => self.call(call, &function.results),
             Transfer::Return(results) => self.expect_all(results, function.results.iter().copied()),
-            &Transfer::Raise(exception) => self.expect(exception, Representation::Traced),
+            &(Transfer::Raise(exception) | Transfer::Reraise(exception)) => {
+                self.expect(exception, Representation::Traced)
+            }
             Transfer::Unreachable => Ok(()),
         }
     }
@@ -364,6 +366,7 @@ impl Checker<'_> {
 fn is_statement(primitive: Primitive) -> bool {
     use Primitive::*;
     match primitive {
+        ExceptionTrace | ExceptionMark | ExceptionBacktrace => true,
         Add | Subtract | Multiply | Negate | And | Or | Xor | Not | SignExtend | ZeroExtend
         | ShiftLeft | ShiftRight | ShiftRightSigned | Divide | Modulo | Quotient | Remainder
         | DivideUnsigned | RemainderUnsigned | ArrayCopy | StringCompare | StringEqual => true,

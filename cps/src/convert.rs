@@ -78,10 +78,11 @@ pub fn convert(source: &lambda::Program, report: &mut Report) -> Result<Program,
         functions: Arena::default(),
         declared: 0,
         rounding_varies: false,
+        traces_exceptions: lambda::Census::new(source).traces_exceptions(),
         interrupt_handler: None,
         error: None,
         owner: id(0),
-        emitter: Emitter::new(Function::new("main".into(), Span::NONE)),
+        emitter: Emitter::new(Function::new("main".into(), Span::NONE), false),
         aliases: HashMap::new(),
         jobs: Vec::new(),
     };
@@ -175,6 +176,7 @@ struct Converter<'a> {
     functions: Arena<Function>,
     declared: usize,
     rounding_varies: bool,
+    traces_exceptions: bool,
     /// The slot of the function that takes interrupts, if the program names one.
     interrupt_handler: Option<StaticId>,
     /// The first thing that could not be converted. Conversion goes on with a stand-in.
@@ -205,7 +207,7 @@ impl Converter<'_> {
             Unit::Function { variable, function } => {
                 let lambda::Declaration { span, ty, .. } = source[variable];
                 let name = source[variable].qualified_name();
-                self.emitter = Emitter::new(Function::new(name, span));
+                self.emitter = Emitter::new(Function::new(name, span), self.traces_exceptions);
                 self.emitter.function.stays_apart =
                     source[function].inlining == lambda::Inlining::Never;
                 self.emitter.function.forbids_allocation = source[function].forbids_allocation;
@@ -217,7 +219,10 @@ impl Converter<'_> {
                 (source[function].body, 0)
             }
             Unit::Chunk { body, start } => {
-                self.emitter = Emitter::new(Function::new("top_level".into(), Span::NONE));
+                self.emitter = Emitter::new(
+                    Function::new("top_level".into(), Span::NONE),
+                    self.traces_exceptions,
+                );
                 self.emitter.function.top_level = true;
                 (body, start)
             }
@@ -346,7 +351,7 @@ impl Converter<'_> {
             }
             &Term::Raise { exception, .. } => {
                 let exception = self.value(exception);
-                self.emitter.end(Emitter::raise(exception, context.handler));
+                self.emitter.raise(exception, context.handler);
             }
             &Term::Unpack { package, contents, body, .. } => {
                 self.unseal(&[contents], package);

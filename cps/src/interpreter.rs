@@ -163,7 +163,9 @@ impl Machine<'_, '_> {
                 self.pass(results);
                 return self.give_results();
             }
-            Transfer::Raise(exception) => return self.raise(self.word(exception)),
+            Transfer::Raise(exception) | Transfer::Reraise(exception) => {
+                return self.raise(self.word(exception));
+            }
             Transfer::Unreachable => return stuck("control reached `unreachable`"),
         };
         let closes_loop = target <= self.point.label;

@@ -311,6 +311,12 @@ impl Program {
         self.applies(Primitive::ControlCapture)
     }
 
+    /// Whether it matters where an exception is raised. If so, a raise that becomes another
+    /// transfer leaves a [mark](Statement::mark).
+    pub fn traces_exceptions(&self) -> bool {
+        self.applies(Primitive::ExceptionTrace)
+    }
+
     /// Whether one of its statements is this primitive.
     pub fn applies(&self, wanted: Primitive) -> bool {
         self.functions.values().any(|function| function.applies(wanted))

@@ -20,6 +20,7 @@
 #![warn(missing_docs)]
 
 mod analysis;
+mod callers;
 mod check;
 mod close;
 mod convert;
@@ -40,6 +41,7 @@ mod text;
 use self::ir::id;
 
 pub use analysis::{CallGraph, CallSite, Dominators, Liveness, Use, Uses};
+pub use callers::Callers;
 pub use check::check;
 pub use close::Close;
 pub use convert::convert;

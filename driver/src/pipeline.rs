@@ -3,7 +3,7 @@
 mod passes;
 
 use flint_cps::{
-    Calls, Cells, Close, Exceptions, Globalize, Halts, Holes, NoAllocation, Peel, Ranges,
+    Callers, Calls, Cells, Close, Exceptions, Globalize, Halts, Holes, NoAllocation, Peel, Ranges,
     Redundancy, Results, Schedule, Simplify, Sink, Sweep, Thread, Unbox,
 };
 use flint_ir::Pass;
@@ -157,6 +157,8 @@ fn cps_passes() -> List<flint_cps::Program> {
         (O0, Box::new(Sweep)),
         // What a lower level leaves in says nothing about the optimised function.
         (O2, Box::new(NoAllocation)),
+        // After all that would make its calls into tail calls again.
+        (O0, Box::new(Callers)),
         (O0, Box::new(Schedule)),
     ]
 }

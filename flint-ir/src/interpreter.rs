@@ -39,7 +39,7 @@ pub fn interpret(program: &Program) -> Outcome {
 }
 
 pub(crate) fn execute(program: &Program, world: &mut World<'_>) -> Ending {
-    machine::run(&code::compile(program), &mut world.0)
+    machine::run(&code::compile(program), &program.sources, &mut world.0)
 }
 
 /// The settings for running one program, in either IR.
@@ -60,7 +60,10 @@ impl<P> Clone for Interpreter<'_, P> {
 impl<'a, P: Form> Interpreter<'a, P> {
     /// An interpreter with no limit on fuel.
     pub fn new(program: &'a P) -> Self {
-        Self { program, limits: Limits { fuel: u64::MAX, has_weak_pointers: true } }
+        Self {
+            program,
+            limits: Limits { fuel: u64::MAX, has_weak_pointers: true, has_backtraces: true },
+        }
     }
 
     /// Stops the program after this many calls. A throw counts as one, and so does a turn of a loop
@@ -90,9 +93,11 @@ impl<'a, P: Form> Interpreter<'a, P> {
         world.0.finish(ending)
     }
 
-    /// [Runs](Self::run) the program, and gives all that can be seen of the run.
+    /// [Runs](Self::run) the program, and gives all that can be seen of the run. Backtraces are
+    /// empty, since a pass may change them.
     pub fn capture(&self, mut host: CapturingHost) -> Outcome {
-        let ending = self.run(&mut host);
+        let limits = Limits { has_backtraces: false, ..self.limits };
+        let ending = Self { limits, ..*self }.run(&mut host);
         Outcome { stdout: host.stdout, stderr: host.stderr, ending }
     }
 }

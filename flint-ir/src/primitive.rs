@@ -380,6 +380,17 @@ primitives! {
     ExceptionMake "exn.make" [Any] (TagOfA, A) -> Exn;
     /// The name of an exception's tag.
     ExceptionName "exn.name" [] (Exn) -> Text;
+    /// In a handler, before any other effect: the exception that was caught, which from now on also
+    /// has the calls that it has left. Only `exn.backtrace` can tell the two apart.
+    ExceptionTrace "exn.trace" [] (Exn) -> Exn: READS | GENERATES;
+    /// In a handler, before any other effect: sends the exception that was caught on its way. Unlike
+    /// `raise`, this is no new start for `exn.trace`.
+    ExceptionReraise "exn.reraise" [] (Exn): RAISES;
+    /// Makes this the start for `exn.trace`. It stands for a `raise` that a pass has removed.
+    ExceptionMark "exn.mark" [] (): WRITES;
+    /// `(exception, form)`: where a traced exception has come from. Form 0 is lines for people, and
+    /// form 1 has each `FILE:LINE:COLUMN` followed by a NUL. Passes may change the answer.
+    ExceptionBacktrace "exn.backtrace" [] (Exn, Int) -> Text: READS;
 
     /// `(path, flags, mode)`: Linux's `open`, on a path with no NUL at its end. Like the three
     /// that follow, it gives the negated `errno` if it fails.

@@ -59,10 +59,10 @@ mod whereabouts;
 use flint_ir::{Diagnostic, Name, Sources, Span};
 use hashbrown::{HashMap, HashSet};
 
+use crate::Options;
 use crate::syntax::ast::{self, Report};
 use crate::typed::{self, Declaration, ExpressionId, MatchCheck, Tree, VariableId};
 use crate::types::{TypeId, TypeName, Types};
-use crate::{ExceptionTrace, Options};
 
 /// Later errors are mostly noise, and each costs a search of the environment for names.
 const ERROR_LIMIT: usize = 100;
@@ -186,13 +186,12 @@ impl<'a> Elaborator<'a> {
     fn finish(mut self) -> Elaborated {
         self.report_undetermined();
         self.report_unused();
-        let is_traced = self.options.exception_trace != ExceptionTrace::Off;
         let mut finish = |name| match self.is_emitting() {
             true => self.library_value("Finish", name, Span::NONE),
             false => self.error_expression(Span::NONE),
         };
         let finish_normally = finish("normally");
-        let finish_uncaught = finish(if is_traced { "uncaughtAt" } else { "uncaught" });
+        let finish_uncaught = finish("uncaught");
         if self.is_emitting() {
             self.types.reveal();
             let place = self.types.find_too_deep().map_or(Span::NONE, |is_too_deep| {

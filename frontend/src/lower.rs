@@ -59,9 +59,9 @@ use self::known::Meaning;
 use self::liveness::{Facts, Live};
 use self::naming::Naming;
 use self::types::Translation;
-use crate::Options;
 use crate::typed::{self, ExceptionId, ExpressionId, Tree, VariableId};
 use crate::types::Types;
+use crate::{ExceptionTrace, Options};
 
 /// Lowers a program. The only errors are limits, and a `_prim` or `_import` of the wrong type.
 pub(crate) fn lower(
@@ -112,14 +112,13 @@ fn lower_live(
         facts: live.facts,
         naming: Naming::default(),
         probes,
-        trace: None,
-        is_tail: false,
+        traces_exceptions: options.exception_trace != ExceptionTrace::Off,
         latest_function: None,
         c_declarations: Vec::new(),
         c_definitions: HashMap::new(),
         errors: Vec::new(),
     };
-    let main = lowerer.main(typed, live, options);
+    let main = lowerer.main(typed, live);
     let Lowerer { errors, c_declarations, names, naming, .. } = lowerer;
     program.main = main;
     naming.apply(&mut program, &names);
@@ -137,9 +136,7 @@ struct Lowerer<'a> {
     facts: Facts,
     naming: Naming,
     probes: Probes,
-    trace: Option<trace::Trace>,
-    /// Whether the term being lowered gives the result of its function, with no handler between.
-    is_tail: bool,
+    traces_exceptions: bool,
     /// The `fn` that was finished last, which a `val` may be about to mark.
     latest_function: Option<(Variable, FunctionId)>,
     c_declarations: Vec<String>,
@@ -162,9 +159,8 @@ impl Placeholders {
 }
 
 impl Lowerer<'_> {
-    fn main(&mut self, program: &typed::Program, live: Live<'_>, options: &Options) -> BodyId {
+    fn main(&mut self, program: &typed::Program, live: Live<'_>) -> BodyId {
         self.builder.begin_body();
-        self.begin_trace(program, options.exception_trace);
         live.library.into_iter().for_each(|declaration| self.top_level_declaration(declaration));
         let body = self.body(|lowerer| {
             live.user
@@ -175,8 +171,8 @@ impl Lowerer<'_> {
         self.builder.span = Span::NONE;
         let exception = self.builder.variable("exception", TypeId::EXN);
         let handler = self.body(|lowerer| {
-            let report = lowerer.report(exception);
-            lowerer.finish(program.finish_uncaught, report)
+            let exception = lowerer.traced(exception.into());
+            lowerer.finish(program.finish_uncaught, exception)
         });
         self.builder.end_body(Term::Handle { body, exception, handler })
     }
@@ -201,14 +197,6 @@ impl Lowerer<'_> {
         let body = self.builder.end_body(tail);
         self.builder.span = span;
         body
-    }
-
-    /// Runs `build` for code that is, or is not, in tail position.
-    fn positioned<T>(&mut self, is_tail: bool, build: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = std::mem::replace(&mut self.is_tail, is_tail);
-        let built = build(self);
-        self.is_tail = outer;
-        built
     }
 
     fn ty(&mut self, ty: crate::types::TypeId) -> TypeId {
@@ -275,7 +263,7 @@ impl Lowerer<'_> {
     fn raise_builtin(&mut self, builtin: BuiltinException, span: Span) -> Term {
         let tag = self.constant(Literal::Tag(builtin));
         let exception = self.perform(Primitive::ExceptionMake, &[TypeId::UNIT], &[tag, Atom::UNIT]);
-        self.raise(exception, span)
+        Term::Raise { exception, span }
     }
 
     fn constant(&mut self, literal: Literal) -> Atom {

@@ -72,10 +72,10 @@ pub enum PathDefinition {
 pub enum ExceptionTrace {
     /// Nothing, as with MLton.
     Off,
-    /// The `raise` or the failed match, if it is in the user's code.
+    /// Where it was first raised, and the calls that led there, apart from tail calls.
     #[default]
     Origin,
-    /// That, and the calls that led there, apart from tail calls. Programs run more slowly.
+    /// The same.
     History,
 }
 

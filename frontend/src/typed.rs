@@ -33,7 +33,7 @@ pub(crate) struct Program {
     pub user: Vec<Declaration>,
     /// The Basis's `Finish.normally : unit -> unit`.
     pub finish_normally: ExpressionId,
-    /// The Basis's `Finish.uncaught`, or `Finish.uncaughtAt` if exceptions are traced.
+    /// The Basis's `Finish.uncaught : exn -> unit`.
     pub finish_uncaught: ExpressionId,
 }
 

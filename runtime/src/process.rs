@@ -4,6 +4,7 @@
 //! trampolines. The functions that those call are `unsafe`, and share one precondition: generated
 //! code calls them as [`Entry`](flint_abi::Entry) describes, with operands of the right types.
 
+mod backtrace;
 mod calls;
 mod frames;
 mod heap;

@@ -105,7 +105,7 @@ impl Generator<'_> {
         } else {
             let op = self
                 .random
-                .choice([Op::Return, Op::TailCall(Callee::Function(0)), Op::Raise])
+                .choice([Op::Return, Op::TailCall(Callee::Function(0)), Op::Raise { is_new: true }])
                 .unwrap();
             let operands = self.arguments();
             self.function.push(op, operands);
@@ -236,7 +236,11 @@ impl<'a> Machine<'a> {
             self.allocation.steps(block).for_each(|step| self.step(step));
             let terminator = function.terminator(block);
             if function.successors(block).is_empty() {
-                assert!(self.frame.is_none() || terminator.op == Op::Raise, "seed {}", self.seed);
+                assert!(
+                    self.frame.is_none() || matches!(terminator.op, Op::Raise { .. }),
+                    "seed {}",
+                    self.seed
+                );
                 break;
             }
             block = random.choice(function.successors(block)).copied().unwrap();

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use flint_abi::profile::Measure;
-use flint_abi::{References, RootRange, Safepoint};
+use flint_abi::{PlaceTable, References, RootRange, Safepoint};
 use flint_ir::Span;
 
 /// Machine code and static data, placed at their final addresses. Nothing in it needs relocation.
@@ -23,6 +23,12 @@ pub struct Image {
     /// Every call during which the collector may run, in any order.
     #[doc(hidden)]
     pub safepoints: Vec<Safepoint>,
+    /// The point of every mark, with the size of its frame.
+    #[doc(hidden)]
+    pub marks: Vec<Safepoint>,
+    /// Where the safepoints and the marks are in the source.
+    #[doc(hidden)]
+    pub places: PlaceTable,
     /// The words of `data` that are roots for good.
     #[doc(hidden)]
     pub roots: Vec<RootRange>,

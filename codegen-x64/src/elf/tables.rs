@@ -3,7 +3,8 @@
 
 use flint_abi::profile::Height;
 use flint_abi::{
-    CODE_BASE, DATA_BASE, DESCRIPTOR, Descriptor, References, RootRange, Table, encode_stack_maps,
+    CODE_BASE, DATA_BASE, DESCRIPTOR, Descriptor, PlaceTable, References, RootRange, Table,
+    encode_stack_maps,
 };
 
 use super::{FrameBase, Image, ProfileRequest, ReturnSlot};
@@ -14,7 +15,10 @@ pub(super) fn data_segment(image: &Image) -> Vec<u8> {
     let mut segment = Segment(vec![0; (DATA_BASE - DESCRIPTOR) as usize]);
     segment.0.extend(&image.data);
 
-    let maps = encode_stack_maps(&image.safepoints);
+    let framed_marks = image.marks.iter().filter(|mark| mark.frame_words > 0);
+    let maps = encode_stack_maps(image.safepoints.iter().chain(framed_marks));
+    let PlaceTable { bytes: places, index } =
+        if image.is_stripped { &PlaceTable::default() } else { &image.places };
     let References { held, sets, mentions } = &image.references;
     let range_words = |range: &RootRange| [range.address, range.words];
     let mut imports = Vec::new();
@@ -31,8 +35,11 @@ pub(super) fn data_segment(image: &Image) -> Vec<u8> {
         mentions: segment
             .table(mentions.len(), mentions.iter().flat_map(|it| [it.address, it.set.0])),
         imports: segment.table(image.imports.len(), imports),
-        options: segment.text(&image.runtime_options.join(" ")),
+        options: segment.text(image.runtime_options.join(" ")),
         profile: segment.table(image.profile.iter().len(), plan),
+        // Last, so that a program which does not fail need not read these pages.
+        place_index: segment.table(index.len(), index.iter().flatten().copied()),
+        places: segment.text(places),
     };
     let bytes: Vec<u8> = descriptor.words().flat_map(u32::to_le_bytes).collect();
     segment.0[..bytes.len()].copy_from_slice(&bytes);
@@ -71,9 +78,10 @@ impl Segment {
     }
 
     /// Appends text, and a NUL that its length does not count.
-    fn text(&mut self, text: &str) -> Table {
+    fn text(&mut self, text: impl AsRef<[u8]>) -> Table {
+        let text = text.as_ref();
         let table = self.starting_here(text.len());
-        self.0.extend(text.bytes().chain([0]));
+        self.0.extend(text.iter().chain(&[0]));
         table
     }
 

@@ -11,7 +11,7 @@ use crate::allocate::Roots;
 use crate::assembler::{Assembler, Label, Memory, Reference};
 use crate::elf::FrameBase;
 use crate::machine::{Block, Callee, Condition, Width};
-use crate::register::{RAX, Register, SCRATCH};
+use crate::register::{Register, SCRATCH};
 
 /// The size of the handler record that lies below the frame during a call with a handler.
 const HANDLER_WORDS: u32 = 2;
@@ -45,6 +45,9 @@ impl<'a> Emitter<'a> {
         match callee {
             Callee::Function(function) => code.call_function(function),
             Callee::Closure => dynasm!(code; .arch x64; call QWORD [rbp]),
+            Callee::Runtime(entry @ Entry::TraceException) => {
+                dynasm!(code; .arch x64; mov r11, [rsp - 8]; call QWORD [entry.address() as i32]);
+            }
             Callee::Runtime(entry) => dynasm!(code; .arch x64; call QWORD [entry.address() as i32]),
             Callee::Foreign { calls_back: true, .. } => {
                 let start = code.new_label();
@@ -124,25 +127,6 @@ impl<'a> Emitter<'a> {
         self.set_height(self.height - 8);
         dynasm!(self.assembler; .arch x64; mov [HANDLER as i32], r11; pop r11);
         self.set_height(self.height - 8);
-    }
-
-    pub(super) fn raise(&mut self) {
-        dynasm!(self.assembler; .arch x64
-            ; mov r11, [HANDLER as i32]
-            ; add r11, [STACK_BASE as i32]
-            ; jmp QWORD [r11 + 8]
-        );
-    }
-
-    /// The label of code that raises a static exception.
-    pub(super) fn trap(&mut self, exception: u32) -> Label {
-        // Most functions have two or three. Looking back no further keeps the search constant.
-        let known = self.traps.iter().rev().take(8).find(|&&(other, _)| other == exception);
-        known.map(|&(_, label)| label).unwrap_or_else(|| {
-            let label = self.assembler.new_label();
-            self.traps.push((exception, label));
-            label
-        })
     }
 
     /// Records the stack map of the call that was just emitted, made with `pushed` words below the
@@ -233,19 +217,6 @@ impl<'a> Emitter<'a> {
             }
             self.assembler.jump(back);
         }
-
-        let Some((&last, others)) = self.traps.split_last() else { return };
-        self.return_slots.note(&mut self.assembler, None);
-        let raise = self.assembler.new_label();
-        for &(exception, label) in others.iter().chain([&last]) {
-            self.assembler.bind(label);
-            self.assembler.load_immediate(RAX, exception.into());
-            if label != last.1 {
-                self.assembler.jump(raise);
-            }
-        }
-        self.assembler.bind(raise);
-        self.raise();
     }
 }
 

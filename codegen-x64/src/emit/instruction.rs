@@ -78,10 +78,10 @@ impl<'a> Emitter<'a> {
                 );
             }
             Op::Choose(condition) => self.choose(condition, operands[0], operands[1], result()),
-            Op::Trap { condition, exception } => {
-                let trap = self.trap(exception);
-                self.assembler.jump_if(condition, trap);
+            Op::Trap { condition, exception, is_shared } => {
+                self.trap(condition, exception, is_shared)
             }
+            Op::Mark => self.mark(),
 
             Op::Real { .. }
             | Op::SquareRoot(_)
@@ -118,7 +118,8 @@ impl<'a> Emitter<'a> {
             Op::Invoke(callee) => self.invoke(callee, successors[1], stack_map()),
             Op::TailCall(callee) => self.tail_call(callee),
             Op::Return => dynasm!(self.assembler; .arch x64; ret),
-            Op::Raise => self.raise(),
+            Op::Raise { is_new: true } => self.raise(),
+            Op::Raise { is_new: false } => self.reraise(),
         }
     }
 

@@ -32,7 +32,7 @@ impl ControlGraph {
         // A block is cold if selection said so, if it can only end by raising or halting, or if only
         // cold blocks lead to it. A loop is hot wherever it is: a handler may do the program's work.
         let mut cold = graph::doomed(function, order.iter().copied(), |block| {
-            let fails = || matches!(function.terminator(block).op, Op::Raise | Op::Halt);
+            let fails = || matches!(function.terminator(block).op, Op::Raise { .. } | Op::Halt);
             let is_marked = function.blocks[block.index()].cold;
             is_marked.then_some(true).or_else(|| function.successors(block).is_empty().then(fails))
         });

@@ -207,8 +207,11 @@ pub(crate) enum Op {
     SetOrder,
     /// `otherwise, chosen, result`: the second operand if the condition holds.
     Choose(Condition),
-    /// Raises the static exception at this address to the caller, if the condition holds.
-    Trap { condition: Condition, exception: u32 },
+    /// Raises the static exception at this address to the caller, if the condition holds. The code
+    /// of a shared one is small and not fast, as befits a failed check.
+    Trap { condition: Condition, exception: u32, is_shared: bool },
+    /// Notes that an exception starts here.
+    Mark,
 
     /// `left, right, temporary`: sets the zero flag if two strings are equal.
     StringEqual,
@@ -255,8 +258,8 @@ pub(crate) enum Op {
     TailCall(Callee),
     /// `results...`.
     Return,
-    /// `exception in rax`, to the innermost handler of a caller.
-    Raise,
+    /// `exception in rax`, to the innermost handler of a caller. A new one is marked first.
+    Raise { is_new: bool },
     /// Follows a call that does not return. No code.
     Halt,
 }

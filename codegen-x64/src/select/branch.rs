@@ -43,7 +43,10 @@ impl Selector<'_> {
                 && self.source[exit].is_bare_exit()
             {
                 let exception = self.addresses.of_static(object, pointer_tag);
-                self.function.push(Op::Trap { condition, exception }, []);
+                let (check, is_shared) = (self.function.site(), self.labels[exit].edges > 1);
+                self.function.set_site(self.source[exit].span);
+                self.function.push(Op::Trap { condition, exception, is_shared }, []);
+                self.function.set_site(check);
                 return Some(rest);
             }
         }

@@ -305,6 +305,8 @@ pub(super) fn entry_for(
         Primitive::ControlAbandon => Entry::Abandon,
         Primitive::ControlCatch => Entry::CatchSignal,
         Primitive::ControlTakePending => Entry::TakeInterrupts,
+        Primitive::ExceptionTrace => Entry::TraceException,
+        Primitive::ExceptionBacktrace => Entry::Backtrace,
         Primitive::WeakNew => Entry::WeakNew,
         Primitive::SystemOpen => Entry::SystemOpen,
         Primitive::SystemClose => Entry::SystemClose,

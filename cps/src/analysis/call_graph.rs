@@ -71,6 +71,14 @@ impl CallGraph {
         self.escapes[function]
     }
 
+    /// The functions that an exception may leave.
+    pub(crate) fn raising_functions(&self, program: &Program) -> Table<FunctionId, bool> {
+        let raises = |id: FunctionId| {
+            program[id].continuations.values().any(|it| it.transfer.raised().is_some())
+        };
+        self.transitively(raises, |call| call.handler.is_none())
+    }
+
     /// The functions that may do something, when some do it themselves and others by way of a call.
     ///
     /// Only the calls that `passes_on` accepts count. Any of those to an unknown function may do it.

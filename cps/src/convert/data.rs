@@ -1,6 +1,9 @@
 //! Constants, records, constructors and exceptions: building them, and taking them apart.
 
-use flint_abi::{EXCEPTION_PAYLOAD, EXCEPTION_TAG, Header, pointer_tag_offset};
+use flint_abi::{
+    EXCEPTION_ORIGINAL, EXCEPTION_PAYLOAD, EXCEPTION_TAG, Header, TRACED_EXCEPTION,
+    pointer_tag_offset,
+};
 use flint_ir::{
     self as lambda, Arm, Atom, BodyId, BuiltinException, Diagnostic, Literal, Pattern, Span, Type,
     TypeId,
@@ -92,6 +95,27 @@ impl Converter<'_> {
             payload = self.allocate(&[payload], Span::NONE);
         }
         self.allocate(&[tag, payload], Span::NONE)
+    }
+
+    /// An exception as the program made it, which has its identity, if `exn.trace` has copied it.
+    pub(super) fn original_exception(&mut self, exception: Value) -> Value {
+        let (target, original) = self.emitter.join([Representation::Traced]);
+        let [copied, plain] = [(); 2].map(|()| self.emitter.label());
+        let (cases, default) = (vec![(TRACED_EXCEPTION.into(), copied)], Some(plain));
+        self.emitter.end(Transfer::Switch {
+            scrutinee: exception,
+            key: Key::HeaderTag,
+            cases,
+            default,
+        });
+        self.emitter.resume(plain);
+        self.emitter.jump(target, exception);
+        self.emitter.resume(copied);
+        let load = Operation::select(exception, EXCEPTION_ORIGINAL);
+        let loaded = self.emitter.emit(load, Representation::Traced);
+        self.emitter.jump(target, loaded);
+        self.emitter.resume(target);
+        original[0]
     }
 
     pub(super) fn select(&mut self, record: Atom, field: u32) -> Value {

@@ -16,6 +16,8 @@ pub(super) struct Emitter {
     pub function: Function,
     /// The site of what is being written.
     pub site: Span,
+    /// Whether a raise that is a jump leaves a mark.
+    marks_raises: bool,
     current: ContinuationId,
     /// The bare exit that raises each built-in exception.
     exits: HashMap<Value, ContinuationId>,
@@ -24,10 +26,11 @@ pub(super) struct Emitter {
 }
 
 impl Emitter {
-    pub fn new(function: Function) -> Self {
+    pub fn new(function: Function, marks_raises: bool) -> Self {
         Self {
             function,
             site: Span::NONE,
+            marks_raises,
             current: Function::ENTRY,
             exits: HashMap::new(),
             header: None,
@@ -87,6 +90,11 @@ impl Emitter {
         self.current = label;
     }
 
+    /// Has what follows written to a continuation that nothing reaches.
+    pub fn resume_nowhere(&mut self) {
+        self.current = self.label();
+    }
+
     pub fn end(&mut self, transfer: Transfer) {
         let continuation = &mut self.function[self.current];
         (continuation.transfer, continuation.span) = (transfer, self.site);
@@ -142,10 +150,17 @@ impl Emitter {
         result[0]
     }
 
-    pub fn raise(exception: Value, handler: Option<ContinuationId>) -> Transfer {
+    pub fn raise(&mut self, exception: Value, handler: Option<ContinuationId>) {
+        let Some(target) = handler else { return self.end(Transfer::Raise(exception)) };
+        let mark = self.marks_raises.then(|| Statement::mark(self.site));
+        self.function[self.current].statements.extend(mark);
+        self.jump(target, exception);
+    }
+
+    pub fn reraise(&mut self, exception: Value, handler: Option<ContinuationId>) {
         match handler {
-            Some(target) => Transfer::Jump { target, arguments: smallvec![exception] },
-            None => Transfer::Raise(exception),
+            Some(target) => self.jump(target, exception),
+            None => self.end(Transfer::Reraise(exception)),
         }
     }
 
@@ -155,11 +170,13 @@ impl Emitter {
             return exit;
         }
         let label = self.cold_label();
-        self.function[label].transfer = Self::raise(exception, handler);
-        match handler {
+        let check = replace(&mut self.current, label);
+        self.raise(exception, handler);
+        self.resume(check);
+        if handler.is_none() {
             // Many checks share this, so the site of a failure is that of the check.
-            None => _ = self.exits.insert(exception, label),
-            Some(_) => self.function[label].span = self.site,
+            self.function[label].span = Span::NONE;
+            self.exits.insert(exception, label);
         }
         label
     }

@@ -54,6 +54,11 @@ impl Converter<'_> {
                 }
                 Operation::primitive(primitive, &[zero(Representation::Traced)])
             }
+            (Primitive::ExceptionReraise, _) => {
+                self.emitter.reraise(operands[0], handler);
+                self.emitter.resume_nowhere();
+                return None;
+            }
             (Primitive::ControlOnInterrupt, _) => {
                 let slot = *self.interrupt_handler.get_or_insert_with(|| {
                     self.statics.alloc(Static::anonymous(Contents::Slot(Representation::Traced)))
@@ -95,10 +100,8 @@ impl Converter<'_> {
         self.emitter.effect(operation);
         self.rounding_varies |= primitive == Primitive::SetRoundingMode;
         if matches!(primitive, Primitive::SystemExit | Primitive::ControlResume) {
-            // What follows is written to a continuation that nothing reaches.
             self.emitter.end(Transfer::Unreachable);
-            let rest = self.emitter.label();
-            self.emitter.resume(rest);
+            self.emitter.resume_nowhere();
         }
         None
     }
@@ -122,6 +125,12 @@ impl Converter<'_> {
                 let bits = Operation::primitive(Primitive::RealToBits, &[real]);
                 self.emitter.emit(bits, Representation::INT)
             });
+        }
+        if operation.primitive == Primitive::Same
+            && self.traces_exceptions
+            && types[operation.types][0] == TypeId::EXN
+        {
+            [left, right] = [left, right].map(|exception| self.original_exception(exception));
         }
         let comparison = match operation.primitive {
             Primitive::Same | Primitive::IntEqual | Primitive::RealEqual => Comparison::Equal,

@@ -1,7 +1,7 @@
 //! Runs statements.
 
 use flint_abi::pointer_tag_offset;
-use flint_ir::world::{Datum, Stop};
+use flint_ir::world::{Bytes, Datum, Stop};
 use flint_ir::{OperandType, Primitive};
 use smallvec::SmallVec;
 
@@ -183,7 +183,9 @@ impl<'a> Machine<'a, '_> {
             (WeakHolds, &[pointer]) => {
                 Some(Word::int((self.heap.weak(pointer)? != Word::NULL).into()))
             }
-            (WeakTouch | SystemShare, _) => None,
+            (WeakTouch | SystemShare | ExceptionMark, _) => None,
+            (ExceptionTrace, &[exception]) => Some(exception),
+            (ExceptionBacktrace, _) => self.heap.word(Datum::Bytes(Bytes::new(Vec::new()))),
             (SystemSize, _) => Some(Word::int(0)),
             _ => self.apply(primitive, operands, result)?,
         })

@@ -28,6 +28,11 @@ impl Statement {
         Self { result: None, operation, span: Span::NONE }
     }
 
+    /// What is left of the raise at this site, once it is a jump or a return.
+    pub fn mark(site: Span) -> Self {
+        Self::effect(Operation::primitive(Primitive::ExceptionMark, &[])).at(site)
+    }
+
     /// The same statement, with this site.
     #[must_use]
     pub fn at(self, span: Span) -> Self {
@@ -51,6 +56,7 @@ pub enum Operation {
     ///   divisor is not 0;
     /// - `array.copy`, whose source may be a vector;
     /// - `string.compare`, and `string.eq`, which gives the 64-bit integer 0 or 1;
+    /// - `exn.trace`, `exn.mark` and `exn.backtrace`;
     /// - every `sys.*`, `weak.*` and `c.*`, at a traced type if any, and every `control.*` but
     ///   `on_interrupt`. The transfer after `sys.exit` and `control.resume` is `unreachable`.
     Primitive {

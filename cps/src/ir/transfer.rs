@@ -61,6 +61,8 @@ pub enum Transfer {
     Return(Values),
     /// Goes to the function's exception continuation.
     Raise(Value),
+    /// The same, for an exception that is already on its way: its backtrace does not start here.
+    Reraise(Value),
     /// Promises that control never gets here.
     #[default]
     Unreachable,
@@ -155,7 +157,8 @@ macro_rules! visit_operands {
             | Transfer::Checked { left, right, .. } => [left, right].into_iter().for_each($visit),
             Transfer::Branch { test: Test::IsImmediate(value), .. }
             | Transfer::Switch { scrutinee: value, .. }
-            | Transfer::Raise(value) => std::iter::once(value).for_each($visit),
+            | Transfer::Raise(value)
+ | Transfer::Reraise(value) => std::iter::once(value).for_each($visit),
             Transfer::Call { call, .. } | Transfer::TailCall(call) => {
                 let Call { closure, arguments, .. } = &$($mutable)? **call;
                 closure.into_iter().chain(arguments).for_each($visit);
@@ -183,6 +186,7 @@ macro_rules! visit_successors {
             Transfer::TailCall(_)
             | Transfer::Return(_)
             | Transfer::Raise(_)
+            | Transfer::Reraise(_)
             | Transfer::Unreachable => {}
         }
     };
@@ -192,6 +196,14 @@ impl Transfer {
     /// A jump to a continuation that has no parameters.
     pub fn goto(target: ContinuationId) -> Self {
         Self::Jump { target, arguments: Values::new() }
+    }
+
+    /// The exception, if this goes to the function's exception continuation.
+    pub fn raised(&self) -> Option<Value> {
+        match *self {
+            Self::Raise(exception) | Self::Reraise(exception) => Some(exception),
+            _ => None,
+        }
     }
 
     /// The call, if this is a call or a tail call.

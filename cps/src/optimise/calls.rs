@@ -58,11 +58,13 @@ impl Pass<Program> for Calls {
                 shrink(function, surroundings);
             }
         });
-        let chosen = choose(program, report);
+        let (chosen, marks_raises) = (choose(program, report), program.traces_exceptions());
         let copies = copy_callees(program, &chosen, report);
         each_function_with(program, report, copies, |function, copies, surroundings, _| {
             if !copies.is_empty() {
-                copies.into_iter().for_each(|(label, callee)| merge(function, label, callee));
+                copies
+                    .into_iter()
+                    .for_each(|(label, callee)| merge(function, label, callee, marks_raises));
                 shrink(function, surroundings);
             }
         });
@@ -197,7 +199,7 @@ fn copy_callees(
 }
 
 /// Replaces the call that ends `label` with the callee's body.
-fn merge(function: &mut Function, label: ContinuationId, mut callee: Function) {
+fn merge(function: &mut Function, label: ContinuationId, mut callee: Function, marks_raises: bool) {
     let (call, next, handler) = match take(&mut function[label].transfer) {
         Transfer::Call { call, next, handler } => (call, Some(next), handler),
         Transfer::TailCall(call) => (call, None, None),
@@ -209,7 +211,7 @@ fn merge(function: &mut Function, label: ContinuationId, mut callee: Function) {
         arguments.extend(call.closure);
     }
     if handler.is_some() {
-        callee.unshare_exits(|exit| matches!(exit.transfer, Transfer::Raise(_)));
+        callee.open_raises(|_| true, marks_raises);
     }
     let entry = adopt(function, callee);
     function[label].transfer = Transfer::Jump { target: entry, arguments };
@@ -218,7 +220,7 @@ fn merge(function: &mut Function, label: ContinuationId, mut callee: Function) {
         let mut stub = |target: Option<ContinuationId>| target.map(|it| function.stub_before(it));
         function[label].transfer = match (transfer, next, handler) {
             (Transfer::Return(arguments), Some(target), _) => Transfer::Jump { target, arguments },
-            (Transfer::Raise(exception), _, Some(target)) => {
+            (Transfer::Reraise(exception), _, Some(target)) => {
                 Transfer::Jump { target, arguments: smallvec::smallvec![exception] }
             }
             (Transfer::Call { call, next, handler: None }, ..) => {

@@ -22,7 +22,7 @@
 
 use std::mem::{replace, take};
 
-use flint_ir::{Diagnostic, Pass, Report};
+use flint_ir::{Diagnostic, Pass, Primitive, Report};
 
 use super::families::Families;
 use super::simplify::shrink;
@@ -53,12 +53,19 @@ impl Pass<Program> for Exceptions {
         program.require_closed(self.name())?;
         let graph = CallGraph::new(program);
         let families = Families::new(program, &graph);
-        let is_converted = choose(program, &graph, &families, report);
+        let marks_raises = program.traces_exceptions();
+        // A return to a frame in the heap overwrites the frames that a backtrace is made from.
+        let moves_frames = || program.reenters() || program.applies(Primitive::ControlSuspend);
+        let is_converted = match marks_raises && moves_frames() {
+            true => Table::new(&program.functions, false),
+            false => choose(program, &graph, &families, report),
+        };
         let returns_exceptions =
             |callee| families.changeable(callee).is_some_and(|it| is_converted[it]);
         each_function_by_id(program, report, |id, function, surroundings, report| {
             let is_converted = returns_exceptions(Callee::Known(id));
             if is_converted {
+                function.open_raises(raises_on_purpose, marks_raises);
                 report.count("functions that return exceptions");
                 report.remark(function.span, || {
                     format!("`{}` returns its exceptions: a handler is close by", function.name)
@@ -69,7 +76,7 @@ impl Pass<Program> for Exceptions {
             }
         });
 
-        let may_raise = raising_functions(program);
+        let may_raise = CallGraph::new(program).raising_functions(program);
         each_function_by_id(program, report, |_, function, surroundings, report| {
             let mut is_changed = false;
             for continuation in function.continuations.values_mut() {
@@ -112,15 +119,7 @@ fn guarded_callees(function: &Function, calls: &[CallSite]) -> Vec<FunctionId> {
 
 /// Conversion to CPS marks a failed check as cold.
 fn raises_on_purpose(continuation: &Continuation) -> bool {
-    matches!(continuation.transfer, Transfer::Raise(_))
-        && !(continuation.cold && continuation.is_bare_exit())
-}
-
-fn raising_functions(program: &Program) -> Table<FunctionId, bool> {
-    let raises = |id: FunctionId| {
-        program[id].continuations.values().any(|it| matches!(it.transfer, Transfer::Raise(_)))
-    };
-    CallGraph::new(program).transitively(raises, |call| call.handler.is_none())
+    continuation.transfer.raised().is_some() && !(continuation.cold && continuation.is_bare_exit())
 }
 
 /// The families to convert.
@@ -184,19 +183,17 @@ fn convert(
     let blanks: Values = function.results.iter().map(|&held| Value::blank(held)).collect();
     let throw = |exception| match is_converted {
         true => Transfer::Return(blanks.iter().copied().chain([exception]).collect()),
-        false => Transfer::Raise(exception),
+        false => Transfer::Reraise(exception),
     };
     let mut is_changed = is_converted;
     if is_converted {
-        function.unshare_exits(raises_on_purpose);
         function.results.push(Representation::Traced);
     }
     for label in function.labels() {
-        let is_on_purpose = raises_on_purpose(&function[label]);
         let mut transfer = take(&mut function[label].transfer);
         match &mut transfer {
             Transfer::Return(results) if is_converted => results.push(Value::UNIT),
-            &mut Transfer::Raise(exception) if is_on_purpose => transfer = throw(exception),
+            &mut Transfer::Reraise(exception) => transfer = throw(exception),
             Transfer::Call { call, next, handler } if returns_exceptions(call.callee) => {
                 let caught = *handler;
                 *handler = handler.map(|handler| function.stub_before(handler));

@@ -22,8 +22,8 @@ use std::mem::take;
 use hashbrown::HashMap;
 
 use crate::{
-    Continuation, ContinuationId, Dominators, Function, Predecessors, Table, Transfer, Value,
-    Variable, Variables,
+    Continuation, ContinuationId, Dominators, Function, Predecessors, Statement, Table, Transfer,
+    Value, Variable, Variables,
 };
 
 /// The continuations of a region. The first dominates the rest, by way of the region alone.
@@ -175,18 +175,26 @@ impl Function {
         stub
     }
 
-    /// Makes only jumps lead to the bare exits that are about to stop being bare.
-    pub(super) fn unshare_exits(&mut self, will_change: impl Fn(&Continuation) -> bool) {
+    /// Prepares the chosen raises to become other transfers: each is then a reraise, after a mark if
+    /// those are wanted, and no longer a bare exit that checks share.
+    pub(super) fn open_raises(&mut self, is_chosen: impl Fn(&Continuation) -> bool, marks: bool) {
+        let opens = |it: &Continuation| matches!(it.transfer, Transfer::Raise(_)) && is_chosen(it);
         for label in self.labels() {
             let mut transfer = take(&mut self[label].transfer);
-            if !matches!(transfer, Transfer::Jump { .. }) {
-                transfer.for_each_successor_mut(|target| {
-                    if self[*target].is_bare_exit() && will_change(&self[*target]) {
-                        *target = self.stub_before(*target);
-                    }
-                });
-            }
+            transfer.for_each_successor_mut(|target| {
+                let exit = &self[*target];
+                if exit.is_bare_exit() && opens(exit) {
+                    let copy =
+                        Continuation { span: exit.span.or(self[label].span), ..exit.clone() };
+                    *target = self.continuations.alloc(copy);
+                }
+            });
             self[label].transfer = transfer;
+        }
+        for continuation in self.continuations.values_mut().filter(|it| opens(it)) {
+            let exception = continuation.transfer.raised().expect("it is a raise");
+            continuation.statements.extend(marks.then(|| Statement::mark(continuation.span)));
+            continuation.transfer = Transfer::Reraise(exception);
         }
     }
 }

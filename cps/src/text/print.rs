@@ -253,6 +253,7 @@ impl<'a> Printer<'a> {
             }
             Transfer::TailCall(call) => format!("tail {}", self.call(call)),
             Transfer::Return(results) => format!("return ({})", self.values(results)),
+            &Transfer::Reraise(exception) => format!("reraise {}", self.value(exception)),
             &Transfer::Raise(exception) => format!("raise {}", self.value(exception)),
             Transfer::Unreachable => "unreachable".to_owned(),
         }

@@ -101,7 +101,7 @@ fn a_check_still_raises_so_the_handler_stays() {
         z: i64 = not(y)
         return (z)
       k3 cold:
-        raise t
+        reraise t
     ");
 }
 

@@ -307,7 +307,7 @@ pub(super) struct Settings {
     #[arg(long, global = true, help_heading = CODE, value_name = "PASS.OPTION=VALUE")]
     #[arg(value_parser = pass_setting)]
     pub pass_option: Vec<PassSetting>,
-    /// Let an uncaught exception list the calls that led to it, at some cost in speed
+    /// Keep the backtraces of exceptions even with --as-mlton
     #[arg(long, global = true, help_heading = CODE)]
     pub exn_history: bool,
     /// Leave out all that a running program does not need: symbols, source places and paths

@@ -1,6 +1,7 @@
 //! The command line as a user meets it, and the library as the author of a pass does.
 
 mod attributes;
+mod backtraces;
 mod c;
 mod cm;
 mod command_line;

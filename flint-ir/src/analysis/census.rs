@@ -17,6 +17,7 @@ pub struct Census {
     size: usize,
     sets_rounding_mode: bool,
     captures_continuations: bool,
+    traces_exceptions: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -78,6 +79,11 @@ impl Census {
     pub fn captures_continuations(&self) -> bool {
         self.captures_continuations
     }
+
+    /// Whether it matters where an exception is raised, since a handler has `exn.trace`.
+    pub fn traces_exceptions(&self) -> bool {
+        self.traces_exceptions
+    }
 }
 
 struct Counter<'program> {
@@ -127,6 +133,7 @@ impl Counter<'_> {
             Term::Primitive(operation) => {
                 census.sets_rounding_mode |= operation.primitive == Primitive::SetRoundingMode;
                 census.captures_continuations |= operation.primitive == Primitive::ControlCapture;
+                census.traces_exceptions |= operation.primitive == Primitive::ExceptionTrace;
             }
             _ => {}
         }

@@ -56,7 +56,7 @@ pub(crate) struct Block {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Species {
     Record,
-    /// The fields are the tag and the payload.
+    /// The fields are the tag and the payload, and then any that `exn.trace` has added.
     Exception,
     Constructor(u32, Name),
     /// The results of an abstraction, or the contents of a package. Like a function, it is not looked
@@ -215,9 +215,19 @@ impl Value {
 
     pub(crate) fn exception_name(&self) -> &[u8] {
         match self.fields() {
-            [Self::BuiltinTag(exception), _] => exception.name().as_bytes(),
-            [Self::Tag(name), _] => name,
+            [Self::BuiltinTag(exception), ..] => exception.name().as_bytes(),
+            [Self::Tag(name), ..] => name,
             _ => ill_typed("an exception"),
+        }
+    }
+
+    /// The value itself, or the exception that `exn.trace` has made it from.
+    pub(crate) fn original(&self) -> &Self {
+        match self {
+            Self::Block(block) if matches!(block.species, Species::Exception) => {
+                block.fields.get(3).unwrap_or(self)
+            }
+            _ => self,
         }
     }
 
@@ -229,7 +239,10 @@ impl Value {
             (Self::Real(_, one), Self::Real(_, other)) => one == other,
             (Self::Big(one), Self::Big(other)) => one == other,
             (Self::Enumerated(one, _), Self::Enumerated(other, _)) => one == other,
-            (Self::Block(one), Self::Block(other)) => Rc::ptr_eq(one, other),
+            (Self::Block(_), Self::Block(_)) => match (self.original(), other.original()) {
+                (Self::Block(one), Self::Block(other)) => Rc::ptr_eq(one, other),
+                _ => false,
+            },
             (Self::Closure(code, one), Self::Closure(other_code, other)) => {
                 code == other_code && Rc::ptr_eq(one, other)
             }

@@ -225,6 +225,7 @@ impl Compiler<'_> {
     }
 
     fn primitive(&mut self, operation: &Operation, to: Slots) {
+        self.site.span = operation.span.or(self.site.span);
         let application = self.application(operation);
         if control::needs_stack(operation.primitive) {
             self.emit(Instruction::Control(application));
@@ -279,7 +280,10 @@ impl Compiler<'_> {
                 self.body(*handler, destination);
                 return self.land(exit);
             }
-            (Term::Raise { exception, .. }, _) => Instruction::Raise(self.operand(*exception)),
+            (Term::Raise { exception, span }, _) => {
+                self.site.span = span.or(self.site.span);
+                Instruction::Raise(self.operand(*exception))
+            }
             (Term::Unreachable, _) => Instruction::Unreachable,
             (Term::Record(fields), Slots(to)) => Instruction::Block {
                 species: Species::Record,

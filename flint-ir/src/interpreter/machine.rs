@@ -1,5 +1,6 @@
 //! Runs instructions: calls, returns, handlers and jumps.
 
+mod backtrace;
 pub(super) mod control;
 mod stack;
 
@@ -8,22 +9,24 @@ use std::rc::Rc;
 
 use self::stack::{Bottom, Exhausted, Position, Stack};
 use super::Ending;
-use super::code::{Application, Code, Instruction, Operand};
+use super::code::{Address, Application, Code, Instruction, Operand};
 use super::collector::Collector;
 use super::render::render;
 use super::state::{Halt, State};
 use crate::evaluate::Trap;
 use crate::evaluate::value::{Block, Value};
-use crate::{Primitive, Span};
+use crate::{Primitive, Sources, Span};
 
 /// The most operands of any primitive that the interpreter can run.
 const MOST_OPERANDS: usize = 5;
 
-pub(super) fn run(code: &Code, state: &mut State<'_>) -> Ending {
+pub(super) fn run(code: &Code, sources: &Sources, state: &mut State<'_>) -> Ending {
     let mut machine = Machine {
         code,
         stack: Stack::new(code),
         passed: Vec::new(),
+        left: Vec::new(),
+        sources,
         state,
         collector: Collector::default(),
         interrupt_handler: None,
@@ -40,6 +43,9 @@ struct Machine<'a, 'host> {
     stack: Stack<'a>,
     /// Arguments, results or an exception, on their way from one frame to another.
     passed: Vec<Value>,
+    /// The latest raise, and the calls that its exception has left since.
+    left: Vec<Address>,
+    sources: &'a Sources,
     state: &'a mut State<'host>,
     collector: Collector,
     interrupt_handler: Option<Value>,
@@ -117,7 +123,9 @@ impl Machine<'_, '_> {
             }
             Instruction::MatchTag { exception, tag, to, otherwise } => {
                 match stack.get(exception).fields() {
-                    [own, payload] if own.is_same(stack.get(tag)) => stack.set(to, payload.clone()),
+                    [own, payload, ..] if own.is_same(stack.get(tag)) => {
+                        stack.set(to, payload.clone())
+                    }
                     _ => stack.next = otherwise,
                 }
             }
@@ -183,7 +191,17 @@ impl Machine<'_, '_> {
     }
 
     fn raise(&mut self, exception: Value) -> ControlFlow<Ending> {
-        match self.stack.unwind() {
+        self.mark();
+        self.reraise(exception)
+    }
+
+    fn mark(&mut self) {
+        self.left.clear();
+        self.left.push(self.stack.next - 1);
+    }
+
+    fn reraise(&mut self, exception: Value) -> ControlFlow<Ending> {
+        match self.stack.unwind(&mut self.left) {
             Ok(()) => {
                 self.passed.clear();
                 self.passed.push(exception);

@@ -26,6 +26,7 @@ const EMPTIED: i64 = 9;
 pub(super) struct Limits {
     pub(super) fuel: u64,
     pub(super) has_weak_pointers: bool,
+    pub(super) has_backtraces: bool,
 }
 
 /// Why a primitive gives no value.

@@ -1,6 +1,5 @@
-(* How a program ends. The compiler calls `normally` after the last declaration, and `uncaught` or
-   `uncaughtAt` on an exception that escapes. Every program contains this code, so it uses little
-   else. *)
+(* How a program ends. The compiler calls `normally` after the last declaration, and `uncaught` on an
+   exception that escapes. Every program contains this code, so it uses little else. *)
 
 structure Finish =
 struct
@@ -38,22 +37,19 @@ struct
       ((_prim "sys.write_string" : int64 * string * int64 * int64 -> int64)
          (2, text, 0, RawString.length text))
 
-  fun reportWith (exn, trace) =
-    let val message = ExceptionText.message exn handle _ => ExceptionText.name exn
-    in complain (RawString.concat ["unhandled exception: ", message, "\n", trace]); exit 1
+  fun report exn =
+    let
+      val message = ExceptionText.message exn handle _ => ExceptionText.name exn
+      val backtrace = (_prim "exn.backtrace" : exn * int64 -> string) (exn, 0)
+    in
+      complain (RawString.concat ["unhandled exception: ", message, "\n", backtrace]); exit 1
     end
-
-  fun report exn = reportWith (exn, "")
 
   (* What `MLton.Exn.setTopLevelHandler` put in the place of `report`. It should not return. *)
   val handler : (exn -> unit) option ref = ref NONE
 
-  fun escaped (exn, trace) =
+  fun uncaught exn =
     case !handler of
-      NONE => reportWith (exn, trace)
+      NONE => report exn
     | SOME handler => ((handler exn; exit 1) handle other => report other)
-
-  fun uncaught exn = escaped (exn, "")
-
-  fun uncaughtAt (exn, paths, sites) = escaped (exn, ExceptionTrace.describe (paths, sites))
 end

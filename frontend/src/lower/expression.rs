@@ -5,11 +5,11 @@ use flint_ir::{
     Atom, Atoms, BuiltinException, Constant, FunctionId, Primitive, Term, TypeId, Variable,
 };
 
-use super::Lowerer;
 use super::condition::Exit;
 use super::known::Argument;
 use super::matching::Failure;
 use super::places::Subject;
+use super::{Lowerer, call};
 use crate::syntax::ast::Literal;
 use crate::typed::{Expression, ExpressionId, ExpressionKind, MatchId, Value};
 use crate::types::View;
@@ -18,7 +18,7 @@ impl Lowerer<'_> {
     /// Evaluates an expression.
     pub(super) fn atom(&mut self, expression: ExpressionId) -> Atom {
         let outer = self.builder.span;
-        let atom = match self.positioned(false, |lowerer| lowerer.term(expression)) {
+        let atom = match self.term(expression) {
             Term::Return(atoms) => atoms[0],
             term => {
                 let ty = self.ty(self.tree.expressions[expression].ty);
@@ -70,15 +70,10 @@ impl Lowerer<'_> {
                 self.term(body)
             }
             ExpressionKind::Apply(function, argument) => match self.known(function) {
-                Some(known) => {
-                    let is_tail = self.is_tail && !self.is_first_order_library(function);
-                    self.positioned(is_tail, |this| {
-                        this.apply(known, Argument::Expression(argument))
-                    })
-                }
+                Some(known) => self.apply(known, Argument::Expression(argument)),
                 None => {
                     let [function, argument] = [function, argument].map(|part| self.atom(part));
-                    self.traced_call(function, argument, span)
+                    call(function, [argument], span)
                 }
             },
             ExpressionKind::Fn(rules) => {
@@ -94,18 +89,15 @@ impl Lowerer<'_> {
                 self.rules(rules, vec![subject], ty, Failure::Raise(BuiltinException::Match, span))
             }
             ExpressionKind::Handle(body, rules) => {
-                let body = self.positioned(false, |this| this.body(|this| this.term(body)));
+                let body = self.body(|this| this.term(body));
                 let ty = self.ty(ty);
                 let exception = self.builder.variable(self.names.value, TypeId::EXN);
-                let handler = self.body(|lowerer| {
-                    let subjects = vec![Subject::Whole(lowerer.catch(exception))];
-                    lowerer.rules(rules, subjects, ty, Failure::Propagate(exception))
-                });
+                let handler = self.body(|this| this.handler(exception, rules, ty));
                 Term::Handle { body, exception, handler }
             }
             ExpressionKind::Raise(exception) => {
                 let exception = self.atom(exception);
-                self.raise(exception, span)
+                Term::Raise { exception, span }
             }
             ExpressionKind::If(condition, then, otherwise) => {
                 let ty = self.ty(ty);
@@ -147,8 +139,7 @@ impl Lowerer<'_> {
             if earlier.len() == clauses.rules[0].patterns.len() {
                 let failure = Failure::Raise(BuiltinException::Match, clauses.span);
                 let subjects = std::mem::take(earlier);
-                return lowerer
-                    .positioned(true, |this| this.rules(rules, subjects, result, failure));
+                return lowerer.rules(rules, subjects, result, failure);
             }
             let inner = lowerer.builder.variable_like(variable, result);
             let function = lowerer.function(inner, rules, earlier);

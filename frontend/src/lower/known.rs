@@ -151,12 +151,12 @@ impl Lowerer<'_> {
         match function.kind {
             Kind::Atom(function) => {
                 let argument = self.evaluate(argument);
-                self.traced_call(function, argument, span)
+                call(function, [argument], span)
             }
             Kind::Polymorphic(value) => {
                 let argument = self.evaluate(argument);
                 let function = self.instantiate(value, function.types);
-                self.traced_call(function, argument, span)
+                call(function, [argument], span)
             }
             Kind::Constructor(constructor) => {
                 let fields = match self.types.constructor(constructor).is_spread {

@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use flint_ir::{
-    Arm, Atoms, BuiltinException, Diagnostic, Primitive, Span, Term, Type, TypeId, TypeVec,
+    Arm, Atom, Atoms, BuiltinException, Diagnostic, Primitive, Span, Term, Type, TypeId, TypeVec,
     Variable, Variables,
 };
 use hashbrown::HashMap;
@@ -27,7 +27,10 @@ use crate::typed::{MatchId, PatternId, PatternKind, Rule, VariableId};
 pub(super) enum Failure {
     Raise(BuiltinException, Span),
     /// A handler passes the exception on.
-    Propagate(Variable),
+    Propagate {
+        exception: Atom,
+        is_traced: bool,
+    },
 }
 
 /// What happens if one does.
@@ -93,8 +96,8 @@ impl<'a> Lowerer<'a> {
     }
 
     fn rule_body(&mut self, rule: &Rule, failure: Failure) -> Term {
-        if let Failure::Propagate(_) = failure {
-            self.clear_trace();
+        if let Failure::Propagate { exception, is_traced: false } = failure {
+            self.begin_handler_rule(rule, exception);
         }
         self.term(rule.body)
     }
@@ -196,9 +199,7 @@ impl<'a> Lowerer<'a> {
         match &decision[node] {
             Node::Fail => match emission.failure {
                 Failure::Raise(exception, span) => self.raise_builtin(exception, span),
-                Failure::Propagate(exception) => {
-                    Term::Raise { exception: exception.into(), span: Span::NONE }
-                }
+                Failure::Propagate { exception, .. } => self.reraise(exception),
             },
             Node::Leaf { rule, chosen } => {
                 self.leaf(emission, node, *rule, decision.bindings(*rule, chosen))
@@ -284,7 +285,6 @@ impl<'a> Lowerer<'a> {
             (Head::Length(_), Type::Vector(element)) => {
                 scrutinee = self.perform(Primitive::VectorLength, &[element], &[scrutinee]);
             }
-            (Head::Exception(_), _) => scrutinee = self.bare(scrutinee),
             (Head::Literal(_), Type::IntInf | Type::Vector(_)) => {
                 let mut follow =
                     |node| self.scope(emission, |this, emission| this.edge(emission, node));

@@ -164,10 +164,7 @@ impl Lowerer<'_> {
         if fetched.wholes.contains_key(&place) || fetched.fields.contains_key(&place) {
             return;
         }
-        let mut scrutinee = self.fetch(fetched, parent);
-        if let Head::Exception(_) = head {
-            scrutinee = self.bare(scrutinee);
-        }
+        let scrutinee = self.fetch(fetched, parent);
         let (pattern, fields) = self.arm_head(scrutinee, head);
         let results = self.arm_head(scrutinee, head).1;
         let body = self.body(|_| Term::values(&fields));

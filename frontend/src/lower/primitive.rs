@@ -3,12 +3,12 @@
 //! `_prim "name" : argument -> result` names a row of the IR's table of primitives, and the type
 //! gives its type arguments. Several operands are written as a tuple, and none as `unit`. A few
 //! have no row. `identity` converts between types with one representation, and `not` negates a `bool`.
-//! `inline` and `noinline` do nothing but mark the function in which they are applied. `exn.history`
-//! reads the [trace](super::trace). `program.captures` and `program.exports` are constants, which
+//! `inline` and `noinline` do nothing but mark the function in which they are applied.
+//! `program.captures` and `program.exports` are constants, which
 //! say whether the program has `control.capture` or `_export`.
 
 use flint_ir::{
-    Atom, Atoms, Diagnostic, Effects, Literal, Name, OperandType, Operation, Primitive, Term, Type,
+    Atom, Atoms, Diagnostic, Literal, Name, OperandType, Operation, Primitive, Term, Type,
     TypeClass, TypeId, TypeList, TypeVec, Types,
 };
 
@@ -34,8 +34,6 @@ pub(super) enum Builtin {
     },
     Not,
     Identity,
-    /// Its one type argument is `int64 list`.
-    History,
     /// A fact about the whole program.
     Fact(bool),
     /// A C function, with its type in the source.
@@ -50,7 +48,7 @@ impl Builtin {
     pub(super) fn is_test(self) -> bool {
         match self {
             Self::Plain(primitive) => primitive.is_test(),
-            Self::Identity | Self::History | Self::Fact(_) | Self::Import { .. } => false,
+            Self::Identity | Self::Fact(_) | Self::Import { .. } => false,
             Self::Swapped(_) | Self::StringOrder { .. } | Self::Equality { .. } | Self::Not => true,
         }
     }
@@ -65,30 +63,19 @@ impl Lowerer<'_> {
     ) -> Term {
         match builtin {
             Builtin::Identity => Term::value(self.evaluate(argument)),
-            Builtin::History => {
-                let exception = self.evaluate(argument);
-                self.history(exception, self.builder.program.types[types][0])
-            }
             Builtin::Fact(holds) => {
                 self.evaluate(argument);
                 Term::value(self.constant(Literal::Bool(holds)))
             }
             Builtin::Import { symbol, pure, ty } => self.call_c(symbol, pure, ty, None, argument),
             Builtin::Plain(primitive) => {
-                let mut operands = self.operands(primitive, types, argument);
-                if primitive == Primitive::ExceptionName {
-                    operands[0] = self.bare(operands[0]);
-                }
+                let operands = self.operands(primitive, types, argument);
                 let term = Term::Primitive(Operation {
                     primitive,
                     types,
                     operands,
                     span: self.builder.span,
                 });
-                let term = match primitive.effects().contains(Effects::RAISES) {
-                    true => self.traced(term, self.builder.span),
-                    false => term,
-                };
                 if self.ir_types().primitive_result(primitive, types).is_some() {
                     return term;
                 }
@@ -125,7 +112,7 @@ impl Lowerer<'_> {
                 (self.equality(ty, &operands), is_negated)
             }
             Builtin::Not => return Test::IsFalse(self.evaluate(argument)),
-            Builtin::Identity | Builtin::History | Builtin::Fact(_) | Builtin::Import { .. } => {
+            Builtin::Identity | Builtin::Fact(_) | Builtin::Import { .. } => {
                 unreachable!("this is not a test")
             }
         };
@@ -194,10 +181,6 @@ impl Lowerer<'_> {
             }
             ("program.exports", _) if is_library => {
                 Some((Builtin::Fact(self.facts.exports_functions), TypeList::EMPTY))
-            }
-            ("exn.history", _) if is_library => {
-                let list = self.ir_types().parts(result)[1];
-                Some((Builtin::History, self.ir_types().list(&[list])))
             }
             (_, Some(primitive)) => type_arguments(self.ir_types(), primitive, argument, result)
                 .map(|types| (Builtin::Plain(primitive), types)),

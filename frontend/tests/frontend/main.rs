@@ -58,7 +58,9 @@ fn accepted(outcome: Outcome) -> Program {
 /// What a program writes to standard output, and then to standard error.
 #[track_caller]
 fn output(input: Input<'_>, options: &Options) -> String {
-    let run = flint_ir::interpret(&accepted(flint_frontend::compile(input, options)));
-    assert!(run.ending.is_complete(), "{run:?}");
-    String::from_utf8_lossy(&[run.stdout, run.stderr].concat()).into_owned()
+    let program = accepted(flint_frontend::compile(input, options));
+    let mut host = flint_ir::CapturingHost::default();
+    let ending = flint_ir::Interpreter::new(&program).run(&mut host);
+    assert!(ending.is_complete(), "{ending:?}");
+    String::from_utf8_lossy(&[host.stdout, host.stderr].concat()).into_owned()
 }

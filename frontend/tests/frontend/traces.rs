@@ -1,4 +1,4 @@
-//! What an uncaught exception says about where it came from.
+//! What an uncaught exception says about where it came from, in the interpreter.
 
 use flint_frontend::{ExceptionTrace, Options};
 use insta::assert_snapshot;
@@ -19,7 +19,8 @@ fn a_raise_or_a_failed_match_is_located() {
     unhandled exception: Empty
       raised at test.sml:1:13
     unhandled exception: Match
-      raised at test.sml:1:5
+      raised at test.sml:1:5 in f
+      called from test.sml:2:9
     unhandled exception: Bind
       raised at test.sml:2:5
     ");
@@ -33,7 +34,9 @@ fun fail () = raise Fail "first"
 fun cleanUp () = (raise Div) handle Div => ()
 val _ = (fail () handle Empty => ()) handle other => (cleanUp (); raise other)"#), @"
     unhandled exception: Fail: first
-      raised at test.sml:1:15
+      raised at test.sml:1:15 in fail
+      called from test.sml:3:10
+      called from test.sml:3:67
     ");
 }
 
@@ -42,7 +45,7 @@ fn a_caught_exception_is_not_blamed_for_a_later_one() {
     let source = "val _ = (raise Div) handle Div => 1 div 0";
     assert_snapshot!(run(ExceptionTrace::Origin, source), @"
     unhandled exception: Div
-      compile with --exn-history to see where it was raised
+      raised at test.sml:1:35
     ");
 }
 
@@ -55,14 +58,13 @@ fun deep 0 = 1 + third []
 fun loop 0 = deep 100 | loop n = loop (n - 1)
 val _ = loop 5"), @"
     unhandled exception: Subscript
-      raised at test.sml:1:18
-      called from test.sml:2:18
-      called from test.sml:3:18 (100 times)
+      raised at test.sml:2:18 in deep
+      called from test.sml:3:18 in deep (100 times)
       called from test.sml:5:9
     ");
     assert_snapshot!(run(ExceptionTrace::History, "fun f x = 1 div x\nval _ = f 0"), @"
     unhandled exception: Div
-      raised at test.sml:1:11
+      raised at test.sml:1:11 in f
       called from test.sml:2:9
     ");
 }
@@ -72,13 +74,12 @@ fn a_handler_can_ask_for_the_history() {
     let source = r#"fun f () = raise Empty
 val () = f () handle e => print (String.concatWith " " (MLton.Exn.history e))"#;
     assert_eq!(run(ExceptionTrace::History, source), "test.sml:1:12 test.sml:2:10");
-    assert_eq!(run(ExceptionTrace::Origin, source), "");
+    assert_eq!(run(ExceptionTrace::Off, source), "");
 }
 
 #[test]
-fn the_middle_of_a_long_history_is_left_out() {
+fn a_long_history_is_cut_short() {
     let source = "fun ping 0 = raise Empty | ping n = 1 + pong n and pong n = 1 + ping (n - 1)
                   val _ = ping 500";
-    let lines: Vec<_> = run(ExceptionTrace::History, source).lines().map(String::from).collect();
-    assert_eq!((lines.len(), &*lines[21]), (42, "  ..."));
+    assert_eq!(run(ExceptionTrace::Origin, source).lines().count(), 41);
 }

@@ -1,8 +1,8 @@
 //! Switches, branches, handlers and unpackings whose outcome is known.
 
 use flint_ir::{
-    Arm, Atom, Atoms, BodyId, Constant, Effects, Literal, Operation, Pattern, Primitive, Program,
-    Rewrite, Rewriter, Term, Variable,
+    Arm, Atom, Atoms, Binding, BodyId, Constant, Effects, Literal, Operation, Pattern, Primitive,
+    Program, Rewrite, Rewriter, Term, Variable, Variables,
 };
 
 use super::Contraction;
@@ -199,7 +199,13 @@ impl Contraction<'_> {
         for binding in body.bindings {
             rewriter.append(binding);
         }
-        if let Term::Raise { exception: raised, .. } = body.tail {
+        if let Term::Raise { exception: raised, span } = body.tail {
+            if self.known.census.traces_exceptions() {
+                let mark =
+                    Operation { span, ..rewriter.operation(Primitive::ExceptionMark, &[], &[]) };
+                rewriter
+                    .append(Binding { variables: Variables::new(), term: Term::Primitive(mark) });
+            }
             self.pass_values(rewriter, &[exception], &[raised]);
             return self.splice(rewriter, handler);
         }

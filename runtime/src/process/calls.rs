@@ -20,6 +20,8 @@ pub(super) struct Calls {
     boundary: *mut Boundary,
     /// The frames that follow the segment's.
     saved: Saved,
+    /// The latest return address on the stack, and the words of its frame.
+    latest: (u32, u32),
 }
 
 impl Calls {
@@ -31,7 +33,23 @@ impl Calls {
     pub unsafe fn from(slot: *mut usize, maps: StackMaps<'static>) -> Self {
         // SAFETY: the state block describes the newest segment.
         let (base, callers) = unsafe { ((*state()).stack_base, (*state()).callers) };
-        Self { maps, slot, boundary: base as *mut Boundary, saved: Saved(callers) }
+        Self {
+            maps,
+            slot,
+            boundary: base as *mut Boundary,
+            saved: Saved(callers),
+            latest: (u32::MAX, 0),
+        }
+    }
+
+    /// Skips the frames that the newest segment has in the heap.
+    pub fn without_saved(self) -> Self {
+        Self { saved: Saved::NONE, ..self }
+    }
+
+    /// Where the next return address on the stack lies.
+    pub fn slot(&self) -> *mut usize {
+        self.slot
     }
 
     /// Starts as if the newest segment had no frames on the stack.
@@ -67,7 +85,7 @@ impl Calls {
 impl Iterator for Calls {
     type Item = u32;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<u32> {
         // SAFETY: the slot lies below its boundary, and each boundary describes the segment before.
         unsafe {
@@ -84,8 +102,12 @@ impl Iterator for Calls {
             if Boundary::above(self.slot) > self.boundary {
                 return None;
             }
-            let address = u32::try_from(stack::return_address(self.slot)).ok()?;
-            self.slot = self.slot.wrapping_add(1 + self.maps.find(address)?.frame_words as usize);
+            let address = i32::try_from(stack::return_address(self.slot)).ok()? as u32;
+            // A deep stack is mostly one function calling itself.
+            if self.latest.0 != address {
+                self.latest = (address, self.maps.frame_words(address)?);
+            }
+            self.slot = self.slot.wrapping_add(1 + self.latest.1 as usize);
             Some(address)
         }
     }

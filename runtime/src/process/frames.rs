@@ -10,6 +10,7 @@
 //! The list ends with its [`Home`], the segment of the stack that the oldest frame returns from.
 
 use core::arch::naked_asm;
+use core::iter;
 use core::mem::{self, offset_of};
 
 use flint_abi::mention_of;
@@ -46,12 +47,32 @@ const FIXED_WORDS: usize = size_of::<Frame>() / 8;
 #[derive(Clone)]
 pub(super) struct Saved(pub usize);
 
+impl Saved {
+    pub const NONE: Self = Self(Home::OUTERMOST.0);
+
+    /// Ends with the first frame that has a handler.
+    pub fn up_to_handler(mut self) -> impl Iterator<Item = u32> {
+        iter::from_fn(move || {
+            let is_last = self.first()?.bytes & HAS_HANDLER != 0;
+            self.next().inspect(|_| {
+                if is_last {
+                    self = Self::NONE;
+                }
+            })
+        })
+    }
+
+    fn first(&self) -> Option<&'static Frame> {
+        // SAFETY: a word that is no immediate points to a frame.
+        (self.0 & 1 == 0).then(|| unsafe { &*(self.0 as *const Frame) })
+    }
+}
+
 impl Iterator for Saved {
     type Item = u32;
 
     fn next(&mut self) -> Option<u32> {
-        // SAFETY: a word that is no immediate points to a frame.
-        let frame = (self.0 & 1 == 0).then(|| unsafe { &*(self.0 as *const Frame) })?;
+        let frame = self.first()?;
         self.0 = frame.caller;
         Some(frame.code as u32 + u32::from(frame.bytes & IS_ODD != 0))
     }
@@ -239,7 +260,7 @@ pub(super) unsafe extern "C" fn underflow() {
     )
 }
 
-/// The handler at the base of a segment. It raises again in the first caller that has a handler.
+/// For an exception that has left its segment: raises it again in the first caller that has a handler.
 #[unsafe(naked)]
 pub(super) unsafe extern "C" fn unwind() {
     naked_asm!(

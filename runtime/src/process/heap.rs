@@ -38,7 +38,7 @@ use super::output::{self, Size, fail};
 use super::profile::timer;
 use super::sequence::{Sequence, element_of};
 use super::stack::{Frames, Stack};
-use super::{Global, state, system};
+use super::{Global, backtrace, state, system};
 use crate::options::Options;
 pub(super) use census::Census;
 use copy::Copier;
@@ -422,12 +422,15 @@ impl Heap {
 
     #[cold]
     fn exhausted(&self, request: usize) -> ! {
-        fail(format_args!(
-            "out of memory: the heap cannot hold {} of data within its limit of {} \
-             (the run-time option max-heap sets the limit)",
-            Size(self.old_bytes() + request),
-            Size(self.policy.budget()),
-        ))
+        let (wanted, limit) = (Size(self.old_bytes() + request), Size(self.policy.budget()));
+        output::fail_at(
+            format_args!(
+                "out of memory: the heap cannot hold {wanted} of data within its limit of {limit} \
+                 (the run-time option max-heap sets the limit)"
+            ),
+            // SAFETY: only the program's calls can exhaust the heap.
+            unsafe { backtrace::of_caller() },
+        )
     }
 
     pub fn allocated_bytes(&self) -> usize {

@@ -11,6 +11,7 @@ use core::sync::atomic::{AtomicBool, Ordering};
 
 use flint_abi::{EXCEPTION_TAG, TAG_NAME};
 
+use super::backtrace::{self, Backtrace};
 use super::sequence::Sequence;
 use super::{Global, heap, profile, system};
 
@@ -124,7 +125,12 @@ pub(super) unsafe extern "C" fn unhandled_exception(exception: *const *const Seq
     unsafe {
         let tag = *exception.byte_offset(EXCEPTION_TAG as isize);
         let name = *tag.byte_offset(TAG_NAME as isize);
-        report(format_args!("unhandled exception: {}", Text(name.bytes())));
+        let mut backtrace = backtrace::of_unhandled(exception as usize);
+        complain(format_args!(
+            "unhandled exception: {}\n{}",
+            Text(name.bytes()),
+            backtrace.lines()
+        ));
         exit(FAILURE.into())
     }
 }
@@ -135,17 +141,22 @@ pub(super) extern "C" fn unreachable() -> ! {
 
 /// Ends a program that cannot go on.
 pub(super) fn fail(message: fmt::Arguments) -> ! {
-    stop(message, FAILURE)
+    stop(format_args!("{message}\n"), FAILURE)
+}
+
+/// The same, and says where the program was.
+pub(super) fn fail_at(message: fmt::Arguments, mut backtrace: Backtrace) -> ! {
+    stop(format_args!("{message}\n{}", backtrace.lines()), FAILURE)
 }
 
 /// Ends a program that has met a bug in the compiler or the runtime.
 pub(super) fn internal_error(message: fmt::Arguments) -> ! {
-    stop(format_args!("internal error: {message}\nThis is a bug in flintc."), INTERNAL_ERROR)
+    stop(format_args!("internal error: {message}\nThis is a bug in flintc.\n"), INTERNAL_ERROR)
 }
 
 fn stop(message: fmt::Arguments, status: c_int) -> ! {
     flush_buffers();
-    report(message);
+    complain(message);
     profile::finish();
     // SAFETY: `_exit` may be called anywhere.
     unsafe { libc::_exit(status) }
@@ -153,8 +164,12 @@ fn stop(message: fmt::Arguments, status: c_int) -> ! {
 
 /// Writes a line to standard error.
 pub(super) fn report(message: fmt::Arguments) {
+    complain(format_args!("{message}\n"));
+}
+
+fn complain(text: fmt::Arguments) {
     let mut line = Line { bytes: [0; 256], length: 0 };
-    _ = writeln!(line, "{message}");
+    _ = line.write_fmt(text);
     line.flush();
 }
 

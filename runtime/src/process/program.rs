@@ -4,7 +4,7 @@ use core::ffi::{CStr, c_char, c_int, c_void};
 use core::slice;
 
 use flint_abi::profile::Plan;
-use flint_abi::{DESCRIPTOR, Descriptor, Import, StackMaps, Table};
+use flint_abi::{DESCRIPTOR, Descriptor, Import, Places, StackMaps, Table};
 
 use super::heap::StaticTables;
 use super::output::{Text, fail};
@@ -23,8 +23,7 @@ impl Program {
     ///
     /// The descriptor must be flintc's, or the zeros of the bare stub.
     pub unsafe fn load() -> Self {
-        // SAFETY: the data segment starts with the descriptor.
-        let descriptor = unsafe { *(DESCRIPTOR as usize as *const Descriptor) };
+        let descriptor = descriptor();
         if descriptor.entry == 0 {
             fail(format_args!("this is flintc's runtime, with no program added"));
         }
@@ -32,7 +31,7 @@ impl Program {
         unsafe {
             Self {
                 entry: descriptor.entry as usize,
-                stack_maps: StackMaps(elements(descriptor.stack_maps)),
+                stack_maps: stack_maps(),
                 statics: StaticTables {
                     roots: elements(descriptor.roots),
                     held: elements(descriptor.held),
@@ -61,6 +60,24 @@ impl Program {
             unsafe { *(import.word as usize as *mut *mut c_void) = address };
         }
     }
+}
+
+/// The program's stack maps.
+pub(super) fn stack_maps() -> StackMaps<'static> {
+    // SAFETY: the table has words.
+    StackMaps(unsafe { elements(descriptor().stack_maps) })
+}
+
+/// The places of the program's calls and raises.
+pub(super) fn places() -> Places<'static> {
+    let Descriptor { places, place_index, .. } = *descriptor();
+    // SAFETY: each table has the element type that `Descriptor` documents.
+    unsafe { Places { bytes: elements(places), index: elements(place_index) } }
+}
+
+fn descriptor() -> &'static Descriptor {
+    // SAFETY: the data segment starts with the descriptor.
+    unsafe { &*(DESCRIPTOR as usize as *const Descriptor) }
 }
 
 /// # Safety

@@ -11,10 +11,10 @@ use core::arch::naked_asm;
 use core::iter;
 use core::mem::offset_of;
 
-use super::frames::{home_of, underflow, unwind};
+use super::frames::{home_of, underflow};
 use super::output::{self, fail};
-use super::state;
 use super::trampolines::field;
+use super::{backtrace, state};
 
 /// The number of a segment, which no other ever has. It is odd, and so passes for an immediate.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -279,7 +279,7 @@ unsafe extern "C" fn segment() {
         base_handler = const BASE_HANDLER,
         segments = const field!(segments),
         running = const Status::Running as usize,
-        unwind = sym unwind,
+        unwind = sym backtrace::leave_segment,
         underflow = sym underflow,
     )
 }

@@ -22,12 +22,13 @@ use flint_abi::{
 use super::mapping::{HUGE_PAGE, Mapping, PAGE};
 use super::output::{self, Size, fail};
 use super::segments::Boundary;
-use super::{Global, state, trampolines};
+use super::{Global, backtrace, state, trampolines};
 
 const GUARD_BYTES: usize = MAX_FRAME_BYTES as usize + 16 * PAGE;
 
-/// Room for the kernel's signal frame, which grows with the processor's vector registers.
-const SIGNAL_STACK_BYTES: usize = 64 << 10;
+/// Room for the kernel's signal frame, which grows with the processor's vector registers, and for
+/// making a backtrace.
+const SIGNAL_STACK_BYTES: usize = 128 << 10;
 
 /// How much shallower the stack must have become for its memory to be worth returning.
 const RELEASE_BYTES: usize = 64 << 20;
@@ -69,6 +70,7 @@ impl Stack {
         unsafe {
             (*state()).stack_base = base;
             (*state()).return_barrier = trampolines::barrier_address();
+            (*state()).raised_from = base;
             (*state()).replaced_returns = memory.end() - 8 * (base / BARRIER_STRIPE);
             *BASE.get() = base;
             *GUARD.get() = memory.start()..memory.start() + GUARD_BYTES;
@@ -247,17 +249,25 @@ fn catch_faults(signal_stack: usize) {
 pub(super) unsafe extern "C" fn on_fault(
     signal: c_int,
     information: *mut libc::siginfo_t,
-    _: *mut c_void,
+    context: *mut c_void,
 ) {
     // SAFETY: the kernel passes the fault's details, and nothing writes to these variables now.
     let (address, guard, base) =
         unsafe { ((*information).si_addr() as usize, GUARD.get().clone(), *BASE.get()) };
     if guard.contains(&address) {
         let size = Size(base - guard.end);
-        fail(format_args!(
-            "stack overflow: the recursion has used all {size} of the stack \
-             (the run-time option max-stack sets its size)"
-        ));
+        // SAFETY: the kernel passes the registers too, and the stack lies above the guard.
+        let backtrace = unsafe {
+            let registers = (*context.cast::<libc::ucontext_t>()).uc_mcontext.gregs;
+            backtrace::of_full_stack(guard.end.max(registers[libc::REG_RSP as usize] as usize & !7))
+        };
+        output::fail_at(
+            format_args!(
+                "stack overflow: the recursion has used all {size} of the stack \
+                 (the run-time option max-stack sets its size)"
+            ),
+            backtrace,
+        );
     }
     output::flush_buffers();
     output::report(format_args!("invalid memory access at {address:#x}"));

@@ -8,7 +8,7 @@ use core::mem::offset_of;
 
 use flint_abi::{BARRIER_STRIPE, NURSERY_BASE, NURSERY_SPAN, State, for_each_entry};
 
-use super::{frames, heap, integer, output, real, segments, sequence, signals, system};
+use super::{backtrace, frames, heap, integer, output, real, segments, sequence, signals, system};
 
 /// The address of a field of the state block.
 macro_rules! field {
@@ -190,6 +190,11 @@ unsafe extern "C" fn return_barrier() {
         "mov rax, [rax]",
         "mov [{target}], rax",
         "pop rax",
+        ".cfi_def_cfa_offset 0",
+        // If an exception is being returned, its backtrace will look here.
+        "push qword ptr [{target}]",
+        ".cfi_def_cfa_offset 8",
+        "add rsp, 8",
         ".cfi_def_cfa_offset 0",
         // A `ret` would put the processor's stack of predictions out of step.
         "jmp qword ptr [{target}]",

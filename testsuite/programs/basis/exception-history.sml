@@ -1,11 +1,11 @@
-(* test: flags --exn-history *)
+(* test: native *)
 (* test: annotation nonexhaustiveBind ignore *)
 (* Each caught exception keeps its own history, and is otherwise the exception that was raised. *)
 fun show (label, e) =
   let val lines = map (fn place => List.nth (rev (String.fields (fn c => c = #":") place), 1)) (MLton.Exn.history e)
   in print (String.concatWith " " (label :: exnName e :: lines) ^ "\n")
   end
-fun catch action = (action (); Empty) handle e => e
+(*@noinline*) fun catch action = (action (); Empty) handle e => e
 fun fail text : unit = raise Fail text
 fun divide n = ignore (1 div n)
 
@@ -22,6 +22,12 @@ val () = case (first, Nested third) of (Fail text, Nested Div) => print (text ^ 
 val (Fail text, polymorphic) = (second, fn x => x)
 val () = print (polymorphic text ^ " " ^ exnMessage second ^ "\n")
 val () = (raise third) handle Overflow => print "wrong\n" | e as Div => show ("rethrown", e)
+
+fun keepsIdentity () =
+  let exception Local of int val made = Local (length (CommandLine.arguments ())) val caught = catch (fn () => raise made)
+  in MLton.eq (made, caught) andalso MLton.equal (caught, made) andalso not (MLton.eq (first, third))
+  end
+val () = print (Bool.toString (keepsIdentity ()) ^ "\n")
 
 val () = MLton.Exn.setTopLevelHandler (fn e => (show ("uncaught", e); OS.Process.exit OS.Process.success))
 val () = fail "last"

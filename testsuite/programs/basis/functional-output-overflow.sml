@@ -1,6 +1,6 @@
 (* test: native *)
 (* test: no-stress *)
-(* test: status 1 *)
+(* test: status 1 *) (* test: flags --strip *)
 (* test: runtime max-stack 16m *)
 (* A full stack loses nothing that a redirected stream has accepted. *)
 

@@ -1,4 +1,4 @@
-(* test: native *) (* test: no-stress *) (* test: status 1 *) (* test: runtime max-stack 8m *)
+(* test: native *) (* test: no-stress *) (* test: status 1 *) (* test: flags --strip *) (* test: runtime max-stack 8m *)
 fun descend n : int = if n < 0 then 0 else descend (n + 1) div 2 + 1
 
 val () = TextIO.output (TextIO.stdOut, "buffered output is not lost\n")

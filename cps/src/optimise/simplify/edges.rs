@@ -27,7 +27,12 @@ fn shorten(function: &mut Function, permits: Leave<'_>) -> bool {
     for label in function.labels().rev() {
         let shorter = match &function[label].transfer {
             Transfer::Jump { target, arguments } if *target > label && is_passing[*target] => {
-                bypass(&function[*target], arguments)
+                let (shorter, site) =
+                    (bypass(&function[*target], arguments), function[*target].span);
+                if let Some(Transfer::Raise(_)) = shorter {
+                    function[label].span = site.or(function[label].span);
+                }
+                shorter
             }
             Transfer::Call { call, next, handler } => {
                 let handler_is_idle = handler.is_none_or(|handler| reraises(&function[handler]));
@@ -77,7 +82,7 @@ fn passing_continuations(function: &Function) -> Table<ContinuationId, bool> {
 fn bypass(target: &Continuation, arguments: &[Value]) -> Option<Transfer> {
     let operands = match &target.transfer {
         Transfer::Jump { arguments: values, .. } | Transfer::Return(values) => values.len(),
-        Transfer::Raise(_) | Transfer::Unreachable => 0,
+        Transfer::Raise(_) | Transfer::Reraise(_) | Transfer::Unreachable => 0,
         _ => return None,
     };
     if operands > COPIED_OPERANDS {
@@ -100,9 +105,7 @@ fn returns_its_parameters(continuation: &Continuation) -> bool {
 }
 
 fn reraises(handler: &Continuation) -> bool {
-    handler.statements.is_empty()
-        && matches!(handler.transfer, Transfer::Raise(raised)
-            if raised == handler.parameters[0].into())
+    handler.statements.is_empty() && handler.transfer.raised() == Some(handler.parameters[0].into())
 }
 
 /// A successor that does what every other one does, leaving aside those that cannot be reached.
@@ -126,7 +129,8 @@ fn do_the_same(one: &Continuation, other: &Continuation) -> bool {
                 target == also && one.arguments() == other.arguments()
             }
             (Transfer::Return(results), Transfer::Return(also)) => results == also,
-            (Transfer::Raise(exception), Transfer::Raise(also)) => exception == also,
+            // Two raises differ in their backtraces.
+            (Transfer::Reraise(exception), Transfer::Reraise(also)) => exception == also,
             _ => false,
         }
 }

@@ -191,6 +191,8 @@ impl<'a> Reader<'_, 'a> {
             Transfer::Return(scope.values(line)?)
         } else if line.accept("raise") {
             Transfer::Raise(scope.value(line)?)
+        } else if line.accept("reraise") {
+            Transfer::Reraise(scope.value(line)?)
         } else if line.accept("unreachable") {
             Transfer::Unreachable
         } else {

@@ -171,6 +171,7 @@ fn transfer(transfer: &Transfer) -> Value {
         ),
         Transfer::TailCall(ref made) => tagged("tail_call", [call(made)]),
         Transfer::Return(_) => tagged("return", [operands]),
+        Transfer::Reraise(_) => tagged("reraise", [operands]),
         Transfer::Raise(_) => tagged("raise", [operands]),
         Transfer::Unreachable => tagged("unreachable", []),
     }

@@ -18,6 +18,10 @@ pub(in crate::interpreter) fn needs_stack(primitive: P) -> bool {
             | P::ControlResume
             | P::ControlAbandon
             | P::ControlOnInterrupt
+            | P::ExceptionTrace
+            | P::ExceptionReraise
+            | P::ExceptionMark
+            | P::ExceptionBacktrace
             | P::WeakNew
             | P::WeakGet
             | P::WeakHolds
@@ -47,6 +51,16 @@ impl Machine<'_, '_> {
             (P::ControlAbandon, _) => self.stack.abandon(),
             (P::ControlOnInterrupt, handler @ Value::Closure(..)) => {
                 self.interrupt_handler = Some(handler);
+            }
+            (P::ExceptionMark, _) => self.mark(),
+            (P::ExceptionReraise, exception) => return self.reraise(exception),
+            (P::ExceptionTrace, exception) => {
+                let traced = self.traced(&exception);
+                self.passed.push(traced);
+            }
+            (P::ExceptionBacktrace, exception) => {
+                let as_places = self.stack.get(application.operands[1]).as_int() != 0;
+                self.passed.push(self.backtrace(&exception, as_places));
             }
             (P::WeakNew, target) if self.state.limits.has_weak_pointers => {
                 self.passed.push(self.collector.weak_pointer(target, self.state.calls));

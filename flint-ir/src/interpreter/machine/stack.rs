@@ -139,8 +139,8 @@ impl<'a> Stack<'a> {
         Ok(())
     }
 
-    /// Goes on in the innermost handler.
-    pub(super) fn unwind(&mut self) -> Result<(), Bottom> {
+    /// Goes on in the innermost handler, and adds the calls on the way to `left`.
+    pub(super) fn unwind(&mut self, left: &mut Vec<Address>) -> Result<(), Bottom> {
         let mut raiser = self.next - 1;
         loop {
             if let Some(handler) = self.code.handler(raiser) {
@@ -149,6 +149,7 @@ impl<'a> Stack<'a> {
             }
             self.leave()?;
             raiser = self.next;
+            left.push(raiser - 1);
         }
     }
 }

@@ -2,7 +2,8 @@ structure MLtonExn : MLTON_EXN =
 struct
   fun addExnMessager messager = ExceptionText.messagers := messager :: !ExceptionText.messagers
 
-  fun history exn = ExceptionTrace.places ((_prim "exn.history" : exn -> string * int64 list) exn)
+  fun history exn =
+    String.tokens (fn c => c = #"\000") ((_prim "exn.backtrace" : exn * int64 -> string) (exn, 1))
 
   (* The calls before these do not return, but their types do not say so. *)
   fun defaultTopLevelHandler exn = (Finish.report exn; raise exn)

@@ -1,0 +1,312 @@
+//! Backtraces: how an exception comes to have one, and how a failure shows it.
+//!
+//! A raise only [marks](flint_abi#backtraces) where it is. The frames that it leaves are still there,
+//! below the stack pointer, for as long as handlers only test the exception and pass it on. A handler
+//! that keeps the exception gets a [`Traced`] copy instead, which lists those frames. So an exception
+//! that is caught and dropped costs nothing more, and each frame is read at most once.
+//!
+//! The list belongs to the value, so no other raise can spoil it, in this thread or any other, and a
+//! new exception of the same constructor has none. Raising the copy again adds a list to it.
+
+mod folded;
+mod report;
+
+use alloc::string::ToString;
+use core::arch::naked_asm;
+use core::mem::{self, offset_of};
+use core::{iter, slice};
+
+use flint_abi::{EXCEPTION_ORIGINAL, Format, Header, TRACED_EXCEPTION};
+
+use self::folded::{Folded, Item};
+pub(super) use self::report::Backtrace;
+use self::report::Start;
+use super::calls::Calls;
+use super::frames::Saved;
+use super::segments::Boundary;
+use super::sequence::{self, Sequence};
+use super::trampolines::field;
+use super::{Global, heap, program, state};
+
+/// In `State::raised_at`: the start of the exception's way is in [`NOTES`], and it goes on with the
+/// return address that `State::raised_from` points to.
+const NOTED: usize = 1;
+
+/// An exception that is raised again and again keeps this many lists: the earliest, and the latest.
+const MOST_LISTS: u32 = 32;
+
+/// Most lists are shorter than this, and are not worth searching for cycles.
+const SHORT_LIST: usize = 32;
+
+/// The frames that the exception in flight has left, once they are off the stack.
+static NOTES: Global<Notes> = Global::new(Notes { start: Start::Call, points: Folded::new() });
+
+struct Notes {
+    start: Start,
+    points: Folded<u32, SHORT_LIST>,
+}
+
+/// An exception with a list of points, which follow it in the same record.
+#[repr(C)]
+pub(super) struct Traced {
+    tag: usize,
+    payload: usize,
+    original: usize,
+    /// The same exception with its earlier lists, if any. It is the last traced word.
+    earlier: usize,
+    /// How many lists it has had, with those that were dropped.
+    lists: u32,
+    start: Start,
+}
+
+const FIXED_WORDS: usize = size_of::<Traced>() / 8;
+const TRACED_WORDS: usize = offset_of!(Traced, lists) / 8;
+const _: () = assert!(offset_of!(Traced, original) == EXCEPTION_ORIGINAL as usize);
+const _: () = assert!(size_of::<Item<u32>>() == 8, "an item is a word of a record");
+
+impl Traced {
+    /// # Safety
+    ///
+    /// The word must be an exception, and no collection may follow.
+    unsafe fn of(exception: usize) -> Option<(&'static Self, &'static [Item<u32>])> {
+        let traced = exception as *const Self;
+        // SAFETY: an exception is a record, and only `attach` makes one so long.
+        unsafe {
+            let Format::Record { words, .. } = (*traced.cast::<Header>().sub(1)).format() else {
+                return None;
+            };
+            let items = words.checked_sub(FIXED_WORDS)?;
+            Some((&*traced, slice::from_raw_parts(traced.add(1).cast(), items)))
+        }
+    }
+}
+
+/// Moves `rsp` below the frames that the exception has left, and aligns it.
+macro_rules! step_below {
+    () => {
+        "cmp rsp, [{raised_from}]; cmova rsp, [{raised_from}]; and rsp, -16"
+    };
+}
+
+/// `exn.trace`
+#[unsafe(naked)]
+pub(super) unsafe extern "C" fn trace() {
+    naked_asm!(
+        "mov [{allocation_pointer}], r15",
+        "mov [{stack_pointer}], rsp",
+        "mov rbx, rdi",
+        step_below!(),
+        "mov rdi, r11",
+        "call {note}",
+        // A collection may give back the stack's memory down there.
+        "mov rsp, [{stack_pointer}]",
+        "and rsp, -16",
+        "mov rdi, rbx",
+        "call {attach}",
+        "mov rsp, [{stack_pointer}]",
+        "mov r15, [{allocation_pointer}]",
+        "ret",
+        allocation_pointer = const field!(allocation_pointer),
+        stack_pointer = const field!(stack_pointer),
+        raised_from = const field!(raised_from),
+        note = sym note_to_caller,
+        attach = sym attach,
+    )
+}
+
+/// The handler at the base of a segment. The frame that has the next handler is in the heap, and
+/// will come back in the place of those that the exception has left.
+#[unsafe(naked)]
+pub(super) unsafe extern "C" fn leave_segment() {
+    naked_asm!(
+        "cmp qword ptr [{raised_at}], 0",
+        "je {unwind}",
+        "mov rbx, rax",
+        "mov rbp, r11",
+        step_below!(),
+        "lea rdi, [r11 - 8]",
+        "call {note}",
+        "mov rax, rbx",
+        "mov r11, rbp",
+        "jmp {unwind}",
+        raised_at = const field!(raised_at),
+        raised_from = const field!(raised_from),
+        note = sym note_to_saved_handler,
+        unwind = sym super::frames::unwind,
+    )
+}
+
+/// `overwritten` is the word that the call of [`trace`] has put its return address over. If the
+/// exception came as a result, that was the return address of the call which gave it.
+unsafe extern "C" fn note_to_caller(overwritten: usize) {
+    // SAFETY: the trampoline has stored the stack pointer, and the call is a safepoint.
+    unsafe {
+        let top = (*state()).stack_pointer as *mut usize;
+        let own = top.replace(overwritten);
+        let words =
+            program::stack_maps().frame_words(own as u32).expect("the call has a stack map");
+        note_up_to(top.add(1 + words as usize));
+        top.write(own);
+    }
+}
+
+unsafe extern "C" fn note_to_saved_handler(oldest: *mut usize) {
+    // SAFETY: that is the segment's oldest return address, and nothing allocates meanwhile.
+    unsafe {
+        note_up_to(oldest);
+        Saved((*state()).callers).up_to_handler().for_each(|it| NOTES.get().points.push(it));
+    }
+}
+
+/// Notes the exception's way up to the frame whose own return address is in `end`.
+///
+/// # Safety
+///
+/// The slot must be in the newest segment, and the caller's frame below those that were left.
+#[inline(always)]
+unsafe fn note_up_to(end: *mut usize) {
+    // SAFETY: nothing else in the runtime is running, and the walk trusts no word.
+    unsafe {
+        let (notes, maps) = (NOTES.get(), program::stack_maps());
+        let point = mem::replace(&mut (*state()).raised_at, NOTED);
+        let mut slot = mem::replace(&mut (*state()).raised_from, end as usize) as *mut usize;
+        if point > NOTED {
+            notes.start = Start::Raise;
+            notes.points.clear();
+            notes.points.push(point as u32);
+            slot = slot.add(maps.frame_words(point as u32).unwrap_or(0) as usize);
+        }
+        let mut calls = Calls::from(slot, maps);
+        while calls.slot() < end
+            && let Some(point) = calls.next()
+        {
+            notes.points.push(point);
+        }
+    }
+}
+
+/// Empties the notes into a copy of the exception.
+unsafe extern "C" fn attach(exception: usize) -> usize {
+    // SAFETY: this is a safepoint, and the record is filled before the next.
+    unsafe {
+        let notes = NOTES.get();
+        let (items, mut roots) = (notes.points.finish(), [exception]);
+        let words = FIXED_WORDS + items.len();
+        let record = heap::get().allocate_record(words, TRACED_WORDS, &mut roots);
+        let header = Header::record(words, TRACED_WORDS, TRACED_EXCEPTION.into());
+        record.cast::<Header>().sub(1).write(header.expect("a list is bounded"));
+        let [exception] = roots;
+        let [tag, payload] = *(exception as *const [usize; 2]);
+        let (original, earlier, lists) = match Traced::of(exception) {
+            None => (exception, exception, 1),
+            Some((last, _)) => {
+                let earlier = if last.lists < MOST_LISTS { exception } else { last.earlier };
+                (last.original, earlier, last.lists.saturating_add(1))
+            }
+        };
+        let start = mem::replace(&mut notes.start, Start::Call);
+        record.cast::<Traced>().write(Traced { tag, payload, original, earlier, lists, start });
+        record.add(FIXED_WORDS).cast::<Item<u32>>().copy_from(items.as_ptr(), items.len());
+        notes.points.clear();
+        record as usize
+    }
+}
+
+/// `exn.backtrace`
+pub(super) unsafe extern "C" fn describe(exception: usize, as_places: u64) -> Sequence {
+    // SAFETY: this is a safepoint, and the exception is not needed once the text is made.
+    unsafe {
+        let mut backtrace = lists_of(exception);
+        let text = if as_places != 0 {
+            backtrace.places().to_string()
+        } else {
+            if Traced::of(exception).is_some() {
+                backtrace.add_calls(Start::Call, calls_from_c());
+            }
+            backtrace.lines().to_string()
+        };
+        sequence::string(text.as_bytes())
+    }
+}
+
+/// The backtrace of an exception that has left its segment, and has no handler in the heap.
+///
+/// # Safety
+///
+/// The word must be that exception.
+pub(super) unsafe fn of_unhandled(exception: usize) -> Backtrace {
+    // SAFETY: the program is ending.
+    unsafe {
+        let (mut backtrace, notes) = (lists_of(exception), NOTES.get());
+        if (*state()).raised_at == NOTED {
+            backtrace.add(notes.start, notes.points.finish());
+            backtrace.add_calls(Start::Call, calls_from_c());
+        }
+        backtrace
+    }
+}
+
+/// Where the program is, when it has called the runtime.
+///
+/// # Safety
+///
+/// The program must have started.
+pub(super) unsafe fn of_caller() -> Backtrace {
+    let mut backtrace = Backtrace::new();
+    // SAFETY: the trampoline has stored the stack pointer.
+    let calls =
+        unsafe { Calls::from((*state()).stack_pointer as *mut usize, program::stack_maps()) };
+    backtrace.add_calls(Start::Halt, calls);
+    backtrace
+}
+
+/// Where the program is, when its stack is full. No table says where the newest frame ends, so
+/// this looks for the first word above `lowest` from which the frames fit together.
+///
+/// # Safety
+///
+/// The address must be in the stack.
+pub(super) unsafe fn of_full_stack(lowest: usize) -> Backtrace {
+    const CONVINCING_FRAMES: usize = 8;
+    let mut backtrace = Backtrace::new();
+    // SAFETY: the walk stays below the base of the stack, and trusts no word.
+    let mut walks = unsafe {
+        (lowest..(*state()).stack_base)
+            .step_by(8)
+            .map(|slot| Calls::from(slot as *mut usize, program::stack_maps()))
+    };
+    if let Some(calls) = walks.find(|calls| calls.clone().nth(CONVINCING_FRAMES).is_some()) {
+        backtrace.add_calls(Start::Halt, calls);
+    }
+    backtrace
+}
+
+/// # Safety
+///
+/// The word must be an exception.
+unsafe fn lists_of(exception: usize) -> Backtrace {
+    // SAFETY: each list leads to an earlier exception.
+    let lists =
+        || unsafe { iter::successors(Traced::of(exception), |it| Traced::of(it.0.earlier)) };
+    let mut backtrace = Backtrace::new();
+    for (traced, items) in (0..lists().count()).rev().filter_map(|age| lists().nth(age)) {
+        if traced.lists > MOST_LISTS {
+            backtrace.add(Start::Call, &[Item::Gap(traced.lists - MOST_LISTS)]);
+        }
+        backtrace.add(traced.start, items);
+    }
+    backtrace
+}
+
+/// The calls that led to C's call of the running segment. No exception can get to them.
+///
+/// # Safety
+///
+/// The program must have started.
+unsafe fn calls_from_c() -> Calls {
+    // SAFETY: the base of the stack is that of the newest segment.
+    unsafe {
+        let oldest = Boundary::last_slot((*state()).stack_base as *mut Boundary);
+        Calls::from(oldest, program::stack_maps()).without_saved()
+    }
+}
