@@ -1,7 +1,7 @@
 //! Cloning: copies the abstractions that derivation leaves, once for each way they are used.
 //!
 //! ```text
-//! before                       full                         shape
+//! before                       full                         shared by shape
 //! tfn id[a] { ... }            fun id(x: int) ...           fun id(x: int) ...
 //! let f = id[int]              fun id(x: string) ...        tfn id[a: box] { ... }
 //! let g = id[string]           fun id(x: list int) ...      let g = id[string]
@@ -19,14 +19,16 @@
 
 mod functors;
 mod shape;
+mod sharing;
 
 use flint_ir::{
-    Atom, Binding, BodyId, Diagnostic, Pass, Primitive, Program, Report, Rewrite, Rewriter, Term,
-    TypeList, TypeParameter, Types, Variable, Variables,
+    Atom, Binding, BodyId, Diagnostic, OptionInfo, Pass, Primitive, Program, Report, Rewrite,
+    Rewriter, Term, TypeList, TypeParameter, Types, Variable, Variables,
 };
 use hashbrown::HashMap;
 
 use self::shape::Shape;
+use self::sharing::{HOT, SAVING, SMALL, Sharing};
 use crate::explain::Use;
 
 /// An abstraction may always have this many exact copies: real programs stay below it for all but
@@ -50,8 +52,11 @@ pub enum Specialization {
     /// One copy for each list of type arguments. No abstraction remains.
     #[default]
     Full,
-    /// All types of kind `box` share a copy. Abstractions over that kind remain.
+    /// Where that saves much code, all types of kind `box` share a copy. Abstractions over that kind
+    /// remain.
     Shape,
+    /// They always do.
+    AllShapes,
 }
 
 /// Copies abstractions until the representation of every value is known.
@@ -76,13 +81,21 @@ impl Pass for Cloning {
         "copy each abstraction for the types, or the shapes, that it is used at"
     }
 
+    fn options(&self) -> Vec<OptionInfo> {
+        vec![SMALL.info(), HOT.info(), SAVING.info()]
+    }
+
     fn run(&self, program: &mut Program, report: &mut Report) -> Result<(), Diagnostic> {
         let size = program.size();
         let budget = BUDGET_IN_TERMS + BUDGET_IN_PROGRAMS * size;
         functors::expand(program, budget, report);
         let must_be_exact = inspects_any_type(program);
         let mut cloner = Cloner {
-            mode: if must_be_exact { Specialization::Full } else { self.mode },
+            sharing: if must_be_exact {
+                Sharing::Nothing
+            } else {
+                Sharing::new(self.mode, program, report)
+            },
             must_be_exact,
             originals: HashMap::new(),
             spending: HashMap::new(),
@@ -112,7 +125,7 @@ fn inspects_any_type(program: &Program) -> bool {
 }
 
 struct Cloner<'report> {
-    mode: Specialization,
+    sharing: Sharing,
     /// Whether no copy may be shared, whatever the mode and the budget.
     must_be_exact: bool,
     /// Each abstraction whose scope is being visited.
@@ -215,9 +228,10 @@ impl Cloner<'_> {
         let spending = self.spending.entry(original.body).or_default();
         spending.is_over_budget =
             !self.must_be_exact && spending.size.is_some() && self.spent > self.budget;
-        let mode = if spending.is_over_budget { Specialization::Shape } else { self.mode };
+        let shares = spending.is_over_budget || self.sharing.shares(original.body);
         let defined_at = rewriter.program[of].depth;
-        let (shape, arguments) = Shape::of(rewriter, &original.parameters, types, defined_at, mode);
+        let (shape, arguments) =
+            Shape::of(rewriter, &original.parameters, types, defined_at, shares);
         if self.report.wants_remarks() {
             original.uses.push(Use::here(rewriter, types));
         }
@@ -273,7 +287,7 @@ impl Cloner<'_> {
             return;
         }
         let is_over_budget = self.spending[&original.body].is_over_budget;
-        let budget = self.budget;
+        let (budget, verdict) = (self.budget, self.sharing.verdict(original.body));
         self.report.remark(program[variable].span, || {
             let (name, count) = (program[variable].qualified_name(), original.copies.len());
             let copies = if count == 1 { "1 copy".to_owned() } else { format!("{count} copies") };
@@ -287,7 +301,8 @@ impl Cloner<'_> {
                 shared => format!(", {shared} shared by shape"),
             };
             let uses = Use::summarize(program, &original.uses, 0..original.parameters.len());
-            format!("`{name}` is used at {uses}: {copies} made{sharing}")
+            let reason = verdict.map(|it| format!("; {}", it.explain())).unwrap_or_default();
+            format!("`{name}` is used at {uses}: {copies} made{sharing}{reason}")
         });
     }
 

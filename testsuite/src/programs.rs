@@ -60,7 +60,7 @@ enum Mode {
     Full,
     /// The same, with a collection at every allocation
     Stress,
-    /// With --specialize=shape
+    /// With --specialize=all-shapes
     Shape,
     /// With -O0
     #[value(name = "O0")]

@@ -489,8 +489,10 @@ pub(super) enum Mode {
     /// A copy for each type
     #[default]
     Full,
-    /// All pointer types share a copy
+    /// One copy for all pointer types, where that saves much code
     Shape,
+    /// One copy for all pointer types, always
+    AllShapes,
 }
 
 impl From<Mode> for Specialization {
@@ -498,6 +500,7 @@ impl From<Mode> for Specialization {
         match mode {
             Mode::Full => Self::Full,
             Mode::Shape => Self::Shape,
+            Mode::AllShapes => Self::AllShapes,
         }
     }
 }

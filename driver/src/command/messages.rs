@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
+use clap::ValueEnum;
 use flint_ir::{Diagnostic, Remark, Sources, Span};
 use serde_json::{Value, json};
 
@@ -110,7 +111,11 @@ fn explain(bug: &Bug, command: &str, settings: &Settings) -> Diagnostic {
         Some(path) => {
             let mut words =
                 [command, "opt", "--validate", "--passes", bug.step].map(String::from).to_vec();
-            words.extend((settings.specialize == Mode::Shape).then(|| "--specialize=shape".into()));
+            let mode = settings
+                .specialize
+                .to_possible_value()
+                .filter(|_| settings.specialize != Mode::Full);
+            words.extend(mode.map(|mode| format!("--specialize={}", mode.get_name())));
             for PassSetting { pass, option, value } in &settings.pass_option {
                 words.extend(["--pass-option".into(), format!("{pass}.{option}={value}")]);
             }

@@ -1,6 +1,6 @@
 //! Shapes: what a copy of an abstraction knows about the type arguments.
 //!
-//! A shape is the arguments with some parts replaced by parameters of the copy. In `shape` mode
+//! A shape is the arguments with some parts replaced by parameters of the copy. Where copies are shared,
 //! `[int, string]` and `[int, list real]` both have the shape `[int, b]` with `b: box`. Equality is
 //! generated for each type, so an equality parameter keeps its whole argument, apart from what lies
 //! under `ref` or `array`, which equality never looks at.
@@ -11,8 +11,6 @@ use flint_ir::{
     Variable,
 };
 use hashbrown::HashMap;
-
-use super::Specialization;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Shape {
@@ -30,10 +28,10 @@ impl Shape {
         parameters: &[TypeParameter],
         arguments: TypeList,
         definition: Depth,
-        mode: Specialization,
+        shares: bool,
     ) -> (Self, TypeList) {
         let (known, shared, passed) = Default::default();
-        let mut generalizer = Generalizer { rewriter, definition, mode, known, shared, passed };
+        let mut generalizer = Generalizer { rewriter, definition, shares, known, shared, passed };
         let written = generalizer.rewriter.program.types.to_vec(arguments);
         let mut generalize = |(&ty, parameter): (&TypeId, &TypeParameter)| {
             if parameter.constraint.kind.arity() > 0 {
@@ -74,7 +72,7 @@ impl Shape {
 struct Generalizer<'a, 'program> {
     rewriter: &'a mut Rewriter<'program>,
     definition: Depth,
-    mode: Specialization,
+    shares: bool,
     /// The answers of `for_equality`, which follows a type as a graph.
     known: HashMap<TypeId, TypeId>,
     shared: Vec<TypeParameter>,
@@ -85,7 +83,7 @@ impl Generalizer<'_, '_> {
     /// For a type that the copy only stores and passes on.
     fn opaque(&mut self, ty: TypeId, name: Name) -> TypeId {
         let kind = self.rewriter.kind_of(ty);
-        let is_shared = self.mode == Specialization::Shape && kind == Kind::Box;
+        let is_shared = self.shares && kind == Kind::Box;
         let exact = if is_shared { None } else { self.exact(ty) };
         exact.unwrap_or_else(|| self.share(ty, name, Constraint { kind, equality: false }))
     }

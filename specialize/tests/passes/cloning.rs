@@ -9,7 +9,7 @@ fn full(source: &str) -> String {
 
 #[track_caller]
 fn shape(source: &str) -> String {
-    crate::run(&[&Cloning::new(Specialization::Shape)], source)
+    crate::run(&[&Cloning::new(Specialization::AllShapes)], source)
 }
 
 /// `levels` abstractions that each use the one before at two new types. With `equality`, no two of
@@ -255,4 +255,33 @@ fn a_functor_that_is_handed_itself_is_expanded_only_so_far() {
         .unwrap()
         .unwrap();
     assert_eq!(flint_ir::check(&program), Ok(()));
+}
+
+/// What `shape` mode says of a function of `terms` terms, used at `types` pointer types.
+fn verdict(mark: &str, terms: usize, types: usize, in_loop: bool) -> String {
+    let body = "let x = ref.get(ref.new(x)) ".repeat(terms / 2);
+    let uses: String = (1..=types)
+        .map(|width| {
+            format!(
+                "let _ = f[{{{}}}]({{{}}}) ",
+                vec!["int"; width].join(", "),
+                vec!["0"; width].join(", ")
+            )
+        })
+        .collect();
+    let again = if in_loop { "if eq(n, 0) then 0 else user(sub(n, 1))" } else { "n" };
+    let source = format!(
+        "tfn f[a] = {mark} fn(x: a) => {body} x\nfn user(n: int) -> int = {uses} {again}\nuser(1)"
+    );
+    let output = crate::run(&[&Cloning::new(Specialization::Shape)], &source);
+    output.lines().next().unwrap().rsplit_once(": ").unwrap().1.into()
+}
+
+#[test]
+fn shape_mode_shares_only_what_is_bulky_and_cold() {
+    assert_snapshot!(verdict("", 100, 20, false), @"1 copy made, 1 shared by shape; sharing saves up to 1957 terms");
+    assert_snapshot!(verdict("", 100, 20, true), @"20 copies made; it is not shared, since it is used in a loop and has only 103 terms");
+    assert_snapshot!(verdict("", 100, 3, false), @"3 copies made; it is not shared, since that would save 206 terms, and not 1000");
+    assert_snapshot!(verdict("", 4, 20, false), @"20 copies made; it is not shared, since it has only 7 terms");
+    assert_snapshot!(verdict("inline", 100, 20, false), @"20 copies made; it is not shared, since it is marked `inline`");
 }

@@ -65,7 +65,8 @@ impl Trial {
     pub fn new(property: Property, turn: Option<u64>) -> Self {
         let mut modes = Vec::new();
         for (index, &level) in (0..).zip(property.levels()) {
-            for (parity, specialization) in [(0, Specialization::Full), (1, Specialization::Shape)]
+            for (parity, specialization) in
+                [(0, Specialization::Full), (1, Specialization::AllShapes)]
             {
                 if turn.is_none_or(|turn| (turn + index) % 2 == parity) {
                     let verify = turn.is_none_or(|turn| turn % VERIFIED_ONE_IN == index);

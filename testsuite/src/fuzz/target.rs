@@ -80,7 +80,7 @@ pub(super) fn compiler(length: usize) -> Compiler<'static> {
     compiler.frontend = super::seeds::options();
     compiler.pipeline = match length % 8 {
         0 => Pipeline::standard(Level::O0, Specialization::Full),
-        1 => Pipeline::standard(Level::O2, Specialization::Shape),
+        1 => Pipeline::standard(Level::O2, Specialization::AllShapes),
         _ => Pipeline::default(),
     };
     compiler

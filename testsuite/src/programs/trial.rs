@@ -58,7 +58,7 @@ impl<'a> Trial<'a> {
     fn attempt(&mut self, mode: Mode) -> io::Result<Option<Failure>> {
         let optimisation = match mode {
             Mode::Full | Mode::Stress => "-O2",
-            Mode::Shape => "--specialize=shape",
+            Mode::Shape => "--specialize=all-shapes",
             Mode::Unoptimised => "-O0",
             Mode::Interpret => return self.interpret(),
         };

@@ -33,7 +33,7 @@ const SETTINGS: [(Level, Specialization); 4] = [
     (Level::O0, Specialization::Full),
     (Level::O1, Specialization::Full),
     (Level::O2, Specialization::Full),
-    (Level::O2, Specialization::Shape),
+    (Level::O2, Specialization::AllShapes),
 ];
 
 #[test]
@@ -43,7 +43,7 @@ fn optimised_code_agrees() {
 
 #[test]
 fn shared_code_agrees() {
-    Trial { specialization: Specialization::Shape, ..STANDARD }.repeat(100);
+    Trial { specialization: Specialization::AllShapes, ..STANDARD }.repeat(100);
 }
 
 #[test]

@@ -60,7 +60,7 @@ proptest! {
     #[test]
     fn passes_are_sound_in_any_order(
         order in prop::collection::vec(prop::sample::select(names()), 2..10),
-        mode in prop::sample::select(&[Specialization::Full, Specialization::Shape][..]),
+        mode in prop::sample::select(&[Specialization::Full, Specialization::AllShapes][..]),
         sample in Generator::default(),
     ) {
         let mut passes = standard(Level::O2, mode);
@@ -88,7 +88,7 @@ fn the_full_pipeline_is_sound() {
 
 #[test]
 fn the_shape_pipeline_is_sound() {
-    let passes = standard(Level::O2, Specialization::Shape);
+    let passes = standard(Level::O2, Specialization::AllShapes);
     assert_for_all(Generator::default(), 120, |program| is_sound(program, &passes).map(drop));
 }
 
@@ -102,7 +102,7 @@ fn no_abstraction_survives_full_cloning() {
 
 #[test]
 fn only_abstractions_over_box_survive_cloning_by_shape() {
-    let cloning = Cloning::new(Specialization::Shape);
+    let cloning = Cloning::new(Specialization::AllShapes);
     assert_for_all(Generator::default().with_escapes(false), 150, |program| {
         laws::abstracts_only_over_box(&laws::is_sound(program, &[&Derive, &cloning])?)
     });
@@ -112,7 +112,7 @@ fn only_abstractions_over_box_survive_cloning_by_shape() {
 fn deeply_nested_abstractions_keep_their_meaning() {
     let program = nested_abstractions(40);
     assert_eq!(laws::behaviour(&program).unwrap().ending.to_string(), "returned 40");
-    is_sound(&program, &standard(Level::O2, Specialization::Shape)).unwrap();
+    is_sound(&program, &standard(Level::O2, Specialization::AllShapes)).unwrap();
     laws::is_monomorphic(&laws::is_sound(&program, &[&Derive]).unwrap()).unwrap();
 }
 
@@ -135,7 +135,7 @@ fn contraction_never_grows_a_program() {
 
 #[test]
 fn text_round_trips_after_every_pass() {
-    let passes = standard(Level::O2, Specialization::Shape);
+    let passes = standard(Level::O2, Specialization::AllShapes);
     assert_for_all(Generator::default(), 25, |program| {
         laws::round_trips(program)?;
         let mut program = program.clone();
