@@ -30,13 +30,25 @@ pub struct Diagnostic {
     pub notes: Vec<String>,
     /// What the user might do about it.
     pub help: Option<String>,
+    /// A change to the text that would answer it, for an editor to offer.
+    pub fix: Option<Box<Fix>>,
+}
+
+/// A change to the program's text.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Fix {
+    /// What it does, in the imperative.
+    pub title: String,
+    /// Each place, and the text to put there. They are in order, and none overlaps another.
+    pub edits: Vec<(Span, String)>,
 }
 
 impl Diagnostic {
     /// An error at `span`.
     pub fn error(span: Span, message: impl Into<String>) -> Self {
-        let (labels, notes) = (Vec::new(), Vec::new());
-        Self { severity: Severity::Error, message: message.into(), span, labels, notes, help: None }
+        let (labels, notes, help, fix) = Default::default();
+        Self { severity: Severity::Error, message: message.into(), span, labels, notes, help, fix }
     }
 
     /// A warning at `span`.
@@ -62,6 +74,13 @@ impl Diagnostic {
     #[must_use]
     pub fn with_help(mut self, help: impl Into<String>) -> Self {
         self.help = Some(help.into());
+        self
+    }
+
+    /// Offers a change to the text.
+    #[must_use]
+    pub fn with_fix(mut self, title: impl Into<String>, edits: Vec<(Span, String)>) -> Self {
+        self.fix = Some(Box::new(Fix { title: title.into(), edits }));
         self
     }
 

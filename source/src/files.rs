@@ -113,7 +113,10 @@ fn line_starts(text: &[u8], first: usize) -> Vec<u32> {
 /// The files of one program, and the [scopes](crate::Scope) of its code. Cloning shares the texts.
 #[derive(Clone, Debug, Default)]
 pub struct Sources {
+    /// In the order of their offsets.
     files: Vec<Arc<SourceFile>>,
+    /// Whether files have been removed, so that a new one may fit between two others.
+    has_gaps: bool,
     pub(crate) paths_read: Vec<PathBuf>,
     pub(crate) scopes: Scopes,
 }
@@ -128,8 +131,15 @@ impl Sources {
     ) -> Option<Arc<SourceFile>> {
         let text = text.into();
         // A gap before each file gives its end an offset of its own, and keeps zero for no file.
-        let start = self.files.last().map_or(0, |last| last.start + last.text.len() as u32) + 1;
-        start.checked_add(u32::try_from(text.len() + 1).ok()?)?;
+        let length = u32::try_from(text.len() + 1).ok()?;
+        let start_at = |index: usize| {
+            self.files[..index].last().map_or(0, |last| last.start + last.text.len() as u32) + 1
+        };
+        let mut gaps = 0..if self.has_gaps { self.files.len() } else { 0 };
+        let index = gaps.find(|&index| self.files[index].start - start_at(index) >= length);
+        let index = index.unwrap_or(self.files.len());
+        let start = start_at(index);
+        start.checked_add(length)?;
         let file = SourceFile {
             path: path.into(),
             text,
@@ -138,11 +148,20 @@ impl Sources {
             line_starts: OnceLock::new(),
             directives: OnceLock::new(),
         };
-        self.files.push(Arc::new(file));
-        self.files.last().cloned()
+        self.files.insert(index, Arc::new(file));
+        Some(self.files[index].clone())
     }
 
-    /// The files, in the order in which they were added.
+    /// Removes the files that are not wanted, whose offsets later files may then take. The others
+    /// keep their spans. The list of the [paths read](Self::paths_read) starts anew.
+    pub fn retain(&mut self, mut is_wanted: impl FnMut(&SourceFile) -> bool) {
+        let count = self.files.len();
+        self.files.retain(|file| is_wanted(file));
+        self.has_gaps |= self.files.len() < count;
+        self.paths_read.clear();
+    }
+
+    /// The files in the order of their spans, which is that of their addition if none was removed.
     pub fn files(&self) -> impl Iterator<Item = &SourceFile> {
         self.files.iter().map(Arc::as_ref)
     }

@@ -19,7 +19,7 @@ mod site;
 mod span;
 
 pub use attribute::Attributes;
-pub use diagnostic::{Diagnostic, Severity};
+pub use diagnostic::{Diagnostic, Fix, Severity};
 pub use directive::LineDirective;
 pub use files::{Location, Origin, SourceFile, Sources, without_mark};
 pub use kind::FileKind;
