@@ -10,6 +10,7 @@ mod input;
 mod json;
 mod libraries;
 mod links;
+mod listings;
 mod messages;
 mod mlton;
 mod output;
@@ -138,6 +139,7 @@ impl CommandLine {
                 profiling: None,
                 observer: Some(&mut reporter),
                 has_warned_of_validation: false,
+                sources: Sources::default(),
             };
             let made = actions::make(action, source.input(), &mut compiler, settings)?;
             reporter.finish()?;

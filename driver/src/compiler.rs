@@ -64,6 +64,8 @@ pub struct Compiler<'a> {
     /// Each stage would say again that the program cannot be validated to its end.
     pub(crate) has_warned_of_validation: bool,
     pub(crate) profiling: Option<Profiling>,
+    /// What the front end last read. A pipe cannot be read again.
+    pub(crate) sources: Sources,
 }
 
 /// A step that has run, and that the observer has yet to hear of.
@@ -221,6 +223,7 @@ impl Compiler<'_> {
         options.counters = self.profiling.as_ref().map_or(options.counters, Profiling::counters);
         let (outcome, taken) = self.take(name, Stage::FrontEnd, |_| run(input, &options))?;
         self.note_inputs(&outcome.sources)?;
+        self.sources = outcome.sources.clone();
         let phases = outcome.phases.clone();
         Ok((outcome, Taken { phases, ..taken }))
     }

@@ -53,6 +53,9 @@ pub(crate) enum Role {
     Header,
     Trace,
     Dump,
+    /// What `-show-basis` and `-show-def-use` make.
+    Basis,
+    Uses,
     /// What an option has the C compiler or the linker write.
     Listing,
     /// Whatever the shell has made standard output.
@@ -182,6 +185,8 @@ impl fmt::Display for Role {
             Self::Header => "the header",
             Self::Trace => "the trace",
             Self::Dump => "the dump",
+            Self::Basis => "the listing of the basis",
+            Self::Uses => "the listing of uses",
             Self::Listing => "the C compiler's output",
         })
     }

@@ -10,40 +10,51 @@
 //!
 //! | Files | Their part |
 //! |---|---|
-//! | [`components`], [`environment`], [`binding`], [`exports`], [`scope`], [`lookup`] | what identifiers mean; each builds only on those before it |
+//! | [`components`], [`memo`], [`environment`], [`binding`], [`exports`], [`scope`], [`lookup`] | what identifiers mean; each builds only on those before it |
 //! | [`expression`], [`pattern`], [`ty`], [`declaration`], [`value`], [`group`], [`datatype`] | the core language |
 //! | [`overloading`], [`variants`] | what is settled only at the end of a declaration |
 //! | [`structure`], [`signature`], [`constraint`], [`matching`], [`functor`], [`equality`] | modules |
-//! | [`basis`], [`annotations`], [`library`], [`shelves`], [`initial`] | ML Basis files, and the Basis Library |
+//! | [`plan`], [`basis`], [`annotations`], [`library`], [`shelves`], [`initial`] | ML Basis files, and the Basis Library |
 //! | [`mismatch`], [`hints`], [`nesting`], [`naming`], [`vocabulary`], [`unused`], [`whereabouts`] | messages |
+//! | [`damage`], [`flaws`] | going on after an error |
 //! | [`limits`], [`footprint`] | how far a program may grow |
+//! | [`checkpoint`] | going back to the state before a file |
+//! | [`record`], [`inquiry`], [`description`] | what editors ask |
 
 mod annotations;
 mod attributes;
 mod basis;
 mod binding;
+mod checkpoint;
 mod components;
 mod constraint;
+mod damage;
 mod datatype;
 mod declaration;
+mod description;
 mod environment;
 mod equality;
 mod exports;
 mod expression;
+mod flaws;
 mod footprint;
 mod functor;
 mod group;
 mod hints;
 mod initial;
+mod inquiry;
 mod library;
 mod limits;
 mod lookup;
 mod matching;
+mod memo;
 mod mismatch;
 mod naming;
 mod nesting;
 mod overloading;
 mod pattern;
+mod plan;
+mod record;
 mod scope;
 mod signature;
 mod structure;
@@ -57,14 +68,20 @@ mod vocabulary;
 mod whereabouts;
 
 use flint_ir::{Diagnostic, Name, Sources, Span};
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashMap;
 
 use crate::Options;
+use crate::journal::JournalSet;
+use crate::service::Interrupter;
 use crate::syntax::ast::{self, Report};
 use crate::typed::{self, Declaration, ExpressionId, MatchCheck, Tree, VariableId};
 use crate::types::{TypeId, TypeName, Types};
 
-/// Later errors are mostly noise, and each costs a search of the environment for names.
+pub(crate) use plan::{Step, plan};
+pub(crate) use record::{Entity, Occurrence, Record};
+
+/// Later errors are mostly noise, and each costs a search of the environment for names. A build
+/// stops here, and an editor is told of no more in that file.
 const ERROR_LIMIT: usize = 100;
 
 /// What the caller wants.
@@ -78,7 +95,6 @@ pub(crate) enum Goal {
 /// The result of [`elaborate`].
 pub(crate) struct Elaborated {
     pub diagnostics: Vec<Diagnostic>,
-    pub match_checks: Vec<MatchCheck>,
     /// Whether the user's code has `_import` or the like, which only a full compilation can check.
     pub has_extensions: bool,
     /// `None` if there are errors. It can be lowered only if the goal was [`Goal::Compile`].
@@ -92,27 +108,42 @@ pub(crate) fn elaborate(
     goal: Goal,
     sources: &mut Sources,
 ) -> Elaborated {
-    let mut elaborator = Elaborator::new(options, goal, sources);
-    elaborator.project(project);
-    elaborator.finish()
+    let mut elaborator = Elaborator::new(options.clone(), goal, std::mem::take(sources));
+    plan(project).iter().for_each(|step| elaborator.step(step));
+    elaborator.finish(sources)
 }
 
-struct Elaborator<'a> {
-    options: &'a Options,
+/// Takes the [steps](Step) of a project, and can go back on them. Whatever a step may change here
+/// must also be in a [checkpoint].
+pub(crate) struct Elaborator {
+    options: Options,
     goal: Goal,
-    sources: &'a mut Sources,
+    pub sources: Sources,
+    /// Stops the step that is being taken, which must then be undone.
+    pub interrupter: Option<Interrupter>,
+    record: Option<Box<Record>>,
+    checkpoints: Vec<checkpoint::Checkpoint>,
     types: Types,
     tree: Tree,
     library: library::Library,
     context: Context,
     diagnostics: Vec<Diagnostic>,
+    /// Counts syntax errors too, and those that are not reported.
     error_count: usize,
+    reported_errors: usize,
+    /// Where errors have left something unknown, since the matches were last examined.
+    flaws: Vec<Span>,
+    /// The names in text that could not be parsed, any of which it may have meant to declare.
+    excused: JournalSet<Name>,
     /// Whether a limit has been passed, and reported. Nothing more is elaborated.
     has_given_up: bool,
     has_extensions: bool,
     work: limits::Work,
     module_depth: usize,
     bases: Vec<basis::Basis>,
+    marks: Vec<scope::Mark>,
+    /// Those of the ML Basis files that have named the current one.
+    outer_scopes: Vec<scope::Scope>,
     replicas: datatype::Replicas,
     match_checks: Vec<MatchCheck>,
     usage: unused::Usage,
@@ -122,9 +153,9 @@ struct Elaborator<'a> {
     siblings: group::Siblings,
     overloads: Vec<variants::Overload>,
     /// Uses of constructors that a signature has made into ordinary values.
-    disguised_constructors: HashSet<ExpressionId>,
+    disguised_constructors: JournalSet<ExpressionId>,
     /// The functions that the value restriction has kept from being polymorphic.
-    restricted: HashSet<VariableId>,
+    restricted: JournalSet<VariableId>,
     /// The top-level variables whose types it has left open.
     left_open: Vec<VariableId>,
 }
@@ -139,6 +170,8 @@ struct Context {
     type_variables: Vec<(Name, TypeId)>,
     annotations: annotations::Annotations,
     is_library: bool,
+    /// Whether this is a guess at text with an error, about which nothing is reported.
+    is_guessing: bool,
     /// The full name of the structure that is being declared.
     structure: Option<Name>,
     mode: functor::Mode,
@@ -150,23 +183,30 @@ struct Context {
     generated: Vec<TypeName>,
 }
 
-impl<'a> Elaborator<'a> {
-    fn new(options: &'a Options, goal: Goal, sources: &'a mut Sources) -> Self {
+impl Elaborator {
+    pub(crate) fn new(options: Options, goal: Goal, sources: Sources) -> Self {
         let mut elaborator = Self {
-            options,
             goal,
             sources,
+            interrupter: None,
+            record: None,
+            checkpoints: Vec::new(),
             types: Types::new(options.default_types),
             tree: Tree::default(),
             library: library::Library::new(options.default_types),
             context: Context::default(),
             diagnostics: Vec::new(),
             error_count: 0,
+            reported_errors: 0,
+            flaws: Vec::new(),
+            excused: JournalSet::default(),
             has_given_up: false,
             has_extensions: false,
             work: limits::Work::default(),
             module_depth: 0,
             bases: Vec::new(),
+            marks: Vec::new(),
+            outer_scopes: Vec::new(),
             replicas: datatype::Replicas::default(),
             match_checks: Vec::new(),
             usage: unused::Usage::default(),
@@ -175,17 +215,25 @@ impl<'a> Elaborator<'a> {
             obstacles: equality::Obstacles::default(),
             overloads: Vec::new(),
             siblings: group::Siblings::default(),
-            disguised_constructors: HashSet::new(),
-            restricted: HashSet::new(),
+            disguised_constructors: JournalSet::default(),
+            restricted: JournalSet::default(),
             left_open: Vec::new(),
+            options,
         };
         elaborator.load_top_level();
         elaborator
     }
 
-    fn finish(mut self) -> Elaborated {
-        self.report_undetermined();
-        self.report_unused();
+    pub(crate) fn options(&self) -> &Options {
+        &self.options
+    }
+
+    pub(crate) fn diagnostics(&self) -> &[Diagnostic] {
+        &self.diagnostics
+    }
+
+    /// Gives the program, and hands back the `sources`.
+    fn finish(mut self, sources: &mut Sources) -> Elaborated {
         let mut finish = |name| match self.is_emitting() {
             true => self.library_value("Finish", name, Span::NONE),
             false => self.error_expression(Span::NONE),
@@ -205,6 +253,8 @@ impl<'a> Elaborator<'a> {
             });
             self.is_within_limits(place);
         }
+        self.examine_matches();
+        *sources = self.sources;
         let program = (self.error_count == 0).then(|| typed::Program {
             types: self.types,
             tree: self.tree,
@@ -213,8 +263,8 @@ impl<'a> Elaborator<'a> {
             finish_normally,
             finish_uncaught,
         });
-        let Self { diagnostics, match_checks, has_extensions, .. } = self;
-        Elaborated { diagnostics, match_checks, has_extensions, program }
+        let Self { diagnostics, has_extensions, .. } = self;
+        Elaborated { diagnostics, has_extensions, program }
     }
 
     /// Whether the code being elaborated will be lowered.
@@ -232,11 +282,26 @@ impl<'a> Elaborator<'a> {
         if !self.is_within_limits(diagnostic.span) {
             return;
         }
-        self.error_count += usize::from(diagnostic.is_error());
+        if diagnostic.is_error() {
+            self.note_error(diagnostic.span);
+        }
+        if self.is_quiet() {
+            return;
+        }
+        self.reported_errors += usize::from(diagnostic.is_error());
+        let span = diagnostic.span;
         self.diagnostics.push(diagnostic);
-        if self.error_count == ERROR_LIMIT {
+        if self.reported_errors == ERROR_LIMIT && self.record.is_some() {
+            let message = format!("only the first {ERROR_LIMIT} errors in this file are shown");
+            self.diagnostics.push(Diagnostic::error(span, message));
+        } else if self.reported_errors == ERROR_LIMIT {
             self.give_up(Span::NONE, format!("stopping after {ERROR_LIMIT} errors"));
         }
+    }
+
+    /// Whether a message would not be shown, so that it need not be worked out.
+    fn is_quiet(&self) -> bool {
+        self.context.is_guessing || self.reported_errors >= ERROR_LIMIT
     }
 
     fn error(&mut self, span: Span, message: impl Into<String>) {

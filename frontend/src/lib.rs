@@ -9,6 +9,8 @@
 //! Whatever is wrong with the input comes back as a [`Diagnostic`]. Nothing here prints, and the
 //! same input gives the same diagnostics and the same program on every run.
 //!
+//! Editors and other tools ask about a program, and change it, through the [`service`].
+//!
 //! ```
 //! use flint_frontend::{Input, Options, check};
 //!
@@ -21,9 +23,11 @@
 
 mod bundle;
 mod elaborate;
+mod journal;
 mod lower;
 mod matches;
 mod options;
+pub mod service;
 mod syntax;
 mod typed;
 mod types;
@@ -35,6 +39,7 @@ use std::time::{Duration, Instant};
 use flint_ir::{Diagnostic, Program, Sources, Span};
 
 use elaborate::Goal;
+use syntax::Store;
 
 pub use lower::{Count, Coverage};
 pub use options::{
@@ -77,8 +82,10 @@ pub fn path_variables(options: &Options) -> Result<Vec<(String, OsString)>, Box<
 /// Only parses a program. The outcome has the [syntax](Outcome::syntax) of the user's files.
 pub fn parse(input: Input<'_>, options: &Options) -> Outcome {
     on_deep_stack(|Outcome { syntax, sources, diagnostics, .. }| {
-        let project = syntax::load(input, options, sources, diagnostics);
-        syntax.extend(project.iter().flat_map(|project| syntax::outline(project, sources)));
+        let project = syntax::load(input, options, &mut Store::default(), sources, diagnostics);
+        if !diagnostics.iter().any(Diagnostic::is_error) {
+            *syntax = syntax::outline(&project, sources);
+        }
     })
 }
 
@@ -110,7 +117,7 @@ pub struct Outcome {
     pub c_declarations: Vec<String>,
     /// What the program counts, if it was given [counters](Options::counters).
     pub coverage: Option<Coverage>,
-    /// Errors and warnings, in the order of the declarations that they concern.
+    /// Errors and warnings: those of syntax first.
     pub diagnostics: Vec<Diagnostic>,
     /// Every file that was read. The diagnostics' spans refer to these.
     pub sources: Sources,
@@ -164,8 +171,13 @@ fn curtail_warnings(diagnostics: &mut Vec<Diagnostic>) {
 
 fn run_stages(input: Input<'_>, options: &Options, mut goal: Goal, outcome: &mut Outcome) {
     let Outcome { program, c_declarations, coverage, diagnostics, sources, phases, .. } = outcome;
-    let project = timed("parse", phases, || syntax::load(input, options, sources, diagnostics));
-    let Some(project) = project else { return };
+    let project = timed("parse", phases, || {
+        syntax::load(input, options, &mut Store::default(), sources, diagnostics)
+    });
+    // Without one of its files, most of a program's errors would be echoes.
+    if project.is_partial {
+        return;
+    }
     let typed = timed("elaborate", phases, || {
         let mut elaborated = elaborate::elaborate(&project, options, goal, sources);
         if goal == Goal::Check && elaborated.has_extensions && elaborated.program.is_some() {
@@ -173,9 +185,7 @@ fn run_stages(input: Input<'_>, options: &Options, mut goal: Goal, outcome: &mut
             elaborated = elaborate::elaborate(&project, options, goal, sources);
         }
         diagnostics.extend(elaborated.diagnostics);
-        let typed = elaborated.program?;
-        diagnostics.extend(matches::check(&typed.tree, &typed.types, &elaborated.match_checks));
-        Some(typed)
+        elaborated.program
     });
     drop(project);
     let Some(mut typed) = typed else { return };

@@ -15,6 +15,7 @@
 //! The same graph, built without cuts, shows which cases are missing and which rules are dead.
 //! Nothing here knows about the IR: `lower` turns the graph into code.
 
+mod completion;
 mod decision;
 mod example;
 mod requirement;

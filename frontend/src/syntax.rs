@@ -1,8 +1,8 @@
 //! From files to syntax trees.
 //!
 //! [`load`] follows ML Basis files to the sources that they name, and parses those in parallel.
-//! Parsing needs no environment: whatever depends on fixity is left to [`fixity`]. A program
-//! with a syntax error is not elaborated.
+//! Parsing needs no environment: whatever depends on fixity is left to [`fixity`]. A declaration
+//! with a syntax error becomes an [`ast::Damage`], and the rest of its file is parsed as usual.
 
 pub(crate) mod ast;
 pub(crate) mod embedded;
@@ -16,8 +16,9 @@ pub(crate) mod shelves;
 mod token;
 
 pub(crate) use extensions::Extensions;
+pub(crate) use lexer::{is_alphanumeric, is_identifier, is_symbolic};
 pub use loader::check_annotation;
-pub(crate) use loader::{list_files, load, path_variables};
+pub(crate) use loader::{Store, list_files, load, path_variables};
 pub use outline::SyntaxNode;
 pub(crate) use outline::outline;
 pub(crate) use parser::{higher_order, parse_program};

@@ -17,8 +17,9 @@
 //! [`View::Parameter`](crate::types::View::Parameter) in a group of functions that does not bind it.
 
 use flint_ir::{Attributes, Diagnostic, Inlining, Name, Span};
-use la_arena::{Arena, Idx};
+use la_arena::Idx;
 
+use crate::journal::Arena;
 use crate::syntax::ast::{Label, Literal, Report};
 use crate::types::{Constructor, TypeId, TypeList, Types};
 
@@ -281,14 +282,27 @@ pub(crate) enum PatternKind {
 }
 
 /// Patterns to examine for missing and redundant cases. Each that the user wrote is listed once,
-/// however often its functor is applied, and none is listed if the program has errors.
-#[derive(Clone, Copy, Debug)]
+/// however often its functor is applied.
+#[derive(Debug)]
 pub(crate) struct MatchCheck {
     pub subject: Subject,
     pub nonexhaustive: Report,
     pub redundant: Report,
     /// Whether to say nothing when all that is missing is exception constructors.
     pub ignore_missing_exceptions: bool,
+    /// Only if the missing rules are to be offered.
+    pub ending: Option<Box<Ending>>,
+}
+
+/// What it takes to write more rules after the last of a match.
+#[derive(Debug)]
+pub(crate) struct Ending {
+    /// The body of the last rule.
+    pub body: Span,
+    /// Whether that body would take them for its own, unless it is put in parentheses.
+    pub is_open: bool,
+    /// If the rules are clauses: the function's name, and whether it is infix.
+    pub function: Option<(Name, bool)>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -346,17 +360,22 @@ impl Tree {
     pub(crate) fn walk_pattern(&self, pattern: PatternId, visit: &mut impl FnMut(&PatternKind)) {
         let kind = &self.patterns[pattern].kind;
         visit(kind);
-        let mut walk = |&inner: &PatternId| self.walk_pattern(inner, visit);
-        match kind {
-            PatternKind::Wildcard | PatternKind::Variable(_) | PatternKind::Literal(_) => {}
-            PatternKind::Layered(_, inner) | PatternKind::Ref(inner) => walk(inner),
-            PatternKind::Constructor(_, argument) | PatternKind::Exception(_, argument) => {
-                argument.iter().for_each(walk);
+        kind.parts().for_each(|part| self.walk_pattern(part, visit));
+    }
+}
+
+impl PatternKind {
+    /// The patterns directly inside this one.
+    pub(crate) fn parts(&self) -> impl Iterator<Item = PatternId> {
+        let (parts, fields): (&[_], &[_]) = match self {
+            Self::Wildcard | Self::Variable(_) | Self::Literal(_) => (&[], &[]),
+            Self::Layered(_, inner) | Self::Ref(inner) => (std::slice::from_ref(inner), &[]),
+            Self::Constructor(_, argument) | Self::Exception(_, argument) => {
+                (argument.as_slice(), &[])
             }
-            PatternKind::Record(fields) => fields.iter().for_each(|(_, field)| walk(field)),
-            PatternKind::List(parts) | PatternKind::Vector(parts) | PatternKind::Or(parts) => {
-                parts.iter().for_each(walk);
-            }
-        }
+            Self::Record(fields) => (&[], fields),
+            Self::List(parts) | Self::Vector(parts) | Self::Or(parts) => (parts, &[]),
+        };
+        parts.iter().copied().chain(fields.iter().map(|field| field.1))
     }
 }

@@ -15,6 +15,7 @@
 //! Lowering needs only [`Types::view`], [`Types::list`] and [`Types::datatype`].
 
 mod flexible;
+mod history;
 mod names;
 mod print;
 mod proofs;
@@ -22,6 +23,7 @@ mod scheme;
 mod unify;
 
 pub(crate) use flexible::UnresolvedRecord;
+pub(crate) use history::{Era, Moment};
 pub(crate) use names::*;
 pub(crate) use print::{Printer, Vocabulary};
 pub(crate) use scheme::{Scheme, TypeFunction};
@@ -29,8 +31,8 @@ pub(crate) use unify::{Class, Conflict};
 
 use flint_ir::Name;
 use hashbrown::HashMap;
-use la_arena::Arena;
 
+use crate::journal::{Arena, JournalMap};
 use crate::syntax::ast::Label;
 
 /// The most nodes that a program's types may have in all, which bounds the memory they take.
@@ -103,13 +105,14 @@ pub(crate) struct Types {
     label_sets: Vec<Box<[Label]>>,
     label_set_ids: HashMap<Vec<Label>, LabelSet>,
     /// The labels of the tuples met so far, by width.
-    tuple_label_sets: HashMap<usize, LabelSet>,
+    tuple_label_sets: JournalMap<usize, LabelSet>,
     names: Arena<TypeNameInfo>,
     datatypes: Arena<Datatype>,
     /// The abbreviations without parameters that nodes were declared as, for messages.
-    spellings: HashMap<TypeId, Name>,
+    spellings: JournalMap<TypeId, Name>,
     records: flexible::Records,
     proofs: proofs::Proofs,
+    history: history::History,
     clock: Time,
     other_clock: Time,
     /// How many Basis files are being elaborated.
@@ -322,7 +325,7 @@ impl Types {
             return ty;
         }
         let ty = self.compound(Head::Name(name), &[]);
-        self.names[name].constant = Some(ty);
+        self.name_mut(name).constant = Some(ty);
         ty
     }
 
@@ -454,12 +457,11 @@ impl Types {
         let mut stack: Vec<_> = roots.iter().rev().copied().collect();
         while let Some(ty) = stack.pop() {
             let ty = self.find(ty);
-            let node = self.node_mut(ty);
-            if node.time < since || node.mark == traversal {
+            let Node { kind, time, mark, .. } = *self.node(ty);
+            if time < since || mark == traversal {
                 continue;
             }
-            (node.mark, node.image) = (traversal, ty);
-            let kind = node.kind;
+            self.set_image(ty, ty, traversal);
             visit(ty, kind);
             match kind {
                 Kind::Compound(_, children) => {
@@ -474,8 +476,11 @@ impl Types {
     /// As [`Self::canonical`], and makes the next search short.
     fn find(&mut self, mut ty: TypeId) -> TypeId {
         let root = self.canonical(ty);
-        while let Kind::Link(next) = &mut self.node_mut(ty).kind {
-            ty = std::mem::replace(next, root);
+        while let Kind::Link(next) = self.node(ty).kind
+            && next != root
+        {
+            self.node_mut(ty).kind = Kind::Link(root);
+            ty = next;
         }
         root
     }
@@ -542,7 +547,15 @@ impl Types {
         &self.nodes[ty.index()]
     }
 
-    fn node_mut(&mut self, ty: TypeId) -> &mut Node {
-        &mut self.nodes[ty.index()]
+    /// Marks `ty` as visited. A mark means nothing after its traversal, so it has no history.
+    fn set_image(&mut self, ty: TypeId, image: TypeId, traversal: u32) {
+        let node = &mut self.nodes[ty.index()];
+        (node.mark, node.image) = (traversal, image);
+    }
+
+    fn set_time(&mut self, ty: TypeId, time: Time) {
+        if self.node(ty).time != time {
+            self.node_mut(ty).time = time;
+        }
     }
 }

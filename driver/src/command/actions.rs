@@ -14,7 +14,7 @@ use super::input::refuse_foreign;
 use super::messages::Messages;
 use super::profile::{Job, Request};
 use super::reduce::Reduce;
-use super::{CONVERT, PARSE, links, output, status};
+use super::{CONVERT, PARSE, links, listings, output, status};
 use crate::compiler::kind_of_text;
 use crate::error::describe;
 use crate::ledger::{Ledger, Role};
@@ -61,7 +61,9 @@ pub(super) fn make<'a>(
             compiler.ledger.claim(Role::Executable, &path)?;
             let profiling = settings.profile.map(|measure| Profiling::new(measure, None, input));
             compiler.profiling = profiling.transpose()?;
-            Made::File(compiler.compile(input)?, path)
+            let executable = compiler.compile(input)?;
+            listings::write(input, compiler, settings)?;
+            Made::File(executable, path)
         }
         Action::Run(run) => Made::Process(compiler.compile(input)?, run.words()),
         Action::Profile(profile) => {
@@ -70,9 +72,10 @@ pub(super) fn make<'a>(
         Action::Coverage(coverage) => {
             Made::Profiled(Request::Coverage(coverage).prepare(input, compiler, settings)?)
         }
-        Action::Check { .. } => {
+        Action::Check { types, .. } => {
             compiler.check(input)?;
-            Made::Nothing
+            listings::write(input, compiler, settings)?;
+            if *types { Made::Text(listings::types(input, compiler)) } else { Made::Nothing }
         }
         Action::Interpret { run, optimised, after } => {
             let converts = after.as_deref() == Some(CONVERT)
@@ -128,7 +131,8 @@ fn claim_outputs(
         Action::Optimise { output, .. } | Action::Reduce(Reduce { output, .. }) => {
             (output.as_deref(), output.is_none())
         }
-        Action::Compile { .. } | Action::Check { .. } | Action::Explore(_) => (None, false),
+        Action::Check { types, .. } => (None, *types),
+        Action::Compile { .. } | Action::Explore(_) => (None, false),
         Action::Lex { .. } | Action::Yacc { .. } | Action::Links { .. } => (None, false),
         _ => (None, true),
     };
@@ -138,6 +142,8 @@ fn claim_outputs(
         (Role::Result, result),
         (Role::Header, linkage.header.as_deref()),
         (Role::Trace, settings.time_trace.as_deref()),
+        (Role::Basis, settings.basis_listing.as_deref()),
+        (Role::Uses, settings.use_listing.as_deref()),
     ] {
         path.into_iter().try_for_each(|path| ledger.claim(role, path))?;
     }

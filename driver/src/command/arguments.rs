@@ -133,6 +133,9 @@ pub(super) enum Action {
     Check {
         #[arg(required = true, value_name = "FILE")]
         files: Vec<PathBuf>,
+        /// Print the types and signatures of what each SML file declares
+        #[arg(long)]
+        types: bool,
     },
     /// Run passes on a program and print its IR
     #[command(name = "opt")]
@@ -196,7 +199,7 @@ impl Action {
     pub(super) fn files(&self) -> &[PathBuf] {
         match self {
             Self::Compile { files, .. }
-            | Self::Check { files }
+            | Self::Check { files, .. }
             | Self::Optimise { files, .. }
             | Self::Files { files }
             | Self::Lex { files }
@@ -234,7 +237,7 @@ impl Action {
     pub(super) fn take_c_files(&mut self) -> Vec<PathBuf> {
         match self {
             Self::Compile { files, .. }
-            | Self::Check { files }
+            | Self::Check { files, .. }
             | Self::Files { files }
             | Self::Explore(Explore { files, .. })
             | Self::Profile(Profile { run: Run { files, .. }, .. })
@@ -338,6 +341,10 @@ pub(super) struct Settings {
     pub assembler_options: Vec<OsString>,
     #[arg(skip)]
     pub c_compiler: Option<OsString>,
+    #[arg(skip)]
+    pub basis_listing: Option<PathBuf>,
+    #[arg(skip)]
+    pub use_listing: Option<PathBuf>,
     /// Write a C header that declares the program's exports
     #[arg(long, global = true, help_heading = C, value_name = "FILE")]
     pub export_header: Option<PathBuf>,

@@ -18,7 +18,7 @@ usage: mlton [option ...] file.{mlb|sml} [file.{c|o|a} ...]
 options: -output FILE, -default-type TYPE, -default-ann ANN, -mlb-path-var 'NAME VALUE',
   -mlb-path-map FILE, -const 'NAME VALUE', -runtime OPTIONS, -link-opt OPTION, -cc-opt OPTION,
   -export-header FILE, -profile {no|time|alloc|count}, -stop {f|tc}, -show path-map,
-  -verbose {0|1|2|3}
+  -show-basis FILE, -show-def-use FILE, -verbose {0|1|2|3}
 ";
 
 /// Flags that cannot change what a program does, each with the family whose names go on after a
@@ -40,8 +40,7 @@ const TUNING: &[&str] = &[
 const OUR_TARGETS: &[&str] = &["amd64", "linux", "amd64-linux"];
 
 /// Flags that ask for something that flintc does not make.
-const UNSUPPORTED: &[&str] =
-    &["libname", "show-basis", "show-def-use", "disable-ann", "enable-ann", "stop-pass"];
+const UNSUPPORTED: &[&str] = &["libname", "disable-ann", "enable-ann", "stop-pass"];
 
 /// Gives what to do, or the exit status if all is done already.
 pub(super) fn parse(words: &[OsString]) -> Result<(Action, Settings), u8> {
@@ -154,6 +153,8 @@ impl Request {
                 settings.path_definitions.push(PathDefinition::Variable(name, path));
             }
             ("export-header", _) => settings.export_header = Some(raw.into()),
+            ("show-basis", _) => settings.basis_listing = Some(raw.into()),
+            ("show-def-use", _) => settings.use_listing = Some(raw.into()),
             ("cc", _) => settings.c_compiler = Some(raw.clone()),
             ("cc-opt", _) => {
                 settings.cc_option.extend(words.iter().map(|word| word.to_string_lossy().into()));
@@ -222,7 +223,7 @@ impl Request {
         }
         Ok(Reply::Act(match self.stop {
             Stop::Files => Action::Files { files },
-            Stop::TypeCheck => Action::Check { files },
+            Stop::TypeCheck => Action::Check { files, types: false },
             Stop::Executable => Action::Compile { files, output: self.output.take() },
         }))
     }

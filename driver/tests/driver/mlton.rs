@@ -75,3 +75,18 @@ fn tuning_gets_a_note_and_the_rest_is_refused_by_name() {
     project.assert_fails("flintc mlton src/p.sml -output", 1, "`-output` needs a value");
     project.assert_fails("flintc mlton -mlb-path-var WHERE p.mlb", 1, "invalid value `WHERE`");
 }
+
+#[test]
+fn listings_are_written_beside_the_executable_and_replace_no_source() {
+    let project = Project::with(&[("p.sml", "fun id x = x\nval () = print (id \"ran\")")]);
+    let script = "flintc mlton -show-def-use u.txt -show-basis b.txt p.sml && ./p";
+    assert_eq!(project.output(script), "ran");
+    let uses = "variable id p.sml 1.5 \"'a -> 'a\"\n    p.sml 2.17\n";
+    assert!(project.output("cat u.txt").contains(uses));
+    assert_eq!(project.output("cat b.txt"), "val id: 'a -> 'a (* @ p.sml 1.5-1.6 *)\n");
+    project.assert_fails("flintc mlton -stop tc -show-basis p.sml p.sml", 1, "the source `p.sml`");
+    for file in ["-", "/dev/stdin"] {
+        let script = format!("cat p.sml | flintc check --types {file}");
+        assert_eq!(project.output(&script), "val id : 'a -> 'a\n");
+    }
+}

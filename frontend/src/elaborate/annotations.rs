@@ -3,7 +3,7 @@
 use crate::syntax::ast::{Annotation, Report, ResolveScope};
 
 /// The annotations in force. The defaults are MLton's.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Annotations {
     pub allow_ffi: bool,
     pub allow_overload: bool,
@@ -18,7 +18,7 @@ pub(super) struct Annotations {
     pub handlers: MatchReports,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct MatchReports {
     pub nonexhaustive: Report,
     pub redundant: Report,

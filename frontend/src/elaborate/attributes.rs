@@ -14,7 +14,7 @@ fn is_built_in(attribute: &&Attribute) -> bool {
     BUILT_IN.contains(&attribute.name.as_str())
 }
 
-impl Elaborator<'_> {
+impl Elaborator {
     /// `is_function` says whether the binding has the function's own code, and not only its value.
     pub(super) fn attach(
         &mut self,

@@ -1,172 +1,113 @@
-//! The declarations of ML Basis files.
+//! Takes the [steps](super::plan) that the declarations of ML Basis files come to.
 //!
 //! A basis is the list of events that its declarations leave in the scope, which [`compact`] keeps
 //! short. An ML Basis file is elaborated once, in an empty scope, and naming it replays those events.
 
-use hashbrown::HashSet;
-use la_arena::{ArenaMap, Idx};
+use std::rc::Rc;
 
 use super::Elaborator;
 use super::binding::{BasisId, Binding};
 use super::components::WORTH_SHARING;
 use super::environment::{Namespace, Structure, StructureEntry};
 use super::exports::{Addition, Exports};
+use super::plan::{Action, Source, Step};
 use super::scope::{Event, Layer, Mark};
-use crate::syntax::ast::{self, Annotation, BasisDeclaration, BasisExpression, Identifier};
+use crate::syntax::ast::{self, Identifier};
 
-pub(super) type Basis = Box<[Event]>;
+pub(super) type Basis = Rc<[Event]>;
 
-/// A project, and the files of it that have been elaborated.
-struct Files<'a> {
-    project: &'a ast::Project,
-    elaborated: ArenaMap<Idx<ast::BasisFile>, BasisId>,
-    programs: HashSet<Idx<ast::Program>>,
-}
-
-impl Elaborator<'_> {
-    pub(super) fn project(&mut self, project: &ast::Project) {
-        let mut files = Files { project, elaborated: ArenaMap::new(), programs: HashSet::new() };
-        let root = self.basis_file(&project.root, &mut files);
-        // The last warnings name types as they would be named after the program.
-        self.open_basis(root);
-    }
-
-    fn basis_file(&mut self, declarations: &[BasisDeclaration], files: &mut Files<'_>) -> BasisId {
-        let scope = std::mem::take(&mut self.context.scope);
-        let outer = std::mem::take(&mut self.context.annotations);
-        self.annotated(&files.project.default_annotations, declarations, files);
-        self.context.annotations = outer;
-        let basis = self.take_basis(Mark::default());
-        self.context.scope = scope;
-        basis
-    }
-
-    fn annotated(
-        &mut self,
-        annotations: &[Annotation],
-        declarations: &[BasisDeclaration],
-        files: &mut Files<'_>,
-    ) {
-        let (start, outer) = (self.context.scope.mark(), self.context.annotations);
-        self.context.annotations = outer.with(annotations);
-        if self.context.annotations.warn_unused {
-            self.usage.track();
-        }
-        self.basis_declarations(declarations, files);
-        self.context.annotations = outer;
-        if annotations.contains(&Annotation::ForceUsed) {
-            self.force_used(start);
-        }
-    }
-
-    fn basis_declarations(&mut self, declarations: &[BasisDeclaration], files: &mut Files<'_>) {
-        for declaration in declarations {
-            if self.has_given_up {
-                break;
+impl Elaborator {
+    pub(crate) fn step(&mut self, Step(action): &Step) {
+        match action {
+            _ if self.has_given_up => {}
+            Action::Source(source) => self.source(source),
+            &Action::Library(library) => {
+                self.context.scope.open(Layer::Library(library.into()), &mut self.types);
             }
-            match declaration {
-                &BasisDeclaration::Program(id) => {
-                    let program = &files.project.programs[id];
-                    if !files.programs.insert(id) {
-                        self.work.repeated_tokens += program.size;
-                    }
-                    self.program(program)
-                }
-                &BasisDeclaration::File(file) => {
-                    if !files.elaborated.contains_idx(file) {
-                        let basis =
-                            self.basis_file(&files.project.basis_files[file].declarations, files);
-                        files.elaborated.insert(file, basis);
-                    }
-                    self.open_basis(files.elaborated[file]);
-                }
-                &BasisDeclaration::Library(library) => {
-                    self.context.scope.open(Layer::Library(library.into()), &mut self.types);
-                }
-                BasisDeclaration::Basis(bindings) => {
-                    self.require_distinct("basis", bindings.iter().map(|binding| binding.0));
-                    let bases: Vec<_> = bindings
-                        .iter()
-                        .map(|(_, basis)| self.basis_expression(basis, files))
-                        .collect();
-                    for ((name, _), basis) in bindings.iter().zip(bases) {
-                        self.context.scope.bind(name.name, Binding::Basis(basis));
-                    }
-                }
-                BasisDeclaration::Local(hidden, visible) => {
-                    self.local(&**hidden, visible, |elaborator, part| {
-                        elaborator.basis_declarations(part, files)
-                    });
-                }
-                BasisDeclaration::Open(names) => {
-                    let bases: Vec<_> =
-                        names.iter().map(|&name| self.look_up_basis(name)).collect();
-                    bases.into_iter().for_each(|basis| self.open_basis(basis));
-                }
-                BasisDeclaration::Structure(renamings) => {
-                    self.renamings(Namespace::Structure, renamings)
-                }
-                BasisDeclaration::Signature(renamings) => {
-                    self.renamings(Namespace::Signature, renamings)
-                }
-                BasisDeclaration::Functor(renamings) => {
-                    self.renamings(Namespace::Functor, renamings)
-                }
-                BasisDeclaration::Annotated(annotations, inner) => {
-                    self.annotated(annotations, inner, files)
+            Action::Enter => self.outer_scopes.push(std::mem::take(&mut self.context.scope)),
+            Action::Leave => {
+                self.take_basis(Mark::default());
+                self.context.scope = self.outer_scopes.pop().expect("a file has been entered");
+            }
+            Action::Mark => self.marks.push(self.context.scope.mark()),
+            Action::Hide(start, end) => self.hide(self.marks[start.0], self.marks[end.0]),
+            Action::Undo(start) => self.context.scope.undo(self.marks[start.0]),
+            Action::ForceUsed(start) => self.force_used(self.marks[start.0]),
+            Action::Take(start) => self.take_basis(self.marks[start.0]),
+            &Action::LookUp(name) => {
+                let basis = self.look_up_basis(name);
+                self.bases.push(basis);
+            }
+            &Action::Open(basis) => self.open_basis(basis),
+            Action::Bind(bindings) => {
+                self.require_distinct("basis", bindings.iter().map(|binding| binding.0));
+                for &(name, basis) in bindings {
+                    self.define(name, Binding::Basis(basis, name.span));
                 }
             }
-        }
-    }
-
-    fn basis_expression(&mut self, expression: &BasisExpression, files: &mut Files<'_>) -> BasisId {
-        let start = self.context.scope.mark();
-        match expression {
-            BasisExpression::Bas(declarations) => {
-                self.basis_declarations(declarations, files);
-                self.take_basis(start)
-            }
-            &BasisExpression::Name(name) => self.look_up_basis(name),
-            BasisExpression::Let(declarations, body) => {
-                self.basis_declarations(declarations, files);
-                let basis = self.basis_expression(body, files);
-                self.context.scope.undo(start);
-                basis
+            Action::Rename(kind, renamings) => self.renamings((*kind).into(), renamings),
+            Action::Conclude(listings) => {
+                self.record_listings(listings);
+                self.report_undetermined();
+                self.report_unused();
             }
         }
-    }
-
-    fn look_up_basis(&mut self, name: Identifier) -> BasisId {
-        match self.look_up(Namespace::Basis, name.into()) {
-            Some(Binding::Basis(basis)) => basis,
-            _ => self.add_basis(Box::new([Event::Open(Layer::Structure(Structure::error()))])),
-        }
-    }
-
-    /// Forgets everything since `start`, and makes a basis of it.
-    fn take_basis(&mut self, start: Mark) -> BasisId {
         self.work.components += self.context.scope.take_copy_count();
-        let events = self.context.scope.take(start);
-        self.add_basis(compact(&events))
     }
 
-    fn add_basis(&mut self, basis: Basis) -> BasisId {
-        self.bases.push(basis);
-        BasisId(self.bases.len() - 1)
+    /// How much of the scope is sure to be left as it is by `step`.
+    pub(super) fn untouched_by(&self, Step(action): &Step) -> Mark {
+        match action {
+            _ if self.has_given_up => self.context.scope.mark(),
+            Action::Leave => Mark::default(),
+            Action::Hide(start, _) | Action::Undo(start) | Action::Take(start) => {
+                self.marks[start.0]
+            }
+            _ => self.context.scope.mark(),
+        }
     }
 
     pub(super) fn open_basis(&mut self, basis: BasisId) {
         self.context.scope.replay(self.bases[basis.0].iter().cloned(), &mut self.types);
     }
 
+    fn source(&mut self, Source { program, annotations, is_repeated }: &Source) {
+        if annotations.warn_unused {
+            self.usage.track();
+        }
+        if *is_repeated {
+            self.work.repeated_tokens += program.size;
+        }
+        self.error_count += program.errors.len();
+        let outer = std::mem::replace(&mut self.context.annotations, *annotations);
+        self.recording_file(program.span, |elaborator| elaborator.program(program));
+        self.context.annotations = outer;
+    }
+
+    fn look_up_basis(&mut self, name: Identifier) -> Basis {
+        match self.look_up(Namespace::Basis, name.into()) {
+            Some(Binding::Basis(basis, _)) => self.bases[basis.0].clone(),
+            _ => [Event::Open(Layer::Structure(Structure::error()))].into(),
+        }
+    }
+
+    fn take_basis(&mut self, start: Mark) {
+        let events = self.context.scope.take(start);
+        self.bases.push(compact(&events));
+    }
+
     fn renamings(&mut self, namespace: Namespace, renamings: &[ast::Renaming]) {
         self.require_distinct(namespace.noun(), renamings.iter().map(|renaming| renaming.new));
-        let look_up = |renaming: &ast::Renaming| {
-            let Identifier { name, span } = renaming.new;
+        let look_up = |&ast::Renaming { new, old }: &ast::Renaming| {
+            let span = new.span;
             let stand_in =
                 || Binding::Structure(StructureEntry { structure: Structure::error(), span });
-            let binding = self.look_up(namespace, renaming.old.into());
-            Some((name, binding.or_else(|| (namespace == Namespace::Structure).then(stand_in))?))
+            let binding = self.look_up(namespace, old.into());
+            let binding = binding.or_else(|| (namespace == Namespace::Structure).then(stand_in))?;
+            if new != old {
+                self.record_definition(new, &binding);
+            }
+            Some((new.name, binding))
         };
         for (name, binding) in renamings.iter().filter_map(look_up).collect::<Vec<_>>() {
             self.context.scope.bind(name, binding);

@@ -19,8 +19,8 @@ pub(super) enum Binding {
     Structure(StructureEntry),
     Signature(Rc<Signature>, Span),
     Functor(Rc<Functor>),
-    Basis(BasisId),
-    Fixity(Fixity),
+    Basis(BasisId, Span),
+    Fixity(Fixity, Span),
 }
 
 impl Binding {
@@ -31,8 +31,8 @@ impl Binding {
             Self::Structure(_) => Namespace::Structure,
             Self::Signature(..) => Namespace::Signature,
             Self::Functor(_) => Namespace::Functor,
-            Self::Basis(_) => Namespace::Basis,
-            Self::Fixity(_) => Namespace::Fixity,
+            Self::Basis(..) => Namespace::Basis,
+            Self::Fixity(..) => Namespace::Fixity,
         }
     }
 
@@ -42,9 +42,10 @@ impl Binding {
             Self::Value(ValueEntry { span, .. })
             | Self::Type(TypeEntry { span, .. })
             | Self::Structure(StructureEntry { span, .. })
-            | Self::Signature(_, span) => *span,
+            | Self::Signature(_, span)
+            | Self::Basis(_, span)
+            | Self::Fixity(_, span) => *span,
             Self::Functor(functor) => functor.syntax.name.span,
-            Self::Basis(_) | Self::Fixity(_) => Span::NONE,
         }
     }
 }

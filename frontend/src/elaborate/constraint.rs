@@ -16,7 +16,7 @@ struct Definitions {
     realization: Realization,
 }
 
-impl Elaborator<'_> {
+impl Elaborator {
     /// Applies each constraint in turn.
     pub(super) fn constrain(
         &mut self,
@@ -98,6 +98,7 @@ impl Elaborator<'_> {
                 let Some(found) = actual.table().position(Namespace::Type, *spelling) else {
                     continue;
                 };
+                self.record_namesakes(Namespace::Type, *spelling, [&specified, &actual]);
                 let TypeFunction::Name(name) = specified.type_function(position, &mut self.types)
                 else {
                     continue;
@@ -116,6 +117,7 @@ impl Elaborator<'_> {
                 }
             }
             pending.extend(specified.substructures().filter_map(|(name, inner)| {
+                self.record_namesakes(Namespace::Structure, name, [&specified, &actual]);
                 Some([inner.clone(), actual.find_substructure(name)?.clone()])
             }));
         }

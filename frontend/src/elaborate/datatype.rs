@@ -10,6 +10,7 @@ use super::binding::Binding;
 use super::components::WORTH_SHARING;
 use super::environment::{ConstructorEntry, Status, Structure, StructureBuilder, TypeEntry};
 use super::scope::Event;
+use crate::journal::JournalMap;
 use crate::syntax::ast::{self, Identifier, TypeKind};
 use crate::typed::Value;
 use crate::types::{
@@ -29,7 +30,7 @@ struct Member<'tree> {
 }
 
 /// The large datatypes that have been replicated, by the address of their constructors.
-pub(super) type Replicas = HashMap<*const [ConstructorEntry], Replica>;
+pub(super) type Replicas = JournalMap<*const [ConstructorEntry], Replica>;
 
 pub(super) struct Replica {
     /// Keeps the address from being used again.
@@ -39,7 +40,7 @@ pub(super) struct Replica {
     structure: Structure,
 }
 
-impl Elaborator<'_> {
+impl Elaborator {
     /// Rule 17. Returns the new type names.
     pub(super) fn datatype_declaration(&mut self, datatypes: &ast::Datatypes) -> Vec<TypeName> {
         let type_names = datatypes.bindings.iter().map(|binding| binding.name);
@@ -69,12 +70,10 @@ impl Elaborator<'_> {
             for constructor in constructors.iter() {
                 self.declare(constructor.name, Binding::Value(constructor.as_value()));
             }
-            let Identifier { name, span } = member.syntax.name;
             let (function, constructors) = (TypeFunction::Name(member.name), Some(constructors));
-            self.context.scope.bind(
-                name,
-                Binding::Type(TypeEntry { function, constructors, is_origin: true, span }),
-            );
+            let span = member.syntax.name.span;
+            let entry = TypeEntry { function, constructors, is_origin: true, span };
+            self.define(member.syntax.name, Binding::Type(entry));
         }
         members.iter().map(|member| member.name).collect()
     }
@@ -84,13 +83,13 @@ impl Elaborator<'_> {
         let Some(mut entry) = self.look_up_type(original.into()) else {
             self.open_error_structure();
             let entry = TypeEntry::abbreviation(TypeFunction::Error, name.span);
-            return self.context.scope.bind(name.name, Binding::Type(entry));
+            return self.define(name, Binding::Type(entry));
         };
         if let Some(constructors) = &mut entry.constructors {
             *constructors = self.bind_replicated(constructors, entry.function);
         }
         let entry = TypeEntry { is_origin: false, span: name.span, ..entry };
-        self.context.scope.bind(name.name, Binding::Type(entry));
+        self.define(name, Binding::Type(entry));
     }
 
     /// Rule 19. Outside, the types have neither constructors nor equality.
@@ -128,7 +127,7 @@ impl Elaborator<'_> {
             }
             return constructors;
         }
-        let replica = self.replicas.entry(Rc::as_ptr(original)).or_insert_with(|| {
+        let replica = self.replicas.get_or_insert_with(Rc::as_ptr(original), || {
             self.work.components += original.len();
             let constructors = implemented(original, function, &self.types);
             let mut builder = StructureBuilder::default();

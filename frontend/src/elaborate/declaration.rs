@@ -5,23 +5,27 @@ use flint_ir::{Diagnostic, Name};
 use super::Elaborator;
 use super::binding::Binding;
 use super::environment::{Status, Structure, TypeEntry, ValueEntry};
-use super::scope::Layer;
+use super::scope::{Layer, Mark};
 use crate::syntax::ast::{self, DeclarationKind, ExceptionBinding, Identifier, ResolveScope};
 use crate::typed::{Declaration, Exception, ExceptionId, Value};
 use crate::types::{Scheme, TypeId};
 
-impl Elaborator<'_> {
+impl Elaborator {
     /// Rules 23 and 24.
     pub(super) fn declarations(&mut self, declarations: &[ast::Declaration]) {
         declarations.iter().for_each(|declaration| self.declaration(declaration));
     }
 
     pub(super) fn declaration(&mut self, declaration: &ast::Declaration) {
+        if self.has_given_up {
+            return;
+        }
+        self.record_phrase(declaration.span);
         match self.context.annotations.resolve_scope {
-            _ if self.has_given_up => return,
             ResolveScope::Dec => self.settling(|elaborator| elaborator.declaration_of(declaration)),
             _ => self.declaration_of(declaration),
         }
+        self.record_scope_after(declaration.span);
         self.is_within_limits(declaration.span);
     }
 
@@ -58,14 +62,17 @@ impl Elaborator<'_> {
                 }
             }
             DeclarationKind::Fixity(fixity, identifiers) => {
-                for identifier in identifiers {
-                    self.context.scope.bind(identifier.name, Binding::Fixity(*fixity));
+                for &identifier in identifiers {
+                    self.define(identifier, Binding::Fixity(*fixity, identifier.span));
                 }
+            }
+            DeclarationKind::Damaged(damage) => {
+                self.damaged(damage, declaration.span, Self::declaration_of);
             }
         }
     }
 
-    /// `local hidden in visible end`, in any of the three languages that have it.
+    /// `local hidden in visible end`, in the core language or that of modules.
     pub(super) fn local<T: ?Sized>(
         &mut self,
         hidden: &T,
@@ -76,6 +83,10 @@ impl Elaborator<'_> {
         elaborate(self, hidden);
         let end = self.context.scope.mark();
         elaborate(self, visible);
+        self.hide(start, end);
+    }
+
+    pub(super) fn hide(&mut self, start: Mark, end: Mark) {
         self.note_hidden(start, end);
         self.context.scope.hide(start, end, &mut self.types);
     }

@@ -8,7 +8,7 @@
 //! This also makes most signature matching free: a structure that has the signature's own table,
 //! with the same images, matches it.
 
-use std::cell::{OnceCell, RefCell, RefMut};
+use std::cell::{Ref, RefCell, RefMut};
 use std::rc::Rc;
 
 use flint_ir::{Name, Span};
@@ -16,9 +16,10 @@ use hashbrown::HashMap;
 
 use super::components::Components;
 use super::footprint::Footprint;
+use super::memo::Memo;
 use crate::syntax::ast::ModuleKind;
 use crate::typed::Value;
-use crate::types::{Scheme, Time, TypeFunction, TypeList, TypeName, Types};
+use crate::types::{Era, Scheme, Time, TypeFunction, TypeList, TypeName, Types};
 
 /// The classes of identifier. The same name can be bound once in each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -147,7 +148,7 @@ pub(super) struct Table {
     pub is_incomplete: bool,
     /// That of the tallest substructure, even one that has been replaced: a shared run keeps it.
     inner_height: u32,
-    mentions: OnceCell<Mentions>,
+    mentions: Memo<Mentions>,
 }
 
 /// The type names in a table's values and types.
@@ -167,6 +168,16 @@ impl Table {
         }
     }
 
+    /// Where the component `name` is declared or specified.
+    pub(super) fn declaration(&self, namespace: Namespace, name: Name) -> Option<Span> {
+        let position = self.position(namespace, name)?;
+        Some(match namespace {
+            Namespace::Value => self.values[position].1.span,
+            Namespace::Type => self.types[position].1.span,
+            _ => self.structures[position].1.span,
+        })
+    }
+
     pub(super) fn size(&self) -> usize {
         self.values.len() + self.types.len() + self.structures.len()
     }
@@ -180,8 +191,8 @@ impl Table {
         }
     }
 
-    fn mentions(&self, types: &mut Types) -> &Mentions {
-        self.mentions.get_or_init(|| {
+    fn mentions(&self, types: &mut Types) -> Ref<'_, Mentions> {
+        self.mentions.get_or_init(types, |types| {
             let mut mentions = Mentions::default();
             let mut mention = |name| {
                 mentions.positions.entry(name).or_insert_with(|| {
@@ -243,7 +254,7 @@ impl StructureBuilder {
     }
 
     pub(super) fn finish(self) -> Structure {
-        Structure::new(Rc::new(self.finish_table()), None, None, None)
+        Structure::new(Rc::new(self.finish_table()), None, None, None, None)
     }
 
     fn finish_table(self) -> Table {
@@ -253,7 +264,7 @@ impl StructureBuilder {
             structures: self.structures.finish(),
             is_incomplete: self.is_incomplete,
             inner_height: self.inner_height,
-            mentions: OnceCell::new(),
+            mentions: Memo::default(),
         }
     }
 }
@@ -271,20 +282,39 @@ struct Contents {
     identities: Option<Rc<[Identity]>>,
     /// `None` if they are what the table says.
     substructures: Option<Box<[Structure]>>,
+    /// The structure that was cut down to this one, if an editor may ask for it.
+    implementation: Option<Structure>,
     height: u32,
     /// No type name or unknown here or in a substructure is younger than this.
-    latest: OnceCell<Time>,
+    latest: Memo<Time>,
     realized: RefCell<Option<Box<Realized>>>,
     /// See [`Structure::plain_table`].
-    plain: OnceCell<Rc<Table>>,
+    plain: Memo<Rc<Table>>,
     _footprint: Footprint,
 }
 
 /// The components that have been realised so far, by position.
 #[derive(Debug, Default)]
 struct Realized {
-    values: HashMap<usize, Scheme>,
-    constructors: HashMap<usize, Rc<[ConstructorEntry]>>,
+    values: HashMap<usize, (Era, Scheme)>,
+    constructors: HashMap<usize, (Era, Rc<[ConstructorEntry]>)>,
+}
+
+/// The component at `position`, which is realised unless it has been, and that still stands.
+fn recall<T: Clone>(
+    known: &mut HashMap<usize, (Era, T)>,
+    position: usize,
+    types: &mut Types,
+    realize: impl FnOnce(&mut Types) -> T,
+) -> T {
+    match known.get(&position) {
+        Some((era, component)) if types.stands(*era) => component.clone(),
+        _ => {
+            let component = realize(types);
+            known.insert(position, (types.era(), component.clone()));
+            component
+        }
+    }
 }
 
 /// Tells structures apart, for as long as they live.
@@ -295,7 +325,7 @@ impl Structure {
     /// Stands in for a structure that has an error.
     pub(super) fn error() -> Self {
         let table = Table { is_incomplete: true, ..Table::default() };
-        Self::new(Rc::new(table), None, None, None)
+        Self::new(Rc::new(table), None, None, None, None)
     }
 
     pub(super) fn table(&self) -> &Table {
@@ -317,8 +347,8 @@ impl Structure {
             entry.identity = identities[position];
         }
         if self.0.images.is_some() {
-            let realize = || self.realize_scheme(entry.scheme, types);
-            entry.scheme = *self.realized().values.entry(position).or_insert_with(realize);
+            let realize = |types: &mut _| self.realize_scheme(entry.scheme, types);
+            entry.scheme = recall(&mut self.realized().values, position, types, realize);
         }
         entry
     }
@@ -327,13 +357,14 @@ impl Structure {
         let mut entry = self.0.table.types[position].1.clone();
         entry.function = self.type_function(position, types);
         if let (Some(_), Some(constructors)) = (&self.0.images, &mut entry.constructors) {
-            let realize = |constructor: &ConstructorEntry| ConstructorEntry {
-                scheme: self.realize_scheme(constructor.scheme, types),
-                ..*constructor
+            let realize_all = |types: &mut Types| {
+                let realize = |constructor: &ConstructorEntry| ConstructorEntry {
+                    scheme: self.realize_scheme(constructor.scheme, types),
+                    ..*constructor
+                };
+                constructors.iter().map(realize).collect()
             };
-            let realize_all = || constructors.iter().map(realize).collect();
-            *constructors =
-                self.realized().constructors.entry(position).or_insert_with(realize_all).clone();
+            *constructors = recall(&mut self.realized().constructors, position, types, realize_all);
         }
         entry
     }
@@ -369,12 +400,22 @@ impl Structure {
     }
 
     /// Whether another structure can extend this one without realising its components first.
-    pub(super) fn is_ready_to_extend(&self) -> bool {
-        self.is_plain() || self.0.plain.get().is_some()
+    pub(super) fn is_ready_to_extend(&self, types: &Types) -> bool {
+        self.is_plain() || self.0.plain.is_known(types)
     }
 
     pub(super) fn identities(&self) -> Option<Rc<[Identity]>> {
         self.0.identities.clone()
+    }
+
+    pub(super) fn implementation(&self) -> Option<Self> {
+        self.0.implementation.clone()
+    }
+
+    /// Where the component `name` is declared, behind all the signatures that are known to cover it.
+    pub(super) fn implementation_of(&self, namespace: Namespace, name: Name) -> Option<Span> {
+        let layers = std::iter::successors(Some(self), |it| it.0.implementation.as_ref());
+        layers.map_while(|layer| layer.table().declaration(namespace, name)).last()
     }
 
     /// A structure with the types of this one, and the given values and substructures.
@@ -382,9 +423,11 @@ impl Structure {
         &self,
         identities: Option<Rc<[Identity]>>,
         substructures: Box<[Structure]>,
+        implementation: Option<Structure>,
     ) -> Self {
         let substructures = Some(substructures).filter(|all| !all.is_empty());
-        Self::new(self.0.table.clone(), self.0.images.clone(), identities, substructures)
+        let Contents { table, images, .. } = &*self.0;
+        Self::new(table.clone(), images.clone(), identities, substructures, implementation)
     }
 
     /// Replaces each type name for which `image` gives a function, here and in the substructures.
@@ -439,11 +482,11 @@ impl Structure {
         }
         let images = changed.map(Rc::from).or_else(|| self.0.images.clone());
         let inner = (is_inner_changed || self.0.substructures.is_some()).then_some(inner);
-        Self::new(self.0.table.clone(), images, self.identities(), inner)
+        Self::new(self.0.table.clone(), images, self.identities(), inner, self.implementation())
     }
 
     fn latest(&self, types: &mut Types) -> Time {
-        *self.0.latest.get_or_init(|| {
+        *self.0.latest.get_or_init(types, |types| {
             let count = self.0.table.mentions(types).names.len();
             let own = (0..count).map(|at| types.function_time(self.image_at(at))).max();
             let inner = self.substructures().map(|(_, inner)| inner.latest(types));
@@ -458,12 +501,12 @@ impl Structure {
 
     /// A table that is the whole truth about the components. It is made once, however many
     /// structures extend this one.
-    fn plain_table(&self, types: &mut Types) -> &Table {
-        let table = self.table();
+    fn plain_table(&self, types: &mut Types) -> Rc<Table> {
+        let table = &self.0.table;
         if self.is_plain() {
-            return table;
+            return Rc::clone(table);
         }
-        self.0.plain.get_or_init(|| {
+        let plain = self.0.plain.get_or_init(types, |types| {
             let mut builder =
                 StructureBuilder { is_incomplete: table.is_incomplete, ..Default::default() };
             for (position, &(name, _)) in table.values.iter().enumerate() {
@@ -476,7 +519,8 @@ impl Structure {
                 builder.add_structure(name, self.substructure(position));
             }
             Rc::new(builder.finish_table())
-        })
+        });
+        Rc::clone(&plain)
     }
 
     fn substructure_at(&self, position: usize) -> &Self {
@@ -497,15 +541,14 @@ impl Structure {
     }
 
     fn image(&self, name: TypeName) -> Option<TypeFunction> {
-        let position = *self.0.table.mentions.get()?.positions.get(&name)?;
+        let position = *self.0.table.mentions.known().positions.get(&name)?;
         Some(self.image_at(position as usize)).filter(|&image| image != TypeFunction::Name(name))
     }
 
     fn image_at(&self, position: usize) -> TypeFunction {
-        match (&self.0.images, self.0.table.mentions.get()) {
-            (Some(images), _) => images[position],
-            (None, Some(mentions)) => TypeFunction::Name(mentions.names[position]),
-            (None, None) => unreachable!("a position comes from the table's mentions"),
+        match &self.0.images {
+            Some(images) => images[position],
+            None => TypeFunction::Name(self.0.table.mentions.known().names[position]),
         }
     }
 
@@ -514,6 +557,7 @@ impl Structure {
         images: Option<Rc<[TypeFunction]>>,
         identities: Option<Rc<[Identity]>>,
         substructures: Option<Box<[Structure]>>,
+        implementation: Option<Structure>,
     ) -> Self {
         let inner = substructures.as_deref().unwrap_or_default();
         let height = 1 + inner.iter().map(Self::height).fold(table.inner_height, u32::max);
@@ -523,10 +567,11 @@ impl Structure {
             images,
             identities,
             substructures,
+            implementation,
             height,
-            latest: OnceCell::new(),
+            latest: Memo::default(),
             realized: RefCell::default(),
-            plain: OnceCell::new(),
+            plain: Memo::default(),
             // Each image may be a type name of its own, with an entry in a table or two.
             _footprint: Footprint::new(2 * size_of::<Contents>() + 4 * parts),
         }))

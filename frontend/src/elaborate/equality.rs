@@ -10,13 +10,14 @@
 //! Expansion does the same with no help. For applications that are not expanded, we remember what
 //! stands between each datatype and equality, and look again once those types are known.
 
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashSet;
 
+use crate::journal::JournalMap;
 use crate::types::{Equality, TypeFunction, TypeName, Types};
 
 /// For each datatype that might still gain equality, the type names that would have to admit it.
 #[derive(Default)]
-pub(super) struct Obstacles(HashMap<TypeName, Vec<TypeName>>);
+pub(super) struct Obstacles(pub JournalMap<TypeName, Vec<TypeName>>);
 
 impl Obstacles {
     pub(super) fn record(&mut self, datatype: TypeName, needed: Vec<TypeName>) {

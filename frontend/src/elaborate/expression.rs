@@ -11,11 +11,10 @@ use super::lookup::Reference;
 use super::mismatch::Demand;
 use super::nesting::EnclosingRule;
 use super::pattern::PatternVariables;
-use crate::syntax::ast::{self, ExtensionKind, Identifier, Report};
+use crate::syntax::ast::{self, ExtensionKind, Identifier};
 use crate::syntax::fixity::{self, Resolved};
 use crate::typed::{
-    Expression, ExpressionId, ExpressionKind, Foreign, Match, MatchCheck, MatchId, Rule, Subject,
-    Value,
+    Expression, ExpressionId, ExpressionKind, Foreign, Match, MatchId, Rule, Subject, Value,
 };
 use crate::types::{Primitive, TypeId, TypeList};
 
@@ -26,7 +25,7 @@ pub(super) struct Common {
     pub origin: Span,
 }
 
-impl Elaborator<'_> {
+impl Elaborator {
     pub(super) fn expression(&mut self, expression: &ast::Expression) -> ExpressionId {
         use ast::ExpressionKind as Syntax;
         let span = expression.span;
@@ -40,13 +39,19 @@ impl Elaborator<'_> {
                     Ok(resolved) => self.resolved_expression(&resolved, 0),
                     Err(error) => {
                         self.report(error);
+                        self.guessing(|elaborator| _ = elaborator.expressions(items));
                         self.error_expression(span)
                     }
                 };
             }
+            Syntax::Missing => return self.error_expression(span),
             // Rules 3 and 6.
             Syntax::Record(fields) => {
-                let field = |field: &ast::Field<_>| (field.label, self.expression(&field.value));
+                let field = |field: &ast::Field<_>| {
+                    let value = self.expression(&field.value);
+                    self.record_label(field.label, field.label_span, self.type_of(value));
+                    (field.label, value)
+                };
                 let fields: Box<[_]> = fields.iter().map(field).collect();
                 let types = fields.iter().map(|&(label, value)| (label, self.type_of(value)));
                 let ty = self.types.record(types.collect());
@@ -70,6 +75,7 @@ impl Elaborator<'_> {
             &Syntax::Selector(label) => {
                 let field = self.types.unknown();
                 let record = self.types.flexible(vec![(label, field)], span);
+                self.record_selector(label, span, field, record);
                 (ExpressionKind::Selector(label), self.types.function(record, field))
             }
             Syntax::Sequence(parts) => {
@@ -82,6 +88,7 @@ impl Elaborator<'_> {
                 let outer = std::mem::replace(&mut self.context.scope_start, span.start);
                 let elaborated = self.let_expression(declarations, body);
                 self.context.scope_start = outer;
+                self.record_scope_after(span);
                 elaborated
             }
             // Rule 9.
@@ -107,7 +114,7 @@ impl Elaborator<'_> {
                 let (exn, result) = (self.types.exn(), self.common(body));
                 let argument = Some((exn, Demand::Fixed("a handler's pattern")));
                 let (handler, ..) = self.rules(rules, span, argument, Some(result));
-                self.check_match(Subject::Handler(handler));
+                self.check_match(Subject::Handler(handler), None);
                 (ExpressionKind::Handle(body, handler), result.ty)
             }
             // Rule 11.
@@ -132,15 +139,17 @@ impl Elaborator<'_> {
             Syntax::Case(subject, rules) => {
                 let subject = self.expression(subject);
                 let Common { ty, origin } = self.common(subject);
+                let last = rules.last().map(|rule| (&rule.body, None));
                 let (rules, _, result) =
                     self.rules(rules, span, Some((ty, Demand::Subject(origin))), None);
-                self.check_match(Subject::Match(rules));
+                self.check_match(Subject::Match(rules), last);
                 (ExpressionKind::Case(subject, rules), result)
             }
             // Rule 12.
             Syntax::Fn(rules) => {
+                let last = rules.last().map(|rule| (&rule.body, None));
                 let (rules, argument, result) = self.rules(rules, span, None, None);
-                self.check_match(Subject::Match(rules));
+                self.check_match(Subject::Match(rules), last);
                 (ExpressionKind::Fn(rules), self.types.function(argument, result))
             }
             Syntax::Extension(extension) => return self.extension(extension, span),
@@ -168,7 +177,7 @@ impl Elaborator<'_> {
             Value::Variable(variable) => self.siblings.note_use(variable, expression),
             Value::Overloaded(operator) => self.note_operator(expression, operator, arguments),
             Value::Constructor(_) | Value::Exception(_) if entry.status == Status::Variable => {
-                self.disguised_constructors.insert(expression);
+                self.disguised_constructors.extend([expression]);
             }
             Value::Variants(overload) => self.note_variants(expression, overload, arguments),
             _ => {}
@@ -195,26 +204,10 @@ impl Elaborator<'_> {
                 matches!(
                     head,
                     ExpressionKind::Value(Value::Constructor(_) | Value::Exception(_), _)
-                ) && !self.disguised_constructors.contains(&function)
+                ) && !self.disguised_constructors.contains_key(&function)
                     && self.is_nonexpansive(argument)
             }
             _ => false,
-        }
-    }
-
-    /// Asks for the patterns of `subject` to be examined for missing and redundant cases.
-    pub(super) fn check_match(&mut self, subject: Subject) {
-        let annotations = &self.context.annotations;
-        let reports = match subject {
-            Subject::Match(_) => annotations.matches,
-            Subject::Handler(_) => annotations.handlers,
-            Subject::Binding(_) => annotations.bindings,
-        };
-        let (nonexhaustive, redundant) = (reports.nonexhaustive, reports.redundant);
-        if self.wants_warnings() && (nonexhaustive, redundant) != (Report::Ignore, Report::Ignore) {
-            let ignore_missing_exceptions = reports.ignore_missing_exceptions;
-            let check = MatchCheck { subject, nonexhaustive, redundant, ignore_missing_exceptions };
-            self.match_checks.push(check);
         }
     }
 
@@ -250,7 +243,11 @@ impl Elaborator<'_> {
 
     fn identifier(&mut self, reference: Reference<'_>) -> ExpressionId {
         match self.look_up_value(reference) {
-            Some(entry) => self.value_expression(entry, reference.span),
+            Some(entry) => {
+                let expression = self.value_expression(entry, reference.span);
+                self.record_instance(reference.span, self.type_of(expression));
+                expression
+            }
             None => self.error_expression(reference.span),
         }
     }
@@ -384,6 +381,7 @@ impl Elaborator<'_> {
                 self.types.poison(found);
             }
             self.bind_variables(&variables, TypeList::EMPTY);
+            self.record_scope_after(span);
             let outer = self.context.enclosing_rule.replace(EnclosingRule::new(rule, matched));
             let body = self.expression(&rule.body);
             let own = std::mem::replace(&mut self.context.enclosing_rule, outer);
@@ -402,6 +400,7 @@ impl Elaborator<'_> {
             self.context.scope.undo(scope);
             elaborated.push(Rule { patterns: Box::new([pattern]), body, span });
         }
+        self.record_scope_after(span);
         let ((argument, _), result) = argument.zip(result).expect("a match has a rule");
         let rules = Match { rules: elaborated.into(), span, stray: stray.or(lost) };
         (self.tree.matches.alloc(rules), argument, result.ty)

@@ -63,7 +63,7 @@ impl Mode {
     }
 }
 
-impl Elaborator<'_> {
+impl Elaborator {
     /// Rule 85.
     pub(super) fn functor_declaration(&mut self, bindings: &[Arc<ast::FunctorBinding>]) {
         self.require_distinct("functor", bindings.iter().map(|binding| binding.name));

@@ -43,7 +43,7 @@ impl Siblings {
     }
 }
 
-impl Elaborator<'_> {
+impl Elaborator {
     /// Declares the functions, and returns the parameters of each.
     pub(super) fn emit_functions(
         &mut self,

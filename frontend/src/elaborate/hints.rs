@@ -14,7 +14,7 @@ use crate::types::{
 
 const OTHER_FIELDS: &str = "to ignore the other fields, end the pattern with `...`";
 
-impl Elaborator<'_> {
+impl Elaborator {
     /// Each pair is an expected type and the one that was found: of the whole phrase, and of the part
     /// of it that is to blame.
     pub(super) fn hint(

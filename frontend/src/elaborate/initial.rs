@@ -35,7 +35,7 @@ pub(super) fn primitive_type(name: Name) -> Option<PrimitiveType> {
     }))
 }
 
-impl Elaborator<'_> {
+impl Elaborator {
     pub(super) fn initial_basis(&mut self) -> Vec<(Name, Binding)> {
         let mut bindings = Vec::new();
         self.initial_types(&mut bindings);

@@ -6,7 +6,9 @@
 //! environment: the top level, the primitive types, and all its other files. A bundle sees that,
 //! what the other bundles export, and its own files.
 
-use flint_ir::{Diagnostic, Name, Origin, Span};
+use std::sync::Arc;
+
+use flint_ir::{Diagnostic, Name, Origin, SourceFile, Span};
 use hashbrown::HashMap;
 use smallvec::SmallVec;
 
@@ -17,6 +19,7 @@ use super::scope::{Event, Layer, Mark};
 use super::{Context, Elaborator, initial};
 use crate::DefaultTypes;
 use crate::bundle::Bundle;
+use crate::journal::{Journal, JournalMap};
 use crate::syntax::embedded::{FILES, File};
 use crate::syntax::shelves::Shelves;
 use crate::syntax::{self, Extensions, ast};
@@ -38,15 +41,17 @@ pub(super) struct Library {
     /// What the files that have been elaborated declare, each after those that it needs.
     pub declarations: Vec<Declaration>,
     /// The initial basis, the prelude, and the aliases that have been looked up.
-    top_level: Bindings,
+    top_level: JournalMap<(Namespace, Name), Binding>,
     /// The other top-level values and types, each with the structure and the name that it has there.
     aliases: HashMap<(Namespace, Name), (Name, Name)>,
     index: HashMap<(Namespace, Name), Declarers>,
-    states: Vec<State>,
+    /// Of the files that have been asked for.
+    states: JournalMap<usize, State>,
+    /// By path. A file that is elaborated again has the same spans.
+    sources: HashMap<&'static str, Arc<SourceFile>>,
 }
 
 enum State {
-    Unread,
     InProgress,
     Elaborated(Bindings),
 }
@@ -64,8 +69,12 @@ impl Library {
             ALIASES.lines().filter(|line| !line.trim().is_empty() && !line.starts_with('#'));
         let aliases =
             lines.map(|line| parse_alias(line).expect("top-level.txt is well formed")).collect();
-        let states = FILES.iter().map(|_| State::Unread).collect();
-        Self { declarations: Vec::new(), top_level: Bindings::new(), aliases, index, states }
+        let (declarations, top_level, states, sources) = Default::default();
+        Self { declarations, top_level, aliases, index, states, sources }
+    }
+
+    pub(super) fn journals(&mut self) -> [&mut dyn Journal; 3] {
+        [&mut self.declarations, &mut self.top_level, &mut self.states]
     }
 
     pub(super) fn has(&self, shelves: Shelves, namespace: Namespace, name: Name) -> bool {
@@ -99,7 +108,7 @@ impl Library {
         name: Name,
     ) -> Option<&Binding> {
         let key = (namespace, name);
-        match self.file(shelves, key).map(|file| &self.states[file]) {
+        match self.file(shelves, key).and_then(|file| self.states.get(&file)) {
             Some(State::Elaborated(bindings)) => bindings.get(&key),
             _ => self.top_level.get(&key),
         }
@@ -173,17 +182,18 @@ fn parse_alias(line: &str) -> Option<((Namespace, Name), (Name, Name))> {
     Some(((namespace, name.into()), (structure.into(), component.into())))
 }
 
-impl Elaborator<'_> {
+impl Elaborator {
     /// Makes the initial basis, and elaborates the prelude.
     pub(super) fn load_top_level(&mut self) {
         self.types.enter_library();
-        let initial = self.initial_basis().into_iter();
+        let initial = self.initial_basis();
         self.types.leave_library();
-        self.library
-            .top_level
-            .extend(initial.map(|(name, binding)| ((binding.namespace(), name), binding)));
-        let prelude = self.elaborate_file(&PRELUDE);
-        self.library.top_level.extend(prelude);
+        for (name, binding) in initial {
+            self.library.top_level.insert((binding.namespace(), name), binding);
+        }
+        for (key, binding) in self.elaborate_file(&PRELUDE) {
+            self.library.top_level.insert(key, binding);
+        }
     }
 
     /// The meaning of a name that the library [has](Library::has).
@@ -280,30 +290,37 @@ impl Elaborator<'_> {
     }
 
     fn load_file(&mut self, file: usize) {
-        match self.library.states[file] {
-            State::Elaborated(_) => {}
-            State::InProgress => {
+        match self.library.states.get(&file) {
+            Some(State::Elaborated(_)) => {}
+            Some(State::InProgress) => {
                 let message = format!("the library file `{}` depends on itself", FILES[file].path);
                 self.report(Diagnostic::error(Span::NONE, message));
             }
-            State::Unread => {
-                self.library.states[file] = State::InProgress;
-                self.library.states[file] = State::Elaborated(self.elaborate_file(&FILES[file]));
+            None => {
+                self.library.states.insert(file, State::InProgress);
+                let bindings = self.elaborate_file(&FILES[file]);
+                self.library.states.insert(file, State::Elaborated(bindings));
             }
         }
     }
 
+    fn library_source(&mut self, file: &'static File) -> Option<Arc<SourceFile>> {
+        if !self.library.sources.contains_key(file.path) {
+            let (root, path) = file.path.split_once('/').expect("every file is in a folder");
+            let source =
+                self.sources.add(format!("<{root}>/{path}"), file.text, Origin::Library)?;
+            self.library.sources.insert(file.path, source);
+        }
+        self.library.sources.get(file.path).cloned()
+    }
+
     fn elaborate_file(&mut self, file: &'static File) -> Bindings {
-        let (root, path) = file.path.split_once('/').expect("every file is in a folder");
-        let Some(source) = self.sources.add(format!("<{root}>/{path}"), file.text, Origin::Library)
-        else {
+        let Some(source) = self.library_source(file) else {
             self.error(Span::NONE, "the program's files take more than 4 GiB, the limit");
             return Bindings::new();
         };
-        let program = syntax::parse_program(&source, Extensions::all()).unwrap_or_else(|errors| {
-            errors.into_iter().for_each(|error| self.report(error));
-            ast::Program::default()
-        });
+        let program = syntax::parse_program(&source, Extensions::all());
+        program.errors.iter().for_each(|error| self.report(error.clone()));
 
         let outer = std::mem::replace(
             &mut self.context,

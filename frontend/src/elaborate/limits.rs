@@ -8,6 +8,7 @@ use flint_ir::Span;
 use super::Elaborator;
 use super::environment::Structure;
 use super::footprint::Footprint;
+use crate::service::Interrupter;
 use crate::syntax::NESTING_LIMIT;
 use crate::types;
 
@@ -31,7 +32,7 @@ const ENVIRONMENT_LIMIT_MEGABYTES: usize = 640;
 const HEIGHT_LIMIT: u32 = NESTING_LIMIT;
 
 /// The work so far that the length of the source does not bound.
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Work {
     /// Of the functor bodies that were expanded, and the source files that were named again.
     pub repeated_tokens: usize,
@@ -39,10 +40,11 @@ pub(super) struct Work {
     pub components: usize,
 }
 
-impl Elaborator<'_> {
+impl Elaborator {
     /// Whether to go on. If a limit has been passed, blames the declaration at `span`.
     pub(super) fn is_within_limits(&mut self, span: Span) -> bool {
         self.work.components += self.context.scope.take_copy_count();
+        self.has_given_up |= self.interrupter.as_ref().is_some_and(Interrupter::is_raised);
         let excess = if self.has_given_up {
             return false;
         } else if self.types.is_too_deep() {

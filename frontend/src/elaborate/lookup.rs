@@ -5,7 +5,7 @@ use flint_ir::{Diagnostic, Name, Span};
 use super::Elaborator;
 use super::binding::Binding;
 use super::environment::{Namespace, Status, Structure, TypeEntry, ValueEntry};
-use super::naming::native_spelling;
+use super::naming::{last_of_path, native_spelling, with_replacement, with_suggestion};
 use super::scope::{Event, Layer, Mark};
 use crate::syntax::ast::{Fixity, Identifier, Path};
 use crate::syntax::higher_order;
@@ -17,6 +17,17 @@ pub(super) struct Reference<'a> {
     pub qualifiers: &'a [Name],
     pub name: Name,
     pub span: Span,
+}
+
+impl Reference<'_> {
+    /// The qualifier at `depth`, or the name if that is past them.
+    fn part(self, depth: usize) -> Identifier {
+        let mut parts = self.qualifiers[depth..].iter().copied().chain([self.name]);
+        let name = parts.next().expect("a path has a name");
+        let after: usize = parts.map(|part| part.as_str().len() + 1).sum();
+        let end = self.span.end.saturating_sub(after as u32);
+        Identifier { name, span: last_of_path(Span::new(self.span.start, end), name) }
+    }
 }
 
 impl<'a> From<&'a Path> for Reference<'a> {
@@ -45,7 +56,7 @@ enum Place<'a> {
     Library(Shelves),
 }
 
-impl Elaborator<'_> {
+impl Elaborator {
     pub(super) fn look_up_value(&mut self, reference: Reference<'_>) -> Option<ValueEntry> {
         match self.look_up(Namespace::Value, reference)? {
             Binding::Value(entry) => Some(entry),
@@ -75,15 +86,18 @@ impl Elaborator<'_> {
     ) -> Option<Binding> {
         let Reference { qualifiers, name, span } = reference;
         let Some((&first, rest)) = qualifiers.split_first() else {
-            let binding = self.find(namespace, name);
+            // The first structure of a path comes here with the span of the whole.
+            let own = Span::new(span.start, span.end.min(span.start + name.as_str().len() as u32));
+            let binding = self.find(namespace, Identifier { name, span: own });
             if binding.is_none() {
-                self.report_unbound(namespace, name, span);
+                self.record_unbound(Identifier { name, span: own });
+                self.report_unbound(namespace, name, span, own);
             }
             return binding;
         };
         if self.locate(Namespace::Structure, first).is_none()
             && self.locate(Namespace::Value, first).is_some()
-            && !self.is_scope_incomplete()
+            && !self.may_be_lost(first)
         {
             let label = rest.first().unwrap_or(&name);
             let help = format!("to take a field of the value `{first}`, write `#{label} {first}`");
@@ -112,10 +126,15 @@ impl Elaborator<'_> {
             };
             let Some(position) = structure.table().position(namespace, name) else {
                 let owner = [prefix, &reference.qualifiers[..depth]].concat();
-                self.report_missing_component(structure, &owner, namespace, name, reference.span);
+                let part = reference.part(depth);
+                self.record_unbound(part);
+                self.report_missing_component(structure, &owner, namespace, part, reference.span);
                 return None;
             };
             let binding = self.component(structure, namespace, position);
+            if self.is_recording() {
+                self.record_use(reference.part(depth), &binding, Some(structure));
+            }
             self.usage.note_use(namespace, binding.span());
             found = Some(binding);
         }
@@ -151,14 +170,19 @@ impl Elaborator<'_> {
             Place::Library(_) => self.library.top_level(Namespace::Fixity, name),
             Place::Component(..) => None,
         };
-        let Some(binding @ &Binding::Fixity(fixity)) = binding else {
+        let Some(binding @ &Binding::Fixity(fixity, _)) = binding else {
             unreachable!("only the scope and the top level give fixities")
         };
         self.context.mode.capture(mark, name, binding);
         fixity
     }
 
-    /// Whether an unbound name might be one that an earlier error has hidden.
+    /// Whether `name` may be unbound only because of an earlier error.
+    pub(super) fn may_be_lost(&self, name: Name) -> bool {
+        self.error_count > 0 && (self.excused.contains_key(&name) || self.is_scope_incomplete())
+    }
+
+    /// Whether an earlier error may have hidden any name at all.
     pub(super) fn is_scope_incomplete(&self) -> bool {
         self.context.scope.layers().any(|(_, layer)| match layer {
             Layer::Structure(structure) => structure.table().is_incomplete,
@@ -169,11 +193,23 @@ impl Elaborator<'_> {
     /// Binds a name that the user has declared.
     pub(super) fn declare(&mut self, name: Name, binding: Binding) {
         self.note_declared(name, &binding);
-        self.bind_parameter(name, binding);
+        self.record_definition(Identifier { name, span: binding.span() }, &binding);
+        self.bind_watched(name, binding);
     }
 
     /// Binds a name of the user's that no earlier use can have meant.
     pub(super) fn bind_parameter(&mut self, name: Name, binding: Binding) {
+        self.record_parameter(name, &binding);
+        self.bind_watched(name, binding);
+    }
+
+    /// Binds a name of the user's that no message concerns.
+    pub(super) fn define(&mut self, name: Identifier, binding: Binding) {
+        self.record_definition(name, &binding);
+        self.context.scope.bind(name.name, binding);
+    }
+
+    fn bind_watched(&mut self, name: Name, binding: Binding) {
         if self.context.annotations.warn_unused && self.wants_warnings() {
             self.usage.note_declaration(name, &binding);
         }
@@ -193,15 +229,18 @@ impl Elaborator<'_> {
         }
     }
 
-    fn find(&mut self, namespace: Namespace, name: Name) -> Option<Binding> {
+    pub(super) fn find(&mut self, namespace: Namespace, identifier: Identifier) -> Option<Binding> {
+        let name = identifier.name;
         let (mark, place) = self.locate(namespace, name)?;
-        let binding = match place {
-            Place::Scope(binding) => binding.clone(),
+        let (binding, owner) = match place {
+            Place::Scope(binding) => (binding.clone(), None),
             Place::Component(structure, position) => {
-                self.component(&structure.clone(), namespace, position)
+                let structure = structure.clone();
+                (self.component(&structure, namespace, position), Some(structure))
             }
-            Place::Library(shelves) => self.fetch(shelves, namespace, name)?,
+            Place::Library(shelves) => (self.fetch(shelves, namespace, name)?, None),
         };
+        self.record_use(identifier, &binding, owner.as_ref());
         self.context.mode.capture(mark, name, &binding);
         self.usage.note_use(namespace, binding.span());
         Some(binding)
@@ -234,18 +273,25 @@ impl Elaborator<'_> {
         latest.map(|(mark, binding)| (mark, Place::Scope(binding)))
     }
 
-    fn report_unbound(&mut self, namespace: Namespace, name: Name, span: Span) {
+    /// `own` is the name's part of the path at `span`.
+    fn report_unbound(&mut self, namespace: Namespace, name: Name, span: Span, own: Span) {
         let could_be_hidden =
             matches!(namespace, Namespace::Value | Namespace::Type | Namespace::Structure);
-        if self.has_given_up || (could_be_hidden && self.is_scope_incomplete()) {
+        if self.has_given_up
+            || self.excused.contains_key(&name)
+            || (could_be_hidden && self.is_scope_incomplete())
+        {
             return;
+        } else if self.is_quiet() {
+            return self.note_error(span);
         }
         let mut error = Diagnostic::error(span, format!("unbound {} `{name}`", namespace.noun()));
         if let Some(file) = self.library.basis_file_for(namespace, name) {
             let help = format!("add `$(SML_LIB)/{file}` to the ML Basis file, before this file");
             error = error.with_help(help);
         } else if let Some(native) = native_spelling(namespace, name) {
-            error = error.with_help(format!("Standard ML writes this as `{native}`"));
+            let help = format!("Standard ML writes this as `{native}`");
+            error = with_replacement(error, own, name, native).with_help(help);
         } else if let Some(operator) = name.as_str().strip_suffix(['~', '!', '#'])
             && self.locate(namespace, Name::new(operator)).is_some()
         {
@@ -260,7 +306,7 @@ impl Elaborator<'_> {
             self.open_error_structure();
             error = higher_order(span, "Standard ML has no `funsig`");
         } else if let Some(near) = name.nearest(self.names_in_scope(namespace)) {
-            error = error.with_help(format!("did you mean `{near}`?"));
+            error = with_suggestion(error, own, name, near);
         }
         self.report_with_whereabouts(error, (namespace, name));
     }
@@ -270,10 +316,10 @@ impl Elaborator<'_> {
         structure: &Structure,
         owner: &[Name],
         namespace: Namespace,
-        name: Name,
+        Identifier { name, span: own }: Identifier,
         span: Span,
     ) {
-        if structure.table().is_incomplete {
+        if structure.table().is_incomplete || self.excused.contains_key(&name) {
             return;
         }
         let owner = match owner.split_last() {
@@ -285,7 +331,7 @@ impl Elaborator<'_> {
         let message = format!("the {owner} has no {} `{name}`", namespace.noun());
         let mut error = Diagnostic::error(span, message);
         if let Some(near) = name.nearest(structure.table().names(namespace)) {
-            error = error.with_help(format!("did you mean `{near}`?"));
+            error = with_suggestion(error, own, name, near);
         }
         self.report(error);
     }

@@ -20,6 +20,9 @@ use crate::types::{
     Conflict, Definition, Equality, Scheme, TypeFunction, TypeId, TypeList, TypeName,
 };
 
+/// How the message about a missing component ends.
+pub(super) const NOT_DEFINED: &str = "is specified, but not defined";
+
 /// What the flexible names of a signature stand for.
 pub(super) type Realization = HashMap<TypeName, TypeFunction>;
 
@@ -49,7 +52,7 @@ struct Component {
     defined: Span,
 }
 
-impl Elaborator<'_> {
+impl Elaborator {
     /// Rules 52 and 53.
     pub(super) fn ascribe(
         &mut self,
@@ -197,7 +200,8 @@ impl Elaborator<'_> {
                 },
             );
         }
-        specified.inhabited(identities, substructures.into())
+        let implementation = self.record.is_some().then(|| actual.clone());
+        specified.inhabited(identities, substructures.into(), implementation)
     }
 
     fn enrich_components(
@@ -371,9 +375,11 @@ impl Elaborator<'_> {
         location: &Location,
     ) -> Option<usize> {
         let position = actual.table().position(namespace, name);
-        if position.is_none() && !actual.table().is_incomplete {
+        self.record_implementation(namespace, name, specified, actual);
+        if position.is_none() && !actual.table().is_incomplete && !self.excused.contains_key(&name)
+        {
             let component = Component { namespace, name, specified, defined: Span::NONE };
-            let mut error = self.fault(component, "is specified, but not defined", location);
+            let mut error = self.fault(component, NOT_DEFINED, location);
             if let Some(near) = name.nearest(actual.table().names(namespace)) {
                 error = error.with_help(format!("the structure has `{near}`"));
             }
@@ -459,5 +465,5 @@ impl Elaborator<'_> {
 fn with_values_of(types: &Structure, values: &Structure) -> Structure {
     let pairs = types.substructures().zip(values.substructures());
     let substructures = pairs.map(|((_, types), (_, values))| with_values_of(types, values));
-    types.inhabited(values.identities(), substructures.collect())
+    types.inhabited(values.identities(), substructures.collect(), values.implementation())
 }

@@ -40,7 +40,7 @@ pub(super) enum Demand {
     Recursion(Identifier),
 }
 
-impl Elaborator<'_> {
+impl Elaborator {
     /// Says whether the expression has the type, or can be given it.
     pub(super) fn require(
         &mut self,
@@ -49,6 +49,7 @@ impl Elaborator<'_> {
         demand: Demand,
     ) -> bool {
         let found = self.type_of(expression);
+        self.record_expectation(expression, expected, demand);
         let Err(conflict) = self.types.unify(expected, found) else { return true };
         self.report_about(&[expected, found], |elaborator| {
             let (culprit, wanted) = elaborator.blame(expression, expected, conflict);
@@ -65,7 +66,13 @@ impl Elaborator<'_> {
         demand: Demand,
     ) -> bool {
         let Pattern { ty, span, .. } = self.tree.patterns[pattern];
-        self.require_type(span, ty, expected, demand)
+        self.record_pattern_expectation(pattern, expected);
+        let fits = self.require_type(span, ty, expected, demand);
+        // Patterns that agree with an unknown type need not agree with each other.
+        if !fits || (self.error_count > 0 && self.types.have_error(&[ty, expected])) {
+            self.flaws.push(span);
+        }
+        fits
     }
 
     pub(super) fn require_type(
@@ -367,7 +374,11 @@ impl Elaborator<'_> {
                     .with_label(span, format!("this has type `{ty}`"));
                 let name = |label: &Label| Name::new(&label.to_string());
                 Some(match name(&label).nearest(labels.iter().map(name)) {
-                    Some(near) => error.with_help(format!("did you mean `#{near}`?")),
+                    Some(near) => {
+                        let edit = (self.common(function).origin, format!("#{near}"));
+                        let error = error.with_fix(format!("Change to `#{near}`"), vec![edit]);
+                        error.with_help(format!("did you mean `#{near}`?"))
+                    }
                     None => error,
                 })
             }
@@ -397,7 +408,7 @@ impl Elaborator<'_> {
                 let declaration = self.tree.variables[variable].span;
                 let error = error.with_label(origin, takes);
                 let error = self.with_user_label(error, declaration, "declared here");
-                if !self.restricted.contains(&variable) {
+                if !self.restricted.contains_key(&variable) {
                     return error;
                 }
                 error

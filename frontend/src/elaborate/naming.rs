@@ -4,12 +4,22 @@ use flint_ir::{Diagnostic, Name, Span};
 
 use super::Elaborator;
 use super::environment::Namespace;
+use super::vocabulary::Candidate;
 use crate::types::{Definition, Printer, Time, TypeId, TypeName};
 
-impl Elaborator<'_> {
+impl Elaborator {
     /// A printer for `types` that calls each type name what the user would call it here.
     pub(super) fn printer(&mut self, types: &[TypeId]) -> Printer<'_> {
-        let vocabulary = self.vocabulary(types);
+        self.printer_among(types, &mut self.is_quiet().then(Vec::new))
+    }
+
+    /// The same, for a caller that prints much in one scope, and keeps the `candidates` found there.
+    pub(super) fn printer_among(
+        &mut self,
+        types: &[TypeId],
+        candidates: &mut Option<Vec<Candidate>>,
+    ) -> Printer<'_> {
+        let vocabulary = self.vocabulary(types, candidates);
         let explicit = self.types.parameters_in(types, Time::default());
         Printer::new(&self.types, vocabulary, &explicit)
     }
@@ -58,6 +68,26 @@ impl Elaborator<'_> {
         names.dedup();
         names
     }
+}
+
+/// Offers to write `near` for `name`, which ends the path at `span`.
+pub(super) fn with_replacement(
+    error: Diagnostic,
+    span: Span,
+    name: Name,
+    near: &str,
+) -> Diagnostic {
+    let edit = (last_of_path(span, name), near.into());
+    error.with_fix(format!("Change to `{near}`"), vec![edit])
+}
+
+pub(super) fn with_suggestion(error: Diagnostic, span: Span, name: Name, near: Name) -> Diagnostic {
+    with_replacement(error, span, name, near.as_str()).with_help(format!("did you mean `{near}`?"))
+}
+
+/// Where `name` is, which ends the path at `span`.
+pub(super) fn last_of_path(span: Span, name: Name) -> Span {
+    Span::new(span.end.saturating_sub(name.as_str().len() as u32).max(span.start), span.end)
 }
 
 /// What SML has in the place of a name from another language.

@@ -33,7 +33,7 @@ impl EnclosingRule {
     }
 }
 
-impl Elaborator<'_> {
+impl Elaborator {
     /// Whether `rules[index]` seems meant for the enclosing match, to judge by the layout or by the
     /// type of its pattern, which is `found` where `expected` is wanted.
     pub(super) fn stray_rule(

@@ -59,7 +59,7 @@ enum Constant {
     Pattern(PatternId),
 }
 
-impl Elaborator<'_> {
+impl Elaborator {
     pub(super) fn literal_expression(&mut self, literal: &Literal, span: Span) -> ExpressionId {
         let (ty, unknown) = self.literal_type(literal);
         let expression = self.add_expression(ExpressionKind::Literal(literal.clone()), ty, span);

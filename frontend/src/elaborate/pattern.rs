@@ -9,6 +9,8 @@ use super::binding::Binding;
 use super::environment::{Namespace, Status, ValueEntry};
 use super::lookup::Reference;
 use super::mismatch::Demand;
+use super::naming::with_suggestion;
+use crate::journal::{Journal, JournalMap};
 use crate::syntax::ast::{self, Identifier, Label};
 use crate::syntax::fixity::{self, Resolved};
 use crate::typed::{
@@ -35,12 +37,18 @@ pub(super) struct PatternVariables {
 #[derive(Default)]
 pub(super) struct StandIns {
     /// The first datatype met with each set of constructors, and its constructors in that order.
-    by_constructors: HashMap<Vec<(Name, bool)>, Vec<Constructor>>,
-    constructors: HashMap<DatatypeId, Vec<Constructor>>,
-    exceptions: HashMap<(ExceptionId, Vec<Name>), ExceptionId>,
+    by_constructors: JournalMap<Vec<(Name, bool)>, Vec<Constructor>>,
+    constructors: JournalMap<DatatypeId, Vec<Constructor>>,
+    exceptions: JournalMap<(ExceptionId, Vec<Name>), ExceptionId>,
 }
 
-impl Elaborator<'_> {
+impl StandIns {
+    pub(super) fn journals(&mut self) -> [&mut dyn Journal; 3] {
+        [&mut self.by_constructors, &mut self.constructors, &mut self.exceptions]
+    }
+}
+
+impl Elaborator {
     pub(super) fn pattern(
         &mut self,
         pattern: &ast::Pattern,
@@ -67,8 +75,11 @@ impl Elaborator<'_> {
             },
             // Rules 36, 38 and 39.
             Syntax::Record { fields, flexible } => {
-                let field =
-                    |field: &ast::Field<_>| (field.label, self.pattern(&field.value, variables));
+                let field = |field: &ast::Field<_>| {
+                    let value = self.pattern(&field.value, variables);
+                    self.record_label(field.label, field.label_span, self.tree.patterns[value].ty);
+                    (field.label, value)
+                };
                 let fields: Box<[_]> = fields.iter().map(field).collect();
                 let types =
                     fields.iter().map(|&(label, field)| (label, self.tree.patterns[field].ty));
@@ -198,6 +209,9 @@ impl Elaborator<'_> {
         {
             return self.constructed_pattern(reference, None, span);
         }
+        if self.may_be_lost(name) && name.as_str().starts_with(char::is_uppercase) {
+            self.flaws.push(span);
+        }
         let variable = self.variable(Identifier { name, span }, variables);
         let ty = self.tree.variables[variable].ty;
         self.tree.patterns.alloc(Pattern { kind: PatternKind::Variable(variable), ty, span })
@@ -207,14 +221,17 @@ impl Elaborator<'_> {
         let Identifier { name, span } = identifier;
         self.require_bindable(identifier, Status::Variable);
         let variable = match variables.by_name.get(&name) {
-            Some(&(earlier, false)) => earlier,
+            Some(&(earlier, false)) => {
+                self.record_repetition(span, earlier);
+                earlier
+            }
             earlier => {
                 let ty = self.types.unknown();
                 let variable = self.tree.variables.alloc(Variable::new(name, span, ty));
                 if let Some(&(earlier, _)) = earlier {
                     let first = self.tree.variables[earlier].span;
                     // The name may be that of a constructor which an earlier error has hidden.
-                    if !self.is_scope_incomplete() {
+                    if !self.may_be_lost(name) {
                         self.report_repetition("variable", name, span, first);
                     }
                     return variable;
@@ -238,6 +255,7 @@ impl Elaborator<'_> {
             return self.error_pattern(argument, span);
         };
         let (instance, _) = self.types.instantiate(entry.scheme);
+        self.record_instance(reference.span, instance);
         let ty = match (self.types.as_function(instance), argument) {
             (Some((parameter, result)), Some(argument)) => {
                 self.require_pattern(
@@ -271,7 +289,10 @@ impl Elaborator<'_> {
             }
             (Value::Ref, Some(argument)) => PatternKind::Ref(argument),
             // The constructor did not match its specification.
-            _ => PatternKind::Wildcard,
+            _ => {
+                self.flaws.push(span);
+                PatternKind::Wildcard
+            }
         };
         self.tree.patterns.alloc(Pattern { kind, ty, span })
     }
@@ -283,10 +304,13 @@ impl Elaborator<'_> {
             if entry.status != Status::Variable {
                 return Some(entry);
             }
-        } else if let Some(entry) = self.find_constructor(name) {
-            return Some(entry);
-        } else if self.is_scope_incomplete() {
-            return None;
+        } else if self.is_constructor(name) {
+            return self.look_up_value(reference);
+        } else {
+            self.record_unbound(Identifier { name, span });
+            if self.may_be_lost(name) {
+                return None;
+            }
         }
         let mut error = Diagnostic::error(span, format!("`{reference}` is not a constructor"));
         let mut candidates = self.names_in_scope(Namespace::Value);
@@ -296,13 +320,14 @@ impl Elaborator<'_> {
         {
             error = error.with_help("a function with parameters is declared with `fun`");
         } else if let Some(near) = name.nearest(candidates) {
-            error = error.with_help(format!("did you mean `{near}`?"));
+            error = with_suggestion(error, span, name, near);
         }
         self.report(error);
         None
     }
 
     fn error_pattern(&mut self, argument: Option<PatternId>, span: Span) -> PatternId {
+        self.flaws.push(span);
         if let Some(argument) = argument {
             self.types.poison(self.tree.patterns[argument].ty);
         }
@@ -387,7 +412,7 @@ impl Elaborator<'_> {
             return constructor;
         }
         let Constructor { datatype, index } = constructor;
-        let stand_ins = self.stand_ins.constructors.entry(datatype).or_insert_with(|| {
+        let stand_ins = self.stand_ins.constructors.get_or_insert_with(datatype, || {
             let own = &self.types.datatype(datatype).constructors;
             let key =
                 |index: u32| (own[index as usize].name, own[index as usize].argument.is_some());
@@ -395,9 +420,9 @@ impl Elaborator<'_> {
             order.sort_by_key(|&index| key(index));
             let keys = order.iter().map(|&index| key(index)).collect();
             let sorted = || order.iter().map(|&index| Constructor { datatype, index }).collect();
-            let first = self.stand_ins.by_constructors.entry(keys).or_insert_with(sorted);
+            let first = self.stand_ins.by_constructors.get_or_insert_with(keys, sorted);
             let mut stand_ins = first.clone();
-            for (&index, &stand_in) in order.iter().zip(&*first) {
+            for (&index, &stand_in) in order.iter().zip(first) {
                 stand_ins[index as usize] = stand_in;
             }
             stand_ins
@@ -414,7 +439,7 @@ impl Elaborator<'_> {
             return exception;
         }
         let key = (exception, reference.qualifiers.to_vec());
-        *self.stand_ins.exceptions.entry(key).or_insert_with(|| {
+        *self.stand_ins.exceptions.get_or_insert_with(key, || {
             let copy = Exception { ..self.tree.exceptions[exception] };
             self.tree.exceptions.alloc(copy)
         })

@@ -4,6 +4,8 @@
 //! the log back. Opening a structure, a basis or a library copies nothing: it logs a *layer*, which
 //! lookups consult if it is later than the name's latest binding.
 
+mod history;
+
 use std::mem::discriminant;
 
 use flint_ir::Name;
@@ -16,6 +18,8 @@ use super::environment::{Namespace, Structure, StructureBuilder};
 use super::exports::Exports;
 use crate::syntax::shelves::Shelves;
 use crate::types::Types;
+
+pub(super) use history::{Snapshot, Suffix};
 
 /// How many layers of one kind a lookup may have to search. Any more that are opened get copied,
 /// unless they are so large that the copy would cost more than many lookups.
@@ -58,8 +62,11 @@ pub(super) struct Scope {
     /// For each layer in the log: the layers in force once it was opened, without repeats.
     layers: Vec<InForce>,
     copy_count: usize,
+    /// A snapshot after each line, as far as any has been asked for.
+    snapshots: Vec<Snapshot>,
 }
 
+#[derive(Clone)]
 struct Line {
     /// `None` once a `local` has hidden it.
     event: Option<Event>,
@@ -172,7 +179,7 @@ impl Scope {
         let base = base.filter(|(_, opened)| opened.table().size() > WORTH_SHARING);
         let mut builder = StructureBuilder::default();
         if let Some((_, base)) = base {
-            self.copy_count += if base.is_ready_to_extend() { 0 } else { base.table().size() };
+            self.copy_count += if base.is_ready_to_extend(types) { 0 } else { base.table().size() };
             builder = StructureBuilder::extending(base, types);
         }
         for (index, event) in events.iter().enumerate() {
@@ -218,6 +225,7 @@ impl Scope {
             self.undo(start);
             self.replay(kept, types);
         } else {
+            self.snapshots.truncate(start.0 as usize);
             self.strike_layers(start, end);
             self.strike_bindings(start, end);
         }
@@ -258,6 +266,7 @@ impl Scope {
     /// Removes the last line. In the result, `shadowed` is a binding that has not been hidden.
     fn pop(&mut self) -> Line {
         let mut line = self.log.pop().expect("a mark lies within the log");
+        self.snapshots.truncate(self.log.len());
         match &line.event {
             Some(Event::Bind(name, binding)) => {
                 line.shadowed = self.restore((binding.namespace(), *name), line.shadowed);

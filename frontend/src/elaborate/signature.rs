@@ -75,11 +75,12 @@ impl Specifications {
     }
 }
 
-impl Elaborator<'_> {
+impl Elaborator {
     /// Rules 62 to 65. The flexible names of the result are new.
     pub(super) fn signature(&mut self, signature: &ast::Signature) -> Signature {
         match &signature.kind {
             SignatureKind::Sig(specifications) => {
+                self.record_signature(signature.span);
                 let Signature { flexible, structure } = self.specifications(specifications);
                 Signature { flexible, structure: self.admit(structure, signature.span) }
             }
@@ -130,8 +131,10 @@ impl Elaborator<'_> {
         for specification in specifications {
             self.context.scope_start = specification.span.start;
             let mark = self.context.scope.mark();
+            self.record_phrase(specification.span);
             self.specification(specification, &mut state);
-            self.require_new(mark, specification.span, &mut state);
+            self.require_new(mark, specification, &mut state);
+            self.record_scope_after(specification.span);
         }
         (self.context.annotations.warn_unused, self.context.scope_start) = (warn_unused, outer);
         let structure = self.context.scope.take_structure(start, &mut self.types);
@@ -222,6 +225,11 @@ impl Elaborator<'_> {
                 }
                 self.share_structures(&structures, &mut Vec::new(), state);
             }
+            SpecificationKind::Damaged(damage) => {
+                self.damaged(damage, specification.span, |elaborator, guess| {
+                    elaborator.specification(guess, &mut Specifications::default());
+                });
+            }
         }
     }
 
@@ -233,6 +241,7 @@ impl Elaborator<'_> {
     ) {
         for ast::TypeDescription { parameters, name: Identifier { name, span } } in types {
             self.require_distinct("type variable", parameters.iter().copied());
+            self.record_type_variables(parameters);
             let new =
                 self.types.new_name(*name, *span, parameters.len(), equality, Definition::Formal);
             state.add_flexible([new]);
@@ -242,8 +251,8 @@ impl Elaborator<'_> {
     }
 
     /// Rule 77: nothing is specified twice. Checks what was bound since `mark`.
-    fn require_new(&mut self, mark: Mark, specification: Span, state: &mut Specifications) {
-        let mut repeated = Vec::new();
+    fn require_new(&mut self, mark: Mark, syntax: &ast::Specification, state: &mut Specifications) {
+        let (specification, mut repeated) = (syntax.span, Vec::new());
         let mut specify = |state: &mut Specifications, namespace, name, span| {
             let first = state.place(namespace, name);
             state.specified.insert((namespace, name), span);
@@ -282,6 +291,9 @@ impl Elaborator<'_> {
                 Event::Open(Layer::Exports(_) | Layer::Library(_)) => {}
             }
         }
+        if let SpecificationKind::Damaged(_) = syntax.kind {
+            return;
+        }
         // One clash is enough to show that a signature is included twice.
         repeated.dedup_by_key(|&mut (_, _, span, first)| (span, first));
         for (namespace, name, span, first) in repeated {
@@ -302,7 +314,7 @@ impl Elaborator<'_> {
             .qualifiers
             .first()
             .map_or((namespace, path.name), |&first| (Namespace::Structure, first));
-        if state.place(root_namespace, root).is_none() {
+        if state.place(root_namespace, root).is_none() && !self.may_be_lost(root) {
             let message =
                 format!("`{path}` cannot be shared, because this signature does not specify it");
             self.report(Diagnostic::error(path.span, message).with_help("use `where type`"));
@@ -377,6 +389,7 @@ impl Elaborator<'_> {
                 for (path, other) in rest {
                     if let Some(position) = other.table().position(Namespace::Type, name) {
                         types.push((*path, other.type_function(position, &mut self.types)));
+                        self.record_namesakes(Namespace::Type, name, [structure, other]);
                     }
                 }
                 if types.len() > 1 {
@@ -389,10 +402,12 @@ impl Elaborator<'_> {
                 structure.substructures().filter(|entry| is_first(Namespace::Structure, entry.0))
             {
                 let inner = rest.iter().filter_map(|(path, other)| {
+                    self.record_namesakes(Namespace::Structure, name, [structure, other]);
                     Some((*path, other.find_substructure(name)?.clone()))
                 });
+                let inner: Vec<_> = inner.collect();
                 suffix.push(name);
-                self.share_structures(&inner.collect::<Vec<_>>(), suffix, state);
+                self.share_structures(&inner, suffix, state);
                 suffix.pop();
             }
         }

@@ -12,7 +12,7 @@ use crate::typed::Declaration;
 /// The deepest that structures may be nested, counting the bodies of the functors being expanded.
 const DEPTH_LIMIT: usize = 30_000;
 
-impl Elaborator<'_> {
+impl Elaborator {
     pub(super) fn program(&mut self, program: &ast::Program) {
         let start = self.context.output.len();
         self.misplaced(&program.stray_attributes);
@@ -45,6 +45,7 @@ impl Elaborator<'_> {
         let result = match &structure.kind {
             StructureKind::Struct(declarations) => {
                 let outer = std::mem::replace(&mut self.context.scope_start, structure.span.start);
+                self.record_scope(structure.span.start);
                 self.module_declarations(declarations);
                 self.context.scope_start = outer;
                 let built = self.context.scope.take_structure(start, &mut self.types);
@@ -55,7 +56,10 @@ impl Elaborator<'_> {
                 let actual = self.structure(inner);
                 let site = Site::Ascription(signature.span);
                 let signature = self.signature_to_match(signature);
-                self.ascribe(&actual, &signature, *opacity, site)
+                let earlier = self.diagnostics.len();
+                let ascribed = self.ascribe(&actual, &signature, *opacity, site);
+                self.offer_missing_parts(earlier, inner, &actual, &signature);
+                ascribed
             }
             StructureKind::Apply(functor, argument) => self.apply_functor(*functor, argument),
             StructureKind::Let(declarations, body) => {
@@ -73,7 +77,7 @@ impl Elaborator<'_> {
     fn module_declarations(&mut self, declarations: &[ast::ModuleDeclaration]) {
         for declaration in declarations {
             match declaration.kind {
-                ModuleDeclarationKind::Core(_) => {}
+                ModuleDeclarationKind::Core(_) | ModuleDeclarationKind::Damaged(_) => {}
                 ModuleDeclarationKind::Signature(_) | ModuleDeclarationKind::Functor(_) => {
                     self.end_phrase(ResolveScope::Topdec)
                 }
@@ -82,21 +86,31 @@ impl Elaborator<'_> {
             if self.has_given_up {
                 break;
             }
-            match &declaration.kind {
-                ModuleDeclarationKind::Core(declaration) => self.declaration(declaration),
-                ModuleDeclarationKind::Expression(expression) => {
-                    self.top_level_expression(expression)
-                }
-                ModuleDeclarationKind::Structure(bindings) => self.structure_declaration(bindings),
-                ModuleDeclarationKind::Local(hidden, visible) => {
-                    self.local(&**hidden, visible, Self::module_declarations);
-                }
-                ModuleDeclarationKind::Signature(bindings) => self.signature_declaration(bindings),
-                ModuleDeclarationKind::Functor(bindings) => self.functor_declaration(bindings),
-            }
+            self.module_declaration(declaration);
             self.is_within_limits(declaration.span);
         }
         self.end_phrase(ResolveScope::Strdec);
+    }
+
+    fn module_declaration(&mut self, declaration: &ast::ModuleDeclaration) {
+        if let ModuleDeclarationKind::Core(declaration) = &declaration.kind {
+            return self.declaration(declaration);
+        }
+        self.record_phrase(declaration.span);
+        match &declaration.kind {
+            ModuleDeclarationKind::Core(_) => {}
+            ModuleDeclarationKind::Expression(expression) => self.top_level_expression(expression),
+            ModuleDeclarationKind::Structure(bindings) => self.structure_declaration(bindings),
+            ModuleDeclarationKind::Local(hidden, visible) => {
+                self.local(&**hidden, visible, Self::module_declarations);
+            }
+            ModuleDeclarationKind::Signature(bindings) => self.signature_declaration(bindings),
+            ModuleDeclarationKind::Functor(bindings) => self.functor_declaration(bindings),
+            ModuleDeclarationKind::Damaged(damage) => {
+                self.damaged(damage, declaration.span, Self::module_declaration);
+            }
+        }
+        self.record_scope_after(declaration.span);
     }
 
     /// Rules 57 and 61.
@@ -105,6 +119,7 @@ impl Elaborator<'_> {
         let outer = self.context.structure;
         let elaborate = |binding: &ast::StructureBinding| {
             self.context.structure = Some(binding.name.name.within(outer));
+            self.record_extent(binding.name.span.to(binding.body.span), bindings.len());
             self.structure(&binding.body)
         };
         let structures: Vec<_> = bindings.iter().map(elaborate).collect();

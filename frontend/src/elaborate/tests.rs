@@ -19,9 +19,9 @@ fn the_whole_basis_compiles_under_each_default_type() {
             .iter()
             .for_each(|name| options.default_types.set(name).expect("it is a default type"));
         let mut sources = Sources::default();
-        let mut elaborator = Elaborator::new(&options, Goal::Compile, &mut sources);
+        let mut elaborator = Elaborator::new(options, Goal::Compile, Sources::default());
         elaborator.load_whole_library();
-        let elaborated = elaborator.finish();
+        let elaborated = elaborator.finish(&mut sources);
         let fail = |diagnostics: Vec<Diagnostic>| -> ! {
             let text: String =
                 diagnostics.iter().map(|error| error.render(&sources, false) + "\n").collect();

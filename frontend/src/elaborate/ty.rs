@@ -11,18 +11,25 @@ use crate::syntax::ast::{
 };
 use crate::types::{Scheme, TypeFunction, TypeId, TypeList};
 
-impl Elaborator<'_> {
+impl Elaborator {
     pub(super) fn ty(&mut self, ty: &Type) -> TypeId {
         match &ty.kind {
             // Rule 44.
-            &TypeKind::Variable(name) => self.type_variable(name).unwrap_or_else(|| {
-                self.error(ty.span, format!("unbound type variable `{name}`"));
-                TypeId::ERROR
-            }),
+            &TypeKind::Variable(name) => {
+                self.record_type_variables(&[Identifier { name, span: ty.span }]);
+                self.type_variable(name).unwrap_or_else(|| {
+                    self.error(ty.span, format!("unbound type variable `{name}`"));
+                    TypeId::ERROR
+                })
+            }
             // Rules 45 and 49.
             TypeKind::Record(fields) => {
-                let fields =
-                    fields.iter().map(|field| (field.label, self.ty(&field.value))).collect();
+                let field = |field: &ast::Field<_>| {
+                    let ty = self.ty(&field.value);
+                    self.record_label(field.label, field.label_span, ty);
+                    (field.label, ty)
+                };
+                let fields = fields.iter().map(field).collect();
                 self.types.record(fields)
             }
             TypeKind::Tuple(components) => {
@@ -88,6 +95,7 @@ impl Elaborator<'_> {
     /// New type variables for a `tyvarseq`.
     pub(super) fn type_parameters(&mut self, parameters: &[Identifier]) -> Vec<(Name, TypeId)> {
         self.require_distinct("type variable", parameters.iter().copied());
+        self.record_type_variables(parameters);
         parameters
             .iter()
             .map(|parameter| (parameter.name, self.types.variable(parameter.name)))
@@ -123,6 +131,7 @@ impl Elaborator<'_> {
         unguarded: Unguarded,
     ) -> Vec<Name> {
         self.require_distinct("type variable", listed.iter().copied());
+        self.record_type_variables(listed);
         for &Identifier { name, span } in listed {
             if self.type_variable(name).is_some() {
                 let message = format!(
@@ -196,7 +205,8 @@ impl Unguarded {
                 | Overload(_)
                 | Replication(..)
                 | Open(_)
-                | Fixity(..) => {}
+                | Fixity(..)
+                | Damaged(_) => {}
                 Type(bindings) => self.abbreviations(bindings),
                 Datatype(datatypes) => self.datatypes(datatypes),
                 Abstype(datatypes, body) => {

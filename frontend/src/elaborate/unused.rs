@@ -10,18 +10,23 @@ use super::Elaborator;
 use super::binding::Binding;
 use super::environment::{Address, Namespace, Status, Structure};
 use super::scope::{Event, Layer, Mark};
+use crate::journal::{Journal, JournalSet};
 
 #[derive(Default)]
 pub(super) struct Usage {
     /// The declarations to warn about if they are not used, each with the noun for it.
     watched: Vec<(Namespace, Span, Name, &'static str)>,
-
-    used: HashSet<(Namespace, Span)>,
-    /// Whether the annotation has been met. Programs without it pay nothing.
+    used: JournalSet<(Namespace, Span)>,
+    /// Whether the annotation has been met. Programs without it pay nothing. Uses that are tracked
+    /// without need do no harm, so this is never undone.
     is_tracking: bool,
 }
 
 impl Usage {
+    pub(super) fn journals(&mut self) -> [&mut dyn Journal; 2] {
+        [&mut self.watched, &mut self.used]
+    }
+
     /// Starts to record uses. A recursive function is used before it is declared.
     pub(super) fn track(&mut self) {
         self.is_tracking = true;
@@ -39,12 +44,12 @@ impl Usage {
 
     pub(super) fn note_use(&mut self, namespace: Namespace, declaration: Span) {
         if self.is_tracking {
-            self.used.insert((namespace, declaration));
+            self.used.extend([(namespace, declaration)]);
         }
     }
 
     pub(super) fn is_used(&self, namespace: Namespace, declaration: Span) -> bool {
-        self.used.contains(&(namespace, declaration))
+        self.used.contains_key(&(namespace, declaration))
     }
 
     pub(super) fn forget_use(&mut self, namespace: Namespace, declaration: Span) {
@@ -64,7 +69,7 @@ impl Usage {
     }
 }
 
-impl Elaborator<'_> {
+impl Elaborator {
     /// Counts as used what has been bound since `start` and is not shadowed, with its components.
     pub(super) fn force_used(&mut self, start: Mark) {
         if !self.usage.is_tracking {
@@ -81,7 +86,7 @@ impl Elaborator<'_> {
                 Binding::Functor(functor) => {
                     self.usage.force_structure(&functor.result, &mut visited)
                 }
-                Binding::Basis(basis) if visited_bases.insert(basis) => {
+                Binding::Basis(basis, _) if visited_bases.insert(basis) => {
                     let mark = self.context.scope.mark();
                     self.open_basis(basis);
                     bindings.extend(self.visible_since(mark));
@@ -119,10 +124,15 @@ impl Elaborator<'_> {
         if self.error_count > 0 {
             return;
         }
-        let Usage { mut watched, mut used, .. } = std::mem::take(&mut self.usage);
-        watched.sort_by_key(|&(_, span, ..)| span);
+        let mut watched = self.usage.watched.clone();
+        // Spans give the order within a file, but not that of the files.
+        let file = |span| self.sources.file(span).map(std::ptr::from_ref);
+        for run in watched.chunk_by_mut(|one, next| file(one.1) == file(next.1)) {
+            run.sort_by_key(|&(_, span, ..)| span);
+        }
         for (namespace, span, name, noun) in watched {
-            if used.insert((namespace, span)) {
+            if !self.usage.is_used(namespace, span) {
+                self.usage.note_use(namespace, span);
                 self.report(Diagnostic::warning(
                     span,
                     format!("the {noun} `{name}` is never used"),

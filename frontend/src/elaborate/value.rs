@@ -33,7 +33,7 @@ struct Function<'tree> {
     span: Span,
 }
 
-impl Elaborator<'_> {
+impl Elaborator {
     /// Rule 15.
     pub(super) fn value_declaration(
         &mut self,
@@ -94,6 +94,7 @@ impl Elaborator<'_> {
         let functions: Vec<_> =
             bindings.iter().filter_map(|binding| self.function_head(binding)).collect();
         self.require_distinct("function", functions.iter().map(|function| function.syntax.name));
+        bindings.iter().for_each(|binding| self.record_extent(binding.span, bindings.len()));
         let is_complete = functions.len() == bindings.len();
         if !is_complete {
             self.open_error_structure();
@@ -153,7 +154,7 @@ impl Elaborator<'_> {
             self.tree.patterns[pattern].kind,
             PatternKind::Wildcard | PatternKind::Variable(_)
         ) {
-            self.check_match(Subject::Binding(pattern));
+            self.check_match(Subject::Binding(pattern), None);
         }
 
         let is_function = matches!(self.tree.expressions[expression].kind, ExpressionKind::Fn(_));
@@ -198,7 +199,7 @@ impl Elaborator<'_> {
 
     /// Warns of each top-level variable whose type nothing has settled.
     pub(super) fn report_undetermined(&mut self) {
-        for variable in std::mem::take(&mut self.left_open) {
+        for variable in self.left_open.clone() {
             let Variable { name, span, ty, .. } = self.tree.variables[variable];
             if self.error_count == 0 && self.types.has_unknown(ty, Time::default()) {
                 let ty = self.printer(&[ty]).show(ty);
@@ -330,7 +331,10 @@ impl Elaborator<'_> {
         binding: &'tree ast::FunctionBinding,
     ) -> Option<Function<'tree>> {
         let resolved = fixity::resolve_function(binding, &|name| self.fixity(name));
-        let syntax = resolved.map_err(|error| self.report(error)).ok()?;
+        let Ok(syntax) = resolved.map_err(|error| self.report(error)) else {
+            self.guessing(|elaborator| elaborator.unresolved_clauses(binding));
+            return None;
+        };
         self.require_bindable(syntax.name, Status::Variable);
         self.report_rebound_constructor(syntax.name, "fun");
         let parameters: Vec<_> =
@@ -343,6 +347,18 @@ impl Elaborator<'_> {
         let variable = self.tree.variables.alloc(Variable::new(name, span, ty));
         self.attach(&binding.attributes, variable, true);
         Some(Function { syntax, variable, parameters, result, span: binding.span })
+    }
+
+    /// Finds what the names mean in clauses whose heads make no sense.
+    fn unresolved_clauses(&mut self, binding: &ast::FunctionBinding) {
+        for clause in &binding.clauses {
+            let (scope, mut variables) = (self.context.scope.mark(), PatternVariables::default());
+            clause.head.iter().for_each(|item| _ = self.pattern(item, &mut variables));
+            self.bind_variables(&variables, TypeList::EMPTY);
+            self.record_scope(clause.body.span.start);
+            self.expression(&clause.body);
+            self.context.scope.undo(scope);
+        }
     }
 
     fn clauses(&mut self, function: &Function<'_>) -> MatchId {
@@ -371,7 +387,11 @@ impl Elaborator<'_> {
                 self.require_type(annotation.span, ty, function.result, result_demand);
                 result_demand = Demand::Annotation(annotation.span);
             }
+            if !is_first {
+                self.record_repetition(clause.name, function.variable);
+            }
             self.bind_variables(&variables, TypeList::EMPTY);
+            self.record_scope_after(clause.span);
             let body = self.expression(clause.body);
             self.require(body, function.result, result_demand);
             if let Demand::Recursion(_) = result_demand {
@@ -389,7 +409,8 @@ impl Elaborator<'_> {
             span: function.span,
             stray: None,
         });
-        self.check_match(Subject::Match(rules));
+        let last = function.syntax.clauses.last().map(|clause| (clause.body, Some(name.name)));
+        self.check_match(Subject::Match(rules), last);
         rules
     }
 

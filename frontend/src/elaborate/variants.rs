@@ -39,7 +39,7 @@ impl Overload {
 /// A use, and the place of its declaration in the elaborator's list.
 type Use = (ExpressionId, u32);
 
-impl Elaborator<'_> {
+impl Elaborator {
     pub(super) fn overload_declaration(&mut self, syntax: &ast::Overload, span: Span) {
         let is_allowed = self.context.annotations.allow_overload;
         self.admit_extension("_overload", span, ("allowOverload", is_allowed));

@@ -38,11 +38,12 @@ const TOP_LEVEL: [(&str, &str); 14] = [
 ];
 
 /// A type constructor that the user can write.
-struct Candidate {
+#[derive(Clone)]
+pub(super) struct Candidate {
     /// The structures that lead to it, each with its dot.
-    prefix: String,
-    name: Name,
-    function: TypeFunction,
+    pub prefix: String,
+    pub name: Name,
+    pub function: TypeFunction,
     is_built_in: bool,
 }
 
@@ -61,8 +62,12 @@ impl Candidate {
     }
 }
 
-impl Elaborator<'_> {
-    pub(super) fn vocabulary(&mut self, types: &[TypeId]) -> Vocabulary {
+impl Elaborator {
+    pub(super) fn vocabulary(
+        &mut self,
+        types: &[TypeId],
+        candidates: &mut Option<Vec<Candidate>>,
+    ) -> Vocabulary {
         let mut vocabulary = Vocabulary::default();
         for (name, structure) in TOP_LEVEL {
             if self.is_taken(name.into()) {
@@ -77,11 +82,11 @@ impl Elaborator<'_> {
         if names.is_empty() && compounds.is_empty() {
             return vocabulary;
         }
-        let candidates = self.candidates();
-        let best = self.best_paths(&names, &candidates);
+        let candidates = candidates.get_or_insert_with(|| self.candidates());
+        let best = self.best_paths(&names, candidates);
         for &(ty, head) in compounds.iter().take(ABBREVIATION_LIMIT) {
             let head = head.map(|name| best.get(&name).copied());
-            let abbreviation = self.abbreviation(ty, head, &candidates);
+            let abbreviation = self.abbreviation(ty, head, candidates);
             vocabulary.abbreviations.extend(abbreviation.map(|path| (ty, path)));
         }
         let mut hidden = HashSet::new();
@@ -174,7 +179,7 @@ impl Elaborator<'_> {
     }
 
     /// The type constructors in scope and in its structures, the nearest first.
-    fn candidates(&mut self) -> Vec<Candidate> {
+    pub(super) fn candidates(&mut self) -> Vec<Candidate> {
         let mut candidates = Vec::new();
         for name in self.names_in_scope(Namespace::Type) {
             if let Some(Binding::Type(entry)) = self.peek(Namespace::Type, name) {

@@ -1,25 +1,40 @@
 //! Explains an unbound name that the program does declare: too late, or out of sight.
 
 use flint_ir::{Diagnostic, Name, Span};
-use hashbrown::HashMap;
 
 use super::Elaborator;
 use super::binding::Binding;
 use super::environment::Namespace;
 use super::exports::Exports;
 use super::scope::{Event, Layer, Mark};
+use crate::journal::{Journal, JournalMap};
 
 #[derive(Default)]
 pub(super) struct Whereabouts {
     /// Top-level modules, and whatever a `local` has hidden.
-    declared: HashMap<(Namespace, Name), Span>,
+    declared: JournalMap<(Namespace, Name), Span>,
     /// The imports that a `local` has hidden. They are searched only when there is an error.
     hidden: Vec<Exports>,
     /// The diagnostics about each unbound name, by position, that a later declaration may explain.
-    unexplained: HashMap<(Namespace, Name), Vec<usize>>,
+    unexplained: JournalMap<(Namespace, Name), Vec<usize>>,
+    /// Each diagnostic that has been amended: after how many checkpoints, where, and from what.
+    amended: Vec<(usize, usize, Diagnostic)>,
 }
 
 impl Whereabouts {
+    pub(super) fn journals(&mut self) -> [&mut dyn Journal; 3] {
+        [&mut self.declared, &mut self.hidden, &mut self.unexplained]
+    }
+
+    /// Undoes the amendments that were made after more than `depth` checkpoints.
+    pub(super) fn take_back_amendments(&mut self, diagnostics: &mut [Diagnostic], depth: usize) {
+        while let Some((_, position, original)) = self.amended.pop_if(|entry| entry.0 > depth) {
+            if let Some(diagnostic) = diagnostics.get_mut(position) {
+                *diagnostic = original;
+            }
+        }
+    }
+
     fn declaration(&self, (namespace, name): (Namespace, Name)) -> Option<Span> {
         self.declared.get(&(namespace, name)).copied().or_else(|| {
             self.hidden
@@ -31,7 +46,7 @@ impl Whereabouts {
     }
 }
 
-impl Elaborator<'_> {
+impl Elaborator {
     /// Notes that what was bound from `start` to `end` is about to be hidden.
     pub(super) fn note_hidden(&mut self, start: Mark, end: Mark) {
         if !self.wants_warnings() {
@@ -39,6 +54,7 @@ impl Elaborator<'_> {
         }
         for event in self.context.scope.events_between(start, end) {
             match event {
+                Event::Bind(_, Binding::Basis(..) | Binding::Fixity(..)) => {}
                 Event::Bind(name, binding) => {
                     self.whereabouts.declared.insert((binding.namespace(), *name), binding.span());
                 }
@@ -63,14 +79,16 @@ impl Elaborator<'_> {
         if self.whereabouts.unexplained.is_empty() {
             return;
         }
-        let Some(errors) = self.whereabouts.unexplained.get_mut(&(namespace, name)) else { return };
+        let key = (namespace, name);
+        let Some(mut errors) = self.whereabouts.unexplained.get(&key).cloned() else { return };
         errors.retain(|&position| {
             let error = &mut self.diagnostics[position];
-            if error.span.start < self.context.scope_start {
-                return true;
-            }
             let [here, there] =
                 [error.span, span].map(|span| self.sources.file(span).map(|file| file.path()));
+            let start = self.context.scope_start;
+            if start > 0 && (here != there || error.span.start < start) {
+                return true;
+            }
             let (caption, help) = match (here, there, namespace) {
                 (Some(here), Some(there), _) if here != there => {
                     ("declared here, in a later file", format!("put `{there}` before `{here}`"))
@@ -87,10 +105,12 @@ impl Elaborator<'_> {
                         .into(),
                 ),
             };
+            self.whereabouts.amended.push((self.checkpoints.len(), position, error.clone()));
             error.labels.push((span, caption.into()));
-            error.help = Some(help);
+            (error.help, error.fix) = (Some(help), None);
             false
         });
+        self.whereabouts.unexplained.insert(key, errors);
     }
 
     /// Reports an unbound name, and says where it is declared if that is known now or later.
@@ -105,8 +125,10 @@ impl Elaborator<'_> {
             }
             _ => {
                 self.report(error);
-                if !self.has_given_up {
-                    self.whereabouts.unexplained.entry(key).or_default().push(position);
+                if !self.has_given_up && position < self.diagnostics.len() {
+                    let earlier = self.whereabouts.unexplained.get(&key).into_iter().flatten();
+                    let errors = earlier.copied().chain([position]).collect();
+                    self.whereabouts.unexplained.insert(key, errors);
                 }
             }
         }

@@ -1,4 +1,4 @@
-//! Writes out a value that no rule matches, as a pattern.
+//! Writes out the values that no rule matches, as patterns.
 
 use dashu_int::{IBig, UBig};
 use hashbrown::{HashMap, HashSet};
@@ -6,37 +6,76 @@ use hashbrown::{HashMap, HashSet};
 use super::{Decision, Head, Node, NodeId, PlaceId, Places, Step};
 use crate::syntax::ast::{Label, Literal};
 use crate::typed::Tree;
-use crate::types::{Constructor, Primitive, Types, View};
+use crate::types::{Constructor, DatatypeId, Primitive, Types, View};
 
-/// Follows a path to failure, if there is one, and describes the values that take it.
-pub(super) fn missing_case(
+/// How to write a pattern that is to be put into the program.
+#[derive(Default)]
+pub(super) struct Wording<'a> {
+    /// What the rules write before the constructors of each datatype, such as `Token.`.
+    pub qualifiers: HashMap<DatatypeId, &'a str>,
+    pub is_parameter: bool,
+}
+
+/// Follows the first `limit` paths to failure, and describes the values that take each.
+pub(super) fn missing_cases(
     tree: &Tree,
     types: &Types,
     decision: &Decision<'_>,
-    roots: usize,
-    ignore_exceptions: bool,
-) -> Option<String> {
+    (roots, ignore_exceptions): (usize, bool),
+    wording: &Wording<'_>,
+    limit: usize,
+) -> Vec<String> {
     let failing = failing_nodes(decision, ignore_exceptions);
-    let mut node = Some(decision.root).filter(|root| failing.contains(root))?;
     let places = decision.places();
-    let mut example = Example { tree, types, places, facts: HashMap::new() };
-    while let Node::Switch { place, arms, default } = &decision[node] {
-        let other = counted_default(arms, *default, ignore_exceptions);
-        let other = other.map(|default| (Fact::IsNoneOf(arms), default));
-        let listed = arms.iter().map(|&(head, target)| (Fact::Is(head), target));
-        let (fact, next) = other.into_iter().chain(listed).find(|(_, to)| failing.contains(to))?;
-        example.facts.insert(*place, fact);
-        for outer in places.ancestry(*place).skip(1) {
-            if example.facts.try_insert(outer, Fact::Inside).is_err() {
-                break;
+    let context =
+        if roots == 1 && !wording.is_parameter { Context::Anywhere } else { Context::Argument };
+    let (mut cases, mut path) = (Vec::new(), Vec::new());
+    // Each node to visit, with the length of the path to the switch that leads there, and its fact.
+    let mut pending = vec![(decision.root, 0, None)];
+    while cases.len() < limit
+        && let Some((node, length, fact)) = pending.pop()
+    {
+        path.truncate(length);
+        path.extend(fact);
+        match &decision[node] {
+            _ if !failing.contains(&node) => {}
+            Node::Switch { place, arms, default } => {
+                let default = counted_default(arms, *default, ignore_exceptions);
+                let others = default.into_iter().flat_map(|default| {
+                    other_facts(types, arms, limit).into_iter().map(move |fact| (fact, default))
+                });
+                let listed = arms.iter().map(|&(head, target)| (Fact::Is(head), target));
+                let branches = others.chain(listed).rev();
+                pending.extend(branches.map(|(fact, to)| (to, path.len(), Some((*place, fact)))));
+            }
+            _ => {
+                let mut example = Example { tree, types, places, wording, facts: HashMap::new() };
+                path.iter().for_each(|&(place, fact)| example.learn(place, fact));
+                let parts = (0..roots as u32).map(|root| example.show(Step::Root(root), context));
+                cases.push(parts.collect::<Vec<_>>().join(" "));
             }
         }
-        node = next;
     }
-    let context = if roots == 1 { Context::Anywhere } else { Context::Argument };
-    let parts: Vec<_> =
-        (0..roots as u32).map(|root| example.show(Step::Root(root), context)).collect();
-    Some(parts.join(" "))
+    cases
+}
+
+/// The ways to take the default of a switch. One example is enough for a message, and a rule for
+/// constants must cover them all.
+fn other_facts<'path, 'tree>(
+    types: &Types,
+    arms: &'path Arms<'tree>,
+    limit: usize,
+) -> Vec<Fact<'path, 'tree>> {
+    match arms[0].0 {
+        _ if limit == 1 => vec![Fact::IsNoneOf(arms)],
+        Head::Constructor(sibling) => {
+            let taken: HashSet<_> = arms.iter().map(|&(head, _)| head).collect();
+            let count = types.datatype(sibling.datatype).constructors.len() as u32;
+            let all = (0..count).map(|index| Head::Constructor(Constructor { index, ..sibling }));
+            all.filter(|head| !taken.contains(head)).take(limit).map(Fact::Is).collect()
+        }
+        _ => vec![Fact::Anything],
+    }
 }
 
 fn failing_nodes<'tree>(
@@ -75,6 +114,7 @@ type Arms<'tree> = [(Head<'tree>, NodeId<'tree>)];
 enum Fact<'path, 'tree> {
     Is(Head<'tree>),
     IsNoneOf(&'path Arms<'tree>),
+    Anything,
     /// It is a record or a `ref`, and there is a fact about one of its parts.
     Inside,
 }
@@ -91,10 +131,20 @@ struct Example<'path, 'tree> {
     tree: &'path Tree,
     types: &'path Types,
     places: &'path Places<'tree>,
+    wording: &'path Wording<'path>,
     facts: HashMap<PlaceId<'tree>, Fact<'path, 'tree>>,
 }
 
-impl<'tree> Example<'_, 'tree> {
+impl<'path, 'tree> Example<'path, 'tree> {
+    fn learn(&mut self, place: PlaceId<'tree>, fact: Fact<'path, 'tree>) {
+        self.facts.insert(place, fact);
+        for outer in self.places.ancestry(place).skip(1) {
+            if self.facts.try_insert(outer, Fact::Inside).is_err() {
+                break;
+            }
+        }
+    }
+
     fn show(&self, step: Step<'tree>, context: Context) -> String {
         let known =
             self.places.find(step).and_then(|place| Some((place, *self.facts.get(&place)?)));
@@ -102,6 +152,7 @@ impl<'tree> Example<'_, 'tree> {
         match fact {
             Fact::Is(head) => self.show_head(place, head, context),
             Fact::IsNoneOf(arms) => self.show_other(place, arms, context),
+            Fact::Anything => "_".to_owned(),
             Fact::Inside => match self.view(place) {
                 View::Record(labels, _) => self.show_record(place, labels),
                 _ => self.show_applied("ref", Step::Contents(place), context),
@@ -123,11 +174,12 @@ impl<'tree> Example<'_, 'tree> {
             }
             Head::Constructor(constructor) => {
                 let info = self.types.constructor(constructor);
-                (info.name, info.argument)
+                let qualifier = self.wording.qualifiers.get(&constructor.datatype).unwrap_or(&"");
+                (format!("{qualifier}{}", info.name), info.argument)
             }
             Head::Exception(exception) => {
                 let info = &self.tree.exceptions[exception];
-                (info.name, info.argument)
+                (info.name.to_string(), info.argument)
             }
             Head::Literal(literal) => return show_literal(literal),
             Head::Character(code) => return show_literal(&Literal::Char(code)),
@@ -137,8 +189,8 @@ impl<'tree> Example<'_, 'tree> {
             }
         };
         match argument {
-            Some(_) => self.show_applied(name.as_str(), payload, context),
-            None => name.to_string(),
+            Some(_) => self.show_applied(&name, payload, context),
+            None => name,
         }
     }
 

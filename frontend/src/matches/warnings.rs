@@ -1,19 +1,25 @@
 //! Reports missing cases and dead rules (Definition, section 4.11).
 
-use flint_ir::{Diagnostic, Span};
+use flint_ir::{Diagnostic, Sources, Span};
 
 use super::Decision;
+use super::completion::with_missing_rules;
 use super::decision::Reserve;
-use super::example::missing_case;
+use super::example::{Wording, missing_cases};
 use crate::syntax::ast::Report;
 use crate::typed::{MatchCheck, PatternId, PatternKind, Subject, Tree, Variable};
 use crate::types::Types;
 
 /// Examines each match, and gives the findings in the order of the source.
-pub(crate) fn check(tree: &Tree, types: &Types, checks: &[MatchCheck]) -> Vec<Diagnostic> {
+pub(crate) fn check(
+    tree: &Tree,
+    types: &Types,
+    sources: &Sources,
+    checks: &[MatchCheck],
+) -> Vec<Diagnostic> {
     let (mut diagnostics, mut reserve) = (Vec::new(), Reserve::default());
     for check in checks {
-        check_one(tree, types, check, &mut reserve, &mut diagnostics);
+        check_one(tree, types, sources, check, &mut reserve, &mut diagnostics);
     }
     diagnostics.sort_by_key(|diagnostic| diagnostic.span);
     diagnostics
@@ -22,6 +28,7 @@ pub(crate) fn check(tree: &Tree, types: &Types, checks: &[MatchCheck]) -> Vec<Di
 fn check_one(
     tree: &Tree,
     types: &Types,
+    sources: &Sources,
     check: &MatchCheck,
     reserve: &mut Reserve,
     diagnostics: &mut Vec<Diagnostic>,
@@ -50,18 +57,19 @@ fn check_one(
         return diagnostics.push(Diagnostic::warning(first_span, message));
     };
 
+    let missing = |wording: &Wording<'_>, limit| {
+        let (roots, ignore_exceptions) = (first_patterns.len(), check.ignore_missing_exceptions);
+        missing_cases(tree, types, &decision, (roots, ignore_exceptions), wording, limit)
+    };
     if let Some(report) = reporter(check.nonexhaustive)
-        && let Some(example) = missing_case(
-            tree,
-            types,
-            &decision,
-            first_patterns.len(),
-            check.ignore_missing_exceptions,
-        )
+        && let [example] = &missing(&Wording::default(), 1)[..]
     {
         let mut diagnostic = report(first_span, format!("this {what} is not exhaustive"));
         if let Some(stray) = stray.filter(|stray| stray.inner != first_span) {
             diagnostic = stray.explain(diagnostic);
+        }
+        if let Some(ending) = &check.ending {
+            diagnostic = with_missing_rules(diagnostic, (tree, sources), &rules, ending, missing);
         }
         diagnostics.push(diagnostic.with_note(format!("it does not cover `{example}`")));
     }

@@ -26,7 +26,7 @@ use dashu_int::{IBig, UBig};
 use flint_ir::{Name, Span};
 
 /// An unqualified identifier. A type variable's name includes its primes.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Identifier {
     pub name: Name,
     pub span: Span,
@@ -133,6 +133,8 @@ pub(crate) enum ExpressionKind {
     Case(Box<Expression>, Box<[Rule]>),
     Fn(Box<[Rule]>),
     Extension(Box<Extension>),
+    /// What the [guess](Damage::guess) at a declaration lacks.
+    Missing,
 }
 
 /// `pattern => body`
@@ -245,6 +247,42 @@ pub(crate) enum DeclarationKind {
     /// `do e`, which means `val () = e`.
     Do(Expression),
     Overload(Box<Overload>),
+    Damaged(Box<Damage<Declaration>>),
+}
+
+/// What is known of a declaration or a specification that has a syntax error.
+#[derive(Debug)]
+pub(crate) struct Damage<T> {
+    /// What it parses as, if all that it lacks is taken as read.
+    pub guess: Option<T>,
+    /// The names that stand where it would bind them.
+    pub declared: Box<[(Casualty, Identifier)]>,
+    /// Every name in it.
+    pub mentioned: Box<[Name]>,
+    /// Whether it has an `open` or an `include`, and so may bind any name at all.
+    pub opens: bool,
+}
+
+impl<T> Damage<T> {
+    pub(crate) fn modules(&self) -> impl Iterator<Item = (ModuleKind, Identifier)> {
+        self.declared.iter().filter_map(|&(casualty, name)| match casualty {
+            Casualty::Module(kind) => Some((kind, name)),
+            _ => None,
+        })
+    }
+}
+
+/// What a damaged declaration would have made of a name.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Casualty {
+    /// Unless it is a constructor, in a pattern.
+    Variable,
+    /// It follows the first name of a `fun`, so it is the function if it is infix.
+    Operator,
+    Constructor,
+    Exception,
+    Type,
+    Module(ModuleKind),
 }
 
 /// MLton's `_overload priority name : ty as variant and ...`

@@ -82,7 +82,7 @@ pub(crate) fn resolve_function<'tree>(
             return Err(if has_constructor { error.with_help(help) } else { error });
         }
         let (result, body) = (clause.result.as_ref(), &clause.body);
-        clauses.push(ResolvedClause { parameters, result, body, span });
+        clauses.push(ResolvedClause { name: name.span, parameters, result, body, span });
     }
     let (name, _) = first.expect("a function has a clause");
     Ok(ResolvedFunction { name, clauses })
@@ -118,6 +118,7 @@ pub(crate) struct ResolvedFunction<'tree> {
 
 #[derive(Debug)]
 pub(crate) struct ResolvedClause<'tree> {
+    pub name: Span,
     pub parameters: Vec<Resolved<'tree, Pattern>>,
     pub result: Option<&'tree Type>,
     pub body: &'tree Expression,
@@ -236,11 +237,11 @@ fn resolve_head<'tree>(
     }
 
     let (first, rest) = head.split_first().expect("a clause has a head");
-    let named = |name| Some((Identifier { name, span: first.span }, Vec::new()));
+    let named = |name, span| Some((Identifier { name, span }, Vec::new()));
     let start = match &first.kind {
         PatternKind::Flat(items) => infix_form(items),
-        PatternKind::Path(path) if path.qualifiers.is_empty() => named(path.name),
-        PatternKind::Bare(name) => parameter(first).map(|_| named(*name))?,
+        PatternKind::Path(path) if path.qualifiers.is_empty() => named(path.name, path.span),
+        PatternKind::Bare(name) => parameter(first).map(|_| named(*name, first.span))?,
         _ => None,
     };
     let (name, mut parameters) = start

@@ -18,39 +18,48 @@ use super::ast::{Attribute, Literal};
 use super::token::{Token, TokenKind};
 use super::{Extensions, Parsed};
 
-/// Gives the tokens of a file, which end with `EndOfFile`, the literals that they refer to, and the
-/// attributes among them.
-pub(super) fn tokenize(
-    file: &SourceFile,
-    extensions: Extensions,
-) -> Parsed<(Vec<Token>, Vec<Literal>, Vec<Attribute>)> {
-    let mut scanner = Scanner::new(file, extensions);
-    let scanned = scan(&mut scanner);
-    file.set_line_directives(scanner.directives);
-    scanned.map(|(tokens, literals)| (tokens, literals, scanner.attributes))
+/// The rest of a file with more lexical errors than this is left unread.
+const ERROR_LIMIT: usize = 20;
+
+/// A file's tokens, which end with `EndOfFile`, what they refer to, and the attributes among them.
+#[derive(Default)]
+pub(super) struct Tokens {
+    pub tokens: Vec<Token>,
+    pub literals: Vec<Literal>,
+    pub errors: Vec<Diagnostic>,
+    pub attributes: Vec<Attribute>,
 }
 
-fn scan(scanner: &mut Scanner<'_>) -> Parsed<(Vec<Token>, Vec<Literal>)> {
-    let file = scanner.file;
-    let mut tokens: Vec<Token> = Vec::with_capacity(file.text().len() / 6);
-    let mut literals = Vec::new();
+pub(super) fn tokenize(file: &SourceFile, extensions: Extensions) -> Tokens {
+    let mut scanner = Scanner::new(file, extensions);
+    let mut all = Tokens { tokens: Vec::with_capacity(file.text().len() / 6), ..Tokens::default() };
     loop {
         // The end of the file is placed just after the last token, where something is missing.
         let end = scanner.position;
-        scanner.skip_blanks()?;
-        let start = scanner.position;
-        if scanner.peek(0).is_none() {
-            tokens.push(Token { kind: TokenKind::EndOfFile, span: file.span(end..end) });
-            return Ok((tokens, literals));
+        let blanks = scanner.skip_blanks();
+        let start =
+            blanks.as_ref().map_or_else(|it| file.range(it.span).start, |()| scanner.position);
+        if start == file.text().len() {
+            all.tokens.push(Token { kind: TokenKind::EndOfFile, span: file.span(end..end) });
+            file.set_line_directives(scanner.directives);
+            return Tokens { attributes: scanner.attributes, ..all };
         }
-        let kind = match scanner.literal()? {
-            Some(literal) => {
-                literals.push(literal);
-                TokenKind::Literal(literals.len() as u32 - 1)
+        let kind = match blanks.and_then(|()| scanner.token(&mut all.literals)) {
+            Ok(kind) => kind,
+            Err(error) => {
+                // An error without a place says that this is no text at all.
+                if error.span == Span::NONE {
+                    all.tokens.clear();
+                }
+                match error.span == Span::NONE || all.errors.len() == ERROR_LIMIT {
+                    true => scanner.position = file.text().len(),
+                    false => scanner.skip_invalid(start),
+                }
+                all.errors.push(error);
+                TokenKind::Invalid(all.errors.len() as u32 - 1)
             }
-            None => scanner.word()?,
         };
-        tokens.push(Token { kind, span: scanner.span_from(start) });
+        all.tokens.push(Token { kind, span: scanner.span_from(start) });
     }
 }
 
@@ -119,6 +128,26 @@ impl<'file> Scanner<'file> {
         } else {
             error.with_note("comments nest, so each `(*` needs its own `*)`")
         }
+    }
+
+    fn token(&mut self, literals: &mut Vec<Literal>) -> Parsed<TokenKind> {
+        let Some(literal) = self.literal()? else { return self.word() };
+        literals.push(literal);
+        Ok(TokenKind::Literal(literals.len() as u32 - 1))
+    }
+
+    /// Goes to the likely end of the faulty token that begins at `start`.
+    fn skip_invalid(&mut self, start: usize) {
+        let reached = std::mem::replace(&mut self.position, start);
+        if self.eat(b"\"") || self.eat(b"#\"") {
+            while !matches!(self.peek(0), None | Some(b'\n' | b'\r')) && !self.eat(b"\"") {
+                self.position += if matches!(self.rest(), [b'\\', _, ..]) { 2 } else { 1 };
+            }
+        } else {
+            self.position += 1;
+            self.skip_while(|byte| !byte.is_ascii());
+        }
+        self.position = self.position.max(reached);
     }
 
     fn literal(&mut self) -> Parsed<Option<Literal>> {
@@ -238,10 +267,18 @@ fn is_blank(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t'..=b'\r')
 }
 
-pub(super) fn is_alphanumeric(byte: u8) -> bool {
+/// Whether `text` is one unqualified identifier that a declaration can bind.
+pub(crate) fn is_identifier(text: &str) -> bool {
+    let is_word =
+        text.starts_with(|it: char| it.is_ascii_alphabetic()) && text.bytes().all(is_alphanumeric);
+    let is_symbol = !text.is_empty() && text.bytes().all(is_symbolic);
+    (is_word || is_symbol) && matches!(TokenKind::reserved(text), None | Some(TokenKind::Star))
+}
+
+pub(crate) fn is_alphanumeric(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'\'' | b'_')
 }
 
-fn is_symbolic(byte: u8) -> bool {
+pub(crate) fn is_symbolic(byte: u8) -> bool {
     b"!%&$#+-/:<=>?@\\~`^|*".contains(&byte)
 }

@@ -11,9 +11,9 @@ mod generated;
 mod library_source;
 mod parser;
 mod paths;
+mod store;
 
 use std::ffi::{OsStr, OsString};
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -26,22 +26,28 @@ use rayon::prelude::*;
 
 pub use self::annotation::check_annotation;
 use self::paths::{PathMap, Target};
-use super::ast::{BasisDeclaration, BasisFile, Library, Program, Project};
+pub(crate) use self::store::Store;
+use super::ast::{BasisDeclaration, BasisFile, Library, ProgramId, Project};
 use super::{Extensions, Parsed, parse_program};
 use crate::bundle::Bundle;
 use crate::{Input, Options};
 
-/// Loads `input` and all that it names. Gives `None` if it reported an error.
+/// Loads `input` and all that it names. What the `store` has from an earlier load is used again.
 pub(crate) fn load(
     input: Input<'_>,
     options: &Options,
+    store: &mut Store,
     sources: &mut Sources,
     diagnostics: &mut Vec<Diagnostic>,
-) -> Option<Project> {
-    let mut loader = Loader::new(options, sources, diagnostics)?;
+) -> Project {
+    let Some(mut loader) = Loader::new(options, store, sources, diagnostics) else {
+        return Project { is_partial: true, ..Project::default() };
+    };
     loader.import_roots(input, options.entry_point.as_deref());
     loader.parse_queued();
-    loader.has_succeeded().then_some(loader.project)
+    let project = Project { is_partial: !loader.has_succeeded(), ..loader.project };
+    diagnostics.extend(project.programs.values().flat_map(|program| &program.errors).cloned());
+    project
 }
 
 /// The paths of the files that [`load`] would read, found without reading any SML file.
@@ -51,7 +57,8 @@ pub(crate) fn list_files(
     sources: &mut Sources,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Option<Vec<PathBuf>> {
-    let mut loader = Loader::new(options, sources, diagnostics)?;
+    let mut store = Store::default();
+    let mut loader = Loader::new(options, &mut store, sources, diagnostics)?;
     loader.listing = Some(Vec::new());
     loader.import_roots(Input::Files(paths), None);
     let mut listing = loader.listing.take().filter(|_| loader.has_succeeded())?;
@@ -71,6 +78,7 @@ pub(crate) fn path_variables(
 const PARSER_STACK_BYTES: usize = 64 << 20;
 
 struct Loader<'run> {
+    store: &'run mut Store,
     sources: &'run mut Sources,
     diagnostics: &'run mut Vec<Diagnostic>,
     paths: PathMap,
@@ -78,15 +86,15 @@ struct Loader<'run> {
     project: Project,
     /// By canonical path. A file that is still being read is `None`.
     basis_files: HashMap<PathBuf, Option<Idx<BasisFile>>>,
-    programs: HashMap<(PathBuf, Extensions), Idx<Program>>,
-    /// The SML made from each lexer or grammar, by canonical path.
-    generated: HashMap<PathBuf, Vec<Arc<SourceFile>>>,
+    programs: HashMap<(PathBuf, Extensions), ProgramId>,
+    /// The starts of the lexers and grammars whose diagnostics have been reported.
+    generated: HashSet<Span>,
     /// The files that are being read, outermost first: canonical paths, and paths as shown.
     open: Vec<(PathBuf, PathBuf)>,
     /// The nesting of ML Basis phrases, across files.
     depth: u32,
     /// The programs that have yet to be parsed.
-    queued: Vec<(Idx<Program>, Arc<SourceFile>, Extensions)>,
+    queued: Vec<(ProgramId, Arc<SourceFile>, Extensions)>,
     descriptions: cm::Descriptions,
     /// The paths met so far, if they are all that is wanted.
     listing: Option<Vec<PathBuf>>,
@@ -95,6 +103,7 @@ struct Loader<'run> {
 impl<'run> Loader<'run> {
     fn new(
         options: &Options,
+        store: &'run mut Store,
         sources: &'run mut Sources,
         diagnostics: &'run mut Vec<Diagnostic>,
     ) -> Option<Self> {
@@ -110,6 +119,7 @@ impl<'run> Loader<'run> {
         let default_annotations =
             annotation::interpret(texts, &mut default_extensions, diagnostics);
         Some(Self {
+            store,
             sources,
             diagnostics,
             paths,
@@ -117,7 +127,7 @@ impl<'run> Loader<'run> {
             project: Project { default_annotations, ..Project::default() },
             basis_files: HashMap::new(),
             programs: HashMap::new(),
-            generated: HashMap::new(),
+            generated: HashSet::new(),
             open: Vec::new(),
             depth: 0,
             queued: Vec::new(),
@@ -216,13 +226,13 @@ impl<'run> Loader<'run> {
     }
 
     fn basis_file(&mut self, path: &Path, span: Span) -> Parsed<BasisDeclaration> {
-        let identity = identify(path, span)?;
+        let identity = self.store.identify(path, span)?;
         match self.basis_files.get(&identity) {
             Some(&Some(file)) => return Ok(BasisDeclaration::File(file)),
             Some(None) => return Err(self.cycle("ML Basis", &identity, span)),
             None => {}
         }
-        let source = read(self.sources, path, span)?;
+        let source = self.read(path, span)?;
         self.listing.iter_mut().for_each(|listing| listing.push(path.to_owned()));
         self.basis_files.insert(identity.clone(), None);
         self.open.push((identity.clone(), path.to_owned()));
@@ -250,22 +260,29 @@ impl<'run> Loader<'run> {
     ) -> Parsed<BasisDeclaration> {
         if let Some(listing) = &mut self.listing {
             listing.push(path.to_owned());
-            return Ok(BasisDeclaration::Program(self.project.programs.alloc(Program::default())));
+            return Ok(BasisDeclaration::Program(self.project.programs.alloc(Arc::default())));
         }
-        let key = (identify(path, span)?, extensions);
+        let key = (self.store.identify(path, span)?, extensions);
         if let Some(&program) = self.programs.get(&key) {
             return Ok(BasisDeclaration::Program(program));
         }
-        let file = read(self.sources, path, span)?;
+        let file = self.read(path, span)?;
         let program = self.queue(file, extensions);
         self.programs.insert(key, program);
         Ok(BasisDeclaration::Program(program))
     }
 
-    fn queue(&mut self, file: Arc<SourceFile>, extensions: Extensions) -> Idx<Program> {
-        let program = self.project.programs.alloc(Program::default());
-        self.queued.push((program, file, extensions));
+    fn queue(&mut self, file: Arc<SourceFile>, extensions: Extensions) -> ProgramId {
+        let known = self.store.program(&file, extensions);
+        let program = self.project.programs.alloc(known.clone().unwrap_or_default());
+        if known.is_none() {
+            self.queued.push((program, file, extensions));
+        }
         program
+    }
+
+    fn read(&mut self, path: &Path, span: Span) -> Parsed<Arc<SourceFile>> {
+        self.store.read(path, span, self.sources)
     }
 
     fn parse_queued(&mut self) {
@@ -280,22 +297,8 @@ impl<'run> Loader<'run> {
             Some(Ok(pool)) => pool.install(|| self.queued.par_iter().map(parse).collect()),
             Some(Err(_)) | None => self.queued.iter().map(parse).collect(),
         };
-        for ((program, ..), result) in self.queued.drain(..).zip(results) {
-            match result {
-                Ok(parsed) => self.project.programs[program] = parsed,
-                Err(errors) => self.diagnostics.extend(errors),
-            }
+        for ((program, file, extensions), parsed) in self.queued.drain(..).zip(results) {
+            self.project.programs[program] = self.store.keep(&file, extensions, parsed);
         }
     }
-}
-
-/// What tells one file from another, whatever links lead to it. A pipe has only its given name.
-fn identify(path: &Path, span: Span) -> Parsed<PathBuf> {
-    fs::canonicalize(path)
-        .or_else(|error| if path.exists() { Ok(path.to_owned()) } else { Err(error) })
-        .map_err(|error| Diagnostic::unreadable(path, &error, span))
-}
-
-fn read(sources: &mut Sources, path: &Path, span: Span) -> Parsed<Arc<SourceFile>> {
-    sources.read(path, span).map_err(|error| *error)
 }

@@ -2,6 +2,7 @@
 //! `docs/toolkit.md`, and are a promise that the typed tree in `ast` does not have to keep.
 
 use std::fmt;
+use std::sync::Arc;
 
 use flint_ir::{Sources, Span};
 
@@ -24,7 +25,7 @@ pub struct SyntaxNode {
 
 /// A node of kind `file` for each source file that holds a declaration.
 pub(crate) fn outline(project: &Project, sources: &Sources) -> Vec<SyntaxNode> {
-    let file = |program: &Program| {
+    let file = |program: &Arc<Program>| {
         let file = joined("file", program.groups.iter().flat_map(|group| all(group)).collect());
         let source = sources.file(file.span)?;
         let mut file = file.named(source.path());
@@ -107,6 +108,7 @@ impl Phrase for Expression {
             Literal(_) => return leaf("constant"),
             Path(path) => return path.node(),
             Bare(name) => return leaf("name").named(name),
+            Missing => return leaf("error"),
             Selector(label) => return leaf("selector").named(label),
             Flat(items) if items.len() == 1 => return items[0].node(),
             Flat(items) => ("run", all(items)),
@@ -213,6 +215,7 @@ impl Phrase for Declaration {
                 let head = vec![overload.name.node(), overload.ty.node()];
                 ("_overload", chain([head, all(&overload.variants)]))
             }
+            Damaged(_) => ("error", Vec::new()),
             Do(effect) => ("do", vec![effect.node()]),
             Fixity(fixity, names) => {
                 let here = |kind| node(kind, self.span, all(names));
@@ -280,6 +283,7 @@ impl Phrase for ModuleDeclaration {
         use ModuleDeclarationKind::*;
         let (kind, children) = match &self.kind {
             Core(declaration) => return declaration.node(),
+            Damaged(_) => ("error", Vec::new()),
             Expression(expression) => ("expression", vec![expression.node()]),
             Local(hidden, shown) => local(hidden, shown),
             Structure(bindings) => {
@@ -371,6 +375,7 @@ impl Phrase for Specification {
             Include(signatures) => ("include", all(signatures)),
             SharingTypes(paths) => ("sharing-type", all(paths)),
             SharingStructures(paths) => ("sharing", all(paths)),
+            Damaged(_) => ("error", Vec::new()),
         };
         node(kind, self.span, children)
     }

@@ -3,6 +3,7 @@
 //! It never backtracks, and looks only a few tokens ahead. Sequences are loops, so only nesting
 //! uses the stack. This file holds what the phrases share; each class of phrase has its own.
 
+mod damage;
 mod declaration;
 mod expression;
 mod modules;
@@ -18,20 +19,22 @@ use flint_ir::{Diagnostic, Name, SourceFile, Span};
 use super::ast::{Attribute, Field, Identifier, Label, Literal, Path, Program};
 use super::token::{Token, TokenKind};
 use super::{Extensions, LINKS_PER_LEVEL, NESTING_LIMIT, Parsed, lexer, too_deep};
+use damage::Phrase;
+use recovery::Fence;
 
-/// Parses one source file.
-pub(crate) fn parse_program(
-    file: &SourceFile,
-    extensions: Extensions,
-) -> Result<Program, Vec<Diagnostic>> {
-    let (tokens, literals, attributes) =
-        lexer::tokenize(file, extensions).map_err(|error| vec![error])?;
+/// Parses one source file, whatever [errors](Program::errors) it has.
+pub(crate) fn parse_program(file: &SourceFile, extensions: Extensions) -> Program {
+    let lexer::Tokens { tokens, literals, errors: lexical_errors, attributes } =
+        lexer::tokenize(file, extensions);
     let (extent, clause, errors) = Default::default();
     let mut parser = Parser {
         file,
         extensions,
         tokens,
         literals,
+        lexical_errors,
+        is_guessing: false,
+        has_lost_track: false,
         attributes: attributes.into_iter().map(|it| (it.span.start, it)).collect(),
         position: 0,
         depth: 0,
@@ -39,8 +42,7 @@ pub(crate) fn parse_program(
         clause,
         errors,
     };
-    let program = parser.program();
-    if parser.errors.is_empty() { Ok(program) } else { Err(parser.errors) }
+    parser.program()
 }
 
 /// This much of a constant costs the later stages about as much as a token does.
@@ -51,6 +53,11 @@ struct Parser<'file> {
     extensions: Extensions,
     tokens: Vec<Token>,
     literals: Vec<Literal>,
+    lexical_errors: Vec<Diagnostic>,
+    /// Whether a damaged declaration is being parsed again, with all that it lacks taken as read.
+    is_guessing: bool,
+    /// Whether a damaged declaration has had a keyword without its partner.
+    has_lost_track: bool,
     /// Those that no binding has taken, by where they start.
     attributes: BTreeMap<u32, Attribute>,
     position: usize,
@@ -126,6 +133,12 @@ impl<'file> Parser<'file> {
         start.to(self.tokens[self.position.saturating_sub(1)].span)
     }
 
+    /// The empty span just after the last token that was consumed.
+    fn gap(&self) -> Span {
+        let end = self.tokens[self.position.saturating_sub(1)].span.end;
+        Span::new(end, end)
+    }
+
     /// How many tokens have been consumed since `position`. A long constant counts as several.
     fn size_from(&self, position: usize) -> usize {
         let size = |token: &Token| match token.kind {
@@ -156,6 +169,8 @@ impl<'file> Parser<'file> {
     fn expect(&mut self, kind: TokenKind) -> Parsed<Token> {
         if self.peek() == kind {
             Ok(self.advance())
+        } else if self.is_guessing {
+            Ok(Token { kind, span: self.gap() })
         } else {
             Err(self.expected(kind.description()))
         }
@@ -253,13 +268,14 @@ impl<'file> Parser<'file> {
     }
 
     /// Parses declarations or specifications, which semicolons may separate.
-    fn sequence<T>(
+    fn sequence<T: Phrase>(
         &mut self,
+        fence: Fence,
         mut parse: impl FnMut(&mut Self) -> Parsed<Option<T>>,
     ) -> Parsed<Box<[T]>> {
         let phrases = self.repeated(|parser| {
             while parser.eat(TokenKind::Semicolon) {}
-            parser.recovering(&mut parse)
+            parser.recovering(fence, &mut parse)
         })?;
         Ok(phrases.into())
     }
@@ -328,7 +344,7 @@ impl<'file> Parser<'file> {
 
     fn literal(&mut self, index: u32) -> Literal {
         self.advance();
-        mem::replace(&mut self.literals[index as usize], Literal::Char(0))
+        self.literals[index as usize].clone()
     }
 
     fn label(&mut self) -> Parsed<(Label, Span)> {

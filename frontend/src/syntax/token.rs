@@ -20,6 +20,8 @@ macro_rules! tokens {
             TypeVariable(Name),
             /// An index into the file's literals.
             Literal(u32),
+            /// Text that is no token: an index into the file's lexical errors.
+            Invalid(u32),
             EndOfFile,
             $($variant,)*
         }
@@ -39,6 +41,7 @@ macro_rules! tokens {
                     Self::Name(_) | Self::LongName => "an identifier",
                     Self::TypeVariable(_) => "a type variable",
                     Self::Literal(_) => "a constant",
+                    Self::Invalid(_) => "something unreadable",
                     Self::EndOfFile => "the end of the file",
                     $(Self::$variant => concat!("`", $text, "`"),)*
                 }

@@ -16,6 +16,7 @@ use hashbrown::HashMap;
 
 use super::unify::Visited;
 use super::{Conflict, Head, Kind, LabelSet, TypeId, TypeList, Types};
+use crate::journal::Journal;
 use crate::syntax::ast::Label;
 
 #[derive(Clone, Copy, Debug)]
@@ -66,6 +67,11 @@ struct Pending {
 }
 
 impl Records {
+    /// Records are resolved by the end of their file, and do not change after that.
+    pub(super) fn journals(&mut self) -> [&mut dyn Journal; 4] {
+        [&mut self.records, &mut self.spines, &mut self.pending.nodes, &mut self.pending.lists]
+    }
+
     pub(super) fn fields(&self, id: FlexibleId) -> impl DoubleEndedIterator<Item = TypeId> {
         self.labelled_fields(id).iter().map(|&(_, ty)| ty)
     }

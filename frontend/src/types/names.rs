@@ -2,9 +2,10 @@
 
 use flint_ir::{Name, Span};
 use hashbrown::HashMap;
-use la_arena::{Arena, Idx};
+use la_arena::Idx;
 
 use super::{Children, Head, Kind, Node, Scheme, Time, TypeFunction, TypeId, TypeList, Types};
+use crate::journal::{Arena, JournalMap};
 use crate::{DefaultTypes, IntType, RealType, WordType};
 
 /// The identity of a type constructor (Definition, section 4.1).
@@ -103,12 +104,12 @@ pub(crate) struct Builtin {
     pub word: Primitive,
     pub real: Primitive,
     /// Filled as they are needed.
-    primitives: HashMap<Primitive, TypeName>,
+    pub(super) primitives: JournalMap<Primitive, TypeName>,
 }
 
 impl Types {
     pub(crate) fn new(defaults: DefaultTypes) -> Self {
-        let (mut names, mut datatypes) = (Arena::new(), Arena::new());
+        let (mut names, mut datatypes) = (Arena::default(), Arena::default());
         let mut declare = |name: &str, arity| {
             let (name, none) = (Name::new(name), TypeList::EMPTY);
             let constructors = Vec::new();
@@ -144,7 +145,7 @@ impl Types {
                 RealType::Real32 => Primitive::Real32,
                 RealType::Real64 => Primitive::Real64,
             },
-            primitives: HashMap::new(),
+            primitives: JournalMap::default(),
         };
         let mut types = Self {
             nodes: Vec::new(),
@@ -152,12 +153,13 @@ impl Types {
             lists: vec![Children::default()],
             label_sets: Vec::new(),
             label_set_ids: HashMap::new(),
-            tuple_label_sets: HashMap::new(),
+            tuple_label_sets: JournalMap::default(),
             names,
             datatypes,
-            spellings: HashMap::new(),
+            spellings: JournalMap::default(),
             records: Default::default(),
             proofs: Default::default(),
+            history: Default::default(),
             clock: Time::USER,
             other_clock: Time(0),
             library_depth: 0,
@@ -275,7 +277,7 @@ impl Types {
         if equality == Equality::Never {
             self.proofs.admitting_equality = Default::default();
         }
-        self.names[name].equality = equality;
+        self.name_mut(name).equality = equality;
     }
 
     /// The datatype that implements `function`, if one does.
@@ -291,7 +293,7 @@ impl Types {
     }
 
     pub(crate) fn primitive_name(&mut self, primitive: Primitive) -> TypeName {
-        *self.builtin.primitives.entry(primitive).or_insert_with(|| {
+        *self.builtin.primitives.get_or_insert_with(primitive, || {
             let (arity, equality) = match primitive {
                 Primitive::Ref | Primitive::Array => (1, Equality::Always),
                 Primitive::Vector => (1, Equality::IfArgumentsDo),

@@ -17,8 +17,11 @@ use hashbrown::HashMap;
 use super::{Class, Definition, Head, Kind, Primitive, TypeId, TypeName, Types};
 use crate::syntax::ast::Label;
 
-/// Beyond this many characters, the rest of a type is left out.
+/// Beyond this many characters, the rest of a type is left out of a message.
 const LENGTH_LIMIT: usize = 400;
+
+/// The same, for a type that the user has asked to see.
+const FULL_LENGTH_LIMIT: usize = 10_000;
 
 /// Beyond this many characters, the parts on which two types agree are left out.
 const COMFORTABLE_LENGTH: usize = 88;
@@ -44,6 +47,7 @@ pub(crate) struct Printer<'a> {
     /// The abbreviations that have been marked as differing.
     marked_abbreviations: Vec<TypeId>,
     elides_agreement: bool,
+    length_limit: usize,
     depth: usize,
 }
 
@@ -72,8 +76,14 @@ impl<'a> Printer<'a> {
             marks,
             marked_abbreviations,
             elides_agreement: false,
+            length_limit: LENGTH_LIMIT,
             depth: 0,
         }
+    }
+
+    /// Leaves nothing out of a type of any reasonable size.
+    pub(crate) fn in_full(self) -> Self {
+        Self { length_limit: FULL_LENGTH_LIMIT, ..self }
     }
 
     pub(crate) fn show(&mut self, ty: TypeId) -> String {
@@ -145,7 +155,7 @@ impl<'a> Printer<'a> {
 
     /// Prints `ty`, marking where it differs from `other`.
     fn print(&mut self, ty: TypeId, other: Option<TypeId>, context: Precedence) {
-        if self.text.len() > LENGTH_LIMIT || self.depth > LENGTH_LIMIT {
+        if self.text.len() > self.length_limit || self.depth > LENGTH_LIMIT {
             return self.text.push_str("...");
         }
         let types = self.types;
@@ -237,8 +247,8 @@ impl<'a> Printer<'a> {
             Kind::Unknown { is_equality, .. } | Kind::Parameter { is_equality, .. } => {
                 self.print_variable(ty, is_equality);
             }
-            // A message about such a type is never reported.
-            Kind::Link(_) | Kind::Error => {}
+            // No message is about such a type, but an editor may ask to see it.
+            Kind::Link(_) | Kind::Error => self.text.push('_'),
         }
     }
 
@@ -263,7 +273,7 @@ impl<'a> Printer<'a> {
             };
             let counterpart = counterpart.filter(|&other| !is_open(field) && !is_open(other));
             let agrees = counterpart.is_some_and(|other| self.types.are_equal(field, other));
-            if self.text.len() > LENGTH_LIMIT || (self.elides_agreement && agrees) {
+            if self.text.len() > self.length_limit || (self.elides_agreement && agrees) {
                 is_incomplete = true;
                 continue;
             }
@@ -306,7 +316,7 @@ impl<'a> Printer<'a> {
             if index > 0 {
                 self.text.push_str(separator);
             }
-            let is_over_budget = self.text.len() > LENGTH_LIMIT;
+            let is_over_budget = self.text.len() > self.length_limit;
             self.print(ty, other, context);
             if is_over_budget {
                 break;

@@ -227,7 +227,7 @@ impl Types {
                     copies.push(copy);
                 }
                 // Bringing the time up to date lets the next copy skip more.
-                types.node_mut(ty).time = time;
+                types.set_time(ty, time);
                 if let Head::Name(name) = head
                     && let Some(function) = image(types, name)
                 {
@@ -256,10 +256,5 @@ impl Types {
 
     fn oldest(&self, parameters: &[TypeId]) -> Option<Time> {
         parameters.iter().map(|&parameter| self.node(parameter).time).min()
-    }
-
-    fn set_image(&mut self, ty: TypeId, image: TypeId, traversal: u32) {
-        let node = self.node_mut(ty);
-        (node.mark, node.image) = (traversal, image);
     }
 }

@@ -381,8 +381,8 @@ impl Types {
             }
             Kind::Unknown { .. } | Kind::Parameter { .. } | Kind::Link(_) | Kind::Error => limit,
         };
-        let node = self.node_mut(ty);
-        (node.time, node.mark) = (time, traversal);
+        self.set_time(ty, time);
+        self.set_image(ty, ty, traversal);
         Ok(time)
     }
 
@@ -419,11 +419,10 @@ impl Types {
         while let Some(ty) = stack.pop() {
             let ty = self.find(ty);
             steps += 1;
-            if std::mem::replace(&mut self.node_mut(ty).mark, traversal) == traversal
-                || self.proofs.admitting_equality.contains(&ty)
-            {
+            if self.node(ty).mark == traversal || self.proofs.admitting_equality.contains(&ty) {
                 continue;
             }
+            self.set_image(ty, ty, traversal);
             let refusal = Conflict::NotEquality(ty);
             match self.node(ty).kind {
                 Kind::Unknown { class, .. } => {

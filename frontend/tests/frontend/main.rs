@@ -5,11 +5,14 @@ mod annotations;
 mod basis_files;
 mod diagnostics;
 mod dialects;
+mod editing;
 mod equality;
 mod lowering;
 mod matches;
 mod messages;
+mod recovery;
 mod scale;
+mod service;
 mod texts;
 mod traces;
 

@@ -1,5 +1,8 @@
 //! The syntax tree of ML Basis files, with each path replaced by the file that it names.
 
+use std::sync::Arc;
+
+use flint_ir::Span;
 use la_arena::{Arena, Idx};
 
 use super::{Identifier, ModuleKind, Program};
@@ -14,8 +17,21 @@ pub(crate) struct Project {
     /// In force at the start of the root and of each ML Basis file.
     pub default_annotations: Box<[Annotation]>,
     pub basis_files: Arena<BasisFile>,
-    pub programs: Arena<Program>,
+    pub programs: Arena<Arc<Program>>,
+    pub listings: Vec<Listing>,
+    /// Whether an error, other than in the syntax of SML, has left some of the program out.
+    pub is_partial: bool,
 }
+
+/// A module that a CM file names among its exports.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Listing {
+    pub kind: ModuleKind,
+    pub name: Identifier,
+    pub declaration: Span,
+}
+
+pub(crate) type ProgramId = Idx<Arc<Program>>;
 
 /// An `.mlb` file. It is elaborated once, in the empty basis and with the default annotations.
 #[derive(Debug)]
@@ -26,7 +42,7 @@ pub(crate) struct BasisFile {
 #[derive(Debug)]
 pub(crate) enum BasisDeclaration {
     /// SML source, which is elaborated each time that it is named.
-    Program(Idx<Program>),
+    Program(ProgramId),
     File(Idx<BasisFile>),
     Library(Library),
     Basis(Box<[(Identifier, BasisExpression)]>),
@@ -60,7 +76,7 @@ pub(crate) enum BasisExpression {
 }
 
 /// `new = old`. A lone name is both.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Renaming {
     pub new: Identifier,
     pub old: Identifier,

@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use flint_ir::Span;
+use flint_ir::{Diagnostic, Span};
 
 use super::{
-    ConstructorBinding, Datatypes, Declaration, Expression, Identifier, Path, Type, TypeBinding,
+    ConstructorBinding, Damage, Datatypes, Declaration, Expression, Identifier, Path, Type,
+    TypeBinding,
 };
 
 /// What a file can give to others by name.
@@ -34,6 +35,10 @@ pub(crate) struct Program {
     /// The runs of declarations between top-level semicolons. Each is one `topdec` of the
     /// Definition, so overloading and flexible records must be resolved by its end.
     pub groups: Box<[Box<[ModuleDeclaration]>]>,
+    /// Its syntax errors.
+    pub errors: Box<[Diagnostic]>,
+    /// The whole file.
+    pub span: Span,
     /// In tokens, as for [`FunctorBinding::size`].
     pub size: usize,
     /// Those that stand before no `val` or `fun` binding.
@@ -59,6 +64,7 @@ pub(crate) enum ModuleDeclarationKind {
     Functor(Box<[Arc<FunctorBinding>]>),
     /// Only at top level, where `e;` means `val it = e;`.
     Expression(Expression),
+    Damaged(Box<Damage<ModuleDeclaration>>),
 }
 
 /// `name = body`. The parser moves an ascription on the name to the body.
@@ -165,6 +171,7 @@ pub(crate) enum SpecificationKind {
     /// Constrains the specifications before it in the same signature.
     SharingTypes(Box<[Path]>),
     SharingStructures(Box<[Path]>),
+    Damaged(Box<Damage<Specification>>),
 }
 
 /// `parameters name`

@@ -15,7 +15,7 @@ pub(crate) trait Walk {
     fn expression(&mut self, expression: &Expression) {
         use ExpressionKind::*;
         match &expression.kind {
-            Literal(_) | Bare(_) | Selector(_) => {}
+            Literal(_) | Bare(_) | Selector(_) | Missing => {}
             Path(path) => self.path(path),
             Flat(parts) | Tuple(parts) | List(parts) | Vector(parts) | Sequence(parts) => {
                 parts.iter().for_each(|part| self.expression(part));

@@ -28,8 +28,8 @@ use la_arena::{Arena, Idx};
 use self::anchors::Anchors;
 use self::description::{Description, Guarded, Member};
 use super::paths::Target;
-use super::{Loader, generated, identify, read};
-use crate::syntax::ast::{Annotation, BasisDeclaration, Library, ModuleKind, Program};
+use super::{Loader, generated};
+use crate::syntax::ast::{Annotation, BasisDeclaration, Library, ModuleKind, ProgramId};
 use crate::syntax::{Extensions, NESTING_LIMIT, Parsed, embedded, too_deep};
 
 /// All that has been read from descriptions.
@@ -68,7 +68,7 @@ enum Script {
 
 /// A source file, as a member of a group.
 struct Unit {
-    program: Idx<Program>,
+    program: ProgramId,
     group: Idx<Group>,
     file: Arc<SourceFile>,
     annotations: Box<[Annotation]>,
@@ -115,7 +115,7 @@ impl Loader<'_> {
     }
 
     fn group(&mut self, path: &Path, anchors: &Anchors, span: Span) -> Parsed<Idx<Group>> {
-        let identity = identify(path, span)?;
+        let identity = self.store.identify(path, span)?;
         match self.descriptions.known.get(&identity) {
             Some(&Some(id)) => {
                 let Group { anchors: earlier, free_anchors, .. } = &self.descriptions.groups[id];
@@ -129,7 +129,7 @@ impl Loader<'_> {
             None if self.open.len() >= NESTING_LIMIT as usize => return Err(too_deep(span)),
             None => {}
         }
-        let file = read(self.sources, path, span)?;
+        let file = self.read(path, span)?;
         let description = self.report(Description::parse(&file)).unwrap_or_default();
         let id = self.descriptions.groups.alloc(Group::default());
         self.descriptions.known.insert(identity.clone(), None);
@@ -219,7 +219,7 @@ impl Reader<'_, '_> {
                 self.places.entry(path).or_insert(self.members.len());
                 return self.import(class, group.exported.clone());
             }
-            _ if !self.seen.insert(identify(&path, span)?) => return Ok(()),
+            _ if !self.seen.insert(self.loader.store.identify(&path, span)?) => return Ok(()),
             FileKind::Lexer => {
                 let files =
                     self.loader.generate(Generator::Lex(FirstPosition::Two), &path, span)?;
@@ -228,7 +228,7 @@ impl Reader<'_, '_> {
             FileKind::Grammar => {
                 (self.loader.generate(Generator::Yacc, &path, span)?, &generated::ANNOTATIONS[..])
             }
-            _ => (vec![read(self.loader.sources, &path, span)?], &[][..]),
+            _ => (vec![self.loader.read(&path, span)?], &[][..]),
         };
         for file in files {
             let extensions = self.loader.default_extensions | Extensions::SML_NJ;

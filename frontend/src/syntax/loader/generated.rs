@@ -6,7 +6,7 @@ use std::sync::Arc;
 use flint_ir::{SourceFile, Span};
 use flint_lex_yacc::Generator;
 
-use super::{Loader, identify, read};
+use super::Loader;
 use crate::syntax::ast::{Annotation, BasisDeclaration};
 use crate::syntax::{Extensions, Parsed};
 
@@ -39,19 +39,11 @@ impl Loader<'_> {
             listing.push(path.to_owned());
             return Ok(Vec::new());
         }
-        let identity = identify(path, span)?;
-        if let Some(files) = self.generated.get(&identity) {
-            return Ok(files.clone());
+        let specification = self.read(path, span)?;
+        let generated = self.store.generated(&specification, generator, self.sources, span)?;
+        if self.generated.insert(specification.span(0..0)) {
+            self.diagnostics.extend_from_slice(&generated.diagnostics);
         }
-        let specification = read(self.sources, path, span)?;
-        let generated = generator.run(&specification);
-        self.diagnostics.extend(generated.diagnostics);
-        let mut files = Vec::new();
-        for output in generated.code {
-            let name = [specification.path(), output.suffix].concat();
-            files.push(self.sources.receive(&name, output.text, span).map_err(|error| *error)?);
-        }
-        self.generated.insert(identity, files.clone());
-        Ok(files)
+        Ok(generated.files.clone())
     }
 }

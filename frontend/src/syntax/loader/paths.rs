@@ -131,7 +131,7 @@ impl PathMap {
 }
 
 fn read_map(path: &Path, sources: &mut Sources) -> Parsed<Vec<(String, OsString)>> {
-    let file = super::read(sources, path, Span::NONE)?;
+    let file = sources.read(path, Span::NONE).map_err(|error| *error)?;
     let definition = |(start, line): (usize, &[u8])| {
         PathDefinition::split(line).ok_or_else(|| {
             let span = file.span(start..start + line.len());

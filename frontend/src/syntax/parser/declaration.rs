@@ -2,7 +2,7 @@
 
 use flint_ir::Diagnostic;
 
-use super::Parser;
+use super::{Fence, Parser};
 use crate::syntax::ast::{
     Attribute, Clause, ConstructorBinding, DatatypeBinding, Datatypes, Declaration,
     DeclarationKind, ExceptionBinding, Fixity, FunctionBinding, Identifier, Overload, Path,
@@ -13,7 +13,8 @@ use crate::syntax::{Extensions, Parsed};
 
 impl Parser<'_> {
     pub(super) fn declarations(&mut self) -> Parsed<Box<[Declaration]>> {
-        let declarations = self.sequence(|parser| parser.nested(Self::declaration))?;
+        let declarations =
+            self.sequence(Fence::Keyword, |parser| parser.nested(Self::declaration))?;
         if matches!(self.peek(), TokenKind::Structure | TokenKind::Signature | TokenKind::Functor) {
             let keyword = self.peek().description();
             let message = format!("a {keyword} declaration cannot stand inside the core language");

@@ -149,6 +149,9 @@ impl Parser<'_> {
             return Err(Diagnostic::error(self.span(), message));
         }
         match &items[..] {
+            [] if self.is_guessing => {
+                Ok(Expression { kind: ExpressionKind::Missing, span: self.gap() })
+            }
             [] if self.peek() == TokenKind::Fun
                 && matches!(self.peek_at(2), TokenKind::DoubleArrow | TokenKind::Arrow) =>
             {
@@ -171,7 +174,10 @@ impl Parser<'_> {
             }
             TokenKind::Hash => {
                 self.advance();
-                ExpressionKind::Selector(self.label()?.0)
+                match self.label() {
+                    Err(_) if self.is_guessing => ExpressionKind::Missing,
+                    label => ExpressionKind::Selector(label?.0),
+                }
             }
             TokenKind::LeftParenthesis => self.parenthesised_expression()?,
             TokenKind::LeftBracket => {
@@ -187,6 +193,10 @@ impl Parser<'_> {
                 ExpressionKind::Record(fields)
             }
             TokenKind::Let => self.let_expression()?,
+            TokenKind::Invalid(_) if self.is_guessing => {
+                self.advance();
+                ExpressionKind::Missing
+            }
             TokenKind::Prim => self.extension(ExtensionKind::Primitive)?,
             TokenKind::Import => self.extension(ExtensionKind::Import)?,
             TokenKind::Export => self.extension(ExtensionKind::Export)?,

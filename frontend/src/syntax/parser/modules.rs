@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use flint_ir::{Diagnostic, Span};
 
-use super::{Parser, higher_order};
+use super::{Fence, Parser, higher_order};
 use crate::syntax::ast::{
     Constraint, Declaration, DeclarationKind, FunctorBinding, Identifier, ModuleDeclaration,
     ModuleDeclarationKind, Opacity, Program, Signature, SignatureBinding, SignatureKind,
@@ -17,40 +17,42 @@ use crate::syntax::{Extensions, Parsed};
 impl Parser<'_> {
     pub(super) fn program(&mut self) -> Program {
         let mut groups = Vec::new();
-        loop {
-            while self.eat(TokenKind::Semicolon) {}
-            if self.peek() == TokenKind::EndOfFile {
-                let stray_attributes = std::mem::take(&mut self.attributes).into_values().collect();
-                return Program {
-                    groups: groups.into(),
-                    size: self.size_from(0),
-                    stray_attributes,
-                };
+        while self.peek() != TokenKind::EndOfFile {
+            if !self.eat(TokenKind::Semicolon) {
+                groups.push(self.group());
             }
-            let start = self.position;
-            match self.group() {
-                Ok(group) => groups.push(group),
-                Err(error) => self.recover_at_top_level(error, start),
-            }
+        }
+        Program {
+            groups: groups.into(),
+            errors: std::mem::take(&mut self.errors).into(),
+            span: self.file.span(0..self.file.text().len()),
+            size: self.size_from(0),
+            stray_attributes: std::mem::take(&mut self.attributes).into_values().collect(),
         }
     }
 
     /// Parses up to a top-level semicolon.
-    fn group(&mut self) -> Parsed<Box<[ModuleDeclaration]>> {
+    fn group(&mut self) -> Box<[ModuleDeclaration]> {
         let start = self.position;
-        let mut group = self.repeated(|parser| parser.recovering(Self::top_declaration))?;
-        let mut wanted = "a declaration";
-        if self.position == start {
-            let expression = self.expression()?;
-            let span = expression.span;
-            let kind = ModuleDeclarationKind::Expression(expression);
-            group.push(ModuleDeclaration { kind, span });
-            wanted = "`;` after a top-level expression";
-        }
-        match self.peek() {
-            TokenKind::Semicolon | TokenKind::EndOfFile => Ok(group.into()),
-            _ => Err(self.expected(wanted)),
-        }
+        let is_over =
+            |parser: &Self| matches!(parser.peek(), TokenKind::Semicolon | TokenKind::EndOfFile);
+        let mut phrase = |parser: &mut Self| match parser.top_declaration()? {
+            None if parser.position == start => {
+                let expression = parser.expression()?;
+                if !is_over(parser) && !parser.is_guessing {
+                    return Err(parser.expected("`;` after a top-level expression"));
+                }
+                let span = expression.span;
+                Ok(Some(ModuleDeclaration {
+                    kind: ModuleDeclarationKind::Expression(expression),
+                    span,
+                }))
+            }
+            None if !is_over(parser) => Err(parser.expected("a declaration")),
+            declaration => Ok(declaration),
+        };
+        let group = self.repeated(|parser| parser.recovering(Fence::File, &mut phrase));
+        group.expect("the top level recovers from every error").into()
     }
 
     fn top_declaration(&mut self) -> Parsed<Option<ModuleDeclaration>> {
@@ -63,8 +65,9 @@ impl Parser<'_> {
                 ModuleDeclarationKind::Functor(self.bindings(Self::functor_binding)?)
             }
             TokenKind::Local if self.extensions.contains(Extensions::TOP_LEVEL_LOCAL) => {
-                let part =
-                    |parser: &mut Self| parser.sequence(|it| it.nested(Self::top_declaration));
+                let part = |parser: &mut Self| {
+                    parser.sequence(Fence::Keyword, |it| it.nested(Self::top_declaration))
+                };
                 let (hidden, visible) = self.scoped(part, part)?;
                 local(hidden, visible, self.span_from(start))
             }
@@ -74,7 +77,12 @@ impl Parser<'_> {
     }
 
     fn module_declarations(&mut self) -> Parsed<Box<[ModuleDeclaration]>> {
-        let declarations = self.sequence(|parser| parser.nested(Self::module_declaration))?;
+        self.module_declarations_before(Fence::Keyword)
+    }
+
+    fn module_declarations_before(&mut self, fence: Fence) -> Parsed<Box<[ModuleDeclaration]>> {
+        let declarations =
+            self.sequence(fence, |parser| parser.nested(Self::module_declaration))?;
         match self.peek() {
             TokenKind::Signature => Err(Diagnostic::error(
                 self.span(),
@@ -129,7 +137,7 @@ impl Parser<'_> {
             self.expect(TokenKind::Colon)?;
             (Some(parameter), self.signature()?)
         } else {
-            let kind = SignatureKind::Sig(self.sequence(Self::specification)?);
+            let kind = SignatureKind::Sig(self.sequence(Fence::Parenthesis, Self::specification)?);
             (None, Signature { kind, span: opener.span.to(self.span()) })
         };
         self.close(TokenKind::RightParenthesis, opener)?;
@@ -209,7 +217,8 @@ impl Parser<'_> {
                 {
                     self.structure()?
                 } else {
-                    let kind = StructureKind::Struct(self.module_declarations()?);
+                    let kind =
+                        StructureKind::Struct(self.module_declarations_before(Fence::Parenthesis)?);
                     Structure { kind, span: opener.span.to(self.span()) }
                 };
                 self.close(TokenKind::RightParenthesis, opener)?;
@@ -227,7 +236,8 @@ impl Parser<'_> {
         let start = self.span();
         let kind = if self.peek() == TokenKind::Sig {
             let keyword = self.advance();
-            let specifications = self.nested(|parser| parser.sequence(Self::specification))?;
+            let specifications =
+                self.nested(|parser| parser.sequence(Fence::Keyword, Self::specification))?;
             self.close(TokenKind::End, keyword)?;
             SignatureKind::Sig(specifications)
         } else {

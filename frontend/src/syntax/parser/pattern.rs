@@ -69,7 +69,11 @@ impl Parser<'_> {
 
     /// Parses a flat run of one or more atoms.
     pub(super) fn atomic_patterns(&mut self) -> Parsed<Vec<Pattern>> {
-        let mut items = vec![self.atomic_pattern()?.ok_or_else(|| self.expected("a pattern"))?];
+        let mut items = vec![match self.atomic_pattern()? {
+            Some(first) => first,
+            None if self.is_guessing => Pattern { kind: PatternKind::Wildcard, span: self.gap() },
+            None => return Err(self.expected("a pattern")),
+        }];
         while let Some(item) = self.atomic_pattern()? {
             self.link()?;
             items.push(item);
@@ -152,13 +156,14 @@ impl Parser<'_> {
 }
 
 fn as_variable(pattern: &Pattern) -> Option<Identifier> {
-    let name = match &pattern.kind {
-        PatternKind::Bare(name) => *name,
-        PatternKind::Path(path) if path.qualifiers.is_empty() => path.name,
-        PatternKind::Flat(items) if items.len() == 1 => return as_variable(&items[0]),
-        _ => return None,
-    };
-    Some(Identifier { name, span: pattern.span })
+    match &pattern.kind {
+        &PatternKind::Bare(name) => Some(Identifier { name, span: pattern.span }),
+        PatternKind::Path(path) if path.qualifiers.is_empty() => {
+            Some(Identifier { name: path.name, span: path.span })
+        }
+        PatternKind::Flat(items) if items.len() == 1 => as_variable(&items[0]),
+        _ => None,
+    }
 }
 
 fn is_symbolic(name: &str) -> bool {

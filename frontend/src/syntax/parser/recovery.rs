@@ -1,12 +1,15 @@
-//! Goes on after a syntax error, so that one run can report several.
+//! Goes on after a syntax error, so that the rest of the file is still checked.
 //!
 //! Brackets and `end`s are no guide once one may be missing, but layout is. When a declaration
-//! fails, we skip to the next line that starts another in the same column. If a line that is
-//! indented less comes first, the enclosing declaration has failed too.
+//! fails, we skip to the next line that starts another in the same column, or that starts with the
+//! `in` or `end` after them all. What is skipped becomes a [damaged](super::damage) declaration.
+//! If any other line that is indented less comes first, the enclosing declaration has failed too.
+
+use std::cmp::Ordering;
 
 use flint_ir::Diagnostic;
 
-use super::{Parser, higher_order};
+use super::{Parser, Phrase, higher_order};
 use crate::syntax::Parsed;
 use crate::syntax::token::{Token, TokenKind};
 
@@ -19,45 +22,83 @@ const COLUMN_LIMIT: usize = 200;
 /// How many tokens before an error to search for its cause.
 const LOOK_BACK: usize = 12;
 
+/// What ends a sequence of declarations.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Fence {
+    /// `in` or `end`.
+    Keyword,
+    Parenthesis,
+    File,
+}
+
+impl Fence {
+    fn is(self, kind: TokenKind) -> bool {
+        match self {
+            Self::Keyword => matches!(kind, TokenKind::In | TokenKind::End),
+            Self::Parenthesis => kind == TokenKind::RightParenthesis,
+            Self::File => false,
+        }
+    }
+}
+
 impl Parser<'_> {
-    /// Parses a declaration or a specification, if one starts here. Those with errors are skipped.
-    pub(super) fn recovering<T>(
+    /// Parses a declaration or a specification, if one starts here, and recovers from an error in it.
+    pub(super) fn recovering<T: Phrase>(
         &mut self,
-        mut parse: impl FnMut(&mut Self) -> Parsed<Option<T>>,
+        fence: Fence,
+        parse: &mut impl FnMut(&mut Self) -> Parsed<Option<T>>,
     ) -> Parsed<Option<T>> {
-        loop {
-            let (start, depth, extent) = (self.position, self.depth, self.extent);
-            let error = match parse(self) {
-                Err(error) => error,
-                parsed => return parsed,
-            };
-            self.position = self.position.max(start + 1).min(self.tokens.len() - 1);
-            match self.text_before(start).map(<[u8]>::len) {
-                Some(column) if self.skip_to_column(column) => self.note(error),
-                _ => return Err(error),
-            }
-            (self.depth, self.extent) = (depth, extent);
+        let (start, depth, extent) = (self.position, self.depth, self.extent);
+        let parsed = parse(self);
+        // What stops short of something that nothing could continue with is probably cut short.
+        if parsed.is_ok() && self.can_follow(fence) {
+            return parsed;
         }
-    }
-
-    /// Records an error that nothing has recovered from, and skips to a top-level declaration.
-    pub(super) fn recover_at_top_level(&mut self, error: Diagnostic, start: usize) {
+        let fault = self.position;
+        self.position = fault.max(start + 1).min(self.tokens.len() - 1);
+        if !self.skip_damage(start, fence) {
+            self.position = fault;
+            return parsed;
+        }
+        let end = std::mem::replace(&mut self.position, fault);
+        let error = parsed.err().unwrap_or_else(|| self.expected(T::NOUN));
         self.note(error);
-        self.position = self.position.max(start + 1).min(self.tokens.len() - 1);
-        (self.depth, self.extent) = Default::default();
-        self.skip_to_column(0);
+        self.has_lost_track |= !self.is_guessing && !Debts::of(&self.tokens[start..end]).are_even();
+
+        let mut guess = None;
+        if !self.is_guessing && self.errors.len() < ERROR_LIMIT {
+            (self.position, self.depth, self.extent) = (start, depth, extent);
+            let next = std::mem::replace(&mut self.tokens[end].kind, TokenKind::EndOfFile);
+            self.is_guessing = true;
+            guess = parse(self).ok().flatten();
+            (self.tokens[end].kind, self.is_guessing) = (next, false);
+        }
+        (self.position, self.depth, self.extent) = (end, depth, extent);
+        Ok(Some(self.damaged(start, guess)))
     }
 
-    /// Records an error, unless it may be an echo: skipping can lose a `let` or an `end`.
+    /// Whether the next token can follow a declaration. A comment can, even if it never ends.
+    fn can_follow(&self, fence: Fence) -> bool {
+        use TokenKind::*;
+        starts_declaration(self.peek())
+            || fence.is(self.peek())
+            || matches!(self.peek(), Do | Overload | Sharing | Semicolon | EndOfFile)
+            || self.text().starts_with(b"(*")
+    }
+
+    /// Records an error, unless it may be the echo of a `let` or an `end` that has been skipped.
     fn note(&mut self, error: Diagnostic) {
-        use TokenKind::{End, EndOfFile, Functor, In, Signature};
-        let at = self.tokens.partition_point(|token| token.span.start < error.span.start);
-        let found = self.tokens.get(at).map_or(EndOfFile, |token| token.kind);
-        let may_be_echo = matches!(found, End | EndOfFile | Functor | In | Signature);
-        if self.errors.is_empty() || (!may_be_echo && self.errors.len() < ERROR_LIMIT) {
-            self.errors
-                .push(self.funsig_before(at).unwrap_or_else(|| self.with_glued_symbol(error, at)));
+        use TokenKind::{End, EndOfFile, Functor, In, Invalid, Signature};
+        if self.is_guessing || self.errors.len() == ERROR_LIMIT {
+            return;
         }
+        let at = self.tokens.partition_point(|token| token.span.start < error.span.start);
+        let error = match self.tokens.get(at).map_or(EndOfFile, |token| token.kind) {
+            Invalid(index) => self.lexical_errors[index as usize].clone(),
+            End | EndOfFile | Functor | In | Signature if self.has_lost_track => return,
+            _ => self.funsig_before(at).unwrap_or_else(|| self.with_glued_symbol(error, at)),
+        };
+        self.errors.push(error);
     }
 
     /// Refuses a `funsig` at or shortly before the token at fault. It is no reserved word.
@@ -81,25 +122,81 @@ impl Parser<'_> {
             .with_help(format!("put a space in it: `{keyword} {prefix}`"))
     }
 
-    /// Skips to a line that starts with a declaration in `column`, and says whether there is one.
-    fn skip_to_column(&mut self, column: usize) -> bool {
-        while self.peek() != TokenKind::EndOfFile {
-            let margin = self.text_before(self.position);
-            match margin.filter(|margin| margin.iter().all(u8::is_ascii_whitespace)) {
-                Some(margin) if margin.len() < column => break,
-                Some(margin) if margin.len() == column && starts_declaration(self.peek()) => {
+    /// Skips to the end of the declaration that has failed since the token at `start`, and says
+    /// whether the layout shows one.
+    fn skip_damage(&mut self, start: usize, fence: Fence) -> bool {
+        let is_outermost = fence == Fence::File;
+        let Some(column) = self.text_before(start).map(<[u8]>::len).or(is_outermost.then_some(0))
+        else {
+            return false;
+        };
+        let (mut counted, mut debts) = (start, Debts::default());
+        let mut is_balanced = |parser: &Self| {
+            parser.tokens[counted..parser.position].iter().for_each(|token| debts.count(token));
+            counted = parser.position;
+            debts.ends <= 0 && debts.brackets <= 0
+        };
+        loop {
+            let (kind, margin) = (self.peek(), self.text_before(self.position));
+            let margin = margin.filter(|margin| margin.iter().all(u8::is_ascii_whitespace));
+            match margin.map(|margin| margin.len().cmp(&column)) {
+                _ if kind == TokenKind::EndOfFile => return is_outermost || self.is_guessing,
+                _ if kind == TokenKind::Semicolon && is_outermost && is_balanced(self) => {
+                    return true;
+                }
+                Some(Ordering::Less) if !is_outermost => return fence.is(kind),
+                Some(Ordering::Less | Ordering::Equal) if starts_declaration(kind) => return true,
+                Some(Ordering::Equal)
+                    if fence.is(kind) && kind != TokenKind::In && is_balanced(self) =>
+                {
                     return true;
                 }
                 _ => self.position += 1,
             }
         }
-        false
     }
 
     /// What precedes a token on its line.
     fn text_before(&self, token: usize) -> Option<&[u8]> {
         let (_, before) = self.file.line_up_to(self.file.range(self.tokens[token].span).start);
         (before.len() < COLUMN_LIMIT).then_some(before)
+    }
+}
+
+/// What some tokens have begun and not finished.
+#[derive(Default)]
+struct Debts {
+    ins: isize,
+    ends: isize,
+    brackets: isize,
+    /// Whether an `in` has come without its `let` or `local`.
+    has_stray_in: bool,
+}
+
+impl Debts {
+    fn of(tokens: &[Token]) -> Self {
+        let mut debts = Self::default();
+        tokens.iter().for_each(|token| debts.count(token));
+        debts
+    }
+
+    fn count(&mut self, token: &Token) {
+        use TokenKind::*;
+        match token.kind {
+            Let | Local => (self.ins, self.ends) = (self.ins + 1, self.ends + 1),
+            Abstype | Struct | Sig => self.ends += 1,
+            In if self.ins == 0 => (self.ends, self.has_stray_in) = (self.ends + 1, true),
+            In => self.ins -= 1,
+            End => self.ends -= 1,
+            LeftParenthesis | LeftBracket | HashBracket | LeftBrace => self.brackets += 1,
+            RightParenthesis | RightBracket | RightBrace => self.brackets -= 1,
+            _ => {}
+        }
+    }
+
+    /// Whether the keywords pair up.
+    fn are_even(&self) -> bool {
+        (self.ins, self.ends, self.has_stray_in) == (0, 0, false)
     }
 }
 

@@ -4,8 +4,9 @@ use flint_ir::Diagnostic;
 
 use super::description::{Export, Guarded};
 use super::tokens::Word;
-use super::{Class, Modules, Reader, Target, built_in};
+use super::{Class, Modules, Provider, Reader, Target, built_in};
 use crate::syntax::Parsed;
+use crate::syntax::ast::{Identifier, Listing};
 
 impl Reader<'_, '_> {
     /// With no list, a group exports all that its sources and subgroups do.
@@ -31,7 +32,14 @@ impl Reader<'_, '_> {
     fn set(&mut self, export: &Export) -> Parsed<Modules> {
         Ok(match export {
             &Export::Symbol(symbol, span) => match self.group.provider(symbol) {
-                Some(provider) => [(symbol, provider)].into(),
+                Some(provider) => {
+                    if let Provider::Source(_, declaration) = provider {
+                        let name = Identifier { name: symbol.name, span };
+                        let listing = Listing { kind: symbol.kind, name, declaration };
+                        self.loader.project.listings.push(listing);
+                    }
+                    [(symbol, provider)].into()
+                }
                 None => return Err(Diagnostic::error(span, format!("no member defines {symbol}"))),
             },
             Export::Union(list) => self.union(list),

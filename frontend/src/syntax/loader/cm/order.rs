@@ -94,14 +94,12 @@ impl Linker<'_> {
             return Err(too_deep(mention));
         }
         let unit = &self.descriptions.units[id];
-        // A unit that is open is not visited again, so nothing misses its tree.
-        let program = std::mem::take(&mut self.project.programs[unit.program]);
+        let program = self.project.programs[unit.program].clone();
         self.open.push((id, mention));
         let mut user = User { linker: self, id, used: Modules::new() };
         let skeletons = uses::walk(&program, &mut user);
         let used = user.used;
         self.open.pop();
-        self.project.programs[unit.program] = program;
 
         let mut hidden = vec![BasisDeclaration::Library(Library::Basis)];
         // Within a group, a source also sees the values, types and fixities of those that it uses.
@@ -215,7 +213,7 @@ impl Surroundings for BuiltIn {
             && let Some(text) = embedded::source_of(symbol.kind, symbol.name)
             && let Some(file) = Sources::default().add("", text, Origin::Library)
         {
-            let program = parse_program(&file, Extensions::all()).expect("the library parses");
+            let program = parse_program(&file, Extensions::all());
             let skeletons = uses::walk(&program, self).expect("no mention of a module fails");
             self.0.extend(skeletons);
         }

@@ -48,6 +48,9 @@ pub(super) fn definitions(program: &Program) -> BTreeMap<Symbol, Span> {
                     bindings.iter().for_each(|binding| add(ModuleKind::Functor, binding.name));
                 }
                 ModuleDeclarationKind::Local(_, visible) => collect(visible, all),
+                ModuleDeclarationKind::Damaged(damage) => {
+                    damage.modules().for_each(|(kind, name)| add(kind, name));
+                }
                 ModuleDeclarationKind::Core(_) | ModuleDeclarationKind::Expression(_) => {}
             }
         }
@@ -177,6 +180,12 @@ impl Walker<'_> {
             match &declaration.kind {
                 ModuleDeclarationKind::Core(declaration) => self.declaration(declaration),
                 ModuleDeclarationKind::Expression(expression) => self.expression(expression),
+                ModuleDeclarationKind::Damaged(damage) => {
+                    self.scoped(|walker| walker.module_declarations(damage.guess.as_slice()));
+                    for (kind, Identifier { name, .. }) in damage.modules() {
+                        self.bind(Symbol { kind, name }, Skeleton::default());
+                    }
+                }
                 ModuleDeclarationKind::Local(hidden, visible) => {
                     self.local(&**hidden, visible, Self::module_declarations);
                 }
@@ -270,6 +279,9 @@ impl Walker<'_> {
             // Sharing concerns only what the signature itself specifies.
             SpecificationKind::SharingTypes(_) | SpecificationKind::SharingStructures(_) => {}
             SpecificationKind::Type(_) | SpecificationKind::Eqtype(_) => {}
+            SpecificationKind::Damaged(damage) => {
+                damage.guess.iter().for_each(|it| self.specification(it))
+            }
         }
     }
 }
@@ -324,6 +336,7 @@ impl Walker<'_> {
                 overload.variants.iter().for_each(|path| self.path(path));
             }
             DeclarationKind::Fixity(..) => {}
+            DeclarationKind::Damaged(damage) => self.declarations(damage.guess.as_slice()),
         }
     }
 

@@ -1,0 +1,317 @@
+//! Writes bindings out as specifications, or as declarations that would meet them.
+//!
+//! The types in a structure are named as they would be inside it, so that it reads like a
+//! signature that the user might have written.
+
+use flint_ir::{Name, Span};
+
+use super::Elaborator;
+use super::binding::Binding;
+use super::environment::{
+    Namespace, Signature, Status, Structure, StructureEntry, TypeEntry, ValueEntry,
+};
+use super::matching::NOT_DEFINED;
+use super::vocabulary::Candidate;
+use crate::service::text::{Blanked, STUB, line_end};
+use crate::syntax::ast::{self, Fixity, StructureKind};
+use crate::syntax::is_symbolic;
+use crate::types::{Definition, TypeFunction, TypeId};
+
+/// A datatype that is longer than this has a line for each constructor.
+const WIDTH: usize = 80;
+
+/// A structure can be exponentially larger as text than as a graph, so it has a budget of lines.
+const LINE_LIMIT: usize = 100_000;
+
+/// That budget, for a glance in an editor.
+const BRIEF_LINE_LIMIT: usize = 60;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Style {
+    /// Without the contents of substructures, and cut short.
+    Brief,
+    Full,
+    /// As `-show-basis` lays it out.
+    Mlton,
+    /// Declarations in the place of specifications.
+    Stub,
+}
+
+pub(super) struct Writer<'a> {
+    pub elaborator: &'a mut Elaborator,
+    style: Style,
+    lines: Vec<String>,
+    depth: usize,
+    /// The type constructors where the writing began.
+    outside: Vec<Candidate>,
+    /// Those in the structure that is being written.
+    inside: Option<Vec<Candidate>>,
+    /// The name of the outermost binding, with a dot.
+    own_prefix: String,
+}
+
+impl<'a> Writer<'a> {
+    pub(super) fn new(elaborator: &'a mut Elaborator, style: Style) -> Self {
+        let outside = elaborator.candidates();
+        let (lines, depth, own_prefix) = Default::default();
+        Self { elaborator, style, lines, depth, inside: Some(outside.clone()), outside, own_prefix }
+    }
+
+    pub(super) fn describe(&mut self, name: Name, binding: &Binding) -> Vec<String> {
+        self.own_prefix = format!("{name}.");
+        self.binding(name, binding);
+        std::mem::take(&mut self.lines)
+    }
+
+    fn binding(&mut self, name: Name, binding: &Binding) {
+        match binding {
+            &Binding::Value(entry) => self.value(name, entry),
+            Binding::Type(entry) => self.ty(name, entry),
+            Binding::Structure(entry) if self.style == Style::Stub => {
+                self.line(format!("structure {name} = struct"));
+                self.inside(&entry.structure, |_, _| true);
+                self.line("end".into());
+            }
+            Binding::Structure(entry) => {
+                self.signature(format!("structure {}", self.typed(name)), &entry.structure, "");
+            }
+            Binding::Signature(signature, _) => {
+                self.signature(format!("signature {name} ="), &signature.structure, "");
+            }
+            Binding::Functor(functor) => {
+                let parameter = functor.syntax.parameter.map(|it| it.name);
+                let head =
+                    format!("functor {name} ({}", self.typed(parameter.unwrap_or("_".into())));
+                let formal = &functor.parameter.structure;
+                self.signature(head, formal, ") :");
+                let start = self.elaborator.context.scope.mark();
+                match parameter {
+                    Some(name) => {
+                        let entry = StructureEntry { structure: formal.clone(), span: Span::NONE };
+                        self.elaborator.context.scope.bind(name, Binding::Structure(entry));
+                    }
+                    None => self.elaborator.open(formal.clone()),
+                }
+                let head = self.lines.pop().unwrap_or_default();
+                self.signature(head, &functor.result, "");
+                self.elaborator.context.scope.undo(start);
+            }
+            Binding::Basis(..) => self.line(format!("basis {name}")),
+            Binding::Fixity(fixity, _) => self.line(match fixity {
+                Fixity::Nonfix => format!("nonfix {name}"),
+                Fixity::Left(precedence) => format!("infix {precedence} {name}"),
+                Fixity::Right(precedence) => format!("infixr {precedence} {name}"),
+            }),
+        }
+    }
+
+    fn value(&mut self, name: Name, ValueEntry { scheme, status, .. }: ValueEntry) {
+        let argument = self.elaborator.types.as_function(scheme.body).map(|parts| parts.0);
+        let keyword = match status {
+            Status::Variable if self.style == Style::Stub => {
+                let op = if self.elaborator.fixity(name) == Fixity::Nonfix { "" } else { "op " };
+                return self.line(match argument {
+                    Some(_) => format!("fun {op}{name} _ = {STUB}"),
+                    None => format!("val {op}{name} = {STUB}"),
+                });
+            }
+            Status::Variable => "val ",
+            // Its datatype shows it.
+            Status::Constructor if self.depth > 0 => return,
+            Status::Constructor if self.style == Style::Mlton => "con ",
+            Status::Constructor => "",
+            Status::Exception if self.style == Style::Mlton && self.depth == 0 => "exn ",
+            Status::Exception => {
+                let constructor = self.constructor(name, argument);
+                return self.line(format!("exception {constructor}"));
+            }
+        };
+        let ty = self.show(scheme.body);
+        self.line(format!("{keyword}{} {ty}", self.typed(name)));
+    }
+
+    fn ty(&mut self, name: Name, entry: &TypeEntry) {
+        let types = &mut self.elaborator.types;
+        let letters = |index| match u8::try_from(index) {
+            Ok(index @ ..26) => format!("'{}", char::from(b'a' + index)),
+            _ => format!("'a{index}"),
+        };
+        let variables: Vec<_> =
+            (0..types.arity(entry.function).unwrap_or(0)).map(letters).collect();
+        let arguments: Vec<_> = variables.iter().map(|it| types.variable(Name::new(it))).collect();
+        let head = match &variables[..] {
+            [] => name.to_string(),
+            [only] => format!("{only} {name}"),
+            _ => format!("({}) {name}", variables.join(", ")),
+        };
+        if let Some(constructors) = &entry.constructors {
+            let constructors = constructors.iter().map(|constructor| {
+                let (types, scheme) = (&mut self.elaborator.types, constructor.scheme);
+                let ty = types.substitute(scheme.body, scheme.parameters, &arguments);
+                let argument = types.as_function(ty).map(|parts| parts.0);
+                self.constructor(constructor.name, argument)
+            });
+            let constructors: Vec<_> = constructors.collect();
+            return self.datatype(&head, &constructors);
+        }
+        let line = match self.is_abstract(name, entry) {
+            true if self.style == Style::Stub => format!("type {head} = unit"),
+            true if self.elaborator.types.function_admits_equality(entry.function) => {
+                format!("eqtype {head}")
+            }
+            true => format!("type {head}"),
+            false => {
+                let ty = self.elaborator.types.apply_function(entry.function, &arguments);
+                format!("type {head} = {}", self.definition(name, ty))
+            }
+        };
+        self.line(line);
+    }
+
+    fn datatype(&mut self, head: &str, constructors: &[String]) {
+        let line = format!("datatype {head} = {}", constructors.join(" | "));
+        if line.len() <= WIDTH {
+            return self.line(line);
+        }
+        self.line(format!("datatype {head} ="));
+        for (index, constructor) in constructors.iter().enumerate() {
+            self.line(format!("  {} {constructor}", if index == 0 { ' ' } else { '|' }));
+        }
+    }
+
+    /// Whether this is where a type name is made, and no other structure is known to have it.
+    fn is_abstract(&self, name: Name, entry: &TypeEntry) -> bool {
+        let TypeFunction::Name(own) = entry.function else { return false };
+        let info = self.elaborator.types.name(own);
+        let has_it = |it: &Candidate| {
+            (it.name, it.function) == (name, entry.function)
+                && !it.prefix.is_empty()
+                && !it.prefix.starts_with(&self.own_prefix)
+        };
+        let is_component = self.depth > 0;
+        match info.definition {
+            Definition::Primitive(_) => entry.span == Span::NONE && info.name == name,
+            _ => info.span == entry.span && !(is_component && self.outside.iter().any(has_it)),
+        }
+    }
+
+    /// Shows `ty`, which is what `name` stands for, by anything but that name.
+    fn definition(&mut self, name: Name, ty: TypeId) -> String {
+        let inside = self.inside.get_or_insert_with(|| self.elaborator.candidates());
+        let is_itself = |it: &&Candidate| {
+            it.name == name && (it.prefix.is_empty() || it.prefix.starts_with(&self.own_prefix))
+        };
+        let others = inside.iter().filter(|it| !is_itself(it)).cloned().collect();
+        self.elaborator.printer_among(&[ty], &mut Some(others)).in_full().show(ty)
+    }
+
+    fn constructor(&mut self, name: Name, argument: Option<TypeId>) -> String {
+        argument.map_or(name.to_string(), |ty| format!("{name} of {}", self.show(ty)))
+    }
+
+    fn signature(&mut self, head: String, structure: &Structure, tail: &str) {
+        if self.style == Style::Brief && self.depth > 0 {
+            return self.line(format!("{head} sig ... end{tail}"));
+        } else if self.style == Style::Mlton {
+            self.line(head);
+            self.depth += 1;
+            self.line("sig".into());
+        } else {
+            self.line(format!("{head} sig"));
+        }
+        self.inside(structure, |_, _| true);
+        self.line(format!("end{tail}"));
+        self.depth -= usize::from(self.style == Style::Mlton);
+    }
+
+    /// Writes those components of `structure` that are wanted, one level further in.
+    fn inside(&mut self, structure: &Structure, is_wanted: impl Fn(Namespace, Name) -> bool) {
+        let (start, outer) = (self.elaborator.context.scope.mark(), self.inside.take());
+        self.elaborator.open(structure.clone());
+        self.depth += 1;
+        let limit = if self.style == Style::Brief { BRIEF_LINE_LIMIT } else { LINE_LIMIT };
+        for (name, binding) in self.elaborator.components(structure) {
+            if self.lines.len() >= limit {
+                self.line("...".into());
+                break;
+            } else if is_wanted(binding.namespace(), name) {
+                self.binding(name, &binding);
+            }
+        }
+        self.depth -= 1;
+        self.elaborator.context.scope.undo(start);
+        self.inside = outer;
+    }
+
+    fn show(&mut self, ty: TypeId) -> String {
+        self.elaborator.printer_among(&[ty], &mut self.inside).in_full().show(ty)
+    }
+
+    /// `name` and its colon.
+    fn typed(&self, name: Name) -> String {
+        let is_tight =
+            self.style == Style::Mlton && !name.as_str().bytes().last().is_some_and(is_symbolic);
+        format!("{name}{}:", if is_tight { "" } else { " " })
+    }
+
+    fn line(&mut self, text: String) {
+        let step = if self.style == Style::Mlton { 3 } else { 2 };
+        self.lines.push(format!("{:width$}{text}", "", width = self.depth * step));
+    }
+}
+
+impl Elaborator {
+    /// The components of `structure`, in an order in which they could be specified.
+    pub(super) fn components(&mut self, structure: &Structure) -> Vec<(Name, Binding)> {
+        let mut all = Vec::new();
+        for namespace in [Namespace::Structure, Namespace::Type, Namespace::Value] {
+            for (position, name) in structure.table().names(namespace).into_iter().enumerate() {
+                all.push((name, self.component(structure, namespace, position)));
+            }
+        }
+        all
+    }
+
+    /// Offers to add what `actual` lacks, on each diagnostic from `earlier` on that says so.
+    pub(super) fn offer_missing_parts(
+        &mut self,
+        earlier: usize,
+        syntax: &ast::Structure,
+        actual: &Structure,
+        signature: &Signature,
+    ) {
+        let StructureKind::Struct(declarations) = &syntax.kind else { return };
+        if !self.is_recording() || self.diagnostics.len() == earlier {
+            return;
+        }
+        let mut writer = Writer::new(self, Style::Stub);
+        let is_missing = |namespace, name| actual.table().position(namespace, name).is_none();
+        writer.inside(&signature.structure, is_missing);
+        let lines = writer.lines;
+        let Some(file) = self.sources.file(syntax.span).filter(|_| !lines.is_empty()) else {
+            return;
+        };
+
+        let end = syntax.span.end - "end".len() as u32;
+        let (before_end, newline) = (self.line_before(Span::new(end, end)), line_end(file));
+        let margin = match declarations.last().map(|last| self.line_before(last.span)) {
+            Some(before) if before.trim_ascii().is_empty() => Blanked(before).to_string(),
+            _ => {
+                let indentation = before_end.len() - before_end.trim_ascii_start().len();
+                format!("{}  ", Blanked(&before_end[..indentation]))
+            }
+        };
+        let text: String =
+            lines.iter().map(|line| [&margin, &line[2..], newline].concat()).collect();
+        let (at, text) = match before_end.trim_ascii() {
+            [] => (end - before_end.len() as u32, text),
+            _ => (end, format!("{newline}{text}")),
+        };
+        for diagnostic in &mut self.diagnostics[earlier..] {
+            if diagnostic.message.ends_with(NOT_DEFINED) {
+                let edits = vec![(Span::new(at, at), text.clone())];
+                *diagnostic = diagnostic.clone().with_fix("Add the missing parts", edits);
+            }
+        }
+    }
+}
