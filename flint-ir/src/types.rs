@@ -88,8 +88,8 @@ pub enum Type {
     },
     /// A [variable](Self::Variable) that stands for a constructor, at some arguments.
     Apply(TypeId, TypeList),
-    /// A type function, which is an argument for a parameter of a [higher kind](Kind::Constructor)
-    /// and never a part of another type. A datatype's name is the function that applies it.
+    /// A type function, which is an argument for a parameter of a [higher kind](Kind::Constructor).
+    /// A datatype's name is the function that applies it.
     Lambda {
         /// How many parameters it has. They are of kind `mono`.
         arity: u32,
@@ -155,7 +155,7 @@ pub struct TypeVariable {
 }
 
 /// A datatype declaration. It is closed: the fields' types are written under one binder, that of
-/// its own parameters, which are all of kind `mono`.
+/// its own parameters. Those ask nothing of their arguments but an [arity](Self::arity).
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Datatype {
@@ -165,11 +165,24 @@ pub struct Datatype {
     pub span: Span,
     /// The names of its parameters.
     pub parameters: Vec<Name>,
+    /// How many arguments each parameter takes. It may be empty if none is a constructor.
+    pub arities: Vec<u32>,
     /// Its constructors, which terms name by position.
     pub constructors: Vec<Constructor>,
 }
 
 impl Datatype {
+    /// How many arguments the parameter at `position` takes.
+    pub fn arity(&self, position: usize) -> usize {
+        self.arities.get(position).map_or(0, |&arity| arity as usize)
+    }
+
+    /// What each parameter asks of its arguments.
+    pub fn constraints(&self) -> impl Iterator<Item = Constraint> {
+        let kind = |position| Kind::new(self.arity(position), false);
+        (0..self.parameters.len()).map(kind).map(|kind| Constraint { kind, equality: false })
+    }
+
     /// Whether no constructor has a field.
     pub fn is_enumeration(&self) -> bool {
         self.constructors.iter().all(|constructor| constructor.fields == TypeList::EMPTY)
@@ -397,7 +410,8 @@ impl Types {
 
     /// Declares a datatype with no constructors yet, so that their fields can mention it.
     pub fn declare(&mut self, name: Name, span: Span, parameters: Vec<Name>) -> DatatypeId {
-        self.datatypes.alloc(Datatype { name, span, parameters, constructors: Vec::new() })
+        let (arities, constructors) = Default::default();
+        self.datatypes.alloc(Datatype { name, span, parameters, arities, constructors })
     }
 
     /// Every datatype, in the order of declaration. The first is `bool`.

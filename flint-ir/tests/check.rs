@@ -92,15 +92,34 @@ fn equality_is_structural() {
         data cell a = cell(ref a)
         data even a b = stop | even(a, odd a b)
         data odd a b = odd(even b a)
+        data fix (f: mono -> mono) = In(f (fix f))
+        data pairs a = pairs(fix (fn[b] => {a, b}))
         data first = first(second)
         data second = second(first) | code(fn() -> ())";
     let admits = |ty: &str| {
         check(&parse(&format!("{declarations}\n fn f(x: {ty}) = equal(x, x)")).unwrap()).is_ok()
     };
-    for ty in ["nest string", "cell real", "even int intinf", "array exn", "vector {int, bool}"] {
+    for ty in [
+        "fix vector",
+        "pairs int",
+        "nest string",
+        "cell real",
+        "even int intinf",
+        "array exn",
+        "vector {int, bool}",
+    ] {
         assert!(admits(ty), "{ty}");
     }
-    for ty in ["nest real", "even int real", "first", "exn", "vector real32", "tag int"] {
+    for ty in [
+        "fix (fn[a] => real)",
+        "pairs real",
+        "nest real",
+        "even int real",
+        "first",
+        "exn",
+        "vector real32",
+        "tag int",
+    ] {
         assert!(!admits(ty), "{ty}");
     }
 }

@@ -382,6 +382,29 @@ fn an_abbreviation_takes_the_constructors_that_it_applies() {
 }
 
 #[test]
+fn a_datatype_may_take_a_constructor() {
+    let wide = ["fix m"; 13].join(", ");
+    let source = format!(
+        "data option a = none | some(a)
+        data fix (f: mono -> mono) = In(f (fix f))
+        tfn f[m: mono -> mono] = fn(x: {{{wide}}}, y: fix (fn[a] => ref (m a))) => return
+        In[option](none[fix option])"
+    );
+    assert_snapshot!(reprint(&source), @"
+    type $a103 ('a: mono -> mono) = {fix 'a, fix 'a, fix 'a, fix 'a, fix 'a, fix 'a, fix 'a, fix 'a, fix 'a, fix 'a, fix 'a, fix 'a, fix 'a}
+    data option a = none | some(a)
+    data fix (f: mono -> mono) = In(f (fix f))
+
+    tfn f[m: mono -> mono] = fn(x: $a103 m, y: fix (fn['a] => ref (m 'a))) -> () => return
+    let t = none[fix option]
+    let result = In[option](t)
+    return result
+    ");
+    assert_snapshot!(mistake("data d (a: box) = d"), @"<text>:1:9: a declaration's parameter cannot ask for `eq` or `box`");
+    assert_snapshot!(mistake("data d (f: mono -> mono) = d(d int)"), @"<text>:1:32: expected a constructor of kind `mono -> mono`, but found a type");
+}
+
+#[test]
 fn packages_print_and_parse() {
     let source = "
         type pair = exists[a: box, m: mono -> box] {a, m a}

@@ -84,6 +84,10 @@ impl Graph<'_> {
             Type::Record(fields) => object(false, self.parts(fields, arguments)),
             Type::Vector(element) => object(false, vec![self.part(element, arguments)]),
             Type::Ref(held) | Type::Array(held) => object(true, vec![self.part(held, arguments)]),
+            // A part does not say what a constructor makes of its arguments.
+            Type::Data(datatype, _) if self.types[datatype].arities.iter().any(|&it| it > 0) => {
+                return OPAQUE;
+            }
             Type::Data(datatype, list) => Node::Data(datatype, self.parts(list, arguments)),
             _ => return OPAQUE,
         };

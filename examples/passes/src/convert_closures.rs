@@ -12,6 +12,7 @@
 //! Two functions of one type may have different free variables, and hiding the environment's type is
 //! what lets them keep one type. The map of types commutes with substitution, so polymorphism is no
 //! trouble: code is closed over values, and stays under the binders of the types that it mentions.
+//! For native code it runs after `clone`, since an abstraction over `mono` cannot be stored.
 //!
 //! A group shares one environment, which holds just what the group held, so the pass is safe for
 //! space. Every call opens a package; `lcontract` cancels that against a `pack` that it can see.

@@ -47,7 +47,9 @@ impl EqualityTable {
     ) -> bool {
         match types[ty] {
             Type::Int(_) | Type::IntInf | Type::Ref(_) | Type::Array(_) | Type::Variable(_) => {}
-            Type::Vector(_) | Type::Record(_) | Type::Apply(..) => parts.extend(types.parts(ty)),
+            Type::Vector(_) | Type::Record(_) | Type::Apply(..) | Type::Lambda { .. } => {
+                parts.extend(types.parts(ty))
+            }
             Type::Data(datatype, arguments) => {
                 let Some(compared) = &self.0[datatype] else { return false };
                 let arguments = types[arguments].iter().zip(compared);
@@ -58,8 +60,7 @@ impl EqualityTable {
             | Type::Tag(_)
             | Type::Function { .. }
             | Type::Forall { .. }
-            | Type::Exists { .. }
-            | Type::Lambda { .. } => return false,
+            | Type::Exists { .. } => return false,
         }
         true
     }
@@ -72,20 +73,26 @@ impl EqualityTable {
     ) -> Option<Vec<bool>> {
         let mut compared = vec![false; types[id].parameters.len()];
         let constructors = types[id].constructors.iter();
-        let mut pending: Vec<_> = constructors.flat_map(|each| types.to_vec(each.fields)).collect();
-        let mut seen = HashSet::new();
-        while let Some(ty) = pending.pop() {
-            if !seen.insert(ty) {
+        let fields = constructors.flat_map(|each| types.to_vec(each.fields));
+        // Each with the number of type functions around it. Who applies one compares its arguments.
+        let mut pending: Vec<_> = fields.map(|field| (field, 0)).collect();
+        let (mut seen, mut parts) = (HashSet::new(), Vec::new());
+        while let Some((ty, bound)) = pending.pop() {
+            if !seen.insert((ty, bound)) {
                 continue;
             }
             match types[ty] {
-                Type::Variable(variable) => *compared.get_mut(variable.position as usize)? = true,
+                Type::Variable(variable) if variable.binder == bound => {
+                    *compared.get_mut(variable.position as usize)? = true;
+                }
                 Type::Data(datatype, _) => read(datatype),
                 _ => {}
             }
-            if !self.compared_parts(types, ty, &mut pending) {
+            if !self.compared_parts(types, ty, &mut parts) {
                 return None;
             }
+            let inner = bound + u32::from(types[ty].binds());
+            pending.extend(parts.drain(..).map(|part| (part, inner)));
         }
         Some(compared)
     }

@@ -119,13 +119,13 @@ impl Formation {
     }
 
     pub(super) fn admits_equality(&mut self, ty: TypeId) -> bool {
-        if let Type::Lambda { arity, body } = self.types[ty] {
-            self.enter_many(arity as usize, Constraint { equality: true, ..Constraint::ANY });
-            let admits = self.admits_equality(body);
-            self.leave();
-            return admits;
-        }
         let table = self.equality.take().unwrap_or_else(|| EqualityTable::new(&self.types));
+        let admits = self.is_comparable(&table, ty);
+        self.equality = Some(table);
+        admits
+    }
+
+    fn is_comparable(&mut self, table: &EqualityTable, ty: TypeId) -> bool {
         // A refusal ends the checking, so a type can be recorded before its parts are seen.
         let mut pending = vec![ty];
         let mut admits = true;
@@ -135,16 +135,26 @@ impl Formation {
                     Type::Variable(variable) => {
                         self.types.constraint(variable, &self.binders).equality
                     }
+                    Type::Lambda { arity, body } => {
+                        self.enter_many(
+                            arity as usize,
+                            Constraint { equality: true, ..Constraint::ANY },
+                        );
+                        let admits = self.is_comparable(table, body);
+                        self.leave();
+                        admits
+                    }
                     _ => table.compared_parts(&self.types, ty, &mut pending),
                 };
             }
         }
-        self.equality = Some(table);
         admits
     }
 
     fn declaration(&mut self, id: DatatypeId) -> Result<(), Flaw> {
-        self.enter_many(self.types[id].parameters.len(), Constraint::ANY);
+        let constraints: Vec<_> = self.types[id].constraints().collect();
+        let binder = self.types.binder(&constraints);
+        self.enter(binder);
         for constructor in self.types[id].constructors.clone() {
             for field in self.types.to_vec(constructor.fields) {
                 self.form(field)?;
@@ -200,9 +210,13 @@ impl Formation {
         }
         let parts = self.types.parts(ty);
         for (position, &part) in parts.iter().enumerate() {
-            let is_head = position == 0 && matches!(node, Type::Apply(..));
+            let arity = match node {
+                Type::Apply(..) if position == 0 => parts.len() - 1,
+                Type::Data(datatype, _) => self.types[datatype].arity(position),
+                _ => 0,
+            };
             self.form(part)?;
-            self.takes(part, if is_head { parts.len() - 1 } else { 0 })?;
+            self.takes(part, arity)?;
         }
         match node {
             Type::Apply(_, TypeList::EMPTY) => return Err(Flaw::NoArguments),

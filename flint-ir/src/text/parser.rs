@@ -66,7 +66,7 @@ impl Parser<'_> {
     }
 
     fn datatype(&mut self) -> Reading<Datatype> {
-        let (name, parameters) = (self.identifier()?, self.identifiers_on_line());
+        let (name, parameters) = (self.identifier()?, self.declared_parameters()?);
         let mut constructors = Vec::new();
         if self.eat("=") {
             self.eat("|");
@@ -79,18 +79,32 @@ impl Parser<'_> {
     }
 
     fn abbreviation(&mut self) -> Reading<Abbreviation> {
-        let (name, mut parameters) = (self.identifier()?, Vec::new());
-        loop {
-            parameters
-                .extend(self.identifiers_on_line().into_iter().map(|it| (it, Constraint::ANY)));
-            if !self.eat("(") {
-                break;
-            }
-            parameters.push(self.type_parameter()?);
-            self.expect(")")?;
-        }
+        let (name, parameters) = (self.identifier()?, self.declared_parameters()?);
         self.expect("=")?;
         Ok(Abbreviation { name, parameters, definition: self.ty()? })
+    }
+
+    /// The parameters of a datatype or an abbreviation: `a`, or `(m: mono -> mono)`.
+    fn declared_parameters(&mut self) -> Reading<Vec<(Identifier, Constraint)>> {
+        let mut parameters = Vec::new();
+        while !self.peek(0).starts_line {
+            if let TokenKind::Identifier(_) = self.peek(0).kind {
+                parameters.push((self.identifier()?, Constraint::ANY));
+            } else if matches!(self.peek(2).kind, TokenKind::Fixed(":")) && self.eat("(") {
+                let (name, constraint) = self.type_parameter()?;
+                if constraint.equality || constraint.kind.is_boxed() {
+                    return fail(
+                        name.span,
+                        "a declaration's parameter cannot ask for `eq` or `box`",
+                    );
+                }
+                parameters.push((name, constraint));
+                self.expect(")")?;
+            } else {
+                break;
+            }
+        }
+        Ok(parameters)
     }
 
     fn body(&mut self) -> Reading<Body> {
@@ -513,11 +527,6 @@ impl<'a> Parser<'a> {
         };
         self.position += 1;
         Ok(identifier)
-    }
-
-    fn identifiers_on_line(&mut self) -> Vec<Identifier> {
-        let next = || if self.peek(0).starts_line { None } else { self.identifier().ok() };
-        std::iter::from_fn(next).collect()
     }
 
     fn eat_literal(&mut self) -> Option<Literal> {

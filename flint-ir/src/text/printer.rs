@@ -9,7 +9,7 @@ use hashbrown::{HashMap, HashSet};
 use super::VERSION;
 use super::labels::{Label, Labels, write_quoted};
 use super::selection::{Guard, Item, Selection};
-use super::type_printer::{TypePrinter, write_parameters};
+use super::type_printer::{TypePrinter, write_declared, write_parameters};
 use crate::{
     Arm, Atom, Binding, BodyId, Constraint, DatatypeId, FreeVariables, FunctionId, Inlining, Name,
     Operation, Pattern, Primitive, Program, Span, Term, Type, TypeId, TypeList, TypeParameter,
@@ -227,8 +227,10 @@ impl<'a> Printer<'a> {
     fn datatype(&mut self, id: DatatypeId) -> fmt::Result {
         let datatype = &self.program.types[id];
         let mut head = format!("data {}", self.types.datatype(id));
-        for parameter in self.types.enter(datatype.parameters.iter().copied()) {
-            write!(head, " {parameter}")?;
+        for (position, label) in
+            self.types.enter(datatype.parameters.iter().copied()).iter().enumerate()
+        {
+            write_declared(&mut head, label, datatype.arity(position))?;
         }
         let mut alternatives = Vec::new();
         for (position, constructor) in (0..).zip(&datatype.constructors) {

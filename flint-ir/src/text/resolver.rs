@@ -367,11 +367,14 @@ impl Resolver<'_> {
                 {
                     return Ok(Term::value(Constant::boolean(constructor == 1)));
                 }
-                let count = table[datatype].parameters.len();
+                let parameters: Vec<_> = table[datatype].constraints().collect();
                 let declared = table[datatype].constructors[constructor as usize].fields;
                 let (declared, fields) = (table.to_vec(declared), operands.unwrap_or_default());
-                let types = types.map(|types| self.type_list(types)).transpose()?;
-                let types = self.type_arguments(types, count, &declared, &fields, span)?;
+                let table = &mut self.builder.program.types;
+                let types =
+                    types.map(|it| self.types.arguments(table, it, &parameters)).transpose()?;
+                let types =
+                    self.type_arguments(types, parameters.len(), &declared, &fields, span)?;
                 let ty = self.intern(Type::Data(datatype, types));
                 return Ok(Term::Construct { ty, constructor, fields });
             }

@@ -11,7 +11,7 @@ pub(super) struct File {
 
 pub(super) struct Datatype {
     pub(super) name: Identifier,
-    pub(super) parameters: Vec<Identifier>,
+    pub(super) parameters: Vec<(Identifier, Constraint)>,
     pub(super) constructors: Vec<(Identifier, Vec<Type>)>,
 }
 

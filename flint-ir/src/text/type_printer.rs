@@ -268,6 +268,7 @@ impl<'a> TypePrinter<'a> {
         }
         match self.types[ty] {
             Type::Record(_) => true,
+            Type::Lambda { arity, body } => self.constructor_name(arity, body).is_some(),
             Type::Function { .. } | Type::Forall { .. } => false,
             _ => ty == TypeId::STRING || self.types.parts(ty).is_empty(),
         }
@@ -323,10 +324,7 @@ impl TypePrinter<'_> {
         let parameters = self.free_variables(ty);
         let mut definition = String::new();
         for (index, &(_, arity)) in parameters.iter().enumerate() {
-            match arity {
-                0 => write!(definition, " {}", letter(index))?,
-                _ => write!(definition, " ({}: {})", letter(index), Kind::new(arity, false))?,
-            }
+            write_declared(&mut definition, letter(index), arity)?;
         }
         definition.push_str(" = ");
         let inside =
@@ -359,14 +357,17 @@ impl TypePrinter<'_> {
             free.push((variable, 0));
         } else if !self.types.is_closed(ty) {
             let bound = u32::from(node.binds());
-            for part in self.types.parts(ty) {
+            for (position, part) in self.types.parts(ty).into_iter().enumerate() {
+                // A variable takes as many arguments as its place says.
+                let own = match (node, self.types[part]) {
+                    (Type::Apply(_, given), _) if position == 0 => Some(self.types[given].len()),
+                    (Type::Data(id, _), Type::Variable(_)) => Some(self.types[id].arity(position)),
+                    _ => None,
+                };
                 free.extend(self.free_variables(part).iter().filter_map(|&(variable, arity)| {
                     let binder = variable.binder.checked_sub(bound)?;
-                    Some((TypeVariable { binder, ..variable }, arity))
+                    Some((TypeVariable { binder, ..variable }, own.unwrap_or(arity)))
                 }));
-            }
-            if let (Type::Apply(_, arguments), Some((_, arity))) = (node, free.first_mut()) {
-                *arity = self.types[arguments].len();
             }
             free.sort_by_key(|(variable, _)| outermost_first(variable));
             free.dedup_by_key(|&mut (variable, _)| variable);
@@ -390,6 +391,18 @@ fn letter(index: usize) -> impl fmt::Display {
 /// The 32-bit FNV-1a hash, which unlike the standard library's is the same in every run.
 fn fnv(text: &str) -> u32 {
     text.bytes().fold(0x811c_9dc5, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
+}
+
+/// A parameter of a datatype or an abbreviation, after a space.
+pub(super) fn write_declared(
+    out: &mut String,
+    label: impl fmt::Display,
+    arity: usize,
+) -> fmt::Result {
+    match arity {
+        0 => write!(out, " {label}"),
+        _ => write!(out, " ({label}: {})", Kind::new(arity, false)),
+    }
 }
 
 /// `[a, b: box]`.

@@ -128,8 +128,9 @@ impl TypeResolver {
 
         let mut ids = Vec::new();
         for syntax::Datatype { name, parameters, .. } in &file.datatypes {
-            let parameters = parameters.iter().map(|parameter| parameter.name).collect();
-            let id = types.declare(name.name, name.span, parameters);
+            let names = parameters.iter().map(|(parameter, _)| parameter.name).collect();
+            let id = types.declare(name.name, name.span, names);
+            types[id].arities = parameters.iter().map(|(_, it)| it.kind.arity() as u32).collect();
             resolver.declare(*name, Meaning::Datatype(id))?;
             ids.push(id);
         }
@@ -140,7 +141,7 @@ impl TypeResolver {
             resolver.declare(*name, Meaning::Abbreviation { binder, definition })?;
         }
         for (datatype, id) in file.datatypes.iter().zip(ids) {
-            resolver.enter(types, &unconstrained(&datatype.parameters));
+            resolver.enter(types, &datatype.parameters);
             for (position, (name, fields)) in (0..).zip(&datatype.constructors) {
                 let fields = resolver.list(types, fields)?;
                 types[id].constructors.push(Constructor { name: name.name, fields });
@@ -215,7 +216,9 @@ impl TypeResolver {
                 return self.named(types, *name, arguments, arity);
             }
             (TypeKind::Lambda(parameters, body), _) if parameters.len() == arity => {
-                self.enter(types, &unconstrained(parameters));
+                let parameters: Vec<_> =
+                    parameters.iter().map(|&it| (it, Constraint::ANY)).collect();
+                self.enter(types, &parameters);
                 let body = self.ty(types, body)?;
                 self.leave();
                 Type::Lambda { arity: arity as u32, body }
@@ -268,7 +271,7 @@ impl TypeResolver {
         let parameters = match meaning {
             Meaning::Parameter { arity, .. } => vec![Constraint::ANY; arity],
             Meaning::Wrapper(_) => vec![Constraint::ANY],
-            Meaning::Datatype(datatype) => vec![Constraint::ANY; types[datatype].parameters.len()],
+            Meaning::Datatype(datatype) => types[datatype].constraints().collect(),
             Meaning::Abbreviation { binder, .. } => types[binder].to_vec(),
         };
         match parameters.get(arguments.len()..) {
@@ -325,10 +328,6 @@ impl TypeResolver {
     }
 }
 
-fn unconstrained(names: &[Identifier]) -> Vec<(Identifier, Constraint)> {
-    names.iter().map(|&name| (name, Constraint::ANY)).collect()
-}
-
 /// The error for something that takes `found` arguments, where one that takes `wanted` belongs.
 fn misfit<T>(span: Span, found: usize, wanted: usize) -> Reading<T> {
     let describe = |arity| match arity {
@@ -355,6 +354,7 @@ pub(super) fn infer_arguments(
         }
         match (types[pattern], types[actual]) {
             (Type::Variable(variable), _) => arguments[variable.position as usize] = Some(actual),
+            (Type::Apply(..), _) => {}
             (pattern, actual) if pattern.binds() || actual.binds() => {}
             _ => pending.extend(types.parts(pattern).into_iter().zip(types.parts(actual))),
         }

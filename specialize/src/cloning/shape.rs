@@ -95,6 +95,8 @@ impl Generalizer<'_, '_> {
         }
         let general = if let Some(constraint) = self.rewriter.constraint_of(ty) {
             self.exact(ty).unwrap_or_else(|| self.share(ty, name, constraint))
+        } else if let Type::Lambda { .. } = self.rewriter.program.types[ty] {
+            self.outline(ty, name)
         } else if self.rewriter.program.types[ty].binds() {
             // It admits no equality, and so is an argument that its datatype does not compare.
             self.opaque(ty, name)

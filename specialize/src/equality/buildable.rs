@@ -173,7 +173,7 @@ impl Search<'_> {
 }
 
 /// The datatypes that mention one of their own recursive group at an argument that is built from
-/// their parameters.
+/// their parameters, and those that hand a type function to another, which may apply it to such.
 fn non_regular_datatypes(types: &Types) -> HashSet<DatatypeId> {
     let number = |datatype: DatatypeId| datatype.into_raw().into_u32() as usize;
     let mentions: Vec<Vec<(DatatypeId, TypeList)>> = types
@@ -198,7 +198,7 @@ fn non_regular_datatypes(types: &Types) -> HashSet<DatatypeId> {
         .map(|list| list.iter().map(|&(other, _)| number(other)).collect())
         .collect();
     let grows = |&ty: &TypeId| !types.is_closed(ty) && !matches!(types[ty], Type::Variable(_));
-    let mut non_regular = HashSet::new();
+    let mut non_regular = with_type_functions(types);
     for group in strongly_connected_components(&graph) {
         let inner = group.iter().flat_map(|&member| &mentions[member]);
         let inner: Vec<_> =
@@ -208,4 +208,19 @@ fn non_regular_datatypes(types: &Types) -> HashSet<DatatypeId> {
         }
     }
     non_regular
+}
+
+fn with_type_functions(types: &Types) -> HashSet<DatatypeId> {
+    if types.datatypes().all(|(_, datatype)| datatype.arities.iter().all(|&arity| arity == 0)) {
+        return HashSet::new();
+    }
+    let mut has_one: Vec<bool> = Vec::new();
+    for (ty, node) in types.iter() {
+        let in_parts = types.parts(ty).iter().any(|part| has_one[part.index()]);
+        has_one.push(in_parts || matches!(node, Type::Lambda { .. }));
+    }
+    let holders = types.datatypes().filter(|(_, datatype)| {
+        datatype.constructors.iter().flat_map(|it| &types[it.fields]).any(|it| has_one[it.index()])
+    });
+    holders.map(|(id, _)| id).collect()
 }

@@ -105,6 +105,7 @@ fn written_programs_beyond_sml_agree() {
           return
     "#;
     for source in [
+        include_str!("written/fixed_points.flint"),
         include_str!("written/monads.flint"),
         include_str!("written/packages.flint"),
         include_str!("written/recursion.flint"),

@@ -289,6 +289,7 @@ impl Writer<'_> {
             ("name", json!(datatype.name.as_str())),
             ("span", span_json(datatype.span, &self.program.sources)),
             ("parameters", array(&datatype.parameters, |name| json!(name.as_str()))),
+            ("arities", datatype.constraints().map(|it| it.kind.arity()).collect()),
             ("constructors", constructors),
         ])
     }

@@ -189,9 +189,22 @@ impl Writer<'_> {
 
     pub(super) fn data_type(&mut self, argument: &mut dyn FnMut(&mut Self) -> TypeId) -> TypeId {
         let id = self.datatype().id;
-        let arguments: TypeVec =
-            (0..self.types()[id].parameters.len()).map(|_| argument(self)).collect();
+        let constraints: Vec<_> = self.types()[id].constraints().collect();
+        let choose = |constraint: Constraint| match constraint.kind.arity() {
+            0 => argument(self),
+            _ => self.simple_constructor(),
+        };
+        let arguments: TypeVec = constraints.into_iter().map(choose).collect();
         self.types().data(id, &arguments)
+    }
+
+    /// A closed type function of one argument.
+    fn simple_constructor(&mut self) -> TypeId {
+        let (own, other, list) = (self.types().parameter(0), self.ground(), self.datatypes[1].id);
+        let types = self.types();
+        let bodies = [own, other, types.record(&[own, other]), types.data(list, &[own])];
+        let body = self.random.choose(&bodies);
+        self.types().intern(Type::Lambda { arity: 1, body })
     }
 
     fn datatype(&mut self) -> Declared {
@@ -206,11 +219,22 @@ impl Writer<'_> {
     /// Declares one datatype, or two that mention each other.
     fn declare_group(&mut self) {
         let arity = self.random.choose(&[0, 0, 1, 1, 2]);
-        let parameters: Vec<Name> = ["a", "b"][..arity].iter().map(|&name| name.into()).collect();
+        let mut parameters: Vec<Name> =
+            ["a", "b"][..arity].iter().map(|&name| name.into()).collect();
+        let mut arities = vec![0; arity];
+        if self.random.one_in(6) {
+            parameters.push("f".into());
+            arities.push(1);
+        }
         let group: Vec<_> = (0..self.random.choose(&[1, 1, 1, 2]))
             .map(|_| self.types().declare("t".into(), Span::NONE, parameters.clone()))
             .collect();
-        self.binders.push(vec![Constraint { equality: true, ..Constraint::ANY }; arity]);
+        group.iter().for_each(|&id| self.types()[id].arities.clone_from(&arities));
+        let own = self.types()[group[0]]
+            .constraints()
+            .map(|it| Constraint { equality: true, ..it })
+            .collect();
+        self.binders.push(own);
         let mut equality = true;
         for &id in &group {
             let is_enumeration = self.random.one_in(8);
@@ -246,6 +270,8 @@ impl Writer<'_> {
             1 if arity > 0 => arguments[0] = self.types().record(&[arguments[0], TypeId::INT]),
             _ => {}
         }
+        let constructors = arity..self.types()[group[0]].parameters.len();
+        arguments.extend(constructors.map(|at| self.types().parameter(at)));
         let id = self.random.choose(group);
         let ty = self.types().data(id, &arguments);
         match self.random.below(8) {
@@ -256,24 +282,32 @@ impl Writer<'_> {
     }
 
     pub(super) fn admits_equality(&self, ty: TypeId) -> bool {
+        self.is_comparable(ty, 0)
+    }
+
+    /// Under so many type functions, whose own parameters admit equality.
+    fn is_comparable(&self, ty: TypeId, bound: u32) -> bool {
         let types = &self.builder.program.types;
-        let parts_do = || types.parts(ty).iter().all(|&part| self.admits_equality(part));
+        let parts_do = || types.parts(ty).iter().all(|&part| self.is_comparable(part, bound));
         match types[ty] {
             Type::Int(_) | Type::IntInf | Type::Ref(_) | Type::Array(_) => true,
             Type::Vector(_) | Type::Record(_) | Type::Apply(..) => parts_do(),
             Type::Data(id, _) => {
                 self.datatypes[id.into_raw().into_u32() as usize].equality && parts_do()
             }
+            Type::Lambda { body, .. } => self.is_comparable(body, bound + 1),
             Type::Variable(TypeVariable { binder, position }) => {
-                self.binders[self.binders.len() - 1 - binder as usize][position as usize].equality
+                binder.checked_sub(bound).is_none_or(|binder| {
+                    self.binders[self.binders.len() - 1 - binder as usize][position as usize]
+                        .equality
+                })
             }
             Type::Real(_)
             | Type::Exn
             | Type::Tag(_)
             | Type::Function { .. }
             | Type::Forall { .. }
-            | Type::Exists { .. }
-            | Type::Lambda { .. } => false,
+            | Type::Exists { .. } => false,
         }
     }
 
