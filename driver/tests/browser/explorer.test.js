@@ -175,12 +175,17 @@ describe("the explorer finds", () => {
     assert.equal(await reader.markedLine(), 23);
     await reader.press("Shift+Enter");
     assert.equal(await reader.markedLine(), 19);
-    assert.match(await reader.text("#position"), /^3 of \d+$/);
+    assert.match(await reader.text("#tab-found b"), /^3 of \d+$/);
 
     await reader.press("Escape");
     await reader.type("g21");
+    await reader.press("Enter", "ArrowDown");
+    assert.equal(await reader.markedLine(), 22);
+
+    await reader.type("/Q\" else");
     await reader.press("Enter");
-    assert.equal(await reader.markedLine(), 21);
+    const [pane, match] = [await reader.box("#source"), await reader.box("#source .found")];
+    assert.ok(match.x > pane.x && match.x < pane.x + pane.width, "the match is scrolled into view");
   });
 
   test("each remark and each change in turn", async t => {
@@ -190,7 +195,7 @@ describe("the explorer finds", () => {
     for (const [at, label] of remarks.entries()) {
       await reader.press("r");
       assert.equal(`queens.sml:${await reader.markedLine()}`, label);
-      assert.equal(await reader.text("#position"), `${at + 1} of ${remarks.length}`);
+      assert.equal(await reader.text("#tab-remarks b"), `${at + 1} of ${remarks.length}`);
     }
 
     await reader.press("4", "Home");
@@ -198,7 +203,7 @@ describe("the explorer finds", () => {
     assert.ok(count > 2);
     for (const [key, position] of [["n", 1], ["n", 2], ["Shift+N", 1], ["Shift+N", count]]) {
       await reader.press(String(key));
-      assert.equal(await reader.text("#position"), `${position} of ${count}`);
+      assert.equal(await reader.text("#tab-changes b"), `${position} of ${count}`);
       assert.equal((await reader.inView("#code", ".cursor:is(.added, .removed)")).length, 1);
     }
   });
@@ -353,7 +358,10 @@ describe("the explorer's panes", () => {
     assert.match(await reader.text("#source"), /^val n/);
     await reader.press("]");
     assert.match(await reader.text("#source"), /^\(\* One/);
-    await reader.visit("step=999&file=none&line=-4&row=x&sort=y");
+    await reader.type("/second.sml:2");
+    await reader.press("Enter");
+    assert.deepEqual([await reader.text("#file :checked"), await reader.markedLine()], ["second.sml", 2]);
+    await reader.visit("step=999&file=none&line=-4&code=x&sort=y");
     assert.equal(await reader.text("#name"), "asm");
   });
 });
@@ -367,6 +375,12 @@ describe("the explorer's diffs", () => {
     assert.match(await reader.text("#code .added"), /fn mix\S*\(a: int, b: int, c: int\)/);
     assert.match(await reader.text("#code .row"), /mul_checked/);
     assert.doesNotMatch(await reader.text("#code :is(.added, .removed)"), /mul_checked|sub_checked/);
+  });
+
+  test("tell code that has moved from code that is new", async t => {
+    const reader = await Reader.open(t, `${queens}#step=lcontract&line=11`);
+    assert.match(await reader.text("#code .added.moved"), /abs_checked/);
+    assert.doesNotMatch(await reader.text("#code .moved"), /fn isSafe\(/);
   });
 
   test("of 7,000 lines make a small page, of which little is drawn", async t => {

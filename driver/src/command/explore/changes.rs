@@ -16,7 +16,8 @@ use std::ops::Range;
 use std::time::{Duration, Instant};
 
 use hashbrown::HashMap;
-use similar::{Algorithm, DiffOp};
+use indexmap::IndexSet;
+use similar::{Algorithm, DiffTag, capture_diff_slices_deadline};
 
 use super::listing::Line;
 
@@ -26,51 +27,70 @@ const PATIENCE: Duration = Duration::from_secs(5);
 /// A run of lines that differs: where it is before the step, and where after.
 pub(super) type Change = (Range<usize>, Range<usize>);
 
-pub(super) fn between(before: &[Line], after: &[Line]) -> Vec<Change> {
+pub(super) fn between<'a>(before: &'a [Line], after: &'a [Line]) -> Vec<Change> {
     let deadline = Instant::now() + PATIENCE;
+    let mut pairing = Pairing { before, after, pairs: Vec::new(), deadline };
     // Many lines have one shape, so those that also come from one place are paired first.
-    let mut pairs = align(before, after, |line| (&line.shape, line.site.unscoped()), deadline);
-    for (old, new) in gaps(&pairs, before.len(), after.len()) {
-        let more = align(&before[old.clone()], &after[new.clone()], |line| &line.shape, deadline);
-        pairs.extend(more.into_iter().map(|pair| (old.start + pair.0, new.start + pair.1)));
-    }
-    pairs.sort_unstable();
+    let placed = |line: &'a Line| (&line.shape, line.site.unscoped());
+    pairing.fill_gaps(placed, placed);
+    pairing.fill_gaps(|line| &line.shape, |line| &line.shape);
 
     let mut renaming = Renaming::default();
-    pairs.retain(|&(old, new)| {
+    pairing.pairs.retain(|&(old, new)| {
         let (old, new) = (&before[old], &after[new]);
         renaming.extend(&old.mentions, &new.mentions) || old.text.trim() == new.text.trim()
     });
-    gaps(&pairs, before.len(), after.len())
+    // A line that was paired with its twin's partner may now find its own.
+    pairing.fill_gaps(
+        |line| (&line.shape, renaming.apply(&line.mentions)),
+        |line| (&line.shape, Some(line.mentions.clone())),
+    );
+    pairing.gaps()
 }
 
-/// The positions of lines that have the same key, in order.
-fn align<'a, Key: Hash + Eq>(
+struct Pairing<'a> {
     before: &'a [Line],
     after: &'a [Line],
-    key: impl Fn(&'a Line) -> Key,
+    /// The positions of the lines that are taken to be the same, in order.
+    pairs: Vec<(usize, usize)>,
     deadline: Instant,
-) -> Vec<(usize, usize)> {
-    let mut numbers = HashMap::new();
-    let [before, after] = [before, after].map(|lines| {
-        let number = |line| {
-            let next = numbers.len();
-            *numbers.entry(key(line)).or_insert(next)
-        };
-        lines.iter().map(number).collect::<Vec<_>>()
-    });
-    let operations =
-        similar::capture_diff_slices_deadline(Algorithm::Patience, &before, &after, Some(deadline));
-    let equal = operations.iter().filter(|operation| matches!(operation, DiffOp::Equal { .. }));
-    equal.flat_map(|run| run.old_range().zip(run.new_range())).collect()
 }
 
-/// What lies between the pairs, in listings of these lengths.
-fn gaps(pairs: &[(usize, usize)], before: usize, after: usize) -> Vec<Change> {
-    let starts = [(0, 0)].into_iter().chain(pairs.iter().map(|&(old, new)| (old + 1, new + 1)));
-    let ends = pairs.iter().copied().chain([(before, after)]);
-    let gaps = starts.zip(ends).filter(|(start, end)| start != end);
-    gaps.map(|(start, end)| (start.0..end.0, start.1..end.1)).collect()
+impl<'a> Pairing<'a> {
+    /// Within each gap, pairs lines that have the same key.
+    fn fill_gaps<Key: Hash + Eq>(
+        &mut self,
+        old_key: impl Fn(&'a Line) -> Key,
+        new_key: impl Fn(&'a Line) -> Key,
+    ) {
+        for (old, new) in self.gaps() {
+            let mut keys = IndexSet::new();
+            let mut number = |key| keys.insert_full(key).0;
+            let before: Vec<_> =
+                self.before[old.clone()].iter().map(|it| number(old_key(it))).collect();
+            let after: Vec<_> =
+                self.after[new.clone()].iter().map(|it| number(new_key(it))).collect();
+            let runs = capture_diff_slices_deadline(
+                Algorithm::Patience,
+                &before,
+                &after,
+                Some(self.deadline),
+            );
+            let equal = runs.iter().filter(|run| run.tag() == DiffTag::Equal);
+            let pairs = equal.flat_map(|run| run.old_range().zip(run.new_range()));
+            self.pairs.extend(pairs.map(|pair| (old.start + pair.0, new.start + pair.1)));
+        }
+        self.pairs.sort_unstable();
+    }
+
+    /// What lies between the pairs.
+    fn gaps(&self) -> Vec<Change> {
+        let pairs = || self.pairs.iter().copied();
+        let starts = [(0, 0)].into_iter().chain(pairs().map(|(old, new)| (old + 1, new + 1)));
+        let ends = pairs().chain([(self.before.len(), self.after.len())]);
+        let gaps = starts.zip(ends).filter(|(start, end)| start != end);
+        gaps.map(|(start, end)| (start.0..end.0, start.1..end.1)).collect()
+    }
 }
 
 /// A one-to-one map between the variables of two listings.
@@ -94,6 +114,10 @@ impl Renaming {
             }
         }
         agrees
+    }
+
+    fn apply(&self, before: &[u32]) -> Option<Vec<u32>> {
+        before.iter().map(|old| self.forward.get(old).copied()).collect()
     }
 }
 
@@ -132,6 +156,16 @@ mod tests {
                 expected
             );
         }
+    }
+
+    #[test]
+    fn merging_two_continuations_adds_no_line() {
+        let [before, after] = ["k2:  jump k3  k3:  return ()", "k2:  return ()"].map(|rest| {
+            let text =
+                format!("function main()  if 1 == 2 then k1 else k2  k1:  unreachable  {rest}");
+            flint_cps::parse_file("a.cps", text.replace("  ", "\n").into_bytes()).unwrap()
+        });
+        assert_eq!(added(Product::Cps(&before), Product::Cps(&after)), [""; 0]);
     }
 
     #[test]

@@ -1,7 +1,7 @@
 //! A program in any of its forms, as lines that can be compared with those of the step before.
 
 use flint_ir::{PrintOptions, Span};
-use hashbrown::HashMap;
+use indexmap::IndexSet;
 
 use crate::Product;
 
@@ -79,28 +79,44 @@ fn lambda_lines(program: &flint_ir::Program, shows_basis: bool) -> Vec<Line> {
     lines.into_iter().map(line).collect()
 }
 
-/// CPS tells its names apart as `x.2`, and numbers its continuations from `k0`. A spelling stands for
-/// one thing throughout a function, and that of a static throughout the program.
+/// CPS tells its names apart as `x.2`, and numbers its continuations from `k0`.
 fn cps_lines(listing: flint_cps::Listing<'_>) -> Vec<Line> {
-    let (mut things, mut function) = (HashMap::new(), 0);
-    let line = |(text, site): (String, Span)| {
-        function += usize::from(!text.starts_with(' '));
+    /// Within one of these, a spelling stands for one thing.
+    #[derive(PartialEq, Eq, Hash)]
+    enum Space {
+        Functions,
+        Statics,
+        Locals { function: usize },
+    }
+
+    let lines = listing.lines();
+    let (mut things, mut function) = (IndexSet::new(), 0);
+    let mut described = Vec::new();
+    for (text, site) in &lines {
+        let is_head = !text.starts_with(' ');
+        function += usize::from(is_head);
         let (mut shape, mut mentions) = (String::new(), Vec::new());
-        for token in tokens(&text, '.') {
+        for token in tokens(text, '.') {
             if !token.starts_with(|first: char| first.is_ascii_alphabetic() || "_@".contains(first))
             {
                 shape += token;
                 continue;
             }
+            let space = match shape.trim_end().rsplit(' ').next() {
+                _ if token.starts_with('@') => Some(Space::Statics),
+                Some("function" | "chunk" | "call" | "tail" | "of") => Some(Space::Functions),
+                Some("closure") if !is_head => Some(Space::Functions),
+                // This is another function's variable.
+                Some("=") if shape.starts_with("free ") => None,
+                _ => Some(Space::Locals { function }),
+            };
+            mentions.extend(space.map(|space| things.insert_full((space, token)).0 as u32));
             let is_label = token.strip_prefix('k').is_some_and(is_number);
             shape += if is_label { "k" } else { without_number(token, '.') };
-            let scope = (!token.starts_with('@')).then_some(function);
-            let next = things.len() as u32;
-            mentions.push(*things.entry((scope, token.to_owned())).or_insert(next));
         }
-        Line { text, site, shape, mentions }
-    };
-    listing.lines().into_iter().map(line).collect()
+        described.push(Line { text: text.clone(), site: *site, shape, mentions });
+    }
+    described
 }
 
 /// The words, strings and other characters that follow a line's indentation. A word may have

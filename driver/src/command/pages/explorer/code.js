@@ -49,8 +49,11 @@ export class CodeView {
         return [...codeColours(row.text, steps[rows.step].form), ...rewritten(row), ...matches(row.text, this.pattern)];
       },
       look: index => {
-        const { kind, line, site } = rows.all[index];
-        return { gutter: `${kind === "removed" ? "" : line + 1} ${SIGNS[kind]}`, className: `${kind} ${this.#markOf(site)}` };
+        const { kind, line, site, isMoved } = rows.all[index];
+        return {
+          gutter: `${kind === "removed" ? "" : line + 1} ${SIGNS[kind]}`,
+          className: `${kind} ${isMoved ? "moved" : ""} ${this.#markOf(site)}`,
+        };
       },
     });
     this.mark(this.#place);
@@ -111,8 +114,8 @@ export class CodeView {
  * @param {Row} row
  * @returns {Stretch[]}
  */
-function rewritten({ text, counterpart }) {
-  if (!counterpart) return [];
+function rewritten({ text, counterpart, isMoved }) {
+  if (!counterpart || isMoved) return [];
   const [own, other] = [text, counterpart.text].map(line => [...line.matchAll(/[\w'.#]+|\S/g)]);
   const shorter = Math.min(own.length, other.length);
   let [head, tail] = [0, 0];

@@ -1,7 +1,7 @@
 // The code after a step as rows, with or without the lines that the step removed.
 
 import { unpack } from "#pages/shared/data.js";
-import { origin, steps, texts } from "#pages/explorer/record.js";
+import { origin, samePlace, sites, steps, texts } from "#pages/explorer/record.js";
 
 /**
  * @typedef {[oldStart: number, oldEnd: number, newStart: number, newEnd: number]} Change
@@ -13,8 +13,12 @@ import { origin, steps, texts } from "#pages/explorer/record.js";
  * @property {"" | "added" | "removed"} kind
  * @property {number} line Its position after the step, or for a removed row that of the next to stay.
  * @property {number} oldLine The same before the step.
+ * @property {boolean} [isMoved] Whether another change adds what this removes, or removes what this adds.
  * @property {Row} [counterpart] The one row that it replaces, or that replaces it.
  */
+
+/** Indentation, and the numbers that tell names apart in either IR. */
+const NUMBERING = /^ +|[#.]\d+|(?<=\bk)\d+/g;
 
 /** @type {Map<number, Promise<Listing>>} */
 const unpacked = new Map();
@@ -82,6 +86,19 @@ export class Rows {
       }
     }
     keepUpTo(after.texts.length);
+    if (isDiff) this.#findMoves();
+  }
+
+  #findMoves() {
+    const changed = this.changes.flatMap(({ row, removed, added }, change) =>
+      this.all.slice(row, row + removed + added).map(each => ({ row: each, change })));
+    const twins = Map.groupBy(changed, ({ row }) => `${sites[row.site - 1]?.slice(0, 2)}${row.text.replace(NUMBERING, "")}`);
+    for (const group of twins.values()) {
+      const [removed, added] = ["removed", "added"].map(kind => group.filter(({ row }) => row.kind === kind));
+      for (let at = 0; at < Math.min(removed.length, added.length); at++) {
+        removed[at].row.isMoved = added[at].row.isMoved = removed[at].change !== added[at].change;
+      }
+    }
   }
 
   /**
@@ -115,7 +132,7 @@ export class Rows {
     const found = this.all[linked];
     if (!found || !row.site || (found.site === row.site && found.kind !== "removed")) return linked;
     const nearest = this.#nearest(row, linked);
-    return String(origin(this.all[nearest].site)) === String(origin(row.site)) ? nearest : linked;
+    return samePlace(origin(this.all[nearest].site), origin(row.site)) ? nearest : linked;
   }
 
   /** @param {Row} row @param {number} expected settles ties */

@@ -71,7 +71,7 @@ export function searchPattern(query) {
 }
 
 /**
- * The line that `:12` or `file.sml:12` names, and then the functions, source and code that match.
+ * The line that `:12`, `file.sml` or `file.sml:12` names, or else the functions, source and code that match.
  * @param {string} query
  * @param {number} fileInView
  * @param {Rows} rows
@@ -105,9 +105,9 @@ export function found(query, fileInView, rows) {
 
 /** @param {string} query @param {number} fileInView @returns {Place[]} */
 function namedLines(query, fileInView) {
-  const [, name, line] = /^(.*?):(\d+)(?::\d+)?$/.exec(query) ?? [];
-  if (line === undefined) return [];
-  const named = name ? [...files.keys()].filter(file => `/${files[file].path}`.endsWith(`/${name}`) || files[file].path === name) : [fileInView];
+  const [, name, line = "1"] = /^(.*?)(?::(\d+))?(?::\d+)?$/s.exec(query) ?? [];
+  const isNamed = (/** @type {number} */ file) => files[file].path === name || files[file].path.endsWith(`/${name}`);
+  const named = name ? [...files.keys()].filter(isNamed) : [fileInView];
   /** @type {Place[]} */
   const places = named.map(file => [file, Math.max(1, Math.min(Number(line), files[file].lines?.length ?? 0))]);
   return places.filter(isShown);

@@ -99,7 +99,7 @@ function mark(place) {
 function countMarked() {
   const count = code.marked.filter(index => code.all[index].kind !== "removed").length;
   const outcome = count ? `${counted(count, "line")} of code` : "no code";
-  byId("marked").textContent = marked ? `Line ${marked[1]} has ${outcome} at this step` : "";
+  byId("marked").textContent = marked ? `Line ${marked[1]} has ${outcome}` : "";
 }
 
 /** @param {Place} place */
@@ -156,7 +156,7 @@ function remember() {
     step,
     file: source.menu.length > 1 ? files[source.file].path : undefined,
     line: marked?.[0] === source.file ? marked[1] : undefined,
-    row: code.lines.cursor < 0 ? undefined : code.lines.cursor + 1,
+    code: code.lines.cursor < 0 ? undefined : code.all[code.lines.cursor].line + 1,
     diff: diff.checked ? undefined : "off",
     sort: table.order === "step" ? undefined : table.order,
     totals: table.isTotalled ? "on" : undefined,
@@ -187,7 +187,8 @@ async function follow(fields) {
   } else if (showsFailure) {
     panel.move("changes", 1);
   }
-  if (code.all[number("row") - 1]) code.goTo(number("row") - 1);
+  const row = code.all.findIndex(({ kind, line }) => kind !== "removed" && line + 1 === number("code"));
+  if (row >= 0) code.goTo(row);
 }
 
 /** The last of the user's files that is code. */
@@ -244,7 +245,7 @@ document.addEventListener("keydown", event => {
   if (!isTyped || event.defaultPrevented) return;
   if (target === search) {
     if (key === "Enter") perform(() => panel.move("found", event.shiftKey ? -1 : 1));
-    if (key === "Escape") byId("source").focus();
+    if (key === "Escape" || (key === "Enter" && /:\d+$/.test(search.value))) byId("source").focus();
     return;
   }
   if (key === "Escape" && !byId("keys").matches(":popover-open")) return perform(() => mark(null));

@@ -38,9 +38,8 @@ export class Panel {
 
   /** @param {Tab} tab @param {List} list */
   fill(tab, list) {
-    const state = Object.assign(this.#state(tab), { list, position: -1 });
-    const count = grouped(list.entries.length) + (list.hidden ? ` + ${grouped(list.hidden)}` : "");
-    state.node.replaceChildren(TITLES[tab], element("b", "", count));
+    Object.assign(this.#state(tab), { list, position: -1 });
+    this.#label(tab);
     if (tab === this.tab) this.open(tab);
   }
 
@@ -77,8 +76,17 @@ export class Panel {
   /** @param {Tab} tab @param {number} position */
   #choose(tab, position) {
     const state = Object.assign(this.#state(tab), { position });
+    this.#label(tab);
     this.open(tab);
     this.onChoose(state.list.entries[position]);
+  }
+
+  /** @param {Tab} tab */
+  #label(tab) {
+    const { node, list: { entries, hidden }, position } = this.#state(tab);
+    const count = grouped(entries.length);
+    const extent = position >= 0 ? `${grouped(position + 1)} of ${count}` : hidden ? `${count} + ${grouped(hidden)} hidden` : count;
+    node.replaceChildren(TITLES[tab], element("b", "", extent));
   }
 
   /** @param {number} page */
@@ -101,6 +109,5 @@ export class Panel {
     if (position < 0 || page !== this.#page) list.scrollTop = 0;
     this.#page = page;
     nodes[position - start]?.scrollIntoView({ block: "nearest" });
-    byId("position").textContent = position < 0 ? "" : `${grouped(position + 1)} of ${grouped(entries.length)}`;
   }
 }

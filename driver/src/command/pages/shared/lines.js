@@ -22,6 +22,9 @@ import { painted } from "#pages/shared/syntax.js";
 const ROW_PIXELS = 18;
 const BLOCK_ROWS = 64;
 
+/** This many rows beyond the view are drawn, to be ready for scrolling. */
+const MARGIN_ROWS = 24;
+
 export class LineView {
   /** The line that the keyboard is on, or -1. */
   cursor = -1;
@@ -123,6 +126,20 @@ export class LineView {
     this.cursor = index;
     if (index >= 0 && !this.isInView(index)) this.top = index - Math.floor(this.height / 3);
     this.refresh();
+    if (this.#lines[index]) this.#revealAcross(index);
+  }
+
+  /** Scrolls sideways if a line's match, or else its start, is out of view. @param {number} index */
+  #revealAcross(index) {
+    const row = this.#row(index);
+    const text = document.createRange();
+    text.selectNodeContents(row.children[0]);
+    // Whatever the font, the text's width is in proportion to its length.
+    const [line, box] = [this.#lines[index], text.getBoundingClientRect()];
+    const start = box.left + (box.width * line.search(/\S|$/)) / line.length;
+    const left = row.querySelector(".found")?.getBoundingClientRect().left ?? start;
+    const offset = left - this.node.getBoundingClientRect().left;
+    if (offset < 0 || offset > 0.8 * this.node.clientWidth) this.node.scrollLeft += offset - this.node.clientWidth / 3;
   }
 
   /** @param {number} index */
@@ -157,16 +174,18 @@ export class LineView {
 
   #select() {
     if (this.#selectionStart < 0) return getSelection()?.removeAllRanges();
-    const [first, last] = [Math.min, Math.max].map(end => {
-      const index = end(this.#selectionStart, this.cursor);
-      return this.#drawBlock(Math.floor(index / BLOCK_ROWS)).children[index % BLOCK_ROWS];
-    });
+    const [first, last] = [Math.min, Math.max].map(end => this.#row(end(this.#selectionStart, this.cursor)));
     getSelection()?.setBaseAndExtent(first, 0, last, last.childNodes.length);
   }
 
+  /** @param {number} index */
+  #row(index) {
+    return this.#drawBlock(Math.floor(index / BLOCK_ROWS)).children[index % BLOCK_ROWS];
+  }
+
   #draw() {
-    const last = Math.min(this.top + 2 * this.height, this.#lines.length - 1);
-    const first = Math.max(this.top - this.height, 0);
+    const { top, height } = this;
+    const [first, last] = [Math.max(top - MARGIN_ROWS, 0), Math.min(top + height + MARGIN_ROWS, this.#lines.length - 1)];
     for (let block = Math.floor(first / BLOCK_ROWS); block * BLOCK_ROWS <= last; block++) this.#drawBlock(block);
   }
 
