@@ -114,7 +114,7 @@ describe("the explorer follows a line", () => {
     const comparison = reader.page.locator("#code .marked", { hasText: "cmp" }).first();
     const gutter = await comparison.getAttribute("data-gutter");
     await reader.press("Escape");
-    assert.deepEqual(await reader.texts(".marked"), []);
+    assert.deepEqual(await reader.texts(".row.marked"), []);
     await reader.click(`#code [data-gutter="${gutter}"]`);
     assert.equal(await reader.markedLine(), 11);
     assert.match(await reader.text("#origin"), /^From\s*queens.sml:11\s*in\s*isSafe.check.*inlined at/);
@@ -366,6 +366,18 @@ describe("the explorer's panes", () => {
   });
 });
 
+describe("the explorer's line numbers", () => {
+  test("are those of the source when IR text brings only excerpts of it", async t => {
+    const text = `let a = sys.write_string(1, "hi", 0, 2)  ;@1
+return
+;@1 = user "far.sml" 40:1-40:11 "print \\"hi\\""
+`;
+    const reader = await Reader.open(t, writePage({ "a.flint": text }, ["flintc", "explore", "a.flint"]));
+    await reader.click("#code .row", "write_string");
+    assert.deepEqual([await reader.markedLine(), await reader.text("#source .marked")], [40, 'print "hi"']);
+  });
+});
+
 describe("the explorer's diffs", () => {
   test("leave out lines that are only renumbered or indented", async t => {
     const files = { "a.sml": `
@@ -379,8 +391,8 @@ describe("the explorer's diffs", () => {
 
   test("tell code that has moved from code that is new", async t => {
     const reader = await Reader.open(t, `${queens}#step=lcontract&line=11`);
-    assert.match(await reader.text("#code .added.moved"), /abs_checked/);
-    assert.doesNotMatch(await reader.text("#code .moved"), /fn isSafe\(/);
+    assert.match(await reader.text("#code .added.moved"), /fn extend\.lambda/);
+    assert.match(await reader.text("#code .added:not(.moved)"), /if eq\[int\]\(other, x\)/);
   });
 
   test("of 7,000 lines make a small page, of which little is drawn", async t => {

@@ -8,6 +8,9 @@ use serde_json::{Value, json};
 /// quadratic space.
 const DEEPEST_CHAIN: usize = 32;
 
+/// The gaps in an excerpt are filled with empty lines, so a wild line number must not be believed.
+const LONGEST_EXCERPT: usize = 1 << 20;
+
 /// The position of a file among those of the record, and a line of it, from one.
 pub(super) type Place = (usize, usize);
 
@@ -17,8 +20,14 @@ type Site = (Place, Option<Name>, usize);
 pub(super) struct Places {
     shows_basis: bool,
     /// By their first offsets.
-    files: IndexMap<u32, Value>,
+    files: IndexMap<u32, File>,
     sites: IndexSet<Site>,
+}
+
+struct File {
+    entry: Value,
+    /// The number that each line is shown at, if that is not its position.
+    numbers: Option<Vec<usize>>,
 }
 
 impl Places {
@@ -38,7 +47,9 @@ impl Places {
 
     pub(super) fn place(&mut self, span: Span, sources: &Sources) -> Option<Place> {
         let file = sources.file(span)?;
-        Some((self.file(file), file.line_up_to(file.range(span).start).0))
+        let (position, line) = (self.file(file), file.line_up_to(file.range(span).start).0);
+        let numbers = self.files[position].numbers.as_deref().unwrap_or_default();
+        Some((position, numbers.get(line - 1).copied().unwrap_or(line)))
     }
 
     /// The number of a site, from one, or zero for code that has none.
@@ -55,7 +66,8 @@ impl Places {
         let site = |((file, line), function, call): Site| {
             json!([file, line, function.map_or("", Name::as_str), call])
         };
-        (self.files.into_values().collect(), self.sites.into_iter().map(site).collect())
+        let files = self.files.into_values().map(|file| file.entry);
+        (files.collect(), self.sites.into_iter().map(site).collect())
     }
 
     fn shows_file(&self, file: &SourceFile) -> bool {
@@ -67,9 +79,29 @@ impl Places {
         let entry = self.files.entry(file.span(0..0).start);
         let position = entry.index();
         entry.or_insert_with(|| {
-            let lines = is_shown.then(|| file.quoted_lines().collect::<Vec<_>>());
-            json!({ "path": file.path(), "isLibrary": file.origin() != Origin::User, "lines": lines })
+            let numbers = excerpt_numbers(file);
+            let lines = is_shown.then(|| {
+                let mut lines = Vec::new();
+                for (at, line) in file.quoted_lines().enumerate() {
+                    lines.resize(numbers.as_ref().map_or(at, |it| it[at] - 1), String::new());
+                    lines.push(line);
+                }
+                lines
+            });
+            let is_library = file.origin() != Origin::User;
+            let entry = json!({ "path": file.path(), "isLibrary": is_library, "lines": lines });
+            File { entry, numbers }
         });
         position
     }
+}
+
+/// IR text with sites brings excerpts of its source, whose directives give each line's true number.
+fn excerpt_numbers(file: &SourceFile) -> Option<Vec<usize>> {
+    file.reported_paths().nth(1)?;
+    let numbers: Vec<_> = file.lines().map(|(start, _)| file.locate(start).line).collect();
+    let is_excerpt = file.reported_paths().all(|path| path == file.path())
+        && numbers.is_sorted_by(|above, below| above < below)
+        && numbers.iter().all(|number| (1..=LONGEST_EXCERPT).contains(number));
+    is_excerpt.then_some(numbers)
 }

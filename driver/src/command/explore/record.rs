@@ -1,11 +1,13 @@
 //! The record of a compilation, in the shape that `pages/explorer/record.js` gives.
 //!
 //! Most lines survive most passes, so each distinct line is stored once and a step lists their
-//! numbers. Each step's list is packed by itself, and the page unpacks only those that it shows.
+//! numbers. Each step's list is packed by itself, and the lines in batches, so the page unpacks only
+//! what it shows.
 
 use flint_ir::{Name, Sources, Span, Term};
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use indexmap::IndexSet;
+use rayon::prelude::*;
 use serde_json::{Value, json};
 
 use super::changes;
@@ -14,6 +16,9 @@ use super::places::{Place, Places};
 use crate::command::pages::pack;
 use crate::command::pass_list;
 use crate::{Error, Pipeline, Product, Step};
+
+/// How many distinct lines are packed together: enough to compress well.
+const BATCH: usize = 4096;
 
 pub(super) struct Record {
     shows_basis: bool,
@@ -99,13 +104,15 @@ impl Record {
                 "listing": null,
             }));
         }
+        let texts = Vec::from_iter(self.texts);
         let (files, sites) = self.places.finish();
         let functions = self.functions.iter().map(|(name, place)| (name.as_str(), place));
         Some(json!({
             "files": files,
             "functions": functions.collect::<Vec<_>>(),
             "steps": self.steps,
-            "texts": pack(&self.texts.into_iter().collect()),
+            "batchSize": BATCH,
+            "batches": texts.par_chunks(BATCH).map(|it| pack(&json!(it))).collect::<Vec<_>>(),
             "sites": pack(&sites),
             "failure": error.map(|error| json!({ "message": error.to_string(), "place": place })),
         }))
@@ -135,20 +142,19 @@ impl Record {
 
     /// The distinct remarks that the page shows, and how many others there are.
     fn remarks(&mut self, step: &Step<'_>, sources: &Sources) -> (Vec<Value>, usize) {
-        let remarks = step.report.remarks().into_iter();
-        let distinct: IndexSet<_> =
-            remarks.map(|it| (it.span.unscoped(), it.callee.unscoped(), &it.message)).collect();
-        let (mut shown, mut hidden) = (Vec::new(), 0);
-        for (span, callee, message) in distinct {
+        let (mut shown, mut hidden) = (IndexSet::new(), HashSet::new());
+        for remark in step.report.remarks() {
+            let spans = [remark.span, remark.callee];
+            let [place, callee] = spans.map(|span| self.places.place(span, sources));
             // A call in the library of one of the user's functions is the user's concern.
-            if self.shows_basis || [span, callee].iter().any(|&it| self.places.shows(it, sources)) {
-                let [place, callee] = [span, callee].map(|it| self.places.place(it, sources));
-                shown.push(json!({ "place": place, "callee": callee, "message": message }));
+            if self.shows_basis || spans.iter().any(|&span| self.places.shows(span, sources)) {
+                shown.insert((place, callee, &remark.message));
             } else {
-                hidden += 1;
+                hidden.insert((place, callee, &remark.message));
             }
         }
-        (shown, hidden)
+        let entry = |(place, callee, message)| json!({ "place": place, "callee": callee, "message": message });
+        (shown.into_iter().map(entry).collect(), hidden.len())
     }
 
     fn packed(

@@ -1,11 +1,13 @@
 // The code after a step as rows, with or without the lines that the step removed.
 
 import { unpack } from "#pages/shared/data.js";
-import { origin, samePlace, sites, steps, texts } from "#pages/explorer/record.js";
+import { origin, samePlace, sites, steps, textsOf } from "#pages/explorer/record.js";
 
 /**
  * @typedef {[oldStart: number, oldEnd: number, newStart: number, newEnd: number]} Change
- * @typedef {{ indents: number[], texts: number[], sites: number[], changes: Change[] }} Listing
+ * @typedef {{ indents: number[], texts: number[], sites: number[], changes: Change[] }} Packed
+ *   Its texts and sites are numbers, each less the one before.
+ * @typedef {Omit<Packed, "texts"> & { texts: string[] }} Listing
  *
  * @typedef {object} Row
  * @property {string} text
@@ -33,11 +35,11 @@ function listing(step) {
 /** @param {string | null} packed @returns {Promise<Listing>} */
 async function read(packed) {
   if (!packed) return { indents: [], texts: [], sites: [], changes: [] };
-  const listing = /** @type {Listing} */ (await unpack(packed));
+  const listing = /** @type {Packed} */ (await unpack(packed));
   for (const differences of [listing.texts, listing.sites]) {
     for (let at = 1; at < differences.length; at++) differences[at] += differences[at - 1];
   }
-  return listing;
+  return { ...listing, texts: await textsOf(listing.texts) };
 }
 
 export class Rows {
@@ -67,7 +69,7 @@ export class Rows {
     let [oldLine, line] = [0, 0];
     /** @param {Listing} from @param {number} at @param {Row["kind"]} kind */
     const add = (from, at, kind) => {
-      const text = " ".repeat(from.indents[at]) + texts[from.texts[at]];
+      const text = " ".repeat(from.indents[at]) + from.texts[at];
       this.all.push({ text, site: from.sites[at], kind, line, oldLine });
     };
     /** @param {number} end */

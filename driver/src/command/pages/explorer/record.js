@@ -26,7 +26,8 @@ import { pageData, unpack } from "#pages/shared/data.js";
  * @property {(SourceFile & { isLibrary: boolean })[]} files
  * @property {[name: string, place: Place][]} functions
  * @property {Step[]} steps
- * @property {string} texts Packed: the distinct lines of all the listings.
+ * @property {string[]} batches The distinct lines of all the listings, packed a batch at a time.
+ * @property {number} batchSize
  * @property {string} sites Packed: the sites from number one. Number zero is no site.
  * @property {{ message: string, place: Place | null } | null} failure It is that of the last step.
  *
@@ -38,8 +39,22 @@ const record = /** @type {Compilation} */ (pageData());
 
 export const { files, functions, steps, failure } = record;
 
-export const [texts, sites] = /** @type {[string[], Site[]]} */ (
-  await Promise.all([record.texts, record.sites].map(unpack)));
+export const sites = /** @type {Site[]} */ (await unpack(record.sites));
+
+/** Those that have been needed so far. @type {string[][]} */
+const batches = [];
+
+/**
+ * The distinct lines that have these numbers.
+ * @param {number[]} numbers
+ */
+export async function textsOf(numbers) {
+  const batchOf = (/** @type {number} */ number) => Math.floor(number / record.batchSize);
+  await Promise.all([...new Set(numbers.map(batchOf))].map(async batch => {
+    batches[batch] ??= /** @type {string[]} */ (await unpack(record.batches[batch]));
+  }));
+  return numbers.map(number => batches[batchOf(number)][number % record.batchSize]);
+}
 
 /**
  * A site's own place, and then each call through which it has been inlined.

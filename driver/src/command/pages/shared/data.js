@@ -16,6 +16,7 @@ export function pageData() {
  * @returns {Promise<unknown>}
  */
 export async function unpack(packed) {
-  const bytes = await (await fetch(`data:;base64,${packed}`)).blob();
-  return new Response(bytes.stream().pipeThrough(new DecompressionStream("deflate"))).json();
+  const text = atob(packed);
+  const bytes = new Uint8Array(text.length).map((_, at) => text.charCodeAt(at));
+  return new Response(new Response(bytes).body?.pipeThrough(new DecompressionStream("deflate"))).json();
 }
