@@ -18,6 +18,7 @@ mod compaction;
 mod constant;
 mod effects;
 mod evaluate;
+mod expose;
 mod form;
 mod interner;
 mod interpreter;
@@ -26,6 +27,7 @@ mod primitive;
 mod program;
 mod reduce;
 mod rewriter;
+mod rules;
 mod side_table;
 mod sites;
 mod stack;
@@ -43,7 +45,8 @@ pub use {
 };
 
 pub use analysis::{
-    BodyEffects, BoundedTypes, CallGraph, Census, FreeVariables, for_each_component,
+    Application, BodyEffects, BoundedTypes, CallGraph, Census, Conflict, Definitions, Exceptions,
+    FreeVariables, Place, QualifiedNames, Summaries, Summary, for_each_component,
     strongly_connected_components,
 };
 pub use builder::Builder;
@@ -51,6 +54,7 @@ pub use check::check;
 pub use constant::{BuiltinException, Constant, Constants, Literal};
 pub use effects::Effects;
 pub use evaluate::{Evaluation, evaluate};
+pub use expose::expose_calls;
 pub use flint_source::{
     Attributes, Diagnostic, Frame, Location, Name, Origin, Relocation, Scope, Severity, SourceFile,
     Sources, Span,
@@ -65,7 +69,8 @@ pub use primitive::{
 };
 pub use program::Program;
 pub use reduce::reduce;
-pub use rewriter::{Rewrite, Rewriter, TypeConverter};
+pub use rewriter::{Revision, Rewrite, Rewriter, TypeConverter};
+pub use rules::{Match, Rules};
 pub use side_table::{SideTable, VariableMap};
 pub use stack::on_deep_stack;
 pub use term::{

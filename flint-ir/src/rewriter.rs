@@ -39,12 +39,14 @@
 //! ```
 
 mod conversion;
+mod revision;
 
 use std::mem;
 use std::ops::{Deref, DerefMut};
 
 use self::conversion::Conversion;
 pub use self::conversion::TypeConverter;
+pub use self::revision::Revision;
 use crate::{
     Atom, Binding, Body, BodyId, Builder, Depth, Function, FunctionId, Program, Relocation, Span,
     Substitution, Term, TypeId, TypeList, TypeParameter, Variable, VariableMap, Variables,

@@ -22,6 +22,7 @@ mod lexer;
 mod parser;
 mod printer;
 mod resolver;
+mod rules;
 mod selection;
 mod syntax;
 mod type_printer;
@@ -33,6 +34,8 @@ use std::fmt;
 use flint_source::SiteNotes;
 
 pub use self::printer::PrintOptions;
+pub(crate) use self::rules::RuleText;
+pub(crate) use self::type_resolver::infer_arguments;
 use crate::check::{TermSpans, check_with_spans};
 use crate::{Diagnostic, Name, Program, SourceFile, Sources, Span};
 

@@ -43,6 +43,7 @@ fn the_guide_quotes_this_crate() {
     let words = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
     let code = [
         include_str!("../src/reuse.rs"),
+        include_str!("../src/map_fusion.rs"),
         include_str!("../src/bin/my-flintc.rs"),
         include_str!("examples.rs"),
     ];

@@ -3,6 +3,9 @@
 //! Line breaks matter in one way only: what follows a name or `return` belongs to it only if it
 //! starts on the same line.
 
+mod rules;
+
+pub(super) use self::rules::parse_rules;
 use super::lexer::{Identifier, Token, TokenKind};
 use super::syntax::{
     Abbreviation, Abstraction, Arm, Binding, Body, Datatype, File, Function, Head, Mark, Pattern,
@@ -27,14 +30,9 @@ impl Parser<'_> {
         self.version()?;
         let (mut datatypes, mut abbreviations, mut bindings) = (Vec::new(), Vec::new(), Vec::new());
         loop {
-            if self.eat_declaration("data") {
-                datatypes.push(self.datatype()?);
-            } else if self.eat_declaration("type") {
-                abbreviations.push(self.abbreviation()?);
-            } else if let Some(binding) = self.binding()? {
+            if !self.type_declaration(&mut datatypes, &mut abbreviations)? {
+                let Some(binding) = self.binding()? else { break };
                 bindings.push(binding);
-            } else {
-                break;
             }
         }
         let tail = match self.peek(0).kind {
@@ -58,6 +56,22 @@ impl Parser<'_> {
             self.position += 2;
         }
         Ok(())
+    }
+
+    /// Reads a datatype or an abbreviation, if one comes next.
+    fn type_declaration(
+        &mut self,
+        datatypes: &mut Vec<Datatype>,
+        abbreviations: &mut Vec<Abbreviation>,
+    ) -> Reading<bool> {
+        if self.eat_declaration("data") {
+            datatypes.push(self.datatype()?);
+        } else if self.eat_declaration("type") {
+            abbreviations.push(self.abbreviation()?);
+        } else {
+            return Ok(false);
+        }
+        Ok(true)
     }
 
     /// `data` and `type` are good names for variables, so they are keywords only before a name.
@@ -303,10 +317,19 @@ impl Parser<'_> {
         let (start, outer_nesting) = (self.peek(0).span, self.nesting);
         let kind = self.simple_term()?;
         let mut term = self.finish(start, kind);
-        while let TokenKind::Field(field) = self.peek(0).kind {
+        loop {
+            let kind = match self.peek(0).kind {
+                TokenKind::Field(field) => {
+                    self.position += 1;
+                    TermKind::Select(term, field)
+                }
+                TokenKind::Fixed("(") if self.peek(0).span.start == term.span.end => {
+                    TermKind::Call(term, self.list("(", ")", Self::term)?)
+                }
+                _ => break,
+            };
             self.deepen()?;
-            self.position += 1;
-            term = self.finish(start, TermKind::Select(term, field));
+            term = self.finish(start, kind);
         }
         self.nesting = outer_nesting;
         Ok(term)

@@ -17,6 +17,17 @@ use crate::{
 
 pub(super) fn resolve(file: &syntax::File, text_length: usize) -> Reading<(Program, TermSpans)> {
     let mut program = Program::default();
+    let (main, spans) = resolve_into(&mut program, file, text_length)?;
+    program.main = main;
+    Ok((program, spans))
+}
+
+/// Adds the file's datatypes and its body to a program.
+pub(super) fn resolve_into(
+    program: &mut Program,
+    file: &syntax::File,
+    text_length: usize,
+) -> Reading<(BodyId, TermSpans)> {
     let types = TypeResolver::new(&mut program.types, file, text_length)?;
     let mut values = Scopes::new();
     for &exception in BuiltinException::ALL {
@@ -25,9 +36,9 @@ pub(super) fn resolve(file: &syntax::File, text_length: usize) -> Reading<(Progr
     }
     let mut spans = TermSpans::new();
     let mut resolver =
-        Resolver { builder: Builder::new(&mut program), types, values, spans: &mut spans };
-    (program.main, _) = resolver.body(&file.main, "result".into())?;
-    Ok((program, spans))
+        Resolver { builder: Builder::new(program), types, values, spans: &mut spans };
+    let (body, _) = resolver.body(&file.main, "result".into())?;
+    Ok((body, spans))
 }
 
 /// The types of a term's results, or `None` if it never returns.
@@ -238,6 +249,13 @@ impl Resolver<'_> {
                     _ => return self.unfit(record, span, &format!("has no field {field}")),
                 }
                 Term::Select { record, field: *field }
+            }
+            TermKind::Call(function, arguments) => {
+                let function = self.operand(function)?;
+                let Type::Function { .. } = self.node(function) else {
+                    return self.unfit(function, span, "cannot be called");
+                };
+                Term::Call { function, arguments: self.operands(arguments)?, span }
             }
             TermKind::Lambda(function) => {
                 let (function, ty) = self.function(function, span)?;

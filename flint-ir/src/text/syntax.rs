@@ -83,6 +83,8 @@ pub(super) enum TermKind {
     },
     Record(Vec<Term>),
     Select(Term, u32),
+    /// A call of a function that has no name.
+    Call(Term, Vec<Term>),
     Lambda(Function),
     Return(Vec<Term>),
     Raise(Term),

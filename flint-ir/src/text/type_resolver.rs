@@ -111,7 +111,7 @@ impl TypeResolver {
             names: Scopes::new(),
             binders: Vec::new(),
             constructors: HashMap::new(),
-            types_allowed: TYPES_ALLOWED + TYPES_PER_BYTE * text_length,
+            types_allowed: types.count() + TYPES_ALLOWED + TYPES_PER_BYTE * text_length,
         };
         for &(name, ty) in NAMED_TYPES {
             let meaning = Meaning::Abbreviation { binder: types.binder(&[]), definition: ty };
@@ -339,7 +339,7 @@ fn misfit<T>(span: Span, found: usize, wanted: usize) -> Reading<T> {
 
 /// The `count` type arguments under which `patterns`, written under their binder, could be
 /// `actual`. Whether they really are is for the checker to say.
-pub(super) fn infer_arguments(
+pub(crate) fn infer_arguments(
     types: &Types,
     count: usize,
     patterns: &[TypeId],
