@@ -7,7 +7,7 @@ use flint_cps::{
     Redundancy, Results, Schedule, Simplify, Sink, Sweep, Thread, Unbox,
 };
 use flint_ir::Pass;
-use flint_lcontract::{Contract, Inline, StaticArguments, Uncurry};
+use flint_lcontract::{Contract, Fuse, Inline, StaticArguments, Uncurry};
 use flint_specialize::{
     Cloning, Datatypes, Derive, Equality, Flatten, FlattenData, Propagate, Prune, Specialization,
 };
@@ -82,6 +82,8 @@ fn up_to<P>(level: Level, list: List<P>) -> Passes<P> {
 fn lambda_passes(specialization: Specialization) -> List<flint_ir::Program> {
     use Level::{O0, O1, O2};
     vec![
+        // It knows the Basis's functions by name, so none may have been inlined.
+        (O2, Box::new(Fuse)),
         // Dead code would otherwise widen bounds and be copied.
         (O1, Box::new(Contract)),
         (O0, Box::new(Derive)),

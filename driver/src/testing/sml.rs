@@ -9,6 +9,7 @@
 //! what could double is clipped, so nearly every program ends soon. A function in a ref can still
 //! call itself for ever, and the interpreter's fuel finds those.
 
+mod chains;
 mod constants;
 mod control;
 mod declarations;

@@ -8,6 +8,7 @@ mod command_line;
 mod coverage;
 mod debuggers;
 mod examples;
+mod fusion;
 mod generators;
 mod inspection;
 mod library;

@@ -25,3 +25,14 @@ fn a_fold_with_a_tuple_accumulator_allocates_nothing() {
     let (printed, _) = run(include_str!("accumulator.sml"));
     assert_eq!(printed, "known: 0 bytes more\nunknown: 0 bytes more\n");
 }
+
+#[test]
+fn chains_of_sequence_functions_allocate_nothing() {
+    let program = |n: u32| {
+        let size = format!("val n = length (CommandLine.arguments ()) + {n}\n");
+        run(&(size + include_str!("chains.sml")))
+    };
+    let (short, long) = (program(1), program(100_000));
+    assert_eq!((&*short.0, &*long.0), ("ok\n", "ok\n"));
+    assert_eq!(short.1, long.1);
+}

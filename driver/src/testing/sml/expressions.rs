@@ -48,7 +48,7 @@ impl Writer {
         let is_unit = usize::from(*ty == Type::UNIT);
         let is_mutable = usize::from(matches!(ty.head, Head::Ref | Head::Array | Head::Label));
         let is_compound = usize::from(!ty.parts.is_empty() || matches!(ty.head, Head::Named(_)));
-        let rules: [(usize, Rule); 13] = [
+        let rules: [(usize, Rule); 14] = [
             (14 + 60 * is_mutable, Self::use_variable),
             (16, Self::library_call),
             (12 * is_compound, |writer, ty, size| Some(writer.construction(ty, size))),
@@ -64,6 +64,7 @@ impl Writer {
             (4, Self::control),
             (2, Self::sweep),
             (14 * is_unit, |writer, _, size| Some(writer.observation(size))),
+            (8 * is_unit, |writer, _, size| Some(writer.chain(size))),
             (24 * is_unit, |writer, _, size| writer.statement(size)),
         ];
         loop {

@@ -1,0 +1,232 @@
+//! Whether some calls can be one loop.
+//!
+//! The loop runs each function on one element before any on the next, and all of them after whatever
+//! stood between the calls. So each must be able to [wait](Summary::can_wait_for) for all that came
+//! later. Two that do checked arithmetic can: if either overflows, the loop raises `Overflow`, and
+//! nothing shows which did. `Size` needs no care, since its test stays where `tabulate` was.
+
+use std::fmt;
+
+use flint_ir::{Atom, BoundedTypes, Conflict, Definitions, Effects, Program, Summaries, Summary};
+
+use super::chain::{Chain, Link, Sink, Source, Stage};
+
+/// The most terms that are read to find what a closure holds.
+const LARGEST_CLOSURE: usize = 200;
+
+/// Why two calls stay apart.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Refusal {
+    Shared,
+    Elsewhere,
+    /// The functions that are given to these two calls cannot be interleaved.
+    Interleaving(&'static str, &'static str, Conflict),
+    /// The function that is given to this call cannot wait for other code.
+    Waiting(&'static str, Conflict),
+    /// The function that is given to this call cannot run on the last element first.
+    Reversal(&'static str, Conflict),
+    TwoSources,
+    NoEnd,
+    NoPositions,
+    NoLength,
+    Flattening,
+    EarlyAllocation,
+    Continuations,
+}
+
+impl Refusal {
+    /// What keeps the sequence `between` two calls from being left out, whatever they do.
+    pub(super) fn to_join(
+        definitions: &Definitions,
+        producer: &Link,
+        between: Atom,
+        consumer: &Link,
+    ) -> Option<Self> {
+        if between.variable().is_some_and(|it| definitions.census().uses(it) > 1) {
+            Some(Self::Shared)
+        } else {
+            (producer.place.body != consumer.place.body).then_some(Self::Elsewhere)
+        }
+    }
+}
+
+impl fmt::Display for Refusal {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let reason = match self {
+            Self::Shared => "the sequence has another use",
+            Self::Elsewhere => "the sequence is made outside this function or branch",
+            Self::Interleaving(first, second, conflict) => {
+                &format!("of the functions given to `{first}` and `{second}`, {conflict}")
+            }
+            Self::Waiting(label, conflict) => &format!(
+                "of the function given to `{label}` and the code that follows that, {conflict}"
+            ),
+            Self::Reversal(label, conflict) => {
+                &format!("the loop would run backwards, and of two calls by `{label}`, {conflict}")
+            }
+            Self::TwoSources => "the elements on one side of `@` would skip some stages",
+            Self::NoEnd => "the loop would have to start from the end of the sequence",
+            Self::NoPositions => "the loop would not know the positions of the elements",
+            Self::NoLength => "the loop would not know how long its result is",
+            Self::Flattening => "building a list from lists needs them whole",
+            Self::EarlyAllocation => {
+                "the result would be allocated before a call that may fail or recurse"
+            }
+            Self::Continuations => "a continuation could return into the half-built result",
+        };
+        formatter.write_str(reason)
+    }
+}
+
+pub(super) struct Judge<'a> {
+    program: &'a Program,
+    definitions: &'a Definitions,
+    summaries: Summaries<'a>,
+    bounded: Option<BoundedTypes>,
+}
+
+impl<'a> Judge<'a> {
+    pub(super) fn new(program: &'a Program, definitions: &'a Definitions) -> Self {
+        Self {
+            program,
+            definitions,
+            summaries: Summaries::new(program, definitions),
+            bounded: None,
+        }
+    }
+
+    /// Joins calls, each of which reads what the one before gives.
+    pub(super) fn fuse(&mut self, links: &[Link]) -> Result<Chain, Refusal> {
+        let (first, last) = (&links[0], &links[links.len() - 1]);
+        let mut summary = |link: &Link| match link.callback() {
+            Some(callback) => self.summaries.of_call(callback.function, last.place.body),
+            None => Summary::default(),
+        };
+        let summaries: Vec<_> = links.iter().map(&mut summary).collect();
+        let earlier =
+            summaries[..links.len() - 1].iter().copied().fold(Summary::default(), Summary::join);
+        let chain = Chain {
+            places: links.iter().map(|link| link.place).collect(),
+            source: match (first.source, first.sink) {
+                (Source::List(front), Sink::List { rest: Some(back) }) => {
+                    Source::Append(front, back)
+                }
+                (source, _) => source,
+            },
+            stages: links.iter().filter_map(|link| link.stage).collect(),
+            sink: last.sink,
+            stops_early: earlier.effects.is_droppable(),
+        };
+        has_loop(links, &chain)?;
+        self.keeps_order(links, &summaries, &chain)?;
+        self.can_fill(&chain, earlier.join(summaries[links.len() - 1]))?;
+        Ok(chain)
+    }
+
+    fn keeps_order(
+        &mut self,
+        links: &[Link],
+        summaries: &[Summary],
+        chain: &Chain,
+    ) -> Result<(), Refusal> {
+        let (last, mut holds_little) =
+            (&links[links.len() - 1], matches!(chain.source, Source::Count { .. }));
+        for (index, (link, &own)) in links.iter().zip(summaries).enumerate().take(links.len() - 1) {
+            // A count and some numbers take no more space than the first cell of the list did.
+            holds_little = holds_little
+                && link
+                    .callback()
+                    .is_none_or(|it| self.holds_little(it.function, &mut { LARGEST_CLOSURE }));
+            let can_wait_for = |mut later: Summary| {
+                later.reenters &= !holds_little;
+                own.can_wait_for(later)
+            };
+            for (other, &later) in links.iter().zip(summaries).skip(index + 1) {
+                can_wait_for(later)
+                    .map_err(|conflict| Refusal::Interleaving(link.label, other.label, conflict))?;
+            }
+            let between = self.summaries.between(link.place, last.place, &chain.places);
+            can_wait_for(between).map_err(|conflict| Refusal::Waiting(link.label, conflict))?;
+            if let Sink::Fold { is_from_right: true, .. } = chain.sink {
+                own.commutes_with(own)
+                    .map_err(|conflict| Refusal::Reversal(link.label, conflict))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// A vector is allocated first and then filled, while the functions do `all` that they may.
+    fn can_fill(&self, chain: &Chain, all: Summary) -> Result<(), Refusal> {
+        if !matches!(chain.sink, Sink::Vector | Sink::Array) {
+            return Ok(());
+        }
+        if all.effects.contains(Effects::WRITES)
+            && self.definitions.census().captures_continuations()
+        {
+            return Err(Refusal::Continuations);
+        }
+        let is_harmless = match chain.source {
+            // The list would have grown only for as long as its function returned.
+            Source::Count { is_length: false, .. } => all.effects.is_droppable() && !all.reenters,
+            _ => chain.keeps_length() || !all.reenters,
+        };
+        if is_harmless { Ok(()) } else { Err(Refusal::EarlyAllocation) }
+    }
+
+    /// Whether a function is known to keep only a bounded amount of memory alive.
+    fn holds_little(&mut self, function: Atom, fuel: &mut usize) -> bool {
+        let (program, definitions) = (self.program, self.definitions);
+        let Some((own, function)) = definitions.function(program, function) else { return false };
+        let (body, mut free) = (program[function].body, Vec::new());
+        let mut bodies = vec![body];
+        while let Some(inner) = bodies.pop() {
+            let Some(left) = fuel.checked_sub(program[inner].bindings.len() + 1) else {
+                return false;
+            };
+            *fuel = left;
+            for term in program[inner].terms() {
+                term.for_each_operand(|atom| free.extend(atom.variable()));
+                program.for_each_body(term, |_, nested| bodies.push(nested));
+            }
+        }
+        free.into_iter().all(|variable| {
+            let bounded = self.bounded.get_or_insert_with(|| BoundedTypes::new(&program.types));
+            variable == own
+                || definitions.is_bound_within(variable, body)
+                || bounded.contains(&program.types, program[variable].ty)
+                || self.holds_little(variable.into(), fuel)
+        })
+    }
+}
+
+/// Checks that there is a loop for a chain at all.
+fn has_loop(links: &[Link], chain: &Chain) -> Result<(), Refusal> {
+    let is_indexable = matches!(chain.source, Source::Count { .. } | Source::Vector(_));
+    let is_flattened = chain.stages.iter().any(|stage| matches!(stage, Stage::Flatten));
+    let mut has_positions = is_indexable;
+    for (index, link) in links.iter().enumerate() {
+        if link.callback().is_some_and(|it| it.is_indexed) && !has_positions {
+            return Err(Refusal::NoPositions);
+        }
+        if matches!(link.sink, Sink::List { rest: Some(_) })
+            && (1..links.len() - 1).contains(&index)
+        {
+            return Err(Refusal::TwoSources);
+        }
+        has_positions &= matches!(link.stage, None | Some(Stage::Map(_)));
+    }
+    // Without positions, a loop backwards first reverses its list. That must be no longer than the
+    // one that `foldr` would have reversed.
+    let (can_turn, has_bound) = match chain.source {
+        Source::Count { .. } => (!is_flattened, chain.keeps_length()),
+        Source::Vector(_) => (!is_flattened, !is_flattened),
+        Source::List(_) => (chain.keeps_length(), !is_flattened),
+        Source::Append(..) => (false, false),
+    };
+    match chain.sink {
+        Sink::Fold { is_from_right: true, .. } if !can_turn => Err(Refusal::NoEnd),
+        Sink::Vector | Sink::Array if !has_bound => Err(Refusal::NoLength),
+        Sink::List { .. } if is_flattened => Err(Refusal::Flattening),
+        _ => Ok(()),
+    }
+}
