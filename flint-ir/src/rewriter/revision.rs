@@ -6,7 +6,7 @@ use std::mem;
 use hashbrown::HashMap;
 
 use super::Rewriter;
-use crate::{Binding, Definitions, Place, Program, Substitution, Term, Variable, Variables};
+use crate::{Atom, Binding, Definitions, Place, Program, Substitution, Term, Variable, Variables};
 
 /// A batch of changes to the terms at some [`Place`]s. Nothing moves until it is finished, so the
 /// [`Definitions`] hold while it is written.
@@ -40,7 +40,7 @@ impl<'a> Revision<'a> {
         self.substitute(place, |rewriter| {
             let term = build(rewriter);
             let is_tail = place.position as usize == rewriter.program[place.body].bindings.len();
-            let term = if is_tail { rewriter.as_tail(term) } else { term };
+            let term = if is_tail { rewriter.as_tail(term) } else { unnamed(rewriter, term) };
             let variables = Variables::from_slice(place.variables(rewriter.program));
             rewriter.append(Binding { variables, term });
         });
@@ -126,6 +126,16 @@ impl<'a> Revision<'a> {
             }
         }
     }
+}
+
+/// Takes back the last binding if `term` only returns its results, so that no copy hides that term.
+fn unnamed(rewriter: &mut Rewriter, term: Term) -> Term {
+    let Term::Return(results) = &term else { return term };
+    let is_returned = |last: &mut Binding| {
+        !matches!(last.term, Term::Functions(_))
+            && last.variables.iter().map(|&it| Atom::from(it)).eq(results.iter().copied())
+    };
+    rewriter.builder.bindings.pop_if(is_returned).map_or(term, |last| last.term)
 }
 
 /// Visits each mention of a variable in a term, at any nesting.
