@@ -92,7 +92,7 @@ fn an_inlined_function_is_found_in_the_library_loop_that_holds_it() {
     let program = "
         fun isOdd n = n mod 2 = 1
         val numbers = List.tabulate (length (CommandLine.arguments ()) + 9, fn i => 3 * i)
-        val () = print (Int.toString (List.last (List.filter isOdd numbers)))";
+        val () = print (Int.toString (hd numbers + hd (List.filter isOdd numbers)))";
     let project = Project::with(&[("p.sml", program)]);
     let listing = project.output("flintc p.sml --dump-ir=asm --dump-function isOdd");
     assert!(listing.contains("List.filter.loop:"), "{listing}");
