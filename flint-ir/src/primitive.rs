@@ -157,6 +157,11 @@ impl Primitive {
         matches!(self, Self::Equal | Self::StructureEqual | Self::StructureHash)
     }
 
+    /// Whether the primitive makes a tag that is distinct from every other.
+    pub fn makes_tag(self) -> bool {
+        matches!(self, Self::TagNew | Self::TagDescribed)
+    }
+
     /// Whether a `branch` can use the primitive. Tests have no effects.
     pub fn is_test(self) -> bool {
         self.signature().result == Some(OperandType::Bool)
@@ -376,6 +381,12 @@ primitives! {
 
     /// A new exception constructor with this name, distinct from every other.
     TagNew "tag.new" [Any] (Text) -> TagOfA: GENERATES;
+    /// As `tag.new`, with any value for `exn.description` to give.
+    TagDescribed "tag.described" [Any] (Text, Exn) -> TagOfA: GENERATES;
+    /// What an exception's tag was made with. If `tag.new` made it, the exception itself.
+    ExceptionDescription "exn.description" [] (Exn) -> Exn;
+    /// The payload of an exception whose tag `tag.described` has made at this type.
+    ExceptionPayload "exn.payload" [Any] (Exn) -> A: GUARDED;
     /// An exception, from its tag and its payload.
     ExceptionMake "exn.make" [Any] (TagOfA, A) -> Exn;
     /// The name of an exception's tag.

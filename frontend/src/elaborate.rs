@@ -241,6 +241,7 @@ impl Elaborator {
         let finish_normally = finish("normally");
         let finish_uncaught = finish("uncaught");
         if self.is_emitting() {
+            self.show_exception_arguments();
             self.types.reveal();
             let place = self.types.find_too_deep().map_or(Span::NONE, |is_too_deep| {
                 let patterns =

@@ -28,6 +28,7 @@
 //! | [`naming`] | qualified names, scopes, and names for temporaries |
 //! | [`coverage`] | counters for lines and branches |
 //! | [`trace`] | where exceptions come from |
+//! | [`viewers`] | showing values by their types |
 
 mod condition;
 mod coverage;
@@ -45,6 +46,7 @@ mod primitive;
 mod search;
 mod trace;
 mod types;
+mod viewers;
 
 use flint_ir::{
     Atom, BodyId, Builder, BuiltinException, Diagnostic, FunctionId, Literal, Name, Primitive,
@@ -87,8 +89,10 @@ pub(crate) fn lower_all(
     sources: &Sources,
 ) -> Result<Program, Vec<Diagnostic>> {
     let facts = Facts { captures_continuations: true, exports_functions: true };
-    let live =
-        Live { library: typed.library.iter().collect(), user: typed.user.iter().collect(), facts };
+    let is_view = |(id, it): (_, &typed::Expression)| it.kind.is_view().then_some(id);
+    let views = typed.tree.expressions.iter().filter_map(is_view).collect();
+    let (library, user) = (typed.library.iter().collect(), typed.user.iter().collect());
+    let live = Live { library, user, facts, views };
     lower_live(typed, live, Probes::new(), &Options::default(), sources).map(|(program, _)| program)
 }
 
@@ -112,6 +116,7 @@ fn lower_live(
         facts: live.facts,
         naming: Naming::default(),
         probes,
+        viewers: None,
         traces_exceptions: options.exception_trace != ExceptionTrace::Off,
         latest_function: None,
         c_declarations: Vec::new(),
@@ -137,6 +142,8 @@ struct Lowerer<'a> {
     naming: Naming,
     probes: Probes,
     traces_exceptions: bool,
+    /// Present if the program shows any values.
+    viewers: Option<viewers::Viewers>,
     /// The `fn` that was finished last, which a `val` may be about to mark.
     latest_function: Option<(Variable, FunctionId)>,
     c_declarations: Vec<String>,
@@ -161,6 +168,7 @@ impl Placeholders {
 impl Lowerer<'_> {
     fn main(&mut self, program: &typed::Program, live: Live<'_>) -> BodyId {
         self.builder.begin_body();
+        self.begin_viewers(program, &live.views);
         live.library.into_iter().for_each(|declaration| self.top_level_declaration(declaration));
         let body = self.body(|lowerer| {
             live.user
@@ -174,7 +182,11 @@ impl Lowerer<'_> {
             let exception = lowerer.traced(exception.into());
             lowerer.finish(program.finish_uncaught, exception)
         });
-        self.builder.end_body(Term::Handle { body, exception, handler })
+        let main = self.builder.end_body(Term::Handle { body, exception, handler });
+        if let Some(viewers) = self.end_viewers() {
+            self.builder.program[main].bindings.insert(1, viewers);
+        }
+        main
     }
 
     fn top_level_declaration(&mut self, declaration: &typed::Declaration) {

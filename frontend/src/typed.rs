@@ -159,6 +159,13 @@ pub(crate) enum ExpressionKind {
     Foreign(Foreign),
 }
 
+impl ExpressionKind {
+    /// Whether it is the function that takes any value apart, for showing.
+    pub(crate) fn is_view(&self) -> bool {
+        matches!(self, Self::Primitive(name) if name.as_str() == "value.view")
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Foreign {
     /// `_import *`

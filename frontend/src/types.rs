@@ -110,6 +110,8 @@ pub(crate) struct Types {
     datatypes: Arena<Datatype>,
     /// The abbreviations without parameters that nodes were declared as, for messages.
     spellings: JournalMap<TypeId, Name>,
+    /// For each node, the opaque name that it was an application of before it was revealed.
+    hiders: Vec<Option<TypeName>>,
     records: flexible::Records,
     proofs: proofs::Proofs,
     history: history::History,
@@ -218,6 +220,15 @@ impl Types {
 
     /// Replaces every opaque type by its implementation, and shortens every chain of links.
     pub(crate) fn reveal(&mut self) {
+        let count = self.nodes.len() as u32;
+        (0..count).for_each(|ty| _ = self.find(TypeId(ty)));
+        let hider = |ty| match self.node(self.canonical(TypeId(ty))).kind {
+            Kind::Compound(Head::Name(name), _) => {
+                matches!(self.names[name].definition, Definition::Opaque(_)).then_some(name)
+            }
+            _ => None,
+        };
+        self.hiders = (0..count).map(hider).collect();
         let mut next = 0;
         while next < self.nodes.len() && !self.is_exhausted() {
             let ty = TypeId(next as u32);
@@ -231,6 +242,15 @@ impl Types {
             self.find(ty);
             next += 1;
         }
+    }
+
+    /// Whether the program saw `ty` as opaque, before it was [revealed](Self::reveal). The library's
+    /// arrays and vectors, such as `Word8Array.array`, hide nothing from a reader.
+    pub(crate) fn is_abstract(&self, ty: TypeId) -> bool {
+        let is_sequence =
+            matches!(self.view(ty), View::Primitive(Primitive::Array | Primitive::Vector, _));
+        let hider = self.hiders.get(ty.index()).copied().flatten();
+        hider.is_some_and(|name| !is_sequence || self.names[name].time >= Time::USER)
     }
 
     /// Abbreviations and opaque types can stack up to a depth that no traversal has met. If they

@@ -1,9 +1,6 @@
 //! Constants, records, constructors and exceptions: building them, and taking them apart.
 
-use flint_abi::{
-    EXCEPTION_ORIGINAL, EXCEPTION_PAYLOAD, EXCEPTION_TAG, Header, TRACED_EXCEPTION,
-    pointer_tag_offset,
-};
+use flint_abi::{EXCEPTION_PAYLOAD, EXCEPTION_TAG, EXTENDED, Header, pointer_tag_offset};
 use flint_ir::{
     self as lambda, Arm, Atom, BodyId, BuiltinException, Diagnostic, Literal, Pattern, Span, Type,
     TypeId,
@@ -97,25 +94,34 @@ impl Converter<'_> {
         self.allocate(&[tag, payload], Span::NONE)
     }
 
-    /// An exception as the program made it, which has its identity, if `exn.trace` has copied it.
-    pub(super) fn original_exception(&mut self, exception: Value) -> Value {
-        let (target, original) = self.emitter.join([Representation::Traced]);
-        let [copied, plain] = [(); 2].map(|()| self.emitter.label());
-        let (cases, default) = (vec![(TRACED_EXCEPTION.into(), copied)], Some(plain));
-        self.emitter.end(Transfer::Switch {
-            scrutinee: exception,
-            key: Key::HeaderTag,
-            cases,
-            default,
-        });
+    /// The field at `offset` of an exception or a tag that is [`EXTENDED`], or else `otherwise`.
+    pub(super) fn extension(&mut self, scrutinee: Value, offset: i32, otherwise: Value) -> Value {
+        let (target, result) = self.emitter.join([Representation::Traced]);
+        let [extended, plain] = [(); 2].map(|()| self.emitter.label());
+        let (cases, default) = (vec![(EXTENDED.into(), extended)], Some(plain));
+        self.emitter.end(Transfer::Switch { scrutinee, key: Key::HeaderTag, cases, default });
         self.emitter.resume(plain);
-        self.emitter.jump(target, exception);
-        self.emitter.resume(copied);
-        let load = Operation::select(exception, EXCEPTION_ORIGINAL);
-        let loaded = self.emitter.emit(load, Representation::Traced);
-        self.emitter.jump(target, loaded);
+        self.emitter.jump(target, otherwise);
+        self.emitter.resume(extended);
+        let field = self.emitter.emit(Operation::select(scrutinee, offset), Representation::Traced);
+        self.emitter.jump(target, field);
         self.emitter.resume(target);
-        original[0]
+        result[0]
+    }
+
+    pub(super) fn described_tag(&mut self, name: Value, description: Value) -> Value {
+        let layout = self.layout(&[name, description], Span::NONE);
+        let record = Record { mutability: Mutability::Mutable, tag: EXTENDED, ..layout };
+        self.emitter.emit(Operation::Allocate { record, pointer_tag: 0 }, Representation::Traced)
+    }
+
+    pub(super) fn payload(&mut self, exception: Value, held: Representation) -> Value {
+        let load = Operation::select(exception, EXCEPTION_PAYLOAD);
+        let payload = self.emitter.emit(load, Representation::Traced);
+        match held {
+            Representation::Traced => payload,
+            _ => self.emitter.emit(Operation::select(payload, 0), held),
+        }
     }
 
     pub(super) fn select(&mut self, record: Atom, field: u32) -> Value {
@@ -291,13 +297,9 @@ impl Converter<'_> {
             self.emitter.leave_if_equal(tag, wanted, label);
             let next = self.emitter.current();
             self.emitter.resume(label);
-            let payload =
-                self.emitter.emit(Operation::select(exception, EXCEPTION_PAYLOAD), traced);
-            if self.layouts.representation(self.source[arm.fields[0]].ty) == traced {
-                self.bind(arm.fields[0], payload);
-            } else {
-                self.bind_fields(&arm.fields, payload, 0);
-            }
+            let held = self.layouts.representation(self.source[arm.fields[0]].ty);
+            let payload = self.payload(exception, held);
+            self.bind(arm.fields[0], payload);
             self.emitter.resume(next);
         }
         self.emitter.end(default.map_or(Transfer::Unreachable, Transfer::goto));

@@ -1,6 +1,9 @@
 //! Primitives: tests become branches, memory becomes loads and stores, and checks become explicit.
 
-use flint_abi::{EXCEPTION_TAG, SEQUENCE_ELEMENTS, SEQUENCE_LENGTH, TAG_NAME};
+use flint_abi::{
+    EXCEPTION_ORIGINAL, EXCEPTION_TAG, SEQUENCE_ELEMENTS, SEQUENCE_LENGTH, TAG_DESCRIPTION,
+    TAG_NAME,
+};
 use flint_ir::{
     self as lambda, BuiltinException, Diagnostic, MAXIMUM_LENGTH, Primitive, Span, Type, TypeId,
 };
@@ -130,7 +133,7 @@ impl Converter<'_> {
             && self.traces_exceptions
             && types[operation.types][0] == TypeId::EXN
         {
-            [left, right] = [left, right].map(|exception| self.original_exception(exception));
+            [left, right] = [left, right].map(|it| self.extension(it, EXCEPTION_ORIGINAL, it));
         }
         let comparison = match operation.primitive {
             Primitive::Same | Primitive::IntEqual | Primitive::RealEqual => Comparison::Equal,
@@ -193,6 +196,16 @@ impl Converter<'_> {
                 self.length(sequence)
             }
             (Primitive::ExceptionMake, &[tag, payload]) => self.make_exception(tag, payload),
+            (Primitive::TagDescribed, &[name, description]) => {
+                self.described_tag(name, description)
+            }
+            (Primitive::ExceptionPayload, &[exception]) => {
+                self.payload(exception, self.layouts.representation(element?))
+            }
+            (Primitive::ExceptionDescription, &[exception]) => {
+                let tag = self.emitter.emit(Operation::select(exception, EXCEPTION_TAG), traced);
+                self.extension(tag, TAG_DESCRIPTION, exception)
+            }
             (Primitive::ExceptionName, &[exception]) => {
                 let tag = self.emitter.emit(Operation::select(exception, EXCEPTION_TAG), traced);
                 self.emitter.emit(Operation::select(tag, TAG_NAME), traced)

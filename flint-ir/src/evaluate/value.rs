@@ -42,7 +42,8 @@ pub(crate) enum Value {
     Array(Rc<Sequence>),
     Vector(Rc<Sequence>),
     BuiltinTag(BuiltinException),
-    /// A tag is its allocation, which holds its name.
+    /// A tag is its allocation, which holds its name. A described one is a record of two fields, the
+    /// first of which is such a tag.
     Tag(Rc<Vec<u8>>),
 }
 
@@ -217,6 +218,7 @@ impl Value {
         match self.fields() {
             [Self::BuiltinTag(exception), ..] => exception.name().as_bytes(),
             [Self::Tag(name), ..] => name,
+            [described @ Self::Block(_), ..] => described.exception_name(),
             _ => ill_typed("an exception"),
         }
     }

@@ -8,7 +8,7 @@ use hashbrown::HashMap;
 use super::foreign::{self, ERRNO_ADDRESS};
 use super::{Ending, Errno, Host};
 use crate::evaluate::real::Rounding;
-use crate::evaluate::value::{Elements, Sequence, Value, in_bounds};
+use crate::evaluate::value::{Elements, Sequence, Species, Value, in_bounds};
 use crate::evaluate::{Trap, compute, load};
 use crate::{BuiltinException, IntWidth, MAXIMUM_LENGTH, Primitive, Span, TypeId};
 
@@ -131,6 +131,15 @@ impl<'a> State<'a> {
                 Ok(Value::Unit)
             }
             P::WeakTouch => Ok(Value::Unit),
+            P::TagDescribed => {
+                let name = Value::Tag(Rc::new(operands[0].bytes().to_vec()));
+                Ok(Value::block(Species::Record, [name, operands[1].clone()].into()))
+            }
+            P::ExceptionDescription => Ok(match &operands[0].fields()[0] {
+                Value::Block(tag) => tag.fields[1].clone(),
+                _ => operands[0].clone(),
+            }),
+            P::ExceptionPayload => Ok(operands[0].fields()[1].clone()),
             P::TagNew => Ok(Value::Tag(Rc::new(operands[0].bytes().to_vec()))),
             P::ArrayNew
             | P::ArrayAllocate

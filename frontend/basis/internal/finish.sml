@@ -37,12 +37,16 @@ struct
       ((_prim "sys.write_string" : int64 * string * int64 * int64 -> int64)
          (2, text, 0, RawString.length text))
 
+  (* The line that shows an exception's argument, if the program has `ExceptionArgument`. *)
+  val argument : (exn -> string) ref = ref (fn _ => "")
+
   fun report exn =
     let
       val message = ExceptionText.message exn handle _ => ExceptionText.name exn
       val backtrace = (_prim "exn.backtrace" : exn * int64 -> string) (exn, 0)
     in
-      complain (RawString.concat ["unhandled exception: ", message, "\n", backtrace]); exit 1
+      complain (RawString.concat ["unhandled exception: ", message, "\n", !argument exn, backtrace]);
+      exit 1
     end
 
   (* What `MLton.Exn.setTopLevelHandler` put in the place of `report`. It should not return. *)

@@ -17,13 +17,13 @@ use super::environment::{Namespace, Status, TypeEntry, ValueEntry};
 use super::lookup::Reference;
 use super::scope::{Event, Layer, Mark};
 use super::{Context, Elaborator, initial};
-use crate::DefaultTypes;
 use crate::bundle::Bundle;
 use crate::journal::{Journal, JournalMap};
 use crate::syntax::embedded::{FILES, File};
 use crate::syntax::shelves::Shelves;
 use crate::syntax::{self, Extensions, ast};
-use crate::typed::{Declaration, ExpressionId};
+use crate::typed::{Declaration, Exception, ExpressionId};
+use crate::{DefaultTypes, ExceptionTrace};
 
 static PRELUDE: File = File {
     path: "basis/prelude.sml",
@@ -242,6 +242,18 @@ impl Elaborator {
         match self.library_component(structure.into(), Namespace::Value, name.into(), span) {
             Some(Binding::Value(entry)) => self.value_expression(entry, span),
             _ => self.error_expression(span),
+        }
+    }
+
+    /// Has uncaught exceptions show their arguments, if any has one that its message leaves out.
+    pub(super) fn show_exception_arguments(&mut self) {
+        let has_message = |it: &Exception| {
+            self.sources.is_library(it.span) && ["Fail", "Io", "SysErr"].contains(&it.name.as_str())
+        };
+        let is_wanted =
+            self.tree.exceptions.values().any(|it| it.argument.is_some() && !has_message(it));
+        if is_wanted && self.options.exception_trace != ExceptionTrace::Off {
+            self.fetch(Shelves::all(), Namespace::Structure, "ExceptionArgument".into());
         }
     }
 

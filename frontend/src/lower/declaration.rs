@@ -47,7 +47,12 @@ impl<'a> Lowerer<'a> {
                 self.builder.span = span;
                 let payload = argument.map_or(TypeId::UNIT, |argument| self.ty(argument));
                 let text = self.builder.program.constants.string(name.as_str());
-                let operation = self.builder.operation(Primitive::TagNew, &[payload], &[text]);
+                let operation = match argument.and_then(|it| self.description(name, it)) {
+                    Some(it) => {
+                        self.builder.operation(Primitive::TagDescribed, &[payload], &[text, it])
+                    }
+                    None => self.builder.operation(Primitive::TagNew, &[payload], &[text]),
+                };
                 let tag = self.builder.bind(name, Term::Primitive(operation));
                 self.tags.insert(exception, tag.into());
             }
@@ -66,7 +71,8 @@ impl<'a> Lowerer<'a> {
         let typed::Variable { name, span, .. } = self.tree.variables[functions[0].0];
         self.builder.span = span;
         let is_wide = functions.len() > WIDEST_GROUP;
-        let abstraction = self.abstraction(name, parameters, |lowerer| {
+        let delay = Some(parameters).filter(|&it| self.takes_viewers(it));
+        let abstraction = self.abstraction(name, parameters, delay.is_some(), |lowerer| {
             let members = lowerer.functions(functions).into_iter().map(Atom::from);
             if is_wide {
                 vec![lowerer.bind(Term::Record(members.collect()))]
@@ -77,7 +83,7 @@ impl<'a> Lowerer<'a> {
         for (position, &(function, _)) in functions.iter().enumerate() {
             let access =
                 if is_wide { Access::Field(position as u32) } else { Access::Result(position) };
-            let value = Polymorphic { abstraction, access };
+            let value = Polymorphic { abstraction, access, delay };
             self.define_polymorphic(function, parameters, value);
         }
     }
@@ -184,36 +190,36 @@ impl<'a> Lowerer<'a> {
         // Or-patterns give several leaves, and a variable may have a different place in each.
         let leaves = decision.leaves();
         let numbers = leaves.iter().copied().zip(0..).collect();
-        let units = vec![TypeId::UNIT; self.types.list(parameters).len()];
-        let units = self.ir_types().list(&units);
-        let sample = Subject::Whole(self.instantiate(whole, units));
+        let count = self.types.list(parameters).len();
+        let units = self.ir_types().list(&vec![TypeId::UNIT; count]);
+        let sample =
+            Subject::Whole(self.instantiate(whole, units, &vec![source::TypeId::UNIT; count]));
         let numbers = (leaves.len() > 1).then_some(&numbers);
         let reached = self.test_pattern(decision, sample, &monomorphic, numbers, span);
 
         for variable in polymorphic {
             let typed::Variable { name, ty, .. } = self.tree.variables[variable];
-            let value =
-                self.abstract_value(name, parameters, whole.access == Access::Delayed, |this| {
-                    let own = this.own_parameters(parameters);
-                    let subject = this.instantiate(whole, own);
-                    let project =
-                        |this: &mut Self, leaf| this.project(decision, leaf, subject, variable);
-                    let term = match reached {
-                        None => project(this, leaves[0]),
-                        Some(scrutinee) => {
-                            let arm = |(number, &leaf)| Arm {
-                                pattern: int_pattern(this.builder.program.constants.int(number)),
-                                fields: Variables::new(),
-                                body: this.body(|this| project(this, leaf)),
-                            };
-                            let arms = (0..).zip(&leaves).map(arm).collect();
-                            let default = Some(this.body(|_| Term::Unreachable));
-                            Term::Switch { scrutinee, arms, default }
-                        }
-                    };
-                    let ty = this.ty(ty);
-                    this.bind_as(term, ty)
-                });
+            let value = self.abstract_value(name, parameters, whole.delay.is_some(), |this| {
+                let own = this.own_parameters(parameters);
+                let subject = this.instantiate(whole, own, this.types.list(parameters));
+                let project =
+                    |this: &mut Self, leaf| this.project(decision, leaf, subject, variable);
+                let term = match reached {
+                    None => project(this, leaves[0]),
+                    Some(scrutinee) => {
+                        let arm = |(number, &leaf)| Arm {
+                            pattern: int_pattern(this.builder.program.constants.int(number)),
+                            fields: Variables::new(),
+                            body: this.body(|this| project(this, leaf)),
+                        };
+                        let arms = (0..).zip(&leaves).map(arm).collect();
+                        let default = Some(this.body(|_| Term::Unreachable));
+                        Term::Switch { scrutinee, arms, default }
+                    }
+                };
+                let ty = this.ty(ty);
+                this.bind_as(term, ty)
+            });
             self.define_polymorphic(variable, parameters, value);
         }
     }
@@ -244,7 +250,8 @@ impl<'a> Lowerer<'a> {
         parameters: source::TypeList,
         expression: ExpressionId,
     ) -> Polymorphic {
-        self.abstract_value(name, parameters, self.builds_vector(expression), |lowerer| {
+        let is_delayed = self.takes_viewers(parameters) || self.needs_delay(expression);
+        self.abstract_value(name, parameters, is_delayed, |lowerer| {
             let atom = lowerer.atom(expression);
             let atom = source.map_or(atom, |source| lowerer.mark_value(source, atom));
             if let (ExpressionKind::Fn(_), Atom::Variable(function)) =
@@ -256,8 +263,8 @@ impl<'a> Lowerer<'a> {
         })
     }
 
-    /// Whether a non-expansive expression has to fill an array, which an abstraction cannot do.
-    fn builds_vector(&self, expression: ExpressionId) -> bool {
+    /// Whether a non-expansive expression has to fill an array or make a call, which an abstraction cannot do.
+    fn needs_delay(&self, expression: ExpressionId) -> bool {
         let node = &self.tree.expressions[expression];
         match &node.kind {
             ExpressionKind::Vector(_) => true,
@@ -267,15 +274,13 @@ impl<'a> Lowerer<'a> {
             }
             &ExpressionKind::Value(Value::Variable(variable), _) => matches!(
                 self.meanings[variable].known.kind,
-                Kind::Polymorphic(Polymorphic { access: Access::Delayed, .. })
+                Kind::Polymorphic(Polymorphic { delay: Some(_), .. })
             ),
-            ExpressionKind::Record(fields) => {
-                fields.iter().any(|field| self.builds_vector(field.1))
-            }
+            ExpressionKind::Record(fields) => fields.iter().any(|field| self.needs_delay(field.1)),
             ExpressionKind::Tuple(parts) | ExpressionKind::List(parts) => {
-                parts.iter().any(|&part| self.builds_vector(part))
+                parts.iter().any(|&part| self.needs_delay(part))
             }
-            &ExpressionKind::Apply(_, argument) => self.builds_vector(argument),
+            &ExpressionKind::Apply(_, argument) => self.needs_delay(argument),
             _ => false,
         }
     }
@@ -287,39 +292,48 @@ impl<'a> Lowerer<'a> {
         is_delayed: bool,
         build: impl FnOnce(&mut Self) -> Atom,
     ) -> Polymorphic {
-        let abstraction = self.abstraction(name, parameters, |lowerer| {
-            if !is_delayed {
-                return vec![build(lowerer)];
-            }
-            lowerer.builder.begin_body();
-            let value = build(lowerer);
-            let (ty, body) =
-                (lowerer.builder.type_of(value), lowerer.builder.end_body(Term::value(value)));
-            let ty = lowerer.ir_types().function(&[], &[ty]);
-            let function = lowerer.builder.variable(name, ty);
-            lowerer.builder.define(function, [], body);
-            vec![function.into()]
-        });
+        let abstraction = self.abstraction(name, parameters, is_delayed, |this| vec![build(this)]);
         Polymorphic {
             abstraction,
-            access: if is_delayed { Access::Delayed } else { Access::Result(0) },
+            access: Access::Result(0),
+            delay: is_delayed.then_some(parameters),
         }
     }
 
-    /// Binds an abstraction over `parameters` that yields what `build` gives.
+    /// Binds an abstraction over `parameters` that yields what `build` gives, or else a function from
+    /// their viewers to that.
     fn abstraction(
         &mut self,
         name: Name,
         parameters: source::TypeList,
+        is_delayed: bool,
         build: impl FnOnce(&mut Self) -> Vec<Atom>,
     ) -> Variable {
         let (binder, span) = (self.translation.binder(parameters), self.builder.span);
         self.builder.begin_abstraction(&binder);
         self.translation.enter(self.types.list(parameters));
-        let results = build(self);
+        let results =
+            if is_delayed { vec![self.delayed(name, parameters, build)] } else { build(self) };
         self.translation.leave(self.types.list(parameters));
         self.builder.span = span;
         self.builder.end_abstraction(name, binder, &results)
+    }
+
+    fn delayed(
+        &mut self,
+        name: Name,
+        parameters: source::TypeList,
+        build: impl FnOnce(&mut Self) -> Vec<Atom>,
+    ) -> Atom {
+        self.builder.begin_body();
+        let (viewers, values) = self.receiving_viewers(parameters, build);
+        let taken: TypeVec = viewers.iter().map(|&it| self.builder.type_of(it)).collect();
+        let given: TypeVec = values.iter().map(|&it| self.builder.type_of(it)).collect();
+        let body = self.builder.end_body(Term::Return(values.into()));
+        let ty = self.ir_types().function(&taken, &given);
+        let function = self.builder.variable(name, ty);
+        self.builder.define(function, viewers, body);
+        function.into()
     }
 
     /// Asks a question about types that mention `parameters`, and makes no code.

@@ -44,6 +44,12 @@ impl Lowerer<'_> {
                 let operands = [self.tag(exception), Atom::UNIT];
                 Term::value(self.perform(Primitive::ExceptionMake, &[TypeId::UNIT], &operands))
             }
+            ExpressionKind::Value(Value::Variable(variable), arguments) => {
+                let value = self.receiver(variable).expect("any other variable is known");
+                let types = self.type_list(arguments);
+                Term::value(self.instantiate(value, types, self.types.list(arguments)))
+            }
+            ExpressionKind::Primitive(_) => Term::value(self.viewer(self.signature(ty).0)),
             ExpressionKind::Record(_) | ExpressionKind::Tuple(_) => {
                 record(self.written_fields(expression).expect("this is a record"))
             }
@@ -115,7 +121,6 @@ impl Lowerer<'_> {
             ExpressionKind::Foreign(foreign) => self.foreign(foreign, ty),
             ExpressionKind::Value(..)
             | ExpressionKind::Selector(_)
-            | ExpressionKind::Primitive(_)
             | ExpressionKind::Import { .. } => unreachable!("these are known"),
         }
     }

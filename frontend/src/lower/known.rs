@@ -44,6 +44,9 @@ pub(super) enum Kind {
 pub(super) struct Polymorphic {
     pub abstraction: Variable,
     pub access: Access,
+    /// The declaration's parameters, if the abstraction yields a function that builds the results.
+    /// It cannot itself build a vector, nor take the [viewers](super::viewers) of its parameters.
+    pub delay: Option<source::TypeList>,
 }
 
 /// Where a value is among the results of its abstraction.
@@ -52,8 +55,6 @@ pub(super) enum Access {
     Result(usize),
     /// It is a field of the only result.
     Field(u32),
-    /// The only result is a function that builds it. An abstraction cannot itself build a vector.
-    Delayed,
 }
 
 /// What a variable of the source stands for.
@@ -93,6 +94,9 @@ impl Lowerer<'_> {
                 let field = labels.binary_search(&label).expect("the record has the label") as u32;
                 return Some(Known { kind: Kind::Selector { field }, types: TypeList::EMPTY });
             }
+            ref kind if kind.is_view() && self.builder.program.sources.is_library(node.span) => {
+                return None;
+            }
             ExpressionKind::Primitive(name) => return Some(self.named_primitive(name, node)),
             ExpressionKind::Import { symbol, is_pure } => {
                 return Some(self.import(symbol, is_pure, node));
@@ -100,6 +104,7 @@ impl Lowerer<'_> {
             _ => return None,
         };
         let kind = match value {
+            Value::Variable(variable) if self.receiver(variable).is_some() => return None,
             Value::Variable(variable) => return Some(self.known_variable(variable, arguments)),
             Value::Constructor(constructor) => {
                 let has_argument = self.types.constructor(constructor).argument.is_some();
@@ -130,7 +135,7 @@ impl Lowerer<'_> {
     pub(super) fn reify(&mut self, known: Known, ty: source::TypeId) -> Term {
         match known.kind {
             Kind::Atom(atom) => Term::value(atom),
-            Kind::Polymorphic(value) => Term::value(self.instantiate(value, known.types)),
+            Kind::Polymorphic(value) => Term::value(self.instantiate(value, known.types, &[])),
             Kind::Constructor(which) if self.types.constructor(which).argument.is_none() => {
                 construct(self.builder.program.types[known.types][0], which, Atoms::new())
             }
@@ -155,7 +160,7 @@ impl Lowerer<'_> {
             }
             Kind::Polymorphic(value) => {
                 let argument = self.evaluate(argument);
-                let function = self.instantiate(value, function.types);
+                let function = self.instantiate(value, function.types, &[]);
                 call(function, [argument], span)
             }
             Kind::Constructor(constructor) => {
@@ -196,14 +201,29 @@ impl Lowerer<'_> {
         (0..width).map(|field| self.bind(Term::Select { record, field })).collect()
     }
 
-    pub(super) fn instantiate(&mut self, value: Polymorphic, types: TypeList) -> Atom {
+    /// What a variable stands for, if its declaration takes viewers. Each use of it needs code.
+    pub(super) fn receiver(&self, variable: VariableId) -> Option<Polymorphic> {
+        let Kind::Polymorphic(value) = self.meanings[variable].known.kind else { return None };
+        self.takes_viewers(value.delay?).then_some(value)
+    }
+
+    /// `arguments` are the same `types` in the source. Only a [receiver](Self::receiver) needs them.
+    pub(super) fn instantiate(
+        &mut self,
+        value: Polymorphic,
+        types: TypeList,
+        arguments: &[source::TypeId],
+    ) -> Atom {
         let name = self.builder.program[value.abstraction].name;
         let term = Term::Instantiate { abstraction: value.abstraction.into(), types };
-        let results = self.builder.bind_all(name, term);
+        let mut results = self.builder.bind_all(name, term);
+        if let Some(parameters) = value.delay {
+            let term = call(results[0], self.viewers_for(parameters, arguments), self.builder.span);
+            results = self.builder.bind_all(self.names.value, term);
+        }
         match value.access {
             Access::Result(position) => results[position].into(),
             Access::Field(field) => self.bind(Term::Select { record: results[0].into(), field }),
-            Access::Delayed => self.bind(call(results[0], [], self.builder.span)),
         }
     }
 

@@ -17,6 +17,8 @@ pub(super) struct Live<'a> {
     pub library: Vec<&'a Declaration>,
     pub user: Vec<&'a Declaration>,
     pub facts: Facts,
+    /// The uses of `_prim "value.view"`.
+    pub views: Vec<ExpressionId>,
 }
 
 /// What the live code may do. The Basis asks, so that other programs need not prepare for it.
@@ -39,12 +41,13 @@ pub(super) fn live_declarations<'a>(
         variables: vec![false; tree.variables.len()],
         exceptions: vec![false; tree.exceptions.len()],
         facts: Facts::default(),
+        views: Vec::new(),
         pending: vec![program.finish_normally, program.finish_uncaught],
     };
     let user = sweep.filter(&program.user);
     let library = sweep.filter(&program.library);
     sweep.drain();
-    Live { library, user, facts: sweep.facts }
+    Live { library, user, facts: sweep.facts, views: sweep.views }
 }
 
 struct Sweep<'a> {
@@ -55,6 +58,7 @@ struct Sweep<'a> {
     variables: Vec<bool>,
     exceptions: Vec<bool>,
     facts: Facts,
+    views: Vec<ExpressionId>,
     pending: Vec<ExpressionId>,
 }
 
@@ -134,6 +138,10 @@ impl Sweep<'_> {
         });
     }
 
+    fn is_library(&self, expression: ExpressionId) -> bool {
+        self.sources.is_library(self.tree.expressions[expression].span)
+    }
+
     /// Marks all that the pending expressions use.
     fn drain(&mut self) {
         use ExpressionKind::*;
@@ -141,6 +149,9 @@ impl Sweep<'_> {
             match self.tree.expressions[expression].kind {
                 Value(self::Value::Variable(variable), _) => self.variables[index(variable)] = true,
                 Value(self::Value::Exception(which), _) => self.exceptions[index(which)] = true,
+                ref kind if kind.is_view() && self.is_library(expression) => {
+                    self.views.push(expression)
+                }
                 Primitive(name) => {
                     self.facts.captures_continuations |=
                         name.as_str() == flint_ir::Primitive::ControlCapture.name();

@@ -4,7 +4,7 @@
 //! gives its type arguments. Several operands are written as a tuple, and none as `unit`. A few
 //! have no row. `identity` converts between types with one representation, and `not` negates a `bool`.
 //! `inline` and `noinline` do nothing but mark the function in which they are applied.
-//! `program.captures` and `program.exports` are constants, which
+//! `value.view` is a [viewer](super::viewers). `program.captures` and `program.exports` are constants, which
 //! say whether the program has `control.capture` or `_export`.
 
 use flint_ir::{

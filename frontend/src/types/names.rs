@@ -157,6 +157,7 @@ impl Types {
             names,
             datatypes,
             spellings: JournalMap::default(),
+            hiders: Vec::new(),
             records: Default::default(),
             proofs: Default::default(),
             history: Default::default(),

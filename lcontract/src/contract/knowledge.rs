@@ -2,9 +2,7 @@
 
 use std::num::NonZeroU32;
 
-use flint_ir::{
-    Atom, Atoms, Census, Operation, Primitive, Term, TypeList, Variable, VariableMap, Variables,
-};
+use flint_ir::{Atom, Atoms, Census, Operation, Term, TypeList, Variable, VariableMap, Variables};
 
 /// What a variable holds.
 #[derive(Clone, Debug)]
@@ -131,7 +129,7 @@ impl Knowledge {
                 Fact::Packed(*witnesses, Atoms::from_slice(&[*contents]))
             }
             Term::Select { record, field } => Fact::Field(*record, *field),
-            Term::Primitive(operation) if operation.primitive == Primitive::TagNew => Fact::NewTag,
+            Term::Primitive(operation) if operation.primitive.makes_tag() => Fact::NewTag,
             Term::Primitive(operation) if operation.primitive.effects().is_empty() => {
                 Fact::Computed(operation.clone(), stretch)
             }

@@ -16,7 +16,7 @@ use core::arch::naked_asm;
 use core::mem::{self, offset_of};
 use core::{iter, slice};
 
-use flint_abi::{EXCEPTION_ORIGINAL, Format, Header, TRACED_EXCEPTION};
+use flint_abi::{EXCEPTION_ORIGINAL, EXTENDED, Format, Header};
 
 use self::folded::{Folded, Item};
 pub(super) use self::report::Backtrace;
@@ -92,20 +92,24 @@ macro_rules! step_below {
 #[unsafe(naked)]
 pub(super) unsafe extern "C" fn trace() {
     naked_asm!(
+        ".cfi_startproc",
         "mov [{allocation_pointer}], r15",
         "mov [{stack_pointer}], rsp",
+        "mov rbp, rsp",
+        ".cfi_def_cfa_register rbp",
         "mov rbx, rdi",
         step_below!(),
         "mov rdi, r11",
         "call {note}",
         // A collection may give back the stack's memory down there.
-        "mov rsp, [{stack_pointer}]",
+        "mov rsp, rbp",
         "and rsp, -16",
         "mov rdi, rbx",
         "call {attach}",
-        "mov rsp, [{stack_pointer}]",
+        "mov rsp, rbp",
         "mov r15, [{allocation_pointer}]",
         "ret",
+        ".cfi_endproc",
         allocation_pointer = const field!(allocation_pointer),
         stack_pointer = const field!(stack_pointer),
         raised_from = const field!(raised_from),
@@ -193,7 +197,7 @@ unsafe extern "C" fn attach(exception: usize) -> usize {
         let (items, mut roots) = (notes.points.finish(), [exception]);
         let words = FIXED_WORDS + items.len();
         let record = heap::get().allocate_record(words, TRACED_WORDS, &mut roots);
-        let header = Header::record(words, TRACED_WORDS, TRACED_EXCEPTION.into());
+        let header = Header::record(words, TRACED_WORDS, EXTENDED.into());
         record.cast::<Header>().sub(1).write(header.expect("a list is bounded"));
         let [exception] = roots;
         let [tag, payload] = *(exception as *const [usize; 2]);

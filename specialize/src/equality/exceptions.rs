@@ -29,7 +29,7 @@ impl Tags {
         while let Some(body) = pending.pop() {
             tags.bodies.push(body);
             for Binding { variables, term } in &program[body].bindings {
-                if matches!(term, Term::Primitive(it) if it.primitive == Primitive::TagNew) {
+                if matches!(term, Term::Primitive(it) if it.primitive.makes_tag()) {
                     tags.variables.push(variables[0]);
                 }
             }
