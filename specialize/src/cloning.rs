@@ -23,7 +23,7 @@ mod sharing;
 
 use flint_ir::{
     Atom, Binding, BodyId, Diagnostic, OptionInfo, Pass, Primitive, Program, Report, Rewrite,
-    Rewriter, Term, TypeList, TypeParameter, Types, Variable, Variables,
+    Rewriter, Term, Type, TypeList, TypeParameter, Types, Variable, Variables,
 };
 use hashbrown::HashMap;
 
@@ -108,8 +108,19 @@ impl Pass for Cloning {
             report,
         };
         Rewriter::run(program, &mut cloner);
-        cloner.refusal.map_or(Ok(()), Err)
+        cloner.refusal.or_else(|| unreduced(program)).map_or(Ok(()), Err)
     }
+}
+
+/// The refusal of a program in which a type function could not be applied, for the depth of its types.
+fn unreduced(program: &Program) -> Option<Diagnostic> {
+    let types = &program.types;
+    let is_redex = |(_, node)| matches!(node, Type::Apply(head, _) if types[head].binds());
+    (types.is_overgrown() && types.iter().any(is_redex)).then(|| {
+        let limit = Types::HEIGHT_LIMIT;
+        Diagnostic::error(program.tail_site(program.main), "type functions make too deep a type")
+            .with_note(format!("it is nested more than {limit} levels deep, the limit"))
+    })
 }
 
 /// Whether the program looks into values whose type variables need not say so, as `eq` does.

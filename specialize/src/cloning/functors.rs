@@ -179,12 +179,12 @@ impl Expansion<'_> {
         substitution: Substitution,
         arguments: (&[Variable], &[Atom]),
     ) -> Term {
-        let name = rewriter.program[functor].qualified_name();
+        let declaration = rewriter.program[functor];
+        let is_call = matches!(rewriter.program.types[declaration.ty], Type::Function { .. });
         self.report.count("functors expanded");
         self.report.remark(rewriter.span, || {
-            format!(
-                "`{name}` is expanded: it takes or gives values that are polymorphic over `mono`"
-            )
+            let (name, role) = (declaration.qualified_name(), if is_call { "call" } else { "instance" });
+            format!("this {role} of `{name}` is expanded: values that are polymorphic over `mono` pass through it")
         });
         self.copies_open += 1;
         let tail = rewriter.splice_copy(self, body, substitution, arguments);

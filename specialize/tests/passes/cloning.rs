@@ -220,7 +220,7 @@ fn a_functor_is_expanded_unless_it_is_recursive_or_can_be_shared() {
         both({id})";
     assert_snapshot!(full(source), @"
     ; `id` is used at `int` (<text>:3:66) and `real` (<text>:3:77): 2 copies made
-    ; `both` is expanded: it takes or gives values that are polymorphic over `mono`
+    ; this call of `both` is expanded: values that are polymorphic over `mono` pass through it
     fn id(x: int) -> int = return x
     let t = id
     fn id(x: real) -> real = return x
@@ -284,4 +284,17 @@ fn shape_mode_shares_only_what_is_bulky_and_cold() {
     assert_snapshot!(verdict("", 100, 3, false), @"3 copies made; it is not shared, since that would save 206 terms, and not 1000");
     assert_snapshot!(verdict("", 4, 20, false), @"20 copies made; it is not shared, since it has only 7 terms");
     assert_snapshot!(verdict("inline", 100, 20, false), @"20 copies made; it is not shared, since it is marked `inline`");
+}
+
+#[test]
+fn a_constructor_that_doubles_in_depth_is_refused() {
+    let level = |n| format!("tfn f{n}[m: mono -> mono] = fn() => f{}[fn[a] => m (m a)]()\n", n - 1);
+    let chain: String = (1..=18).map(level).collect();
+    let source = format!(
+        "tfn f0[m: mono -> mono] = fn() => array.length(array.allocate[m (m int)](1))\n{chain} f18[ref]()"
+    );
+    let mut program = parse(&source).unwrap();
+    let outcome =
+        flint_ir::on_deep_stack(|| Cloning::default().run(&mut program, &mut Report::default()));
+    assert!(outcome.unwrap().unwrap_err().message.contains("too deep a type"));
 }

@@ -178,7 +178,96 @@ fn flattened_a_tuple_travels_in_registers_and_lies_inside_its_constructor() {
     do if eq[int](total_result, 3) then return
     else
       let exception = exn.make[unit](Match, ())
-      do ref.set[int](trace, 393300)
       raise exception
     "#);
+}
+
+#[test]
+fn higher_kinded_a_functor_over_a_monad_is_one_abstraction() {
+    let source = "
+        data option a = none | some(a)
+        data list a = nil | cons(a, list a)
+
+        tfn Twice[m: mono -> mono, a] =
+          fn(bind: fn(m a, fn(a) -> m a) -> m a, step: fn(a) -> m a, x: a) =>
+            bind(step(x), step)
+
+        return Twice[option, int], Twice[list, int]";
+    let cloning = Cloning::new(Specialization::Full);
+    assert_snapshot!(after(&[&Derive], "monad.flint", source), @"
+    ; derive: `Twice` narrows `'m` to mono -> box: used at `option` (monad.flint:9:16) and `list` (monad.flint:9:36); loses `'a`: always used at `int` (monad.flint:9:16)
+    data option a = none | some(a)
+    data list a = nil | cons(a, list a)
+
+    tfn Twice[m: mono -> box] = fn(bind: fn(m int, fn(int) -> m int) -> m int, step: fn(int) -> m int, x: int) -> m int =>
+      let t = step(x)
+      bind(t, step)
+    let t = Twice[option]
+    let t#2 = Twice[list]
+    return t, t#2
+    ");
+    assert_snapshot!(after(&[&Derive, &cloning, &Contract], "monad.flint", source), @"
+    ; derive: `Twice` narrows `'m` to mono -> box: used at `option` (monad.flint:9:16) and `list` (monad.flint:9:36); loses `'a`: always used at `int` (monad.flint:9:16)
+    ; clone: `Twice` is used at `option` (monad.flint:9:16) and `list` (monad.flint:9:36): 2 copies made
+    data option a = none | some(a)
+    data list a = nil | cons(a, list a)
+
+    fn Twice(bind: fn(option int, fn(int) -> option int) -> option int, step: fn(int) -> option int, x: int) -> option int =
+      let t = step(x)
+      bind(t, step)
+    fn Twice#2(bind: fn(list int, fn(int) -> list int) -> list int, step: fn(int) -> list int, x: int) -> list int =
+      let t = step(x)
+      bind(t, step)
+    return Twice, Twice#2
+    ");
+}
+
+#[test]
+fn higher_kinded_a_functor_whose_argument_is_polymorphic_is_expanded() {
+    let source = "
+        data option a = none | some(a)
+        type monad (m: mono -> mono) =
+          {forall[a] fn(a) -> m a, forall[a, b] fn(m a, fn(a) -> m b) -> m b}
+
+        tfn Map[m: mono -> mono] = fn(monad: monad m) =>
+          let unit, bind = monad.0, monad.1
+          tfn map[a, b] = fn(f: fn(a) -> b, x: m a) => bind[a, b](x, fn(y: a) => unit[b](f(y)))
+          return map
+
+        tfn Identity.unit[a] = fn(x: a) => x
+        tfn Identity.bind[a, b] = fn(x: a, f: fn(a) -> b) => f(x)
+        tfn Option.unit[a] = fn(x: a) => some(x)
+        tfn Option.bind[a, b] = fn(x: option a, f: fn(a) -> option b) =>
+          switch x { none => none[b] | some(y) => f(y) }
+
+        let plain = Map[fn[a] => a]({Identity.unit, Identity.bind})
+        let partial = Map[option]({Option.unit, Option.bind})
+        return plain[int, real], partial[int, real]";
+    let cloning = Cloning::new(Specialization::Full);
+    assert_snapshot!(after(&[&cloning, &Contract], "functor.flint", source), @"
+    ; clone: `map` is used at `int, real` (functor.flint:19:34): 1 copy made
+    ; clone: `map` is used at `int, real` (functor.flint:19:16): 1 copy made
+    ; clone: `Identity.unit` is used at `real` (functor.flint:8:82): 1 copy made
+    ; clone: `Identity.bind` is used at `int, real` (functor.flint:8:56): 1 copy made
+    ; clone: `Option.unit` is used at `real` (functor.flint:8:82): 1 copy made
+    ; clone: `Option.bind` is used at `int, real` (functor.flint:8:56): 1 copy made
+    ; clone: this instance of `Map` is expanded: values that are polymorphic over `mono` pass through it
+    ; clone: this call of `Map` is expanded: values that are polymorphic over `mono` pass through it
+    ; clone: this instance of `Map` is expanded: values that are polymorphic over `mono` pass through it
+    ; clone: this call of `Map` is expanded: values that are polymorphic over `mono` pass through it
+    data option a = none | some(a)
+
+    fn map(f: fn(int) -> real, x: int) -> real = f(x)
+    fn map#2(f: fn(int) -> real, x: option int) -> option real =
+      switch x {
+      | none =>
+        let result = none[real]
+        return result
+      | some(y) =>
+        let t = f(y)
+        let result = some[real](t)
+        return result
+      }
+    return map, map#2
+    ");
 }
