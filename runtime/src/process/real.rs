@@ -1,5 +1,7 @@
 //! Conversions between reals and decimal text, and the rounding mode.
 
+mod everyday;
+
 use alloc::format;
 use alloc::string::String;
 use core::arch::asm;
@@ -19,12 +21,34 @@ const X87_ROUNDING_SHIFT: u32 = 10;
 
 pub(super) unsafe extern "C" fn digits64(bits: u64, mode: i64, count: usize) -> Sequence {
     // SAFETY: this is a safepoint.
-    unsafe { sequence::string(digits(f64::from_bits(bits).abs(), mode, count).as_bytes()) }
+    unsafe { string(f64::from_bits(bits).abs(), mode, count) }
 }
 
 pub(super) unsafe extern "C" fn digits32(bits: u64, mode: i64, count: usize) -> Sequence {
     // SAFETY: this is a safepoint.
-    unsafe { sequence::string(digits(f32::from_bits(bits as u32).abs(), mode, count).as_bytes()) }
+    unsafe { string(f32::from_bits(bits as u32).abs(), mode, count) }
+}
+
+/// # Safety
+///
+/// The program must be at a safepoint.
+unsafe fn string(
+    value: impl Copy + Display + LowerExp + Into<f64>,
+    mode: i64,
+    count: usize,
+) -> Sequence {
+    let numeral = u32::try_from(count).ok().and_then(|places| match mode {
+        0 => None,
+        1 => everyday::scientific(value.into(), places),
+        _ => everyday::fixed(value.into(), places),
+    });
+    // SAFETY: the condition is the caller's.
+    unsafe {
+        match numeral {
+            Some(numeral) => sequence::string(numeral.bytes()),
+            None => sequence::string(digits(value, mode, count).as_bytes()),
+        }
+    }
 }
 
 fn digits(value: impl Display + LowerExp, mode: i64, count: usize) -> String {
