@@ -11,8 +11,8 @@ const FILES = {
 end
 `,
   "main.sml": `(* </script><b id="bold"> *)
-fun many n = length (Lists.upTo (3000 + n)) + 1
-fun few n = length (Lists.upTo (1000 + n)) + 1
+fun many n = foldl Int.max 0 (Lists.upTo (3000 + n)) + 1
+fun few n = foldl Int.max 0 (Lists.upTo (1000 + n)) + 1
 val n = length (CommandLine.arguments ())
 val () = OS.Process.exit (if many n > few n then OS.Process.success else OS.Process.failure)
 `,

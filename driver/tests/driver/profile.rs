@@ -185,6 +185,18 @@ fn frames_in_the_heap_and_forked_children_are_seen() {
 }
 
 #[test]
+fn each_thread_has_its_own_callers() {
+    let program = "open MLton.Thread
+        fun worker back = (busy (); switch (fn _ => prepare (back, ())))
+        fun main () = (switch (fn back => prepare (new worker, back)); print \"back\")
+        val () = main ()";
+    let (ran, table) = profile(program, "");
+    assert_eq!(ran.stdout, "back");
+    table.assert_dominates("worker", total);
+    assert!(table.0.iter().all(|row| row.name != "main" || row.total < 20.0));
+}
+
+#[test]
 fn a_program_that_fails_or_is_killed_has_its_profile() {
     for (ending, status) in [
         ("raise Fail \"no\"", "1"),
@@ -208,10 +220,10 @@ fn an_interrupt_ends_the_program_and_then_the_command_after_its_report() {
         r#"val () = (busy (); print "ready\n"; TextIO.flushOut TextIO.stdOut)
         val () = while true do busy ()"#,
     );
-    // A test that runs in the background of a shell inherits an order to ignore interrupts.
     for (send, signal) in
         [(kill_process as fn(_, _) -> _, Signal::TERM), (kill_process_group, Signal::INT)]
     {
+        // A test that runs in the background of a shell inherits an order to ignore interrupts.
         let mut command = Command::new("env");
         command.args([
             "--default-signal",

@@ -223,7 +223,7 @@ impl Sampler {
             word(bottom).filter(|_| bottom > top)?;
             let slots =
                 (0..PUSHED_WORDS).step_by(2).map(|pushed| (bottom & !15) - 8 * (pushed + 1));
-            let address = slots.take_while(|&it| it >= top).find_map(|it| code_in(it))?;
+            let address = slots.take_while(|&it| it >= top).find_map(code_in)?;
             let height = self.height_at(address - 1).filter(|it| it.register == RBX)?;
             let slot = bottom + height.offset as usize;
             self.is_frame(slot).then_some(Start { running: Some(address - 1), slot: Some(slot) })

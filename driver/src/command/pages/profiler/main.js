@@ -47,7 +47,8 @@ function row(frame) {
     return cell;
   });
   const name = element("td", "", element("button", "", frame.name));
-  const node = element("tr", "", ...shares, name, element("td", "faint", spelled(frame.place)));
+  const shortPlace = spelled(frame.place).replace(/.*\//, "");
+  const node = element("tr", "", ...shares, name, element("td", "faint", shortPlace));
   node.title = `${frame.name} ${spelled(frame.place)}`;
   node.addEventListener("click", () => choose(frame));
   return node;
