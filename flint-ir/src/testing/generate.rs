@@ -11,8 +11,10 @@
 
 mod arithmetic;
 mod choices;
+mod continuations;
 mod control;
 mod functions;
+mod memory;
 mod observe;
 mod packages;
 mod ranges;
@@ -139,12 +141,17 @@ const STATEMENTS: &[(Statement, Licence, usize)] = &[
     (|writer| writer.new_tag(), Licence::NoRaise, 1),
     (|writer| writer.new_cell(), Licence::NoRaise, 3),
     (|writer| writer.set_rounding(), Licence::NoRaise, 1),
+    (|writer| writer.reenter(), Licence::NoRaise, 4),
+    (|writer| writer.thread(), Licence::NoRaise, 2),
+    (|writer| writer.weak_pointer(), Licence::NoRaise, 3),
+    (|writer| writer.leave_early(), Licence::Anything, 3),
     (|writer| writer.arithmetic(), Licence::Anything, 12),
     (|writer| writer.call_something(), Licence::Anything, 12),
     (|writer| writer.handle(), Licence::Anything, 4),
     (|writer| writer.raise_if(), Licence::Anything, 2),
     (|writer| writer.range_test(), Licence::Anything, 2),
     (|writer| writer.index_loop(), Licence::Anything, 2),
+    (|writer| writer.memory_traffic(), Licence::Anything, 3),
     (|writer| writer.use_ref(), Licence::Anything, 4),
     (|writer| writer.use_sequence(), Licence::Anything, 4),
     (|writer| writer.use_bytes(), Licence::Anything, 1),
@@ -164,6 +171,8 @@ struct Writer<'program> {
     weights: Vec<usize>,
     escapes: Escapes,
     rounds: bool,
+    /// Whether it has continuations, threads and weak pointers, any of which holds some passes back.
+    controls: bool,
     /// How many constants in eight are hidden from the optimiser.
     opacity: usize,
     datatypes: Vec<Declared>,
@@ -205,6 +214,7 @@ impl<'program> Writer<'program> {
             },
             opacity: random.choose(&[0, 1, 3, 6]),
             rounds: random.one_in(8),
+            controls: random.one_in(5),
             random,
             datatypes,
             favourites: vec![TypeId::INT],
