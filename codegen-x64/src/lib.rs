@@ -11,7 +11,7 @@
 //! is involved: [`elf`] joins the image with the runtime.
 
 #![forbid(unsafe_code)]
-#![warn(missing_docs)]
+#![warn(missing_docs, unnameable_types)]
 
 mod allocate;
 mod assembler;

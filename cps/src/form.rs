@@ -29,6 +29,10 @@ impl Form for Program {
     }
 
     fn execute(&self, world: &mut World<'_>) -> Ending {
-        interpreter::execute(self, world)
+        interpreter::run(self, world, None)
+    }
+
+    fn reduce(self, is_interesting: &mut dyn FnMut(&Self) -> bool) -> Self {
+        crate::reduce(self, is_interesting)
     }
 }

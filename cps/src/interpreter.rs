@@ -15,23 +15,36 @@ mod frames;
 mod heap;
 mod memory;
 mod operations;
+mod trace;
 mod word;
 
 use std::mem::take;
 
 use flint_abi::{EXCEPTION_TAG, POINTER_TAG_BITS, TAG_NAME};
 use flint_ir::world::{Datum, Stop, World};
-use flint_ir::{Diagnostic, Ending, Primitive, Span, TypeId};
+use flint_ir::{CapturingHost, Diagnostic, Ending, Interpreter, Outcome, Primitive, Span, TypeId};
 
 use self::frames::{Frame, Point, Rest, Saves};
 use self::heap::{Heap, Object};
+pub(crate) use self::trace::Trace;
 use self::word::Word;
 use crate::{
     Arithmetic, Call, Callee, Comparison, ContinuationId, Function, Key, Mutability, Program,
     Representation, Test, Transfer, Value, Variable, position,
 };
 
-pub(crate) fn execute(program: &Program, world: &mut World<'_>) -> Ending {
+/// Runs a program with no input and no files, and captures what it does. An [`Interpreter`] has more
+/// settings.
+pub fn interpret(program: &Program) -> Outcome {
+    Interpreter::new(program).capture(CapturingHost::default())
+}
+
+/// The program has been checked.
+pub(crate) fn run(
+    program: &Program,
+    world: &mut World<'_>,
+    mut trace: Option<&mut Trace>,
+) -> Ending {
     let program = &*frames::with_flat_closures(program);
     let most_variables = program.functions.values().map(|it| it.variables.len()).max();
     let mut machine = Machine {
@@ -46,6 +59,9 @@ pub(crate) fn execute(program: &Program, world: &mut World<'_>) -> Ending {
         rest: Rest::End,
     };
     loop {
+        if let Some(trace) = &mut trace {
+            trace.observe(&machine);
+        }
         if let Err(halt) = machine.step() {
             return machine.ending(*halt);
         }

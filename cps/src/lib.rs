@@ -7,7 +7,7 @@
 //! [`convert`] makes a [`Program`], and [`Globalize`], [`Close`], [`Sweep`] and [`Schedule`] take it
 //! the rest of the way. The other passes optimise, anywhere between `Close` and `Schedule`.
 //! [`check`] accepts the output of every pass, and [`parse`] reads what a [`Listing`] prints.
-//! An [`Interpreter`](flint_ir::Interpreter) runs a program at any of these stages.
+//! [`interpret`] runs a program at any of these stages, and [`reduce`] shrinks one.
 //!
 //! A pass of your own can use the [`CallGraph`], and for one function its [`Predecessors`],
 //! [`Dominators`], [`Loops`], [`Uses`] and [`Liveness`]. It keeps its own facts in a [`Table`].
@@ -17,7 +17,7 @@
 //! wrong code. Adding one is therefore a breaking change.
 
 #![forbid(unsafe_code)]
-#![warn(missing_docs)]
+#![warn(missing_docs, unnameable_types)]
 
 mod analysis;
 mod callers;
@@ -34,6 +34,7 @@ mod nesting;
 mod no_allocation;
 mod optimise;
 mod parallel;
+mod reduce;
 mod schedule;
 mod sweep;
 mod text;
@@ -47,6 +48,7 @@ pub use close::Close;
 pub use convert::convert;
 pub use globalize::Globalize;
 pub use graph::{Loops, Predecessors, Table};
+pub use interpreter::interpret;
 pub use ir::{
     Address, Arithmetic, Call, Callee, Comparison, Contents, Continuation, ContinuationId,
     Declaration, Field, ForeignArgument, Free, Function, FunctionId, Key, Mutability, Operation,
@@ -58,6 +60,7 @@ pub use optimise::{
     Calls, Cells, Exceptions, Halts, Holes, Peel, Ranges, Redundancy, Results, Simplify, Sink,
     Substitution, Surroundings, Thread, Unbox, each_function, each_function_with, shrink, survey,
 };
+pub use reduce::reduce;
 pub use schedule::Schedule;
 pub use sweep::Sweep;
 pub use text::{Listing, parse, parse_file};

@@ -33,6 +33,7 @@ use la_arena::Arena;
 use rayon::prelude::*;
 
 pub use self::calls::Calls;
+pub(crate) use self::calls::merge as merge_call;
 pub use self::cells::Cells;
 pub use self::exceptions::Exceptions;
 pub use self::halts::Halts;
@@ -41,6 +42,7 @@ pub use self::peel::Peel;
 pub use self::ranges::Ranges;
 pub use self::redundancy::Redundancy;
 pub use self::results::Results;
+pub(crate) use self::simplify::sweep_dead;
 pub use self::simplify::{Simplify, shrink};
 pub use self::sink::Sink;
 pub use self::substitution::Substitution;
@@ -56,6 +58,13 @@ pub struct Surroundings<'a> {
     pub statics: &'a Arena<Static>,
     /// [`Program::rounding_varies`].
     pub rounding_varies: bool,
+}
+
+impl<'a> Surroundings<'a> {
+    /// Those of the functions of a program.
+    pub fn of(program: &'a Program) -> Self {
+        Self { statics: &program.statics, rounding_varies: program.rounding_varies }
+    }
 }
 
 /// Runs the pass of this name, which only needs to do `work` on every function, in parallel.
@@ -119,7 +128,7 @@ pub fn survey<T: Send>(
     program: &Program,
     ask: impl Fn(FunctionId, &Function, Surroundings<'_>) -> T + Sync,
 ) -> Table<FunctionId, T> {
-    let surroundings =
-        Surroundings { statics: &program.statics, rounding_varies: program.rounding_varies };
-    parallel::survey(&program.functions, |id, function| ask(id, function, surroundings))
+    parallel::survey(&program.functions, |id, function| {
+        ask(id, function, Surroundings::of(program))
+    })
 }

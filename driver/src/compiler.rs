@@ -15,7 +15,7 @@ use flint_ir::{Diagnostic, Form, Pass, Report, Sources, Span};
 use flint_source::FileKind;
 
 pub(crate) use self::form::Staged;
-pub(crate) use self::validation::Reference;
+pub(crate) use self::validation::{Allowance, Reference};
 use crate::ledger::{Ledger, Role};
 use crate::profile::Profiling;
 use crate::{
@@ -356,7 +356,7 @@ impl Compiler<'_> {
         if !self.validate {
             return Ok(None);
         }
-        let run = |_: &mut Report| Reference::new(program, Reference::FUEL);
+        let run = |_: &mut Report| Reference::new(program, Allowance::STANDARD);
         let (reference, taken) = self.take("validate", P::STAGE, run)?;
         self.announce(&taken, Product::Nothing)?;
         if let Some(warning) = reference.shortcoming()

@@ -37,6 +37,14 @@ pub struct Bug {
     pub input: Option<String>,
 }
 
+impl Bug {
+    /// Which pass did what, without the particulars.
+    pub(crate) fn headline(&self) -> &str {
+        let message = &self.diagnostic.message;
+        message.split_once(": ").map_or(message, |(headline, _)| headline)
+    }
+}
+
 impl Error {
     pub(crate) fn refused(diagnostic: Diagnostic, sources: &Sources) -> Self {
         Self::Refused { diagnostics: vec![diagnostic], sources: sources.clone() }

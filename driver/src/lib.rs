@@ -39,7 +39,7 @@
 //! Only the command line prints. Everything else reports through [`Error`] and [`Observer`].
 
 #![forbid(unsafe_code)]
-#![warn(missing_docs)]
+#![warn(missing_docs, unnameable_types)]
 
 mod command;
 mod compiler;
@@ -51,13 +51,14 @@ mod link;
 mod observer;
 mod pipeline;
 mod profile;
+mod reduction;
 mod stack;
 #[cfg(feature = "testing")]
 pub mod testing;
 
 pub use {
-    flint_cps as cps, flint_frontend as frontend, flint_ir as ir, flint_lcontract as lcontract,
-    flint_specialize as specialize,
+    flint_codegen_x64 as codegen, flint_cps as cps, flint_frontend as frontend, flint_ir as ir,
+    flint_lcontract as lcontract, flint_source as source, flint_specialize as specialize,
 };
 
 pub use command::CommandLine;

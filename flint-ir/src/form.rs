@@ -35,6 +35,10 @@ pub trait Form: Clone + Display + Send + Sync + 'static {
 
     /// Runs a program that has been checked, on behalf of an [`Interpreter`](crate::Interpreter).
     fn execute(&self, world: &mut World<'_>) -> Ending;
+
+    /// A small, well-formed program for which `is_interesting` holds, as it does for this one.
+    #[must_use]
+    fn reduce(self, is_interesting: &mut dyn FnMut(&Self) -> bool) -> Self;
 }
 
 impl Form for Program {
@@ -62,5 +66,9 @@ impl Form for Program {
 
     fn execute(&self, world: &mut World<'_>) -> Ending {
         interpreter::execute(self, world)
+    }
+
+    fn reduce(self, is_interesting: &mut dyn FnMut(&Self) -> bool) -> Self {
+        crate::reduce(self, is_interesting)
     }
 }

@@ -9,7 +9,7 @@
 //! pass that lists their variants has considered the whole language. It grows by [`Primitive`]s.
 
 #![forbid(unsafe_code)]
-#![warn(missing_docs)]
+#![warn(missing_docs, unnameable_types)]
 
 mod analysis;
 mod builder;

@@ -1,16 +1,6 @@
-//! Property tests for passes, under the feature `testing`: a generator of well-typed programs, and
-//! the laws that passes obey.
-//!
-//! ```
-//! # use flint_ir::{Diagnostic, Pass, Program, Report};
-//! # struct MyPass;
-//! # impl Pass for MyPass {
-//! #     fn name(&self) -> &'static str { "mine" }
-//! #     fn description(&self) -> &'static str { "Does nothing" }
-//! #     fn run(&self, _: &mut Program, _: &mut Report) -> Result<(), Diagnostic> { Ok(()) }
-//! # }
-//! flint_ir::testing::assert_sound(&MyPass);
-//! ```
+//! Tests for passes, under the feature `testing`: a generator of well-typed programs, the [`laws`]
+//! that passes obey, and [snapshots](snapshot). `flintc::testing` has all this, and also tries a pass
+//! on CPS or on SML.
 //!
 //! Runs are repeatable. `FLINT_CASES` in the environment sets how many programs each property
 //! meets, and `FLINT_SEED` chooses other programs.
@@ -18,14 +8,18 @@
 mod generate;
 pub mod laws;
 mod nested;
+mod snapshot;
 mod strategy;
 
 use std::cell::Cell;
 
 use proptest::test_runner::{Config, RngSeed, TestCaseError, TestError, TestRunner};
 
+pub use proptest;
+
 pub use self::generate::Generator;
 pub use self::nested::nested_abstractions;
+pub use self::snapshot::{Snapshot, snapshot};
 pub use self::strategy::{Sample, Shrinker};
 use crate::{Pass, Program};
 
@@ -33,10 +27,17 @@ use crate::{Pass, Program};
 ///
 /// # Panics
 ///
-/// If it does not, with a program that shows it, reduced.
+/// If it does not, with a program that shows it, reduced. Or if it changes none of them.
 #[track_caller]
 pub fn assert_sound(pass: &dyn Pass) {
-    assert_for_all(Generator::default(), 200, |program| laws::is_sound(program, &[pass]).map(drop));
+    let (tried, has_fired) = (Cell::new(0), Cell::new(false));
+    assert_for_all(Generator::default(), 200, |program| {
+        let result = laws::is_sound(program, &[pass])?;
+        tried.update(|tried| tried + 1);
+        has_fired.update(|has_fired| has_fired || result.to_string() != program.to_string());
+        Ok(())
+    });
+    assert!(has_fired.get(), "{}", laws::Violation::never_fired(pass.name(), tried.get()));
 }
 
 /// Tests a property on so many generated programs, unless `FLINT_CASES` says otherwise.
@@ -76,6 +77,12 @@ pub fn config(cases: u32) -> Config {
         failure_persistence: None,
         ..Config::default()
     }
+}
+
+/// The seeds of so many programs, as `FLINT_CASES` and `FLINT_SEED` allow.
+pub fn seeds(cases: u32) -> impl Iterator<Item = u64> {
+    let first = setting::<u64>("FLINT_SEED").unwrap_or(0).rotate_left(32);
+    (0..config(cases).cases).map(move |case| first.wrapping_add(case.into()))
 }
 
 fn setting<T: std::str::FromStr>(name: &str) -> Option<T> {

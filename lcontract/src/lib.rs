@@ -9,7 +9,7 @@
 //! its exception and the order of its effects, wherever that can be seen.
 
 #![forbid(unsafe_code)]
-#![warn(missing_docs)]
+#![warn(missing_docs, unnameable_types)]
 
 mod contract;
 mod fuse;

@@ -4,7 +4,7 @@
 //! It parses nothing. Files of every kind share its reader and its idea of a line.
 
 #![forbid(unsafe_code)]
-#![warn(missing_docs)]
+#![warn(missing_docs, unnameable_types)]
 
 mod attribute;
 mod diagnostic;

@@ -9,7 +9,7 @@
 //! effects. They leave copies and dead code behind for contraction to remove.
 
 #![forbid(unsafe_code)]
-#![warn(missing_docs)]
+#![warn(missing_docs, unnameable_types)]
 
 mod burden;
 mod cloning;

@@ -199,7 +199,12 @@ fn copy_callees(
 }
 
 /// Replaces the call that ends `label` with the callee's body.
-fn merge(function: &mut Function, label: ContinuationId, mut callee: Function, marks_raises: bool) {
+pub(crate) fn merge(
+    function: &mut Function,
+    label: ContinuationId,
+    mut callee: Function,
+    marks_raises: bool,
+) {
     let (call, next, handler) = match take(&mut function[label].transfer) {
         Transfer::Call { call, next, handler } => (call, Some(next), handler),
         Transfer::TailCall(call) => (call, None, None),

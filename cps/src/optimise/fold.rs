@@ -305,7 +305,7 @@ impl Arithmetic {
     }
 
     /// The primitive that wraps instead of overflowing.
-    pub(super) fn wrapping(self) -> Primitive {
+    pub(crate) fn wrapping(self) -> Primitive {
         match self {
             Self::Add => Primitive::Add,
             Self::Subtract => Primitive::Subtract,

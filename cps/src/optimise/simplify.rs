@@ -23,6 +23,7 @@ mod propagate;
 
 use flint_ir::{Diagnostic, Pass, Report, Span};
 
+pub(crate) use self::dead::sweep as sweep_dead;
 use super::{Surroundings, each_function};
 use crate::{Function, Program};
 

@@ -8,6 +8,7 @@ mod convert;
 mod exceptions;
 mod halts;
 mod holes;
+mod interpreter;
 mod peel;
 mod ranges;
 mod redundancy;
@@ -16,26 +17,32 @@ mod simplify;
 mod sink;
 mod text;
 mod thread;
+mod trials;
 mod unbox;
 
-use flint_cps::{Program, check, parse};
+use flint_cps::{Program, parse};
+use flint_ir::testing::{Snapshot, laws};
 use flint_ir::{Pass, Report};
 
 /// What stands before the functions of a test in CPS text.
-const PREAMBLE: &str = "\
-static @Failure = {0: #1}
-static @Stop = {0: #3}
+const STATICS: &str = "static @Failure = {0: #1}\nstatic @Stop = {0: #3}\n";
+const MAIN: &str = "\nchunk main()\n    return ()\n\n";
 
-chunk main()
-    return ()
-
-";
-
-/// Runs `passes` on the functions in `source`, and gives the remarks and then the new functions.
+/// Runs `passes` on the functions in `source`, and gives the remarks and then the new functions. If they
+/// change anything, they must also keep the behaviour of some [`trials`].
 #[track_caller]
 fn run(passes: &[&dyn Pass<Program>], source: &str) -> String {
-    let program = parse(&format!("{PREAMBLE}{source}")).expect("the input should be well formed");
-    apply(passes, program).replacen(PREAMBLE, "", 1)
+    let preamble = format!("{STATICS}{MAIN}");
+    let program = parse(&format!("{preamble}{source}")).expect("the input should be well formed");
+    let snapshot = apply(passes, program.clone());
+    if !snapshot.ends_with(&program.to_string()) {
+        let trials = trials::of(&program, source);
+        assert!(!trials.is_empty(), "no function runs to an end on any of the arguments");
+        for trial in trials {
+            laws::is_sound(&trial, passes).unwrap_or_else(|error| panic!("{error}\n{trial}"));
+        }
+    }
+    snapshot.replacen(&preamble, "", 1)
 }
 
 /// Checks that a pass changes nothing, and gives its remarks.
@@ -56,21 +63,13 @@ fn compile(passes: &[&dyn Pass<Program>], source: &str) -> String {
     apply(passes, program.expect("the input should convert"))
 }
 
-/// Every step must leave a program that is well formed, and that reads back from its text.
+/// Every step must also leave a program that reads back from its text.
 #[track_caller]
-fn apply(passes: &[&dyn Pass<Program>], mut program: Program) -> String {
-    let verify = |program: &Program| {
-        check(program).unwrap_or_else(|error| panic!("{}\n{program}", error.message));
-        let text = program.listing().as_file().to_string();
-        let again = parse(&text).unwrap_or_else(|error| panic!("{error}\n{text}"));
-        assert_eq!(again.listing().as_file().to_string(), text);
+fn apply(passes: &[&dyn Pass<Program>], program: Program) -> String {
+    let reads_back = |snapshot: Snapshot<Program>| {
+        laws::round_trips(snapshot.program()).unwrap_or_else(|error| panic!("{error}"));
+        snapshot
     };
-    verify(&program);
-    let mut report = Report::with_remarks();
-    for pass in passes {
-        pass.run(&mut program, &mut report).expect("the program should be within the limits");
-        verify(&program);
-    }
-    let remarks = report.remarks().into_iter().map(|remark| format!("; {}\n", remark.message));
-    remarks.chain([program.to_string()]).collect()
+    let start = reads_back(Snapshot::new(program));
+    passes.iter().fold(start, |snapshot, &pass| reads_back(snapshot.run(pass))).to_string()
 }

@@ -8,21 +8,20 @@ use std::time::{Duration, Instant};
 use std::{fs, io, panic, thread};
 
 use clap::Args;
-use flint_ir::{
-    CapturingHost, Diagnostic, Ending, Interpreter, PrintOptions, Program, Sources, Span,
-};
+use flint_ir::{Diagnostic, Form, Sources, Span};
 use rustix::process::{Pid, Signal, kill_process_group};
 
-use super::messages;
+use super::{CONVERT, messages};
+use crate::compiler::{Allowance, Staged};
 use crate::files::Scratch;
 use crate::ledger::{Ledger, Role};
-use crate::{Bug, Compiler, Error, Input, Pipeline};
+use crate::{Bug, Compiler, Error, Input, Passes, Pipeline, reduction};
 
 #[derive(Args, Debug, PartialEq)]
 pub(super) struct Reduce {
     #[arg(required = true, value_name = "FILE")]
     pub files: Vec<PathBuf>,
-    /// A shell command that must go on succeeding. It gets a .flint file in place of {}, or else
+    /// A shell command that must go on succeeding. It gets a .flint or .cps file in place of {}, or else
     /// as its last word [default: --validate must go on blaming the same pass]
     #[arg(long, value_name = "CMD")]
     pub test: Option<String>,
@@ -34,9 +33,6 @@ pub(super) struct Reduce {
     pub output: Option<PathBuf>,
 }
 
-/// The most calls that the original may make, if it is to be known to end.
-const MOST_FUEL: u64 = 1 << 24;
-
 /// A test has this many times as long as it took on the original, and a second more.
 const PATIENCE: u32 = 5;
 
@@ -46,94 +42,103 @@ const COMPLAINT_LINES: usize = 5;
 impl Reduce {
     /// Gives what is left to print.
     pub(super) fn run(&self, compiler: &mut Compiler<'_>) -> Result<String, Error> {
-        // Reading the program back drops its sources and dead nodes, which every candidate copies.
-        let original = compiler.lower(Input::Files(&self.files))?;
-        let original = flint_ir::parse(&text(&original))?;
-        let reduced = match &self.test {
-            Some(command) => self.while_command_succeeds(original, command, &compiler.ledger),
-            None => self.while_pass_fails(original, compiler),
+        let input = Input::Files(&self.files);
+        let converts = self.passes.as_ref().is_none_or(|all| all.iter().any(|it| it == CONVERT));
+        let trial = Trial { pipeline: compiler.pipeline.clone(), fuel: compiler.fuel, converts };
+        let text = match compiler.read_cps(input)? {
+            Some(program) => self.reduce(&program, &compiler.ledger, &trial, Trial::bug_in_cps),
+            None => self.reduce(&compiler.lower(input)?, &compiler.ledger, &trial, Trial::bug),
         }?;
-        Ok(if self.output.is_some() { String::new() } else { text(&reduced) })
+        Ok(if self.output.is_some() { String::new() } else { text })
     }
 
-    fn while_command_succeeds(
+    fn reduce<P: Form>(
         &self,
-        original: Program,
-        command: &str,
+        original: &P,
         ledger: &Ledger,
-    ) -> Result<Program, Error> {
-        let mut test = Test::new(command)?;
-        let start = Instant::now();
-        test.demand_success(&original)?;
-        test.limit = start.elapsed() * PATIENCE + Duration::from_secs(1);
-        self.search(original, ledger, |candidate| test.succeeds(candidate))
-    }
-
-    fn while_pass_fails(&self, original: Program, given: &Compiler<'_>) -> Result<Program, Error> {
-        let names_convert = |names: &Vec<String>| names.iter().any(|name| name == super::CONVERT);
-        let converts = self.passes.as_ref().is_none_or(names_convert);
-        let whole = Trial { pipeline: given.pipeline.clone(), fuel: given.fuel, converts };
+        trial: &Trial,
+        bug_in: fn(&Trial, &P) -> Option<Box<Bug>>,
+    ) -> Result<String, Error> {
+        // Reading the program back drops its sources and dead nodes, which every candidate copies.
+        let original = P::from_text(&original.to_text(true))?;
+        if let Some(command) = &self.test {
+            let mut test = Test::new(command)?;
+            let start = Instant::now();
+            test.demand_success(&original)?;
+            test.limit = start.elapsed() * PATIENCE + Duration::from_secs(1);
+            return self.search(original, ledger, |candidate, _| test.succeeds(candidate));
+        }
         let _quiet = QuietPanics::new();
-        let Some(bug) = whole.bug(&original) else {
+        let Some(bug) = bug_in(trial, &original) else {
             return Err(Error::message(
                 "no pass goes wrong on this program; give a command with `--test`",
             ));
         };
-        let (trial, original) = whole.isolate(&bug).unwrap_or((whole, original));
-        messages::print(&format!("{}\n", headline(&bug)));
-        self.search(original, &given.ledger, |candidate| Ok(trial.repeats(&bug, candidate)))
+        messages::print(&format!("{}\n", bug.headline()));
+        let alone = self.reduce_input(&bug, &trial.pipeline.lambda, ledger);
+        alone.or_else(|| self.reduce_input(&bug, &trial.pipeline.cps, ledger)).unwrap_or_else(
+            || {
+                self.search(original, ledger, |candidate, _| {
+                    Ok(bug_in(trial, candidate).is_some_and(|it| it.headline() == bug.headline()))
+                })
+            },
+        )
     }
 
-    /// If the original runs to an end on the interpreter, so must each candidate. Otherwise a
-    /// reduction could keep its symptom by looping or by being undefined.
-    fn search(
+    /// Shrinks the input of the wrong pass, if it is one of these and goes wrong alone. Earlier passes
+    /// would fold a reduction away before it got there.
+    fn reduce_input<P: Staged>(
         &self,
-        original: Program,
+        bug: &Bug,
+        passes: &Passes<P>,
         ledger: &Ledger,
-        mut is_interesting: impl FnMut(&Program) -> io::Result<bool>,
-    ) -> Result<Program, Error> {
-        let (fuel, size) = (fuel_to_end(&original), original.size());
-        let save = |program: &Program| {
-            self.output.iter().try_for_each(|path| ledger.write(Role::Result, path, text(program)))
+    ) -> Option<Result<String, Error>> {
+        let pass = passes.iter().find(|pass| pass.name() == bug.step)?;
+        let input = P::from_text(bug.input.as_ref()?).ok()?;
+        let repeats = |program: &P, allowance| reduction::repeats(bug, pass, program, allowance);
+        repeats(&input, Allowance::STANDARD).then(|| {
+            self.search(input, ledger, |program, allowance| Ok(repeats(program, allowance)))
+        })
+    }
+
+    fn search<P: Form>(
+        &self,
+        original: P,
+        ledger: &Ledger,
+        mut is_interesting: impl FnMut(&P, Allowance) -> io::Result<bool>,
+    ) -> Result<String, Error> {
+        let size = original.size();
+        let save = |program: &P| {
+            let write = |path| ledger.write(Role::Result, path, program.to_text(true));
+            self.output.as_deref().map_or(Ok(()), write)
         };
         save(&original)?;
         let (mut tests, mut failure) = (0, None);
-        let reduced = flint_ir::reduce(original, |candidate| {
-            if failure.is_some() || fuel.is_some_and(|fuel| !ending(candidate, fuel).is_complete())
-            {
+        let most = Allowance { has_weak_pointers: self.test.is_some(), ..Allowance::STANDARD };
+        let reduced = reduction::reduce(original, most, |candidate, allowance| {
+            if failure.is_some() {
                 return false;
             }
             tests += 1;
-            let verdict = is_interesting(candidate)
+            let verdict = is_interesting(candidate, allowance)
                 .and_then(|is| if is { save(candidate).map(|()| true) } else { Ok(false) });
             verdict.map_err(|error| failure = Some(error)).unwrap_or(false)
         });
         failure.map_or(Ok(()), Err)?;
         messages::print(&format!("reduced {size} terms to {} in {tests} tests\n", reduced.size()));
-        Ok(reduced)
-    }
-}
-
-fn text(program: &Program) -> String {
-    program.display(&PrintOptions::default().with_version(true).with_sites(true)).to_string()
-}
-
-fn ending(program: &Program, fuel: u64) -> Ending {
-    Interpreter::new(program).with_fuel(fuel).capture(CapturingHost::default()).ending
-}
-
-/// Ample fuel for the program, if it runs to an end.
-fn fuel_to_end(program: &Program) -> Option<u64> {
-    let mut fuel = 1 << 12;
-    loop {
-        match ending(program, fuel) {
-            Ending::OutOfFuel if fuel < MOST_FUEL => fuel *= 4,
-            ending => return ending.is_complete().then_some(fuel * 2),
+        if let Some(path) = &self.output
+            && path.extension().is_none_or(|extension| extension != P::EXTENSION)
+        {
+            let (path, extension) = (path.display(), P::EXTENSION);
+            messages::print(&format!(
+                "flintc reads `{path}` once its name ends in `.{extension}`\n"
+            ));
         }
+        Ok(reduced.to_text(true))
     }
 }
 
-/// Passes to validate on each candidate.
+/// Passes to validate.
 struct Trial {
     pipeline: Pipeline,
     fuel: Option<u64>,
@@ -142,37 +147,32 @@ struct Trial {
 }
 
 impl Trial {
-    fn bug(&self, program: &Program) -> Option<Box<Bug>> {
-        let (pipeline, mut program) = (self.pipeline.clone(), program.clone());
-        let mut compiler =
-            Compiler { pipeline, validate: true, fuel: self.fuel, ..Compiler::new() };
-        let mut result = compiler.run_lambda_passes(&mut program);
-        if result.is_ok() && self.converts {
-            result =
-                compiler.convert(&program).and_then(|mut cps| compiler.run_cps_passes(&mut cps));
+    fn bug(&self, program: &flint_ir::Program) -> Option<Box<Bug>> {
+        self.validate(program, |compiler, program| {
+            compiler.run_lambda_passes(program)?;
+            if !self.converts {
+                return Ok(());
+            }
+            compiler.convert(program).and_then(|mut cps| compiler.run_cps_passes(&mut cps))
+        })
+    }
+
+    fn bug_in_cps(&self, program: &flint_cps::Program) -> Option<Box<Bug>> {
+        self.validate(program, |compiler, program| compiler.run_cps_passes(program))
+    }
+
+    fn validate<P: Form>(
+        &self,
+        program: &P,
+        run: impl FnOnce(&mut Compiler<'_>, &mut P) -> Result<(), Error>,
+    ) -> Option<Box<Bug>> {
+        let (pipeline, fuel) = (self.pipeline.clone(), self.fuel);
+        let mut compiler = Compiler { pipeline, validate: true, fuel, ..Compiler::new() };
+        match run(&mut compiler, &mut program.clone()) {
+            Err(Error::Bug(bug)) => Some(bug),
+            _ => None,
         }
-        if let Err(Error::Bug(bug)) = result { Some(bug) } else { None }
     }
-
-    /// The same pass must go wrong in the same way, or one bug could be reduced to another.
-    fn repeats(&self, bug: &Bug, program: &Program) -> bool {
-        self.bug(program).is_some_and(|again| headline(&again) == headline(bug))
-    }
-
-    /// A wrong lambda pass alone, and its input. Earlier passes would fold a reduction away before
-    /// it got there.
-    fn isolate(&self, bug: &Bug) -> Option<(Self, Program)> {
-        let input = flint_ir::parse(bug.input.as_ref()?).ok()?;
-        let mut alone = Self { pipeline: self.pipeline.clone(), fuel: None, converts: false };
-        alone.pipeline.lambda.reorder([bug.step]).ok()?;
-        alone.repeats(bug, &input).then_some((alone, input))
-    }
-}
-
-/// Which pass did what, without the particulars.
-fn headline(bug: &Bug) -> &str {
-    let message = &bug.diagnostic.message;
-    message.split_once(": ").map_or(message, |(headline, _)| headline)
 }
 
 /// While this lives, panics are not printed. A search may provoke thousands.
@@ -213,9 +213,8 @@ impl Test {
     }
 
     /// Runs the test with no limit, and says all that it can if that fails.
-    fn demand_success(&self, program: &Program) -> Result<(), Error> {
-        let path = self.scratch.path().join("candidate.flint");
-        fs::write(&path, text(program))?;
+    fn demand_success(&self, program: &impl Form) -> Result<(), Error> {
+        let path = self.write(program)?;
         let mut command = self.command(&path);
         let output = command.env("TMPDIR", self.scratch.path()).stderr(Stdio::piped()).output()?;
         if output.status.success() {
@@ -234,9 +233,8 @@ impl Test {
         Err(Error::refused(error, &Sources::default()))
     }
 
-    fn succeeds(&self, program: &Program) -> io::Result<bool> {
-        let path = self.scratch.path().join("candidate.flint");
-        fs::write(&path, text(program))?;
+    fn succeeds(&self, program: &impl Form) -> io::Result<bool> {
+        let path = self.write(program)?;
         // A compiler that fails saves its input, and thousands of those should not pile up.
         let litter = tempfile::tempdir_in(self.scratch.path())?;
         let mut child =
@@ -252,6 +250,11 @@ impl Test {
         drop(done);
         watchdog.join().expect("the watchdog does not panic");
         Ok(status?.success())
+    }
+
+    fn write<P: Form>(&self, program: &P) -> io::Result<PathBuf> {
+        let path = self.scratch.path().join("candidate").with_extension(P::EXTENSION);
+        fs::write(&path, program.to_text(true)).map(|()| path)
     }
 
     fn command(&self, path: &Path) -> Command {

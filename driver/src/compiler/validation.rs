@@ -7,18 +7,37 @@ use flint_ir::{CapturingHost, Diagnostic, Ending, Form, Interpreter, Outcome, Sp
 /// A pass may add calls, but one that multiplies them by this much has surely made a loop.
 const MARGIN: u64 = 10;
 
+/// What a run may do.
+#[derive(Clone, Copy)]
+pub(crate) struct Allowance {
+    /// How many calls it may make.
+    pub(crate) fuel: u64,
+    pub(crate) has_weak_pointers: bool,
+}
+
+impl Allowance {
+    /// For a program of which nothing is known: a few seconds' worth of calls. It ends at the first
+    /// weak pointer, which a pass may make empty sooner.
+    pub(crate) const STANDARD: Self = Self { fuel: 20_000_000, has_weak_pointers: false };
+
+    pub(crate) fn run(self, program: &impl Form) -> Outcome {
+        let mut interpreter = Interpreter::new(program).with_fuel(self.fuel);
+        if !self.has_weak_pointers {
+            interpreter = interpreter.without_weak_pointers();
+        }
+        interpreter.capture(CapturingHost::default())
+    }
+}
+
 /// What the program did before the passes.
 pub(crate) struct Reference {
     outcome: Outcome,
-    fuel: u64,
+    allowance: Allowance,
 }
 
 impl Reference {
-    /// How many calls a program is given, if nothing is known of it: a few seconds' worth.
-    pub(crate) const FUEL: u64 = 20_000_000;
-
-    pub(crate) fn new(program: &impl Form, fuel: u64) -> Self {
-        Self { outcome: run(program, fuel), fuel }
+    pub(crate) fn new(program: &impl Form, allowance: Allowance) -> Self {
+        Self { outcome: allowance.run(program), allowance }
     }
 
     /// Conversion drops the values that a program returns.
@@ -30,9 +49,11 @@ impl Reference {
     }
 
     /// A warning, if the run stopped early and so vouches for only part of the behaviour.
-    pub(super) fn shortcoming(&self) -> Option<Diagnostic> {
+    pub(crate) fn shortcoming(&self) -> Option<Diagnostic> {
         let (span, reason) = match &self.outcome.ending {
-            Ending::OutOfFuel => (Span::NONE, format!("it makes more than {} calls", self.fuel)),
+            Ending::OutOfFuel => {
+                (Span::NONE, format!("it makes more than {} calls", self.allowance.fuel))
+            }
             Ending::Stuck(error) => (error.span, error.message.clone()),
             _ => return None,
         };
@@ -44,7 +65,8 @@ impl Reference {
     pub(super) fn change(&self, program: &impl Form) -> Option<Diagnostic> {
         let before = &self.outcome;
         let is_complete = before.ending.is_complete();
-        let after = run(program, if is_complete { self.fuel * MARGIN } else { self.fuel });
+        let fuel = self.allowance.fuel * if is_complete { MARGIN } else { 1 };
+        let after = Allowance { fuel, ..self.allowance }.run(program);
 
         let has_fallen_short = before.stdout.len() > after.stdout.len();
         if let Ending::Stuck(error) = &after.ending
@@ -77,11 +99,6 @@ impl Reference {
                 .with_note(format!(" after: {}", after.ending))
         })
     }
-}
-
-fn run(program: &impl Form, fuel: u64) -> Outcome {
-    let interpreter = Interpreter::new(program).with_fuel(fuel).without_weak_pointers();
-    interpreter.capture(CapturingHost::default())
 }
 
 fn quote_line(text: &[u8], line: usize) -> String {

@@ -15,6 +15,7 @@ mod library;
 mod linking;
 mod mlton;
 mod options;
+mod oracle;
 mod outputs;
 mod profile;
 mod reading;

@@ -49,7 +49,7 @@ fn any_other_is_a_warning() {
         "interpret a.flint --specialize shape",
         "interpret a.flint --remarks",
         "opt a.flint --passes derive -O 0",
-        "run a.cps --specialize=shape",
+        "run a.cps --specialize shape",
         "run a.flint --show-sites",
     ];
     assert_named(&commands, 0, "warning");

@@ -1,14 +1,14 @@
 //! Typed closure conversion, which shows existential types.
 
 use flint_example_passes::ConvertClosures;
-use flint_ir::testing::laws::{self, Violation};
-use flint_ir::testing::{Generator, assert_for_all};
-use flint_ir::{FreeVariables, Pass, Program, Term};
+use flintc::ir::{FreeVariables, Pass, Program, Term};
 use flintc::lcontract::Contract;
+use flintc::testing::laws::{self, Violation};
+use flintc::testing::{Generator, Snapshot, assert_for_all};
 use insta::assert_snapshot;
 
 fn after(passes: &[&dyn Pass], source: &str) -> String {
-    laws::is_sound(&flint_ir::parse(source).unwrap(), passes).unwrap().to_string()
+    Snapshot::parse(source).run_quietly(passes).to_string()
 }
 
 /// Whether each function mentions nothing outside itself but its own group.

@@ -1,20 +1,11 @@
 //! Defunctionalisation, which shows the rewriter's conversion of types.
 
 use flint_example_passes::Defunctionalise;
-use flint_ir::testing::{Generator, assert_for_all, laws};
-use flint_ir::{Census, Pass, Program, Report, Term};
 use flintc::Specialization;
+use flintc::ir::{Census, Program, Term};
 use flintc::specialize::{Cloning, Datatypes, Equality};
+use flintc::testing::{Generator, assert_for_all, laws, snapshot};
 use insta::assert_snapshot;
-
-fn defunctionalise(source: &str) -> String {
-    let mut program = flint_ir::parse(source).unwrap();
-    laws::is_sound(&program, &[&Defunctionalise]).unwrap();
-    let mut report = Report::with_remarks();
-    Defunctionalise.run(&mut program, &mut report).unwrap();
-    let remarks = report.remarks().into_iter().map(|remark| format!("; {}\n", remark.message));
-    format!("{}{program}", remarks.collect::<String>())
-}
 
 fn is_first_order(program: &Program) -> bool {
     let (census, mut escapes) = (Census::new(program), false);
@@ -45,7 +36,7 @@ fn a_closure_becomes_a_constructor_with_its_free_variables() {
         fn shift(x: int) = add(x, n)
         fn twice(f: fn(int) -> int) = f(f(0))
         return twice(shift), twice(fn(x: int) => not(x))";
-    assert_snapshot!(defunctionalise(source), @"
+    assert_snapshot!(snapshot(&Defunctionalise, source), @"
     data closure = shift(int) | t
     data closure#2 = twice
 
@@ -94,7 +85,7 @@ fn types_change_inside_datatypes_cells_and_exceptions() {
         let Later = tag.new[fn() -> stream]("Later")
         try raise exn.make(Later, ref.get(cell))
         handle e => switch e { Later(f) => switch f() { more(n, _) => n } | _ => 0 }"#;
-    assert_snapshot!(defunctionalise(source), @r#"
+    assert_snapshot!(snapshot(&Defunctionalise, source), @r#"
     data stream = more(int, closure)
     data closure = ones
 
@@ -131,7 +122,7 @@ fn types_change_inside_datatypes_cells_and_exceptions() {
 #[test]
 fn a_polymorphic_program_stays() {
     let source = "data thunk a = delay(fn() -> a)  switch delay(fn() => 1) { delay(f) => f() }";
-    assert_snapshot!(defunctionalise(source), @"
+    assert_snapshot!(snapshot(&Defunctionalise, source), @"
     ; this is polymorphic, so functions stay as they are
     data thunk a = delay(fn() -> a)
 

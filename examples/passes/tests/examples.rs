@@ -5,7 +5,8 @@ use std::fs;
 use std::process::Command;
 
 use flint_example_passes::Reuse;
-use flint_ir::testing::laws;
+use flintc::testing::snapshot;
+use insta::assert_snapshot;
 use tempfile::TempDir;
 
 const GUIDE: &str = include_str!("../../../docs/writing-a-pass.md");
@@ -15,14 +16,19 @@ const FAULTY: &str = env!("CARGO_BIN_EXE_faulty-flintc");
 
 #[test]
 fn reuse_is_sound() {
-    flint_ir::testing::assert_sound(&Reuse);
+    flintc::testing::assert_sound(&Reuse);
 }
 
 #[test]
 fn a_repeated_product_is_reused() {
-    let program = flint_ir::parse("fn f(x: int) = add(mul(x, x), mul(x, x))  f(3)").unwrap();
-    let result = laws::is_sound(&program, &[&Reuse]).unwrap();
-    assert_eq!(result.to_string().matches("mul").count(), 1);
+    assert_snapshot!(snapshot(&Reuse, "fn f(x: int) = add(mul(x, x), mul(x, x))  f(3)"), @"
+    ; this `mul` has been done already
+    fn f(x: int) -> int =
+      let t = mul[int](x, x)
+      let result = add[int](t, t)
+      return result
+    f(3)
+    ");
 }
 
 #[test]
@@ -32,8 +38,7 @@ fn reads_other_arms_and_other_functions_are_not_reused() {
         "fn f(x: int) = if lt(x, 0) then neg(x) else neg(x)  f(1)",
         "let a = neg(1)  fn f() = neg(1)  return a, f()",
     ] {
-        let program = flint_ir::parse(source).unwrap();
-        assert_eq!(laws::is_sound(&program, &[&Reuse]).unwrap().to_string(), program.to_string());
+        assert_eq!(snapshot(&Reuse, source), flintc::ir::parse(source).unwrap().to_string());
     }
 }
 
@@ -114,6 +119,18 @@ fn a_pass_that_changes_behaviour_is_narrowed_to_a_rewrite_and_reduced() {
     assert!(message.contains("long.sml:495:") && message.contains(" of 101: "), "{message}");
     let (reduced, log) = scratch.run(FAULTY, &["reduce", "long.sml"]);
     assert!(reduced.contains("quot[int]") && reduced.lines().count() < 20, "{log}{reduced}");
+}
+
+#[test]
+fn a_wrong_pass_on_cps_is_narrowed_to_a_rewrite_and_reduced() {
+    let trigger = "(Vector.sub (Vector.fromList items, sum - sum - 2) handle Subscript => 0)";
+    let scratch = Scratch::with("long.sml", &long_program(trigger));
+    let (_, message) = scratch.run(FAULTY, &["long.sml", "--validate"]);
+    assert!(message.contains("the pass `signed` changed what the program does"), "{message}");
+    assert!(message.contains("out of bounds") && message.contains("long.sml:495:"), "{message}");
+    let (reduced, log) = scratch.run(FAULTY, &["reduce", "long.sml"]);
+    let size = flintc::cps::parse(&reduced).unwrap().size();
+    assert!(reduced.contains(" <u ") && size <= 5, "{log}{reduced}");
 }
 
 /// The contents of a page's fenced blocks that have this info string.

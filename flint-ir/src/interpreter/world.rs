@@ -6,8 +6,8 @@ use std::rc::Rc;
 
 use smallvec::SmallVec;
 
-use super::Ending;
-use super::state::{Halt, State};
+use super::state::{Halt, Limits, State};
+use super::{Ending, Host};
 use crate::evaluate::Trap;
 use crate::evaluate::value::{Elements, Sequence, Value};
 use crate::{BuiltinException, IBig, IntWidth, Primitive, RealWidth, Span, TypeId};
@@ -40,7 +40,12 @@ pub struct Bytes(Rc<Sequence>);
 #[derive(Clone, Copy, Debug)]
 pub struct Stop(Halt, Primitive);
 
-impl World<'_> {
+impl<'a> World<'a> {
+    /// The world at the start of a run that has so much fuel.
+    pub fn new(host: &'a mut dyn Host, fuel: u64) -> Self {
+        Self(State::new(host, Limits { fuel, has_weak_pointers: true, has_backtraces: false }))
+    }
+
     /// Applies a primitive whose operands and result are all [data](Datum). `target` is its last
     /// type argument, or the type of a C function's result.
     ///

@@ -5,26 +5,11 @@ mod inline;
 mod static_arguments;
 mod uncurry;
 
-use flint_ir::{Pass, Report, check, interpret, parse};
+use flint_ir::Pass;
+use flint_ir::testing::Snapshot;
 
-/// Runs `passes` on `source`, and gives the first one's remarks and then the new program. Every
-/// step must keep the program well typed and its behaviour the same.
+/// Runs `passes` on `source`, and gives the first one's remarks and then the new program.
 #[track_caller]
 fn run(passes: &[&dyn Pass], source: &str) -> String {
-    let mut program = parse(source).expect("the input should parse");
-    check(&program).expect("the input should be well typed");
-    let behaviour = interpret(&program);
-    assert!(behaviour.ending.is_complete(), "{behaviour:?}");
-
-    let mut reports = passes.iter().map(|pass| {
-        let mut report = Report::with_remarks();
-        pass.run(&mut program, &mut report).expect("the program should be within the limits");
-        check(&program).unwrap_or_else(|error| panic!("{}\n{program}", error.message));
-        assert_eq!(interpret(&program), behaviour, "\n{program}");
-        report
-    });
-    let first = reports.next().expect("there is a pass");
-    reports.for_each(drop);
-    let remarks = first.remarks().into_iter().map(|remark| format!("; {}\n", remark.message));
-    remarks.chain([program.to_string()]).collect()
+    Snapshot::parse(source).run(passes[0]).run_quietly(&passes[1..]).to_string()
 }

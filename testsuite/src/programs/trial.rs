@@ -60,7 +60,14 @@ impl<'a> Trial<'a> {
             Mode::Full | Mode::Stress => "-O2",
             Mode::Shape => "--specialize=all-shapes",
             Mode::Unoptimised => "-O0",
-            Mode::Interpret => return self.interpret(),
+            Mode::Interpret => {
+                return match self.interpret(&[])? {
+                    None => {
+                        Ok(self.interpret(&["--after=schedule"])?.map(|it| format!("in CPS, {it}")))
+                    }
+                    failure => Ok(failure),
+                };
+            }
         };
         let executable = self.scratch.path().join(optimisation);
         if !executable.exists() {
@@ -83,9 +90,9 @@ impl<'a> Trial<'a> {
         process::run(command.current_dir(&self.home), None, self.suite.patience())
     }
 
-    fn interpret(&mut self) -> io::Result<Option<Failure>> {
+    fn interpret(&mut self, flags: &[&str]) -> io::Result<Option<Failure>> {
         let mut command = self.flintc()?;
-        command.arg("interpret").arg(self.home.join(self.file_name())).arg("--");
+        command.arg("interpret").args(flags).arg(self.home.join(self.file_name())).arg("--");
         let mut finished = self.execute(&mut command)?;
         if let Ok(mut text) = str::from_utf8(&finished.output) {
             // Flags that are meant for the native modes get a warning each.

@@ -57,7 +57,10 @@ fn programs_reach_the_whole_language() {
     let outside = ["sys.", "pointer.", "c.", "structure."];
     let interrupts =
         ["control.on_interrupt", "control.catch", "control.pending", "control.take_pending"];
-    unused.retain(|name| !outside.iter().chain(&interrupts).any(|family| name.starts_with(family)));
+    let traces = ["exn.trace", "exn.reraise", "exn.mark", "exn.backtrace"];
+    unused.retain(|name| {
+        !outside.iter().chain(&interrupts).chain(&traces).any(|family| name.starts_with(family))
+    });
     assert_eq!(unused, BTreeSet::new());
     assert!(deepest >= Depth::new(4) && escapes >= 20, "{deepest:?}, {escapes} escapes");
     assert!(unpackings >= 50 && constructors >= 50, "{unpackings} and {constructors}");

@@ -15,7 +15,7 @@ enum Binder {
     Parameter(ContinuationId, u32),
 }
 
-pub(super) fn sweep(function: &mut Function) {
+pub(crate) fn sweep(function: &mut Function) {
     let predecessors = Predecessors::new(function);
     let needed = mark(function, &predecessors);
     let is_needed = |variable: Variable| needed[variable];

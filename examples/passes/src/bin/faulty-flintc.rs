@@ -1,6 +1,7 @@
-//! `flintc` with two passes that are wrong on purpose, to try `--verify`, `--validate` and `reduce`
+//! `flintc` with three passes that are wrong on purpose, to try `--verify`, `--validate` and `reduce`
 //! on.
 
+use flintc::cps::{self, Comparison, Test, Transfer};
 use flintc::ir::{
     Atom, Diagnostic, Literal, Pass, Primitive, Program, Report, Rewrite, Rewriter, Term, TypeId,
 };
@@ -8,6 +9,7 @@ use flintc::ir::{
 fn main() -> std::process::ExitCode {
     flintc::CommandLine::new()
         .customise(|pipeline| {
+            pipeline.cps.insert_after("simplify", Signed)?;
             pipeline.lambda.insert_after("equality", Faulty::Halve)?;
             pipeline.lambda.insert_after("equality", Faulty::Double)
         })
@@ -66,5 +68,32 @@ impl Rewrite for Weakening<'_> {
             }
         }
         rewriter.descend(self, term)
+    }
+}
+
+/// Forgets that an index may be negative, and so lets a load go out of bounds.
+struct Signed;
+
+impl Pass<cps::Program> for Signed {
+    fn name(&self) -> &'static str {
+        "signed"
+    }
+
+    fn description(&self) -> &'static str {
+        "turn the unsigned comparison of a bounds check into a signed one, wrongly"
+    }
+
+    fn run(&self, program: &mut cps::Program, report: &mut Report) -> Result<(), Diagnostic> {
+        cps::each_function(self.name(), program, report, |function, _, report| {
+            for continuation in function.continuations.values_mut() {
+                if let Transfer::Branch { test: Test::Compare(comparison, ..), .. } =
+                    &mut continuation.transfer
+                    && *comparison == Comparison::Below
+                    && report.permits("comparisons made signed", continuation.span)
+                {
+                    *comparison = Comparison::Less;
+                }
+            }
+        })
     }
 }

@@ -1,6 +1,8 @@
 //! All of `flintc`, with the example passes added. `--enable-pass` turns on those that are off.
 
-use flint_example_passes::{ConvertClosures, CountCalls, Defunctionalise, Reuse, map_fusion};
+use flint_example_passes::{
+    ConvertClosures, CountCalls, Defunctionalise, Hoist, Reuse, map_fusion,
+};
 
 fn main() -> std::process::ExitCode {
     flintc::CommandLine::new()
@@ -12,6 +14,7 @@ fn main() -> std::process::ExitCode {
             for name in ["map-fusion", "convert-closures", "defunctionalise"] {
                 pipeline.lambda.turn_off(name)?;
             }
+            pipeline.cps.insert_before("redundancy", Hoist)?;
             pipeline.lambda.insert_after("equality", Reuse)
         })
         .main()

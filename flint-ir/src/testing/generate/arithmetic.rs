@@ -17,6 +17,7 @@ static TOTAL: LazyLock<Vec<Primitive>> = LazyLock::new(|| {
     let is_total = |primitive: &Primitive| {
         let signature = primitive.signature();
         (Effects::RAISES | Effects::ROUNDS).contains(signature.effects)
+            && signature.result.is_some()
             && signature
                 .classes
                 .iter()
