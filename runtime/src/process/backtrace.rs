@@ -107,6 +107,7 @@ pub(super) unsafe extern "C" fn trace() {
         "mov rdi, rbx",
         "call {attach}",
         "mov rsp, rbp",
+        "mov qword ptr [{stack_pointer}], 0",
         "mov r15, [{allocation_pointer}]",
         "ret",
         ".cfi_endproc",
