@@ -331,12 +331,12 @@ fn mltons_flags_make_an_executable_that_leaves_its_profile_in_a_file() {
 
     let project = Project::with(&[(
         "a.sml",
-        "val () = print (implode (List.tabulate (9000, fn _ => #\"a\")))",
+        "val () = print (implode (List.tabulate (90000, fn _ => #\"a\")))",
     )]);
     let ran = project.run("flintc mlton -profile alloc a.sml && ./a && flintc profile mlmon.out");
     Table::of(&ran.stderr).assert_dominates("a.sml:1", own);
     project.output("flintc mlton -profile count a.sml && ./a && flintc coverage mlmon.out");
-    assert!(project.output("cat lcov.info").contains("DA:1,9000\n"));
+    assert!(project.output("cat lcov.info").contains("DA:1,90000\n"));
 }
 
 #[test]
