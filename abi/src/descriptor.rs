@@ -6,6 +6,8 @@
 pub struct Descriptor {
     /// The address of the program's first instruction.
     pub entry: u32,
+    /// 1 if the code needs a processor of the level x86-64-v3, and 0 if any will do.
+    pub needs_v3: u32,
     /// The words that [`encode_stack_maps`](super::encode_stack_maps) made.
     pub stack_maps: Table,
     /// The [`RootRange`]s that are roots for good.
@@ -75,6 +77,8 @@ impl Descriptor {
             self.places,
             self.place_index,
         ];
-        [self.entry].into_iter().chain(tables.into_iter().flat_map(|t| [t.address, t.length]))
+        [self.entry, self.needs_v3]
+            .into_iter()
+            .chain(tables.into_iter().flat_map(|t| [t.address, t.length]))
     }
 }

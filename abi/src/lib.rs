@@ -157,8 +157,8 @@ pub use places::{FrameId, Place, PlaceId, PlaceTable, Places, TextId};
 pub use references::{Mention, References, SetId, mention_of};
 pub use safepoint::{FrameMap, Safepoint, SlotSet, StackMaps, encode_stack_maps};
 pub use state::{
-    ALLOCATION_LIMIT, ALLOCATION_POINTER, ALLOCATION_REQUEST, FOREIGN_CALL, HANDLER, INTERRUPTS,
-    RAISED_AT, RAISED_FROM, REPLACED_RETURNS, RETURN_BARRIER, STACK_BASE, State,
+    ALLOCATION_LIMIT, ALLOCATION_POINTER, ALLOCATION_REQUEST, FOREIGN_CALL, HANDLER, HAS_VECTORS,
+    INTERRUPTS, RAISED_AT, RAISED_FROM, REPLACED_RETURNS, RETURN_BARRIER, STACK_BASE, State,
 };
 
 /// Where the [`State`] block lies.

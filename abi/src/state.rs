@@ -4,7 +4,7 @@ use core::mem::offset_of;
 
 use super::{Entry, STATE};
 
-/// The block at [`STATE`]. Generated code uses the first nine fields and the entries; the rest
+/// The block at [`STATE`]. Generated code uses the first ten fields and the entries; the rest
 /// belong to the runtime's trampolines.
 #[derive(Debug)]
 #[repr(C)]
@@ -29,6 +29,8 @@ pub struct State {
     pub foreign_call: usize,
     /// `r15`, while the runtime runs, or C that may call back.
     pub allocation_pointer: usize,
+    /// 1 if generated code may use AVX2, and 0 if not.
+    pub has_vectors: u64,
 
     /// The frames that come below the oldest on the stack, which are in the heap. It is a root.
     pub callers: usize,
@@ -88,3 +90,6 @@ pub const RETURN_BARRIER: u32 = STATE + offset_of!(State, return_barrier) as u32
 
 /// The address of [`State::replaced_returns`].
 pub const REPLACED_RETURNS: u32 = STATE + offset_of!(State, replaced_returns) as u32;
+
+/// The address of [`State::has_vectors`].
+pub const HAS_VECTORS: u32 = STATE + offset_of!(State, has_vectors) as u32;

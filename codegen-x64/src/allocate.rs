@@ -35,7 +35,7 @@ use flint_abi::SlotSet;
 use self::hints::Hints;
 use self::joins::Loop;
 use self::liveness::{CALL, DEAD, Liveness};
-use self::moves::Move;
+pub(crate) use self::moves::Move;
 use self::resident::{CROWD, Resident};
 use self::slots::Slots;
 use crate::assembler::Memory;
@@ -82,7 +82,7 @@ fn allocate_around(function: &Function, graph: &ControlGraph, resident: &Residen
     for &block in &graph.order {
         allocator.block(block);
     }
-    let (slot_words, frame_words) = allocator.slots.pack(resident);
+    let (slot_words, frame_words) = allocator.slots.pack(function, resident);
     Allocation { slot_words, frame_words, ..allocator.output }
 }
 
@@ -114,11 +114,8 @@ pub(crate) enum Step {
     Execute(u32),
     /// The same, for a safepoint.
     Safepoint(u32, Roots),
-    /// Copies a word. It keeps the flags unless it comes from a constant.
-    Move {
-        to: Location,
-        from: Location,
-    },
+    /// It keeps the flags unless it comes from a constant.
+    Move(Move),
     /// Keeps the flags.
     EnterFrame,
     LeaveFrame,
@@ -297,7 +294,9 @@ impl Allocator<'_> {
                     self.output.locations[place] = to;
                     named.insert(register);
                     if to != from {
-                        self.moves.push(Move { to, from });
+                        let kind =
+                            operand.read().map_or(Kind::Integer, |it| self.function.kind(it));
+                        self.moves.push(Move { to, from, kind });
                         changed.insert(register);
                     }
                 }
@@ -351,7 +350,7 @@ impl Allocator<'_> {
             match self.pick(value, free).filter(|_| is_read || self.distance(value) < CALL) {
                 Some(refuge) => {
                     let stored = self.state.stored.contains(register);
-                    self.emit_move(Location::Register(refuge), Location::Register(register));
+                    self.emit_move(value, Location::Register(refuge), Location::Register(register));
                     self.release(register);
                     self.assign(refuge, value, stored);
                 }
@@ -391,7 +390,7 @@ impl Allocator<'_> {
                     && (allowed & !self.state.occupied).len() > 1;
                 if needs_register || worth_loading {
                     let register = self.claim(value, allowed);
-                    self.emit_move(Location::Register(register), Location::Slot(value));
+                    self.emit_move(value, Location::Register(register), Location::Slot(value));
                     self.assign(register, value, true);
                     locked.insert(register);
                 }
@@ -513,7 +512,7 @@ impl Allocator<'_> {
                 self.output.steps.push(Step::EnterFrame);
             }
             let value = self.state.values[register.index()];
-            self.emit_move(Location::Slot(value), Location::Register(register));
+            self.emit_move(value, Location::Slot(value), Location::Register(register));
             self.slots.stored_at(value, self.position);
         }
         self.release(register);
@@ -535,8 +534,8 @@ impl Allocator<'_> {
         }
     }
 
-    fn emit_move(&mut self, to: Location, from: Location) {
-        self.output.steps.push(Step::Move { to, from });
+    fn emit_move(&mut self, value: Value, to: Location, from: Location) {
+        self.output.steps.push(Step::Move(Move { to, from, kind: self.function.kind(value) }));
     }
 
     fn locate(&self, source: Source) -> Location {

@@ -10,6 +10,7 @@
 mod encode;
 #[cfg(test)]
 mod tests;
+mod vex;
 
 use dynasmrt::{AssemblyOffset, DynasmApi};
 

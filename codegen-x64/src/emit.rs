@@ -10,6 +10,8 @@ mod instruction;
 mod raise;
 mod strings;
 mod track;
+mod v3;
+mod vector;
 
 use std::ops::RangeInclusive;
 
@@ -21,7 +23,7 @@ use self::call::SlowPath;
 pub(crate) use self::call::exported_function;
 use self::raise::Traps;
 use self::track::Track;
-use crate::allocate::{Allocation, Location, Step};
+use crate::allocate::{Allocation, Location, Move, Step};
 use crate::assembler::{Arithmetic, Assembler, Assembly, Label, Memory, Reference};
 use crate::elf::{FrameBase, ReturnSlot};
 use crate::machine::{Block, Condition, ControlGraph, Function, Op, Width};
@@ -253,7 +255,7 @@ impl<'a> Emitter<'a> {
             match *step {
                 Step::Execute(index) => self.instruction(block, index, None),
                 Step::Safepoint(index, ref roots) => self.instruction(block, index, Some(roots)),
-                Step::Move { to, from } => self.copy(to, from),
+                Step::Move(Move { to, from, kind }) => self.copy(kind, to, from),
                 Step::EnterFrame => {
                     let bottom = Memory::at(RSP, -self.frame_bytes());
                     self.assembler.load_address(Width::W64, RSP, bottom);

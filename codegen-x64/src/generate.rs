@@ -5,8 +5,8 @@ use flint_cps::{self as cps, Program, position};
 use hashbrown::HashMap;
 use rayon::prelude::*;
 
-use crate::Error;
 use crate::allocate::allocate;
+use crate::{Error, Processor};
 
 use crate::data::Addresses;
 use crate::elf::{Image, Symbol};
@@ -28,7 +28,7 @@ const FILLER: u8 = 0xcc;
 ///
 /// If the program, or one of its functions, exceeds what the runtime's address space allows.
 pub fn generate(program: &Program) -> Result<Image, Error> {
-    generate_with(program, HeapChecks::Merged)
+    generate_with(program, Processor::default(), HeapChecks::Merged)
 }
 
 /// Which allocations have a heap check.
@@ -41,15 +41,19 @@ pub enum HeapChecks {
     Each,
 }
 
-/// The same as [`generate`], with a choice of heap checks.
+/// The same as [`generate`], with a choice of processor and of heap checks.
 #[doc(hidden)]
-pub fn generate_with(program: &Program, checks: HeapChecks) -> Result<Image, Error> {
+pub fn generate_with(
+    program: &Program,
+    processor: Processor,
+    checks: HeapChecks,
+) -> Result<Image, Error> {
     let addresses = Addresses::new(program)?;
     let functions: Vec<_> = program.functions.values().collect();
     let marks_raises = program.traces_exceptions();
     let compiled: Vec<_> = functions
         .par_iter()
-        .map(|function| compile(program, function, &addresses, checks, marks_raises))
+        .map(|function| compile(program, function, &addresses, processor, checks, marks_raises))
         .collect();
     let compiled = compiled.into_iter().collect::<Result<Vec<_>, _>>()?;
 
@@ -62,7 +66,7 @@ pub fn generate_with(program: &Program, checks: HeapChecks) -> Result<Image, Err
         end = next.ok().filter(|&next| next <= DESCRIPTOR).ok_or(Error::CodeTooLarge)?;
     }
 
-    let mut image = Image { entry: starts[position(program.main)], ..Image::default() };
+    let mut image = Image { entry: starts[position(program.main)], processor, ..Image::default() };
     image.code.reserve((end - CODE_BASE) as usize);
     let mut namesakes = HashMap::new();
     let mut placed = Vec::with_capacity(compiled.len());
@@ -108,10 +112,11 @@ fn compile(
     program: &Program,
     source: &cps::Function,
     addresses: &Addresses,
+    processor: Processor,
     checks: HeapChecks,
     marks_raises: bool,
 ) -> Result<(Code, Points), Error> {
-    let (function, overflow_words) = select(source, addresses, checks);
+    let (function, overflow_words) = select(source, addresses, processor, checks);
     if overflow_words >= ARGUMENT_WORDS {
         return Err(Error::TooManyArguments { function: source.name, span: source.span });
     }

@@ -6,7 +6,8 @@
 //! CPS ─ select ─▶ machine IR ─ allocate ─▶ locations and moves ─ emit ─▶ bytes and stack maps
 //! ```
 //!
-//! The code keeps the contract in [`flint_abi`], and uses nothing beyond SSE2. The same
+//! The code keeps the contract in [`flint_abi`], and runs on any x86-64 unless a newer [`Processor`] is asked for.
+//! The same
 //! program gives the same bytes on every run and for any number of threads. No assembler or linker
 //! is involved: [`elf`] joins the image with the runtime.
 
@@ -24,6 +25,7 @@ mod generate;
 mod listing;
 mod machine;
 mod places;
+mod processor;
 mod references;
 mod register;
 mod select;
@@ -31,3 +33,4 @@ mod select;
 pub use error::Error;
 pub use generate::{HeapChecks, generate, generate_with};
 pub use listing::{disassemble, disassembly_lines};
+pub use processor::Processor;

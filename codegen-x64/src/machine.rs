@@ -18,6 +18,7 @@
 mod graph;
 mod op;
 mod tidy;
+mod vex;
 
 use std::ops::Range;
 
@@ -25,6 +26,7 @@ pub(crate) use graph::ControlGraph;
 pub(crate) use op::{
     Address, Base, BinaryOp, Callee, Condition, Op, RealOp, ShiftOp, UnaryOp, Width,
 };
+pub(crate) use vex::{Form, Map, Prefix, Vex};
 
 use flint_ir::Span;
 
@@ -58,14 +60,20 @@ pub(crate) enum Kind {
     Traced,
     Integer,
     Real,
+    Vector,
 }
 
 impl Kind {
     pub(crate) const fn class(self) -> Class {
         match self {
             Self::Traced | Self::Integer => Class::General,
-            Self::Real => Class::Real,
+            Self::Real | Self::Vector => Class::Real,
         }
+    }
+
+    /// The size of a slot.
+    pub(crate) const fn words(self) -> u32 {
+        if let Self::Vector = self { 4 } else { 1 }
     }
 }
 
@@ -161,6 +169,7 @@ struct BlockData {
 /// A function, which is built one block at a time.
 #[derive(Debug, Default)]
 pub(crate) struct Function {
+    pub(crate) processor: crate::Processor,
     pub(crate) instructions: Vec<Instruction>,
     pub(crate) operands: Vec<Operand>,
     /// The sites of its instructions. A new instruction has the last.

@@ -56,6 +56,14 @@ pub(crate) enum Class {
 impl Class {
     pub(crate) const ALL: [Self; 2] = [Self::General, Self::Real];
 
+    pub(crate) const fn other(self) -> Self {
+        if let Self::General = self { Self::Real } else { Self::General }
+    }
+
+    pub(crate) const fn scratch(self) -> Register {
+        if let Self::General = self { SCRATCH } else { REAL_SCRATCH }
+    }
+
     /// The registers of this class that can hold values.
     pub(crate) const fn registers(self) -> Registers {
         match self {

@@ -14,6 +14,7 @@ mod call;
 mod divide;
 mod memory;
 mod switch;
+mod vector;
 
 use flint_abi::{Entry, Header, INTERRUPTS};
 use flint_cps::{
@@ -33,9 +34,11 @@ use crate::register::RAX;
 pub(crate) fn select(
     source: &cps::Function,
     addresses: &Addresses,
+    processor: crate::Processor,
     checks: HeapChecks,
 ) -> (Function, u32) {
     let mut selector = Selector::new(source, addresses, checks);
+    selector.function.processor = processor;
     selector.block = selector.function.new_block([]);
     selector.function.set_site(source.sites().next().unwrap_or(source.span));
     selector.receive_arguments();
@@ -104,6 +107,7 @@ struct Selector<'a> {
     heap: Heap,
     checks: HeapChecks,
     overflow_words: u32,
+    vector_ends: Option<Table<ContinuationId, Option<usize>>>,
 }
 
 impl<'a> Selector<'a> {
@@ -147,6 +151,7 @@ impl<'a> Selector<'a> {
             heap: Heap::with_room(0),
             checks,
             overflow_words: 0,
+            vector_ends: vector::ends(source),
         }
     }
 
@@ -155,7 +160,13 @@ impl<'a> Selector<'a> {
         let mut next = Some(first);
         while let Some(id) = next {
             let continuation = &self.source[id];
-            continuation.statements.iter().for_each(|statement| self.statement(statement));
+            let end = self.vector_ends.as_ref().and_then(|ends| ends[id]);
+            let (before, after) = continuation.statements.split_at(end.unwrap_or(0));
+            before.iter().for_each(|statement| self.statement(statement));
+            if end.is_some() {
+                self.function.push(Op::LeaveVectors, []);
+            }
+            after.iter().for_each(|statement| self.statement(statement));
             self.commit_allocations();
             self.function.set_site(continuation.span);
             next = self.transfer(&continuation.transfer);
@@ -175,6 +186,9 @@ impl<'a> Selector<'a> {
             }
             Operation::Routine { routine, ref operands } => {
                 self.call_runtime_with(call::entry_for_routine(routine), operands, representation)
+            }
+            Operation::Vector { operation, ref operands } => {
+                Some(self.vector(operation, operands, wanted()))
             }
             Operation::Foreign { symbol, pure, ref arguments } => {
                 self.call_foreign(symbol, pure, arguments, representation)
@@ -494,6 +508,7 @@ fn kind(representation: Representation) -> Kind {
         Representation::Traced => Kind::Traced,
         Representation::Int(_) => Kind::Integer,
         Representation::Real(_) => Kind::Real,
+        Representation::Vector(_) => Kind::Vector,
     }
 }
 

@@ -3,6 +3,7 @@
 //! There are no types left, so it cannot tell whether a load suits the object that it reads.
 
 mod nesting;
+mod vectors;
 
 use flint_abi::POINTER_TAGS;
 use flint_ir::{Diagnostic, OperandType, Primitive, TypeClass};
@@ -61,6 +62,9 @@ pub(crate) fn first_fault(program: &Program) -> Option<Fault> {
         return Some(Fault::InCode(program.main, Place::head(Function::ENTRY), fault));
     }
     let in_static = program.statics.iter().find_map(|(id, object)| {
+        if let Contents::Slot(Representation::Vector(_)) = object.contents {
+            return Some(Fault::InStatic(id, "a slot holds a vector"));
+        }
         let Contents::Record(record) = &object.contents else { return None };
         let is_constant = record.fields.iter().all(|field| field.value.is_constant());
         let outcome = require(is_constant, "a field is not a constant");
@@ -112,7 +116,7 @@ fn check_function(program: &Program, function: &Function) -> Result<(), (Place, 
         checker.place = Place::head(label);
         checker.continuation().map_err(|fault| (checker.place, fault))?;
     }
-    Ok(())
+    vectors::check(function, &checker.predecessors)
 }
 
 struct Checker<'a> {
@@ -212,6 +216,11 @@ impl Checker<'_> {
                 self.expect_all(operands, std::iter::repeat_n(Traced, count))?;
                 gives(result)
             }
+            Operation::Vector { operation, operands } => {
+                let held: Vec<_> = operands.iter().map(|&operand| self.held(operand)).collect();
+                let suits = result.is_some_and(|result| operation.accepts(&held, result));
+                require(suits, "a vector operation does not suit its operands or its result")
+            }
             Operation::Foreign { .. } => require(result != Some(Traced), "C returns a traced word"),
             &Operation::Cast(value) if self.held(value) == Traced => {
                 gives(Some(Representation::INT))
@@ -223,7 +232,8 @@ impl Checker<'_> {
                 require(*pointer_tag < POINTER_TAGS, "a pointer tag is too large")?;
                 check_record(self.function, record).and(gives(Some(Traced)))
             }
-            &Operation::AllocateSequence { length, .. } => {
+            &Operation::AllocateSequence { element, length } => {
+                require(element.shape().is_none(), "a sequence holds vectors")?;
                 self.expect(length, Representation::INT).and(gives(Some(Traced)))
             }
             &Operation::Sibling { closure, .. } => {
@@ -289,6 +299,7 @@ impl Checker<'_> {
                             Representation::Traced => comparison == Comparison::Equal,
                             Representation::Real(_) => !comparison.is_unsigned(),
                             Representation::Int(_) => true,
+                            Representation::Vector(_) => false,
                         };
                         require(is_defined, "a comparison does not suit its operands")?;
                         self.expect(right, self.held(left))?;
@@ -300,7 +311,7 @@ impl Checker<'_> {
                 let suits = match self.held(*scrutinee) {
                     Representation::Traced => true,
                     Representation::Int(_) => *key == Key::Bits,
-                    Representation::Real(_) => false,
+                    Representation::Real(_) | Representation::Vector(_) => false,
                 };
                 require(suits, "a switch's key does not suit its scrutinee")?;
                 let is_sorted = !cases.is_empty() && cases.is_sorted_by(|a, b| a.0 < b.0);
@@ -367,9 +378,8 @@ fn is_statement(primitive: Primitive) -> bool {
     use Primitive::*;
     match primitive {
         ExceptionTrace | ExceptionMark | ExceptionBacktrace => true,
-        Add | Subtract | Multiply | Negate | And | Or | Xor | Not | SignExtend | ZeroExtend
-        | ShiftLeft | ShiftRight | ShiftRightSigned | Divide | Modulo | Quotient | Remainder
-        | DivideUnsigned | RemainderUnsigned | ArrayCopy | StringCompare | StringEqual => true,
+        _ if Operation::is_arithmetic(primitive) => true,
+        ArrayCopy | StringCompare | StringEqual => true,
         BigNegate | BigToInt | ControlOnInterrupt => false,
         _ => {
             let is_family = |family| primitive.name().starts_with(family);

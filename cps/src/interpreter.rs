@@ -16,6 +16,7 @@ mod heap;
 mod memory;
 mod operations;
 mod trace;
+mod vectors;
 mod word;
 
 use std::mem::take;
@@ -53,6 +54,7 @@ pub(crate) fn run(
         heap: Heap::new(program),
         saves: Saves::new(program),
         registers: vec![Word::Unwritten; most_variables.unwrap_or(0)],
+        vectors: hashbrown::HashMap::new(),
         passed: Vec::new(),
         function: &program[program.main],
         point: Point::entry(program.main),
@@ -74,6 +76,8 @@ struct Machine<'a, 'host> {
     heap: Heap<'a>,
     saves: Saves<'a>,
     registers: Vec<Word>,
+    /// The lanes of the registers that hold vectors.
+    vectors: hashbrown::HashMap<Variable, vectors::Bits>,
     /// Arguments, results or an exception, on their way to the parameters of a continuation.
     passed: Vec<Word>,
     /// The function that `point` is in.
@@ -151,6 +155,9 @@ impl Machine<'_, '_> {
         let target = match *transfer {
             Transfer::Jump { target, ref arguments } => {
                 self.pass(arguments);
+                if !self.vectors.is_empty() {
+                    self.pass_vectors(target, arguments);
+                }
                 target
             }
             Transfer::Branch { test, then, otherwise } => match self.test(test)? {

@@ -10,6 +10,7 @@ mod operation;
 mod sites;
 mod transfer;
 mod value;
+mod vector;
 
 use std::ops::{Index, IndexMut};
 
@@ -22,6 +23,7 @@ pub use self::data::{Contents, Field, Record, Static, StaticId};
 pub use self::operation::{Address, ForeignArgument, Mutability, Operation, Routine, Statement};
 pub use self::transfer::{Arithmetic, Call, Callee, Comparison, Key, Test, Transfer};
 pub use self::value::{Representation, Value, Values};
+pub use self::vector::{Lane, Shape, VectorOperation, VectorWidth};
 
 /// A function of a [`Program`].
 pub type FunctionId = Idx<Function>;
@@ -71,6 +73,7 @@ pub struct Program {
 ///   entries.
 /// - Only a [`Transfer::Jump`] leads to a join. The target of any other edge has no other edge into
 ///   it, unless it is a [bare exit](Continuation::is_bare_exit). So no critical edge needs moves.
+/// - A vector is in no object, and is not live at a call or an allocation.
 ///
 /// # What code generation gets
 ///
@@ -252,6 +255,16 @@ impl Function {
                 Representation::Traced
             }
         }
+    }
+
+    /// Whether an operand is a vector.
+    pub fn is_vector(&self, value: Value) -> bool {
+        self.representation(value).shape().is_some()
+    }
+
+    /// Whether it declares a vector.
+    pub fn has_vectors(&self) -> bool {
+        self.variables.values().any(|declaration| declaration.representation.shape().is_some())
     }
 
     /// Declares a variable that has no counterpart in the source.

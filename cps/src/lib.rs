@@ -51,14 +51,15 @@ pub use graph::{Loops, Predecessors, Table};
 pub use interpreter::interpret;
 pub use ir::{
     Address, Arithmetic, Call, Callee, Comparison, Contents, Continuation, ContinuationId,
-    Declaration, Field, ForeignArgument, Free, Function, FunctionId, Key, Mutability, Operation,
-    Program, Record, Representation, Routine, Statement, Static, StaticId, Test, Transfer, Value,
-    Values, Variable, Variables, position,
+    Declaration, Field, ForeignArgument, Free, Function, FunctionId, Key, Lane, Mutability,
+    Operation, Program, Record, Representation, Routine, Shape, Statement, Static, StaticId, Test,
+    Transfer, Value, Values, Variable, Variables, VectorOperation, VectorWidth, position,
 };
 pub use no_allocation::NoAllocation;
 pub use optimise::{
-    Calls, Cells, Exceptions, Halts, Holes, Peel, Ranges, Redundancy, Results, Simplify, Sink,
-    Substitution, Surroundings, Thread, Unbox, each_function, each_function_with, shrink, survey,
+    Calls, Cells, Exceptions, FastLoops, Halts, Holes, Peel, Ranges, Redundancy, Results, Simplify,
+    Sink, Substitution, Surroundings, Thread, Unbox, each_function, each_function_with, shrink,
+    survey,
 };
 pub use reduce::reduce;
 pub use schedule::Schedule;

@@ -5,8 +5,8 @@
 //! A pass that changes a function [shrinks](shrink) it afterwards, which lets each
 //! rewrite be as plain as it can: none bothers to avoid a dead statement or a redundant parameter.
 //!
-//! No pass runs an operation on a path that did not run it before. Types are gone, so nothing but
-//! its position says that a load is safe.
+//! No pass but [`loops`] runs an operation on a path that did not run it before. Types are gone, so
+//! nothing but its position says that a load is safe.
 
 mod blueprint;
 mod calls;
@@ -16,6 +16,7 @@ mod families;
 mod fold;
 mod halts;
 mod holes;
+mod loops;
 mod memory;
 mod peel;
 mod ranges;
@@ -38,6 +39,7 @@ pub use self::cells::Cells;
 pub use self::exceptions::Exceptions;
 pub use self::halts::Halts;
 pub use self::holes::Holes;
+pub use self::loops::FastLoops;
 pub use self::peel::Peel;
 pub use self::ranges::Ranges;
 pub use self::redundancy::Redundancy;

@@ -134,6 +134,7 @@ impl CommandLine {
                 remarks: settings.remarks.is_some(),
                 runtime_options: settings.runtime.clone(),
                 strip: settings.strip,
+                processor: settings.cpu.into(),
                 linkage,
                 ledger: ledger.clone(),
                 profiling: None,

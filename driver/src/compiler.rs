@@ -56,6 +56,8 @@ pub struct Compiler<'a> {
     pub runtime_options: Vec<String>,
     /// Whether the executable goes without what only explains it: symbols, places and paths.
     pub strip: bool,
+    /// The oldest processor that the executable must run on.
+    pub processor: crate::Processor,
     /// The C to link with.
     pub linkage: crate::Linkage,
     /// Who hears of each step, and of warnings.
@@ -188,7 +190,9 @@ impl Compiler<'_> {
         }
         stack::deep(|| {
             let checks = self.profiling.as_ref().map_or(HeapChecks::Merged, Profiling::heap_checks);
-            let generate = |_: &mut Report| flint_codegen_x64::generate_with(program, checks);
+            let processor = self.processor;
+            let generate =
+                |_: &mut Report| flint_codegen_x64::generate_with(program, processor, checks);
             let (image, taken) = self.take("asm", Stage::BackEnd, generate)?;
             let mut image = image.map_err(|error| {
                 Error::refused(Diagnostic::error(error.span(), error.to_string()), &program.sources)

@@ -65,6 +65,7 @@ pub use command::CommandLine;
 pub use compiler::Compiler;
 pub use error::{Bug, Error};
 pub use executable::{Executable, Loaded};
+pub use flint_codegen_x64::Processor;
 pub use flint_frontend::Input;
 pub use flint_specialize::Specialization;
 pub use link::Linkage;

@@ -3,8 +3,8 @@
 mod passes;
 
 use flint_cps::{
-    Callers, Calls, Cells, Close, Exceptions, Globalize, Halts, Holes, NoAllocation, Peel, Ranges,
-    Redundancy, Results, Schedule, Simplify, Sink, Sweep, Thread, Unbox,
+    Callers, Calls, Cells, Close, Exceptions, FastLoops, Globalize, Halts, Holes, NoAllocation,
+    Peel, Ranges, Redundancy, Results, Schedule, Simplify, Sink, Sweep, Thread, Unbox,
 };
 use flint_ir::Pass;
 use flint_lcontract::{Contract, Fuse, Inline, StaticArguments, Uncurry};
@@ -154,8 +154,10 @@ fn cps_passes() -> List<flint_cps::Program> {
         (O1, Box::new(Thread)),
         // Late, because the records that it makes are mutable, and so are never seen through.
         (O1, Box::new(Holes)),
-        // Last, because it makes copies that `redundancy` would not merge again.
+        // Late, because it makes copies that `redundancy` would not merge again.
         (O1, Box::new(Sink)),
+        // Last, because the others would only find the same work twice in its two loops.
+        (O1, Box::new(FastLoops)),
         (O0, Box::new(Sweep)),
         // What a lower level leaves in says nothing about the optimised function.
         (O2, Box::new(NoAllocation)),

@@ -46,6 +46,8 @@ pub(crate) struct Options {
     pub summary_file: Option<Vec<u8>>,
     /// `stress`: collect at every allocation, and overwrite what is freed.
     pub stress: bool,
+    /// `no-vectors`: run loops as a processor without AVX2 would.
+    pub no_vectors: bool,
     /// `stop`: any further `@MLton` is an argument for the program.
     stopped: bool,
 }
@@ -96,6 +98,7 @@ impl Options {
                     (self.summary, self.summary_file) = (true, Some(value()?.into()));
                 }
                 b"stress" => self.stress = true,
+                b"no-vectors" => self.no_vectors = true,
                 b"stop" => self.stopped = true,
                 b"no-load-world" => {}
                 b"load-world" | b"show-sources" => return Err(Error::Unsupported(word)),
@@ -135,7 +138,8 @@ impl fmt::Display for Error<'_> {
             Self::Unknown(word) => write!(
                 f,
                 "unknown run-time option `{}`; the options are max-heap SIZE, max-stack SIZE, \
-                 nursery SIZE, gc-messages, gc-summary, gc-summary-file FILE, stress and stop",
+                 nursery SIZE, gc-messages, gc-summary, gc-summary-file FILE, no-vectors, stress \
+                 and stop",
                 word.escape_ascii()
             ),
             Self::Unsupported(word) => {

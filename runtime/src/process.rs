@@ -12,6 +12,7 @@ mod integer;
 mod limits;
 mod mapping;
 mod output;
+mod processor;
 mod profile;
 mod program;
 mod real;
@@ -53,6 +54,7 @@ unsafe fn run(argument_count: usize, arguments: *const *const c_char) -> ! {
     let environment = system::variable(options::VARIABLE).unwrap_or_default();
     let options = Options::parse(program.options, environment, &mut arguments)
         .unwrap_or_else(|error| fail(format_args!("{error}")));
+    processor::examine(&options, program.needs_v3);
     system::set_arguments(&arguments);
     program.link();
 

@@ -29,6 +29,11 @@ fn optimised_code_keeps_what_the_interpreter_can_reach() {
 }
 
 #[test]
+fn fast_loops_leave_what_the_interpreter_does() {
+    agree("loops", 100, 100);
+}
+
+#[test]
 fn programs_reach_the_whole_language() {
     let dialect = Dialect { continuations: true, threads: true };
     let text: String =

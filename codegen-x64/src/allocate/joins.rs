@@ -233,20 +233,28 @@ impl Allocator<'_> {
                     None => self.slots.stored_at(parameter, position),
                 }
                 let to = locate(parameter.into(), |_| register);
-                self.moves
-                    .push(Move { to, from: locate(argument.source, |value| state.find(value)) });
+                self.moves.push(Move {
+                    to,
+                    from: locate(argument.source, |value| state.find(value)),
+                    kind: function.kind(parameter),
+                });
             }
         }
         for register in unfilled.iter() {
-            let from = locate(target.values[register.index()].into(), |value| state.find(value));
-            self.moves.push(Move { to: Location::Register(register), from });
+            let value = target.values[register.index()];
+            let from = locate(value.into(), |value| state.find(value));
+            self.moves.push(Move {
+                to: Location::Register(register),
+                from,
+                kind: function.kind(value),
+            });
         }
         for register in (state.occupied & !state.stored).iter() {
             let value = state.values[register.index()];
             if !self.is_dead(value) && target.find(value).is_none_or(|r| target.stored.contains(r))
             {
-                self.moves
-                    .push(Move { to: Location::Slot(value), from: Location::Register(register) });
+                let (to, from) = (Location::Slot(value), Location::Register(register));
+                self.moves.push(Move { to, from, kind: function.kind(value) });
                 self.slots.stored_at(value, position);
             }
         }

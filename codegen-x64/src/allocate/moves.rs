@@ -3,21 +3,21 @@
 use smallvec::SmallVec;
 
 use super::{Location, Step};
-use crate::machine::Value;
-use crate::register::{Class, REAL_SCRATCH, SCRATCH};
+use crate::machine::{Kind, Value};
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Move {
-    pub(super) to: Location,
-    pub(super) from: Location,
+pub(crate) struct Move {
+    pub(crate) to: Location,
+    pub(crate) from: Location,
+    pub(crate) kind: Kind,
 }
 
 /// Appends steps with the effect of all of `moves` at once, and empties it. No two may have the same
 /// destination.
 ///
 /// A move is ready once nothing is left to read its destination. When none is, the rest are cycles,
-/// and a scratch register opens one. A move from slot to slot goes through the real scratch
-/// register, so only a cycle without slots may be opened with that one.
+/// and the scratch register of its class opens one. A move from slot to slot goes through that of the
+/// other class.
 pub(super) fn sequence(moves: &mut Vec<Move>, steps: &mut Vec<Step>) {
     moves.retain(|m| m.to != m.from);
     moves.sort_unstable_by_key(|m| key(m.to));
@@ -32,7 +32,7 @@ pub(super) fn sequence(moves: &mut Vec<Move>, steps: &mut Vec<Step>) {
         let mut next = Some(first);
         while let Some(ready) = next.filter(|&index| readers[index] == 0) {
             readers[ready] = DONE;
-            steps.push(Step::Move { to: moves[ready].to, from: moves[ready].from });
+            steps.push(Step::Move(moves[ready]));
             next = blocks[ready];
             next.into_iter().for_each(|blocked| readers[blocked] -= 1);
         }
@@ -43,15 +43,13 @@ pub(super) fn sequence(moves: &mut Vec<Move>, steps: &mut Vec<Step>) {
         }
         let rest =
             || std::iter::successors(blocks[first], |&i| blocks[i]).take_while(|&i| i != first);
-        let is_real = |index: usize| matches!(moves[index].to, Location::Register(r) if r.class() == Class::Real);
-        let all_real = is_real(first) && rest().all(is_real);
-        let scratch = Location::Register(if all_real { REAL_SCRATCH } else { SCRATCH });
-        steps.push(Step::Move { to: scratch, from: moves[first].from });
+        let scratch = Location::Register(moves[first].kind.class().scratch());
+        steps.push(Step::Move(Move { to: scratch, ..moves[first] }));
         for index in rest() {
             readers[index] = DONE;
-            steps.push(Step::Move { to: moves[index].to, from: moves[index].from });
+            steps.push(Step::Move(moves[index]));
         }
-        steps.push(Step::Move { to: moves[first].to, from: scratch });
+        steps.push(Step::Move(Move { from: scratch, ..moves[first] }));
     }
     moves.clear();
 }

@@ -33,7 +33,8 @@ pub(super) struct Resident {
 
 impl Resident {
     pub(super) fn new(function: &Function, graph: &ControlGraph, crowd: usize) -> Self {
-        let values = choose(function, graph, crowd);
+        let mut values = choose(function, graph, crowd);
+        values.retain(|&value| function.kind(value).words() == 1);
         if values.is_empty() {
             return Self::default();
         }

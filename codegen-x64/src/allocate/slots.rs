@@ -3,14 +3,14 @@
 //! A slot matters from the first store into it until its value was last live, counted in the order
 //! in which the allocator visits instructions. No earlier point can rely on the slot, not even by
 //! way of a back edge: a loop header's state is chosen before its loop is visited, and the back edge
-//! conforms to it. Values whose intervals are disjoint share a word. Resident values have words of their
+//! conforms to it. Values whose intervals are disjoint share a slot, if they are of one size. Resident values have words of their
 //! own, at the top of the frame.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use super::resident::Resident;
-use crate::machine::Value;
+use crate::machine::{Function, Kind, Value};
 
 pub(super) struct Slots {
     intervals: Vec<Interval>,
@@ -45,13 +45,15 @@ impl Slots {
     }
 
     /// Returns the word of the frame for each value that has a slot, and the size of the frame.
-    pub(super) fn pack(mut self, resident: &Resident) -> (Vec<u32>, u32) {
+    pub(super) fn pack(mut self, function: &Function, resident: &Resident) -> (Vec<u32>, u32) {
         self.stored.sort_by_key(|value| self.intervals[value.index()].start);
         let mut words = vec![NEVER; self.intervals.len()];
         let mut frame_words = 0;
-        let (mut busy, mut free) = (BinaryHeap::new(), BinaryHeap::new());
+        let mut pools: [(BinaryHeap<_>, BinaryHeap<_>); 2] = Default::default();
         for &value in self.stored.iter().filter(|&&value| !resident.contains(value)) {
-            let Interval { start, end } = self.intervals[value.index()];
+            let (Interval { start, end }, kind) =
+                (self.intervals[value.index()], function.kind(value));
+            let (busy, free) = &mut pools[usize::from(kind == Kind::Vector)];
             while let Some(&Reverse((until, word))) = busy.peek()
                 && until < start
             {
@@ -59,7 +61,7 @@ impl Slots {
                 free.push(Reverse(word));
             }
             let Reverse(word) = free.pop().unwrap_or(Reverse(frame_words));
-            frame_words = frame_words.max(word + 1);
+            frame_words = frame_words.max(word + kind.words());
             words[value.index()] = word;
             busy.push(Reverse((end, word)));
         }

@@ -258,9 +258,9 @@ impl<'a> Machine<'a> {
         match *step {
             Step::Execute(index) => self.execute(index, None),
             Step::Safepoint(index, ref roots) => self.execute(index, Some(roots)),
-            Step::Move { to, from } => {
+            Step::Move(super::Move { to, from, kind }) => {
                 if let (Location::Slot(_), Location::Slot(_)) = (to, from) {
-                    self.registers[REAL_SCRATCH.index()] = Word::Rubbish;
+                    self.registers[kind.class().other().scratch().index()] = Word::Rubbish;
                 }
                 *self.place(to) = self.contents(from);
             }

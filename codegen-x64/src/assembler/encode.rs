@@ -29,6 +29,19 @@ pub(crate) enum Place {
     Label(Label),
 }
 
+impl Place {
+    /// The fourth bits of the numbers of `field`, the index and the base, as a prefix holds them.
+    pub(super) fn high_bits(self, field: u8) -> u8 {
+        let (base, index) = match self {
+            Self::Register(register) => (Some(register), None),
+            Self::Memory(memory) => (memory.base, memory.index.map(|(index, _)| index)),
+            Self::Label(_) => (None, None),
+        };
+        let high = |register: Option<Register>| register.map_or(0, |r| r.number() >> 3);
+        field >> 3 << 2 | high(index) << 1 | high(base)
+    }
+}
+
 impl From<Register> for Place {
     fn from(register: Register) -> Self {
         Self::Register(register)
@@ -362,7 +375,7 @@ impl Assembler {
         self.push(0xb8 + (result.number() & 7));
     }
 
-    fn immediate(&mut self, width: Width, value: i32) {
+    pub(super) fn immediate(&mut self, width: Width, value: i32) {
         let bytes = width.bytes().min(4);
         // A distance to a label counts from the end of the instruction, which has just moved.
         if let Some((at, Reference::RelativeLabel { trailing, .. })) = self.references.last_mut()
@@ -384,15 +397,14 @@ impl Assembler {
             Field::Register(register) => register.number(),
             Field::Extension(bits) => bits,
         };
-        let (base, index) = match place {
-            Place::Register(register) => (Some(register), None),
-            Place::Memory(memory) => (memory.base, memory.index.map(|(index, _)| index)),
-            Place::Label(_) => (None, None),
-        };
-        let high = |register: Option<Register>| register.map_or(0, |r| r.number() >> 3);
         self.extend(prefix);
-        self.rex(rex, field >> 3 << 2 | high(index) << 1 | high(base));
+        self.rex(rex, place.high_bits(field));
         self.extend(opcode);
+        self.operands(field, place);
+    }
+
+    /// The ModRM byte, and what it announces.
+    pub(super) fn operands(&mut self, field: u8, place: Place) {
         match place {
             Place::Register(register) => self.push(octal(3, field, register.number())),
             Place::Memory(memory) => self.address(field, memory),

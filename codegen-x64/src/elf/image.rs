@@ -20,6 +20,8 @@ pub struct Image {
     pub data: Vec<u8>,
     /// The address of the code that the runtime calls.
     pub entry: u32,
+    /// The oldest processor that can run the code.
+    pub processor: crate::Processor,
     /// Every call during which the collector may run, in any order.
     #[doc(hidden)]
     pub safepoints: Vec<Safepoint>,

@@ -8,7 +8,7 @@ use dynasmrt::dynasm;
 use super::Emitter;
 use crate::allocate::{Location, Roots};
 use crate::assembler::{Arithmetic, Memory, Place, Reference};
-use crate::machine::{BinaryOp, Block, Condition, Op, RealOp, Width};
+use crate::machine::{BinaryOp, Block, Condition, Kind, Op, RealOp, Value, Width};
 use crate::register::{ALLOCATION_POINTER, Class, RDX, REAL_SCRATCH, RSP, Register, SCRATCH};
 
 impl<'a> Emitter<'a> {
@@ -20,8 +20,10 @@ impl<'a> Emitter<'a> {
         let successors = self.function.successors(block);
         let stack_map = || roots.expect("the allocator gives every safepoint its roots");
         match op {
+            _ if self.function.processor == crate::Processor::V3
+                && self.three_addresses(op, operands) => {}
             Op::Receive | Op::Touch | Op::Jump | Op::Halt => {}
-            Op::Copy => self.copy(operands[1], operands[0]),
+            Op::Copy => self.load(Width::W64, result(), operands[0]),
             Op::Binary { op, width, checked } => self.binary(op, width, checked, operands),
             Op::Unary { op, width } => {
                 self.load(width, result(), operands[0]);
@@ -92,6 +94,10 @@ impl<'a> Emitter<'a> {
             | Op::RealConvert { .. }
             | Op::RealCompare(_)
             | Op::RealEqual(_) => self.real(op, operands),
+
+            Op::Vector(vex, form) => self.vector(vex, form, operands),
+            Op::VectorConstant => self.vector_constant(operands),
+            Op::LeaveVectors => self.assembler.clear_upper_halves(),
 
             Op::StringEqual => {
                 self.string_equal(operands[0].register(), operands[1].register(), result())
@@ -282,20 +288,27 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    /// Copies a word. Between slots it takes the real scratch register, because the general one may
-    /// hold part of a cycle.
-    pub(super) fn copy(&mut self, to: Location, from: Location) {
+    /// Between slots it takes the scratch register of the other class, because that of the value's
+    /// own may hold part of a cycle.
+    pub(super) fn copy(&mut self, kind: Kind, to: Location, from: Location) {
         match (self.place(to), from) {
-            (Place::Register(to), _) => self.load(Width::W64, to, from),
-            (Place::Memory(to), Location::Slot(_)) => {
-                if self.place(from) != to.into() {
-                    self.load(Width::W64, REAL_SCRATCH, from);
-                    self.assembler.store(Width::W64, to, REAL_SCRATCH);
+            (Place::Memory(to), Location::Slot(value)) => {
+                let (from, scratch) = (self.slot(value), kind.class().other().scratch());
+                for offset in (0..kind.words() as i32).map(|word| 8 * word).filter(|_| from != to) {
+                    let word = |slot: Memory| Memory::at(RSP, slot.displacement + offset);
+                    self.assembler.load(Width::W64, scratch, word(from).into());
+                    self.assembler.store(Width::W64, word(to), scratch);
                 }
             }
+            _ if kind == Kind::Vector => self.copy_vector(to, from),
+            (Place::Register(to), _) => self.load(Width::W64, to, from),
             (Place::Memory(to), _) => self.store(Width::W64, to, from),
             (Place::Label(_), _) => unreachable!("a constant is never written"),
         }
+    }
+
+    fn slot(&self, value: Value) -> Memory {
+        Memory::at(RSP, 8 * self.allocation.slot_word(value) as i32)
     }
 
     fn store(&mut self, width: Width, target: Memory, value: Location) {
@@ -338,7 +351,12 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    fn in_register(&mut self, width: Width, location: Location, scratch: Register) -> Register {
+    pub(super) fn in_register(
+        &mut self,
+        width: Width,
+        location: Location,
+        scratch: Register,
+    ) -> Register {
         if let Location::Register(register) = location {
             return register;
         }
@@ -354,12 +372,10 @@ impl<'a> Emitter<'a> {
     }
 
     /// A constant is read from the words after the function's code.
-    fn place(&mut self, location: Location) -> Place {
+    pub(super) fn place(&mut self, location: Location) -> Place {
         match location {
             Location::Register(register) => register.into(),
-            Location::Slot(value) => {
-                Memory::at(RSP, 8 * self.allocation.slot_word(value) as i32).into()
-            }
+            Location::Slot(value) => self.slot(value).into(),
             Location::Memory(memory) => memory.into(),
             Location::Constant(bits) => Place::Label(self.constant(bits)),
             Location::Code(_) => unreachable!("a code address is only moved or stored"),

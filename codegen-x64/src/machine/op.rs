@@ -4,6 +4,7 @@ use std::num::NonZeroU32;
 
 use flint_abi::{Convention, Entry};
 
+use super::{Form, Vex};
 use crate::register::{RBX, Registers};
 
 /// The size of an integer or a real.
@@ -178,7 +179,7 @@ pub(crate) enum Op {
     Binary { op: BinaryOp, width: Width, checked: bool },
     /// `operand, result`.
     Unary { op: UnaryOp, width: Width },
-    /// `operand, count, result`, at 32 or 64 bits. The count is a constant or in `rcx`.
+    /// `operand, count, result`, at 32 or 64 bits. Without BMI2, the count is a constant or in `rcx`.
     Shift { op: ShiftOp, width: Width },
     /// `operand, result`: extends to 64 bits.
     Extend { from: Width, signed: bool },
@@ -237,6 +238,13 @@ pub(crate) enum Op {
     RealCompare(Width),
     /// `left, right`: clears the zero flag if the two are equal.
     RealEqual(Width),
+
+    /// An instruction of AVX2, with the operands of its form.
+    Vector(Vex, Form),
+    /// `four constants, result`.
+    VectorConstant,
+    /// `vzeroupper`. No vector is live, and it keeps the flags.
+    LeaveVectors,
 
     /// Makes room for this many bytes, and for at least the runtime's slack. A safepoint.
     HeapCheck { bytes: u32 },

@@ -9,7 +9,9 @@
 //! A load moves into its only user if that follows closely in the same block, with no store or call
 //! between. It may move past a trap, since it has no effect.
 
-use super::{BinaryOp, Block, Function, Instruction, Op, Operand, RealOp, Role, Source, Width};
+use super::{
+    BinaryOp, Block, Form, Function, Instruction, Op, Operand, RealOp, Role, Source, Width,
+};
 
 /// How many instructions a load may pass. Its base and index stay in registers meanwhile.
 const FOLDING_WINDOW: usize = 12;
@@ -57,6 +59,7 @@ impl Function {
                     }
                     Op::Store(_)
                     | Op::StoreWithBarrier { .. }
+                    | Op::Vector(_, Form::Store)
                     | Op::Call(_)
                     | Op::HeapCheck { .. } => earliest = index,
                     op => {

@@ -9,6 +9,7 @@ use flint_ir::Primitive;
 use super::divide::{Part, Rounding};
 use super::memory::Place;
 use super::{Selector, anywhere, width};
+use crate::Processor;
 use crate::machine::{
     BinaryOp, Condition, Kind, Op, Operand, RealOp, Role, ShiftOp, Source, UnaryOp, Width,
 };
@@ -135,7 +136,7 @@ impl Selector<'_> {
                 BinaryOp::Add => self
                     .scaled_sum(width, left, right)
                     .or_else(|| self.scaled_sum(width, right, left)),
-                BinaryOp::Or => {
+                BinaryOp::Or | BinaryOp::Xor => {
                     self.rotation(width, left, right).or_else(|| self.rotation(width, right, left))
                 }
                 _ => None,
@@ -239,7 +240,9 @@ impl Selector<'_> {
         if let Source::Constant(count) = count {
             return self.shift_by(op, width, operand, count as u32 % width.bits());
         }
-        let operands = [anywhere(operand), Operand::new(count, Role::ReadFrom(RCX))];
+        let role =
+            if self.function.processor == Processor::V3 { Role::Read } else { Role::ReadFrom(RCX) };
+        let operands = [anywhere(operand), Operand::new(count, role)];
         let result = self.define(Op::Shift { op, width }, Kind::Integer, operands);
         self.known_unsigned(result, width)
     }

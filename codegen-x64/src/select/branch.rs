@@ -5,7 +5,7 @@ use flint_cps::{self as cps, Comparison, ContinuationId, Representation, Test, T
 use super::arithmetic::at_width;
 use super::{Selector, Sources, anywhere, kind};
 use crate::machine::{BinaryOp, Condition, Kind, Op, Operand, Role, Source, Width};
-use crate::register::{RAX, RDX};
+use crate::register::{Class, RAX, RDX};
 
 impl Selector<'_> {
     pub(super) fn branch(
@@ -83,7 +83,7 @@ impl Selector<'_> {
         let mut differences = (0..chosen.len()).filter(|&place| chosen[place] != others[place]);
         let (Some(place), None) = (differences.next(), differences.next()) else { return false };
         let kind = kind(source.representation(chosen[place]));
-        if kind == Kind::Real {
+        if kind.class() == Class::Real {
             return false;
         }
 

@@ -133,6 +133,9 @@ impl Selector<'_> {
     }
 
     pub(super) fn load(&mut self, place: Place, representation: Representation) -> Source {
+        if let Some(shape) = representation.shape() {
+            return self.load_vector(place, shape);
+        }
         let width = width(representation);
         let result = self.define(Op::Load(width), kind(representation), place.operands(None));
         self.known_unsigned(result, width)
@@ -144,6 +147,9 @@ impl Selector<'_> {
                 let value = Operand::new(source, Role::Read);
                 let fresh = matches!(self.definition(source), Some((Op::LoadAddress(_), [Operand { source: Source::Memory(address), .. }, _])) if address.base == Base::AllocationPointer);
                 self.function.push(Op::StoreWithBarrier { fresh }, place.operands(Some(value)));
+            }
+            source if let Some(shape) = self.source.representation(value).shape() => {
+                self.store_vector(place, source, shape);
             }
             source => self.store_bits(place, self.width_of(value), source),
         }

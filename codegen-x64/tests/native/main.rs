@@ -3,6 +3,7 @@
 mod control;
 mod memory;
 mod primitives;
+mod vectors;
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
@@ -43,9 +44,13 @@ fn to_cps(program: &Program) -> flint_cps::Program {
 
 /// Runs a program natively, with these run-time options.
 fn execute(program: &Program, options: &str) -> Output {
+    execute_cps(&to_cps(program), options)
+}
+
+fn execute_cps(program: &flint_cps::Program, options: &str) -> Output {
     // A child that another thread forks would hold the file open for writing.
     static FORKING: Mutex<()> = Mutex::new(());
-    let image = generate(&to_cps(program)).expect("the input should be within the limits");
+    let image = generate(program).expect("the input should be within the limits");
     let directory = tempfile::tempdir().unwrap();
     let path = directory.path().join("program");
     let _alone = FORKING.lock().unwrap();

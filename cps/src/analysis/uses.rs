@@ -57,13 +57,30 @@ impl Liveness {
     /// Walks back from each variable's uses to its binding. The cost follows the size of the answer,
     /// which is quadratic for a function that keeps many variables across many continuations.
     pub fn new(function: &Function, predecessors: &Predecessors, uses: &Uses) -> Self {
+        Self::among(function, predecessors, uses, |_| true)
+    }
+
+    /// The same for the vectors alone, if the function has any.
+    pub fn of_vectors(function: &Function, predecessors: &Predecessors) -> Option<Self> {
+        let is_vector = |variable: Variable| function.is_vector(variable.into());
+        function
+            .has_vectors()
+            .then(|| Self::among(function, predecessors, &Uses::new(function), is_vector))
+    }
+
+    fn among(
+        function: &Function,
+        predecessors: &Predecessors,
+        uses: &Uses,
+        is_wanted: impl Fn(Variable) -> bool,
+    ) -> Self {
         let mut homes = Table::new(&function.variables, Function::ENTRY);
         for (label, continuation) in function.continuations.iter() {
             continuation.bound().for_each(|variable| homes[variable] = label);
         }
         let mut last_live = Table::new(&function.continuations, None);
         let (mut live, mut pending) = (Vec::new(), Vec::new());
-        for (variable, &home) in homes.iter() {
+        for (variable, &home) in homes.iter().filter(|&(variable, _)| is_wanted(variable)) {
             pending.extend(uses.of(variable).iter().map(|place| place.label));
             while let Some(label) = pending.pop() {
                 if label != home && last_live[label].replace(variable) != Some(variable) {

@@ -309,6 +309,7 @@ fn zero(representation: Representation) -> Value {
         Representation::Traced => Value::Immediate(0),
         Representation::Int(width) => Value::Int(width, 0),
         Representation::Real(width) => Value::Real(width, 0),
+        Representation::Vector(_) => unreachable!("no type is held as a vector"),
     }
 }
 

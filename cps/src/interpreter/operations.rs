@@ -24,6 +24,17 @@ impl<'a> Machine<'a, '_> {
                 return self.collect();
             }
             Operation::Closure(_) => return self.closures(),
+            Operation::Vector { operation, ref operands } => Some(self.vector(
+                statement.result.expect("it has a result"),
+                operation,
+                operands,
+            )?),
+            Operation::Load { address, .. }
+                if let Some((result, Representation::Vector(shape))) =
+                    statement.result.zip(held) =>
+            {
+                Some(self.load_vector(result, address, shape)?)
+            }
             ref operation => self.operation(operation, held)?,
         };
         if let Some((variable, word)) = statement.result.zip(result) {
@@ -86,9 +97,13 @@ impl<'a> Machine<'a, '_> {
                 )?,
             },
             Operation::Store { address, value, barrier } => {
-                return self.store(address, self.word(value), barrier).map(|()| None);
+                return match self.word(value) {
+                    Word::Vector(shape) => self.store_vector(address, value, shape),
+                    word => self.store(address, word, barrier),
+                }
+                .map(|()| None);
             }
-            Operation::Closure(_) => unreachable!("closures are made a run at a time"),
+            Operation::Closure(_) | Operation::Vector { .. } => unreachable!("`statement` runs it"),
         }))
     }
 
@@ -99,7 +114,7 @@ impl<'a> Machine<'a, '_> {
 
     /// The base, and the distance from it, which wraps as the machine's does.
     #[inline(always)]
-    fn address(&self, Address { base, index, scale, offset }: Address) -> (Word, i64) {
+    pub(super) fn address(&self, Address { base, index, scale, offset }: Address) -> (Word, i64) {
         let index = index.map_or(0, |index| self.word(index).integer());
         (self.word(base), index.wrapping_mul(scale.into()).wrapping_add(offset.into()))
     }
@@ -192,7 +207,7 @@ impl<'a> Machine<'a, '_> {
     }
 
     #[inline(always)]
-    fn apply(
+    pub(super) fn apply(
         &mut self,
         primitive: Primitive,
         operands: &[Word],

@@ -7,7 +7,7 @@ use flint_ir::world::Datum;
 use flint_ir::{IntWidth, MAXIMUM_LENGTH, RealWidth, TypeId};
 
 use super::heap::ObjectId;
-use crate::{FunctionId, Representation, Value};
+use crate::{FunctionId, Representation, Shape, Value};
 
 /// Two traced words are equal exactly if their bits would be.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,6 +25,8 @@ pub(super) enum Word {
     Pointer(ObjectId, i32),
     Code(FunctionId),
     Infix(u16),
+    /// The machine has its lanes.
+    Vector(Shape),
 }
 
 impl Word {
@@ -59,6 +61,7 @@ impl Word {
             Representation::Traced => Self::Immediate(bits as i64),
             Representation::Int(width) => Self::Int(width, width.signed(bits as i64)),
             Representation::Real(width) => Self::Real(width, bits),
+            Representation::Vector(_) => unreachable!("a vector is more than a word"),
         }
     }
 
@@ -78,6 +81,7 @@ impl Word {
             Self::Int(width, _) => Some(Representation::Int(width)),
             Self::Real(width, _) => Some(Representation::Real(width)),
             Self::Immediate(_) | Self::Pointer(..) => Some(Representation::Traced),
+            Self::Vector(shape) => Some(Representation::Vector(shape)),
             Self::Unwritten | Self::Code(_) | Self::Infix(_) => None,
         }
     }
@@ -114,6 +118,7 @@ impl fmt::Display for Word {
             Self::Unwritten => write!(formatter, "memory that was never written"),
             Self::Int(width, value) => write!(formatter, "the i{} {value}", width.bits()),
             Self::Real(width, _) => write!(formatter, "{}", kind(Representation::Real(width))),
+            Self::Vector(shape) => write!(formatter, "{}", kind(Representation::Vector(shape))),
             Self::NULL => write!(formatter, "null"),
             Self::Immediate(bits) => write!(formatter, "the immediate #{bits}"),
             Self::Pointer(..) => write!(formatter, "a pointer"),
@@ -129,6 +134,7 @@ pub(super) fn kind(representation: Representation) -> String {
         Representation::Traced => "a word".into(),
         Representation::Int(width) => format!("an i{}", width.bits()),
         Representation::Real(width) => format!("an f{}", width as u32),
+        Representation::Vector(_) => format!("an {representation}"),
     }
 }
 
@@ -137,6 +143,6 @@ pub(super) fn type_of(representation: Option<Representation>) -> TypeId {
     match representation {
         Some(Representation::Int(width)) => TypeId::int(width),
         Some(Representation::Real(width)) => TypeId::real(width),
-        Some(Representation::Traced) | None => TypeId::UNIT,
+        Some(Representation::Traced | Representation::Vector(_)) | None => TypeId::UNIT,
     }
 }

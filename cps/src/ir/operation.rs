@@ -3,7 +3,7 @@
 use flint_abi::SEQUENCE_ELEMENTS;
 use flint_ir::{Effects, Name, Primitive, Span};
 
-use super::{FunctionId, Record, Representation, Value, Values, Variable};
+use super::{FunctionId, Record, Representation, Value, Values, Variable, VectorOperation};
 
 /// An operation, and a name for its result.
 #[derive(Clone, Debug)]
@@ -69,6 +69,13 @@ pub enum Operation {
     Routine {
         /// Which one.
         routine: Routine,
+        /// Its operands.
+        operands: Values,
+    },
+    /// An operation on vectors, whose shapes are those of its operands and its result.
+    Vector {
+        /// Which one.
+        operation: VectorOperation,
         /// Its operands.
         operands: Values,
     },
@@ -189,7 +196,9 @@ macro_rules! visit_operands {
     ($operation:expr, $visit:expr $(, $mutable:tt)?) => {{
         let mut visit = $visit;
         match $operation {
-            Operation::Primitive { operands, .. } | Operation::Routine { operands, .. } => {
+            Operation::Primitive { operands, .. }
+            | Operation::Routine { operands, .. }
+            | Operation::Vector { operands, .. } => {
                 operands.into_iter().for_each(visit);
             }
             Operation::Foreign { arguments, .. } => {
@@ -223,6 +232,44 @@ impl Operation {
         Self::Load { address: Address::field(base, offset), mutability: Mutability::Immutable }
     }
 
+    /// Whether a primitive only computes a number from numbers, and needs no help from the runtime.
+    pub(crate) fn is_arithmetic(primitive: Primitive) -> bool {
+        use Primitive::*;
+        matches!(
+            primitive,
+            Add | Subtract
+                | Multiply
+                | Negate
+                | And
+                | Or
+                | Xor
+                | Not
+                | SignExtend
+                | ZeroExtend
+                | ShiftLeft
+                | ShiftRight
+                | ShiftRightSigned
+                | Divide
+                | Modulo
+                | Quotient
+                | Remainder
+                | DivideUnsigned
+                | RemainderUnsigned
+                | RealAdd
+                | RealSubtract
+                | RealMultiply
+                | RealDivide
+                | RealSquareRoot
+                | RealNegate
+                | RealAbsolute
+                | RealFromInt
+                | RealTruncate
+                | RealConvert
+                | RealToBits
+                | RealFromBits
+        )
+    }
+
     /// What the operation may do. One that is `GUARDED` must stay below the tests that precede it.
     pub fn effects(&self) -> Effects {
         match self {
@@ -241,7 +288,10 @@ impl Operation {
                 Mutability::Immutable => Effects::empty(),
                 Mutability::Mutable => Effects::GENERATES,
             },
-            Self::AllocateSequence { .. } => Effects::GENERATES | Effects::GUARDED,
+            // Moving or reusing a vector could make it live across a call.
+            Self::AllocateSequence { .. } | Self::Vector { .. } => {
+                Effects::GENERATES | Effects::GUARDED
+            }
             Self::Cast(_) | Self::Load { mutability: Mutability::Immutable, .. } => {
                 Effects::GUARDED
             }

@@ -3,7 +3,7 @@
 use flint_ir::{IntWidth, RealWidth};
 use smallvec::SmallVec;
 
-use super::{FunctionId, StaticId, Variable};
+use super::{FunctionId, Shape, StaticId, Variable};
 
 /// How a value is held in a register or in memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -16,19 +16,27 @@ pub enum Representation {
     Int(IntWidth),
     /// An IEEE number.
     Real(RealWidth),
+    /// Several numbers. No constant is one.
+    Vector(Shape),
 }
 
 impl Representation {
     /// The 64-bit integers, which include lengths, indices and shift counts.
     pub const INT: Self = Self::Int(IntWidth::W64);
 
-    /// The size in memory, which is also the alignment.
+    /// The size in memory, which is also the alignment of all but a vector.
     pub fn bytes(self) -> u32 {
         match self {
             Self::Traced => 8,
             Self::Int(width) => width.bits() / 8,
             Self::Real(width) => width as u32 / 8,
+            Self::Vector(shape) => shape.width as u32 / 8,
         }
+    }
+
+    /// The shape, if this is a vector.
+    pub fn shape(self) -> Option<Shape> {
+        if let Self::Vector(shape) = self { Some(shape) } else { None }
     }
 }
 
@@ -75,6 +83,7 @@ impl Value {
             Representation::Traced => Self::UNIT,
             Representation::Int(width) => Self::Int(width, 0),
             Representation::Real(width) => Self::Real(width, 0),
+            Representation::Vector(_) => unreachable!("no object or result holds a vector"),
         }
     }
 

@@ -40,7 +40,7 @@ pub(super) struct Folder<'a> {
 
 impl<'a> Folder<'a> {
     pub fn definition(self, value: Value) -> Option<&'a Operation> {
-        let (label, index) = self.definitions.0[value.variable()?]?;
+        let (label, index) = (*self.definitions.0.get(value.variable()?)?)?;
         Some(&self.function[label].statements[index as usize].operation)
     }
 
@@ -127,7 +127,7 @@ impl<'a> Folder<'a> {
         let target = match result {
             Representation::Int(width) => TypeId::int(width),
             Representation::Real(width) => TypeId::real(width),
-            Representation::Traced => return None,
+            Representation::Traced | Representation::Vector(_) => return None,
         };
         let literal = |&operand| match operand {
             Value::Int(width, bits) => Some(Literal::Int(width, bits)),
@@ -234,7 +234,7 @@ impl<'a> Folder<'a> {
                 order
             }
             _ => match self.function.representation(left) {
-                Representation::Real(_) => return None,
+                Representation::Real(_) | Representation::Vector(_) => return None,
                 _ if left == right => std::cmp::Ordering::Equal,
                 Representation::Traced => return self.differ(left, right).then_some(false),
                 Representation::Int(_) => return None,

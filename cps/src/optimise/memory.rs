@@ -49,6 +49,7 @@ fn kind(held: Representation) -> usize {
         Representation::Traced => 0,
         Representation::Int(_) => 1,
         Representation::Real(_) => 2,
+        Representation::Vector(shape) => kind(shape.lane.scalar()),
     }
 }
 
@@ -58,8 +59,13 @@ pub(super) fn changed_by(function: &Function, operation: &Operation) -> Classes 
         return if operation.effects().contains(Effects::WRITES) { EVERYTHING } else { 0 };
     };
     let held = function.representation(value);
+    overlapping(class(function, address, held), held)
+}
+
+/// The classes that a store into this one may change.
+pub(super) fn overlapping(class: Class, held: Representation) -> Classes {
     // A ref that is reached through a variable may be a static one.
-    match class(function, address, held) {
+    match class {
         class @ REFS..ELEMENTS => 1 << class | EVERY_STATIC,
         class @ STATICS.. => 1 << class | 1 << (REFS + kind(held)),
         class => 1 << class,

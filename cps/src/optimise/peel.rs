@@ -121,7 +121,7 @@ fn peel(function: &mut Function, surroundings: Surroundings<'_>, report: &mut Re
     true
 }
 
-fn innermost_loops(function: &Function, loops: &Loops) -> Vec<Region> {
+pub(super) fn innermost_loops(function: &Function, loops: &Loops) -> Vec<Region> {
     let mut is_outer = Table::new(&function.continuations, false);
     let mut members = Vec::new();
     for label in function.labels() {

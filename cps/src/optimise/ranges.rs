@@ -24,7 +24,8 @@ use flint_ir::{Diagnostic, Pass, Primitive, Report};
 use hashbrown::{HashMap, HashSet};
 
 use self::arithmetic::is_integer;
-use self::knowledge::{Interval, Knowledge, Term};
+pub(super) use self::knowledge::Interval;
+use self::knowledge::{Knowledge, Term};
 use super::each_function;
 use super::simplify::shrink;
 use crate::{

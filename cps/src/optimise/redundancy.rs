@@ -175,6 +175,10 @@ impl Walk<'_> {
             }
             _ => return,
         };
+        // To reuse a vector could keep it across an allocation.
+        if function.is_vector(value) {
+            return;
+        }
         let held = function.representation(value);
         let version = match operation {
             Operation::Load { address, mutability: Mutability::Mutable } => {

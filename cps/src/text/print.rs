@@ -171,6 +171,9 @@ impl<'a> Printer<'a> {
             Operation::Routine { routine, operands } => {
                 format!("{}({})", routine.spelling(), self.values(operands))
             }
+            Operation::Vector { operation, operands } => {
+                format!("{}({})", operation.name(), self.values(operands))
+            }
             Operation::Foreign { symbol, pure, arguments } => {
                 let arguments = list(arguments, |argument| match argument.offset {
                     0 => self.value(argument.value),

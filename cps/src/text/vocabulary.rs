@@ -4,7 +4,7 @@ use std::fmt::{self, Display, Formatter};
 
 use flint_ir::{IntWidth, RealWidth};
 
-use crate::{Arithmetic, Comparison, Key, Representation, Routine};
+use crate::{Arithmetic, Comparison, Key, Lane, Representation, Routine, Shape, VectorOperation};
 
 /// The names of a variable and of a static that have none in the source.
 pub(super) const TEMPORARY: &str = "t";
@@ -36,6 +36,18 @@ impl Spelled for Representation {
         (Self::Int(IntWidth::W8), "i8"),
         (Self::Real(RealWidth::W64), "f64"),
         (Self::Real(RealWidth::W32), "f32"),
+        (Self::Vector(Shape::whole(Lane::Int(IntWidth::W64))), "i64x4"),
+        (Self::Vector(Shape::whole(Lane::Int(IntWidth::W32))), "i32x8"),
+        (Self::Vector(Shape::whole(Lane::Int(IntWidth::W16))), "i16x16"),
+        (Self::Vector(Shape::whole(Lane::Int(IntWidth::W8))), "i8x32"),
+        (Self::Vector(Shape::whole(Lane::Real(RealWidth::W64))), "f64x4"),
+        (Self::Vector(Shape::whole(Lane::Real(RealWidth::W32))), "f32x8"),
+        (Self::Vector(Shape::half(Lane::Int(IntWidth::W64))), "i64x2"),
+        (Self::Vector(Shape::half(Lane::Int(IntWidth::W32))), "i32x4"),
+        (Self::Vector(Shape::half(Lane::Int(IntWidth::W16))), "i16x8"),
+        (Self::Vector(Shape::half(Lane::Int(IntWidth::W8))), "i8x16"),
+        (Self::Vector(Shape::half(Lane::Real(RealWidth::W64))), "f64x2"),
+        (Self::Vector(Shape::half(Lane::Real(RealWidth::W32))), "f32x4"),
     ];
 }
 
@@ -70,6 +82,11 @@ impl Spelled for Routine {
         (Self::BigCompare, "intinf.compare"),
         (Self::BigFitsInt, "intinf.fits_int"),
     ];
+}
+
+impl Spelled for VectorOperation {
+    const WHAT: &'static str = "an operation on vectors";
+    const SPELLINGS: &'static [(Self, &'static str)] = Self::ALL;
 }
 
 impl Display for Representation {

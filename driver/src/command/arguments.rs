@@ -316,6 +316,9 @@ pub(super) struct Settings {
     /// Leave out all that a running program does not need: symbols, source places and paths
     #[arg(long, global = true, help_heading = CODE)]
     pub strip: bool,
+    /// The oldest processor that the executable must run on
+    #[arg(long, global = true, help_heading = CODE, value_name = "LEVEL", default_value = "x86-64")]
+    pub cpu: Cpu,
     /// Build run-time options into the executable, such as 'max-heap 1g'
     #[arg(long, global = true, help_heading = CODE, value_name = "OPTIONS")]
     pub runtime: Vec<String>,
@@ -500,6 +503,29 @@ pub(super) enum Mode {
     Shape,
     /// One copy for all pointer types, always
     AllShapes,
+}
+
+#[derive(Clone, Copy, Debug, Default, ValueEnum)]
+pub(super) enum Cpu {
+    /// Any. Vector loops still run where the processor has AVX2
+    #[default]
+    #[value(name = "x86-64")]
+    Baseline,
+    /// One with AVX2 and BMI2
+    #[value(name = "x86-64-v3")]
+    V3,
+    /// The higher of those two that this machine is
+    Native,
+}
+
+impl From<Cpu> for crate::Processor {
+    fn from(cpu: Cpu) -> Self {
+        match cpu {
+            Cpu::Baseline => Self::Baseline,
+            Cpu::V3 => Self::V3,
+            Cpu::Native => Self::native(),
+        }
+    }
 }
 
 impl From<Mode> for Specialization {

@@ -60,7 +60,7 @@ fn need(flag: &str) -> Option<Work> {
         "--show-basis" => Work::Showing,
         "--show-sites" => Work::Printing,
         "--static" | "-l" | "-L" | "--cc-option" | "--link-option" => Work::Linking,
-        "--runtime" | "--strip" => Work::Executable,
+        "--cpu" | "--runtime" | "--strip" => Work::Executable,
         _ => return None,
     })
 }

@@ -16,6 +16,7 @@ mod declarations;
 mod expressions;
 mod functions;
 mod library;
+pub mod loops;
 mod modules;
 mod numbers;
 mod observe;

@@ -15,6 +15,7 @@ pub(super) struct Program {
     pub statics: StaticTables,
     pub options: &'static [u8],
     pub profile: Option<Plan>,
+    pub needs_v3: bool,
     imports: &'static [Import],
 }
 
@@ -40,6 +41,7 @@ impl Program {
                 },
                 options: elements(descriptor.options),
                 profile: elements(descriptor.profile).first().copied(),
+                needs_v3: descriptor.needs_v3 != 0,
                 imports: elements(descriptor.imports),
             }
         }

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use flintc::Level;
-use flintc::testing::sml::{self, Dialect, Program, space};
+use flintc::testing::sml::{self, Dialect, Program, loops, space};
 
 /// How many more bytes native code may keep: well under the smallest of the large values.
 const SLACK: u64 = 32 << 10;
@@ -14,6 +14,8 @@ pub(super) enum Property {
     Behaviour,
     /// Optimised code keeps no more than the interpreter can reach
     Space,
+    /// Loops over arrays of numbers leave the same state, also when they raise
+    Loops,
 }
 
 impl Property {
@@ -21,6 +23,7 @@ impl Property {
         match self {
             Self::Behaviour => sml::PRELUDE,
             Self::Space => space::PRELUDE,
+            Self::Loops => loops::PRELUDE,
         }
     }
 
@@ -28,6 +31,7 @@ impl Property {
         match self {
             Self::Behaviour => Program::generate(seed, dialect, size),
             Self::Space => space::program(seed, dialect, size),
+            Self::Loops => loops::program(seed, size),
         }
     }
 
@@ -35,7 +39,7 @@ impl Property {
     /// function, so the programs about space have less company.
     pub fn batch(self) -> u64 {
         match self {
-            Self::Behaviour => 100,
+            Self::Behaviour | Self::Loops => 100,
             Self::Space => 4,
         }
     }
@@ -45,6 +49,7 @@ impl Property {
         match self {
             Self::Behaviour => 20_000,
             Self::Space => 5_000_000,
+            Self::Loops => 200_000,
         }
     }
 
@@ -52,6 +57,7 @@ impl Property {
         match self {
             Self::Behaviour => &[Level::O2, Level::O1, Level::O0],
             Self::Space => &[Level::O2, Level::O1],
+            Self::Loops => &[Level::O2],
         }
     }
 
@@ -70,6 +76,7 @@ impl fmt::Display for Property {
         formatter.write_str(match self {
             Self::Behaviour => "behaviour",
             Self::Space => "space",
+            Self::Loops => "loops",
         })
     }
 }

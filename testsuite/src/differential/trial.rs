@@ -27,6 +27,8 @@ pub(super) struct Trial {
 struct Mode {
     level: Level,
     specialization: Specialization,
+    /// Whether it is built for this processor, and not for any.
+    is_native: bool,
     /// Whether the checker runs after every pass.
     verify: bool,
 }
@@ -70,7 +72,7 @@ impl Trial {
             {
                 if turn.is_none_or(|turn| (turn + index) % 2 == parity) {
                     let verify = turn.is_none_or(|turn| turn % VERIFIED_ONE_IN == index);
-                    modes.push(Mode { level, specialization, verify });
+                    modes.push(Mode { level, specialization, is_native: parity == 1, verify });
                 }
             }
         }
@@ -167,6 +169,9 @@ impl Mode {
         let mut compiler = Compiler::new();
         compiler.pipeline = Pipeline::standard(self.level, self.specialization);
         compiler.verify = self.verify;
+        if self.is_native {
+            compiler.processor = flintc::Processor::native();
+        }
         compiler.run_lambda_passes(&mut program)?;
         let mut converted = compiler.convert(&program)?;
         compiler.run_cps_passes(&mut converted)?;
@@ -202,10 +207,11 @@ impl fmt::Display for Fault {
             Symptom::Ending { .. } => write!(formatter, "it fails"),
             Symptom::Output { .. } => write!(formatter, "it prints something else"),
         }?;
-        if let Some(Mode { level, specialization, verify }) = self.mode {
+        if let Some(Mode { level, specialization, is_native, verify }) = self.mode {
             let specialization = format!("{specialization:?}").to_lowercase();
             let verify = if verify { " --verify" } else { "" };
-            write!(formatter, " with -{level:?} --specialize={specialization}{verify}")?;
+            let cpu = if is_native { " --cpu=native" } else { "" };
+            write!(formatter, " with -{level:?} --specialize={specialization}{cpu}{verify}")?;
         }
         if let Symptom::Ending { stressed: true } | Symptom::Output { stressed: true } =
             self.symptom

@@ -22,12 +22,7 @@ impl Knowledge {
         operands: [Value; 2],
     ) -> Interval {
         let [left, right] = operands.map(|operand| self.range(function, operand));
-        let corner = |left, right| {
-            let result = arithmetic.exact(left, right);
-            Interval::new(result, result)
-        };
-        let mut result = (corner(left.low, right.low).join(corner(left.low, right.high)))
-            .join(corner(left.high, right.low).join(corner(left.high, right.high)));
+        let mut result = left.combine(arithmetic, right);
         if arithmetic == Arithmetic::Subtract && result.low < 0 {
             let [left, right] = operands.map(|operand| self.term(operand));
             if let Some(gap) = [1, 0].into_iter().find(|&gap| self.proves(right.plus(gap), left)) {

@@ -6,15 +6,15 @@
 
 use smallvec::SmallVec;
 
-use crate::{Function, Representation, Table, Value, Variable};
+use crate::{Arithmetic, Function, Representation, Table, Value, Variable};
 
 /// How many bounds one proof may look at, and how many it may chain.
 const PROOF_STEPS: u32 = 24;
 const PROOF_DEPTH: u32 = 3;
 
 /// The numbers from `low` to `high`. Only code that never runs can have an empty one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Interval {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(in crate::optimise) struct Interval {
     pub low: i128,
     pub high: i128,
 }
@@ -36,6 +36,16 @@ impl Interval {
 
     pub fn meet(self, other: Self) -> Self {
         Self::new(self.low.max(other.low), self.high.min(other.high))
+    }
+
+    /// The results of arithmetic on two integers of at most 64 bits, if they were not cut to any width.
+    pub fn combine(self, arithmetic: Arithmetic, other: Self) -> Self {
+        let corner = |left, right| {
+            let result = arithmetic.exact(left, right);
+            Self::new(result, result)
+        };
+        (corner(self.low, other.low).join(corner(self.low, other.high)))
+            .join(corner(self.high, other.low).join(corner(self.high, other.high)))
     }
 
     pub fn contains(self, other: Self) -> bool {

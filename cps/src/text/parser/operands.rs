@@ -9,7 +9,7 @@ use crate::text::vocabulary::Spelled;
 use crate::text::{Reading, fail};
 use crate::{
     Address, Call, Callee, Declaration, Field, ForeignArgument, Function, Mutability, Operation,
-    Record, Representation, Routine, Value, Values,
+    Record, Representation, Routine, Value, Values, VectorOperation,
 };
 
 pub(super) const PARENTHESES: [&str; 2] = ["(", ")"];
@@ -68,6 +68,9 @@ impl Scope<'_, '_> {
                 }
             }
             b"closure" => Operation::Closure(self.globals.functions.get(line.name()?)?),
+            name if let Some(operation) = VectorOperation::from_spelling(name) => {
+                Operation::Vector { operation, operands: self.values(line)? }
+            }
             name => {
                 let primitive = Primitive::from_name(&String::from_utf8_lossy(name));
                 match (Routine::from_spelling(name), primitive) {

@@ -96,6 +96,9 @@ fn operation(operation: &Operation) -> Value {
             };
             tagged("routine", [("name", json!(name)), operands])
         }
+        Operation::Vector { operation, .. } => {
+            tagged("vector", [("name", json!(operation.name())), operands])
+        }
         Operation::Foreign { symbol, pure, .. } => {
             tagged("foreign", [("name", json!(symbol.as_str())), ("pure", json!(pure)), operands])
         }

@@ -1,0 +1,44 @@
+//! Emits vector instructions, and the moves of vectors.
+
+use super::Emitter;
+use crate::allocate::Location;
+use crate::assembler::Place;
+use crate::machine::{Form, Vex};
+
+impl Emitter<'_> {
+    pub(super) fn vector(&mut self, vex: Vex, form: Form, operands: &[Location]) {
+        let register = |place: usize| operands[place].register();
+        let (vex, field, extra, place) = match form {
+            Form::Unary => (vex, register(operands.len() - 1).number(), None, 0),
+            Form::Binary => (vex, register(operands.len() - 1).number(), Some(register(0)), 1),
+            Form::Blend => {
+                (vex.with(register(2).number() << 4), register(3).number(), Some(register(0)), 1)
+            }
+            Form::Shift(extension) => (vex, extension, Some(register(1)), 0),
+            Form::Extract => (vex, register(0).number(), None, 1),
+            Form::Store => (vex, register(1).number(), None, 0),
+        };
+        let place = self.place(operands[place]);
+        self.assembler.vex(vex, field, extra, place);
+    }
+
+    /// Loads four words, which are put side by side after the function's code.
+    pub(super) fn vector_constant(&mut self, operands: &[Location]) {
+        let first = self.constants.len();
+        for word in operands {
+            if let &Location::Constant(bits) = word {
+                self.constants.push((self.assembler.new_label(), bits));
+            }
+        }
+        let (result, table) = (operands[4].register(), Place::Label(self.constants[first].0));
+        self.assembler.vex(Vex::LOAD.long(true), result.number(), None, table);
+    }
+
+    /// One of the two is a register.
+    pub(super) fn copy_vector(&mut self, to: Location, from: Location) {
+        match to {
+            Location::Register(_) => self.vector(Vex::LOAD.long(true), Form::Unary, &[from, to]),
+            _ => self.vector(Vex::STORE.long(true), Form::Store, &[to, from]),
+        }
+    }
+}

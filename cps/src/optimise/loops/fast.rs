@@ -1,0 +1,270 @@
+//! What every fast loop has, whatever its body.
+//!
+//! ```text
+//! entry(parameters):        the guard, which goes on to `setup` or else to the old header
+//! setup(count, invariants): what the body needs once
+//! head(t, state):           the body, for `width` iterations
+//!                           if t + 2 * width <= count then head(t + width, ..) else hand_over(..)
+//! hand_over(t, state):      stores the cells, and jumps to the old header
+//! ```
+
+use flint_ir::Primitive;
+use hashbrown::HashMap;
+
+use super::affine::{Affine, Linear};
+use super::guard::Guard;
+use super::plan::Plan;
+use super::terms::{Node, Place, Term, Terms};
+use crate::{
+    Address, Comparison, ContinuationId, Function, Operation, Representation, Statement, Test,
+    Transfer, Value, Values, Variable,
+};
+
+pub(super) struct Fast<'a> {
+    pub function: &'a mut Function,
+    old_header: ContinuationId,
+    pub setup: ContinuationId,
+    pub head: ContinuationId,
+    pub hand_over: ContinuationId,
+    /// The continuation of the body that is being written.
+    pub label: ContinuationId,
+    /// How many iterations one trip does.
+    pub width: u32,
+    pub needs_vectors: bool,
+    /// The terms that `setup` receives after the count, and the parameter of each.
+    invariants: Vec<Node>,
+    pub received: HashMap<Node, Value>,
+    /// The first value of each of the head's parameters.
+    starts: Values,
+    /// The indices that are stepped by addition. Each is a parameter of the head.
+    indices: Vec<(Affine, Variable, Value)>,
+}
+
+impl<'a> Fast<'a> {
+    pub fn new(function: &'a mut Function, old_header: ContinuationId) -> Self {
+        let [setup, head, hand_over] = [(); 3].map(|()| {
+            let number = function.temporary(Representation::INT);
+            function.continuation(&[number])
+        });
+        Self {
+            function,
+            old_header,
+            setup,
+            head,
+            hand_over,
+            label: head,
+            width: 1,
+            needs_vectors: false,
+            invariants: Vec::new(),
+            received: HashMap::new(),
+            starts: smallvec::smallvec![Value::int(0)],
+            indices: Vec::new(),
+        }
+    }
+
+    /// How many iterations are done, as `setup`'s count, or in `head` or `hand_over`.
+    fn number(&self, label: ContinuationId) -> Value {
+        self.function[label].parameters[0].into()
+    }
+
+    /// It is computed before the loop, unless it changes with the inner counter.
+    pub fn invariant(&mut self, terms: &Terms, node: Node) -> Value {
+        if let Term::Outer(value) = terms[node].term {
+            return value;
+        } else if terms[node].is_inner && !self.received.contains_key(&node) {
+            let operands: Values = terms[node]
+                .term
+                .operands()
+                .into_iter()
+                .map(|it| self.invariant(terms, it))
+                .collect();
+            let value =
+                self.function.bind(self.label, terms[node].held, terms.operation(node, &operands));
+            self.received.insert(node, value);
+        }
+        *self.received.entry(node).or_insert_with(|| {
+            self.invariants.push(node);
+            self.function.parameter(self.setup, terms[node].held).into()
+        })
+    }
+
+    /// A new parameter of the head.
+    pub fn carry(&mut self, start: Value) -> Variable {
+        self.starts.push(start);
+        self.function.parameter(self.head, self.function.representation(start))
+    }
+
+    /// The address of an element, `later` iterations after the first of a trip. Indices that differ by
+    /// a constant share a variable.
+    pub fn address(
+        &mut self,
+        terms: &mut Terms,
+        base: Value,
+        place: Place,
+        index: &Affine,
+        later: i128,
+    ) -> Option<Address> {
+        let mut start = index.start.plus(&index.stride, later);
+        let inner = Linear {
+            constant: 0,
+            atoms: start.atoms.iter().copied().filter(|it| terms[it.0].is_inner).collect(),
+        };
+        start = start.plus(&inner, -1);
+        let stride = &index.stride;
+        let offset_from = |origin: &Linear| {
+            let distance = start.plus(origin, -1).as_constant()?;
+            i32::try_from(distance * i128::from(place.scale) + i128::from(place.offset)).ok()
+        };
+        let counter = Affine { start: Linear::default(), stride: Linear::constant(1) };
+        let known = self.indices.iter().map(|(form, variable, _)| (form, Value::from(*variable)));
+        let found = known
+            .chain([(&counter, self.number(self.head))])
+            .filter(|it| it.0.stride == *stride)
+            .find_map(|(form, variable)| Some((variable, offset_from(&form.start)?)));
+        let (mut variable, offset) = match found {
+            Some(found) => found,
+            None => {
+                let step = Linear::default().plus(stride, self.width.into());
+                let [first, step] = [&start, &step].map(|it| {
+                    let node = it.node(terms);
+                    self.invariant(terms, node)
+                });
+                let variable = self.carry(first);
+                self.indices.push((
+                    Affine { start: start.clone(), stride: stride.clone() },
+                    variable,
+                    step,
+                ));
+                (variable.into(), offset_from(&start)?)
+            }
+        };
+        if !inner.atoms.is_empty() {
+            let inner = inner.node(terms);
+            let inner = self.invariant(terms, inner);
+            variable = self.function.apply(self.label, Primitive::Add, &[variable, inner]);
+        }
+        Some(Address { base, index: Some(variable), scale: place.scale, offset })
+    }
+
+    /// Ends a trip at `label`. The head's own parameters get the `next` values, and `hand_over` gets
+    /// `state` if this trip was the last.
+    pub fn close(
+        &mut self,
+        label: ContinuationId,
+        next: &HashMap<Variable, Value>,
+        state: &[Value],
+    ) {
+        let (count, done, width) =
+            (self.number(self.setup), self.number(self.head), Value::int(self.width.into()));
+        let last = self.function.apply(self.setup, Primitive::Subtract, &[count, width]);
+        let done = self.function.apply(label, Primitive::Add, &[done, width]);
+        let mut arguments: Values = smallvec::smallvec![done];
+        for parameter in self.function[self.head].parameters.clone().into_iter().skip(1) {
+            arguments.push(match self.indices.iter().find(|it| it.1 == parameter) {
+                Some(&(_, _, step)) => {
+                    self.function.apply(label, Primitive::Add, &[parameter.into(), step])
+                }
+                None => next[&parameter],
+            });
+        }
+        let (again, finished) = (self.function.continuation(&[]), self.function.continuation(&[]));
+        let test = Test::Compare(Comparison::LessOrEqual, done, last);
+        self.function[label].transfer = Transfer::Branch { test, then: again, otherwise: finished };
+        self.function.jump(again, self.head, arguments);
+        self.function.jump(finished, self.hand_over, [&[done], state].concat().into());
+    }
+
+    /// A new continuation that gives up, `later` iterations into a trip.
+    pub fn give_up(&mut self, later: u32, state: &[Value]) -> ContinuationId {
+        let (label, done) = (self.function.continuation(&[]), self.number(self.head));
+        let done = self.function.apply(label, Primitive::Add, &[done, Value::int(later.into())]);
+        self.function.jump(label, self.hand_over, [&[done], state].concat().into());
+        self.function[label].cold = true;
+        label
+    }
+
+    /// Ends `hand_over`, given the carried values that are no induction variables.
+    pub fn leave(&mut self, plan: &Plan, mut others: impl Iterator<Item = Value>) {
+        let (terms, label, mut arguments) = (&plan.body.terms, self.hand_over, Values::new());
+        for (carried, step) in plan.body.carried.iter().zip(&plan.steps) {
+            let value = match *step {
+                Some(step) => {
+                    let (start, step) =
+                        (self.invariant(terms, carried.start), self.invariant(terms, step));
+                    let done = Operation::primitive(Primitive::SignExtend, &[self.number(label)]);
+                    let done = self.function.bind(label, terms[carried.start].held, done);
+                    let distance = self.function.apply(label, Primitive::Multiply, &[done, step]);
+                    self.function.apply(label, Primitive::Add, &[start, distance])
+                }
+                None => others.next().expect("each carried value has a last one"),
+            };
+            match carried.cell {
+                Some(place) => {
+                    let address = place.address(|node| self.invariant(terms, node));
+                    let store = Operation::Store { address, value, barrier: false };
+                    self.function[label].statements.push(Statement::effect(store));
+                }
+                None => arguments.push(value),
+            }
+        }
+        self.function.jump(label, self.old_header, arguments);
+    }
+
+    /// Writes the guard, and returns the entry.
+    pub fn finish(self, mut plan: Plan, parameters: &[Variable]) -> ContinuationId {
+        self.function.jump(self.setup, self.head, self.starts);
+        let entry = self.function.continuation(parameters);
+        let refusal = self.function.continuation(&[]);
+        let unchanged = parameters.iter().map(|&it| it.into()).collect();
+        self.function.jump(refusal, self.old_header, unchanged);
+        let mut guard = Guard::new(self.function, &mut plan, entry, refusal);
+        let count = guard.count(self.width, self.needs_vectors);
+        guard.enter(self.setup, count, &self.invariants);
+        entry
+    }
+}
+
+impl Place {
+    pub fn address(self, mut value: impl FnMut(Node) -> Value) -> Address {
+        Address {
+            base: value(self.base),
+            index: self.index.map(value),
+            scale: self.scale,
+            offset: self.offset,
+        }
+    }
+}
+
+impl Function {
+    pub(super) fn parameter(&mut self, label: ContinuationId, held: Representation) -> Variable {
+        let parameter = self.temporary(held);
+        self[label].parameters.push(parameter);
+        parameter
+    }
+
+    /// Adds a statement at the end of a continuation.
+    pub(super) fn bind(
+        &mut self,
+        label: ContinuationId,
+        held: Representation,
+        operation: Operation,
+    ) -> Value {
+        let result = self.temporary(held);
+        self[label].statements.push(Statement::bind(result, operation));
+        result.into()
+    }
+
+    /// The same, for a primitive whose result is held as its first operand is.
+    pub(super) fn apply(
+        &mut self,
+        label: ContinuationId,
+        primitive: Primitive,
+        operands: &[Value],
+    ) -> Value {
+        self.bind(
+            label,
+            self.representation(operands[0]),
+            Operation::primitive(primitive, operands),
+        )
+    }
+}

@@ -1,0 +1,325 @@
+//! What must hold for the fast loop to run: the tests of the body that can be made once, and what
+//! keeps its accesses apart.
+
+use flint_ir::{IntWidth, Primitive};
+use hashbrown::{HashMap, HashSet};
+
+use super::affine::{Affine, LARGE, Linear, SMALL};
+use super::body::{Access, Body, Carried, Cause, Role};
+use super::terms::{Interval, Node, Term};
+use super::{Attempt, Obstacle};
+use crate::optimise::memory;
+use crate::{Arithmetic, Comparison, Representation};
+
+#[derive(Clone)]
+pub(super) struct Plan {
+    /// Its exits are those that are not settled.
+    pub body: Body,
+    /// For each carried value that is an induction variable, what each iteration adds.
+    pub steps: Vec<Option<Node>>,
+    /// The atoms that must be small.
+    pub atoms: Vec<Node>,
+    /// What must not be negative on any iteration. None follows from another.
+    pub bounds: Vec<Affine>,
+    pub separations: Vec<Separation>,
+    forms: HashMap<Node, Option<Affine>>,
+    trusted: HashSet<Node>,
+}
+
+/// Either two bases differ, or one of the `gaps` is not negative on any iteration.
+#[derive(Clone)]
+pub(super) struct Separation {
+    /// None if they are the same term.
+    pub bases: Option<(Node, Node)>,
+    pub gaps: Vec<Affine>,
+}
+
+impl Plan {
+    pub fn new(mut body: Body) -> Attempt<Self> {
+        let carried = body.carried.clone();
+        let steps = carried.iter().map(|it| step(&mut body, it, it.next)).collect();
+        let exits = std::mem::take(&mut body.exits);
+        let mut plan = Self {
+            body,
+            steps,
+            atoms: Vec::new(),
+            bounds: Vec::new(),
+            separations: Vec::new(),
+            forms: HashMap::new(),
+            trusted: HashSet::new(),
+        };
+        let mut is_counted = false;
+        for exit in exits {
+            let is_settled = match exit.cause {
+                Cause::Holds(truth) => {
+                    plan.rule_out(truth).map(|ends| is_counted |= ends).is_some()
+                }
+                Cause::Overflows { arithmetic, left, right, result } => {
+                    plan.rule_out_overflow(arithmetic, [left, right], result).is_some()
+                }
+            };
+            if is_settled { plan.body.settled.push(exit.label) } else { plan.body.exits.push(exit) }
+        }
+        if is_counted { Ok(plan) } else { Err(Obstacle::Uncounted) }
+    }
+
+    /// Requires that a comparison never holds. Returns whether that limits the count.
+    fn rule_out(&mut self, truth: Node) -> Option<bool> {
+        let terms = &self.body.terms;
+        let (test, stays_if) = terms.literal(truth);
+        let Term::Compare(comparison, left, right) = terms[test].term else { return None };
+        let (first, second) = (self.form(left)?, self.form(right)?);
+        let is_ascending = match comparison {
+            Comparison::Equal if stays_if => return None,
+            Comparison::Equal => second.plus(&first, -1).stride.as_constant()? < 0,
+            _ => stays_if,
+        };
+        let (low, high) = if is_ascending { (first, second) } else { (second, first) };
+        let is_strict = stays_if || comparison == Comparison::Equal;
+        let gap = high.plus(&low, -1).offset(-i128::from(is_strict));
+        let ends = gap.stride.as_constant().is_some_and(|stride| stride < 0);
+        self.require(gap);
+        if comparison.is_unsigned() {
+            self.require(low);
+        }
+        self.exact(left).and(self.exact(right)).map(|_| ends)
+    }
+
+    fn rule_out_overflow(
+        &mut self,
+        arithmetic: Arithmetic,
+        operands: [Node; 2],
+        result: Node,
+    ) -> Option<()> {
+        self.form(result)?;
+        // An atom that is a product may have wrapped, unless both factors are small.
+        let is_product = arithmetic == Arithmetic::Multiply
+            && operands.iter().all(|&it| self.body.terms.as_constant(it).is_none());
+        for operand in operands {
+            if is_product {
+                self.confine(operand, SMALL)?
+            } else {
+                self.exact(operand).map(drop)?
+            }
+        }
+        self.exact(result).map(drop)
+    }
+
+    /// A form that agrees with an integer in all its bits, if nothing that it extends has wrapped.
+    pub fn form(&mut self, node: Node) -> Option<Affine> {
+        if let Some(known) = self.forms.get(&node) {
+            return known.clone();
+        }
+        let form = self.find_form(node).filter(Affine::is_modest);
+        self.forms.insert(node, form.clone());
+        form
+    }
+
+    fn find_form(&mut self, node: Node) -> Option<Affine> {
+        use Primitive::*;
+        let terms = &self.body.terms;
+        // A narrower one would soon wrap, and so end the fast loop.
+        if !terms.is_integer(node) || terms.width(node).bits() < 32 {
+            return None;
+        } else if !terms[node].varies {
+            return Some(Affine::invariant(Linear::of(terms, node)));
+        }
+        Some(match terms[node].term {
+            Term::Carried(number) => Affine {
+                start: Linear::of(terms, self.body.carried[number].start),
+                stride: Linear::of(terms, self.steps[number]?),
+            },
+            Term::Unary(SignExtend | ZeroExtend, operand) => self.form(operand)?,
+            Term::Unary(Negate, operand) => self.form(operand)?.scaled(-1),
+            Term::Binary(Add, left, right) => self.form(left)?.plus(&self.form(right)?, 1),
+            Term::Binary(Subtract, left, right) => self.form(left)?.plus(&self.form(right)?, -1),
+            Term::Binary(Multiply, left, right) => {
+                let (moving, factor) =
+                    if terms[right].varies { (right, left) } else { (left, right) };
+                if terms[factor].varies {
+                    return None;
+                }
+                self.form(moving)?.times(&mut self.body.terms, factor)
+            }
+            Term::Binary(ShiftLeft, left, count) => {
+                let count = terms.as_constant(count).filter(|count| (0..32).contains(count))?;
+                self.form(left)?.scaled(1 << count)
+            }
+            _ => return None,
+        })
+    }
+
+    /// The form of an integer, with the requirements that make it the integer's signed value.
+    pub fn exact(&mut self, node: Node) -> Option<Affine> {
+        let form = self.form(node)?;
+        self.trust(node);
+        self.note_atoms(&form);
+        if self.body.terms.width(node) == IntWidth::W32 {
+            self.require_within(&form, SMALL);
+        } else if form.stride.as_constant().is_none() {
+            self.require_within(&form, Interval::new(-LARGE, LARGE));
+        }
+        Some(form)
+    }
+
+    /// Requires that what an affine term extends has not wrapped.
+    fn trust(&mut self, node: Node) {
+        let terms = &self.body.terms;
+        if !(terms[node].varies && self.trusted.insert(node)) {
+            return;
+        }
+        match terms[node].term {
+            Term::Unary(extension, operand)
+                if terms.width(operand).bits() < terms.width(node).bits() =>
+            {
+                let form = self.exact(operand).expect("the parts of an affine term are affine");
+                if extension == Primitive::ZeroExtend {
+                    self.require(form);
+                }
+            }
+            term => term.operands().into_iter().for_each(|operand| self.trust(operand)),
+        }
+    }
+
+    /// Requires that an integer stays in an interval, if it is affine.
+    pub fn confine(&mut self, node: Node, range: Interval) -> Option<()> {
+        let form = self.exact(node)?;
+        self.require_within(&form, range);
+        Some(())
+    }
+
+    fn require_within(&mut self, form: &Affine, range: Interval) {
+        self.require(form.offset(-range.low));
+        self.require(form.scaled(-1).offset(range.high));
+    }
+
+    pub fn require(&mut self, bound: Affine) {
+        self.note_atoms(&bound);
+        let terms = &self.body.terms;
+        let follows = |weaker: &Affine, from: &Affine| weaker.plus(from, -1).is_natural(terms);
+        if !(bound.is_natural(terms) || self.bounds.iter().any(|known| follows(&bound, known))) {
+            self.bounds.retain(|known| !follows(known, &bound));
+            self.bounds.push(bound);
+        }
+    }
+
+    fn note_atoms(&mut self, form: &Affine) {
+        form.start.atoms.iter().chain(&form.stride.atoms).for_each(|it| self.note_atom(it.0));
+    }
+
+    pub fn note_atom(&mut self, atom: Node) {
+        if !(SMALL.contains(self.body.terms[atom].range) || self.atoms.contains(&atom)) {
+            self.atoms.push(atom);
+        }
+    }
+
+    /// Requires that reading and writing once, for the whole loop, is as good as each time round.
+    /// With `lanes`, so many iterations also do all their loads before any of their stores.
+    pub fn separate(&mut self, lanes: Option<i128>) -> Attempt<()> {
+        let accesses = self.body.accesses.clone();
+        let is_still = |it: &Access| matches!(it.role, Role::Fixed | Role::Cell(_));
+        for (place, store) in accesses.iter().enumerate().filter(|it| it.1.first_store.is_some()) {
+            if store.role == Role::Fixed {
+                return Err(Obstacle::Overlap);
+            }
+            for (other_place, other) in accesses.iter().enumerate() {
+                let is_new = other_place > place || other.first_store.is_none();
+                let moves = lanes.is_some() || is_still(store) || is_still(other);
+                if is_new && moves && self.may_overlap(store, other) {
+                    self.keep_apart(store, other, lanes.unwrap_or(1))?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn may_overlap(&self, store: &Access, other: &Access) -> bool {
+        let (one, two) = (store.place, other.place);
+        if !other.is_mutable || store.is_own_object && other.is_own_object && one.base != two.base {
+            false
+        } else if self.is_plain(store) && self.is_plain(other) {
+            (one.held, one.offset, one.index.is_some())
+                == (two.held, two.offset, two.index.is_some())
+        } else {
+            memory::overlapping(store.class, one.held) >> other.class & 1 == 1
+        }
+    }
+
+    /// Whether it is a field of a record or a whole element of a sequence.
+    pub fn is_plain(&self, Access { place, .. }: &Access) -> bool {
+        self.body.terms[place.base].held == Representation::Traced && place.index == place.element()
+    }
+
+    fn keep_apart(&mut self, store: &Access, other: &Access, lanes: i128) -> Attempt<()> {
+        let (one, two) = (store.place, other.place);
+        let varies = [one.base, two.base]
+            .map(|it| self.body.terms[it])
+            .iter()
+            .any(|it| it.varies || it.is_inner);
+        if varies || !(self.is_plain(store) && self.is_plain(other)) {
+            return Err(Obstacle::Overlap);
+        }
+        let mut gaps = self.gaps(store, other, lanes).unwrap_or_default();
+        let terms = &self.body.terms;
+        if gaps.iter().any(|gap| gap.is_natural(terms)) {
+            return Ok(());
+        }
+        gaps.retain(|gap| gap.start.range(terms).high >= 0);
+        let bases =
+            Some((one.base.min(two.base), one.base.max(two.base))).filter(|it| it.0 != it.1);
+        if bases.is_none() && gaps.is_empty() {
+            return Err(Obstacle::Overlap);
+        }
+        self.separations.push(Separation { bases, gaps });
+        Ok(())
+    }
+
+    /// Each of these shows that the order of two accesses to one sequence is kept.
+    fn gaps(&mut self, store: &Access, other: &Access, lanes: i128) -> Option<Vec<Affine>> {
+        let indices = [store.place.index?, other.place.index?];
+        if indices.iter().any(|&it| self.body.terms[it].is_inner) {
+            return None;
+        }
+        self.form(indices[0]).and(self.form(indices[1]))?;
+        let (written, touched) = (self.exact(indices[0])?, self.exact(indices[1])?);
+        let distance = touched.plus(&written, -1);
+        let (ahead, [lead, lag]) = match written.stride.as_constant() {
+            // A load may run ahead of the stores, or a whole vector behind them.
+            Some(direction @ (1 | -1)) if written.stride == touched.stride => {
+                let lead = match other.first_store {
+                    Some(_) => lanes,
+                    None => {
+                        i128::from(other.last_load > store.first_store || self.body.inner.is_some())
+                    }
+                };
+                (distance.scaled(direction), [lead, lanes])
+            }
+            // One stands still, or they go opposite ways. So if they never pass, they never meet.
+            _ => (distance, [1, 1]),
+        };
+        Some(vec![ahead.offset(-lead), ahead.scaled(-1).offset(-lag)])
+    }
+}
+
+/// What `node` adds to a carried integer, if that is invariant.
+fn step(body: &mut Body, carried: &Carried, node: Node) -> Option<Node> {
+    let terms = &mut body.terms;
+    let (primitive, rest, amount) = match terms[node].term {
+        _ if !terms.is_integer(node) => return None,
+        _ if node == carried.current => return Some(terms.constant(terms.width(node), 0)),
+        Term::Binary(Primitive::Add, left, right) if !terms[left].varies => {
+            (Primitive::Add, right, left)
+        }
+        Term::Binary(primitive @ (Primitive::Add | Primitive::Subtract), left, right)
+            if !terms[right].varies =>
+        {
+            (primitive, left, right)
+        }
+        _ => return None,
+    };
+    let earlier = step(body, carried, rest)?;
+    let terms = &mut body.terms;
+    let sum = terms.binary(primitive, earlier, amount);
+    let Interval { low, high } = terms[sum].range;
+    Some(if low == high { terms.constant(terms.width(sum), low) } else { sum })
+}

@@ -1,0 +1,500 @@
+//! The vector form of a term.
+//!
+//! A term whose lanes are wider than the narrowest takes several vectors, its *parts*. So each is
+//! computed in the narrowest lanes that will do: its user asks for so many of its low bits, and an
+//! operation that reads the high ones asks for as many as the intervals of its operands need. That
+//! keeps `chr (ord c - 32)` in bytes.
+
+use std::ops::Range;
+
+use flint_ir::IntWidth::{self, W8, W16, W32, W64};
+use flint_ir::{Primitive, RealWidth};
+use hashbrown::hash_map::Entry;
+use hashbrown::{HashMap, HashSet};
+
+use super::super::fast::Fast;
+use super::super::plan::Plan;
+use super::super::terms::{Interval, Node, Place, Term};
+use super::super::{Attempt, Obstacle};
+use crate::{
+    Address, Comparison, Lane, Mutability, Operation, Representation, Shape, Value, Variable,
+    VectorOperation as Vector,
+};
+
+const WIDTHS: [IntWidth; 4] = [W8, W16, W32, W64];
+
+pub(super) struct Writer<'a, 'f> {
+    pub fast: &'a mut Fast<'f>,
+    pub plan: &'a mut Plan,
+    pub narrowest: IntWidth,
+    /// Whether the first lane is the last iteration of a trip, as it is in memory for a loop that goes down.
+    is_descending: bool,
+    pub rounding_varies: bool,
+    /// How many operations a trip has so far.
+    pub size: usize,
+    /// The truths under which the old loop must take over, and that are yet to be computed.
+    pub alarms: Vec<Node>,
+    pub seen_alarms: HashSet<Node>,
+    /// For each width, a vector that has a negative lane if one of the other alarms goes off.
+    pub raised: [Option<Value>; 4],
+    /// The next value of each vector that the head receives.
+    pub next: HashMap<Variable, Value>,
+    pub computed: HashMap<(Node, IntWidth, u32), Value>,
+    /// The 64-bit products whose factors are assumed to fit 32 bits.
+    pub small_products: HashSet<Node>,
+    applied: HashMap<(Operation, Shape), Value>,
+    natural: HashMap<Node, [IntWidth; 2]>,
+    /// The vectors that are computed once, in the setup.
+    steady: HashSet<Value>,
+}
+
+impl<'a, 'f> Writer<'a, 'f> {
+    pub fn new(
+        fast: &'a mut Fast<'f>,
+        plan: &'a mut Plan,
+        narrowest: IntWidth,
+        is_descending: bool,
+        rounding_varies: bool,
+    ) -> Self {
+        Self {
+            fast,
+            plan,
+            narrowest,
+            is_descending,
+            rounding_varies,
+            size: 0,
+            alarms: Vec::new(),
+            seen_alarms: HashSet::new(),
+            raised: [None; 4],
+            next: HashMap::new(),
+            computed: HashMap::new(),
+            small_products: HashSet::new(),
+            applied: HashMap::new(),
+            natural: HashMap::new(),
+            steady: HashSet::new(),
+        }
+    }
+
+    pub fn parts(&self, width: IntWidth) -> Range<u32> {
+        0..width.bits() / self.narrowest.bits()
+    }
+
+    /// A part of a number, in lanes of its own width.
+    pub fn own(&mut self, node: Node, part: u32) -> Attempt<Value> {
+        self.get(node, self.plan.body.terms.width(node), part)
+    }
+
+    /// A part of a real, of the low bits of an integer, or of the mask of a truth.
+    pub fn get(&mut self, node: Node, width: IntWidth, part: u32) -> Attempt<Value> {
+        if let Some(&value) = self.computed.get(&(node, width, part)) {
+            return Ok(value);
+        }
+        let value = self.compute(node, width, part)?;
+        self.computed.insert((node, width, part), value);
+        Ok(value)
+    }
+
+    fn compute(&mut self, node: Node, width: IntWidth, part: u32) -> Attempt<Value> {
+        let terms = &mut self.plan.body.terms;
+        let (facts, own) = (terms[node], terms.width(node));
+        match facts.term {
+            _ if facts.term.is_truth() => self.mask(node, width, part),
+            _ if !facts.varies => {
+                let node = terms.resize(node, width);
+                Ok(self.splat(node))
+            }
+            Term::Carried(number) => self.induction(number, width, part),
+            Term::Element(_) | Term::Inside(_) | Term::After(_) if width != own => {
+                self.resized(node, own, width, part, false)
+            }
+            Term::Element(place) => {
+                let (address, is_reversed) = self.address(place, part)?;
+                let held = Representation::Vector(whole(place.held));
+                let load = Operation::Load { address, mutability: Mutability::Mutable };
+                self.size += 1;
+                let loaded = self.fast.function.bind(self.fast.label, held, load);
+                Ok(if is_reversed { self.same(Vector::Reverse, &[loaded]) } else { loaded })
+            }
+            Term::Within(operand, _) | Term::Again(operand, _) => self.get(operand, width, part),
+            Term::Choose(truth, chosen, otherwise) => {
+                let [is_zero, is_other_zero] =
+                    [chosen, otherwise].map(|it| terms.as_constant(it) == Some(0));
+                let truth = if is_zero { terms.not(truth) } else { truth };
+                let mask = self.get(truth, width, part)?;
+                let (chosen, otherwise) =
+                    (self.get(chosen, width, part)?, self.get(otherwise, width, part)?);
+                Ok(match (is_zero, is_other_zero) {
+                    (true, _) => self.same(Vector::And, &[mask, otherwise]),
+                    (_, true) => self.same(Vector::And, &[mask, chosen]),
+                    _ => self.apply(Vector::Select, &[mask, chosen, otherwise], self.shape(chosen)),
+                })
+            }
+            Term::Extreme(operation, left, right) => {
+                let is_signed = facts.range.low < 0;
+                let needed = self.holding(facts.range, is_signed, own);
+                let operation = match operation {
+                    _ if needed != width => {
+                        return self.resized(node, needed, width, part, is_signed);
+                    }
+                    _ if is_signed || width == own => operation,
+                    Vector::Least => Vector::LeastUnsigned,
+                    Vector::Greatest => Vector::GreatestUnsigned,
+                    _ => operation,
+                };
+                self.pairwise(operation, left, right, width, part)
+            }
+            Term::Unary(primitive, operand) => self.unary(node, primitive, operand, width, part),
+            Term::Binary(primitive, left, right) => {
+                self.binary(node, primitive, [left, right], width, part)
+            }
+            _ => Err(Obstacle::Pointers),
+        }
+    }
+
+    fn unary(
+        &mut self,
+        node: Node,
+        primitive: Primitive,
+        operand: Node,
+        width: IntWidth,
+        part: u32,
+    ) -> Attempt<Value> {
+        use Primitive::*;
+        let terms = &mut self.plan.body.terms;
+        let (from, own, held) = (terms.width(operand), terms.width(node), terms[node].held);
+        let same = match primitive {
+            SignExtend | ZeroExtend if width.bits() <= from.bits() => operand,
+            SignExtend | ZeroExtend | RealConvert => {
+                return self.resized(operand, from, width, part, primitive != ZeroExtend);
+            }
+            Not => terms.with(Xor, operand, -1),
+            Negate => {
+                let zero = terms.constant(own, 0);
+                terms.binary(Subtract, zero, operand)
+            }
+            RealSquareRoot => {
+                return self.own(operand, part).map(|it| self.same(Vector::SquareRoot, &[it]));
+            }
+            RealNegate | RealAbsolute => {
+                let (real, sign) = (self.own(operand, part)?, 1 << (own.bits() - 1));
+                let (operation, mask) = if primitive == RealNegate {
+                    (Vector::Xor, sign)
+                } else {
+                    (Vector::And, !sign)
+                };
+                let operands = [self.reinterpret(real, Lane::Int(own)), self.constant(own, mask)];
+                let bits = self.same(operation, &operands);
+                return Ok(self.reinterpret(bits, whole(held).lane));
+            }
+            RealToBits | RealTruncate if width != own => {
+                return self.resized(node, own, width, part, true);
+            }
+            RealToBits | RealFromBits if from == own => {
+                return self.own(operand, part).map(|it| self.reinterpret(it, whole(held).lane));
+            }
+            RealFromInt if own == W32 => {
+                let small = self.assume_small(operand);
+                let small = self.get(small, W32, part)?;
+                return Ok(self.apply(Vector::FromInt, &[small], whole(held)));
+            }
+            RealFromInt => self.real_from_integer(operand)?,
+            RealTruncate => {
+                self.assume_truncates(operand);
+                let real = self.own(operand, if from == W64 { part } else { part / 2 })?;
+                let lane = Lane::Int(W32);
+                return Ok(if from == W64 {
+                    let half = self.apply(Vector::Truncate, &[real], Shape::half(lane));
+                    self.apply(Vector::Widen, &[half], whole(held))
+                } else {
+                    let both = self.apply(Vector::Truncate, &[real], Shape::whole(lane));
+                    self.widen(both, part, true)
+                });
+            }
+            _ => return Err(Obstacle::Unsupported(primitive)),
+        };
+        self.get(same, width, part)
+    }
+
+    fn binary(
+        &mut self,
+        node: Node,
+        primitive: Primitive,
+        [left, right]: [Node; 2],
+        width: IntWidth,
+        part: u32,
+    ) -> Attempt<Value> {
+        use Primitive::*;
+        let terms = &self.plan.body.terms;
+        let (own, both) = (terms.width(node), terms[left].range.join(terms[right].range));
+        let operation = match primitive {
+            Multiply if width == W64 && fits(both, W32, false) => Vector::MultiplyHalvesUnsigned,
+            Multiply if width == W64 && fits(both, W32, true) => Vector::MultiplyHalves,
+            Multiply if width == W64 && self.small_products.contains(&node) => {
+                Vector::MultiplyHalves
+            }
+            Add | RealAdd => Vector::Add,
+            Subtract | RealSubtract => Vector::Subtract,
+            Multiply | RealMultiply => Vector::Multiply,
+            RealDivide => Vector::Divide,
+            And => Vector::And,
+            Or => Vector::Or,
+            Xor => Vector::Xor,
+            ShiftLeft | ShiftRight | ShiftRightSigned if !terms[right].varies => {
+                let range = terms[left].range;
+                let (operation, needed) = match primitive {
+                    ShiftLeft => (Vector::ShiftLeft, width),
+                    ShiftRightSigned if range.low < 0 => {
+                        (Vector::ShiftRightSigned, self.holding(range, true, own))
+                    }
+                    _ => (Vector::ShiftRight, self.holding(range, false, own)),
+                };
+                if needed.bits() > width.bits() {
+                    return self.resized(node, needed, width, part, false);
+                }
+                let count = self.fast.invariant(terms, right);
+                self.steady.extend((!terms[right].is_inner).then_some(count));
+                let shifted = self.get(left, width, part)?;
+                return Ok(self.same(operation, &[shifted, count]));
+            }
+            Divide | Modulo | Quotient | Remainder | DivideUnsigned | RemainderUnsigned => {
+                let same = self
+                    .division(primitive, left, right)
+                    .ok_or(Obstacle::Unsupported(primitive))?;
+                return self.get(same, width, part);
+            }
+            _ => return Err(Obstacle::Unsupported(primitive)),
+        };
+        self.pairwise(operation, left, right, width, part)
+    }
+
+    fn pairwise(
+        &mut self,
+        operation: Vector,
+        left: Node,
+        right: Node,
+        width: IntWidth,
+        part: u32,
+    ) -> Attempt<Value> {
+        let operands = [self.get(left, width, part)?, self.get(right, width, part)?];
+        Ok(self.same(operation, &operands))
+    }
+
+    fn mask(&mut self, truth: Node, width: IntWidth, part: u32) -> Attempt<Value> {
+        let [least, greatest] = self.natural_widths(truth);
+        let natural =
+            WIDTHS[width.bits().clamp(least.bits(), greatest.bits()).ilog2() as usize - 3];
+        match self.plan.body.terms[truth].term {
+            Term::Truth(holds) => Ok(self.constant(width, -i128::from(holds))),
+            _ if natural != width => self.resized(truth, natural, width, part, true),
+            Term::Not(opposite) => {
+                let operands = [self.get(opposite, width, part)?, self.constant(width, -1)];
+                Ok(self.same(Vector::Xor, &operands))
+            }
+            Term::Both(left, right) => self.pairwise(Vector::And, left, right, width, part),
+            Term::Either(left, right) => self.pairwise(Vector::Or, left, right, width, part),
+            Term::Compare(comparison, left, right) => {
+                let mut operands = [self.get(left, width, part)?, self.get(right, width, part)?];
+                let (_, bias) = self.comparison_lanes(comparison, left, right);
+                if bias != 0 {
+                    let bias = self.constant(width, bias);
+                    operands = operands.map(|it| self.same(Vector::Add, &[it, bias]));
+                }
+                let operation = match comparison {
+                    Comparison::Equal => Vector::Equal,
+                    Comparison::Less | Comparison::Below => Vector::Less,
+                    Comparison::LessOrEqual | Comparison::BelowOrEqual => Vector::LessOrEqual,
+                };
+                Ok(self.apply(operation, &operands, Shape::whole(Lane::Int(width))))
+            }
+            _ => Err(Obstacle::Pointers),
+        }
+    }
+
+    /// The narrowest and the widest lanes in which the comparisons of a truth are made.
+    pub fn natural_widths(&mut self, truth: Node) -> [IntWidth; 2] {
+        if let Some(&known) = self.natural.get(&truth) {
+            return known;
+        }
+        let widths = match self.plan.body.terms[truth].term {
+            Term::Compare(comparison, left, right) => {
+                [self.comparison_lanes(comparison, left, right).0; 2]
+            }
+            term @ (Term::Not(_) | Term::Both(..) | Term::Either(..)) => {
+                let mut all: Vec<_> =
+                    term.operands().into_iter().flat_map(|it| self.natural_widths(it)).collect();
+                all.sort_by_key(|width| width.bits());
+                [all[0], all[all.len() - 1]]
+            }
+            _ => [self.narrowest; 2],
+        };
+        self.natural.insert(truth, widths);
+        widths
+    }
+
+    /// The lanes for a comparison, and what to add to both sides so that a signed one will do.
+    fn comparison_lanes(
+        &self,
+        comparison: Comparison,
+        left: Node,
+        right: Node,
+    ) -> (IntWidth, i128) {
+        let terms = &self.plan.body.terms;
+        let (own, ranges) = (terms.width(left), [left, right].map(|it| terms[it].range));
+        let both = ranges[0].join(ranges[1]);
+        let bias = |width: IntWidth| {
+            let (size, sign) = (1 << width.bits(), 1 << (width.bits() - 1));
+            match comparison {
+                _ if both.high - both.low >= size => None,
+                Comparison::Equal => Some(0),
+                // What is negative comes out above all that is not, as it would in wider lanes.
+                Comparison::Below if both.low < 0 => {
+                    (both.high >= -1 || width == own).then_some(sign)
+                }
+                _ if fits(both, width, true) => Some(0),
+                _ => Some(-sign - both.low),
+            }
+        };
+        let mut widths = WIDTHS
+            .into_iter()
+            .filter(|it| (self.narrowest.bits()..=own.bits()).contains(&it.bits()));
+        widths.find_map(|width| Some((width, bias(width)?))).expect("a number fits its own width")
+    }
+
+    /// The narrowest lanes that hold every value in `range`, or else the `own` ones.
+    fn holding(&self, range: Interval, is_signed: bool, own: IntWidth) -> IntWidth {
+        let mut narrower = WIDTHS
+            .into_iter()
+            .filter(|it| (self.narrowest.bits()..own.bits()).contains(&it.bits()));
+        narrower.find(|&width| fits(range, width, is_signed)).unwrap_or(own)
+    }
+
+    /// Computes a term in lanes of one width, and moves it to those of another.
+    fn resized(
+        &mut self,
+        node: Node,
+        from: IntWidth,
+        to: IntWidth,
+        part: u32,
+        is_signed: bool,
+    ) -> Attempt<Value> {
+        let rank = to.bits().ilog2() as usize - 3;
+        if from == to {
+            self.get(node, from, part)
+        } else if from.bits() < to.bits() {
+            let narrower = self.resized(node, from, WIDTHS[rank - 1], part / 2, is_signed)?;
+            Ok(self.widen(narrower, part, is_signed))
+        } else {
+            let low = self.resized(node, from, WIDTHS[rank + 1], 2 * part, is_signed)?;
+            let high = self.resized(node, from, WIDTHS[rank + 1], 2 * part + 1, is_signed)?;
+            let lane = if let Lane::Real(_) = self.shape(low).lane {
+                Lane::Real(RealWidth::W32)
+            } else {
+                Lane::Int(to)
+            };
+            Ok(self.apply(Vector::Narrow, &[low, high], Shape::whole(lane)))
+        }
+    }
+
+    /// The half of a vector that becomes this part of a wider one.
+    fn widen(&mut self, vector: Value, part: u32, is_signed: bool) -> Value {
+        let lane = self.shape(vector).lane;
+        let half = self.apply(
+            if part.is_multiple_of(2) { Vector::Low } else { Vector::High },
+            &[vector],
+            Shape::half(lane),
+        );
+        let wider = Shape::whole(lane.doubled().expect("there are wider lanes"));
+        self.apply(if is_signed { Vector::Widen } else { Vector::WidenUnsigned }, &[half], wider)
+    }
+
+    /// The values of an induction variable, which the head receives as a vector of their own.
+    fn induction(&mut self, number: usize, width: IntWidth, part: u32) -> Attempt<Value> {
+        use Primitive::{Add, Multiply};
+        let (carried, step) =
+            (self.plan.body.carried[number], self.plan.steps[number].ok_or(Obstacle::Recurrence)?);
+        let (shape, trip) = (Shape::whole(Lane::Int(width)), i128::from(self.fast.width));
+        let terms = &mut self.plan.body.terms;
+        let (start, step) = (terms.resize(carried.start, width), terms.resize(step, width));
+        let (first_lane, direction) = if self.is_descending { (trip - 1, -1) } else { (0, 1) };
+        let lanes_before = i128::from(part * shape.count());
+        let [lead, across, along, to_part] =
+            [first_lane, direction, trip, direction * lanes_before]
+                .map(|it| terms.with(Multiply, step, it));
+        if part > 0 {
+            let operands = [self.get(carried.current, width, 0)?, self.splat(to_part)];
+            return Ok(self.same(Vector::Add, &operands));
+        }
+        let first = terms.binary(Add, start, lead);
+        let [first, across, along] = [first, across, along].map(|it| self.splat(it));
+        let indices = self.apply(Vector::Indices, &[], shape);
+        let distances = self.same(Vector::Multiply, &[indices, across]);
+        let starts = self.same(Vector::Add, &[first, distances]);
+        let current = self.fast.carry(starts);
+        let next = self.same(Vector::Add, &[current.into(), along]);
+        self.next.insert(current, next);
+        Ok(current.into())
+    }
+
+    /// Where a part lies, and whether its lanes are the other way round there.
+    pub fn address(&mut self, place: Place, part: u32) -> Attempt<(Address, bool)> {
+        let index =
+            place.index.and_then(|index| self.plan.form(index)).ok_or(Obstacle::Scattered)?;
+        let is_reversed = (index.stride.constant < 0) != self.is_descending;
+        let count = whole(place.held).count();
+        let lowest_lane = part * count + if is_reversed { count - 1 } else { 0 };
+        let later =
+            if self.is_descending { self.fast.width - 1 - lowest_lane } else { lowest_lane };
+        let terms = &mut self.plan.body.terms;
+        let base = self.fast.invariant(terms, place.base);
+        let address = self.fast.address(terms, base, place, &index, later.into());
+        Ok((address.ok_or(Obstacle::Scattered)?, is_reversed))
+    }
+
+    /// An invariant number in every lane.
+    pub fn splat(&mut self, node: Node) -> Value {
+        let terms = &self.plan.body.terms;
+        let number = self.fast.invariant(terms, node);
+        self.steady.extend((!terms[node].is_inner).then_some(number));
+        self.apply(Vector::Splat, &[number], whole(terms[node].held))
+    }
+
+    pub fn constant(&mut self, width: IntWidth, value: i128) -> Value {
+        let node = self.plan.body.terms.constant(width, value);
+        self.splat(node)
+    }
+
+    pub fn reinterpret(&mut self, vector: Value, lane: Lane) -> Value {
+        self.apply(Vector::Reinterpret, &[vector], Shape::whole(lane))
+    }
+
+    pub fn shape(&self, vector: Value) -> Shape {
+        self.fast.function.representation(vector).shape().expect("it is a vector")
+    }
+
+    /// An operation whose result has the shape of its first operand.
+    pub fn same(&mut self, operation: Vector, operands: &[Value]) -> Value {
+        self.apply(operation, operands, self.shape(operands[0]))
+    }
+
+    fn apply(&mut self, operation: Vector, operands: &[Value], shape: Shape) -> Value {
+        let is_steady = operands.iter().all(|operand| self.steady.contains(operand));
+        let label = if is_steady { self.fast.setup } else { self.fast.label };
+        let operation = Operation::Vector { operation, operands: operands.into() };
+        let entry = self.applied.entry((operation.clone(), shape));
+        self.size += usize::from(!is_steady && matches!(entry, Entry::Vacant(_)));
+        let value = *entry.or_insert_with(|| {
+            self.fast.function.bind(label, Representation::Vector(shape), operation)
+        });
+        self.steady.extend(is_steady.then_some(value));
+        value
+    }
+}
+
+fn whole(held: Representation) -> Shape {
+    Shape::whole(Lane::of(held).expect("only numbers go into vectors"))
+}
+
+pub(super) fn fits(range: Interval, width: IntWidth, is_signed: bool) -> bool {
+    let signed = Interval::of(Representation::Int(width));
+    if is_signed { signed } else { Interval::new(0, signed.high - signed.low) }.contains(range)
+}
