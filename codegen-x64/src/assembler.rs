@@ -65,6 +65,8 @@ pub(crate) enum Reference {
 
 #[derive(Debug, Default)]
 pub(crate) struct Assembler {
+    /// Whether instructions on reals take the VEX encoding.
+    pub(crate) uses_vex: bool,
     bytes: Vec<u8>,
     gaps: Vec<(u32, Gap)>,
     labels: Vec<Option<Position>>,

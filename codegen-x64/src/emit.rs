@@ -63,6 +63,7 @@ pub(crate) fn emit(
         assembler,
         destinations: vec![Block::ENTRY; function.block_count()],
         next: None,
+        encodings: vector::encodings(function, graph),
         safepoints: Vec::new(),
         sites: Track::new(),
         return_slots: Track::new(),
@@ -109,6 +110,8 @@ struct Emitter<'a> {
     destinations: Vec<Block>,
     /// The block that follows the one being emitted.
     next: Option<Block>,
+    /// Whether each block starts in the VEX encoding.
+    encodings: Vec<bool>,
 
     safepoints: Vec<(Label, u32, Safepoint)>,
     /// Where the site changes, and to which of the function's.
@@ -248,6 +251,7 @@ impl<'a> Emitter<'a> {
     }
 
     fn block(&mut self, block: Block) {
+        self.assembler.uses_vex = self.encodings[block.index()];
         for step in self.allocation.steps(block) {
             if let Step::Execute(index) | Step::Safepoint(index, _) = *step {
                 self.note_site_of(index as usize);

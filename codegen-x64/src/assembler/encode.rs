@@ -3,7 +3,7 @@
 use dynasmrt::DynasmApi;
 
 use super::{Assembler, Label, Reference};
-use crate::machine::{Condition, RealOp, ShiftOp, UnaryOp, Width};
+use crate::machine::{Condition, RealOp, ShiftOp, UnaryOp, Vex, Width};
 use crate::register::{Class, RBP, RSP, Register};
 
 /// `[base + (index << shift) + displacement]`.
@@ -195,26 +195,19 @@ impl Assembler {
 
     /// Copies so many bits into a register of either class, from one of either class or from memory.
     pub(crate) fn load(&mut self, width: Width, result: Register, source: Place) {
-        let field = Field::Register(result);
         match (result.class(), source) {
             (Class::General, Place::Register(real)) if real.class() == Class::Real => {
-                self.encode(
-                    Some(0x66),
-                    REX_WIDE,
-                    &[0x0f, 0x7e],
-                    Field::Register(real),
-                    result.into(),
-                );
+                self.sse(Vex::packed(0x7e).wide(true), real, None, result.into());
             }
             (Class::General, _) => self.load_extended(width, false, result, source),
             // `movaps`, because `movsd` would wait for the old upper half.
             (Class::Real, Place::Register(real)) if real.class() == Class::Real => {
-                self.encode(None, 0, &[0x0f, 0x28], field, source);
+                self.sse(Vex::single(0x28), result, None, source);
             }
             (Class::Real, Place::Register(_)) => {
-                self.encode(Some(0x66), REX_WIDE, &[0x0f, 0x6e], field, source);
+                self.sse(Vex::packed(0x6e).wide(true), result, None, source);
             }
-            (Class::Real, _) => self.scalar(width, 0, 0x10, result, source),
+            (Class::Real, _) => self.sse(Vex::scalar(width, 0x10), result, None, source),
         }
     }
 
@@ -250,7 +243,7 @@ impl Assembler {
     pub(crate) fn store(&mut self, width: Width, target: Memory, value: Register) {
         match value.class() {
             Class::General => self.sized(width, 0x89, Field::Register(value), target.into()),
-            Class::Real => self.scalar(width, 0, 0x11, value, target.into()),
+            Class::Real => self.sse(Vex::scalar(width, 0x11), value, None, target.into()),
         }
     }
 
@@ -303,16 +296,16 @@ impl Assembler {
     }
 
     pub(crate) fn real(&mut self, op: RealOp, width: Width, left: Register, right: Place) {
-        self.scalar(width, 0, op as u8, left, right);
+        self.update(Vex::scalar(width, op as u8), left, right);
     }
 
     pub(crate) fn square_root(&mut self, width: Width, operand: Register) {
-        self.scalar(width, 0, 0x51, operand, operand.into());
+        self.update(Vex::scalar(width, 0x51), operand, operand.into());
     }
 
     /// Converts in place to the other width.
     pub(crate) fn real_convert(&mut self, from: Width, operand: Register) {
-        self.scalar(from, 0, 0x5a, operand, operand.into());
+        self.update(Vex::scalar(from, 0x5a), operand, operand.into());
     }
 
     pub(crate) fn real_from_integer(
@@ -322,35 +315,45 @@ impl Assembler {
         result: Register,
         source: Place,
     ) {
-        self.scalar(to, if from == Width::W64 { REX_WIDE } else { 0 }, 0x2a, result, source);
+        self.update(Vex::scalar(to, 0x2a).wide(from == Width::W64), result, source);
     }
 
     pub(crate) fn real_truncate(&mut self, width: Width, result: Register, source: Place) {
-        self.scalar(width, REX_WIDE, 0x2c, result, source);
+        self.sse(Vex::scalar(width, 0x2c).wide(true), result, None, source);
     }
 
     pub(crate) fn real_compare(&mut self, width: Width, left: Register, right: Place) {
-        let prefix = (width == Width::W64).then_some(0x66);
-        self.encode(prefix, 0, &[0x0f, 0x2e], Field::Register(left), right);
+        let vex = if width == Width::W64 { Vex::packed(0x2e) } else { Vex::single(0x2e) };
+        self.sse(vex, left, None, right);
     }
 
     /// Sets all bits of `left` if it equals `right`, and clears them if not.
     pub(crate) fn real_equal_mask(&mut self, width: Width, left: Register, right: Place) {
-        self.scalar(width, 0, 0xc2, left, right);
+        self.update(Vex::scalar(width, 0xc2), left, right);
         self.immediate(Width::W8, 0);
     }
 
     pub(crate) fn real_and(&mut self, left: Register, right: Register) {
-        self.encode(None, 0, &[0x0f, 0x54], Field::Register(left), right.into());
+        self.update(Vex::single(0x54), left, right.into());
     }
 
     pub(crate) fn real_xor(&mut self, left: Register, right: Register) {
-        self.encode(None, 0, &[0x0f, 0x57], Field::Register(left), right.into());
+        self.update(Vex::single(0x57), left, right.into());
     }
 
-    fn scalar(&mut self, width: Width, rex: u8, opcode: u8, register: Register, place: Place) {
-        let prefix = if width == Width::W64 { 0xf2 } else { 0xf3 };
-        self.encode(Some(prefix), rex, &[0x0f, opcode], Field::Register(register), place);
+    /// An instruction of SSE2 that reads its result's register.
+    fn update(&mut self, vex: Vex, register: Register, place: Place) {
+        self.sse(vex, register, Some(register), place);
+    }
+
+    /// An instruction of SSE2, in either encoding. `kept` is the operand that only VEX spells out.
+    fn sse(&mut self, vex: Vex, register: Register, kept: Option<Register>, place: Place) {
+        if self.uses_vex {
+            return self.vex(vex, register.number(), kept, place);
+        }
+        let prefix = [None, Some(0x66), Some(0xf3), Some(0xf2)][vex.prefix as usize];
+        let rex = if vex.wide { REX_WIDE } else { 0 };
+        self.encode(prefix, rex, &[0x0f, vex.opcode], Field::Register(register), place);
     }
 
     /// An instruction whose byte form has the opcode before `opcode`.

@@ -15,6 +15,8 @@ impl<'a> Emitter<'a> {
     pub(super) fn instruction(&mut self, block: Block, index: u32, roots: Option<&'a Roots>) {
         let op = self.function.instructions[index as usize].op;
         let operands = self.locations(index);
+        self.assembler.uses_vex =
+            super::vector::uses_vex_after(self.function, op, self.assembler.uses_vex);
         let result = || operands[operands.len() - 1].register();
 
         let successors = self.function.successors(block);

@@ -10,9 +10,8 @@ impl Emitter<'_> {
     pub(super) fn three_addresses(&mut self, op: Op, operands: &[Location]) -> bool {
         let (vex, extra, source) = match (op, operands) {
             (Op::Real { op, width }, &[left, right, ..]) => {
-                let prefix = if width == Width::W64 { Prefix::Pf2 } else { Prefix::Pf3 };
                 let left = self.in_register(width, left, REAL_SCRATCH);
-                (Vex::new(prefix, Map::M0f, op as u8), Some(left), right)
+                (Vex::scalar(width, op as u8), Some(left), right)
             }
             // `rorx`.
             (

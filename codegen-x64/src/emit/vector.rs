@@ -1,9 +1,37 @@
 //! Emits vector instructions, and the moves of vectors.
 
 use super::Emitter;
+use crate::Processor;
 use crate::allocate::Location;
 use crate::assembler::Place;
-use crate::machine::{Form, Vex};
+use crate::machine::{Block, ControlGraph, Form, Function, Op, Vex};
+
+/// For each block, whether its instructions on reals start out in the VEX encoding. They must where
+/// vectors are in use, as spills and moves may be too.
+pub(super) fn encodings(function: &Function, graph: &ControlGraph) -> Vec<bool> {
+    let mut at_start = vec![false; function.block_count()];
+    let mut at_end = at_start.clone();
+    at_start[Block::ENTRY.index()] = function.processor == Processor::V3;
+    for &block in &graph.order {
+        if block != Block::ENTRY {
+            let mut earlier =
+                graph.predecessors(block).iter().filter(|&&it| !graph.is_back_edge(it, block));
+            at_start[block.index()] = earlier.all(|it| at_end[it.index()]);
+        }
+        let body = function.instructions[function.body(block)].iter();
+        at_end[block.index()] = body
+            .fold(at_start[block.index()], |before, it| uses_vex_after(function, it.op, before));
+    }
+    at_start
+}
+
+pub(super) fn uses_vex_after(function: &Function, op: Op, before: bool) -> bool {
+    match op {
+        Op::Vector(..) | Op::VectorConstant => true,
+        Op::LeaveVectors => function.processor == Processor::V3,
+        _ => before,
+    }
+}
 
 impl Emitter<'_> {
     pub(super) fn vector(&mut self, vex: Vex, form: Form, operands: &[Location]) {

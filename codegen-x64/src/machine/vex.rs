@@ -52,6 +52,20 @@ impl Vex {
         Self { prefix, map, opcode, wide: false, long: false, immediate: None }
     }
 
+    /// An instruction of SSE2 on one real.
+    pub(crate) const fn scalar(width: super::Width, opcode: u8) -> Self {
+        Self::new(
+            if let super::Width::W64 = width { Prefix::Pf2 } else { Prefix::Pf3 },
+            Map::M0f,
+            opcode,
+        )
+    }
+
+    /// An instruction of SSE on singles.
+    pub(crate) const fn single(opcode: u8) -> Self {
+        Self::new(Prefix::None, Map::M0f, opcode)
+    }
+
     /// An instruction of SSE2 on integers or doubles.
     pub(crate) const fn packed(opcode: u8) -> Self {
         Self::new(Prefix::P66, Map::M0f, opcode)
@@ -80,7 +94,7 @@ impl Vex {
     }
 
     /// `vmovups`, into a register.
-    pub(crate) const LOAD: Self = Self::new(Prefix::None, Map::M0f, 0x10);
+    pub(crate) const LOAD: Self = Self::single(0x10);
     /// `vmovups`, out of one.
-    pub(crate) const STORE: Self = Self::new(Prefix::None, Map::M0f, 0x11);
+    pub(crate) const STORE: Self = Self::single(0x11);
 }

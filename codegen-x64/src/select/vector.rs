@@ -1,7 +1,7 @@
 //! Vectors, as AVX2. What it lacks, such as shifts of bytes and products of 64-bit lanes, is made
 //! of what it has.
 //!
-//! All other code is SSE2, which some processors run slowly while the upper halves of the registers
+//! Some processors run the old encoding of SSE2 very slowly while the upper halves of the registers
 //! are in use. So `vzeroupper` ends every stretch of vector code.
 
 use flint_cps::{
@@ -104,9 +104,7 @@ impl Lanes<'_, '_> {
     fn select(&mut self, operation: VectorOperation, shape: Shape, operands: &[Source]) -> Source {
         use VectorOperation::*;
         let width = shape.lane.bits();
-        let real = |opcode| {
-            Vex::new(if width == W64 { Prefix::P66 } else { Prefix::None }, Map::M0f, opcode)
-        };
+        let real = if width == W64 { Vex::packed } else { Vex::single };
         match (operation, shape.lane, operands) {
             (Splat, _, &[Source::Constant(bits)]) => self.constant(width, bits),
             (Splat, lane, &[number]) => {
@@ -295,7 +293,7 @@ impl Lanes<'_, '_> {
                 return self.binary(Vex::controlled(0x18, 1), low, high);
             }
             Lane::Int(W64) => {
-                let even_lanes = Vex::new(Prefix::None, Map::M0f, 0xc6).with(0b10_00_10_00);
+                let even_lanes = Vex::single(0xc6).with(0b10_00_10_00);
                 self.binary(even_lanes, low, high)
             }
             // Packing saturates, so the bits that go are cleared first.
@@ -323,7 +321,7 @@ impl Lanes<'_, '_> {
     }
 
     fn any(&mut self, width: IntWidth, vector: Source) -> Source {
-        let singles = Vex::new(Prefix::None, Map::M0f, 0x50);
+        let singles = Vex::single(0x50);
         let vex =
             by_width(width, [Vex::packed(0xd7), Vex::packed(0xd7), singles, Vex::packed(0x50)]);
         let op = Op::Vector(vex.long(self.long), Form::Unary);

@@ -64,7 +64,7 @@ fn a_map_runs_in_vectors_until_the_checked_loop_takes_over() {
         jump k7(t.8)
       k9:
         jump k13(t.8)
-      k10 cold:
+      k10:
         jump k13(0)
       k11 cold:
         jump k13(0)
