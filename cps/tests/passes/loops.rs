@@ -1,7 +1,7 @@
 use flint_cps::{FastLoops, parse};
 use insta::assert_snapshot;
 
-use crate::{PREAMBLE, keeps, run};
+use crate::{MAIN, keeps, run};
 
 /// A loop over `i` up to `n`, whose body ends by passing `sum` to `next`.
 fn counted(held: &str, body: &str) -> String {
@@ -141,7 +141,7 @@ fn a_load_stays_under_a_test_that_may_say_what_its_base_is() {
 fn the_checker_keeps_vectors_from_the_runtime() {
     let fault = |code: &str| {
         let source = format!(
-            "{PREAMBLE}function f(a: word)\n v: i32x8 = vector.splat(1i32)\n {code}\n return ()\n"
+            "{MAIN}function f(a: word)\n v: i32x8 = vector.splat(1i32)\n {code}\n return ()\n"
         );
         parse(&source).err().map(|error| error.to_string()).unwrap_or_default()
     };
