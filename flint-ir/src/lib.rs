@@ -39,6 +39,7 @@ mod types;
 
 // The types of other crates that the interface mentions, so that a pass needs no version of its own.
 pub use {
+    bitflags,
     dashu_int::IBig,
     la_arena::{Arena, Idx},
     smallvec::SmallVec,
