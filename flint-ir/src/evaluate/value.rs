@@ -269,7 +269,7 @@ impl Value {
                 pending.extend(one.iter().cloned().zip(other.iter().cloned()).rev());
                 one.len() == other.len()
             };
-            let agrees = match (&one, &other) {
+            let agrees = match (one.original(), other.original()) {
                 _ if one.is_same(&other) => true,
                 (Self::Block(one), Self::Block(other)) => {
                     one.species == other.species
