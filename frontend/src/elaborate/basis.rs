@@ -72,13 +72,12 @@ impl Elaborator {
     }
 
     fn source(&mut self, Source { program, annotations, is_repeated }: &Source) {
-        if annotations.warn_unused {
-            self.usage.track();
-        }
+        self.usage.is_tracking |= annotations.warn_unused;
         if *is_repeated {
             self.work.repeated_tokens += program.size;
         }
         self.error_count += program.errors.len();
+        self.begin_file();
         let outer = std::mem::replace(&mut self.context.annotations, *annotations);
         self.recording_file(program.span, |elaborator| elaborator.program(program));
         self.context.annotations = outer;

@@ -18,6 +18,7 @@ pub(super) struct Checkpoint {
     errors: (usize, usize),
     has_given_up: bool,
     has_extensions: bool,
+    tracks_uses: bool,
     work: Work,
 }
 
@@ -53,6 +54,7 @@ impl Elaborator {
             (self.error_count, self.reported_errors) = checkpoint.errors;
             self.has_given_up = checkpoint.has_given_up;
             self.has_extensions = checkpoint.has_extensions;
+            self.usage.is_tracking = checkpoint.tracks_uses;
             self.work = checkpoint.work;
             self.whereabouts.take_back_amendments(&mut self.diagnostics, self.checkpoints.len());
         }
@@ -70,6 +72,7 @@ impl Elaborator {
             errors: (self.error_count, self.reported_errors),
             has_given_up: self.has_given_up,
             has_extensions: self.has_extensions,
+            tracks_uses: self.usage.is_tracking,
             work: self.work,
         });
     }
@@ -115,6 +118,6 @@ impl Elaborator {
             .chain(whereabouts.journals())
             .chain(stand_ins.journals())
             .chain(record.iter_mut().flat_map(|record| record.journals()))
-            .for_each(|journal| visit(journal));
+            .for_each(visit);
     }
 }

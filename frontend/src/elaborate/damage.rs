@@ -30,7 +30,7 @@ impl Elaborator {
             self.guessing(|elaborator| elaborate(elaborator, guess));
             self.context.scope.undo(start);
         }
-        if damage.opens {
+        if damage.may_bind_any {
             self.open_error_structure();
         }
         for &(casualty, name) in &damage.declared {

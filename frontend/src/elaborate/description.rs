@@ -3,10 +3,12 @@
 //! The types in a structure are named as they would be inside it, so that it reads like a
 //! signature that the user might have written.
 
+use std::ops::Range;
+
 use flint_ir::{Name, Span};
 
 use super::Elaborator;
-use super::binding::Binding;
+use super::binding::{Binding, Functor};
 use super::environment::{
     Namespace, Signature, Status, Structure, StructureEntry, TypeEntry, ValueEntry,
 };
@@ -21,7 +23,7 @@ use crate::types::{Definition, TypeFunction, TypeId};
 const WIDTH: usize = 80;
 
 /// A structure can be exponentially larger as text than as a graph, so it has a budget of lines.
-const LINE_LIMIT: usize = 100_000;
+pub(super) const LINE_LIMIT: usize = 100_000;
 
 /// That budget, for a glance in an editor.
 const BRIEF_LINE_LIMIT: usize = 60;
@@ -48,17 +50,30 @@ pub(super) struct Writer<'a> {
     inside: Option<Vec<Candidate>>,
     /// The name of the outermost binding, with a dot.
     own_prefix: String,
+    /// From where that is declared to the end of its file.
+    rest_of_file: Range<u32>,
 }
 
 impl<'a> Writer<'a> {
     pub(super) fn new(elaborator: &'a mut Elaborator, style: Style) -> Self {
         let outside = elaborator.candidates();
-        let (lines, depth, own_prefix) = Default::default();
-        Self { elaborator, style, lines, depth, inside: Some(outside.clone()), outside, own_prefix }
+        let (lines, depth, own_prefix, rest_of_file) = Default::default();
+        Self {
+            elaborator,
+            style,
+            lines,
+            depth,
+            inside: Some(outside.clone()),
+            outside,
+            own_prefix,
+            rest_of_file,
+        }
     }
 
     pub(super) fn describe(&mut self, name: Name, binding: &Binding) -> Vec<String> {
         self.own_prefix = format!("{name}.");
+        let (span, file) = (binding.span(), self.elaborator.sources.file(binding.span()));
+        self.rest_of_file = span.start..file.map_or(0, |file| file.span(0..file.text().len()).end);
         self.binding(name, binding);
         std::mem::take(&mut self.lines)
     }
@@ -73,29 +88,12 @@ impl<'a> Writer<'a> {
                 self.line("end".into());
             }
             Binding::Structure(entry) => {
-                self.signature(format!("structure {}", self.typed(name)), &entry.structure, "");
+                self.signature(format!("structure {}", self.typed(name)), &entry.structure);
             }
             Binding::Signature(signature, _) => {
-                self.signature(format!("signature {name} ="), &signature.structure, "");
+                self.signature(format!("signature {name} ="), &signature.structure);
             }
-            Binding::Functor(functor) => {
-                let parameter = functor.syntax.parameter.map(|it| it.name);
-                let head =
-                    format!("functor {name} ({}", self.typed(parameter.unwrap_or("_".into())));
-                let formal = &functor.parameter.structure;
-                self.signature(head, formal, ") :");
-                let start = self.elaborator.context.scope.mark();
-                match parameter {
-                    Some(name) => {
-                        let entry = StructureEntry { structure: formal.clone(), span: Span::NONE };
-                        self.elaborator.context.scope.bind(name, Binding::Structure(entry));
-                    }
-                    None => self.elaborator.open(formal.clone()),
-                }
-                let head = self.lines.pop().unwrap_or_default();
-                self.signature(head, &functor.result, "");
-                self.elaborator.context.scope.undo(start);
-            }
+            Binding::Functor(functor) => self.functor(name, functor),
             Binding::Basis(..) => self.line(format!("basis {name}")),
             Binding::Fixity(fixity, _) => self.line(match fixity {
                 Fixity::Nonfix => format!("nonfix {name}"),
@@ -103,6 +101,25 @@ impl<'a> Writer<'a> {
                 Fixity::Right(precedence) => format!("infixr {precedence} {name}"),
             }),
         }
+    }
+
+    fn functor(&mut self, name: Name, functor: &Functor) {
+        let (formal, start) = (&functor.parameter.structure, self.elaborator.context.scope.mark());
+        if let Some(ast::Identifier { name: parameter, span }) = functor.syntax.parameter {
+            self.signature(format!("functor {name} ({}", self.typed(parameter)), formal);
+            let entry = StructureEntry { structure: formal.clone(), span };
+            self.elaborator.context.scope.bind(parameter, Binding::Structure(entry));
+        } else {
+            self.line(format!("functor {name} ("));
+            self.inside(formal, |_, _| true);
+            if formal.table().size() > 0 {
+                self.line(String::new());
+            }
+            self.elaborator.open(formal.clone());
+        }
+        let head = self.lines.pop().unwrap_or_default() + ") :";
+        self.signature(head, &functor.result);
+        self.elaborator.context.scope.undo(start);
     }
 
     fn value(&mut self, name: Name, ValueEntry { scheme, status, .. }: ValueEntry) {
@@ -154,16 +171,22 @@ impl<'a> Writer<'a> {
             let constructors: Vec<_> = constructors.collect();
             return self.datatype(&head, &constructors);
         }
-        let line = match self.is_abstract(name, entry) {
-            true if self.style == Style::Stub => format!("type {head} = unit"),
-            true if self.elaborator.types.function_admits_equality(entry.function) => {
+        let definition = (!self.is_abstract(name, entry)).then(|| {
+            let ty = self.elaborator.types.apply_function(entry.function, &arguments);
+            self.definition(name, ty)
+        });
+        // A type that has no other name is as good as abstract.
+        let is_nameless = |text: &String| {
+            let path = text.rsplit(' ').next().unwrap_or_default();
+            matches!(entry.function, TypeFunction::Name(_)) && path.starts_with('?')
+        };
+        let line = match definition.filter(|text| !is_nameless(text)) {
+            Some(definition) => format!("type {head} = {definition}"),
+            None if self.style == Style::Stub => format!("type {head} = unit"),
+            None if self.elaborator.types.function_admits_equality(entry.function) => {
                 format!("eqtype {head}")
             }
-            true => format!("type {head}"),
-            false => {
-                let ty = self.elaborator.types.apply_function(entry.function, &arguments);
-                format!("type {head} = {}", self.definition(name, ty))
-            }
+            None => format!("type {head}"),
         };
         self.line(line);
     }
@@ -179,7 +202,7 @@ impl<'a> Writer<'a> {
         }
     }
 
-    /// Whether this is where a type name is made, and no other structure is known to have it.
+    /// Whether this is where a type name is made, and no earlier structure is known to have it.
     fn is_abstract(&self, name: Name, entry: &TypeEntry) -> bool {
         let TypeFunction::Name(own) = entry.function else { return false };
         let info = self.elaborator.types.name(own);
@@ -187,6 +210,7 @@ impl<'a> Writer<'a> {
             (it.name, it.function) == (name, entry.function)
                 && !it.prefix.is_empty()
                 && !it.prefix.starts_with(&self.own_prefix)
+                && !self.rest_of_file.contains(&it.root.start)
         };
         let is_component = self.depth > 0;
         match info.definition {
@@ -209,9 +233,9 @@ impl<'a> Writer<'a> {
         argument.map_or(name.to_string(), |ty| format!("{name} of {}", self.show(ty)))
     }
 
-    fn signature(&mut self, head: String, structure: &Structure, tail: &str) {
+    fn signature(&mut self, head: String, structure: &Structure) {
         if self.style == Style::Brief && self.depth > 0 {
-            return self.line(format!("{head} sig ... end{tail}"));
+            return self.line(format!("{head} sig ... end"));
         } else if self.style == Style::Mlton {
             self.line(head);
             self.depth += 1;
@@ -220,7 +244,7 @@ impl<'a> Writer<'a> {
             self.line(format!("{head} sig"));
         }
         self.inside(structure, |_, _| true);
-        self.line(format!("end{tail}"));
+        self.line("end".into());
         self.depth -= usize::from(self.style == Style::Mlton);
     }
 
@@ -303,14 +327,15 @@ impl Elaborator {
         };
         let text: String =
             lines.iter().map(|line| [&margin, &line[2..], newline].concat()).collect();
-        let (at, text) = match before_end.trim_ascii() {
-            [] => (end - before_end.len() as u32, text),
-            _ => (end, format!("{newline}{text}")),
+        let at = end - (before_end.len() - before_end.trim_ascii_end().len()) as u32;
+        let edit = match before_end.trim_ascii() {
+            [] => (Span::new(at, at), text),
+            _ => (Span::new(at, end), format!("{newline}{text}")),
         };
         for diagnostic in &mut self.diagnostics[earlier..] {
             if diagnostic.message.ends_with(NOT_DEFINED) {
-                let edits = vec![(Span::new(at, at), text.clone())];
-                *diagnostic = diagnostic.clone().with_fix("Add the missing parts", edits);
+                *diagnostic =
+                    diagnostic.clone().with_fix("Add the missing parts", vec![edit.clone()]);
             }
         }
     }

@@ -394,9 +394,11 @@ impl Structure {
 
     /// Whether the two have the very same values and types, apart from the values' identities.
     pub(super) fn has_same_components(&self, other: &Self, types: &mut Types) -> bool {
-        Rc::ptr_eq(&self.0.table, &other.0.table)
-            && (0..self.0.table.mentions(types).names.len())
-                .all(|at| types.are_equal_functions(self.image_at(at), other.image_at(at)))
+        Rc::ptr_eq(&self.0.table, &other.0.table) && {
+            let mentions = self.0.table.mentions(types);
+            let mut pairs = self.images(&mentions).zip(other.images(&mentions));
+            pairs.all(|(own, other)| types.are_equal_functions(own, other))
+        }
     }
 
     /// Whether another structure can extend this one without realising its components first.
@@ -452,13 +454,11 @@ impl Structure {
             return self.clone();
         }
         let mut changed: Option<Vec<TypeFunction>> = None;
-        let count = self.0.table.mentions(types).names.len();
-        for at in 0..count {
-            let (old, all) =
-                (self.image_at(at), || (0..count).map(|at| self.image_at(at)).collect());
+        let mentions = self.0.table.mentions(types);
+        for (at, old) in self.images(&mentions).enumerate() {
             let new = types.realize_function(old, image);
             if new != old {
-                changed.get_or_insert_with(all)[at] = new;
+                changed.get_or_insert_with(|| self.images(&mentions).collect())[at] = new;
             }
         }
         let mut is_inner_changed = false;
@@ -487,8 +487,8 @@ impl Structure {
 
     fn latest(&self, types: &mut Types) -> Time {
         *self.0.latest.get_or_init(types, |types| {
-            let count = self.0.table.mentions(types).names.len();
-            let own = (0..count).map(|at| types.function_time(self.image_at(at))).max();
+            let mentions = self.0.table.mentions(types);
+            let own = self.images(&mentions).map(|image| types.function_time(image)).max();
             let inner = self.substructures().map(|(_, inner)| inner.latest(types));
             inner.fold(own.unwrap_or_default(), Time::max)
         })
@@ -541,15 +541,16 @@ impl Structure {
     }
 
     fn image(&self, name: TypeName) -> Option<TypeFunction> {
+        let images = self.0.images.as_ref()?;
         let position = *self.0.table.mentions.known().positions.get(&name)?;
-        Some(self.image_at(position as usize)).filter(|&image| image != TypeFunction::Name(name))
+        Some(images[position as usize]).filter(|&image| image != TypeFunction::Name(name))
     }
 
-    fn image_at(&self, position: usize) -> TypeFunction {
-        match &self.0.images {
-            Some(images) => images[position],
-            None => TypeFunction::Name(self.0.table.mentions.known().names[position]),
-        }
+    /// What each of the table's `mentions` stands for here.
+    fn images(&self, mentions: &Mentions) -> impl Iterator<Item = TypeFunction> {
+        let images = self.0.images.as_deref();
+        let names = mentions.names.iter().enumerate();
+        names.map(move |(at, &name)| images.map_or(TypeFunction::Name(name), |images| images[at]))
     }
 
     fn new(

@@ -7,7 +7,7 @@ use flint_ir::{Name, Span};
 use hashbrown::HashSet;
 
 use super::binding::Binding;
-use super::description::{Style, Writer};
+use super::description::{LINE_LIMIT, Style, Writer};
 use super::environment::{Namespace, Status, StructureEntry};
 use super::record::{Meaning, Occurrence};
 use super::scope::{Event, Layer, Snapshot};
@@ -18,9 +18,6 @@ use crate::types::{TypeId, View};
 
 /// How many completions are given with their types, which are slow to put into words.
 const DETAIL_LIMIT: usize = 200;
-
-/// How many components `-show-basis` lists of one structure, whose tree may be exponential.
-const FLAT_LIMIT: usize = 100_000;
 
 const NAMESPACES: [Namespace; 5] = [
     Namespace::Value,
@@ -44,7 +41,14 @@ impl Elaborator {
 
     /// What `occurrence` names, as a specification, and its type here if that is a different one.
     pub(crate) fn describe(&mut self, occurrence: &Occurrence) -> Option<(String, Option<String>)> {
-        self.inquire(&occurrence.scope, |elaborator| {
+        // Where a structure is declared, its types have no paths through later ones.
+        let declared = match occurrence.binding() {
+            Some(Binding::Structure(entry)) => {
+                self.record().occurrences.iter().find(|it| it.span == entry.span)
+            }
+            _ => None,
+        };
+        self.inquire(&declared.unwrap_or(occurrence).scope.clone(), |elaborator| {
             let (name, candidates) = (occurrence.name, &mut None);
             let mut show = |ty| elaborator.printer_among(&[ty], candidates).in_full().show(ty);
             let instance = occurrence.instance.map(&mut show);
@@ -147,13 +151,13 @@ impl Elaborator {
             bindings.retain(|(_, binding)| binding.namespace() != Namespace::Fixity);
             sort_as_mlton(&mut bindings);
             for outermost in bindings {
-                let (mut pending, limit) =
-                    (vec![(outermost, Span::NONE)], entries.len() + FLAT_LIMIT);
-                while entries.len() < limit
+                let (mut pending, mut written) = (vec![(outermost, Span::NONE)], 0);
+                while written < LINE_LIMIT
                     && let Some(((name, binding), implementation)) = pending.pop()
                 {
-                    entries
-                        .push((writer.describe(name, &binding), implementation.or(binding.span())));
+                    let lines = writer.describe(name, &binding);
+                    written += lines.len();
+                    entries.push((lines, implementation.or(binding.span())));
                     let Binding::Structure(StructureEntry { structure, .. }) = binding else {
                         continue;
                     };

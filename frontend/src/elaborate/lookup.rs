@@ -182,12 +182,22 @@ impl Elaborator {
         self.error_count > 0 && (self.excused.contains_key(&name) || self.is_scope_incomplete())
     }
 
+    /// Whether damaged text has `name`, and may have bound it in something opened after `mark`.
+    fn may_be_shadowed(&self, namespace: Namespace, name: Name, mark: Mark) -> bool {
+        self.error_count > 0
+            && matches!(namespace, Namespace::Value | Namespace::Type)
+            && self.excused.contains_key(&name)
+            && self
+                .context
+                .scope
+                .layers()
+                .any(|(later, layer)| later > mark && layer.is_incomplete())
+            && !self.is_constructor(name)
+    }
+
     /// Whether an earlier error may have hidden any name at all.
     pub(super) fn is_scope_incomplete(&self) -> bool {
-        self.context.scope.layers().any(|(_, layer)| match layer {
-            Layer::Structure(structure) => structure.table().is_incomplete,
-            Layer::Exports(_) | Layer::Library(_) => false,
-        })
+        self.context.scope.layers().any(|(_, layer)| layer.is_incomplete())
     }
 
     /// Binds a name that the user has declared.
@@ -233,6 +243,11 @@ impl Elaborator {
         let name = identifier.name;
         let (mark, place) = self.locate(namespace, name)?;
         let (binding, owner) = match place {
+            Place::Scope(_) | Place::Component(..)
+                if self.may_be_shadowed(namespace, name, mark) =>
+            {
+                return None;
+            }
             Place::Scope(binding) => (binding.clone(), None),
             Place::Component(structure, position) => {
                 let structure = structure.clone();

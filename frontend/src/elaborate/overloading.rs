@@ -101,6 +101,11 @@ impl Elaborator {
         }
     }
 
+    /// Starts a file, whose first context owes nothing to the errors before it.
+    pub(super) fn begin_file(&mut self) {
+        self.context.pending.earlier_errors = self.error_count;
+    }
+
     /// Elaborates a phrase that is a context of its own, inside another that goes on after it.
     pub(super) fn settling<T>(&mut self, elaborate: impl FnOnce(&mut Self) -> T) -> T {
         let inner = Pending { earlier_errors: self.error_count, ..Pending::default() };
@@ -116,7 +121,8 @@ impl Elaborator {
     /// Ends the context for flexible records.
     pub(super) fn settle_records(&mut self) {
         // An error may be the only reason why a record's labels are not known.
-        let is_clean = self.error_count == self.context.pending.earlier_errors;
+        let is_clean =
+            self.error_count == self.context.pending.earlier_errors && self.excused.is_empty();
         for record in self.types.resolve_records() {
             if is_clean || record.missing.is_some() {
                 self.report(unresolved_record(record));

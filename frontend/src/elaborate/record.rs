@@ -83,7 +83,6 @@ pub(crate) struct Tie {
 
 impl Record {
     pub(super) fn journals(&mut self) -> [&mut dyn Journal; 7] {
-        self.damage = Span::NONE;
         let Self { occurrences, ties, phrases, signatures, scopes, files, labelled, damage: _ } =
             self;
         [occurrences, ties, phrases, signatures, scopes, files, labelled]
@@ -164,6 +163,7 @@ impl Elaborator {
         if !self.is_recording() {
             return elaborate(self);
         }
+        self.record_damage(Span::NONE);
         self.record_scope(span.start);
         let before = self.context.scope.snapshot();
         elaborate(self);

@@ -40,6 +40,10 @@ pub(super) enum Layer {
 }
 
 impl Layer {
+    pub(super) fn is_incomplete(&self) -> bool {
+        matches!(self, Self::Structure(structure) if structure.table().is_incomplete)
+    }
+
     /// Whether no lookup could get past this layer and find something in `other`.
     fn covers(&self, other: &Self) -> bool {
         match (self, other) {

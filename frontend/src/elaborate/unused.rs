@@ -17,19 +17,13 @@ pub(super) struct Usage {
     /// The declarations to warn about if they are not used, each with the noun for it.
     watched: Vec<(Namespace, Span, Name, &'static str)>,
     used: JournalSet<(Namespace, Span)>,
-    /// Whether the annotation has been met. Programs without it pay nothing. Uses that are tracked
-    /// without need do no harm, so this is never undone.
-    is_tracking: bool,
+    /// Whether the annotation has been met. Programs without it pay nothing.
+    pub is_tracking: bool,
 }
 
 impl Usage {
     pub(super) fn journals(&mut self) -> [&mut dyn Journal; 2] {
         [&mut self.watched, &mut self.used]
-    }
-
-    /// Starts to record uses. A recursive function is used before it is declared.
-    pub(super) fn track(&mut self) {
-        self.is_tracking = true;
     }
 
     pub(super) fn note_declaration(&mut self, name: Name, binding: &Binding) {

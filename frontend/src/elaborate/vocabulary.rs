@@ -5,7 +5,7 @@
 
 use std::collections::VecDeque;
 
-use flint_ir::Name;
+use flint_ir::{Name, Span};
 use hashbrown::{HashMap, HashSet};
 
 use super::Elaborator;
@@ -42,6 +42,8 @@ const TOP_LEVEL: [(&str, &str); 14] = [
 pub(super) struct Candidate {
     /// The structures that lead to it, each with its dot.
     pub prefix: String,
+    /// Where the first of them is declared.
+    pub root: Span,
     pub name: Name,
     pub function: TypeFunction,
     is_built_in: bool,
@@ -184,29 +186,33 @@ impl Elaborator {
         for name in self.names_in_scope(Namespace::Type) {
             if let Some(Binding::Type(entry)) = self.peek(Namespace::Type, name) {
                 let (function, is_built_in) = (entry.function, self.is_built_in(entry.span));
-                candidates.push(Candidate { prefix: String::new(), name, function, is_built_in });
+                let (prefix, root) = (String::new(), Span::NONE);
+                candidates.push(Candidate { prefix, root, name, function, is_built_in });
             }
         }
-        let mut queue: VecDeque<(String, Structure)> = VecDeque::new();
+        let mut queue: VecDeque<(String, Span, Structure)> = VecDeque::new();
         for name in self.names_in_scope(Namespace::Structure) {
             if let Some(Binding::Structure(entry)) = self.peek(Namespace::Structure, name) {
-                queue.push_back((format!("{name}."), entry.structure));
+                queue.push_back((format!("{name}."), entry.span, entry.structure));
             }
         }
         for _ in 0..SEARCH_LIMIT {
-            let Some((prefix, structure)) = queue.pop_front() else { break };
+            let Some((prefix, root, structure)) = queue.pop_front() else { break };
             for (position, (name, entry)) in structure.table().types.iter().enumerate() {
                 let function = structure.type_function(position, &mut self.types);
                 let is_built_in = self.is_built_in(entry.span);
                 candidates.push(Candidate {
                     prefix: prefix.clone(),
+                    root,
                     name: *name,
                     function,
                     is_built_in,
                 });
             }
             let inner = structure.substructures();
-            queue.extend(inner.map(|(name, inner)| (format!("{prefix}{name}."), inner.clone())));
+            queue.extend(
+                inner.map(|(name, inner)| (format!("{prefix}{name}."), root, inner.clone())),
+            );
         }
         candidates
     }

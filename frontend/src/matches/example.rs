@@ -8,12 +8,14 @@ use crate::syntax::ast::{Label, Literal};
 use crate::typed::Tree;
 use crate::types::{Constructor, DatatypeId, Primitive, Types, View};
 
-/// How to write a pattern that is to be put into the program.
+/// How to write a pattern. The default is for a message.
 #[derive(Default)]
 pub(super) struct Wording<'a> {
     /// What the rules write before the constructors of each datatype, such as `Token.`.
     pub qualifiers: HashMap<DatatypeId, &'a str>,
     pub is_parameter: bool,
+    /// Whether it must parse, even if a symbolic constructor is infix.
+    pub is_source: bool,
 }
 
 /// Follows the first `limit` paths to failure, and describes the values that take each.
@@ -175,7 +177,13 @@ impl<'path, 'tree> Example<'path, 'tree> {
             Head::Constructor(constructor) => {
                 let info = self.types.constructor(constructor);
                 let qualifier = self.wording.qualifiers.get(&constructor.datatype).unwrap_or(&"");
-                (format!("{qualifier}{}", info.name), info.argument)
+                let is_symbolic = !info.name.as_str().starts_with(char::is_alphabetic);
+                let op = if self.wording.is_source && is_symbolic && qualifier.is_empty() {
+                    "op "
+                } else {
+                    ""
+                };
+                (format!("{op}{qualifier}{}", info.name), info.argument)
             }
             Head::Exception(exception) => {
                 let info = &self.tree.exceptions[exception];

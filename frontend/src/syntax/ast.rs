@@ -259,8 +259,8 @@ pub(crate) struct Damage<T> {
     pub declared: Box<[(Casualty, Identifier)]>,
     /// Every name in it.
     pub mentioned: Box<[Name]>,
-    /// Whether it has an `open` or an `include`, and so may bind any name at all.
-    pub opens: bool,
+    /// Whether it may bind any name at all, because it lacks its own or has `open` or `include`.
+    pub may_bind_any: bool,
 }
 
 impl<T> Damage<T> {

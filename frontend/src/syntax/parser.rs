@@ -20,7 +20,6 @@ use super::ast::{Attribute, Field, Identifier, Label, Literal, Path, Program};
 use super::token::{Token, TokenKind};
 use super::{Extensions, LINKS_PER_LEVEL, NESTING_LIMIT, Parsed, lexer, too_deep};
 use damage::Phrase;
-use recovery::Fence;
 
 /// Parses one source file, whatever [errors](Program::errors) it has.
 pub(crate) fn parse_program(file: &SourceFile, extensions: Extensions) -> Program {
@@ -35,6 +34,7 @@ pub(crate) fn parse_program(file: &SourceFile, extensions: Extensions) -> Progra
         lexical_errors,
         is_guessing: false,
         has_lost_track: false,
+        resumed_at: None,
         attributes: attributes.into_iter().map(|it| (it.span.start, it)).collect(),
         position: 0,
         depth: 0,
@@ -58,6 +58,8 @@ struct Parser<'file> {
     is_guessing: bool,
     /// Whether a damaged declaration has had a keyword without its partner.
     has_lost_track: bool,
+    /// The token after the latest damaged declaration. An error there says that it was misjudged.
+    resumed_at: Option<usize>,
     /// Those that no binding has taken, by where they start.
     attributes: BTreeMap<u32, Attribute>,
     position: usize,
@@ -267,15 +269,15 @@ impl<'file> Parser<'file> {
         Ok(phrases)
     }
 
-    /// Parses declarations or specifications, which semicolons may separate.
+    /// Parses declarations or specifications, which semicolons may separate, up to `closer`.
     fn sequence<T: Phrase>(
         &mut self,
-        fence: Fence,
+        closer: TokenKind,
         mut parse: impl FnMut(&mut Self) -> Parsed<Option<T>>,
     ) -> Parsed<Box<[T]>> {
         let phrases = self.repeated(|parser| {
             while parser.eat(TokenKind::Semicolon) {}
-            parser.recovering(fence, &mut parse)
+            parser.recovering(closer, &mut parse)
         })?;
         Ok(phrases.into())
     }

@@ -78,7 +78,7 @@ structure A : S = struct
 end
 val _ : string = A.last"#), @"
     3:3: expected a type, found `val`
-    8:22: expected a declaration, found `)`
+    8:22: expected a declaration or `in`, found `)`
     13:1: expected `)`, found `end`
     3:16: unbound type `undefined`
     9:26: this expression does not have the type of its pattern
@@ -167,5 +167,52 @@ val _ = fn Red => 1 | Green => 2"#), @"
     3:14: unbound value `missing`
     4:12: `Nothing` is not a constructor
     5:38: this constant is out of range for `Word8.word`; the greatest word is 0wxFF
+    ");
+}
+
+#[test]
+fn a_declaration_without_its_name_may_have_had_any() {
+    assert_snapshot!(found(r#"
+structure S = struct
+  type = int
+  val x : number = 1
+end
+val _ = unbound"#), @"
+    2:8: expected the name of a type, found `=`
+    5:9: unbound value `unbound`
+    ");
+}
+
+#[test]
+fn a_damaged_signature_may_have_shadowed_what_it_mentions() {
+    assert_snapshot!(found(r#"
+val width = 1
+signature SHAPE = sig val width : string -> int
+fun other () = ()
+structure Shape : SHAPE = struct val width = size end
+open Shape
+val _ = width "wide""#), @"
+    3:1: expected `end`, found `fun`
+    ");
+}
+
+#[test]
+fn a_lost_keyword_is_one_error() {
+    assert_snapshot!(found(r#"
+structure S = struct
+  fun f x =
+    let val y = (x, x)
+      if x then y else y
+    end
+  fun g x =
+    val y = x
+  in y
+  end
+  val last = 1
+end
+val _ : string = S.last"#), @"
+    4:7: an operand that starts with `if` needs parentheses
+    7:5: expected an expression, found `val`
+    12:18: this expression does not have the type of its pattern
     ");
 }

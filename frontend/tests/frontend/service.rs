@@ -625,6 +625,50 @@ fn a_functor_s_body_is_recorded_once() {
 }
 
 #[test]
+fn signatures_name_types_as_they_would_be_written() {
+    let mut editor = Editor::of(
+        "
+structure A :> sig eqtype t type 'a u = t * 'a val zero : t end =
+  struct type t = int type 'a u = t * 'a val zero = 0 end
+structure B = struct structure Copy = A type t = A.t exception E of t end
+local datatype hidden = Hidden in val secret = Hidden type shown = hidden end
+functor Empty () = struct end
+functor Open (type key val less : key * key -> bool) = struct fun min (a, b) = if less (a, b) then a else b end
+val shadowed = 1
+infixr 3 $
+fun shadowed {field} = field",
+    );
+    assert_snapshot!(editor.session.signatures(&editor.path("a.sml")).unwrap(), @"
+    structure A : sig
+      eqtype t
+      type 'a u = t * 'a
+      val zero : t
+    end
+    structure B : sig
+      structure Copy : sig
+        type t = A.t
+        type 'a u = t * 'a
+        val zero : t
+      end
+      type t = A.t
+      exception E of t
+    end
+    val secret : shown
+    eqtype shown
+    functor Empty () : sig
+    end
+    functor Open (
+      type key
+      val less : key * key -> bool
+    ) : sig
+      val min : key * key -> key
+    end
+    infixr 3 $
+    val shadowed : {field: 'a} -> 'a
+    ");
+}
+
+#[test]
 fn fixes_correct_names() {
     let text = "datatype t = Leaf of int\nfun count (Laef n) = List.lenght [cuont, #sise {size = count}]\nval _ : float = 1.0";
     assert_snapshot!(Editor::of(text).fixed(), @"
@@ -645,6 +689,8 @@ fun g x =
     | T.C (_, true) => case x of _ => 2
 infix ++
 fun [] ++ _ = 0
+datatype sum = Zero | ++ of sum * sum
+fun i Zero = 0
 val h = (fn SOME 0 => (fn x => x))";
     assert_snapshot!(Editor::of(text).fixed(), @r#"
     structure T = struct datatype t = A | B of int | C of t * bool end
@@ -660,6 +706,9 @@ val h = (fn SOME 0 => (fn x => x))";
     infix ++
     fun [] ++ _ = 0
       | op ++ (_ :: _, _) = raise Fail "not implemented"
+    datatype sum = Zero | ++ of sum * sum
+    fun i Zero = 0
+      | i (op ++ _) = raise Fail "not implemented"
     val h = (fn SOME 0 => (fn x => x)
               | NONE => raise Fail "not implemented"
               | SOME _ => raise Fail "not implemented")
@@ -706,7 +755,7 @@ structure N : sig val x : int end = struct end";
         exception Stop of d
         fun op + _ = raise Fail "not implemented"
     end
-    structure N : sig val x : int end = struct 
+    structure N : sig val x : int end = struct
       val x = raise Fail "not implemented"
     end
     "#);

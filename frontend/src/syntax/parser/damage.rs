@@ -59,15 +59,15 @@ impl Parser<'_> {
                 _ => {}
             }
         }
-        let (declared, opens) = declarations(tokens);
+        let (declared, may_bind_any) = declarations(tokens);
         let damage =
-            Damage { guess, declared: declared.into(), mentioned: mentioned.into(), opens };
+            Damage { guess, declared: declared.into(), mentioned: mentioned.into(), may_bind_any };
         T::damaged(Box::new(damage), span)
     }
 }
 
-/// The names that follow a declaration's keyword, outside any inner scope, and whether a structure
-/// is opened there.
+/// The names that follow a declaration's keyword, outside any inner scope, and whether there may be
+/// others: a structure is opened there, or a name is missing.
 fn declarations(tokens: &[Token]) -> (Vec<(Casualty, Identifier)>, bool) {
     use TokenKind::*;
     let (mut declared, mut opens, mut opens_inside) = (Vec::new(), false, false);
@@ -75,7 +75,13 @@ fn declarations(tokens: &[Token]) -> (Vec<(Casualty, Identifier)>, bool) {
     let mut depth = 0_usize;
     // The latest keyword of a declaration, and what a name would be here.
     let (mut keyword, mut expected) = (EndOfFile, None);
+    let mut awaits_name = false;
     for &Token { kind, span } in tokens {
+        opens |= awaits_name && matches!(kind, Equals | Colon);
+        awaits_name = match kind {
+            TypeVariable(_) => awaits_name,
+            _ => depth == 0 && (kind == And || introduced_by(kind).is_some()),
+        };
         match kind {
             Let | Struct | Sig => (depth, expected) = (depth + 1, None),
             Local | Abstype if depth > 0 => depth += 1,

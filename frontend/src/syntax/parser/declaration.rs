@@ -2,7 +2,7 @@
 
 use flint_ir::Diagnostic;
 
-use super::{Fence, Parser};
+use super::Parser;
 use crate::syntax::ast::{
     Attribute, Clause, ConstructorBinding, DatatypeBinding, Datatypes, Declaration,
     DeclarationKind, ExceptionBinding, Fixity, FunctionBinding, Identifier, Overload, Path,
@@ -12,9 +12,8 @@ use crate::syntax::token::TokenKind;
 use crate::syntax::{Extensions, Parsed};
 
 impl Parser<'_> {
-    pub(super) fn declarations(&mut self) -> Parsed<Box<[Declaration]>> {
-        let declarations =
-            self.sequence(Fence::Keyword, |parser| parser.nested(Self::declaration))?;
+    pub(super) fn declarations(&mut self, closer: TokenKind) -> Parsed<Box<[Declaration]>> {
+        let declarations = self.sequence(closer, |parser| parser.nested(Self::declaration))?;
         if matches!(self.peek(), TokenKind::Structure | TokenKind::Signature | TokenKind::Functor) {
             let keyword = self.peek().description();
             let message = format!("a {keyword} declaration cannot stand inside the core language");
@@ -46,7 +45,7 @@ impl Parser<'_> {
                 let keyword = self.tokens[self.position];
                 let datatypes = self.datatypes()?;
                 self.close(TokenKind::With, keyword)?;
-                let declarations = self.declarations()?;
+                let declarations = self.declarations(TokenKind::End)?;
                 self.close(TokenKind::End, keyword)?;
                 DeclarationKind::Abstype(datatypes, declarations)
             }
@@ -79,16 +78,16 @@ impl Parser<'_> {
         Ok(Some(Declaration { kind, span: self.span_from(start) }))
     }
 
-    /// Parses `local first in second end`, or the same after `let`.
+    /// Parses `local first in second end`, or the same after `let`. Each part is told what ends it.
     pub(super) fn scoped<A, B>(
         &mut self,
-        first: impl FnOnce(&mut Self) -> Parsed<A>,
-        second: impl FnOnce(&mut Self) -> Parsed<B>,
+        first: impl FnOnce(&mut Self, TokenKind) -> Parsed<A>,
+        second: impl FnOnce(&mut Self, TokenKind) -> Parsed<B>,
     ) -> Parsed<(A, B)> {
         let keyword = self.advance();
-        let first = first(self)?;
+        let first = first(self, TokenKind::In)?;
         self.close(TokenKind::In, keyword)?;
-        let second = second(self)?;
+        let second = second(self, TokenKind::End)?;
         self.close(TokenKind::End, keyword)?;
         Ok((first, second))
     }

@@ -232,7 +232,7 @@ impl Parser<'_> {
 
     fn let_expression(&mut self) -> Parsed<ExpressionKind> {
         let keyword = self.advance();
-        let declarations = self.declarations()?;
+        let declarations = self.declarations(TokenKind::In)?;
         self.close(TokenKind::In, keyword)?;
         let first = self.expression()?;
         let body = self.rest_of_sequence(first, TokenKind::End)?;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use flint_ir::{Diagnostic, Span};
 
-use super::{Fence, Parser, higher_order};
+use super::{Parser, higher_order};
 use crate::syntax::ast::{
     Constraint, Declaration, DeclarationKind, FunctorBinding, Identifier, ModuleDeclaration,
     ModuleDeclarationKind, Opacity, Program, Signature, SignatureBinding, SignatureKind,
@@ -51,7 +51,7 @@ impl Parser<'_> {
             None if !is_over(parser) => Err(parser.expected("a declaration")),
             declaration => Ok(declaration),
         };
-        let group = self.repeated(|parser| parser.recovering(Fence::File, &mut phrase));
+        let group = self.repeated(|parser| parser.recovering(TokenKind::EndOfFile, &mut phrase));
         group.expect("the top level recovers from every error").into()
     }
 
@@ -65,8 +65,8 @@ impl Parser<'_> {
                 ModuleDeclarationKind::Functor(self.bindings(Self::functor_binding)?)
             }
             TokenKind::Local if self.extensions.contains(Extensions::TOP_LEVEL_LOCAL) => {
-                let part = |parser: &mut Self| {
-                    parser.sequence(Fence::Keyword, |it| it.nested(Self::top_declaration))
+                let part = |parser: &mut Self, closer| {
+                    parser.sequence(closer, |it| it.nested(Self::top_declaration))
                 };
                 let (hidden, visible) = self.scoped(part, part)?;
                 local(hidden, visible, self.span_from(start))
@@ -76,13 +76,9 @@ impl Parser<'_> {
         Ok(Some(ModuleDeclaration { kind, span: self.span_from(start) }))
     }
 
-    fn module_declarations(&mut self) -> Parsed<Box<[ModuleDeclaration]>> {
-        self.module_declarations_before(Fence::Keyword)
-    }
-
-    fn module_declarations_before(&mut self, fence: Fence) -> Parsed<Box<[ModuleDeclaration]>> {
+    fn module_declarations(&mut self, closer: TokenKind) -> Parsed<Box<[ModuleDeclaration]>> {
         let declarations =
-            self.sequence(fence, |parser| parser.nested(Self::module_declaration))?;
+            self.sequence(closer, |parser| parser.nested(Self::module_declaration))?;
         match self.peek() {
             TokenKind::Signature => Err(Diagnostic::error(
                 self.span(),
@@ -137,7 +133,9 @@ impl Parser<'_> {
             self.expect(TokenKind::Colon)?;
             (Some(parameter), self.signature()?)
         } else {
-            let kind = SignatureKind::Sig(self.sequence(Fence::Parenthesis, Self::specification)?);
+            let kind = SignatureKind::Sig(
+                self.sequence(TokenKind::RightParenthesis, Self::specification)?,
+            );
             (None, Signature { kind, span: opener.span.to(self.span()) })
         };
         self.close(TokenKind::RightParenthesis, opener)?;
@@ -200,13 +198,13 @@ impl Parser<'_> {
         Ok(match (self.peek(), self.peek_second()) {
             (TokenKind::Struct, _) => {
                 let keyword = self.advance();
-                let declarations = self.module_declarations()?;
+                let declarations = self.module_declarations(TokenKind::End)?;
                 self.close(TokenKind::End, keyword)?;
                 StructureKind::Struct(declarations)
             }
             (TokenKind::Let, _) => {
                 let (declarations, body) =
-                    self.scoped(Self::module_declarations, Self::structure)?;
+                    self.scoped(Self::module_declarations, |parser, _| parser.structure())?;
                 StructureKind::Let(declarations, Box::new(body))
             }
             (TokenKind::Name(_), TokenKind::LeftParenthesis) => {
@@ -217,8 +215,9 @@ impl Parser<'_> {
                 {
                     self.structure()?
                 } else {
-                    let kind =
-                        StructureKind::Struct(self.module_declarations_before(Fence::Parenthesis)?);
+                    let kind = StructureKind::Struct(
+                        self.module_declarations(TokenKind::RightParenthesis)?,
+                    );
                     Structure { kind, span: opener.span.to(self.span()) }
                 };
                 self.close(TokenKind::RightParenthesis, opener)?;
@@ -237,7 +236,7 @@ impl Parser<'_> {
         let kind = if self.peek() == TokenKind::Sig {
             let keyword = self.advance();
             let specifications =
-                self.nested(|parser| parser.sequence(Fence::Keyword, Self::specification))?;
+                self.nested(|parser| parser.sequence(TokenKind::End, Self::specification))?;
             self.close(TokenKind::End, keyword)?;
             SignatureKind::Sig(specifications)
         } else {

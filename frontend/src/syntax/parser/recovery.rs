@@ -22,46 +22,31 @@ const COLUMN_LIMIT: usize = 200;
 /// How many tokens before an error to search for its cause.
 const LOOK_BACK: usize = 12;
 
-/// What ends a sequence of declarations.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Fence {
-    /// `in` or `end`.
-    Keyword,
-    Parenthesis,
-    File,
-}
-
-impl Fence {
-    fn is(self, kind: TokenKind) -> bool {
-        match self {
-            Self::Keyword => matches!(kind, TokenKind::In | TokenKind::End),
-            Self::Parenthesis => kind == TokenKind::RightParenthesis,
-            Self::File => false,
-        }
-    }
-}
-
 impl Parser<'_> {
     /// Parses a declaration or a specification, if one starts here, and recovers from an error in it.
+    /// `closer` is what should come after the last of its sequence.
     pub(super) fn recovering<T: Phrase>(
         &mut self,
-        fence: Fence,
+        closer: TokenKind,
         parse: &mut impl FnMut(&mut Self) -> Parsed<Option<T>>,
     ) -> Parsed<Option<T>> {
         let (start, depth, extent) = (self.position, self.depth, self.extent);
         let parsed = parse(self);
         // What stops short of something that nothing could continue with is probably cut short.
-        if parsed.is_ok() && self.can_follow(fence) {
+        if parsed.is_ok() && self.can_follow(closer) {
             return parsed;
         }
         let fault = self.position;
         self.position = fault.max(start + 1).min(self.tokens.len() - 1);
-        if !self.skip_damage(start, fence) {
+        if !self.skip_damage(start, closer) {
             self.position = fault;
             return parsed;
         }
         let end = std::mem::replace(&mut self.position, fault);
-        let error = parsed.err().unwrap_or_else(|| self.expected(T::NOUN));
+        let error = parsed.err().unwrap_or_else(|| match closer {
+            TokenKind::EndOfFile => self.expected(T::NOUN),
+            _ => self.expected(&format!("{} or {}", T::NOUN, closer.description())),
+        });
         self.note(error);
         self.has_lost_track |= !self.is_guessing && !Debts::of(&self.tokens[start..end]).are_even();
 
@@ -74,14 +59,15 @@ impl Parser<'_> {
             (self.tokens[end].kind, self.is_guessing) = (next, false);
         }
         (self.position, self.depth, self.extent) = (end, depth, extent);
+        self.resumed_at = Some(end);
         Ok(Some(self.damaged(start, guess)))
     }
 
     /// Whether the next token can follow a declaration. A comment can, even if it never ends.
-    fn can_follow(&self, fence: Fence) -> bool {
+    fn can_follow(&self, closer: TokenKind) -> bool {
         use TokenKind::*;
         starts_declaration(self.peek())
-            || fence.is(self.peek())
+            || self.peek() == closer
             || matches!(self.peek(), Do | Overload | Sharing | Semicolon | EndOfFile)
             || self.text().starts_with(b"(*")
     }
@@ -95,6 +81,7 @@ impl Parser<'_> {
         let at = self.tokens.partition_point(|token| token.span.start < error.span.start);
         let error = match self.tokens.get(at).map_or(EndOfFile, |token| token.kind) {
             Invalid(index) => self.lexical_errors[index as usize].clone(),
+            _ if self.resumed_at == Some(at) => return,
             End | EndOfFile | Functor | In | Signature if self.has_lost_track => return,
             _ => self.funsig_before(at).unwrap_or_else(|| self.with_glued_symbol(error, at)),
         };
@@ -124,8 +111,8 @@ impl Parser<'_> {
 
     /// Skips to the end of the declaration that has failed since the token at `start`, and says
     /// whether the layout shows one.
-    fn skip_damage(&mut self, start: usize, fence: Fence) -> bool {
-        let is_outermost = fence == Fence::File;
+    fn skip_damage(&mut self, start: usize, closer: TokenKind) -> bool {
+        let is_outermost = closer == TokenKind::EndOfFile;
         let Some(column) = self.text_before(start).map(<[u8]>::len).or(is_outermost.then_some(0))
         else {
             return false;
@@ -134,7 +121,8 @@ impl Parser<'_> {
         let mut is_balanced = |parser: &Self| {
             parser.tokens[counted..parser.position].iter().for_each(|token| debts.count(token));
             counted = parser.position;
-            debts.ends <= 0 && debts.brackets <= 0
+            (if closer == TokenKind::In { debts.ins } else { debts.ends }) <= 0
+                && debts.brackets <= 0
         };
         loop {
             let (kind, margin) = (self.peek(), self.text_before(self.position));
@@ -144,11 +132,9 @@ impl Parser<'_> {
                 _ if kind == TokenKind::Semicolon && is_outermost && is_balanced(self) => {
                     return true;
                 }
-                Some(Ordering::Less) if !is_outermost => return fence.is(kind),
+                Some(Ordering::Less) if !is_outermost => return kind == closer,
                 Some(Ordering::Less | Ordering::Equal) if starts_declaration(kind) => return true,
-                Some(Ordering::Equal)
-                    if fence.is(kind) && kind != TokenKind::In && is_balanced(self) =>
-                {
+                Some(Ordering::Equal) if kind == closer && is_balanced(self) => {
                     return true;
                 }
                 _ => self.position += 1,
