@@ -72,6 +72,9 @@ pub(super) fn make<'a>(
         Action::Coverage(coverage) => {
             Made::Profiled(Request::Coverage(coverage).prepare(input, compiler, settings)?)
         }
+        Action::Check { types: true, .. } if kind_of_text(input)?.is_some() => {
+            return Err(Error::message("`--types` needs SML, and the input is IR text"));
+        }
         Action::Check { types, .. } => {
             compiler.check(input)?;
             listings::write(input, compiler, settings)?;

@@ -47,8 +47,9 @@ fn need(flag: &str) -> Option<Work> {
         | "--as-mlton" | "-default-type" | "-default-ann" | "-mlb-path-var" | "-mlb-path-map" => {
             Work::Loading
         }
-        "--main" | "--exn-history" | "--export-header" | "--types" | "-show-basis"
-        | "-show-def-use" => Work::Elaboration,
+        "--main" | "--exn-history" | "--export-header" | "-show-basis" | "-show-def-use" => {
+            Work::Elaboration
+        }
         "--time-passes" | "--time-trace" => Work::Steps,
         "--dump-ir" | "--dump-format" | "--dump-dir" => Work::Dumping,
         "--verify" | "--stats" | "--dump-function" | "--dump-diff" => Work::Ir,

@@ -18,6 +18,7 @@ pub(super) type Basis = Rc<[Event]>;
 
 impl Elaborator {
     pub(crate) fn step(&mut self, Step(action): &Step) {
+        self.work.environments.resume();
         match action {
             _ if self.has_given_up => {}
             Action::Source(source) => self.source(source),
@@ -53,6 +54,7 @@ impl Elaborator {
             }
         }
         self.work.components += self.context.scope.take_copy_count();
+        self.work.environments.pause();
     }
 
     /// How much of the scope is sure to be left as it is by `step`.

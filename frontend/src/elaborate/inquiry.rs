@@ -176,6 +176,8 @@ impl Elaborator {
     fn inquire<T>(&mut self, scope: &Snapshot, ask: impl FnOnce(&mut Self) -> T) -> T {
         let depth = self.depth();
         self.checkpoint(self.context.scope.mark());
+        self.work.environments = Default::default();
+        self.work.environments.resume();
         let inner = Context { scope: scope.scope(&mut self.types), ..Context::default() };
         let outer = (std::mem::replace(&mut self.context, inner), self.record.take());
         let answer = ask(self);

@@ -7,7 +7,7 @@ use flint_ir::Span;
 
 use super::Elaborator;
 use super::environment::Structure;
-use super::footprint::Footprint;
+use super::footprint::Share;
 use crate::service::Interrupter;
 use crate::syntax::NESTING_LIMIT;
 use crate::types;
@@ -28,6 +28,9 @@ const COMPONENT_LIMIT: usize = 20_000_000;
 /// The most memory that the environments of structures and signatures may take at one time.
 const ENVIRONMENT_LIMIT_MEGABYTES: usize = 640;
 
+/// A record keeps every environment that was ever bound, where a build frees most of them.
+const RECORD_ALLOWANCE: usize = 4;
+
 /// The tallest that a structure may be. Walking one recurses on its height, as does dropping it.
 const HEIGHT_LIMIT: u32 = NESTING_LIMIT;
 
@@ -38,6 +41,7 @@ pub(super) struct Work {
     pub repeated_tokens: usize,
     pub structures: usize,
     pub components: usize,
+    pub environments: Share,
 }
 
 impl Elaborator {
@@ -45,6 +49,8 @@ impl Elaborator {
     pub(super) fn is_within_limits(&mut self, span: Span) -> bool {
         self.work.components += self.context.scope.take_copy_count();
         self.has_given_up |= self.interrupter.as_ref().is_some_and(Interrupter::is_raised);
+        let allowance = if self.record.is_some() { RECORD_ALLOWANCE } else { 1 };
+        let megabytes = ENVIRONMENT_LIMIT_MEGABYTES * allowance;
         let excess = if self.has_given_up {
             return false;
         } else if self.types.is_too_deep() {
@@ -63,8 +69,8 @@ impl Elaborator {
             format!("the program has grown to more than {STRUCTURE_LIMIT} structures")
         } else if self.work.components > COMPONENT_LIMIT {
             format!("more than {COMPONENT_LIMIT} components of structures are copied or matched")
-        } else if Footprint::total() >> 20 > ENVIRONMENT_LIMIT_MEGABYTES {
-            format!("the program's structures take more than {ENVIRONMENT_LIMIT_MEGABYTES} MB")
+        } else if self.work.environments.bytes() >> 20 > megabytes {
+            format!("the program's structures take more than {megabytes} MB")
         } else {
             return true;
         };
