@@ -191,9 +191,7 @@ signature SHAPE = sig val width : string -> int
 fun other () = ()
 structure Shape : SHAPE = struct val width = size end
 open Shape
-val _ = width "wide""#), @"
-    3:1: expected `end`, found `fun`
-    ");
+val _ = width "wide""#), @"3:1: expected `end`, found `fun`");
 }
 
 #[test]
