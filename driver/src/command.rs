@@ -11,6 +11,7 @@ mod json;
 mod libraries;
 mod links;
 mod listings;
+mod lsp;
 mod messages;
 mod mlton;
 mod output;

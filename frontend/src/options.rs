@@ -32,6 +32,13 @@ pub struct Options {
 }
 
 impl Options {
+    /// Takes MLton's defaults, and follows it where it departs from the Definition.
+    pub fn follow_mlton(&mut self) {
+        self.default_types = DefaultTypes::MLTON;
+        self.mlton_equality = true;
+        self.exception_trace = ExceptionTrace::Off;
+    }
+
     /// The path variables that describe the target and the default types, as MLton names them.
     pub fn predefined_path_variables(&self) -> impl Iterator<Item = (&'static str, &'static str)> {
         let DefaultTypes { int, word, real } = self.default_types;

@@ -156,6 +156,13 @@ impl Session {
         [&self.diagnostics, later].concat()
     }
 
+    /// Whether some of the program's files could not be found, so that only the errors of finding
+    /// and parsing them are [reported](Self::diagnostics).
+    pub fn is_partial(&mut self) -> bool {
+        self.load();
+        self.is_partial
+    }
+
     /// What the spans of [diagnostics](Self::diagnostics) refer to.
     pub fn sources(&self) -> &Sources {
         &self.elaborator.sources

@@ -14,7 +14,7 @@ use super::input::refuse_foreign;
 use super::messages::Messages;
 use super::profile::{Job, Request};
 use super::reduce::Reduce;
-use super::{CONVERT, PARSE, links, listings, output, status};
+use super::{CONVERT, PARSE, links, listings, lsp, output, status};
 use crate::compiler::kind_of_text;
 use crate::error::describe;
 use crate::ledger::{Ledger, Role};
@@ -24,6 +24,7 @@ use crate::{Compiler, Error, Executable, Input};
 /// What is left to do once the compiler has finished and its reports are out.
 pub(super) enum Made<'a> {
     Nothing,
+    Status(u8),
     Text(String),
     Lines(Vec<OsString>),
     TextFile(String, &'a Path),
@@ -100,6 +101,7 @@ pub(super) fn make<'a>(
         }
         Action::Explore(explore) => explore.run(compiler, settings).map(|()| Made::Nothing)?,
         Action::Reduce(reduce) => Made::Text(reduce.run(compiler)?),
+        Action::Lsp { .. } => Made::Status(lsp::serve(compiler)?),
         &Action::Passes { all } => Made::Text(super::pass_list::list(&compiler.pipeline, all)),
         Action::Files { files } => {
             let paths = flint_frontend::source_files(files, &compiler.frontend)?;
@@ -159,6 +161,7 @@ pub(super) fn deliver(
     ledger: &Ledger,
 ) -> Result<u8, Error> {
     match made {
+        Made::Status(status) => return Ok(status),
         Made::Nothing => {}
         Made::Text(text) => output::print(&text)?,
         Made::Lines(lines) => {

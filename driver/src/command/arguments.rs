@@ -164,6 +164,12 @@ pub(super) enum Action {
     Explore(Explore),
     /// Shrink a program, keeping it well typed, while a test succeeds or a pass fails
     Reduce(Reduce),
+    /// Serve an editor, by the Language Server Protocol
+    Lsp {
+        /// Use standard input and output, as is done in any case
+        #[arg(long)]
+        stdio: bool,
+    },
     /// List the passes in the order in which they run
     Passes {
         /// Also list those that are off, number the runs, and show each pass's options
@@ -210,7 +216,7 @@ impl Action {
             | Self::Interpret { run: Run { files, .. }, .. }
             | Self::Explore(Explore { files, .. })
             | Self::Reduce(Reduce { files, .. }) => files,
-            Self::Passes { .. } | Self::Links { .. } | Self::PathMap => &[],
+            Self::Lsp { .. } | Self::Passes { .. } | Self::Links { .. } | Self::PathMap => &[],
         }
     }
 }
@@ -438,9 +444,7 @@ impl Settings {
     pub(super) fn frontend_options(&self) -> flint_frontend::Options {
         let mut options = flint_frontend::Options::default();
         if self.as_mlton {
-            options.default_types = DefaultTypes::MLTON;
-            options.mlton_equality = true;
-            options.exception_trace = ExceptionTrace::Off;
+            options.follow_mlton();
         }
         if self.exn_history {
             options.exception_trace = ExceptionTrace::History;

@@ -103,7 +103,7 @@ pub(super) fn idle_options(
 
 fn does(work: Work, action: &Action, settings: &Settings, ir: Option<FileKind>) -> bool {
     use Action::{Check, Compile, Explore, Files, Interpret, Optimise, Passes, PathMap};
-    use Action::{Coverage, Profile, Reduce, Run};
+    use Action::{Coverage, Lsp, Profile, Reduce, Run};
     let does = |work| does(work, action, settings, ir);
     let (chosen, is_reducing) = match action {
         Optimise { passes, .. } => (passes.as_ref(), false),
@@ -111,7 +111,9 @@ fn does(work: Work, action: &Action, settings: &Settings, ir: Option<FileKind>) 
         _ => (None, false),
     };
     match work {
-        Work::Loading => does(Work::Elaboration) || matches!(action, Files { .. } | PathMap),
+        Work::Loading => {
+            does(Work::Elaboration) || matches!(action, Files { .. } | Lsp { .. } | PathMap)
+        }
         Work::Elaboration => does(Work::Steps) && ir.is_none(),
         Work::Steps => does(Work::Ir) || matches!(action, Check { .. }),
         Work::Ir => {
@@ -123,7 +125,9 @@ fn does(work: Work, action: &Action, settings: &Settings, ir: Option<FileKind>) 
             does(Work::Ir)
                 || (does(Work::Steps) && settings.dump_ir.iter().any(|it| !it.is_empty()))
         }
-        Work::Passes => does(Work::Reporting) || is_reducing || matches!(action, Passes { .. }),
+        Work::Passes => {
+            does(Work::Reporting) || is_reducing || matches!(action, Passes { .. } | Lsp { .. })
+        }
         Work::StandardPasses => does(Work::Passes) && chosen.is_none(),
         Work::Rewriting => does(Work::Reporting) || is_reducing,
         Work::LambdaPasses => {

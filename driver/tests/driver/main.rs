@@ -13,6 +13,7 @@ mod generators;
 mod inspection;
 mod library;
 mod linking;
+mod lsp;
 mod mlton;
 mod options;
 mod oracle;
