@@ -11,13 +11,12 @@
 //! those apart too. So this inlines only *wrappers*, which are short and have no choice or loop, and
 //! only where one of the wanted functions is then called on the result of another.
 
+mod unfolding;
+
 use hashbrown::{HashMap, HashSet};
 use smallvec::SmallVec;
 
-use crate::{
-    Atom, Atoms, Binding, Definitions, FunctionId, Inlining, Place, Program, Report, Revision,
-    Rewrite, Rewriter, Substitution, Term, Variable,
-};
+use crate::{Atom, Atoms, Definitions, Inlining, Place, Program, Report, Revision, Term, Variable};
 
 /// The most terms in a wrapper, with those of the functions that it defines.
 const LARGEST_WRAPPER: usize = 40;
@@ -48,8 +47,7 @@ pub fn expose_calls(
         for place in places {
             revision.replace(place, |rewriter| {
                 let call = place.term(rewriter.program).clone();
-                Unfolding { survey: &mut survey, made: HashMap::new(), fuel: MOST_WRAPPERS }
-                    .term(rewriter, call)
+                unfolding::unfold(&mut survey, rewriter, call)
             });
         }
         revision.finish();
@@ -132,35 +130,24 @@ impl Survey<'_> {
         if role != Role::Combinator {
             return role;
         }
-        let operands: Atoms = application
-            .arguments
-            .iter()
-            .flatten()
-            .flat_map(|it| self.spread(program, it))
-            .copied()
-            .collect();
-        let leads = |&operand: &Atom| {
-            let inner = match (
-                self.definitions.function(program, operand),
-                self.definitions.place(operand),
-            ) {
-                (Some((function, _)), _) => {
-                    Some(self.role(program, function, fuel)).filter(|&it| it != Role::Combinator)
-                }
-                (None, Some(place))
-                    if fuel > 0 && self.definitions.is_plumbing(program, place.term(program)) =>
-                {
-                    let known = self.partial.get(&place).copied();
-                    let role = known.unwrap_or_else(|| {
-                        self.role_of_call(program, place.term(program), fuel - 1)
-                    });
-                    Some(*self.partial.entry(place).or_insert(role))
-                }
-                _ => None,
-            };
-            inner.is_some_and(|it| it != Role::Other)
-        };
-        if operands.iter().rev().any(leads) { Role::Combinator } else { Role::Other }
+        let arguments = application.arguments.iter().flatten();
+        let operands: Atoms = arguments.flat_map(|it| self.spread(program, it)).copied().collect();
+        let leads = operands.into_iter().any(|operand| self.leads(program, operand, fuel));
+        if leads { Role::Combinator } else { Role::Other }
+    }
+
+    /// Whether an operand is a function that leads to a wanted one.
+    fn leads(&mut self, program: &Program, operand: Atom, fuel: u32) -> bool {
+        if let Some((function, _)) = self.definitions.function(program, operand) {
+            return matches!(self.role(program, function, fuel), Role::Wanted | Role::Wrapper);
+        }
+        let is_partial =
+            |place: &Place| fuel > 0 && self.definitions.is_plumbing(program, place.term(program));
+        let Some(place) = self.definitions.place(operand).filter(is_partial) else { return false };
+        let known = self.partial.get(&place).copied();
+        let role =
+            known.unwrap_or_else(|| self.role_of_call(program, place.term(program), fuel - 1));
+        *self.partial.entry(place).or_insert(role) != Role::Other
     }
 
     fn role(&mut self, program: &Program, function: Variable, fuel: u32) -> Role {
@@ -178,10 +165,8 @@ impl Survey<'_> {
 
     fn role_by_body(&mut self, program: &Program, function: Variable, fuel: u32) -> Option<Role> {
         let (definitions, fuel) = (self.definitions, fuel.checked_sub(1)?);
-        let (_, first) = definitions.function(program, function.into())?;
-        let stages: SmallVec<[_; 4]> =
-            std::iter::successors(Some(first), |&it| definitions.curried(program, it)).collect();
-        let (outer, body) = (program[first].body, program[*stages.last()?].body);
+        let stages: SmallVec<[_; 4]> = definitions.stages(program, function).collect();
+        let (outer, body) = (program[*stages.first()?].body, program[*stages.last()?].body);
         let is_wrapper = definitions.census().recursive_uses(function) == 0
             && stages.iter().all(|&stage| program[stage].inlining != Inlining::Never)
             && definitions.extent(body).len() + program[body].bindings.len() < LARGEST_WRAPPER
@@ -204,145 +189,5 @@ impl Survey<'_> {
         let leads =
             program[body].terms().any(|term| self.role_of_call(program, term, fuel) != Role::Other);
         (leads && program.size_of(body) <= LARGEST_WRAPPER).then_some(Role::Wrapper)
-    }
-}
-
-/// Copies a wrapper's body to one call, and so on for the calls in that.
-struct Unfolding<'a, 'b> {
-    survey: &'a mut Survey<'b>,
-    /// The terms of the new variables, which the definitions do not know.
-    made: HashMap<Variable, Option<Term>>,
-    fuel: u32,
-}
-
-impl Rewrite for Unfolding<'_, '_> {
-    fn binding(&mut self, rewriter: &mut Rewriter, Binding { variables, term }: Binding) {
-        match self.term(rewriter, term) {
-            Term::Return(atoms) => rewriter.replace_all(&variables, &atoms),
-            term => self.append(rewriter, Binding { variables, term }),
-        }
-    }
-
-    fn term(&mut self, rewriter: &mut Rewriter, term: Term) -> Term {
-        struct Copying;
-        impl Rewrite for Copying {}
-
-        match term {
-            Term::Select { record, field } => match self.definition(rewriter.program, record) {
-                Some(Term::Record(fields)) => Term::value(fields[field as usize]),
-                _ => term,
-            },
-            Term::Call { .. } => self.unfold(rewriter, &term).unwrap_or(term),
-            _ => rewriter.descend(&mut Copying, term),
-        }
-    }
-}
-
-impl Unfolding<'_, '_> {
-    fn unfold(&mut self, rewriter: &mut Rewriter, call: &Term) -> Option<Term> {
-        let fuel = self.fuel.checked_sub(1)?;
-        let (program, definitions) = (&*rewriter.program, self.survey.definitions);
-        let (mut calls, mut term, mut head) = (Vec::new(), call, None);
-        while let Term::Call { function, arguments, .. } = term
-            && calls.len() < LARGEST_WRAPPER
-        {
-            calls.push(arguments.clone());
-            (head, term) = (function.variable(), self.definition(program, *function)?);
-        }
-        let (head, known) = (head?, |variable| !self.made.contains_key(&variable));
-        let (function, instance) = match *term {
-            Term::Functions(_) if known(head) => (head, None),
-            Term::Instantiate { abstraction: Atom::Variable(abstraction), types }
-                if known(abstraction) =>
-            {
-                let &Term::Abstraction { body, .. } =
-                    self.definition(program, abstraction.into())?
-                else {
-                    return None;
-                };
-                let ([Binding { variables, term: Term::Functions(_) }], Term::Return(results)) =
-                    (&program[body].bindings[..], &program[body].tail)
-                else {
-                    return None;
-                };
-                (results[..] == [variables[0].into()])
-                    .then_some((variables[0], Some((abstraction, types))))?
-            }
-            _ => return None,
-        };
-        let first = definitions.function(program, function.into()).map(|(_, id)| id);
-        let stages: Vec<FunctionId> =
-            std::iter::successors(first, |&it| definitions.curried(program, it)).collect();
-        let role = self.survey.role(program, function, MOST_WRAPPERS);
-        if stages.len() != calls.len()
-            || !matches!(role, Role::Wrapper | Role::Combinator)
-            || program.types.is_overgrown()
-        {
-            return None;
-        }
-        self.fuel = fuel;
-        let substitution = match instance {
-            None => Substitution::identity(program[function].depth),
-            Some((abstraction, types)) => {
-                let (outer, from, here) =
-                    (program[abstraction].depth, program[head].depth, rewriter.depth());
-                let types =
-                    rewriter.program.types.map_list(types, |types, ty| types.shift(ty, from, here));
-                rewriter.instantiation(Substitution::identity(outer), types)
-            }
-        };
-        let (binders, values) = self.pass_arguments(rewriter, &stages, calls);
-        let body = rewriter.program[stages[stages.len() - 1]].body;
-        Some(rewriter.splice_copy(self, body, substitution, (&binders, &values)))
-    }
-
-    /// The parameters of curried functions, and the fields that are taken between them, with their values.
-    fn pass_arguments(
-        &mut self,
-        rewriter: &mut Rewriter,
-        stages: &[FunctionId],
-        mut calls: Vec<Atoms>,
-    ) -> (Vec<Variable>, Vec<Atom>) {
-        let (mut binders, mut values) = (Vec::<Variable>::new(), Vec::new());
-        for &stage in stages {
-            binders.extend(&rewriter.program[stage].parameters);
-            values.extend(calls.pop().expect("the call is saturated"));
-            let bindings = if calls.is_empty() {
-                &[][..]
-            } else {
-                &rewriter.program[rewriter.program[stage].body].bindings
-            };
-            for binding in bindings.to_vec() {
-                let Term::Select { record, field } = binding.term else { break };
-                let passed = binders.iter().position(|&binder| record == binder.into());
-                let select = Term::Select { record: passed.map_or(record, |at| values[at]), field };
-                let value = match self.term(rewriter, select) {
-                    Term::Return(atoms) => atoms[0],
-                    select => {
-                        let variable = rewriter.bind("field", select);
-                        self.made.insert(variable, None);
-                        variable.into()
-                    }
-                };
-                binders.push(binding.variables[0]);
-                values.push(value);
-            }
-        }
-        (binders, values)
-    }
-
-    fn append(&mut self, rewriter: &mut Rewriter, binding: Binding) {
-        let is_single = binding.variables.len() == 1;
-        self.made.extend(
-            binding.variables.iter().map(|&it| (it, is_single.then(|| binding.term.clone()))),
-        );
-        rewriter.append(binding);
-    }
-
-    fn definition<'p>(&'p self, program: &'p Program, atom: Atom) -> Option<&'p Term> {
-        match self.made.get(&atom.variable()?) {
-            Some(made) => made.as_ref(),
-            None => Some(self.survey.definitions.place(atom)?.term(program)),
-        }
     }
 }

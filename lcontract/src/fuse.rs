@@ -18,6 +18,7 @@
 //! It reads the program a few times and rewrites only the bodies that have a chain.
 
 mod chain;
+mod code;
 mod emit;
 mod verdict;
 

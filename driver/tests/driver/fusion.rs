@@ -66,6 +66,8 @@ fn remarks_say_what_could_tell() {
         val _ = fn xs => foldl op+ 0 (map fact xs)
         val _ = fn xs => foldl op+ 0 (map (fn x => gcd (x, 6)) xs)
         val _ = fn xs => foldl op+ 0 (map (fn x => 6 mod x) xs)
+        val _ = fn xs => foldl gcd 0 (map (fn x => x + 1) xs)
+        val _ = fn xs => foldl op+ 0 (List.concat (map (fn x => [6 mod x]) xs))
         val _ = fn xs => app (fn x => r := x) (map (fn x => x div 2) xs)
         val _ = fn xs => app (fn x => r := x) (map (fn x => x + 1) xs)
         val _ = fn xs => app (fn x => r := x) (map (fn _ => !r) xs)

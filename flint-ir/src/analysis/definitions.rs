@@ -204,6 +204,16 @@ impl Definitions {
         is_idle.then(|| inner[0])
     }
 
+    /// The function that a variable is, and then each that takes a further curried argument.
+    pub(crate) fn stages(
+        &self,
+        program: &Program,
+        function: Variable,
+    ) -> impl Iterator<Item = FunctionId> {
+        let first = self.function(program, function.into()).map(|(_, id)| id);
+        std::iter::successors(first, |&stage| self.curried(program, stage))
+    }
+
     /// The variable of the function whose first curried arguments lead to this one, or else its own.
     pub(crate) fn uncurried(&self, program: &Program, mut function: FunctionId) -> Variable {
         loop {

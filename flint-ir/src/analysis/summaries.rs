@@ -99,13 +99,11 @@ impl<'a> Summaries<'a> {
             },
             _ => function.into(),
         };
-        let Some((function, first)) = self.definitions.function(self.program, own) else {
+        let Some((function, _)) = self.definitions.function(self.program, own) else {
             return Summary::UNKNOWN;
         };
-        let stages =
-            std::iter::successors(Some(first), |&it| self.definitions.curried(self.program, it));
-        let (count, place) =
-            (stages.count(), self.definitions.place(function).expect("it is defined"));
+        let count = self.definitions.stages(self.program, function).count();
+        let place = self.definitions.place(function).expect("it is defined");
         self.answer(|this| {
             let mut evaluator = this.evaluator();
             let mut callee = evaluator.here(function.into());
@@ -217,8 +215,7 @@ impl<'a> Summaries<'a> {
                     && self.definitions.census().uses(exception) == 0
                     && behaviour.summary != Summary::UNKNOWN
                 {
-                    behaviour.summary.effects -= Effects::RAISES;
-                    behaviour.summary.raises = Exceptions::NONE;
+                    behaviour.summary = behaviour.summary.caught();
                 }
                 behaviour
             }

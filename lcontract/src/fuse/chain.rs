@@ -24,6 +24,8 @@ pub(super) struct Chain {
     pub(super) sink: Sink,
     /// Whether a search may stop at its answer. If not, the stages still run on the rest.
     pub(super) stops_early: bool,
+    /// The [guards](Callback::guard) of its functions, in ascending order.
+    pub(super) guards: Vec<usize>,
 }
 
 /// Where the elements come from.
@@ -63,6 +65,7 @@ pub(super) enum Sink {
     Vector,
     Array,
     Length,
+    Nothing,
     Apply(Callback),
     Fold {
         step: Callback,
@@ -85,6 +88,9 @@ pub(super) enum Search {
 pub(super) struct Callback {
     pub(super) function: Atom,
     pub(super) is_indexed: bool,
+    /// If it raises, this many stages of the chain run on the remaining elements before the exception
+    /// goes on, as they would have run before it.
+    pub(super) guard: Option<usize>,
 }
 
 impl Link {
@@ -103,7 +109,11 @@ impl Link {
 
     /// Its function, if it is given one.
     pub(super) fn callback(&self) -> Option<Callback> {
-        match (self.stage, self.sink) {
+        self.clone().callback_mut().copied()
+    }
+
+    pub(super) fn callback_mut(&mut self) -> Option<&mut Callback> {
+        match (&mut self.stage, &mut self.sink) {
             (
                 Some(Stage::Map(callback) | Stage::Filter(callback) | Stage::MapPartial(callback)),
                 _,
@@ -120,6 +130,11 @@ impl Link {
 }
 
 impl Chain {
+    /// Its source and its first `stages`, with another sink.
+    pub(super) fn part(&self, stages: usize, sink: Sink) -> Self {
+        Self { stages: self.stages[..stages].to_vec(), sink, guards: Vec::new(), ..self.clone() }
+    }
+
     /// Whether as many elements reach the sink as leave the source.
     pub(super) fn keeps_length(&self) -> bool {
         self.stages.iter().all(|stage| matches!(stage, Stage::Map(_)))
@@ -254,7 +269,7 @@ impl Operations {
             let is_tuple =
                 matches!(program.types[parameter], Type::Record(_)) && parts.len() == count;
             (count == 1 || (is_tuple && (!is_indexed || is_integer(parts[0]))))
-                .then_some(Callback { function, is_indexed })
+                .then_some(Callback { function, is_indexed, guard: None })
         };
         let source = |input| {
             if matches!(takes, Sequence::List) {

@@ -5,15 +5,13 @@
 //! straight to the next round. A list is built by recursion under its constructor, as the Basis does.
 
 use flint_ir::{
-    Arm, Atom, Atoms, Builder, BuiltinException, Constant, Literal, MAXIMUM_LENGTH, Pattern,
-    Primitive, Revision, Term, Type, TypeId, Variable, Variables,
+    Atom, Atoms, Builder, Constant, Primitive, Revision, Term, TypeId, Variable, Variables,
 };
 
 use super::chain::{Callback, Chain, Search, Sink, Source, Stage};
-
-/// The constructor with no fields of `list` and of `option`, and the other.
-const EMPTY: u32 = 0;
-const FULL: u32 = 1;
+use super::code::{
+    EMPTY, FULL, call, check_size, convert, if_less, inspect, integer, on_elements, step,
+};
 
 pub(super) fn emit(chain: &Chain, revision: &mut Revision) {
     let (&last, earlier) = chain.places.split_last().expect("a chain has links");
@@ -27,15 +25,20 @@ pub(super) fn emit(chain: &Chain, revision: &mut Revision) {
     revision.replace(last, |builder| {
         let (call, depth) = (last.term(builder.program).clone(), builder.depth());
         let result = builder.program.result_types(&call, depth).expect("it is a call")[0];
-        Loop { chain, result, target: None }.write(builder)
+        Loop::write(builder, chain, result)
     });
 }
 
 struct Loop<'a> {
     chain: &'a Chain,
     result: TypeId,
+    /// That of the source, unless it is a list.
+    length: Option<Atom>,
+    is_backwards: bool,
     /// The array that is being filled, and its length.
     target: Option<(Atom, Atom)>,
+    /// For each [guard](Callback::guard), the loop that runs the stages before it from some cursor on.
+    remainders: Vec<(usize, Variable)>,
 }
 
 /// How to go on to the next element.
@@ -47,73 +50,86 @@ struct Next {
 }
 
 impl Next {
+    fn along(function: Variable, cursor: &[Atom]) -> Self {
+        Self { function, cursor: cursor.into(), position: None }
+    }
+
     fn with(&self, builder: &Builder, state: Option<Atom>) -> Term {
         call(builder, self.function.into(), self.cursor.iter().copied().chain(state).collect())
     }
 }
 
-impl Loop<'_> {
-    fn write(mut self, builder: &mut Builder) -> Term {
-        let is_backwards = matches!(self.chain.sink, Sink::Fold { is_from_right: true, .. });
-        let length = match self.chain.source {
+impl<'a> Loop<'a> {
+    /// Writes what comes before the loop, then the loop, and gives the call that starts it.
+    fn write(builder: &mut Builder, chain: &'a Chain, result: TypeId) -> Term {
+        let is_backwards = matches!(chain.sink, Sink::Fold { is_from_right: true, .. });
+        let length = match chain.source {
             Source::Count { count, .. } => Some(convert(builder, count, TypeId::INT)),
             Source::Vector(vector) => {
                 Some(on_elements(builder, Primitive::VectorLength, &[vector])[0].into())
             }
             Source::List(_) | Source::Append(..) => None,
         };
-        if let Sink::Vector | Sink::Array = self.chain.sink {
-            let length = length.unwrap_or_else(|| self.prepare(builder, Sink::Length, TypeId::INT));
-            self.target = Some((self.allocate(builder, length), length));
+        let mut this =
+            Self { chain, result, length, is_backwards, target: None, remainders: Vec::new() };
+        if let Sink::Vector | Sink::Array = chain.sink {
+            let length = length.unwrap_or_else(|| this.prepare(builder, Sink::Length, TypeId::INT));
+            this.target = Some((this.allocate(builder, length), length));
         }
-        let cursor: &[Atom] = match self.chain.source {
-            Source::List(list) if is_backwards => {
+        let cursor: &[Atom] = match (chain.source, length) {
+            (Source::List(list), _) if is_backwards => {
                 let ty = builder.type_of(list);
-                &[self.prepare(builder, Sink::Reversed, ty)]
+                &[this.prepare(builder, Sink::Reversed, ty)]
             }
-            Source::List(list) => &[list],
-            Source::Append(front, back) => &[front, back],
-            Source::Count { .. } | Source::Vector(_) => &[length
-                .filter(|_| is_backwards)
-                .unwrap_or_else(|| integer(builder, TypeId::INT, 0))],
+            (Source::List(list), _) => &[list],
+            (Source::Append(front, back), _) => &[front, back],
+            (_, Some(length)) if is_backwards => &[length],
+            _ => &[integer(builder, TypeId::INT, 0)],
         };
-        let state = self.initial(builder);
-        self.repeat(builder, cursor, state, |builder, function, cursor, state| match length {
-            Some(length) => self.count(builder, function, (cursor[0], length), state, is_backwards),
-            None => self.follow(builder, function, cursor, state),
-        })
+        for &guard in &chain.guards {
+            let (chain, remainders) = (&chain.part(guard, Sink::Nothing), this.remainders.clone());
+            let remainder = Loop { chain, result: TypeId::UNIT, remainders, ..this };
+            this.remainders.push((guard, remainder.define(builder, cursor, None)));
+        }
+        let state = this.initial(builder);
+        let function = this.define(builder, cursor, state);
+        Next::along(function, cursor).with(builder, state)
     }
 
     /// Runs another loop over the source first.
     fn prepare(&self, builder: &mut Builder, sink: Sink, result: TypeId) -> Atom {
-        let chain = Chain { stages: Vec::new(), sink, ..self.chain.clone() };
-        let term = Loop { chain: &chain, result, target: None }.write(builder);
+        let term = Loop::write(builder, &self.chain.part(0, sink), result);
         builder.bind("prepared", term).into()
     }
 
-    /// Defines a loop, and starts it.
+    /// Defines the loop over the source, for a cursor and a state like these.
+    fn define(&self, builder: &mut Builder, cursor: &[Atom], state: Option<Atom>) -> Variable {
+        self.repeat(builder, cursor, state, |builder, function, cursor, state| match self.length {
+            Some(length) => self.count(builder, function, (cursor[0], length), state),
+            None => self.follow(builder, function, cursor, state),
+        })
+    }
+
+    /// Defines a function that `round` gives the body of.
     fn repeat(
         &self,
         builder: &mut Builder,
         cursor: &[Atom],
         state: Option<Atom>,
         round: impl FnOnce(&mut Builder, Variable, &[Atom], Option<Atom>) -> Term,
-    ) -> Term {
-        let first: Atoms = cursor.iter().copied().chain(state).collect();
-        let types: Vec<_> = first.iter().map(|&atom| builder.type_of(atom)).collect();
+    ) -> Variable {
+        let types: Vec<_> =
+            cursor.iter().chain(&state).map(|&atom| builder.type_of(atom)).collect();
         let names = cursor.iter().map(|_| "cursor").chain(["state"]);
         let parameters: Variables =
             names.zip(&types).map(|(name, &ty)| builder.variable(name, ty)).collect();
         let ty = builder.program.types.function(&types, &[self.result]);
-        let (function, atoms) = (
-            builder.variable("fused", ty),
-            parameters.iter().map(|&it| it.into()).collect::<Atoms>(),
-        );
-        let body = builder.body(|builder| {
-            round(builder, function, &atoms[..cursor.len()], atoms.get(cursor.len()).copied())
-        });
+        let function = builder.variable("fused", ty);
+        let atoms: Atoms = parameters.iter().map(|&it| it.into()).collect();
+        let (cursor, state) = atoms.split_at(cursor.len());
+        let body = builder.body(|builder| round(builder, function, cursor, state.first().copied()));
         builder.define(function, parameters, body);
-        call(builder, function.into(), first)
+        function
     }
 
     /// One round of a loop over positions. Backwards, the cursor is one past the position.
@@ -123,20 +139,14 @@ impl Loop<'_> {
         function: Variable,
         (cursor, length): (Atom, Atom),
         state: Option<Atom>,
-        is_backwards: bool,
     ) -> Term {
-        let (low, high) = if is_backwards {
-            (integer(builder, TypeId::INT, 0), cursor)
-        } else {
-            (cursor, length)
+        let (bounds, direction) = match self.is_backwards {
+            true => ([integer(builder, TypeId::INT, 0), cursor], Primitive::Subtract),
+            false => ([cursor, length], Primitive::Add),
         };
         let round = |builder: &mut Builder| {
-            let stepped = step(
-                builder,
-                if is_backwards { Primitive::Subtract } else { Primitive::Add },
-                cursor,
-            );
-            let position = if is_backwards { stepped } else { cursor };
+            let stepped = step(builder, direction, cursor);
+            let position = if self.is_backwards { stepped } else { cursor };
             let element = match self.chain.source {
                 Source::Vector(vector) => {
                     on_elements(builder, Primitive::VectorGetUnchecked, &[vector, position])[0]
@@ -148,10 +158,10 @@ impl Loop<'_> {
                 }
                 Source::List(_) | Source::Append(..) => unreachable!("a list has no positions"),
             };
-            let next = Next { function, cursor: [stepped][..].into(), position: Some(position) };
+            let next = Next { position: Some(position), ..Next::along(function, &[stepped]) };
             self.stages(builder, &self.chain.stages, element, &next, state)
         };
-        if_less(builder, [low, high], round, |builder| self.finish(builder, state))
+        if_less(builder, bounds, round, |builder| self.finish(builder, state))
     }
 
     /// One round of a loop along a list, which another may follow.
@@ -164,7 +174,7 @@ impl Loop<'_> {
     ) -> Term {
         let at_end = |builder: &mut Builder| match *cursor {
             [empty, back] => {
-                let next = Next { function, cursor: [back, empty].into(), position: None };
+                let next = Next::along(function, &[back, empty]);
                 inspect(
                     builder,
                     back,
@@ -175,11 +185,7 @@ impl Loop<'_> {
             _ => self.finish(builder, state),
         };
         inspect(builder, cursor[0], at_end, |builder, cell| {
-            let next = Next {
-                function,
-                cursor: [&cell[1..], &cursor[1..]].concat().into(),
-                position: None,
-            };
+            let next = Next::along(function, &[&cell[1..], &cursor[1..]].concat());
             self.stages(builder, &self.chain.stages, cell[0], &next, state)
         })
     }
@@ -201,36 +207,79 @@ impl Loop<'_> {
         );
         match stage {
             Stage::Map(function) => {
-                let image = apply(builder, function, next, &[element]);
+                let image = self.apply(builder, function, next, &[element]);
                 pass(builder, image)
             }
             Stage::Filter(test) => {
-                let is_kept = apply(builder, test, next, &[element]);
+                let is_kept = self.apply(builder, test, next, &[element]);
                 inspect(builder, is_kept, skip, |builder, _| pass(builder, element))
             }
             Stage::MapPartial(function) => {
-                let option = apply(builder, function, next, &[element]);
+                let option = self.apply(builder, function, next, &[element]);
                 inspect(builder, option, skip, |builder, fields| pass(builder, fields[0]))
             }
             Stage::Flatten => {
-                self.repeat(builder, &[element], state, |builder, function, cursor, state| {
-                    inspect(
-                        builder,
-                        cursor[0],
-                        |builder| next.with(builder, state),
-                        |builder, cell| {
-                            let next = Next { function, cursor: cell[1..].into(), position: None };
-                            self.stages(builder, later, cell[0], &next, state)
-                        },
-                    )
-                })
+                let inner =
+                    self.repeat(builder, &[element], state, |builder, function, cursor, state| {
+                        let round = |builder: &mut Builder, cell: &[Atom]| {
+                            self.stages(
+                                builder,
+                                later,
+                                cell[0],
+                                &Next::along(function, &cell[1..]),
+                                state,
+                            )
+                        };
+                        inspect(builder, cursor[0], |builder| next.with(builder, state), round)
+                    });
+                Next::along(inner, &[element]).with(builder, state)
             }
         }
     }
 
+    /// Calls one of the user's functions, on a tuple if it takes more than the element.
+    fn apply(
+        &self,
+        builder: &mut Builder,
+        callback: Callback,
+        next: &Next,
+        operands: &[Atom],
+    ) -> Atom {
+        let ty = builder.type_of(callback.function);
+        let [parameter, result] = builder.program.types.parts(ty)[..] else {
+            unreachable!("it takes one value and gives one")
+        };
+        let mut fields = Atoms::from_slice(operands);
+        if callback.is_indexed {
+            let index = builder.program.types.parts(parameter)[0];
+            fields.insert(
+                0,
+                convert(builder, next.position.expect("the source has positions"), index),
+            );
+        }
+        if fields.len() > 1 {
+            fields = [builder.bind("tuple", Term::Record(fields)).into()][..].into();
+        }
+        let mut term = call(builder, callback.function, fields);
+        if let Some(&(_, remainder)) =
+            self.remainders.iter().find(|it| Some(it.0) == callback.guard)
+        {
+            let (body, exception) =
+                (builder.body(|_| term), builder.variable("exception", TypeId::EXN));
+            let handler = builder.body(|builder| {
+                builder.bind("finished", Next::along(remainder, &next.cursor).with(builder, None));
+                Term::Raise { exception: exception.into(), span: builder.span }
+            });
+            term = Term::Handle { body, exception, handler };
+        }
+        let image = builder.variable("element", result);
+        builder.push([image], term);
+        image.into()
+    }
+
     fn initial(&self, builder: &mut Builder) -> Option<Atom> {
         match self.chain.sink {
-            Sink::List { .. } | Sink::Apply(_) => None,
+            Sink::List { .. } | Sink::Apply(_) | Sink::Nothing => None,
             Sink::Reversed => Some(self.construct(builder, EMPTY, &[])),
             Sink::Vector | Sink::Array => Some(integer(builder, TypeId::INT, 0)),
             Sink::Length => Some(integer(builder, self.result, 0)),
@@ -258,9 +307,10 @@ impl Loop<'_> {
                 return self.search(builder, (search, test), element, next, state);
             }
             Sink::Apply(function) => {
-                apply(builder, function, next, &[element]);
+                self.apply(builder, function, next, &[element]);
                 return next.with(builder, None);
             }
+            Sink::Nothing => return next.with(builder, None),
             Sink::Reversed => self.construct(builder, FULL, &[element, so_far()]),
             Sink::Vector | Sink::Array => {
                 let (array, _) = self.target.expect("it has been allocated");
@@ -271,7 +321,7 @@ impl Loop<'_> {
                 step(builder, Primitive::Add, position)
             }
             Sink::Length => step(builder, Primitive::Add, so_far()),
-            Sink::Fold { step, .. } => apply(builder, step, next, &[element, so_far()]),
+            Sink::Fold { step, .. } => self.apply(builder, step, next, &[element, so_far()]),
         };
         next.with(builder, Some(state))
     }
@@ -291,7 +341,7 @@ impl Loop<'_> {
             if state.is_some() { next.with(builder, Some(answer)) } else { Term::value(answer) }
         };
         let examine = |builder: &mut Builder| {
-            let holds = apply(builder, test, next, &[element]);
+            let holds = self.apply(builder, test, next, &[element]);
             match search {
                 Search::All => inspect(builder, holds, settle, |builder, _| go_on(builder)),
                 Search::Exists | Search::Find => {
@@ -359,125 +409,4 @@ impl Loop<'_> {
             .bind("result", Term::Construct { ty: self.result, constructor, fields: fields.into() })
             .into()
     }
-}
-
-/// Raises `Size` as `tabulate` does.
-fn check_size(builder: &mut Builder, count: Atom, is_length: bool) {
-    let count = convert(builder, count, TypeId::INT);
-    // As unsigned numbers, negative ones are above either limit.
-    let limit =
-        builder.program.constants.int(if is_length { MAXIMUM_LENGTH as i64 } else { i64::MAX });
-    let test = builder.operation(Primitive::LessOrEqualUnsigned, &[TypeId::INT], &[count, limit]);
-    let then = builder.body(|_| Term::values(&[]));
-    let otherwise = builder.body(|builder| {
-        let size = builder.program.constants.intern(Literal::Tag(BuiltinException::Size));
-        let make = builder.operation(
-            Primitive::ExceptionMake,
-            &[TypeId::UNIT],
-            &[size.into(), Atom::UNIT],
-        );
-        Term::Raise {
-            exception: builder.bind("exception", Term::Primitive(make)).into(),
-            span: builder.span,
-        }
-    });
-    builder.push([], Term::Branch { test, then, otherwise });
-}
-
-/// Calls one of the user's functions, on a tuple if it takes more than the element.
-fn apply(
-    builder: &mut Builder,
-    Callback { function, is_indexed }: Callback,
-    next: &Next,
-    operands: &[Atom],
-) -> Atom {
-    let mut fields = Atoms::from_slice(operands);
-    if is_indexed {
-        let ty = builder.type_of(function);
-        let types = &builder.program.types;
-        let index = types.parts(types.parts(ty)[0])[0];
-        fields.insert(0, convert(builder, next.position.expect("the source has positions"), index));
-    }
-    if fields.len() > 1 {
-        fields = [builder.bind("tuple", Term::Record(fields)).into()][..].into();
-    }
-    builder.bind("element", call(builder, function, fields)).into()
-}
-
-fn call(builder: &Builder, function: Atom, arguments: Atoms) -> Term {
-    Term::Call { function, arguments, span: builder.span }
-}
-
-/// Switches on a list, an option or a boolean. `full` is given the fields of the second constructor.
-fn inspect(
-    builder: &mut Builder,
-    scrutinee: Atom,
-    empty: impl FnOnce(&mut Builder) -> Term,
-    full: impl FnOnce(&mut Builder, &[Atom]) -> Term,
-) -> Term {
-    let ty = builder.type_of(scrutinee);
-    let types = builder.program.types.constructor_fields(ty, FULL);
-    let types = builder.program.types.to_vec(types);
-    let fields: Variables = ["element", "rest"]
-        .into_iter()
-        .zip(types)
-        .map(|(name, ty)| builder.variable(name, ty))
-        .collect();
-    let atoms: Atoms = fields.iter().map(|&field| field.into()).collect();
-    let arms = vec![
-        Arm {
-            pattern: Pattern::Constructor(EMPTY),
-            fields: Variables::new(),
-            body: builder.body(empty),
-        },
-        Arm {
-            pattern: Pattern::Constructor(FULL),
-            fields,
-            body: builder.body(|builder| full(builder, &atoms)),
-        },
-    ];
-    Term::Switch { scrutinee, arms, default: None }
-}
-
-fn if_less(
-    builder: &mut Builder,
-    operands: [Atom; 2],
-    then: impl FnOnce(&mut Builder) -> Term,
-    otherwise: impl FnOnce(&mut Builder) -> Term,
-) -> Term {
-    let test = builder.operation(Primitive::Less, &[TypeId::INT], &operands);
-    Term::Branch { test, then: builder.body(then), otherwise: builder.body(otherwise) }
-}
-
-/// Applies a primitive at the type of the elements of its first operand.
-fn on_elements(builder: &mut Builder, primitive: Primitive, operands: &[Atom]) -> Variables {
-    let sequence = builder.type_of(operands[0]);
-    let element = builder.program.types.parts(sequence);
-    let operation = builder.operation(primitive, &element, operands);
-    builder.bind_all("result", Term::Primitive(operation))
-}
-
-/// Adds or subtracts one.
-fn step(builder: &mut Builder, primitive: Primitive, number: Atom) -> Atom {
-    let ty = builder.type_of(number);
-    let one = integer(builder, ty, 1);
-    let operation = builder.operation(primitive, &[ty], &[number, one]);
-    builder.bind("next", Term::Primitive(operation)).into()
-}
-
-/// The same integer at another width.
-fn convert(builder: &mut Builder, number: Atom, to: TypeId) -> Atom {
-    let from = builder.type_of(number);
-    if from == to {
-        return number;
-    }
-    let operation = builder.operation(Primitive::SignExtend, &[from, to], &[number]);
-    builder.bind("index", Term::Primitive(operation)).into()
-}
-
-fn integer(builder: &mut Builder, ty: TypeId, value: i64) -> Atom {
-    let Type::Int(width) = builder.program.types[ty] else {
-        unreachable!("counts have a fixed width")
-    };
-    builder.program.constants.intern(Literal::Int(width, value)).into()
 }

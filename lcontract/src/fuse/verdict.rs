@@ -3,7 +3,8 @@
 //! The loop runs each function on one element before any on the next, and all of them after whatever
 //! stood between the calls. So each must be able to [wait](Summary::can_wait_for) for all that came
 //! later. Two that do checked arithmetic can: if either overflows, the loop raises `Overflow`, and
-//! nothing shows which did. `Size` needs no care, since its test stays where `tabulate` was.
+//! nothing shows which did. Any other exception of a later function is [held back](guarded) until the
+//! earlier ones have seen every element, so one of theirs still wins. `Size` needs no care, since its test stays where `tabulate` was.
 
 use std::fmt;
 
@@ -105,6 +106,7 @@ impl<'a> Judge<'a> {
         let summaries: Vec<_> = links.iter().map(&mut summary).collect();
         let earlier =
             summaries[..links.len() - 1].iter().copied().fold(Summary::default(), Summary::join);
+        let links = &guarded(links, &summaries);
         let chain = Chain {
             places: links.iter().map(|link| link.place).collect(),
             source: match (first.source, first.sink) {
@@ -116,6 +118,7 @@ impl<'a> Judge<'a> {
             stages: links.iter().filter_map(|link| link.stage).collect(),
             sink: last.sink,
             stops_early: earlier.effects.is_droppable(),
+            guards: links.iter().filter_map(|link| link.callback()?.guard).collect(),
         };
         has_loop(links, &chain)?;
         self.keeps_order(links, &summaries, &chain)?;
@@ -142,7 +145,8 @@ impl<'a> Judge<'a> {
                 own.can_wait_for(later)
             };
             for (other, &later) in links.iter().zip(summaries).skip(index + 1) {
-                can_wait_for(later)
+                let is_guarded = other.callback().is_some_and(|it| it.guard.is_some());
+                can_wait_for(if is_guarded { later.caught() } else { later })
                     .map_err(|conflict| Refusal::Interleaving(link.label, other.label, conflict))?;
             }
             let between = self.summaries.between(link.place, last.place, &chain.places);
@@ -197,6 +201,25 @@ impl<'a> Judge<'a> {
                 || self.holds_little(variable.into(), fuel)
         })
     }
+}
+
+/// Guards each function whose exception could otherwise overtake what an earlier one does. The loop
+/// cannot be taken up again from inside a list of lists, so nothing there has a guard.
+fn guarded(links: &[Link], summaries: &[Summary]) -> Vec<Link> {
+    let (mut links, mut stages) = (links.to_vec(), 0);
+    for (index, link) in links.iter_mut().enumerate() {
+        if let Some(Stage::Flatten) = link.stage {
+            break;
+        }
+        let raising = Summary::raising(summaries[index].raises);
+        let overtakes =
+            summaries[..index].iter().any(|earlier| earlier.commutes_with(raising).is_err());
+        link.callback_mut()
+            .into_iter()
+            .for_each(|callback| callback.guard = overtakes.then_some(stages));
+        stages += usize::from(link.stage.is_some());
+    }
+    links
 }
 
 /// Checks that there is a loop for a chain at all.

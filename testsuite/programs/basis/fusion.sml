@@ -58,6 +58,13 @@ val () = test "overflow first" int (fn () => length (map (fn x => 1 mod (x - x))
 val () = test "past the answer" bool (fn () => List.exists odd (map (fn x => huge - 8 + x) digits))
 val () = test "unused" int (fn () => length (map (fn x => 1 div (x - 2)) digits))
 val () = test "backwards" int (fn () => foldr (fn (x, _) => x) 0 (map (fn x => x * huge div (x - 1)) (upTo 3)))
+val () = test "subscript first" int (fn () => sum (List.tabulate (9, fn i => huge div 2 + List.nth (digits, i))))
+val () = test "no subscript" int (fn () => sum (List.tabulate (8, fn i => huge div 2 + List.nth (digits, i))))
+val () = test "first of three" int (fn () =>
+  upTo 5 |> map (fn x => if x = 4 then raise Empty else x) |> map (fn x => 6 mod (x - 3)) |> map (fn x => x - huge - 2) |> sum)
+val () = test "second of three" int (fn () =>
+  upTo 4 |> map (fn x => if x = 4 then raise Empty else x) |> map (fn x => 6 mod (x - 3)) |> map (fn x => x - huge - 2) |> sum)
+val () = test "div from the left" int (fn () => foldr op+ huge (map (fn x => 7 mod x) (upTo 3)))
 fun spin x : int = spin x
 val () = test "before a loop" ints (fn () => map spin (map (fn x => huge - 8 + x) digits))
 

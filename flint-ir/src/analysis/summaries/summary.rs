@@ -46,6 +46,12 @@ impl Summary {
         }
     }
 
+    /// That of the same code under a handler that catches everything.
+    #[must_use]
+    pub fn caught(self) -> Self {
+        Self { effects: self.effects - Effects::RAISES, raises: Exceptions::NONE, ..self }
+    }
+
     /// Whether it neither raises nor runs for ever.
     pub fn surely_returns(self) -> bool {
         !self.effects.intersects(Effects::RAISES | Effects::DIVERGES)

@@ -35,9 +35,7 @@ pub(super) fn terminates(program: &Program, definitions: &Definitions, function:
         return true;
     }
     let own = census.siblings_mentioned(function).iter().filter(|&&it| it == function).count();
-    let first = definitions.function(program, function.into()).map(|(_, id)| id);
-    let stages: Vec<_> =
-        std::iter::successors(first, |&it| definitions.curried(program, it)).collect();
+    let stages: Vec<_> = definitions.stages(program, function).collect();
     let body = program[*stages.last().expect("it is a function")].body;
     let mut proof = Proof {
         program,
