@@ -1,6 +1,7 @@
-//! Which chains `fuse` makes one loop of, and why not the others. That it keeps their meaning is for
-//! `testsuite/programs` and the generated programs to show.
+//! Which chains `fuse` makes one loop of, and why not the others.
 
+use flintc::lcontract::Fuse;
+use flintc::testing::Law;
 use insta::assert_snapshot;
 
 use crate::Project;
@@ -17,6 +18,11 @@ fn remarks(source: &str) -> String {
         format!("{}\n{}", line.trim(), own.collect::<String>())
     };
     source.lines().zip(1..).skip(1).map(annotate).collect()
+}
+
+#[test]
+fn generated_chains_behave_the_same_once_fused() {
+    Law::soundness(&Fuse).after("lower").on_generated_sml().with_cases(12).assert();
 }
 
 #[test]
@@ -43,8 +49,7 @@ fn chains_are_seen_through_wrappers_and_library_aliases() {
     val _ = fn xs => xs |> map ~ |> sum
       ; one loop does `List.map`, then `List.foldl`
     val _ = fn xs => (rev o map ~ o List.mapPartial Int.fromString) xs
-      ; `List.map` is not fused with the `List.mapPartial` before it: of the functions given to `List.mapPartial` and `List.map`, one may write, and the other may raise or not return
-      ; one loop does `List.map`, then `List.rev`
+      ; one loop does `List.mapPartial`, then `List.map`, then `List.rev`
     val _ = fn s => count #"a" (explode s)
       ; one loop does `String.explode`, then `List.filter`, then `List.length`
     val _ = fn s => implode (List.filter Char.isAlpha (explode s))
@@ -82,9 +87,14 @@ fn remarks_say_what_could_tell() {
     val _ = fn xs => foldl op+ 0 (map fact xs)
       ; one loop does `List.map`, then `List.foldl`
     val _ = fn xs => foldl op+ 0 (map (fn x => gcd (x, 6)) xs)
-      ; `List.foldl` is not fused with the `List.map` before it: of the functions given to `List.map` and `List.foldl`, one may raise, and the other may not return
+      ; one loop does `List.map`, then `List.foldl`
     val _ = fn xs => foldl op+ 0 (map (fn x => 6 mod x) xs)
-      ; `List.foldl` is not fused with the `List.map` before it: of the functions given to `List.map` and `List.foldl`, one may raise Div, and the other Overflow
+      ; one loop does `List.map`, then `List.foldl`
+    val _ = fn xs => foldl gcd 0 (map (fn x => x + 1) xs)
+      ; `List.foldl` is not fused with the `List.map` before it: of the functions given to `List.map` and `List.foldl`, one may raise, and the other may not return
+    val _ = fn xs => foldl op+ 0 (List.concat (map (fn x => [6 mod x]) xs))
+      ; one loop does `List.concat`, then `List.foldl`
+      ; `List.concat` is not fused with the `List.map` before it: of the functions given to `List.map` and `List.foldl`, one may raise Div, and the other Overflow
     val _ = fn xs => app (fn x => r := x) (map (fn x => x div 2) xs)
       ; one loop does `List.map`, then `List.app`
     val _ = fn xs => app (fn x => r := x) (map (fn x => x + 1) xs)

@@ -21,6 +21,7 @@ mod outputs;
 mod profile;
 mod reading;
 mod released;
+mod rules;
 mod statically;
 
 use std::fs;

@@ -1,8 +1,7 @@
 //! Map fusion by a rule, on Standard ML.
 
 use flint_example_passes::map_fusion;
-use flintc::ir::testing::laws;
-use flintc::ir::{Pass, Program, Report};
+use flintc::testing::Snapshot;
 use flintc::{Compiler, Input};
 use insta::assert_snapshot;
 
@@ -11,13 +10,10 @@ fn fuse(declarations: &str) -> (String, String) {
     let source = format!(
         "{declarations}\nval () = app (print o Int.toString) (test [3, 1, 2]) handle Div => ()"
     );
-    let mut program: Program =
-        Compiler::new().lower(Input::Text { name: "test.sml", text: source.as_bytes() }).unwrap();
-    let (pass, mut report) = (map_fusion().unwrap(), Report::with_remarks());
-    laws::is_sound(&program, &[&pass]).unwrap();
-    pass.run(&mut program, &mut report).unwrap();
-    let remarks = report.remarks().into_iter().map(|remark| format!("; {}\n", remark.message));
-    let text = program.to_string();
+    let input = Input::Text { name: "test.sml", text: source.as_bytes() };
+    let program = Compiler::new().lower(input).unwrap();
+    let text = Snapshot::new(program).run(&map_fusion().unwrap()).to_string();
+    let remarks = text.split_inclusive('\n').take_while(|line| line.starts_with(';'));
     let lines = text.lines().skip_while(|line| !line.starts_with("  fn test(")).enumerate();
     let lines = lines.take_while(|(index, line)| *index == 0 || line.starts_with("    "));
     (remarks.collect(), lines.map(|(_, line)| format!("{}\n", &line[2..])).collect())

@@ -98,15 +98,16 @@ impl<'a> Judge<'a> {
 
     /// Joins calls, each of which reads what the one before gives.
     pub(super) fn fuse(&mut self, links: &[Link]) -> Result<Chain, Refusal> {
-        let (first, last) = (&links[0], &links[links.len() - 1]);
+        let body = links[0].place.body;
         let mut summary = |link: &Link| match link.callback() {
-            Some(callback) => self.summaries.of_call(callback.function, last.place.body),
+            Some(callback) => self.summaries.of_call(callback.function, body),
             None => Summary::default(),
         };
         let summaries: Vec<_> = links.iter().map(&mut summary).collect();
         let earlier =
             summaries[..links.len() - 1].iter().copied().fold(Summary::default(), Summary::join);
         let links = &guarded(links, &summaries);
+        let (first, last) = (&links[0], &links[links.len() - 1]);
         let chain = Chain {
             places: links.iter().map(|link| link.place).collect(),
             source: match (first.source, first.sink) {

@@ -1,17 +1,23 @@
 //! Passes that are lists of rules: what matches, what only nearly does, and what is refused.
 
-use flint_ir::{Pass, Report, Rules};
+use flintc::ir::{self, Pass, Report, Rules};
+use flintc::testing::snapshot;
 use insta::assert_snapshot;
 
 fn rewrite(rules: &str, source: &str) -> String {
-    let rules = Rules::new("rules", "a test's rules", rules).unwrap();
-    let (mut program, mut report) = (flint_ir::parse(source).unwrap(), Report::with_remarks());
-    let before = flint_ir::interpret(&program);
-    rules.run(&mut program, &mut report).unwrap();
-    flint_ir::check(&program).unwrap();
-    assert_eq!(flint_ir::interpret(&program), before);
-    let remarks = report.remarks().into_iter().map(|remark| format!("; {}\n", remark.message));
-    format!("{}{program}", remarks.collect::<String>())
+    snapshot(&Rules::new("rules", "a test's rules", rules).unwrap(), source)
+}
+
+#[test]
+fn rules_keep_generated_programs_well_typed_and_behaving_the_same() {
+    let text = "
+        rule swap(x: int, y: int) = add_checked(x, y) => add_checked(y, x)
+        rule first[a, b](x: a, y: b) = {x, y}.0 => x
+        rule fresh[a](x: a) = ref.get(ref.new(x)) => x
+        rule wrap[a, b](f: fn(a) -> b, x: a) = f(x) => fn call() = f(x)  call()";
+    flintc::testing::Law::soundness(&Rules::new("rules", "a test's rules", text).unwrap())
+        .with_cases(40)
+        .assert();
 }
 
 #[test]
@@ -141,7 +147,7 @@ fn an_effect_is_neither_moved_past_another_nor_repeated() {
 fn rules_that_undo_each_other_end_and_fuel_counts_applications() {
     let rules =
         Rules::new("swap", "swap", "rule swap(x: int, y: int) = add(x, y) => add(y, x)").unwrap();
-    let source = flint_ir::parse("add(1, 2)").unwrap();
+    let source = ir::parse("add(1, 2)").unwrap();
     for (fuel, operands) in [(Some(0), "(1, 2)"), (Some(1), "(2, 1)"), (None, "(1, 2)")] {
         let (mut program, mut report) = (source.clone(), Report::default().with_fuel(fuel));
         rules.run(&mut program, &mut report).unwrap();
