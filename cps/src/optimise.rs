@@ -28,6 +28,7 @@ mod sink;
 mod substitution;
 mod thread;
 mod unbox;
+mod unroll;
 
 use flint_ir::{Diagnostic, Report};
 use la_arena::Arena;
@@ -50,6 +51,7 @@ pub use self::sink::Sink;
 pub use self::substitution::Substitution;
 pub use self::thread::Thread;
 pub use self::unbox::Unbox;
+pub use self::unroll::Unroll;
 use crate::{Function, FunctionId, Program, Static, Table, parallel};
 
 /// What a pass on one function may know about the rest of the program.

@@ -4,7 +4,7 @@ mod passes;
 
 use flint_cps::{
     Callers, Calls, Cells, Close, Exceptions, FastLoops, Globalize, Halts, Holes, NoAllocation,
-    Peel, Ranges, Redundancy, Results, Schedule, Simplify, Sink, Sweep, Thread, Unbox,
+    Peel, Ranges, Redundancy, Results, Schedule, Simplify, Sink, Sweep, Thread, Unbox, Unroll,
 };
 use flint_ir::Pass;
 use flint_lcontract::{Contract, Fuse, Inline, StaticArguments, Uncurry};
@@ -145,6 +145,8 @@ fn cps_passes() -> List<flint_cps::Program> {
         (O1, Box::new(Exceptions)),
         // Both have put a join between each call and the test of its result.
         (O1, Box::new(Thread)),
+        // The copies have much in common.
+        (O1, Box::new(Unroll)),
         // Before peeling, which should count only what really is invariant.
         (O1, Box::new(Redundancy)),
         (O1, Box::new(Peel)),

@@ -49,7 +49,7 @@ use super::simplify::shrink;
 use super::{Surroundings, each_function};
 use crate::{
     Continuation, ContinuationId, Dominators, Function, Loops, Operation, Predecessors, Program,
-    Statement, Transfer, Value, Values, Variables,
+    Statement, Table, Transfer, Value, Values, Variable, Variables,
 };
 
 /// The most statements and transfers in a loop that is looked at. A nine-point stencil with all
@@ -90,6 +90,7 @@ struct Loop<'a> {
     predecessors: &'a Predecessors,
     dominators: &'a Dominators,
     definitions: &'a Definitions,
+    is_number: &'a Table<Variable, bool>,
     surroundings: Surroundings<'a>,
 }
 
@@ -167,10 +168,17 @@ fn improve(
     }
     let (dominators, definitions) = (&Dominators::new(predecessors), &Definitions::new(function));
     let (loops, labels) = (Loops::new(predecessors, dominators), function.continuations.len());
-    let mut entrances = Vec::new();
+    let (is_number, mut entrances) = (&body::numbers(function), Vec::new());
     for members in &innermost_loops(function, &loops) {
-        let the_loop =
-            Loop { members, inner: &[], predecessors, dominators, definitions, surroundings };
+        let the_loop = Loop {
+            members,
+            inner: &[],
+            predecessors,
+            dominators,
+            definitions,
+            is_number,
+            surroundings,
+        };
         let (site, outcome) = (the_loop.site(function), build(function, the_loop));
         let mut adopt = |the_loop: Loop<'_>, entry, event| {
             report

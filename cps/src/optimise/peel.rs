@@ -25,8 +25,8 @@ use super::simplify::shrink;
 use super::{Surroundings, each_function, memory, redundancy};
 use crate::graph::Lists;
 use crate::{
-    ContinuationId, Dominators, Function, Loops, Mutability, Operation, Predecessors, Program,
-    Statement, Table, Transfer, Value, Variable, id, position,
+    Continuation, ContinuationId, Dominators, Function, Loops, Mutability, Operation, Predecessors,
+    Program, Statement, Table, Transfer, Value, Variable, id, position,
 };
 
 /// The most statements and transfers in a loop that is copied.
@@ -97,28 +97,47 @@ fn peel(function: &mut Function, surroundings: Surroundings<'_>, report: &mut Re
     if regions.is_empty() {
         return false;
     }
-    region::seal(function, &mut regions, &predecessors, &dominators);
+    let copies = vec![1; regions.len()];
+    copy_iterations(function, &mut regions, &copies, &predecessors, &dominators);
+    true
+}
+
+/// Puts so many copies of each loop's body in front of it. No loop may start at an exit of another.
+pub(super) fn copy_iterations(
+    function: &mut Function,
+    regions: &mut [Region],
+    copies: &[usize],
+    predecessors: &Predecessors,
+    dominators: &Dominators,
+) {
+    region::seal(function, regions, predecessors, dominators);
     let mut entries = Table::new(&function.continuations, None);
-    for region in &regions {
-        entries[region[0]] = Some(region::copy(function, region));
-    }
-    // An edge into a loop may come from the copy of another, so these change once all are made.
-    let mut homes = Table::new(&function.continuations, None);
-    for region in &regions {
-        let copies = (entries[region[0]].map_or(0, position)..).map(id);
-        for member in region.iter().copied().chain(copies.take(region.len())) {
-            homes[member] = Some(region[0]);
+    let mut homes: Vec<_> = function.labels().map(|_| None).collect();
+    for (region, &count) in regions.iter().zip(copies) {
+        let header = region[0];
+        region.iter().for_each(|&member| homes[position(member)] = Some(header));
+        for _ in 0..count {
+            let (entry, next) = (region::copy(function, region), entries[header].unwrap_or(header));
+            for label in (position(entry)..function.continuations.len()).map(id::<Continuation>) {
+                function[label].transfer.for_each_successor_mut(|target| {
+                    if *target == header {
+                        *target = next
+                    }
+                });
+            }
+            homes.resize(function.continuations.len(), Some(header));
+            entries[header] = Some(entry);
         }
     }
-    for label in function.labels() {
+    // An edge into a loop may come from the copy of another, so these change once all are made.
+    for (label, home) in function.labels().zip(homes) {
         if let Transfer::Jump { target, .. } = &mut function[label].transfer
-            && homes[label] != Some(*target)
+            && home != Some(*target)
             && let Some(&Some(entry)) = entries.get(*target)
         {
             *target = entry;
         }
     }
-    true
 }
 
 pub(super) fn innermost_loops(function: &Function, loops: &Loops) -> Vec<Region> {

@@ -131,9 +131,11 @@ fn a_load_stays_under_a_test_that_may_say_what_its_base_is() {
             y: i64 = xor(sum, x)
             jump next(y)"
         );
-        remark(&counted("i64", &body))
+        // These loads keep the trials to sequences.
+        let entry = "size: i64 = select [a]\n x0: i64 = load [a + 8]\n jump again(0";
+        remark(&counted("i64", &body).replace("jump again(0", entry))
     };
-    assert_snapshot!(guarded("first < i"), @"; this loop is vectorised: 4 iterations run at once");
+    assert_snapshot!(guarded("n == 1"), @"; this loop is vectorised: 4 iterations run at once");
     assert_snapshot!(guarded("first == 1"), @"; this loop is not vectorised: it works on values that are not plain numbers");
 }
 

@@ -20,6 +20,7 @@ mod text;
 mod thread;
 mod trials;
 mod unbox;
+mod unroll;
 
 use flint_cps::{Program, parse};
 use flint_ir::testing::{Snapshot, laws};

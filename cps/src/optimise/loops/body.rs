@@ -14,7 +14,7 @@
 mod inner;
 
 use flint_abi::SEQUENCE_LENGTH;
-use flint_ir::{IntWidth, MAXIMUM_LENGTH, Primitive};
+use flint_ir::{MAXIMUM_LENGTH, Primitive};
 use hashbrown::HashMap;
 use smallvec::SmallVec;
 
@@ -24,7 +24,7 @@ use super::{Attempt, Loop, Obstacle};
 use crate::optimise::memory;
 use crate::{
     Address, Arithmetic, Comparison, ContinuationId, Function, Key, Mutability, Operation,
-    Representation, Statement, Test, Transfer, Value, Variable,
+    Representation, Statement, Table, Test, Transfer, Value, Variable,
 };
 
 /// The most values that are carried round, so that a word has a bit for each.
@@ -484,9 +484,11 @@ impl Walk<'_> {
             Transfer::Branch { test, then, otherwise } => {
                 let truth = match test {
                     Test::Compare(comparison, left, right) => {
+                        tells_kinds = comparison == Comparison::Equal
+                            && (self.function.representation(left) == Representation::Traced
+                                || right.is_constant() && self.may_be_tag(left)
+                                || left.is_constant() && self.may_be_tag(right));
                         let (left, right) = (self.term(left), self.term(right));
-                        tells_kinds =
-                            comparison == Comparison::Equal && self.tells_kinds(left, right);
                         self.body.terms.compare(comparison, left, right)
                     }
                     Test::IsImmediate(value) => {
@@ -498,6 +500,8 @@ impl Walk<'_> {
                 ways.extend([(truth, then), (self.body.terms.not(truth), otherwise)]);
             }
             Transfer::Switch { scrutinee, key, ref cases, default } => {
+                tells_kinds = self.function.representation(scrutinee) == Representation::Traced
+                    || self.may_be_tag(scrutinee);
                 let scrutinee = self.term(scrutinee);
                 let mut some_case = self.body.terms.truth(false);
                 for &(case, target) in cases {
@@ -512,8 +516,6 @@ impl Walk<'_> {
                     ways.push((truth, target));
                 }
                 ways.extend(default.map(|target| (self.body.terms.not(some_case), target)));
-                let zero = self.body.terms.constant(IntWidth::W64, 0);
-                tells_kinds = self.tells_kinds(scrutinee, zero);
             }
             Transfer::Checked { arithmetic, left, right, next, overflow } => {
                 let (left, right) = (self.term(left), self.term(right));
@@ -567,37 +569,40 @@ impl Walk<'_> {
         is_barred
     }
 
-    /// Whether a test for equality might be one of a constructor, whose fields travel beside it.
-    fn tells_kinds(&self, left: Node, right: Node) -> bool {
-        let terms = &self.body.terms;
-        let may_be_tag = |node: Node| match terms[node].term {
-            Term::Unary(..) | Term::Binary(..) | Term::Length(_) => false,
-            Term::Element(place) => place.index.is_none(),
-            Term::Carried(number) => !self.is_counter(number),
-            _ => true,
-        };
-        terms[left].held == Representation::Traced
-            || [(left, right), (right, left)]
-                .iter()
-                .any(|&(it, other)| terms.as_constant(other).is_some() && may_be_tag(it))
+    /// Whether a test against a constant might be one of a constructor, whose fields travel beside it.
+    /// Those of an element vary with it, and so are never read early.
+    fn may_be_tag(&mut self, value: Value) -> bool {
+        let node = self.term(value);
+        let is_element = matches!(self.body.terms[node].term, Term::Element(Place { index: Some(index), .. }) if self.body.terms[index].varies);
+        value
+            .variable()
+            .is_some_and(|it| !is_element && self.the_loop.is_number.get(it) != Some(&true))
     }
+}
 
-    /// Whether a carried value is a parameter that always comes back as the result of arithmetic.
-    fn is_counter(&self, number: usize) -> bool {
-        let (function, the_loop) = (self.function, self.the_loop);
-        let is_checked = |value: Value| {
-            the_loop.members.iter().any(|&it| {
-                matches!(function[it].transfer, Transfer::Checked { next, .. } if value == function[next].parameters[0].into())
-            })
-        };
-        the_loop.latches().all(|latch| {
-            function[latch].arguments().get(number).is_some_and(|&value| {
-                is_checked(value)
-                    || matches!(
-                        the_loop.folder(function).definition(value),
-                        Some(Operation::Primitive { .. })
-                    )
-            })
-        })
+/// Marks the variables that take part in arithmetic, which no constructor's tag does.
+pub(super) fn numbers(function: &Function) -> Table<Variable, bool> {
+    let mut is_number = Table::new(&function.variables, false);
+    let mut mark = |value: Value| value.variable().into_iter().for_each(|it| is_number[it] = true);
+    for continuation in function.continuations.values() {
+        for Statement { result, operation, .. } in &continuation.statements {
+            if matches!(*operation, Operation::Primitive { primitive, .. } if Operation::is_arithmetic(primitive))
+            {
+                operation.for_each_operand(&mut mark);
+                result.iter().for_each(|&it| mark(it.into()));
+            }
+        }
+        match continuation.transfer {
+            Transfer::Checked { left, right, next, .. } => {
+                [left, right, function[next].parameters[0].into()].into_iter().for_each(&mut mark)
+            }
+            Transfer::Branch { test: Test::Compare(comparison, left, right), .. }
+                if comparison != Comparison::Equal =>
+            {
+                [left, right].into_iter().for_each(&mut mark);
+            }
+            _ => {}
+        }
     }
+    is_number
 }

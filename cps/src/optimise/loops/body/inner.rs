@@ -209,13 +209,20 @@ impl End<'_> {
                 let Term::Compare(comparison, left, right) = self.terms[test].term else {
                     return None;
                 };
-                let ceiling = self.terms[if stays { right } else { left }];
-                let is_convex = comparison == Comparison::Less
-                    || comparison == Comparison::Below && ceiling.range.low >= 0;
-                if !(is_convex && self.terms.is_integer(left)) {
+                if comparison == Comparison::Equal || !self.terms.is_integer(left) {
                     return None;
                 }
                 let (left, right) = (self.term(left)?, self.term(right)?);
+                // Under a natural ceiling, the unsigned order is the signed one from zero.
+                let ceiling = if stays { right } else { left };
+                if comparison == Comparison::Below && self.terms[ceiling].range.low < 0 {
+                    let zero = self.terms.constant(self.terms.width(ceiling), 0);
+                    self.barred.push(Cause::Holds(self.terms.compare(
+                        Comparison::Less,
+                        ceiling,
+                        zero,
+                    )));
+                }
                 let test = self.terms.compare(comparison, left, right);
                 Cause::Holds(if stays { self.terms.not(test) } else { test })
             }
