@@ -312,7 +312,7 @@ impl<'a> Machine<'a> {
             self.definitions += 1;
             self.values[value.index()] = match self.function.kind(value) {
                 Kind::Traced => Word::Traced { identity: self.definitions, collections: 0 },
-                Kind::Integer | Kind::Real => Word::Untraced(self.definitions),
+                Kind::Integer | Kind::Real | Kind::Vector => Word::Untraced(self.definitions),
             };
             *self.place(location) = self.expected(operand.source);
         }
