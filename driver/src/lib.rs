@@ -37,6 +37,34 @@
 //! ```
 //!
 //! Only the command line prints. Everything else reports through [`Error`] and [`Observer`].
+//!
+//! # What to use in a pass
+//!
+//! | To | Use |
+//! |---|---|
+//! | Write new code | [`ir::Builder`], which a [`ir::Rewriter`] also is |
+//! | Read a program without changing it | [`ir::Program::walk`], [`ir::Program::for_each_body`], [`ir::Term::for_each_operand`] |
+//! | Ask where code comes from | [`ir::Declaration::qualified_name`], [`ir::Program::site_of`], [`ir::Sources::frames`] |
+//! | Read what the source says about a binding | [`ir::Attributes`] |
+//! | Get an operand's type | [`ir::Builder::type_of`] |
+//! | Count uses, or see what escapes | [`ir::Census`] |
+//! | Find free variables, effects or callers | [`ir::FreeVariables`], [`ir::BodyEffects`], [`ir::CallGraph`] |
+//! | Find a function by name, or what an operand is | [`ir::QualifiedNames`], [`ir::Definitions`] |
+//! | Ask what a call may read, write, raise or allocate, and whether it returns | [`ir::Summaries`] |
+//! | Give patterns and their replacements | [`ir::Rules`] |
+//! | Change a few terms, and visit no others | [`ir::Revision`] |
+//! | Keep a fact for each variable | [`ir::VariableMap`] |
+//! | Copy a body, as inlining does | [`ir::Rewriter::splice_copy`] |
+//! | Give a variable another name in one scope | [`ir::Rewriter::replace_within`] |
+//! | Change types | [`ir::Rewriter::convert`], and the hook [`ir::Rewrite::convert_type`] |
+//! | Hide a type | [`ir::Builder::pack`], [`ir::Builder::unpack`], [`ir::Types::under_binder`] |
+//! | Fold a primitive | [`ir::evaluate()`] |
+//! | Write a pass on CPS | `Pass<cps::Program>`, with [`cps::each_function`] and [`cps::shrink`] |
+//! | Analyse CPS | [`cps::CallGraph`], [`cps::Predecessors`], [`cps::Dominators`], [`cps::Loops`], [`cps::Uses`], [`cps::Liveness`], and a [`cps::Table`] for your own facts |
+//! | Give a pass options | [`ir::PassOption`], [`Passes::set_option`] |
+//! | Place, turn off, remove or reorder passes | [`Passes`] |
+//! | Call one stage | [`Compiler::lower`], and the methods after it |
+//! | Watch every step | [`Observer`] |
 
 #![forbid(unsafe_code)]
 #![warn(missing_docs, unnameable_types)]

@@ -28,7 +28,7 @@ use flint_ir::{
 use hashbrown::HashMap;
 
 use self::shape::Shape;
-use self::sharing::{HOT, SAVING, SMALL, Sharing};
+use self::sharing::{HOT, LARGE, SAVING, SMALL, Sharing};
 use crate::explain::Use;
 
 /// An abstraction may always have this many exact copies: real programs stay below it for all but
@@ -82,13 +82,13 @@ impl Pass for Cloning {
     }
 
     fn options(&self) -> Vec<OptionInfo> {
-        vec![SMALL.info(), HOT.info(), SAVING.info()]
+        vec![SMALL.info(), HOT.info(), SAVING.info(), LARGE.info()]
     }
 
     fn run(&self, program: &mut Program, report: &mut Report) -> Result<(), Diagnostic> {
         let size = program.size();
         let budget = BUDGET_IN_TERMS + BUDGET_IN_PROGRAMS * size;
-        functors::expand(program, budget, report);
+        functors::expand(program, budget, report)?;
         let must_be_exact = inspects_any_type(program);
         let mut cloner = Cloner {
             sharing: if must_be_exact {

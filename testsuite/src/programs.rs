@@ -60,7 +60,7 @@ enum Mode {
     Full,
     /// The same, with a collection at every allocation
     Stress,
-    /// With --specialize=all-shapes
+    /// With --specialize=shape, sharing as a large program does
     Shape,
     /// With -O0
     #[value(name = "O0")]

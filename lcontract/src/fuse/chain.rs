@@ -184,9 +184,11 @@ impl Operations {
     pub(super) fn new() -> Self {
         use Meaning::*;
         use Sequence::{Array, List, Vector};
+        let indexed = [("mapi", Map), ("appi", Apply), ("foldli", FoldLeft), ("foldri", FoldRight)];
         let mut table = HashMap::new();
         let mut add = |name: &str, label: &str, meaning, sequences| {
-            let (label, is_indexed) = (Name::new(label).as_str(), label.ends_with('i'));
+            let is_indexed = indexed.iter().any(|(last, _)| name.rsplit('.').next() == Some(last));
+            let label = Name::new(label).as_str();
             table.insert(Name::new(name), Operation { label, meaning, sequences, is_indexed });
         };
         let traversals = [
@@ -198,7 +200,6 @@ impl Operations {
             ("all", Find(Search::All)),
             ("find", Find(Search::Find)),
         ];
-        let indexed = [("mapi", Map), ("appi", Apply), ("foldli", FoldLeft), ("foldri", FoldRight)];
         for (structure, sequence) in [("Vector", Vector), ("Array", Array)] {
             for (name, meaning) in traversals.into_iter().chain(indexed) {
                 if let (Array, Map) = (sequence, meaning) {

@@ -17,8 +17,9 @@
 //! refuse. SML makes no functor in this sense, and costs one look at each type.
 
 use flint_ir::{
-    Atom, Binding, BodyId, DatatypeId, Pattern, Program, Report, Rewrite, Rewriter, Substitution,
-    Term, Type, TypeId, Types, Variable, VariableMap,
+    Atom, Binding, BodyId, DatatypeId, Diagnostic, FunctionId, Pattern, Program, Report, Rewrite,
+    Rewriter, Substitution, Term, Type, TypeId, Types, Variable, VariableMap,
+    strongly_connected_components,
 };
 use hashbrown::{HashMap, HashSet};
 
@@ -26,16 +27,27 @@ use hashbrown::{HashMap, HashSet};
 const DEEPEST: usize = 200;
 
 /// The copies may add up to `budget` terms.
-pub(super) fn expand(program: &mut Program, budget: usize, report: &mut Report) {
+pub(super) fn expand(
+    program: &mut Program,
+    budget: usize,
+    report: &mut Report,
+) -> Result<(), Diagnostic> {
     let mut functors = FunctorTypes::new(&program.types);
     if !program.types.iter().any(|(ty, _)| functors.contains(&program.types, ty)) {
-        return;
+        return Ok(());
     }
-    let mut expansion =
-        Expansion { functors, definitions: HashMap::new(), budget, copies_open: 0, report };
+    let mut expansion = Expansion {
+        functors,
+        definitions: HashMap::new(),
+        budget,
+        copies_open: 0,
+        refusal: None,
+        report,
+    };
     Rewriter::run(program, &mut expansion);
     let mut sweep = Sweep { functors: expansion.functors, is_used: VariableMap::default() };
     sweep.body(program, program.main);
+    expansion.refusal.map_or(Ok(()), Err)
 }
 
 /// Tells the types of functors.
@@ -106,11 +118,17 @@ struct Expansion<'report> {
     /// How many more terms may be copied.
     budget: usize,
     copies_open: usize,
+    refusal: Option<Diagnostic>,
     report: &'report mut Report,
 }
 
 impl Rewrite for Expansion<'_> {
     fn binding(&mut self, rewriter: &mut Rewriter, mut binding: Binding) {
+        if let Term::Functions(group) = &binding.term
+            && let parts @ [_, _, ..] = &components(rewriter.program, &binding.variables, group)[..]
+        {
+            return parts.iter().for_each(|part| self.binding(rewriter, part.clone()));
+        }
         let Some(functor) = self.functors.defined_by(rewriter.program, &binding) else {
             return rewriter.keep(self, binding);
         };
@@ -136,6 +154,9 @@ impl Rewrite for Expansion<'_> {
         match (&term, definition) {
             (Term::Call { arguments, .. }, Term::Functions(functions)) if may_copy => {
                 let function = rewriter.program[functions[0]].clone();
+                if function.forbids_allocation {
+                    self.refusal.get_or_insert_with(|| unchecked(rewriter.program, functor));
+                }
                 self.copy(
                     rewriter,
                     functor,
@@ -191,6 +212,35 @@ impl Expansion<'_> {
         self.copies_open -= 1;
         tail
     }
+}
+
+fn unchecked(program: &Program, functor: Variable) -> Diagnostic {
+    let message = format!("`{}` cannot be `noalloc`", program[functor].qualified_name());
+    Diagnostic::error(program[functor].span, message).with_note(
+        "values that are polymorphic over `mono` pass through it, so it is expanded at each call, \
+         and has no code of its own to check",
+    )
+}
+
+/// A group of functions cut into its recursive parts, each after those that it mentions.
+fn components(program: &Program, variables: &[Variable], group: &[FunctionId]) -> Vec<Binding> {
+    if group.len() == 1 {
+        return Vec::new();
+    }
+    let positions: HashMap<_, _> = variables.iter().map(|&it| Atom::from(it)).zip(0..).collect();
+    let mentioned = |&function: &FunctionId| {
+        let mut found = Vec::new();
+        program.walk(program[function].body, &mut |_, term| {
+            term.for_each_operand(|atom| found.extend(positions.get(&atom)));
+        });
+        found
+    };
+    let part = |members: Vec<usize>| Binding {
+        variables: members.iter().map(|&at| variables[at]).collect(),
+        term: Term::Functions(members.iter().map(|&at| group[at]).collect()),
+    };
+    let graph: Vec<Vec<usize>> = group.iter().map(mentioned).collect();
+    strongly_connected_components(&graph).into_iter().map(part).collect()
 }
 
 fn is_recursive(program: &Program, functor: Variable, definition: &Term) -> bool {

@@ -23,11 +23,14 @@ pub(super) const SMALL: PassOption<usize> =
 pub(super) const HOT: PassOption<usize> =
     PassOption::new("hot", "200", "the same for one that is used in a loop of a small program");
 
-pub(super) const SAVING: PassOption<usize> =
-    PassOption::new("saving", "1000", "in a small program, share only to save this many terms");
+pub(super) const SAVING: PassOption<usize> = PassOption::new(
+    "saving",
+    "1000",
+    "in a small program, share only to save this many terms, and a quarter of it",
+);
 
-/// The most terms in a small program.
-const SMALL_PROGRAM: usize = 20_000;
+pub(super) const LARGE: PassOption<usize> =
+    PassOption::new("large", "20000", "a program of more terms than this is not small");
 
 /// In a small program, sharing one function must also save a part in this many of the whole.
 const LEAST_PART: usize = 4;
@@ -93,7 +96,7 @@ fn verdicts(program: &Program, report: &Report) -> HashMap<BodyId, Verdict> {
 
     let [small, hot, saving] = [SMALL, HOT, SAVING].map(|option| report.option(&option));
     let (hot, wanted) = match survey.terms {
-        terms @ ..=SMALL_PROGRAM => (hot, saving.max(terms / LEAST_PART)),
+        terms if terms <= report.option(&LARGE) => (hot, saving.max(terms / LEAST_PART)),
         _ => (0, 0),
     };
     let mut copies = HashMap::<Variable, usize>::new();

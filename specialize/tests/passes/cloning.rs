@@ -298,3 +298,15 @@ fn a_constructor_that_doubles_in_depth_is_refused() {
         flint_ir::on_deep_stack(|| Cloning::default().run(&mut program, &mut Report::default()));
     assert!(outcome.unwrap().unwrap_err().message.contains("too deep a type"));
 }
+
+#[test]
+fn a_functor_is_expanded_from_a_group_and_cannot_be_noalloc() {
+    let source = "
+        tfn id[a] = fn(x: a) => x
+        fn one(f: forall[a] fn(a) -> a) -> int = two(f) and two(f: forall[a] fn(a) -> a) -> int = f[int](2)
+        one(id)";
+    assert!(!full(source).contains("forall"));
+    let mut program = flint_ir::parse(&source.replace("fn one", "noalloc fn one")).unwrap();
+    let error = Cloning::default().run(&mut program, &mut Report::default()).unwrap_err();
+    assert_eq!(error.message, "`one` cannot be `noalloc`");
+}

@@ -56,10 +56,10 @@ impl<'a> Trial<'a> {
     }
 
     fn attempt(&mut self, mode: Mode) -> io::Result<Option<Failure>> {
-        let optimisation = match mode {
-            Mode::Full | Mode::Stress => "-O2",
-            Mode::Shape => "--specialize=all-shapes",
-            Mode::Unoptimised => "-O0",
+        let optimisation: &[_] = match mode {
+            Mode::Full | Mode::Stress => &["-O2"],
+            Mode::Shape => &["--specialize=shape", "--pass-option=clone.large=0"],
+            Mode::Unoptimised => &["-O0"],
             Mode::Interpret => {
                 return match self.interpret(&[])? {
                     None => {
@@ -69,9 +69,9 @@ impl<'a> Trial<'a> {
                 };
             }
         };
-        let executable = self.scratch.path().join(optimisation);
+        let executable = self.scratch.path().join(optimisation[0]);
         if !executable.exists() {
-            let Finished { ending, output } = self.compile(&[optimisation], &executable)?;
+            let Finished { ending, output } = self.compile(optimisation, &executable)?;
             if ending.code() != Some(0) {
                 return Ok(Some(format!("it did not compile ({ending})\n{}", excerpt(&output))));
             }
