@@ -148,7 +148,10 @@ impl<'a> Listing<'a> {
         let in_memory = address == instruction.memory_displacement64();
         let within =
             |range: std::ops::Range<u32>| u32::try_from(address).ok().filter(|a| range.contains(a));
-        if let Some(name) = self.names.get(&address) {
+        // Nothing compares addresses of code, but the size of the nursery happens to equal the first.
+        if address == u64::from(CODE_BASE) && instruction.mnemonic() == Mnemonic::Cmp {
+            None
+        } else if let Some(name) = self.names.get(&address) {
             Some(name.clone())
         } else if let Some(address) = within(DATA_BASE..DATA_BASE + self.image.data.len() as u32) {
             Some(format!("data+{:#x}", address - DATA_BASE))

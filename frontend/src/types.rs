@@ -224,7 +224,9 @@ impl Types {
         (0..count).for_each(|ty| _ = self.find(TypeId(ty)));
         let hider = |ty| match self.node(self.canonical(TypeId(ty))).kind {
             Kind::Compound(Head::Name(name), _) => {
-                matches!(self.names[name].definition, Definition::Opaque(_)).then_some(name)
+                let info = &self.names[name];
+                (matches!(info.definition, Definition::Opaque(_)) && !info.has_constructors)
+                    .then_some(name)
             }
             _ => None,
         };

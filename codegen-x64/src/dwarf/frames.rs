@@ -52,7 +52,10 @@ fn table(image: &Image, common: CommonInformationEntry) -> FrameTable {
         let start = Address::Constant(function.address.into());
         let mut entry = FrameDescriptionEntry::new(start, function.size);
         let mut previous = Some(ReturnSlot { base: FrameBase::StackPointer, offset: 0 });
+        // A backtrace ends with the program, and leaves out the runtime that started it.
+        let is_outermost = function.address == image.entry;
         for (at, slot) in within(&image.return_slots, function) {
+            let slot = slot.filter(|_| !is_outermost);
             let mut add = |instruction| entry.add_instruction(at, instruction);
             match (std::mem::replace(&mut previous, slot), slot) {
                 (old, new) if old == new => {}

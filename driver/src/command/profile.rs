@@ -14,7 +14,7 @@ use flint_abi::profile::Measure;
 
 use super::arguments::{Action, Run, Settings};
 use super::{messages, status};
-use crate::error::describe;
+use crate::error::{cannot_write, describe};
 use crate::ledger::{Ledger, Role};
 use crate::profile::Profiling;
 use crate::profile::calls::Tree;
@@ -49,6 +49,7 @@ pub(super) struct Coverage {
     pub run: Run,
     /// The LCOV file to write
     #[arg(short, long, value_name = "FILE", default_value = "lcov.info")]
+    #[arg(value_parser = PathBufValueParser::new().try_map(tracefile))]
     output: PathBuf,
 }
 
@@ -75,6 +76,15 @@ impl Output {
             _ => return Err("the extension chooses the format: .html, .folded or .json"),
         };
         Ok(Self { format, path })
+    }
+}
+
+fn tracefile(path: PathBuf) -> Result<PathBuf, &'static str> {
+    match Output::new(path.clone()) {
+        Ok(Output { format: Format::Page, .. }) => {
+            Err("coverage is written as LCOV, which `genhtml` makes into pages")
+        }
+        _ => Ok(path),
     }
 }
 
@@ -105,9 +115,15 @@ impl<'a> Request<'a> {
         compiler: &mut Compiler<'_>,
         settings: &Settings,
     ) -> Result<Box<Job<'a>>, Error> {
-        self.outputs()
-            .into_iter()
-            .try_for_each(|path| compiler.ledger.claim(Role::Result, path))?;
+        for path in self.outputs() {
+            compiler.ledger.claim(Role::Result, path)?;
+            // A run may be long, and should not be in vain.
+            let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
+            folder
+                .map(std::fs::metadata)
+                .transpose()
+                .map_err(|error| cannot_write(path, &error))?;
+        }
         let subject = match self.run().recording() {
             Some(path) => {
                 compiler.ledger.note_input(path)?;

@@ -196,13 +196,24 @@ impl Tree {
         })
     }
 
-    /// The weight of each frame, heaviest first. Frames on one line count as the heaviest of them.
-    pub(crate) fn rows(&self) -> Vec<(Frame, Weight)> {
-        let mut heaviest = HashMap::new();
+    /// The weight of each frame, heaviest first. On one line, a function and those inside it count as
+    /// the heaviest of them. The applications of a functor stay apart.
+    pub(crate) fn rows(&self, legend: &Legend) -> Vec<(Frame, Weight)> {
+        let encloses = |outer: Frame, inner: Frame| {
+            let rest = inner.name(legend).strip_prefix(outer.name(legend));
+            outer.is_top_level(legend)
+                || rest.is_some_and(|it| it.is_empty() || it.starts_with('.'))
+        };
+        let (mut leaders, mut rows) = (HashMap::<Place, Vec<Frame>>::new(), HashMap::new());
         for (frame, _) in self.weights(|frame| frame) {
-            heaviest.entry(frame.line()).or_insert(frame);
+            let Some(line) = frame.line() else { continue };
+            let leaders = leaders.entry(line).or_default();
+            match leaders.iter().find(|&&it| encloses(it, frame) || encloses(frame, it)) {
+                Some(&leader) => _ = rows.insert(frame, leader),
+                None => leaders.push(frame),
+            }
         }
-        self.weights(|frame| frame.line().map_or(frame, |line| heaviest[&Some(line)]))
+        self.weights(|frame| rows.get(&frame).copied().unwrap_or(frame))
     }
 
     /// The weight of each `key` that frames have, heaviest first. What lies under a key twice, as in a

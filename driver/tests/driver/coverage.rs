@@ -189,3 +189,17 @@ fn the_table_and_the_tracefile_cover_each_file() {
     TN: SF:b.sml FNF:0 FNH:0 BRF:0 BRH:0 DA:1,1 DA:2,0 LF:2 LH:1 end_of_record
     ");
 }
+
+#[test]
+fn the_applications_of_a_functor_share_a_count_and_a_name_but_not_a_profile() {
+    let text = "functor F () = struct val kept : int array list ref = ref []
+  fun fill n = if n = 0 then () else (kept := Array.array (100, n) :: !kept; fill (n - 1)) end
+structure A = F () and B = F ()
+val () = (A.fill 30; B.fill 20; print (Int.toString (Array.sub (hd (!A.kept @ !B.kept), 1))))";
+    let project = Project::with(&[("a.sml", text)]);
+    assert!(project.output("flintc coverage a.sml && cat lcov.info").contains("FNDA:52,fill\n"));
+    let table = project.run("flintc profile --allocation a.sml").stderr;
+    assert!(table.contains(" A.fill ") && table.contains(" B.fill "), "{table}");
+    project.assert_fails("flintc coverage a.sml -o a.html", 2, "genhtml");
+    assert_eq!(project.run("flintc profile a.sml -o missing/a.html").stdout, "");
+}

@@ -99,7 +99,14 @@ pub(super) fn instrument(
     coverage.lines.sort();
     coverage.lines.dedup();
     coverage.functions.sort_by_key(|(_, calls)| calls.span);
-    coverage.functions.dedup_by_key(|(_, calls)| calls.span);
+    // The applications of a functor share a count, which goes by what their names have in common.
+    coverage.functions.dedup_by(|(other, repeated), (name, calls)| {
+        let is_shared = repeated.span == calls.span;
+        if is_shared && other != name {
+            *name = common_ending(*name, *other);
+        }
+        is_shared
+    });
     coverage.choices.sort();
     coverage.choices.dedup();
 
@@ -340,4 +347,11 @@ impl Walk<'_> {
         let file = self.sources.file(span).filter(|_| !self.sources.is_library(span))?;
         Some(span.start - file.line_up_to(file.range(span).start).1.len() as u32)
     }
+}
+
+fn common_ending(one: Name, other: Name) -> Name {
+    let pairs = one.as_str().rsplit('.').zip(other.as_str().rsplit('.'));
+    let mut parts: Vec<_> = pairs.map_while(|(one, other)| (one == other).then_some(one)).collect();
+    parts.reverse();
+    if parts.is_empty() { one } else { Name::new(&parts.join(".")) }
 }

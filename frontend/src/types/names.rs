@@ -20,6 +20,8 @@ pub(crate) struct TypeNameInfo {
     pub arity: usize,
     pub equality: Equality,
     pub definition: Definition,
+    /// Whether it was declared or specified with constructors, which sealing then leaves in view.
+    pub(super) has_constructors: bool,
     pub(super) time: Time,
     /// The one node for a name that takes no arguments.
     pub(super) constant: Option<TypeId>,
@@ -232,14 +234,27 @@ impl Types {
         definition: Definition,
     ) -> TypeName {
         let time = self.tick();
-        let info = TypeNameInfo { name, span, arity, equality, definition, time, constant: None };
+        let has_constructors = matches!(definition, Definition::Datatype(_));
+        let info = TypeNameInfo {
+            name,
+            span,
+            arity,
+            equality,
+            definition,
+            has_constructors,
+            time,
+            constant: None,
+        };
         self.names.alloc(info)
     }
 
     /// A new name with the spelling and attributes of `original`.
     pub(crate) fn copy_name(&mut self, original: TypeName, definition: Definition) -> TypeName {
-        let TypeNameInfo { name, span, arity, equality, .. } = self.names[original];
-        self.new_name(name, span, arity, equality, definition)
+        let TypeNameInfo { name, span, arity, equality, has_constructors, .. } =
+            self.names[original];
+        let copy = self.new_name(name, span, arity, equality, definition);
+        self.names[copy].has_constructors = has_constructors;
+        copy
     }
 
     /// Binds each unknown that is as young as `since` to a new type name, and lists the names. There
@@ -326,7 +341,17 @@ impl Types {
 
 impl TypeNameInfo {
     fn builtin(name: Name, arity: usize, equality: Equality, definition: Definition) -> Self {
-        Self { name, span: Span::NONE, arity, equality, definition, time: Time(0), constant: None }
+        let has_constructors = matches!(definition, Definition::Datatype(_));
+        Self {
+            name,
+            span: Span::NONE,
+            arity,
+            equality,
+            definition,
+            has_constructors,
+            time: Time(0),
+            constant: None,
+        }
     }
 }
 

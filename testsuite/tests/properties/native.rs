@@ -125,7 +125,7 @@ fn written_programs_beyond_sml_agree() {
 fn what_needs_a_hidden_representation_is_refused_at_its_place() {
     let refusal = |source: &str| {
         let mut program = flint_ir::parse(source).unwrap();
-        let error = STANDARD.compile(&mut program).err().expect("it is refused").to_string();
+        let error = STANDARD.compile(&mut program).expect_err("it is refused").to_string();
         error.lines().take(2).collect::<String>()
     };
     let stored = "tfn id[a] = fn(x: a) => x

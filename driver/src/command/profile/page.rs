@@ -37,7 +37,7 @@ pub(super) fn render(
     for (frame, _) in lines.weights(|frame| frame) {
         heaviest_lines.entry(frame.without_line()).or_insert(frame.place(legend));
     }
-    let weights = functions.rows();
+    let weights = functions.rows(legend);
     let frames = weights.iter().map(|&(frame, weight)| {
         let pair = |place: Option<Place>| place.map(|Place { file, line }| [file, line]);
         let kind = match frame.place(legend) {

@@ -12,7 +12,7 @@ const FEW_SAMPLES: u64 = 25;
 
 pub(super) fn render(recording: &Recording, tree: &Tree, most_rows: usize) -> String {
     let (legend, whole) = (&recording.legend, tree.total());
-    let mut weights = tree.rows();
+    let mut weights = tree.rows(legend);
     weights.retain(|&(frame, _)| frame != Frame::Omitted);
     // The collector has its row however little it did.
     if legend.measure == Measure::Time && weights.iter().all(|it| it.0 != Frame::Collector) {

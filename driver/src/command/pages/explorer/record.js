@@ -90,9 +90,16 @@ export function samePlace(one, other) {
   return one !== null && other !== null && one[0] === other[0] && one[1] === other[1];
 }
 
+/** Each file's name, or its whole path if another has that name too. */
+const fileNames = files.map(({ path }) => {
+  const name = path.slice(path.lastIndexOf("/") + 1);
+  const isShared = files.some(other => other.path !== path && `/${other.path}`.endsWith(`/${name}`));
+  return isShared ? path : name;
+});
+
 /** @param {Place | null} place */
 export function placeName(place) {
-  return place ? `${files[place[0]].path.split("/").at(-1)}:${place[1]}` : "";
+  return place ? `${fileNames[place[0]]}:${place[1]}` : "";
 }
 
 /**
