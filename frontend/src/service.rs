@@ -34,11 +34,13 @@ mod navigation;
 mod rename;
 pub(crate) mod text;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use flint_ir::{Diagnostic, Origin, SourceFile, Sources, Span};
+use flint_source::FileKind;
 
 use crate::elaborate::{Elaborator, Goal, Occurrence, Step, plan};
 use crate::syntax::{self, Store};
@@ -118,10 +120,14 @@ impl Session {
         self.is_stale |= self.store.set_text(path, None);
     }
 
-    /// Looks for changes to all the files on the disk. Otherwise each is read only once.
-    pub fn reread(&mut self) {
-        self.store.reread();
+    /// Looks for changes to all the files on the disk, and says whether the program has changed.
+    /// Otherwise each is read only once.
+    pub fn reread(&mut self) -> bool {
+        let has_new_text = self.store.reread();
         self.is_stale = true;
+        // A missing file may have appeared, or a path may lead somewhere else.
+        let has_new_plan = self.load();
+        has_new_text || has_new_plan
     }
 
     /// Elaborates the program up to the end of the file at `path`, or all of it if that is no SML
@@ -181,26 +187,46 @@ impl Session {
         self.store.files().into_iter().map(|(path, _)| path.into()).collect()
     }
 
+    /// The members of CM files that no export needs. As in a build they are not elaborated, so no
+    /// answer takes them into account, not even a [renaming](Self::rename).
+    pub fn unneeded_files(&mut self) -> Vec<PathBuf> {
+        self.load();
+        let elaborated = self.steps.iter().filter_map(|step| self.sources().file(step.source()?));
+        let names: BTreeSet<_> = elaborated.map(SourceFile::path).collect();
+        let is_needed = |path: &Path, name: &str| match FileKind::of(path) {
+            Some(FileKind::Basis | FileKind::CompilationManager) => true,
+            Some(FileKind::Sml) => names.contains(name),
+            // What is generated from a file has its name and a suffix.
+            _ => names.range(name..).next().is_some_and(|it| it.starts_with(name)),
+        };
+        let files = self.store.files().into_iter();
+        let unneeded = files.filter(|(path, file)| !is_needed(path, file.path()));
+        unneeded.map(|(path, _)| path.into()).collect()
+    }
+
     /// The text of one of the program's files, or of any other that an answer has named.
     pub fn text(&mut self, path: &Path) -> Option<&[u8]> {
         self.load();
         self.file(path).map(SourceFile::text)
     }
 
-    fn load(&mut self) {
+    /// Says whether the steps or the errors of loading have changed.
+    fn load(&mut self) -> bool {
         if !std::mem::take(&mut self.is_stale) {
-            return;
+            return false;
         }
         let options = self.elaborator.options().clone();
         let (input, sources) = (Input::Files(&self.roots), &mut self.elaborator.sources);
         self.store.sweep(sources);
-        self.diagnostics.clear();
+        let earlier = std::mem::take(&mut self.diagnostics);
         let project =
             syntax::load(input, &options, &mut self.store, sources, &mut self.diagnostics);
         let steps = plan(&project);
         let common = steps.iter().zip(&self.steps).take_while(|(new, old)| new == old).count();
         self.elaborator.roll_back(common);
+        let has_changed = common < steps.len().max(self.steps.len()) || earlier != self.diagnostics;
         (self.steps, self.is_partial) = (steps, project.is_partial);
+        has_changed
     }
 
     /// Takes the steps before `end`.
@@ -272,7 +298,7 @@ fn whole(file: &SourceFile) -> Span {
     file.span(0..file.text().len())
 }
 
-fn covers(outer: Span, inner: Span) -> bool {
+pub(crate) fn covers(outer: Span, inner: Span) -> bool {
     outer.start <= inner.start && inner.end <= outer.end
 }
 

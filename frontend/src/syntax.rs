@@ -6,6 +6,7 @@
 
 pub(crate) mod ast;
 pub(crate) mod embedded;
+mod expectation;
 mod extensions;
 pub(crate) mod fixity;
 mod lexer;
@@ -15,6 +16,7 @@ mod parser;
 pub(crate) mod shelves;
 mod token;
 
+pub(crate) use expectation::Expectation;
 pub(crate) use extensions::Extensions;
 pub(crate) use lexer::{is_alphanumeric, is_identifier, is_symbolic};
 pub use loader::check_annotation;

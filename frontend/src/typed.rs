@@ -310,6 +310,8 @@ pub(crate) struct Ending {
     pub is_open: bool,
     /// If the rules are clauses: the function's name, and whether it is infix.
     pub function: Option<(Name, bool)>,
+    /// The constructors of the match's datatypes that need no path here, and whether each is infix.
+    pub in_scope: hashbrown::HashMap<Constructor, bool>,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -16,7 +16,7 @@ use super::matching::NOT_DEFINED;
 use super::vocabulary::Candidate;
 use crate::service::text::{Blanked, STUB, line_end};
 use crate::syntax::ast::{self, Fixity, StructureKind};
-use crate::syntax::is_symbolic;
+use crate::syntax::{is_alphanumeric, is_symbolic};
 use crate::types::{Definition, TypeFunction, TypeId};
 
 /// A datatype that is longer than this has a line for each constructor.
@@ -52,6 +52,10 @@ pub(super) struct Writer<'a> {
     own_prefix: String,
     /// From where that is declared to the end of its file.
     rest_of_file: Range<u32>,
+    /// Whether the last line ends the declaration of a datatype, which `and` could continue.
+    follows_datatype: bool,
+    /// The types that have the first choice of names for their variables.
+    pub surroundings: Vec<TypeId>,
 }
 
 impl<'a> Writer<'a> {
@@ -67,6 +71,8 @@ impl<'a> Writer<'a> {
             outside,
             own_prefix,
             rest_of_file,
+            follows_datatype: false,
+            surroundings: Vec::new(),
         }
     }
 
@@ -162,6 +168,13 @@ impl<'a> Writer<'a> {
             _ => format!("({}) {name}", variables.join(", ")),
         };
         if let Some(constructors) = &entry.constructors {
+            if self.style == Style::Stub && !self.is_abstract(name, entry) {
+                let ty = self.elaborator.types.apply_function(entry.function, &arguments);
+                let original = self.definition(name, ty);
+                if let Some(path) = original.rsplit(' ').next().filter(|it| !it.starts_with('?')) {
+                    return self.line(format!("datatype {name} = datatype {path}"));
+                }
+            }
             let constructors = constructors.iter().map(|constructor| {
                 let (types, scheme) = (&mut self.elaborator.types, constructor.scheme);
                 let ty = types.substitute(scheme.body, scheme.parameters, &arguments);
@@ -192,14 +205,18 @@ impl<'a> Writer<'a> {
     }
 
     fn datatype(&mut self, head: &str, constructors: &[String]) {
-        let line = format!("datatype {head} = {}", constructors.join(" | "));
+        // Neighbours may be mutually recursive.
+        let keyword = if self.follows_datatype { "and" } else { "datatype" };
+        let line = format!("{keyword} {head} = {}", constructors.join(" | "));
         if line.len() <= WIDTH {
-            return self.line(line);
+            self.line(line);
+        } else {
+            self.line(format!("{keyword} {head} ="));
+            for (index, constructor) in constructors.iter().enumerate() {
+                self.line(format!("  {} {constructor}", if index == 0 { ' ' } else { '|' }));
+            }
         }
-        self.line(format!("datatype {head} ="));
-        for (index, constructor) in constructors.iter().enumerate() {
-            self.line(format!("  {} {constructor}", if index == 0 { ' ' } else { '|' }));
-        }
+        self.follows_datatype = self.style == Style::Stub;
     }
 
     /// Whether this is where a type name is made, and no earlier structure is known to have it.
@@ -254,7 +271,11 @@ impl<'a> Writer<'a> {
         self.elaborator.open(structure.clone());
         self.depth += 1;
         let limit = if self.style == Style::Brief { BRIEF_LINE_LIMIT } else { LINE_LIMIT };
-        for (name, binding) in self.elaborator.components(structure) {
+        let mut components = self.elaborator.components(structure);
+        if self.style == Style::Stub {
+            interleave_structures(&mut components);
+        }
+        for (name, binding) in components {
             if self.lines.len() >= limit {
                 self.line("...".into());
                 break;
@@ -268,7 +289,7 @@ impl<'a> Writer<'a> {
     }
 
     fn show(&mut self, ty: TypeId) -> String {
-        self.elaborator.printer_among(&[ty], &mut self.inside).in_full().show(ty)
+        self.elaborator.printer_within(&self.surroundings, ty, &mut self.inside).in_full().show(ty)
     }
 
     /// `name` and its colon.
@@ -279,8 +300,24 @@ impl<'a> Writer<'a> {
     }
 
     fn line(&mut self, text: String) {
+        self.follows_datatype = false;
         let step = if self.style == Style::Mlton { 3 } else { 2 };
         self.lines.push(format!("{:width$}{text}", "", width = self.depth * step));
+    }
+}
+
+/// Moves each structure after the types that are specified before it, which it may use.
+fn interleave_structures(components: &mut [(Name, Binding)]) {
+    let count = |namespace| components.iter().filter(|(_, it)| it.namespace() == namespace).count();
+    let (mut structures, types) = (0..count(Namespace::Structure), count(Namespace::Type));
+    let end = structures.end + types;
+    while !structures.is_empty() && structures.end < end {
+        let [structure, ty] = [structures.start, structures.end].map(|it| components[it].1.span());
+        if ty.start < structure.start {
+            components[structures.start..=structures.end].rotate_right(1);
+            structures.end += 1;
+        }
+        structures.start += 1;
     }
 }
 
@@ -315,6 +352,12 @@ impl Elaborator {
         let Some(file) = self.sources.file(syntax.span).filter(|_| !lines.is_empty()) else {
             return;
         };
+
+        // The declarations that are a functor's argument need not have `struct` and `end`.
+        let mut words = file.text()[file.range(syntax.span)].split(|&byte| !is_alphanumeric(byte));
+        if words.next().is_none_or(|first| first != b"struct") {
+            return;
+        }
 
         let end = syntax.span.end - "end".len() as u32;
         let (before_end, newline) = (self.line_before(Span::new(end, end)), line_end(file));

@@ -4,11 +4,15 @@
 //! something else. So a match that holds such a *flaw* is left alone, and all others are examined.
 
 use flint_ir::{Name, Span};
+use hashbrown::{HashMap, HashSet};
 
 use super::Elaborator;
+use super::binding::Binding;
+use super::environment::{Namespace, Status};
 use crate::matches;
 use crate::syntax::ast::{self, ExpressionKind, Fixity, Report};
-use crate::typed::{Ending, MatchCheck, Subject};
+use crate::typed::{Ending, MatchCheck, PatternKind, Subject, Value};
+use crate::types::Constructor;
 
 impl Elaborator {
     pub(super) fn note_error(&mut self, span: Span) {
@@ -30,6 +34,7 @@ impl Elaborator {
             Subject::Binding(_) => annotations.bindings,
         };
         let (nonexhaustive, redundant) = (reports.nonexhaustive, reports.redundant);
+        let ignore_missing_exceptions = reports.ignore_missing_exceptions;
         let is_ignored = (nonexhaustive, redundant) == (Report::Ignore, Report::Ignore);
         if !self.wants_warnings() || self.is_quiet() || is_ignored {
             return;
@@ -38,12 +43,13 @@ impl Elaborator {
             body: body.span,
             is_open: takes_more_rules(body),
             function: function.map(|name| (name, self.fixity(name) != Fixity::Nonfix)),
+            in_scope: self.constructors_in_scope(subject),
         });
         self.match_checks.push(MatchCheck {
             subject,
             nonexhaustive,
             redundant,
-            ignore_missing_exceptions: reports.ignore_missing_exceptions,
+            ignore_missing_exceptions,
             ending: ending.map(Box::new),
         });
     }
@@ -59,6 +65,29 @@ impl Elaborator {
             checks.retain(|check| self.is_sound(check.subject, &flaws));
         }
         self.diagnostics.extend(matches::check(&self.tree, &self.types, &self.sources, &checks));
+    }
+
+    /// See [`Ending::in_scope`].
+    fn constructors_in_scope(&mut self, subject: Subject) -> HashMap<Constructor, bool> {
+        let (mut datatypes, mut found) = (HashSet::new(), HashMap::new());
+        let (Subject::Match(id) | Subject::Handler(id)) = subject else { return found };
+        for &pattern in self.tree.matches[id].rules.iter().flat_map(|rule| &rule.patterns) {
+            self.tree.walk_pattern(pattern, &mut |kind| {
+                if let PatternKind::Constructor(constructor, _) = kind {
+                    datatypes.insert(constructor.datatype);
+                }
+            });
+        }
+        let constructors = datatypes.iter().flat_map(|&it| &self.types.datatype(it).constructors);
+        for name in constructors.map(|it| it.name).collect::<Vec<_>>() {
+            if let Some(Binding::Value(entry)) = self.peek(Namespace::Value, name)
+                && let (Status::Constructor, Value::Constructor(it)) =
+                    (entry.status, entry.identity.value)
+            {
+                found.insert(it, self.fixity(name) != Fixity::Nonfix);
+            }
+        }
+        found
     }
 
     fn is_sound(&mut self, subject: Subject, flaws: &[Span]) -> bool {

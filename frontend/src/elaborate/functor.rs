@@ -82,11 +82,13 @@ impl Elaborator {
         let functor = self.look_up(Namespace::Functor, name.into());
         let actual = self.structure(argument);
         let Some(Binding::Functor(functor)) = functor else { return Structure::error() };
-        let (argument, realization) =
+        let earlier = self.diagnostics.len();
+        let (matched, realization) =
             self.match_signature(&actual, &functor.parameter, Site::Argument(name));
+        self.offer_missing_parts(earlier, argument, &actual, &functor.parameter);
         self.settle_records();
         match self.is_emitting() {
-            true => self.expand(&functor, argument, name.span),
+            true => self.expand(&functor, matched, name.span),
             false => self.instantiate(&functor, realization),
         }
     }

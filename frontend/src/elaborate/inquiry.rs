@@ -3,18 +3,21 @@
 //! To answer one may realise a structure or elaborate a Basis file. That is all undone afterwards,
 //! so no question changes the answer to another.
 
+use std::cmp::Reverse;
+
 use flint_ir::{Name, Span};
 use hashbrown::HashSet;
 
 use super::binding::Binding;
 use super::description::{LINE_LIMIT, Style, Writer};
-use super::environment::{Namespace, Status, StructureEntry};
+use super::environment::{Namespace, Status, StructureEntry, ValueEntry};
 use super::record::{Meaning, Occurrence};
 use super::scope::{Event, Layer, Snapshot};
+use super::vocabulary::Candidate;
 use super::{Context, Elaborator};
-use crate::service::{Completion, NameKind};
+use crate::service::{Completion, NameKind, Role, covers};
 use crate::syntax::ast::{Identifier, Label};
-use crate::types::{TypeId, View};
+use crate::types::{Printer, TypeId, TypeList, View};
 
 /// How many completions are given with their types, which are slow to put into words.
 const DETAIL_LIMIT: usize = 200;
@@ -48,29 +51,40 @@ impl Elaborator {
             }
             _ => None,
         };
+        let surroundings = |span| self.generalisers(span).around(span);
+        let here = surroundings(occurrence.span);
+        let there = occurrence.binding().map_or(Vec::new(), |it| surroundings(it.span()));
         self.inquire(&declared.unwrap_or(occurrence).scope.clone(), |elaborator| {
             let (name, candidates) = (occurrence.name, &mut None);
-            let mut show = |ty| elaborator.printer_among(&[ty], candidates).in_full().show(ty);
-            let instance = occurrence.instance.map(&mut show);
+            let mut show = |ty, around: &[TypeId]| {
+                elaborator.printer_within(around, ty, candidates).in_full().show(ty)
+            };
+            let instance = occurrence.instance.map(|ty| show(ty, &here));
             let Some(binding) = occurrence.binding() else {
                 return instance.map(|ty| (format!("{name} : {ty}"), None));
             };
-            let general = occurrence.general_type().map(show);
-            let lines = Writer::new(elaborator, Style::Brief).describe(name, binding);
+            let general = occurrence.general_type().map(|ty| show(ty, &there));
+            let mut writer = Writer::new(elaborator, Style::Brief);
+            writer.surroundings = there;
+            let lines = writer.describe(name, binding);
             Some((lines.join("\n"), instance.filter(|it| Some(it) != general.as_ref())))
         })
     }
 
-    /// The general type of each occurrence that names a value.
+    /// The general type of each occurrence that defines a value. They are all in one file.
     pub(crate) fn general_types(&mut self, occurrences: &[Occurrence]) -> Vec<Option<String>> {
-        let mut all = Vec::new();
+        let Some(first) = occurrences.first() else { return Vec::new() };
+        let (generalisers, mut all) = (self.generalisers(first.span), Vec::new());
         for run in
             occurrences.chunk_by(|one, next| one.scope.for_types().is(next.scope.for_types()))
         {
             self.inquire(run[0].scope.for_types(), |elaborator| {
                 let candidates = &mut None;
-                let mut show = |ty| elaborator.printer_among(&[ty], candidates).show(ty);
-                all.extend(run.iter().map(|occurrence| occurrence.general_type().map(&mut show)));
+                all.extend(run.iter().map(|occurrence| {
+                    let (ty, around) =
+                        (occurrence.general_type()?, generalisers.around(occurrence.span));
+                    Some(elaborator.printer_within(&around, ty, candidates).show(ty))
+                }));
             });
         }
         all
@@ -173,6 +187,45 @@ impl Elaborator {
         })
     }
 
+    /// A printer for `ty` that calls type variables what they are called in the `surroundings`.
+    pub(super) fn printer_within(
+        &mut self,
+        surroundings: &[TypeId],
+        ty: TypeId,
+        candidates: &mut Option<Vec<Candidate>>,
+    ) -> Printer<'_> {
+        let mut printer = self.printer_among(&[surroundings, &[ty]].concat(), candidates);
+        surroundings.iter().for_each(|&outer| _ = printer.show(outer));
+        printer
+    }
+
+    /// Those of the file that has `place`.
+    fn generalisers(&self, place: Span) -> Generalisers {
+        let Some(file) = self.sources.file(place) else { return Generalisers(Vec::new()) };
+        let (file, record) = (file.span(0..file.text().len()), self.record());
+        let mut phrases: Vec<_> = record.phrases.iter().filter(|&&it| covers(file, it)).collect();
+        phrases.sort_by_key(|phrase| (phrase.start, Reverse(phrase.end)));
+        let generaliser = |occurrence: &Occurrence| {
+            let Binding::Value(ValueEntry { scheme, status, .. }) = occurrence.binding()? else {
+                return None;
+            };
+            if *status != Status::Variable || scheme.parameters == TypeList::EMPTY {
+                return None;
+            }
+            let name = occurrence.span;
+            let begun = &phrases[..phrases.partition_point(|it| it.start <= name.start)];
+            let declaration = begun.iter().rfind(|it| covers(***it, name))?;
+            Some((Span::new(name.end, declaration.end), scheme.body))
+        };
+        let defined = record
+            .occurrences
+            .iter()
+            .filter(|it| it.role == Role::Definition && covers(file, it.span));
+        let mut all: Vec<_> = defined.filter_map(generaliser).collect();
+        all.sort_by_key(|(rest, _)| rest.start);
+        Generalisers(all)
+    }
+
     fn inquire<T>(&mut self, scope: &Snapshot, ask: impl FnOnce(&mut Self) -> T) -> T {
         let depth = self.depth();
         self.checkpoint(self.context.scope.mark());
@@ -239,6 +292,16 @@ impl Elaborator {
             (Status::Variable, View::Function(..)) => NameKind::Function,
             (Status::Variable, _) => NameKind::Variable,
         }
+    }
+}
+
+/// The polymorphic variables of a file: the rest of the declaration after each name, and its type.
+struct Generalisers(Vec<(Span, TypeId)>);
+
+impl Generalisers {
+    /// The types whose variables may occur at `place`, outermost first.
+    fn around(&self, place: Span) -> Vec<TypeId> {
+        self.0.iter().filter(|(rest, _)| covers(*rest, place)).map(|&(_, ty)| ty).collect()
     }
 }
 

@@ -6,7 +6,7 @@
 //! Types are kept as nodes, because later code may settle them, and are put into words only when
 //! asked for. Each occurrence has a [`Snapshot`] of its scope, to choose those words by.
 
-use flint_ir::{Name, Span};
+use flint_ir::{Name, SourceFile, Span};
 
 use super::Elaborator;
 use super::binding::Binding;
@@ -350,7 +350,11 @@ impl Elaborator {
 
     /// Notes that the current scope is the one after the phrase at `span`.
     pub(super) fn record_scope_after(&mut self, span: Span) {
-        self.record_scope(span.end + 1);
+        // The offset after the end of a file is the start of another.
+        let is_inside = |file: &SourceFile| file.range(span).end < file.text().len();
+        if self.is_recording() && self.sources.file(span).is_some_and(is_inside) {
+            self.record_scope(span.end + 1);
+        }
     }
 
     /// Notes that the current scope is the one from `offset` on.

@@ -27,7 +27,8 @@ pub(super) fn with_missing_rules(
         let text = |span| &file.text()[file.range(span)];
         find_qualifiers(tree, pattern, &text, &mut qualifiers);
     }
-    let wording = Wording { qualifiers, is_parameter: ending.function.is_some(), is_source: true };
+    let (is_parameter, in_scope) = (ending.function.is_some(), Some(&ending.in_scope));
+    let wording = Wording { qualifiers, is_parameter, in_scope };
     let mut cases = missing(&wording, RULE_LIMIT + 1);
     if let Some(rest) = cases.get_mut(RULE_LIMIT) {
         *rest = vec!["_"; patterns.len()].join(" ");

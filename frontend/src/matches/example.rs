@@ -14,8 +14,21 @@ pub(super) struct Wording<'a> {
     /// What the rules write before the constructors of each datatype, such as `Token.`.
     pub qualifiers: HashMap<DatatypeId, &'a str>,
     pub is_parameter: bool,
-    /// Whether it must parse, even if a symbolic constructor is infix.
-    pub is_source: bool,
+    /// If it must compile: the constructors that need no path, and whether each is infix.
+    pub in_scope: Option<&'a HashMap<Constructor, bool>>,
+}
+
+impl Wording<'_> {
+    fn qualifier(&self, constructor: Constructor) -> &str {
+        self.qualifiers.get(&constructor.datatype).unwrap_or(&"")
+    }
+
+    /// Whether it is not known how to name `constructor`, because something else has its name.
+    fn is_hidden(&self, constructor: Constructor, types: &Types) -> bool {
+        self.in_scope.is_some_and(|all| !all.contains_key(&constructor))
+            && self.qualifier(constructor).is_empty()
+            && constructor.datatype != types.builtin.list_datatype
+    }
 }
 
 /// Follows the first `limit` paths to failure, and describes the values that take each.
@@ -32,6 +45,7 @@ pub(super) fn missing_cases(
     let context =
         if roots == 1 && !wording.is_parameter { Context::Anywhere } else { Context::Argument };
     let (mut cases, mut path) = (Vec::new(), Vec::new());
+    let is_hidden = |(_, fact): &(_, Fact<'_, '_>)| matches!(*fact, Fact::Is(Head::Constructor(it)) if wording.is_hidden(it, types));
     // Each node to visit, with the length of the path to the switch that leads there, and its fact.
     let mut pending = vec![(decision.root, 0, None)];
     while cases.len() < limit
@@ -49,6 +63,11 @@ pub(super) fn missing_cases(
                 let listed = arms.iter().map(|&(head, target)| (Fact::Is(head), target));
                 let branches = others.chain(listed).rev();
                 pending.extend(branches.map(|(fact, to)| (to, path.len(), Some((*place, fact)))));
+            }
+            // One rule takes this case and all the rest.
+            _ if path.iter().any(is_hidden) => {
+                cases.push(vec!["_"; roots].join(" "));
+                break;
             }
             _ => {
                 let mut example = Example { tree, types, places, wording, facts: HashMap::new() };
@@ -176,13 +195,10 @@ impl<'path, 'tree> Example<'path, 'tree> {
             }
             Head::Constructor(constructor) => {
                 let info = self.types.constructor(constructor);
-                let qualifier = self.wording.qualifiers.get(&constructor.datatype).unwrap_or(&"");
-                let is_symbolic = !info.name.as_str().starts_with(char::is_alphabetic);
-                let op = if self.wording.is_source && is_symbolic && qualifier.is_empty() {
-                    "op "
-                } else {
-                    ""
-                };
+                let qualifier = self.wording.qualifier(constructor);
+                let is_infix =
+                    self.wording.in_scope.is_some_and(|all| all.get(&constructor) == Some(&true));
+                let op = if is_infix && qualifier.is_empty() { "op " } else { "" };
                 (format!("{op}{qualifier}{}", info.name), info.argument)
             }
             Head::Exception(exception) => {

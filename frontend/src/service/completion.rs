@@ -8,11 +8,12 @@ use std::path::Path;
 use flint_ir::{Name, Span};
 
 use super::{Completion, Completions, NameKind, Session, covers, point};
-use crate::syntax::is_alphanumeric;
+use crate::syntax::{Expectation, is_alphanumeric};
 
 impl Session {
     /// What could end at `offset`: the members of the structure after `A.B.`, fields after `#`, and
     /// otherwise every name in scope, after the fields of the record if a label could stand here.
+    /// Values are left out where a type or a module must stand, and everything in a comment or a string.
     pub fn completions(&mut self, path: &Path, offset: usize) -> Completions {
         let Some(file) = self.reach(path).filter(|&file| point(file, offset).is_some()) else {
             return Completions::default();
@@ -29,6 +30,14 @@ impl Session {
         let prefix = parts.next_back().unwrap_or_default();
         let qualifiers: Vec<_> = parts.map(Name::new).collect();
 
+        let range = offset - prefix.len()..offset;
+        let source = self.sources().file(file);
+        let expectation =
+            source.map_or(Expectation::Anything, |it| Expectation::at(it, before.len()));
+        if expectation == Expectation::Nothing {
+            return Completions { range, names: Vec::new() };
+        }
+
         let is_label = match previous {
             Some(b'#' | b'{') => qualifiers.is_empty(),
             Some(b',') => qualifiers.is_empty() && is_in_braces(before),
@@ -40,7 +49,15 @@ impl Session {
         } else if names.is_empty() {
             names = self.labels_in(file, place);
         }
-        Completions { range: offset - prefix.len()..offset, names }
+        names.retain(|it| match expectation {
+            Expectation::Structure => it.kind == NameKind::Structure,
+            Expectation::Signature => it.kind == NameKind::Signature,
+            Expectation::Constraint => {
+                matches!(it.kind, NameKind::Type | NameKind::Structure | NameKind::Signature)
+            }
+            Expectation::Nothing | Expectation::Anything => true,
+        });
+        Completions { range, names }
     }
 
     /// The labels that `file` has elsewhere than at `place`, for a record whose type is not known.

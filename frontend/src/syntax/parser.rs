@@ -245,16 +245,22 @@ impl<'file> Parser<'file> {
     fn bracketed<T>(
         &mut self,
         closer: TokenKind,
-        parse: impl FnMut(&mut Self) -> Parsed<T>,
+        mut parse: impl FnMut(&mut Self) -> Parsed<T>,
     ) -> Parsed<Box<[T]>> {
         let opener = self.advance();
         let empty = self.peek() == closer;
-        let phrases = if empty { Box::default() } else { self.separated(TokenKind::Comma, parse)? };
+        let mut phrases = if empty { Vec::new() } else { vec![parse(self)?] };
+        // A guess keeps a record whose next field is yet to be typed.
+        while self.eat(TokenKind::Comma)
+            && !(self.is_guessing && self.peek() == TokenKind::RightBrace)
+        {
+            phrases.push(parse(self)?);
+        }
         self.close(closer, opener).map_err(|error| match self.peek() {
             TokenKind::Semicolon => error.with_help("separate the items with commas"),
             _ => error,
         })?;
-        Ok(phrases)
+        Ok(phrases.into())
     }
 
     /// Parses phrases for as long as `parse` finds one.

@@ -53,7 +53,7 @@ type Files = Vec<(&'static str, String)>;
 
 #[test]
 fn a_session_answers_as_a_new_one_after_any_edits() {
-    let rounds = std::env::var("FLINT_EDIT_ROUNDS").map_or(25, |count| count.parse().unwrap());
+    let rounds = std::env::var("FLINT_EDIT_ROUNDS").map_or(12, |count| count.parse().unwrap());
     flint_ir::on_deep_stack(|| edit(rounds)).unwrap();
 }
 

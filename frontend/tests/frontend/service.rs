@@ -536,6 +536,18 @@ fn a_blank_place_has_the_scope_before_it() {
     assert_eq!(visible("\n^\nval last"), ["first", "outer"]);
 }
 
+#[test]
+fn the_scope_at_the_end_of_a_file_is_not_that_of_its_neighbour() {
+    let files = [("all.mlb", "a.sml b.sml"), ("a.sml", "val own = 1"), ("b.sml", " ")];
+    let mut editor = Editor::new(&files);
+    editor.session.analyse().unwrap();
+    // The files keep their spans, and change their order.
+    editor.set("all.mlb", "b.sml a.sml");
+    editor.session.analyse().unwrap();
+    let names = editor.session.completions(&editor.path("b.sml"), 0).names;
+    assert!(names.iter().all(|it| it.name != "own"), "{names:?}");
+}
+
 const SHAPES: &str = "
 structure Shape = struct
   datatype 'a t = Dot | Box of {side : 'a}
@@ -745,13 +757,13 @@ structure N : sig val x : int end = struct end";
     end
     structure M : S = struct
         val there = 1
+        type 'a t = unit
+        type pair = int * int
+        datatype d = A | B of pair t
         structure Inner = struct
           type key = unit
           val zero = raise Fail "not implemented"
         end
-        type 'a t = unit
-        type pair = int * int
-        datatype d = A | B of pair t
         exception Stop of d
         fun op + _ = raise Fail "not implemented"
     end

@@ -63,12 +63,14 @@ impl Store {
         self.unsaved.get(identity).cloned()
     }
 
-    /// Forgets each file that has changed on the disk.
-    pub(crate) fn reread(&mut self) {
+    /// Forgets each file that has changed on the disk, and says whether there is any.
+    pub(crate) fn reread(&mut self) -> bool {
         self.identities.clear();
         let mut files = std::mem::take(&mut self.files);
+        let count = files.len();
         files.retain(|identity, (_, file)| self.is_current(identity, file));
         self.files = files;
+        self.files.len() < count
     }
 
     /// Prepares for another load: frees all that belongs to no current file.

@@ -262,7 +262,7 @@ impl Parser<'_> {
     fn expression_field(&mut self) -> Parsed<Field<Expression>> {
         let (label, label_span) = self.label()?;
         let value = match (label, self.peek()) {
-            (Label::Name(name), TokenKind::Comma | TokenKind::RightBrace) => {
+            (Label::Name(name), TokenKind::Comma | TokenKind::RightBrace) if !self.is_guessing => {
                 let construct = "fields without `=` in record expressions";
                 self.extensions.require(Extensions::RECORD_PUNS, construct, label_span)?;
                 let bare = Expression { kind: ExpressionKind::Bare(name), span: label_span };
