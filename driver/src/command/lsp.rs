@@ -45,7 +45,7 @@ impl Optimiser for Builds {
         compiler.frontend.keep_unused = true;
         let listing = listing(&mut compiler, root, function, form);
         listing.map_err(|error| error.to_string())?.ok_or_else(|| {
-            format!("nothing is left of `{function}`: it is unused, or has been optimised away")
+            format!("`{function}` has no code: it is not declared, is unused, or is optimised away")
         })
     }
 }

@@ -21,6 +21,7 @@ use serde_json::{Value, json};
 use crate::editor::Editor;
 use crate::failure::{Answer, failure, malformed};
 use crate::text::Encoding;
+use crate::transport::Outbox;
 use crate::workspace::Workspace;
 
 pub(crate) fn capabilities(editor: &Editor) -> Value {
@@ -44,7 +45,12 @@ pub(crate) fn capabilities(editor: &Editor) -> Value {
     })
 }
 
-pub(crate) fn answer(workspace: &mut Workspace, method: &str, params: Value) -> Answer<Value> {
+pub(crate) fn answer(
+    workspace: &mut Workspace,
+    method: &str,
+    params: Value,
+    outbox: &mut Outbox,
+) -> Answer<Value> {
     let call = Call { workspace, params };
     match method {
         HoverRequest::METHOD => call.to(navigation::hover),
@@ -52,7 +58,7 @@ pub(crate) fn answer(workspace: &mut Workspace, method: &str, params: Value) -> 
         GotoDefinition::METHOD => call.to(navigation::definition),
         References::METHOD => call.to(navigation::references),
         PrepareRenameRequest::METHOD => call.to(rename::prepare),
-        Rename::METHOD => call.to(rename::rename),
+        Rename::METHOD => call.to(|workspace, params| rename::rename(workspace, params, outbox)),
         Completion::METHOD => call.to(completion::complete),
         DocumentSymbolRequest::METHOD => call.to(symbols::in_document),
         WorkspaceSymbolRequest::METHOD => call.to(symbols::in_workspace),
@@ -76,7 +82,7 @@ struct Call<'a> {
 impl Call<'_> {
     fn to<P: DeserializeOwned, R: Serialize>(
         self,
-        handler: fn(&mut Workspace, P) -> Answer<R>,
+        handler: impl FnOnce(&mut Workspace, P) -> Answer<R>,
     ) -> Answer<Value> {
         handler(self.workspace, parameters(self.params)?).map(|result| json!(result))
     }

@@ -150,7 +150,8 @@ impl Server {
                 self.give(Job { request: Some(id), ..job }).map(|()| None)
             }
             (Stage::Serving, _) => {
-                let answer = features::answer(&mut self.workspace, &method, params);
+                let answer =
+                    features::answer(&mut self.workspace, &method, params, &mut self.outbox);
                 self.has_work |= self.workspace.has_work();
                 answer.map(Some)
             }
@@ -163,7 +164,7 @@ impl Server {
         }
         (self.stage, self.workspace.editor) = (Stage::Serving, Editor::new(params));
         let options = &params["initializationOptions"];
-        let outcome = self.workspace.configure(options.get(SECTION).unwrap_or(options));
+        let outcome = self.workspace.initialise(options.get(SECTION).unwrap_or(options));
         self.complain(outcome);
         Ok(json!({
             "capabilities": features::capabilities(&self.workspace.editor),
@@ -223,4 +224,41 @@ impl Server {
 
 fn cancels(event: &Event, id: &RequestId) -> bool {
     matches!(event, Event::Notification(it) if it.method == Cancel::METHOD && it.params["id"] == json!(id))
+}
+
+#[cfg(test)]
+mod tests {
+    use flint_frontend::Options;
+    use flint_frontend::service::Interrupter;
+
+    use super::*;
+
+    /// No message is known to cause a panic, so this test cannot speak the protocol.
+    #[test]
+    fn a_panic_costs_the_sessions_and_keeps_the_documents() {
+        let test = || {
+            let workspace = Workspace::new(Options::default(), Interrupter::default());
+            let mut server = Server::new(workspace, std::sync::mpsc::channel().0);
+            server.initialise(&json!({ "capabilities": {} })).unwrap();
+            let item = json!({ "uri": "untitled:1", "languageId": "sml", "version": 1, "text": "val x = 1" });
+            server.workspace.open(parameters(item).unwrap());
+            let hover = |server: &mut Server| {
+                let params = json!({
+                    "textDocument": { "uri": "untitled:1" }, "position": { "line": 0, "character": 4 },
+                });
+                let answer =
+                    server.answer(Request::new(1.into(), "textDocument/hover".into(), params));
+                assert_eq!(answer.unwrap().unwrap()["contents"]["value"], "val x : int");
+            };
+            hover(&mut server);
+            let outcome: Answer<()> = server.guarded(|server| {
+                let project = server.workspace.projects.values_mut().next().unwrap();
+                project.session.set_text(&project.root, "val x = ()".into());
+                panic!("half done")
+            });
+            assert_eq!(outcome.unwrap_err().message, "this is a bug in flintc: half done");
+            hover(&mut server);
+        };
+        flint_ir::on_deep_stack(test).unwrap();
+    }
 }

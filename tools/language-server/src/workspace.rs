@@ -1,6 +1,6 @@
 //! Keeps a session for each project that has an open file, and all of them up to date.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -10,9 +10,9 @@ use flint_source::FileKind;
 use lsp_types::{
     Diagnostic, DidChangeTextDocumentParams, TextDocumentItem, TextDocumentPositionParams, Uri,
 };
-use serde_json::Value;
+use serde_json::{Map, Value};
 
-use crate::catalogue::{self, Catalogue, Program, Tier, is_description};
+use crate::catalogue::{self, Catalogue, Program, Tier, is_description, is_source};
 use crate::editor::{Document, Editor, path_of};
 use crate::failure::{Answer, malformed, refusal};
 use crate::settings::Settings;
@@ -26,6 +26,8 @@ pub(crate) struct Workspace {
     pub projects: BTreeMap<PathBuf, Project>,
     /// Those of the command line, which the settings add to.
     base: Options,
+    /// The settings that came with `initialize`. Later ones override them one by one.
+    initial: Map<String, Value>,
     catalogue: Catalogue,
     doubt: Doubt,
     interrupter: Interrupter,
@@ -57,14 +59,26 @@ pub(crate) enum Doubt {
 impl Workspace {
     pub(crate) fn new(base: Options, interrupter: Interrupter) -> Self {
         let settings = Settings { options: base.clone(), ..Settings::default() };
-        let (editor, projects, catalogue, doubt) = Default::default();
-        Self { editor, settings, projects, base, catalogue, doubt, interrupter }
+        let (editor, projects, initial, catalogue, doubt) = Default::default();
+        Self { editor, settings, projects, base, initial, catalogue, doubt, interrupter }
+    }
+
+    /// Takes the first settings, unless they are wrong.
+    pub(crate) fn initialise(&mut self, value: &Value) -> Answer<()> {
+        self.configure(value)?;
+        self.initial = value.as_object().cloned().unwrap_or_default();
+        Ok(())
     }
 
     /// Takes new settings, unless they are wrong.
     pub(crate) fn configure(&mut self, value: &Value) -> Answer<()> {
+        let value = match value.clone() {
+            Value::Null => Value::Object(self.initial.clone()),
+            Value::Object(new) => self.initial.clone().into_iter().chain(new).collect(),
+            wrong => wrong,
+        };
         let folder = self.editor.folders.first().map_or(Path::new("."), |folder| &folder.path);
-        self.settings = Settings::read(value, self.base.clone(), folder)
+        self.settings = Settings::read(&value, self.base.clone(), folder)
             .map_err(|reason| malformed(format!("flintc's settings are ignored: {reason}")))?;
         self.reset();
         Ok(())
@@ -114,6 +128,9 @@ impl Workspace {
     pub(crate) fn close(&mut self, uri: &Uri) {
         if let Some(document) = self.editor.remove(uri) {
             self.share(&document.path);
+            if let Some(project) = document.project.and_then(|root| self.projects.get_mut(&root)) {
+                project.is_checked = false;
+            }
             self.doubt(Doubt::Membership);
         }
     }
@@ -142,12 +159,15 @@ impl Workspace {
             Doubt::Membership => {}
             Doubt::Disk => {
                 self.search(None);
-                self.projects.values_mut().for_each(|project| project.session.reread());
+                for project in self.projects.values_mut() {
+                    project.is_checked &= !project.session.reread();
+                }
             }
         }
         for project in self.projects.values_mut() {
-            project.files = project.session.files().into_iter().collect();
-            project.is_checked = false;
+            let files: HashSet<_> = project.session.files().into_iter().collect();
+            project.is_checked &= files == project.files;
+            project.files = files;
         }
         // Descriptions come first: their unsaved texts count only once their projects are loaded.
         let mut order: Vec<_> = (0..self.editor.documents.len()).collect();
@@ -155,7 +175,11 @@ impl Workspace {
         for index in order {
             let root = self.choose(&self.editor.documents[index].path.clone());
             root.iter().for_each(|root| _ = self.load(root));
-            self.editor.documents[index].project = root;
+            let old = std::mem::replace(&mut self.editor.documents[index].project, root.clone());
+            // A project that is not whole says so in each of its documents.
+            for root in old.iter().chain(&root).filter(|_| old != root) {
+                self.projects.entry(root.clone()).and_modify(|project| project.is_checked = false);
+            }
         }
         // An editor may close one file just before it opens the next.
         let documents = &self.editor.documents;
@@ -172,7 +196,7 @@ impl Workspace {
             let files = self.editor.documents.iter().map(|document| &*document.path);
             self.catalogue.update(catalogue::search(folders, files.chain(other)));
         } else {
-            self.catalogue.update(self.settings.projects.clone());
+            self.catalogue.update(self.settings.projects.iter().cloned().collect());
         }
     }
 
@@ -181,16 +205,17 @@ impl Workspace {
         if let Some(original) = self.editor.exports.original(path) {
             return Some(original.project.clone());
         }
-        let kind = FileKind::of(path).unwrap_or(FileKind::Sml);
-        let is_source = matches!(kind, FileKind::Sml | FileKind::Lexer | FileKind::Grammar);
-        if !is_source && !is_description(path) {
+        if FileKind::of(path).is_some() && !is_source(path) && !is_description(path) {
             return None;
         }
+        // Checked alone, a file that a broken description cannot reach would be full of echoes.
+        let is_open = self.editor.document(path).is_some();
+        let lists = |it: &Program| it.files.contains(path) || (is_open && it.may_lack(path));
         // A description that is being typed is often broken. It then keeps the files that it had.
         let mut includes = |program: &Program| match self.projects.get_mut(&program.root) {
             Some(loaded) if loaded.files.contains(path) => true,
-            Some(loaded) => loaded.session.is_partial() && program.files.contains(path),
-            None => program.files.contains(path),
+            Some(loaded) => loaded.session.is_partial() && lists(program),
+            None => lists(program),
         };
         let saved = Tier::ALL.into_iter().find_map(|tier| {
             let programs = self.catalogue.programs(tier, &self.settings.options).iter();
@@ -206,21 +231,55 @@ impl Workspace {
 
     /// The project at `root`, which is loaded if need be. It stays while a document needs it.
     pub(crate) fn load(&mut self, root: &Path) -> View<'_> {
-        let project = self.projects.entry(root.into()).or_insert_with(|| {
-            let session = Session::new(vec![root.into()], self.settings.options.clone());
-            let mut session = session.with_interrupter(self.interrupter.clone());
-            for document in &self.editor.documents {
-                session.set_text(&document.path, document.text.bytes().into());
-            }
+        if !self.projects.contains_key(root) {
+            let mut session = self.session(root, self.settings.options.clone());
             let (files, diagnostics) = (session.files().into_iter().collect(), BTreeMap::new());
-            Project { root: root.into(), session, files, diagnostics, is_checked: false }
-        });
-        View::new(project, &mut self.editor)
+            let project =
+                Project { root: root.into(), session, files, diagnostics, is_checked: false };
+            self.projects.insert(root.into(), project);
+        }
+        View::new(self.projects.get_mut(root).expect("it is loaded"), &mut self.editor)
     }
 
-    /// The programs of one kind in the workspace, loaded or not.
-    pub(crate) fn programs(&self, tier: Tier) -> Vec<Rc<Program>> {
+    /// A new session for the program at `root`, with the editor's texts.
+    pub(crate) fn session(&self, root: &Path, options: Options) -> Session {
+        let mut session = Session::new(vec![root.into()], options);
+        for document in &self.editor.documents {
+            session.set_text(&document.path, document.text.bytes().into());
+        }
+        session.with_interrupter(self.interrupter.clone())
+    }
+
+    /// The programs of one kind, as the disk has them.
+    pub(crate) fn saved_programs(&self, tier: Tier) -> Vec<Rc<Program>> {
         self.catalogue.programs(tier, &self.settings.options).to_vec()
+    }
+
+    /// All the programs that are described, loaded or not, as the editor's texts have them.
+    pub(crate) fn programs(&mut self) -> Vec<Rc<Program>> {
+        let tiers = Tier::ALL.map(|tier| self.saved_programs(tier));
+        let open = self.editor.documents.iter().filter(|it| is_description(&it.path));
+        let (doubtful, mut programs): (Vec<_>, Vec<_>) =
+            tiers.concat().into_iter().partition(|it| {
+                self.projects.contains_key(&it.root)
+                    || open.clone().any(|open| it.files.contains(&open.path))
+            });
+        let loaded = self.projects.keys().filter(|root| is_description(root));
+        let roots: BTreeSet<_> =
+            loaded.chain(doubtful.iter().map(|it| &it.root)).cloned().collect();
+        // A description that an edit has left out is a program of its own.
+        let parts = doubtful.iter().flat_map(|it| &it.files);
+        let parts: BTreeSet<_> = parts.filter(|it| is_description(it) && it.is_file()).collect();
+        for root in roots.iter().chain(parts) {
+            if !programs
+                .iter()
+                .any(|it| it.root == *root || (!roots.contains(root) && it.files.contains(root)))
+            {
+                programs.push(Program::of(root, self.load(root).session()).into());
+            }
+        }
+        self.doubt(Doubt::Membership);
+        programs
     }
 
     /// The file that a request is about, in its project. It need not be open.

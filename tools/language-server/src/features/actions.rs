@@ -58,7 +58,18 @@ fn fixes(view: &mut View<'_>, file: &File, range: Range) -> Vec<CodeAction> {
             ..CodeAction::default()
         })
     };
-    diagnostics.iter().filter_map(action).collect()
+    // One edit may answer several diagnostics, as when a structure lacks several parts.
+    let mut merged = Vec::<CodeAction>::new();
+    for action in diagnostics.iter().filter_map(action) {
+        match merged.iter_mut().find(|it| it.edit == action.edit) {
+            Some(same) => same
+                .diagnostics
+                .get_or_insert_default()
+                .extend(action.diagnostics.into_iter().flatten()),
+            None => merged.push(action),
+        }
+    }
+    merged
 }
 
 fn orders(view: &mut View<'_>, file: &File, range: Range, uri: &Uri) -> Vec<CodeAction> {

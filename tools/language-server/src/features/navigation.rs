@@ -3,10 +3,12 @@
 use flint_frontend::service::Role;
 use lsp_types::{
     GotoDefinitionParams, Hover, HoverContents, HoverParams, Location, MarkupContent, MarkupKind,
-    ReferenceParams,
+    Range, ReferenceParams,
 };
 
+use crate::catalogue::{guess_paths, is_description};
 use crate::failure::Answer;
+use crate::view::{File, View};
 use crate::workspace::{Doubt, Workspace};
 
 pub(super) fn hover(workspace: &mut Workspace, params: HoverParams) -> Answer<Option<Hover>> {
@@ -45,7 +47,23 @@ pub(super) fn definition(
 ) -> Answer<Vec<Location>> {
     let (mut view, file, offset) = workspace.at(&params.text_document_position_params)?;
     let places = view.session().definitions(&file.path, offset);
+    if places.is_empty() && is_description(&file.path) {
+        return Ok(named_files(&view, &file, offset));
+    }
     Ok(places.iter().filter_map(|place| view.location(place)).collect())
+}
+
+/// The project's files that the path at `offset` in a description can mean.
+fn named_files(view: &View<'_>, description: &File, offset: usize) -> Vec<Location> {
+    let text = description.text.bytes();
+    let start = text[..offset].iter().rposition(u8::is_ascii_whitespace).map_or(0, |at| at + 1);
+    let word = text[start..].split(u8::is_ascii_whitespace).next().unwrap_or_default();
+    let guesses = guess_paths(&description.path, word);
+    let named =
+        view.project.files.iter().filter(|path| guesses.iter().any(|it| path.ends_with(it)));
+    let mut named: Vec<_> = named.collect();
+    named.sort();
+    named.into_iter().map(|path| Location::new(view.editor.uri(path), Range::default())).collect()
 }
 
 pub(super) fn references(

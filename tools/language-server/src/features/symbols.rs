@@ -38,7 +38,7 @@ pub(super) fn in_workspace(
 ) -> Answer<Vec<SymbolInformation>> {
     workspace.arrange();
     if workspace.projects.is_empty() {
-        let mut tiers = Tier::ALL.into_iter().map(|tier| workspace.programs(tier));
+        let mut tiers = Tier::ALL.into_iter().map(|tier| workspace.saved_programs(tier));
         let largest = tiers.find_map(|all| all.into_iter().max_by_key(|it| it.files.len()));
         largest.into_iter().for_each(|program| _ = workspace.load(&program.root));
     }

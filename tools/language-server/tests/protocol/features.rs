@@ -140,6 +140,7 @@ fn each_quick_fix_leaves_a_sound_program() {
     for (text, context, title) in [
         ("val count = 1\nval b = cuont", "^cuont", "Change to `count`"),
         ("datatype t = A | B\nfun f x = case x of A => 1", "^case", "Add the missing cases"),
+        ("structure S : sig type t val x : t end = struct end", "^S", "Add the missing parts"),
         ("structure S : sig val f : int -> int end = struct end", "^S", "Add the missing parts"),
     ] {
         let mut editor = Editor::on(text);
@@ -154,4 +155,71 @@ fn each_quick_fix_leaves_a_sound_program() {
         editor.visit("main.sml");
         assert_eq!(editor.problems(), "");
     }
+}
+
+#[test]
+fn quick_fixes_heed_the_scope_and_the_order_of_declarations() {
+    let structure = |parts: &str| (format!("structure S : sig {parts} end = struct end"), "^S");
+    let program = |text: &str, context| (text.to_owned(), context);
+    for (text, context) in [
+        structure("type t structure N : sig datatype e = E of t end datatype d = D of N.e"),
+        structure("datatype e = Let of d | N and d = Val of e"),
+        structure("datatype sign = datatype order datatype maybe = datatype option"),
+        program("functor F (val x : int) = struct end structure S = F (struct end)", "^S"),
+        program(
+            "datatype t = N | ::: of int * t | On of t * t infixr 5 ::: On fun f N = 0",
+            "^f N",
+        ),
+        program(
+            "structure M = struct datatype t = A | B end structure N = struct datatype u = B end \
+             open M N fun f A = 1",
+            "^f A",
+        ),
+    ] {
+        let mut editor = Editor::on(&text);
+        let only = json!({ "context": { "diagnostics": [], "only": ["quickfix"] } });
+        let actions = editor.at("codeAction", "main.sml", context, only).unwrap();
+        assert_eq!(list(&actions).len(), 1, "{text}");
+        editor.apply(&actions[0]["edit"]);
+        editor.visit("main.sml");
+        assert_eq!(editor.problems(), "", "{}", editor.read("main.sml"));
+    }
+}
+
+#[test]
+fn completion_offers_what_can_stand_at_the_place() {
+    const START: &str = "type zp = {name : string, zage : int} fun zf (_ : zp) = 1
+structure zS = struct type zt = int val zv = 1 end signature zSIG = sig end\n";
+    for (line, expected) in [
+        ("val x : zp = {name = \"a\", ^}", "zage zS zSIG zf zp"),
+        ("val x : zp = {name = \"a\", z^}", "zage zS zSIG zf zp"),
+        ("val x = zf {name = \"a\", ^}", "zage zS zSIG zf zp"),
+        ("fun f ({name, ^} : zp) = 1", "zage zS zSIG zf zp"),
+        ("open ^", "zS"),
+        ("structure X : ^", "zSIG"),
+        ("structure X :> z^ = zS", "zSIG"),
+        ("val x : zS.^", "zt"),
+        ("val x = \"See zS.^\"", ""),
+        ("(* See (* this *) zS.^ *)", ""),
+        ("val x = (* See *) zS.^", "zt zv"),
+    ] {
+        let mut editor = Editor::on(&format!("{START}{}", line.replace('^', "")));
+        let found = editor.at("completion", "main.sml", &format!("\n{line}"), json!({})).unwrap();
+        let mut labels = each(&found, "label");
+        labels.retain(|label| label.starts_with('z') && *label != "z");
+        assert_eq!(labels.join(" "), expected, "{line}");
+    }
+}
+
+#[test]
+fn different_type_variables_in_one_function_have_different_names() {
+    let text = "fun outer p =\n  let fun inner q = (p, q)\n  in inner 1 end\nfun other r = r";
+    let mut editor = Editor::on(text);
+    let all = json!({ "range": range(text, 0, text.len()) });
+    let hints = editor.ask("inlayHint", "main.sml", all).unwrap();
+    let mut labels = each(&hints, "label");
+    labels.sort_unstable();
+    let functions = ["inner : 'b -> 'a * 'b", "other : 'a -> 'a", "outer : 'a -> 'a * int"];
+    assert_eq!(labels, [[": 'a", ": 'a", ": 'b"], functions].concat());
+    assert_eq!(editor.hover("main.sml", "(p, ^q)"), "val q : 'b");
 }

@@ -55,3 +55,19 @@ fn what_is_malformed_gets_an_error_and_the_server_goes_on() {
     assert_eq!(editor.hover("main.sml", "^x"), "val x : int");
     assert_eq!(editor.heard.len(), 2, "each bad notification should be shown");
 }
+
+#[test]
+fn a_request_that_is_cancelled_while_it_waits_is_dropped() {
+    let mut editor = Editor::with(&[]);
+    // No pipe holds this much. So the server is stuck in its first response until we read it, and
+    // has received the cancellation by the time that the last message is written.
+    let long = "x".repeat(2 << 20);
+    editor.send(&json!({ "id": "long", "method": long }));
+    for id in ["dropped", "kept"] {
+        editor.send(&json!({ "id": id, "method": "workspace/symbol", "params": { "query": "" } }));
+    }
+    editor.notify("$/cancelRequest", json!({ "id": "dropped" }));
+    editor.notify(&long, Value::Null);
+    assert_eq!(editor.receive(|message| message["id"] == "dropped")["error"]["code"], -32800);
+    assert_eq!(editor.receive(|message| message["id"] == "kept")["result"], json!([]));
+}

@@ -7,6 +7,7 @@ mod optimiser;
 mod positions;
 mod projects;
 mod property;
+mod renaming;
 
 use std::fmt::Write;
 use std::ops::{Deref, DerefMut};

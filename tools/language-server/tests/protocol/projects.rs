@@ -125,3 +125,77 @@ fn settings_give_path_variables_and_mlton_mode() {
         assert_eq!(faulty(&mut editor), expected);
     }
 }
+
+#[test]
+fn later_settings_override_the_first_one_by_one() {
+    let mut editor = Editor::uninitialised(&[
+        ("p.mlb", &format!("{BASIS} $(WHERE)/a.sml main.sml")),
+        ("x/a.sml", "val a = 1"),
+        ("main.sml", "val b : Int32.int = a"),
+    ]);
+    editor.initialise(json!({}), json!({ "pathVariables": { "WHERE": "x" } }));
+    editor.visit("main.sml");
+    for (settings, expected) in [
+        (json!({ "asMlton": true }), &[][..]),
+        (json!({ "pathVariables": {} }), &["main.sml", "p.mlb"]),
+        (Value::Null, &["main.sml"]),
+    ] {
+        let params = json!({ "settings": { "flintc": settings } });
+        editor.notify("workspace/didChangeConfiguration", params);
+        assert_eq!(faulty(&mut editor), expected);
+    }
+}
+
+#[test]
+fn a_change_to_a_path_map_or_an_included_description_is_seen() {
+    for (name, text) in [("paths.map", "D .."), (".hidden/part.mlb", "../first.sml ../main.sml")] {
+        let mut editor = Editor::uninitialised(&[
+            ("p.mlb", ".hidden/part.mlb"),
+            (".hidden/part.mlb", "../first.sml $(D)/main.sml"),
+            ("paths.map", "D nowhere"),
+            ("first.sml", "val a = 1"),
+            ("main.sml", "val b = a"),
+        ]);
+        editor.initialise(json!({}), json!({ "pathMaps": ["paths.map"] }));
+        editor.visit("main.sml");
+        assert_eq!(faulty(&mut editor), ["main.sml"]);
+        editor.write(name, text);
+        editor.tell("didSave", "main.sml");
+        assert_eq!(editor.problems(), "");
+    }
+}
+
+#[test]
+fn a_missing_file_is_seen_when_it_appears() {
+    let mut editor = Editor::with(&[("p.mlb", "first.sml main.sml"), ("main.sml", "val b = a")]);
+    editor.visit("main.sml");
+    assert_eq!(faulty(&mut editor), ["main.sml", "p.mlb"]);
+    editor.write("first.sml", "val a = 1");
+    editor.notify("workspace/didChangeWatchedFiles", json!({ "changes": [] }));
+    assert_eq!(editor.problems(), "");
+}
+
+#[test]
+fn a_search_for_references_checks_again_only_after_a_change() {
+    let mut editor =
+        Editor::uninitialised(&[("p.mlb", "a.sml b.sml"), ("a.sml", "val a = 1"), ("b.sml", "")]);
+    let refreshes = json!({ "workspace": { "inlayHint": { "refreshSupport": true } } });
+    editor.initialise(refreshes, Value::Null);
+    editor.visit("a.sml");
+    editor.settle();
+    for (text, count) in [("", 0), ("val b = a", 1)] {
+        editor.heard.clear();
+        editor.write("b.sml", text);
+        let uses = json!({ "context": { "includeDeclaration": false } });
+        let found = editor.at("references", "a.sml", "^a =", uses).unwrap();
+        editor.settle();
+        assert_eq!((editor.places(&found).len(), editor.heard.len()), (count, count));
+    }
+}
+
+#[test]
+fn a_path_in_a_description_leads_to_its_file() {
+    let mut editor = nested();
+    let found = editor.at("definition", "app/app.mlb", "../l^ib/", json!({})).unwrap();
+    assert_eq!(editor.places(&found), ["lib/lib.mlb:0:0-0"]);
+}
