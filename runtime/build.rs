@@ -76,7 +76,8 @@ fn main() {
     for name in INHERITED {
         cargo.env_remove(name);
     }
-    cargo.env("CARGO_ENCODED_RUSTFLAGS", "-Crelocation-model=static");
+    let flags = ["-Crelocation-model=static".into()].into_iter().chain(remappings(&out, &abi));
+    cargo.env("CARGO_ENCODED_RUSTFLAGS", flags.collect::<Vec<_>>().join("\x1f"));
     let status = cargo.status().expect("cargo should start");
     assert!(status.success(), "the runtime stub did not build");
 
@@ -89,6 +90,26 @@ fn main() {
         println!("cargo::rustc-env=FLINT_STATIC_FAILURE={reason}");
         fs::write(out.join("static-stub"), []).expect("OUT_DIR should be writable");
     }
+}
+
+/// Options that keep this machine's folders out of the messages of panics, and so out of every program.
+/// The last that fits a path counts.
+fn remappings(out: &Path, abi: &Path) -> Vec<String> {
+    let folder = |name| env::var_os(name).map(PathBuf::from);
+    let cargo = folder("CARGO_HOME").or_else(|| Some(env::home_dir()?.join(".cargo")));
+    let registries = cargo.and_then(|home| fs::read_dir(home.join("registry/src")).ok());
+    let registries =
+        registries.into_iter().flatten().flatten().map(|it| (Some(it.path()), "crates"));
+    let own = [
+        (folder("CARGO_MANIFEST_DIR"), "runtime"),
+        (Some(abi.into()), "abi"),
+        (Some(out.into()), "stub"),
+    ];
+    let folders = [(folder("RUSTUP_HOME"), "rustup")].into_iter().chain(registries).chain(own);
+    let option = |(from, to): (Option<PathBuf>, &str)| {
+        Some(format!("--remap-path-prefix={}={to}", from?.display()))
+    };
+    folders.filter_map(option).collect()
 }
 
 /// Fails with the linker's first complaint.
