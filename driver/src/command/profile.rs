@@ -5,6 +5,7 @@ mod export;
 mod page;
 mod supervise;
 mod table;
+mod witness;
 
 use std::path::{Path, PathBuf};
 

@@ -173,6 +173,35 @@ fn the_programs_own_signals_timers_and_sleeps_are_undisturbed() {
 }
 
 #[test]
+fn c_may_cancel_a_thread_and_take_the_last_signal() {
+    let c = "#include <pthread.h>\n#include <signal.h>\n#include <unistd.h>\n\
+        static void *idle(void *unused) { for (;;) pause(); }\n\
+        void meddle(void) { pthread_t thread; signal(SIGRTMAX, SIG_IGN);\n\
+          pthread_create(&thread, 0, idle, 0); pthread_cancel(thread); pthread_join(thread, 0); }\n";
+    let program = r#"val () = (_import "meddle" : unit -> unit;) () val () = busy ()"#;
+    let project = Project::with(&[("work.sml", WORK), ("c.c", c), ("a.sml", program)]);
+    let ran = project.run("flintc profile --default-ann 'allowFFI true' work.sml a.sml c.c");
+    Table::of(&ran.stderr).assert_dominates("Hot.spin", own);
+}
+
+#[test]
+fn a_signal_for_the_group_or_for_the_command_comes_once() {
+    let project = project(
+        r#"open Posix.Process
+        val count = ref 0
+        val () = MLton.Signal.setHandler (Posix.Signal.usr1, MLton.Signal.Handler.simple (fn () => count := !count + 1))
+        fun nap () = OS.Process.sleep (Time.fromMilliseconds 200)
+        fun send target =
+          let val earlier = !count fun wait n = if n > 0 andalso !count = earlier then (nap (); wait (n - 1)) else ()
+          in kill (target, Posix.Signal.usr1); wait 50; nap (); nap (); print (Int.toString (!count)) end
+        val () = app send [K_PROC (Posix.ProcEnv.getppid ()), K_SAME_GROUP, K_SAME_GROUP]"#,
+    );
+    let mut command = Command::new(env!("CARGO_BIN_EXE_flintc"));
+    command.args(["profile", "a.sml"]).current_dir(project.path("")).process_group(0);
+    assert_eq!(command.output().unwrap().stdout, b"123");
+}
+
+#[test]
 fn frames_in_the_heap_and_forked_children_are_seen() {
     let program = "fun capture () = MLton.Cont.callcc (fn k => (sink := Hot.spin (200000, !sink); MLton.Cont.throw (k, ())))
         fun child 0 = (repeat capture; 0) | child n = child (n - 1) + 1

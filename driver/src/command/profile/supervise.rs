@@ -3,13 +3,13 @@
 use std::ffi::OsStr;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::ExitStatus;
-use std::{fs, io};
+use std::{fs, io, mem};
 
 use rustix::process::{Pid, Resource, Rlimit, Signal};
 use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
-use signal_hook::iterator::SignalsInfo;
-use signal_hook::iterator::exfiltrator::WithRawSiginfo;
+use signal_hook::iterator::Signals;
 
+use super::witness::Witness;
 use crate::Executable;
 
 /// The signals that people send to a program, and that would end this process before its report.
@@ -20,17 +20,26 @@ pub(super) fn run(executable: &Executable, words: &[&OsStr]) -> io::Result<ExitS
     // Catching a signal that is ignored, as under `nohup`, would make it fatal to the child.
     let ignored = ignored_signals();
     let relayed = RELAYED.into_iter().filter(|signal| ignored >> (signal - 1) & 1 == 0);
-    let mut signals = SignalsInfo::<WithRawSiginfo>::new(relayed.chain([SIGCHLD]))?;
+    let mut signals = Signals::new(relayed.chain([SIGCHLD]))?;
     let loaded = executable.load()?;
+    let mut witness = Witness::start();
     let mut child = loaded.command().arg0(words[0]).args(&words[1..]).spawn()?;
     loop {
         if let Some(ending) = child.try_wait()? {
             return Ok(ending);
         }
-        // The terminal signals its whole foreground group, so the child has those already. Only a
-        // signal that a process has sent has a code that is not positive.
-        let sent = signals.wait().filter(|it| it.si_code <= 0 && it.si_signo != SIGCHLD);
-        for signal in sent.filter_map(|details| Signal::from_named_raw(details.si_signo)) {
+        let mut sent: Vec<_> = signals.wait().filter(|&it| it != SIGCHLD).collect();
+        if sent.is_empty() && !witness.is_dead() {
+            continue;
+        }
+        // The child has a signal for the group already. The old witness answers for all that come
+        // until the new one is there.
+        let old = mem::replace(&mut witness, Witness::start());
+        sent.extend(signals.pending().filter(|&it| it != SIGCHLD));
+        if old.has_seen_signal() {
+            continue;
+        }
+        for signal in sent.into_iter().filter_map(Signal::from_named_raw) {
             _ = rustix::process::kill_process(Pid::from_child(&child), signal);
         }
     }

@@ -61,6 +61,9 @@ struct
   (* Linux has 64 signals. *)
   fun number (Signal number) = if number < 1 orelse number > 64 then Libc.invalid () else number
 
+  (* `SIGRTMAX`. A profile's timer has the signal after it. *)
+  fun last () = (_import "__libc_current_sigrtmax" : unit -> int32;) ()
+
   structure Mask =
   struct
     type t = word64
@@ -75,8 +78,11 @@ struct
 
     (* A `sigset_t`. *)
     fun toSet mask =
-      let val set = Libc.record 128
-      in (_prim "bytes.store" : Libc.record * int64 * t -> unit) (set, 0, mask); set
+      let
+        val set = Libc.record 128
+        val usable = Word64.andb (mask, Word64.- (Word64.* (0w2, Interrupts.bit (last ())), 0w1))
+      in
+        (_prim "bytes.store" : Libc.record * int64 * t -> unit) (set, 0, usable); set
       end
 
     fun change how mask =
@@ -131,11 +137,11 @@ struct
         ; Interrupts.remove number
         ; functions := others
         )
-      val isFixed = number = 9 orelse number = 19 orelse not (Mask.isMember (Mask.all, signal))
+      val isFixed = number = 9 orelse number = 19 orelse number > last () orelse not (Mask.isMember (Mask.all, signal))
     in
       case handler of
         Handler.Default => if isFixed then () else dispose 0
-      | Handler.Ignore => dispose 1
+      | Handler.Ignore => if isFixed then Libc.invalid () else dispose 1
       | Handler.Function (f, install) =>
           if isFixed then Libc.invalid () else (install (number, f); functions := (number, handler) :: others)
     end

@@ -2,12 +2,12 @@
 //!
 //! The timer follows the clock of the program's thread. It is none of those that `setitimer` and
 //! `alarm` set, and it stands still while the program waits, so it interrupts no system call. Its
-//! signal is one that the C library keeps for itself and lets no program block or catch.
+//! signal is the last real-time one, which the C library gives up for it: `SIGRTMAX` is then one less,
+//! and the Basis neither blocks nor catches a signal beyond that.
 //!
 //! A sample may fall on any instruction. In generated code, the table of heights says where the
 //! return address is. Elsewhere, the newest frame is the one that has called the runtime or C.
 
-use core::arch::naked_asm;
 use core::ffi::{c_int, c_void};
 use core::sync::atomic::Ordering::{Relaxed, Release, SeqCst};
 use core::sync::atomic::{AtomicBool, compiler_fence};
@@ -22,8 +22,10 @@ use crate::process::output::fail;
 use crate::process::segments::Boundary;
 use crate::process::{Global, stack, state, system};
 
-/// The first real-time signal. glibc sends it only to cancel a thread.
-const SIGNAL: c_int = 32;
+unsafe extern "C" {
+    /// Takes a signal out of the range from `SIGRTMIN` to `SIGRTMAX`: the last, if given zero.
+    fn __libc_allocate_rtsig(is_urgent: c_int) -> c_int;
+}
 
 /// The kernel looks at the timer once a tick, which may be less often.
 const PERIOD_NANOSECONDS: i64 = 2_000_000;
@@ -49,6 +51,7 @@ struct Sampler {
     recording: Recording,
     heights: &'static [Height],
     chain: Chain,
+    signal: c_int,
     /// The thread's clock at the last sample.
     last: u64,
 }
@@ -78,26 +81,18 @@ pub(super) unsafe fn install(
     maps: StackMaps<'static>,
     heights: &'static [Height],
 ) {
-    /// `struct sigaction` as the kernel has it, since the C library refuses this signal.
-    #[repr(C)]
-    struct Action {
-        handler: unsafe extern "C" fn(c_int, *mut libc::siginfo_t, *mut c_void),
-        flags: u64,
-        restorer: unsafe extern "C" fn(),
-        mask: u64,
-    }
-    const SA_RESTORER: c_int = 0x0400_0000;
-    #[unsafe(naked)]
-    unsafe extern "C" fn restorer() {
-        naked_asm!("mov eax, {}", "syscall", const libc::SYS_rt_sigreturn)
-    }
-    let flags = (libc::SA_SIGINFO | libc::SA_ONSTACK | libc::SA_RESTART | SA_RESTORER) as u64;
-    let action = Action { handler: on_timer, flags, restorer, mask: !0 };
-    // SAFETY: no timer is running yet, and the action has the kernel's layout.
+    // SAFETY: no timer is running yet, and the handler has the type that `SA_SIGINFO` needs.
     unsafe {
-        *SAMPLER.get() =
-            Some(Sampler { recording, heights, chain: Chain::new(DEPTH, maps), last: 0 });
-        libc::syscall(libc::SYS_rt_sigaction, SIGNAL, &raw const action, 0, size_of::<u64>());
+        let (signal, chain) = (__libc_allocate_rtsig(0), Chain::new(DEPTH, maps));
+        *SAMPLER.get() = Some(Sampler { recording, heights, chain, signal, last: 0 });
+        let (mut action, mut own): (libc::sigaction, libc::sigset_t) = mem::zeroed();
+        action.sa_sigaction = on_timer as *const () as usize;
+        action.sa_flags = libc::SA_SIGINFO | libc::SA_ONSTACK | libc::SA_RESTART;
+        libc::sigfillset(&raw mut action.sa_mask);
+        libc::sigaction(signal, &raw const action, ptr::null_mut());
+        // The parent may have blocked it.
+        libc::sigaddset(&raw mut own, signal);
+        libc::sigprocmask(libc::SIG_UNBLOCK, &raw const own, ptr::null_mut());
         start();
     }
 }
@@ -112,10 +107,11 @@ pub(super) unsafe fn start() {
     let setting = libc::itimerspec { it_interval: period, it_value: period };
     // SAFETY: the event is plain data, and the kernel only reads it and the setting.
     let has_started = unsafe {
-        SAMPLER.get().iter_mut().for_each(|sampler| sampler.last = processor_time());
+        let Some(sampler) = SAMPLER.get() else { return };
+        sampler.last = processor_time();
         let (mut event, mut timer): (libc::sigevent, c_int) = (mem::zeroed(), 0);
         event.sigev_notify = libc::SIGEV_THREAD_ID;
-        event.sigev_signo = SIGNAL;
+        event.sigev_signo = sampler.signal;
         event.sigev_notify_thread_id = libc::syscall(libc::SYS_gettid) as c_int;
         let clock = libc::CLOCK_THREAD_CPUTIME_ID;
         libc::syscall(libc::SYS_timer_create, clock, &raw const event, &raw mut timer) == 0
