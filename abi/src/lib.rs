@@ -151,7 +151,7 @@ pub use entry::{Convention, Entry};
 pub use object::{
     CLOSURE_ENTRY_WORDS, EXCEPTION_ORIGINAL, EXCEPTION_PAYLOAD, EXCEPTION_TAG, EXTENDED, Format,
     Header, POINTER_TAG_BITS, POINTER_TAGS, SEQUENCE_ELEMENTS, SEQUENCE_LENGTH, TAG_DESCRIPTION,
-    TAG_NAME, big_integer_elements, immediate, pointer_tag_offset,
+    TAG_NAME, TRACED_EXCEPTION, big_integer_elements, immediate, pointer_tag_offset,
 };
 pub use places::{FrameId, Place, PlaceId, PlaceTable, Places, TextId};
 pub use references::{Mention, References, SetId, mention_of};

@@ -30,14 +30,16 @@ pub const EXCEPTION_TAG: i32 = 0;
 /// The offset of an exception's payload.
 pub const EXCEPTION_PAYLOAD: i32 = 8;
 
-/// The tag in the header of an exception that `exn.trace` has made, or of an exception's tag that has a
-/// description. Any other exception or tag has zero.
+/// The tag in the header of an exception's tag that has a description. Any other has zero.
 pub const EXTENDED: u16 = 1;
+
+/// The tag in the header of an exception that `exn.trace` has made, and of no other object.
+pub const TRACED_EXCEPTION: u16 = u16::MAX;
 
 /// The offset, in an [`EXTENDED`] tag, of its description.
 pub const TAG_DESCRIPTION: i32 = 8;
 
-/// The offset, in an [`EXTENDED`] exception, of the one that the program made.
+/// The offset, in a [`TRACED_EXCEPTION`], of the one that the program made.
 pub const EXCEPTION_ORIGINAL: i32 = 16;
 
 /// The offset, in an exception's tag, of its name.

@@ -1,16 +1,13 @@
 //! Makes the table from which the runtime writes backtraces.
 //!
 //! A backtrace shows the user's code. Of the library's, it names only the function that the user's
-//! code called, so that is all that the table keeps.
+//! code called, if that has a public name, so that is all that the table keeps.
 
 use flint_abi::{FrameId, Place, PlaceId, PlaceTable, TextId};
-use flint_ir::{Name, Scope, Sources, Span};
+use flint_ir::{Frame, Name, Scope, Sources, Span};
 use hashbrown::HashMap;
 
 use crate::elf::Image;
-
-/// How many links of a site are kept. Spelling out every chain in full could take quadratic time.
-const LONGEST_CHAIN: usize = 100;
 
 /// The places of an image's safepoints and marks.
 pub(crate) fn tabulate(image: &Image, sources: &Sources) -> PlaceTable {
@@ -33,8 +30,8 @@ struct Writer<'a> {
     /// By function and start, which is left out for the library.
     places: HashMap<(Option<Name>, Option<u32>), PlaceId>,
     frames: HashMap<(PlaceId, Option<FrameId>), FrameId>,
-    /// The function that each scope's code is written in, and the calls around it.
-    scopes: HashMap<Scope, (Option<Name>, Chain)>,
+    /// A frame of each scope's code, and the calls around it.
+    scopes: HashMap<Scope, (Frame, Chain)>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -45,24 +42,27 @@ struct Chain {
 
 impl<'a> Writer<'a> {
     fn site(&mut self, site: Span) -> Option<FrameId> {
-        let (function, calls) = match self.scopes.get(&site.scope()) {
+        let (mut frame, calls) = match self.scopes.get(&site.scope()) {
             _ if site == Span::NONE => return None,
             Some(&known) => known,
             None => {
-                let links: Vec<_> = self.sources.frames(site).take(LONGEST_CHAIN).collect();
-                let calls = (links[1..].iter())
-                    .rfold(Chain::default(), |outer, it| self.link(it.span, it.function, outer));
-                *self.scopes.entry(site.scope()).or_insert((links[0].function, calls))
+                let links: Vec<_> = self.sources.chain(site).collect();
+                let calls =
+                    (links[1..].iter()).rfold(Chain::default(), |outer, it| self.link(*it, outer));
+                *self.scopes.entry(site.scope()).or_insert((links[0], calls))
             }
         };
-        self.link(site, function, calls).innermost
+        frame.span = site;
+        self.link(frame, calls).innermost
     }
 
-    fn link(&mut self, span: Span, function: Option<Name>, outer: Chain) -> Chain {
+    fn link(&mut self, link: Frame, outer: Chain) -> Chain {
+        let Frame { span, function, .. } = link;
         let is_in_library = self.sources.is_library(span);
         if span == Span::NONE || is_in_library && (outer.is_in_library || function.is_none()) {
             return outer;
         }
+        let function = self.sources.public_name(link);
         let place = self.place(function, (!is_in_library).then_some(span));
         let frame = self.frames.entry((place, outer.innermost));
         let frame = *frame.or_insert_with(|| self.table.frame(place, outer.innermost));

@@ -220,7 +220,7 @@ impl Converter<'_> {
             }
             Unit::Chunk { body, start } => {
                 self.emitter = Emitter::new(
-                    Function::new("top_level".into(), Span::NONE),
+                    Function::new(flint_ir::Frame::TOP_LEVEL_SYMBOL.into(), Span::NONE),
                     self.traces_exceptions,
                 );
                 self.emitter.function.top_level = true;

@@ -121,8 +121,10 @@ fn refusal(
     let message = format!("`{name}` is marked `noalloc`, but it can allocate");
     let mut error = Diagnostic::error(place, message).with_label(place, format!("this {what}"));
     for pair in frames.windows(2).rev() {
-        if let (Some(callee), Some(at)) = (pair[0].function, sources.locate(pair[1].span)) {
-            let caller = pair[1].function.unwrap_or(name);
+        if let (Some(callee), Some(at)) =
+            (sources.reported_name(pair[0]), sources.locate(pair[1].span))
+        {
+            let caller = sources.reported_name(pair[1]).unwrap_or(name);
             error = error.with_note(format!("`{caller}` calls `{callee}` at {at}"));
         }
     }

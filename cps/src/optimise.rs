@@ -27,6 +27,7 @@ mod simplify;
 mod sink;
 mod substitution;
 mod thread;
+mod traces;
 mod unbox;
 mod unroll;
 
@@ -50,6 +51,7 @@ pub use self::simplify::{Simplify, shrink};
 pub use self::sink::Sink;
 pub use self::substitution::Substitution;
 pub use self::thread::Thread;
+pub use self::traces::Traces;
 pub use self::unbox::Unbox;
 pub use self::unroll::Unroll;
 use crate::{Function, FunctionId, Program, Static, Table, parallel};

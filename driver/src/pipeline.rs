@@ -4,7 +4,8 @@ mod passes;
 
 use flint_cps::{
     Callers, Calls, Cells, Close, Exceptions, FastLoops, Globalize, Halts, Holes, NoAllocation,
-    Peel, Ranges, Redundancy, Results, Schedule, Simplify, Sink, Sweep, Thread, Unbox, Unroll,
+    Peel, Ranges, Redundancy, Results, Schedule, Simplify, Sink, Sweep, Thread, Traces, Unbox,
+    Unroll,
 };
 use flint_ir::Pass;
 use flint_lcontract::{Contract, Fuse, Inline, StaticArguments, Uncurry};
@@ -142,6 +143,8 @@ fn cps_passes() -> List<flint_cps::Program> {
         // Merged functions would count as callers.
         (O1, Box::new(Sweep)),
         (O1, Box::new(Results)),
+        // While a raise that leaves its function is still a raise.
+        (O1, Box::new(Traces)),
         (O1, Box::new(Exceptions)),
         // Both have put a join between each call and the test of its result.
         (O1, Box::new(Thread)),

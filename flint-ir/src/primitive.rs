@@ -147,6 +147,9 @@ impl Primitive {
     /// The symbol of a [`Primitive::Foreign`] whose first operand is the address to call.
     pub const INDIRECT: &str = "*";
 
+    /// `string.eq` compares a literal of at most so many bytes in place, with no call.
+    pub const SHORT_LITERAL: usize = 16;
+
     /// What the primitive may do.
     pub fn effects(self) -> Effects {
         self.signature().effects

@@ -43,6 +43,7 @@ mod group;
 mod hints;
 mod initial;
 mod inquiry;
+mod interface;
 mod library;
 mod limits;
 mod lookup;
@@ -255,12 +256,15 @@ impl Elaborator {
             self.is_within_limits(place);
         }
         self.examine_matches();
+        let private_datatypes =
+            if self.is_emitting() { self.publish_library() } else { Default::default() };
         *sources = self.sources;
         let program = (self.error_count == 0).then(|| typed::Program {
             types: self.types,
             tree: self.tree,
             library: self.library.declarations,
             user: self.context.output,
+            private_datatypes,
             finish_normally,
             finish_uncaught,
         });

@@ -17,11 +17,12 @@
 //! [`View::Parameter`](crate::types::View::Parameter) in a group of functions that does not bind it.
 
 use flint_ir::{Attributes, Diagnostic, Inlining, Name, Span};
+use hashbrown::HashSet;
 use la_arena::Idx;
 
 use crate::journal::Arena;
 use crate::syntax::ast::{Label, Literal, Report};
-use crate::types::{Constructor, TypeId, TypeList, Types};
+use crate::types::{Constructor, DatatypeId, TypeId, TypeList, Types};
 
 /// A whole program without errors.
 #[derive(Debug)]
@@ -32,6 +33,8 @@ pub(crate) struct Program {
     /// Most of them are unused.
     pub library: Vec<Declaration>,
     pub user: Vec<Declaration>,
+    /// The datatypes of the Basis whose constructors no program can name.
+    pub private_datatypes: HashSet<DatatypeId>,
     /// The Basis's `Finish.normally : unit -> unit`.
     pub finish_normally: ExpressionId,
     /// The Basis's `Finish.uncaught : exn -> unit`.

@@ -246,11 +246,20 @@ impl Types {
         }
     }
 
+    pub(crate) fn datatype_ids(&self) -> impl Iterator<Item = DatatypeId> {
+        self.datatypes.iter().map(|(id, _)| id)
+    }
+
     /// Whether the program saw `ty` as opaque, before it was [revealed](Self::reveal). The library's
-    /// arrays and vectors, such as `Word8Array.array`, hide nothing from a reader.
+    /// arrays, vectors and slices, such as `Word8Array.array`, hide nothing from a reader.
     pub(crate) fn is_abstract(&self, ty: TypeId) -> bool {
-        let is_sequence =
-            matches!(self.view(ty), View::Primitive(Primitive::Array | Primitive::Vector, _));
+        let is_sequence = match self.view(ty) {
+            View::Primitive(primitive, _) => {
+                matches!(primitive, Primitive::Array | Primitive::Vector)
+            }
+            View::Datatype(datatype, _) => self.datatype(datatype).is_named_slice(),
+            _ => false,
+        };
         let hider = self.hiders.get(ty.index()).copied().flatten();
         hider.is_some_and(|name| !is_sequence || self.names[name].time >= Time::USER)
     }

@@ -11,7 +11,7 @@ use std::sync::{Arc, OnceLock};
 
 use crate::LineDirective;
 use crate::Span;
-use crate::site::Scopes;
+use crate::site::{PublicNames, Scopes};
 
 /// Who wrote a file. Dumps and remarks leave out the library unless asked.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -119,6 +119,7 @@ pub struct Sources {
     has_gaps: bool,
     pub(crate) paths_read: Vec<PathBuf>,
     pub(crate) scopes: Scopes,
+    pub(crate) public_names: PublicNames,
 }
 
 impl Sources {

@@ -3,7 +3,10 @@
 //! A site is a [`Span`] with a [`Scope`]. Inlining a function makes one new scope for each that its
 //! body has, which points to the old one and to the call. So its cost follows neither the number of
 //! sites nor the length of their chains, which are spelled out only when someone asks for the
-//! [frames](Sources::frames). No optimisation ever looks at a site.
+//! [frames](Sources::frames). No optimisation looks at a site. The one pass that does, `callers`,
+//! asks only whether code is the user's, to keep a frame for backtraces.
+
+use std::sync::Arc;
 
 use hashbrown::HashMap;
 
@@ -30,6 +33,20 @@ pub struct Frame {
     pub definition: Span,
 }
 
+impl Frame {
+    /// What a report calls the code that lies in no function.
+    pub const TOP_LEVEL: &str = "(top level)";
+    /// The same, as an identifier for debuggers.
+    pub const TOP_LEVEL_SYMBOL: &str = "top_level";
+}
+
+/// How many frames a [chain](Sources::chain) has at most. To spell out every site in full could take
+/// quadratic time and space, and debuggers recurse along what they are given.
+const LONGEST_CHAIN: u32 = 64;
+
+/// By the qualified name of each top-level value of the library, the name that programs have for it.
+pub(crate) type PublicNames = Arc<HashMap<Name, Option<Name>>>;
+
 /// Every scope but the top level, in order.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Scopes(Vec<Entry>);
@@ -39,6 +56,12 @@ struct Entry {
     kind: Kind,
     /// The scope of the outermost frame.
     host: Scope,
+    /// The outermost call, unless the code has not been inlined.
+    outermost: Span,
+    /// How many frames a site in this scope has.
+    length: u32,
+    /// A scope whose frames are the innermost of this one's: all, or at least [`LONGEST_CHAIN`].
+    start: Scope,
     /// Whether the user wrote any of the calls in the chain.
     has_user_call: bool,
 }
@@ -63,6 +86,18 @@ impl Scopes {
         Scope(u32::try_from(self.0.len() + 1).expect("there are fewer than 2^32 scopes"))
     }
 
+    fn length(&self, scope: Scope) -> u32 {
+        self.get(scope).map_or(1, |entry| entry.length)
+    }
+
+    fn start(&self, scope: Scope) -> Scope {
+        self.get(scope).map_or(scope, |entry| entry.start)
+    }
+
+    fn outermost(&self, site: Span) -> Span {
+        self.get(site.scope).map_or(site, |entry| entry.outermost.or(site))
+    }
+
     fn has_user_call(&self, scope: Scope) -> bool {
         self.get(scope).is_some_and(|entry| entry.has_user_call)
     }
@@ -78,7 +113,14 @@ impl Sources {
     pub fn function_scope_at(&mut self, name: Name, definition: Span) -> Scope {
         let host = self.scopes.next();
         let kind = Kind::Function { name, definition: definition.unscoped() };
-        self.scopes.0.push(Entry { kind, host, has_user_call: false });
+        self.scopes.0.push(Entry {
+            kind,
+            host,
+            outermost: Span::NONE,
+            length: 1,
+            start: host,
+            has_user_call: false,
+        });
         host
     }
 
@@ -86,7 +128,11 @@ impl Sources {
     pub fn inlined_scope(&mut self, code: Scope, call: Span) -> Scope {
         let (scope, host) = (self.scopes.next(), self.host(call));
         let has_user_call = self.scopes.has_user_call(code) || self.is_users(call);
-        self.scopes.0.push(Entry { kind: Kind::Inlined { code, call }, host, has_user_call });
+        let scopes = &mut self.scopes;
+        let (kind, outermost) = (Kind::Inlined { code, call }, scopes.outermost(call));
+        let length = scopes.length(code).saturating_add(scopes.length(call.scope));
+        let start = if scopes.length(code) < LONGEST_CHAIN { scope } else { scopes.start(code) };
+        scopes.0.push(Entry { kind, host, outermost, length, start, has_user_call });
         scope
     }
 
@@ -122,11 +168,50 @@ impl Sources {
 
     /// The place itself, and then each call through which it has been inlined, innermost first.
     pub fn frames(&self, site: Span) -> impl Iterator<Item = Frame> {
+        self.frames_through(site, |scope| scope)
+    }
+
+    /// The [frames](Self::frames) for a report, at a bounded cost. Of very many, it has the innermost
+    /// ones and the outermost.
+    pub fn chain(&self, site: Span) -> impl Iterator<Item = Frame> {
+        let is_cut = self.scopes.length(site.scope) > LONGEST_CHAIN;
+        let inner = self.frames_through(site, |scope| self.scopes.start(scope));
+        let outermost = if is_cut { self.scopes.outermost(site) } else { Span::NONE };
+        inner.take(LONGEST_CHAIN as usize - usize::from(is_cut)).chain(self.frames(outermost))
+    }
+
+    /// Says what programs call each top-level value of the library, if they can name it at all.
+    pub fn set_public_names(&mut self, names: impl Iterator<Item = (Name, Option<Name>)>) {
+        self.public_names = Arc::new(names.collect());
+    }
+
+    /// What a program would call the function of a frame. The library's private functions have no
+    /// such name, and its local ones have that of the function around them.
+    pub fn public_name(&self, frame: Frame) -> Option<Name> {
+        let own = frame.function.filter(|_| self.is_library(frame.span));
+        let outer = |name: &Name| Some(Name::new(name.as_str().rsplit_once('.')?.0));
+        let known = std::iter::successors(own, outer).find_map(|it| self.public_names.get(&it));
+        known.copied().unwrap_or(frame.function)
+    }
+
+    /// The name of a frame's function for a report that lists every function: the public one, if
+    /// it has one of its own.
+    pub fn reported_name(&self, frame: Frame) -> Option<Name> {
+        let own = frame.function.filter(|_| self.is_library(frame.span));
+        own.and_then(|it| *self.public_names.get(&it)?).or(frame.function)
+    }
+
+    /// Reads each scope as the one that `shorten` gives for it.
+    fn frames_through(
+        &self,
+        site: Span,
+        shorten: impl Fn(Scope) -> Scope,
+    ) -> impl Iterator<Item = Frame> {
         let mut waiting = Vec::from_iter((site != Span::NONE).then_some(site));
         std::iter::from_fn(move || {
             let mut site = waiting.pop()?;
             let (function, definition) = loop {
-                match self.scopes.kind(site.scope) {
+                match self.scopes.kind(shorten(site.scope)) {
                     Some(Kind::Inlined { code, call }) => {
                         waiting.push(call);
                         site.scope = code;
@@ -214,6 +299,22 @@ mod tests {
         assert!(
             sources.is_users(upward) && sources.is_users(downward) && !sources.is_users(partly)
         );
+    }
+
+    #[test]
+    fn a_long_chain_keeps_its_innermost_frames_and_its_outermost() {
+        for length in [63, 64, 65, 500] {
+            let mut sources = Sources::default();
+            let mut site = |at| Span::new(at, at + 1).within(sources.function_scope("f".into()));
+            let sites: Vec<_> = (1..=length).map(&mut site).collect();
+            let upward = sites.iter().copied().reduce(|it, call| inline(&mut sources, it, call));
+            let downward =
+                sites.into_iter().rev().reduce(|call, it| inline(&mut sources, it, call));
+            let wanted: Vec<_> = (1..length.min(LONGEST_CHAIN)).chain([length]).collect();
+            for site in [upward, downward].map(Option::unwrap) {
+                assert_eq!(Vec::from_iter(sources.chain(site).map(|it| it.span.start)), wanted);
+            }
+        }
     }
 
     #[test]

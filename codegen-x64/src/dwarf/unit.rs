@@ -19,17 +19,11 @@ use crate::elf::{Image, Symbol};
 
 const ENCODING: Encoding = Encoding { format: Format::Dwarf32, version: 5, address_size: 8 };
 
-/// Of a longer chain of inlined calls, only the two ends are described. Tools recurse along it.
-const LONGEST_CHAIN: usize = 64;
-
-/// The name of the code that lies in no function.
-const TOP_LEVEL: &str = "top_level";
-
 pub(super) fn build(image: &Image, functions: &[Symbol], provenance: Provenance<'_>) -> Unit {
     let (first, last) = (&functions[0], &functions[functions.len() - 1]);
     let Provenance { sources, directory } = provenance;
     let place = sources.locate(sources.users_place(image.site_at(first.address)));
-    let name = place.map_or(TOP_LEVEL, |place| place.path);
+    let name = place.map_or(Frame::TOP_LEVEL_SYMBOL, |place| place.path);
     let directory = directory.as_os_str().as_bytes();
     let lines = LineProgram::new(
         ENCODING,
@@ -88,7 +82,8 @@ impl Builder<'_> {
         let name = function.source_name();
         self.set(entry, gimli::DW_AT_name, string(name.as_bytes()));
         // The code that starts and ends the program has no place that would help.
-        let is_shown = |&(_, site): &_| name != TOP_LEVEL || self.sources.is_users(site);
+        let is_shown =
+            |&(_, site): &_| name != Frame::TOP_LEVEL_SYMBOL || self.sources.is_users(site);
         if !sites.iter().any(is_shown) {
             return;
         }
@@ -118,19 +113,17 @@ impl Builder<'_> {
 
     fn find_chain(&mut self, site: Span) {
         let sources = self.sources;
-        let is_users = sources.is_users(site);
         self.chain.clear();
-        self.chain
-            .extend(sources.frames(site).skip_while(|it| is_users && sources.is_library(it.span)));
-        if self.chain.len() > LONGEST_CHAIN {
-            self.chain.drain(LONGEST_CHAIN / 2..self.chain.len() - LONGEST_CHAIN / 2);
-        }
+        self.chain.extend(sources.chain(site));
+        let users = self.chain.iter().position(|it| !sources.is_library(it.span));
+        self.chain.drain(..users.unwrap_or(0));
     }
 
     /// Adds `code` to each inlined call of the chain, and gives the entry of the innermost.
     fn enter_calls(&mut self, mut parent: UnitEntryId, code: Range<u32>) -> UnitEntryId {
         for inner in (0..self.chain.len() - 1).rev() {
-            let callee = self.chain[inner].function.unwrap_or_else(|| TOP_LEVEL.into());
+            let callee =
+                self.chain[inner].function.unwrap_or_else(|| Frame::TOP_LEVEL_SYMBOL.into());
             let key = (parent, self.chain[inner + 1].span, callee);
             let index = match self.known_calls.get(&key) {
                 Some(&index) => index,

@@ -94,11 +94,17 @@ impl Converter<'_> {
         self.allocate(&[tag, payload], Span::NONE)
     }
 
-    /// The field at `offset` of an exception or a tag that is [`EXTENDED`], or else `otherwise`.
-    pub(super) fn extension(&mut self, scrutinee: Value, offset: i32, otherwise: Value) -> Value {
+    /// The field at `offset` of an object whose header has this `tag`, or else `otherwise`.
+    pub(super) fn extension(
+        &mut self,
+        scrutinee: Value,
+        tag: u16,
+        offset: i32,
+        otherwise: Value,
+    ) -> Value {
         let (target, result) = self.emitter.join([Representation::Traced]);
         let [extended, plain] = [(); 2].map(|()| self.emitter.label());
-        let (cases, default) = (vec![(EXTENDED.into(), extended)], Some(plain));
+        let (cases, default) = (vec![(tag.into(), extended)], Some(plain));
         self.emitter.end(Transfer::Switch { scrutinee, key: Key::HeaderTag, cases, default });
         self.emitter.resume(plain);
         self.emitter.jump(target, otherwise);

@@ -1,8 +1,8 @@
 //! Primitives: tests become branches, memory becomes loads and stores, and checks become explicit.
 
 use flint_abi::{
-    EXCEPTION_ORIGINAL, EXCEPTION_TAG, SEQUENCE_ELEMENTS, SEQUENCE_LENGTH, TAG_DESCRIPTION,
-    TAG_NAME,
+    EXCEPTION_ORIGINAL, EXCEPTION_TAG, EXTENDED, SEQUENCE_ELEMENTS, SEQUENCE_LENGTH,
+    TAG_DESCRIPTION, TAG_NAME, TRACED_EXCEPTION,
 };
 use flint_ir::{
     self as lambda, BuiltinException, Diagnostic, MAXIMUM_LENGTH, Primitive, Span, Type, TypeId,
@@ -133,7 +133,8 @@ impl Converter<'_> {
             && self.traces_exceptions
             && types[operation.types][0] == TypeId::EXN
         {
-            [left, right] = [left, right].map(|it| self.extension(it, EXCEPTION_ORIGINAL, it));
+            [left, right] = [left, right]
+                .map(|it| self.extension(it, TRACED_EXCEPTION, EXCEPTION_ORIGINAL, it));
         }
         let comparison = match operation.primitive {
             Primitive::Same | Primitive::IntEqual | Primitive::RealEqual => Comparison::Equal,
@@ -204,7 +205,7 @@ impl Converter<'_> {
             }
             (Primitive::ExceptionDescription, &[exception]) => {
                 let tag = self.emitter.emit(Operation::select(exception, EXCEPTION_TAG), traced);
-                self.extension(tag, TAG_DESCRIPTION, exception)
+                self.extension(tag, EXTENDED, TAG_DESCRIPTION, exception)
             }
             (Primitive::ExceptionName, &[exception]) => {
                 let tag = self.emitter.emit(Operation::select(exception, EXCEPTION_TAG), traced);

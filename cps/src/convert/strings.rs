@@ -8,9 +8,6 @@ use crate::{
     Transfer, Value,
 };
 
-/// The longest literal that is compared in pieces: two loads cover it.
-const INLINE_LITERAL: usize = 16;
-
 impl Converter<'_> {
     /// Ends the current continuation with the test.
     pub(super) fn string_equal(
@@ -30,7 +27,9 @@ impl Converter<'_> {
     fn short_literal(&self, string: Value) -> Option<Box<[u8]>> {
         let Value::Static { object, .. } = string else { return None };
         match &self.statics[object].contents {
-            Contents::String(bytes) if bytes.len() <= INLINE_LITERAL => Some(bytes.clone()),
+            Contents::String(bytes) if bytes.len() <= Primitive::SHORT_LITERAL => {
+                Some(bytes.clone())
+            }
             _ => None,
         }
     }

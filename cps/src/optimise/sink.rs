@@ -14,7 +14,8 @@
 //! then get a copy each. It never enters a loop.
 //!
 //! A load that moves keeps its whole record alive in place of one field. To be safe for space, it
-//! therefore passes a call or a loop only if the record is in use beyond that anyway.
+//! therefore passes a call or a loop only if the record is in use beyond that anyway. What may
+//! call the runtime does not stop in a handler [ahead of its trace](traces).
 
 use std::mem::take;
 
@@ -22,7 +23,7 @@ use flint_ir::{Diagnostic, Pass, Report};
 use hashbrown::HashMap;
 use smallvec::SmallVec;
 
-use super::{Surroundings, each_function};
+use super::{Surroundings, each_function, traces};
 use crate::graph::Lists;
 use crate::{
     ContinuationId, Dominators, Function, Operation, Predecessors, Program, Statement, Table,
@@ -93,7 +94,12 @@ fn sink(function: &mut Function, surroundings: Surroundings<'_>, report: &mut Re
         function[label].statements = kept;
     }
     for (label, arrived) in function.labels().zip(arrivals.into_values()) {
-        function[label].statements.splice(..0, arrived.into_iter().rev());
+        let statements = &mut function[label].statements;
+        let has_arrived =
+            |value: Value| arrived.iter().any(|it| it.result.map(Value::from) == Some(value));
+        let caught = statements.first().and_then(traces::traced);
+        let start = usize::from(caught.is_some_and(|exception| !has_arrived(exception)));
+        statements.splice(start..start, arrived.into_iter().rev());
         if !copies.is_empty() {
             function[label].for_each_operand_mut(|value| {
                 let mut copies =
@@ -118,6 +124,7 @@ struct Sinker<'a> {
     children: Lists<ContinuationId>,
     /// Equal for a continuation and one that it dominates only if no call or loop lies between.
     stretches: Table<ContinuationId, ContinuationId>,
+    in_flight: Table<ContinuationId, bool>,
     /// The ranks of the continuations that use each variable, among the statements placed so far.
     uses: Table<Variable, SmallVec<[u32; 4]>>,
 }
@@ -154,7 +161,8 @@ impl<'a> Sinker<'a> {
         }
         let children = Lists::group(stretches.len(), &children);
         let uses = Table::new(&function.variables, SmallVec::new());
-        Self { predecessors, dominators, children, stretches, uses }
+        let in_flight = traces::in_flight(function);
+        Self { predecessors, dominators, children, stretches, in_flight, uses }
     }
 
     fn note_use(&mut self, value: Value, label: ContinuationId) {
@@ -190,6 +198,8 @@ impl<'a> Sinker<'a> {
         // A load frees no register by staying, so it goes as far as it can. Anything else moves
         // only to get off a path.
         let is_load = matches!(descent.operation, Operation::Load { .. });
+        let is_quiet = traces::is_quiet(descent.operation);
+        let may_stop = |label: ContinuationId| is_quiet || !self.in_flight[label];
         let (mut best, mut label) = (start, start);
         for fuel in (0..fuel).rev() {
             let Some(parts) = self.divide(label, uses, descent.spare_copies + 1) else { break };
@@ -201,8 +211,8 @@ impl<'a> Sinker<'a> {
                 && has_other_arm(descent.function, label, &parts);
             if let [(child, _)] = parts[..] {
                 label = child;
-                best = if is_load || spares_a_path { child } else { best };
-            } else if spares_a_path {
+                best = if (is_load || spares_a_path) && may_stop(child) { child } else { best };
+            } else if spares_a_path && parts.iter().all(|&(arm, _)| may_stop(arm)) {
                 descent.spare_copies -= parts.len() - 1;
                 return parts
                     .iter()

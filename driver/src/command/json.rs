@@ -61,7 +61,7 @@ fn bytes(text: &[u8]) -> Value {
 
 /// A place, and then each call through which it has been inlined.
 fn site(site: flint_ir::Span, sources: &Sources) -> Value {
-    array(sources.frames(site), |frame| {
+    array(sources.chain(site), |frame| {
         let function = json!(frame.function.map(flint_ir::Name::as_str));
         object([("function", function), ("span", span_json(frame.span, sources))])
     })

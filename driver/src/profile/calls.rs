@@ -7,7 +7,7 @@ use std::collections::HashMap;
 
 use flint_abi::profile::Node;
 
-use super::legend::{Legend, Place, TOP_LEVEL};
+use super::legend::{Legend, Place};
 use super::recording::Recording;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -43,7 +43,7 @@ impl Frame {
     }
 
     fn is_top_level(self, legend: &Legend) -> bool {
-        self.name(legend) == TOP_LEVEL
+        self.name(legend) == flint_source::Frame::TOP_LEVEL
     }
 
     fn line(self) -> Option<Place> {

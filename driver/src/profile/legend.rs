@@ -73,9 +73,6 @@ pub(crate) struct Count {
     subtracted: Option<u32>,
 }
 
-/// The name of the code that lies in no function. Each file has its own.
-pub(super) const TOP_LEVEL: &str = "(top level)";
-
 impl Legend {
     pub(super) fn new(
         measure: Measure,
@@ -154,7 +151,7 @@ impl<'a> Writer<'a> {
         if let Some(&known) = self.chains.get(&site) {
             return known;
         }
-        let frames: Vec<_> = self.sources.frames(site).collect();
+        let frames: Vec<_> = self.sources.chain(site).collect();
         let innermost =
             frames.into_iter().rfold(None, |caller, it| self.site(it, caller).or(caller));
         *self.chains.entry(site).or_insert(innermost)
@@ -166,7 +163,8 @@ impl<'a> Writer<'a> {
         let Legend { functions, sites, .. } = &mut self.legend;
         let key = (frame.function, definition.file, frame.definition);
         let function = *self.functions.entry(key).or_insert_with(|| {
-            let name = frame.function.map_or(TOP_LEVEL, Name::as_str).into();
+            let name = self.sources.reported_name(frame);
+            let name = name.map_or(Frame::TOP_LEVEL, Name::as_str).into();
             functions.push(Function { name, definition });
             functions.len() - 1
         });

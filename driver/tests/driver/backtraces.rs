@@ -65,6 +65,64 @@ val _ = far 3000 handle named as Stop => size (exnName named)"), @"
 }
 
 #[test]
+fn patterns_that_take_a_call_to_match_leave_the_backtrace_alone() {
+    let source = r#"
+exception Carrier of {big : IntInf.int, text : string, wide : WideString.string, cell : int ref, all : int vector}
+val text = CharVector.tabulate (20 + zero, fn _ => #"a")
+val carried = {big = IntInf.pow (10, 30 + zero), text = text, wide = "w" : WideString.string, cell = ref zero, all = Vector.fromList [zero]}
+(*@noinline*) fun boom () = if zero = 0 then raise Carrier carried else 0
+(*@noinline*) fun deep () = 1 + boom ()
+fun big () = 1 + deep () handle Carrier {big = 1000000000000000000000000000001, ...} => 0
+fun long () = 1 + big () handle Carrier {text = "aaaaaaaaaaaaaaaaaaab", ...} => 0
+fun wide () = 1 + long () handle Carrier {wide = "x", ...} => 0
+fun many () = 1 + wide () handle Carrier {text = "a", ...} => 0 | Carrier {text = "b", ...} => 1 | Carrier {text = "c", ...} => 2 | Carrier {text = "d", ...} => 3 | Carrier {text = "e", ...} => 4
+fun plain () = 1 + many () handle Carrier {cell = ref 1, ...} => 0 | Carrier {all = #[1], ...} => 1
+val _ = if zero > 0 then MLton.Signal.handleGC ignore else ()
+val _ = 1 + plain ()"#;
+    for options in ["", "-O1 --runtime stress", "-O0"] {
+        let options = format!("{options} --default-ann 'allowVectorPats true'");
+        let report = failure_with(&options, source);
+        let lines = report.lines().filter_map(|it| it.split_once("a.sml:")?.1.split(':').next());
+        assert_eq!(Vec::from_iter(lines), ["5", "6", "7", "8", "9", "10", "11", "13"], "{report}");
+    }
+}
+
+#[test]
+fn a_handler_that_only_counts_or_tests_passes_the_exception_on() {
+    let source = "
+val count = ref 0
+(*@noinline*) fun work () = 1 + stop ()
+(*@noinline*) fun counted () = 1 + work () handle e => (count := !count + 1; raise e)
+(*@noinline*) fun tested n = 1 + counted () handle e => (if n > 0 then print \"\" else (); raise e)
+fun local' () = (tested zero + tested 1 handle e => (count := !count + 1; raise e)) handle Other => !count
+val _ = 1 + local' ()";
+    assert_snapshot!(failure_with("", source), @"
+    unhandled exception: Stop
+      raised at a.sml:1:102 in stop
+      called from a.sml:3:33 in work
+      called from a.sml:4:36 in counted
+      called from a.sml:5:34 in tested
+      called from a.sml:6:18 in local'
+      called from a.sml:7:13
+    ");
+    let report = failure_with("", &source.replace("tested zero", "tested (zero + 1)"));
+    for words in ["a.sml:3:33 in work", "a.sml:4:36 in counted", "raised again at a.sml:5:"] {
+        assert!(report.contains(words), "{report}");
+    }
+}
+
+#[test]
+fn the_library_goes_by_its_public_names() {
+    for (call, name) in [
+        ("TextIO.openIn \"absent\"", "TextIO.openIn"),
+        ("Int.fromLarge (IntInf.pow (2, 70 + zero))", "Int.fromLarge"),
+    ] {
+        let report = failure_with("", &format!("val _ = {call}"));
+        assert!(report.ends_with(&format!("a.sml:2:9, via {name}\n")), "{report}");
+    }
+}
+
+#[test]
 fn cleaning_up_and_raising_again_keeps_the_first_place() {
     assert_snapshot!(failure("
 fun cleanUp () = ignore (stop ()) handle Stop => MLton.GC.collect ()
@@ -139,7 +197,7 @@ val _ = 1 + MLton.Cont.callcc (fn _ => 1 + guarded ())"), @"
       called from a.sml:6:22 in guarded
       raised again at a.sml:6:53 in guarded
       called from a.sml:7:44 in lambda
-      called from a.sml:7:13, via MLtonCont.callcc
+      called from a.sml:7:13, via MLton.Cont.callcc
     ");
 }
 
@@ -206,7 +264,18 @@ fn a_stripped_program_has_no_paths_or_names_and_a_static_one_has_all() {
         project.output(&format!("flintc {options} singular.sml -o a"));
         let bytes = std::fs::read(project.path("a")).unwrap();
         let has = |word: &str| bytes.windows(word.len()).any(|it| it == word.as_bytes());
-        (project.run("./a").stderr, ["singular", "peculiar", "<basis>"].map(has).contains(&true))
+        (
+            project.run("./a").stderr,
+            [
+                "singular",
+                "peculiar",
+                "<basis>",
+                "registry/src",
+                env!("CARGO_MANIFEST_DIR").trim_end_matches("driver"),
+            ]
+            .map(has)
+            .contains(&true),
+        )
     };
     let (bare, full) = (("unhandled exception: Empty\n".into(), false), mentions(""));
     assert!(full.1 && full.0.contains("raised at singular.sml:1:18 in peculiar"), "{full:?}");

@@ -24,6 +24,8 @@ struct
     | End
     (* The brackets, the length and the elements of a vector or an array. *)
     | Sequence of string * string * int64 * (int64 -> view)
+    (* A string or a sequence, and the indices at which a part of it starts and stops. *)
+    | Slice of view * int64 * int64
     | Later of unit -> view
 
   (* How deep a text goes, how many elements of one list and characters of one string it has, and
@@ -31,6 +33,16 @@ struct
   type limits = {depth : int64, elements : int64, characters : int64, length : int64}
 
   fun force (Later view) = force (view ())
+    | force (Slice (whole, start, stop)) =
+        let open Index
+        in
+          case force whole of
+            String s => String (RawVector.extract (s, start, stop - start))
+          | WideString s => WideString (RawVector.extract (s, start, stop - start))
+          | Sequence (opening, closing, _, element) =>
+              Sequence (opening, closing, stop - start, fn at => element (start + at))
+          | other => other
+        end
     | force view = view
 
   local

@@ -353,6 +353,13 @@ impl Structure {
         entry
     }
 
+    /// What each value is at run time.
+    pub(super) fn values(&self) -> impl Iterator<Item = (Name, Value)> {
+        self.0.table.values.iter().enumerate().map(|(position, &(name, entry))| {
+            (name, self.0.identities.as_ref().map_or(entry.identity, |it| it[position]).value)
+        })
+    }
+
     pub(super) fn ty(&self, position: usize, types: &mut Types) -> TypeEntry {
         let mut entry = self.0.table.types[position].1.clone();
         entry.function = self.type_function(position, types);

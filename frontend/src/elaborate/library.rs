@@ -121,6 +121,16 @@ impl Library {
         })
     }
 
+    /// All that has been elaborated and that a program can name, in no order.
+    pub(super) fn public_bindings(&self) -> impl Iterator<Item = (Name, &Binding)> {
+        let is_public = |file: usize| !Shelves::is_internal(FILES[file].path);
+        let files = self.states.iter().filter_map(move |(&file, state)| match state {
+            State::Elaborated(bindings) if is_public(file) => Some(bindings),
+            _ => None,
+        });
+        files.flatten().chain(self.top_level.iter()).map(|(&(_, name), binding)| (name, binding))
+    }
+
     /// The names on `shelves`, sorted.
     pub(super) fn names(&self, shelves: Shelves, namespace: Namespace) -> Vec<Name> {
         let keys = self.top_level.keys().chain(self.aliases.keys()).chain(self.index.keys());

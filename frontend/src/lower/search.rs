@@ -10,7 +10,7 @@ use super::places::int_pattern;
 use crate::syntax::ast::Literal;
 
 /// Up to this many keys are tried one by one.
-const LINEAR_SEARCH: usize = 4;
+pub(super) const LINEAR_SEARCH: usize = 4;
 
 impl Lowerer<'_> {
     /// Chooses the body whose key equals `value`. There is at least one, and the keys are distinct.

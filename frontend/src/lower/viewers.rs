@@ -75,7 +75,8 @@ impl Lowerer<'_> {
         let wrapper = self.perform(Primitive::TagNew, &[viewer], &[name]);
         let shown = uses.iter().map(|&it| self.signature(self.tree.expressions[it].ty).0);
         let demanded = demand::shown_variables(program, shown);
-        let (received, forms, shared, local) = Default::default();
+        let forms = Forms::hiding(program.private_datatypes.clone());
+        let (received, shared, local) = Default::default();
         self.viewers = Some(Viewers {
             view,
             constructors,

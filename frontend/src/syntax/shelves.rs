@@ -28,7 +28,7 @@ bitflags! {
 impl Shelves {
     /// Where the file at `path` belongs, unless it is for other default types.
     pub(crate) fn of(path: &str, defaults: DefaultTypes) -> Option<Self> {
-        let is_internal = path.split('/').any(|folder| folder == "internal");
+        let is_internal = Self::is_internal(path);
         if let Some(bundle) = Bundle::holding(path) {
             return Some(if is_internal {
                 Self::internal_to(bundle)
@@ -53,6 +53,11 @@ impl Shelves {
             "c-types" => Self::C_TYPES,
             _ => Self::STANDARD,
         })
+    }
+
+    /// Whether only the library sees the file at `path`.
+    pub(crate) fn is_internal(path: &str) -> bool {
+        path.split('/').any(|folder| folder == "internal")
     }
 
     /// What the files of `bundle` see in front of the Basis. No library sees the modules that

@@ -76,6 +76,13 @@ pub(crate) struct Datatype {
     pub enclosing: TypeList,
 }
 
+impl Datatype {
+    /// In the Basis, such a type has a sequence, and the indices at which a part of it starts and stops.
+    pub(crate) fn is_named_slice(&self) -> bool {
+        self.name.as_str() == "slice"
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct ConstructorInfo {
     pub name: Name,

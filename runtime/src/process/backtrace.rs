@@ -3,7 +3,8 @@
 //! A raise only [marks](flint_abi#backtraces) where it is. The frames that it leaves are still there,
 //! below the stack pointer, for as long as handlers only test the exception and pass it on. A handler
 //! that keeps the exception gets a [`Traced`] copy instead, which lists those frames. So an exception
-//! that is caught and dropped costs nothing more, and each frame is read at most once.
+//! that is caught and dropped costs nothing more, and each frame is read at most once. A few frames are
+//! copied as they are, and told apart only if the backtrace is ever shown.
 //!
 //! The list belongs to the value, so no other raise can spoil it, in this thread or any other, and a
 //! new exception of the same constructor has none. Raising the copy again adds a list to it.
@@ -16,7 +17,7 @@ use core::arch::naked_asm;
 use core::mem::{self, offset_of};
 use core::{iter, slice};
 
-use flint_abi::{EXCEPTION_ORIGINAL, EXTENDED, Format, Header};
+use flint_abi::{EXCEPTION_ORIGINAL, Format, Header, POINTER_TAG_BITS, TRACED_EXCEPTION};
 
 use self::folded::{Folded, Item};
 pub(super) use self::report::Backtrace;
@@ -26,7 +27,7 @@ use super::frames::Saved;
 use super::segments::Boundary;
 use super::sequence::{self, Sequence};
 use super::trampolines::field;
-use super::{Global, heap, program, state};
+use super::{Global, heap, program, stack, state};
 
 /// In `State::raised_at`: the start of the exception's way is in [`NOTES`], and it goes on with the
 /// return address that `State::raised_from` points to.
@@ -37,6 +38,9 @@ const MOST_LISTS: u32 = 32;
 
 /// Most lists are shorter than this, and are not worth searching for cycles.
 const SHORT_LIST: usize = 32;
+
+/// The most words of frames that are copied as they are.
+const MOST_COPIED: usize = 48;
 
 /// The frames that the exception in flight has left, once they are off the stack.
 static NOTES: Global<Notes> = Global::new(Notes { start: Start::Call, points: Folded::new() });
@@ -57,6 +61,8 @@ pub(super) struct Traced {
     /// How many lists it has had, with those that were dropped.
     lists: u32,
     start: Start,
+    /// Whether the list is the point of the raise and then the words of the stack, instead of [`Item`]s.
+    is_verbatim: bool,
 }
 
 const FIXED_WORDS: usize = size_of::<Traced>() / 8;
@@ -68,15 +74,61 @@ impl Traced {
     /// # Safety
     ///
     /// The word must be an exception, and no collection may follow.
-    unsafe fn of(exception: usize) -> Option<(&'static Self, &'static [Item<u32>])> {
+    unsafe fn of(exception: usize) -> Option<(&'static Self, &'static [usize])> {
         let traced = exception as *const Self;
-        // SAFETY: an exception is a record, and only `attach` makes one so long.
+        // SAFETY: an exception is a record, and only a copy is so long.
         unsafe {
             let Format::Record { words, .. } = (*traced.cast::<Header>().sub(1)).format() else {
                 return None;
             };
             let items = words.checked_sub(FIXED_WORDS)?;
             Some((&*traced, slice::from_raw_parts(traced.add(1).cast(), items)))
+        }
+    }
+
+    /// The header of a copy whose list has so many words.
+    #[inline(always)]
+    fn header(list: usize) -> Header {
+        Header::record(FIXED_WORDS + list, TRACED_WORDS, TRACED_EXCEPTION.into())
+            .expect("a list is bounded")
+    }
+
+    /// # Safety
+    ///
+    /// The word must be an exception.
+    #[inline(always)]
+    unsafe fn new(exception: usize, start: Start, is_verbatim: bool) -> Self {
+        // SAFETY: an exception starts with these two words.
+        let ([tag, payload], last) =
+            unsafe { (*(exception as *const [usize; 2]), Self::of(exception)) };
+        let (original, earlier, lists) = match last {
+            None => (exception, exception, 1),
+            Some((last, _)) => {
+                let earlier = if last.lists < MOST_LISTS { exception } else { last.earlier };
+                (last.original, earlier, last.lists.saturating_add(1))
+            }
+        };
+        Self { tag, payload, original, earlier, lists, start, is_verbatim }
+    }
+}
+
+/// The value itself, or the exception that it is a [`Traced`] copy of.
+///
+/// # Safety
+///
+/// The word must be traced.
+pub(super) unsafe fn original(word: usize) -> usize {
+    if word == 0 || word & POINTER_TAG_BITS != 0 || word & 1 == 1 {
+        return word;
+    }
+    // SAFETY: the word points just past a header, and only a copy has that tag.
+    unsafe {
+        let is_record = matches!((*(word as *const Header).sub(1)).format(), Format::Record { .. });
+        let tag = (word as *const u16).byte_offset(Header::TAG_OFFSET as isize).read();
+        if is_record && tag == TRACED_EXCEPTION {
+            (*(word as *const Traced)).original
+        } else {
+            word
         }
     }
 }
@@ -99,13 +151,16 @@ pub(super) unsafe extern "C" fn trace() {
         ".cfi_def_cfa_register rbp",
         "mov rbx, rdi",
         step_below!(),
-        "mov rdi, r11",
+        "mov rsi, r11",
         "call {note}",
+        "test rax, rax",
+        "jnz 2f",
         // A collection may give back the stack's memory down there.
         "mov rsp, rbp",
         "and rsp, -16",
         "mov rdi, rbx",
         "call {attach}",
+        "2:",
         "mov rsp, rbp",
         "mov qword ptr [{stack_pointer}], 0",
         "mov r15, [{allocation_pointer}]",
@@ -114,7 +169,7 @@ pub(super) unsafe extern "C" fn trace() {
         allocation_pointer = const field!(allocation_pointer),
         stack_pointer = const field!(stack_pointer),
         raised_from = const field!(raised_from),
-        note = sym note_to_caller,
+        note = sym copy_or_note,
         attach = sym attach,
     )
 }
@@ -141,17 +196,53 @@ pub(super) unsafe extern "C" fn leave_segment() {
     )
 }
 
+/// Gives the copy of the exception if it is quick to make. Otherwise takes notes, and gives zero.
+///
 /// `overwritten` is the word that the call of [`trace`] has put its return address over. If the
 /// exception came as a result, that was the return address of the call which gave it.
-unsafe extern "C" fn note_to_caller(overwritten: usize) {
+unsafe extern "C" fn copy_or_note(exception: usize, overwritten: usize) -> usize {
     // SAFETY: the trampoline has stored the stack pointer, and the call is a safepoint.
     unsafe {
         let top = (*state()).stack_pointer as *mut usize;
         let own = top.replace(overwritten);
         let words =
             program::stack_maps().frame_words(own as u32).expect("the call has a stack map");
-        note_up_to(top.add(1 + words as usize));
+        let end = top.add(1 + words as usize);
+        let copy = copy_up_to(end, exception).unwrap_or_else(|| {
+            note_up_to(end);
+            0
+        });
         top.write(own);
+        copy
+    }
+}
+
+/// A copy of the exception with the words of its frames, if they are few and it needs no collection.
+///
+/// # Safety
+///
+/// As for [`note_up_to`], and the word must be an exception.
+#[inline(always)]
+unsafe fn copy_up_to(end: *mut usize, exception: usize) -> Option<usize> {
+    // SAFETY: an exception that has not been noted is still in the segment of its raise.
+    unsafe {
+        let (point, first) = ((*state()).raised_at, (*state()).raised_from);
+        let words = (end as usize).wrapping_sub(first) / 8;
+        if point <= NOTED || words > MOST_COPIED {
+            return None;
+        }
+        let record =
+            heap::get().allocate_at_once(Traced::header(1 + words), FIXED_WORDS + 1 + words)?;
+        record.cast::<Traced>().write(Traced::new(exception, Start::Raise, true));
+        let list = record.add(FIXED_WORDS);
+        list.write(point);
+        for at in 0..words {
+            list.add(1 + at).write(stack::return_address((first as *mut usize).add(at)));
+        }
+        ((*state()).raised_at, (*state()).raised_from) = (NOTED, end as usize);
+        NOTES.get().start = Start::Call;
+        NOTES.get().points.clear();
+        Some(record as usize)
     }
 }
 
@@ -168,7 +259,7 @@ unsafe extern "C" fn note_to_saved_handler(oldest: *mut usize) {
 /// # Safety
 ///
 /// The slot must be in the newest segment, and the caller's frame below those that were left.
-#[inline(always)]
+#[inline(never)]
 unsafe fn note_up_to(end: *mut usize) {
     // SAFETY: nothing else in the runtime is running, and the walk trusts no word.
     unsafe {
@@ -198,19 +289,9 @@ unsafe extern "C" fn attach(exception: usize) -> usize {
         let (items, mut roots) = (notes.points.finish(), [exception]);
         let words = FIXED_WORDS + items.len();
         let record = heap::get().allocate_record(words, TRACED_WORDS, &mut roots);
-        let header = Header::record(words, TRACED_WORDS, EXTENDED.into());
-        record.cast::<Header>().sub(1).write(header.expect("a list is bounded"));
-        let [exception] = roots;
-        let [tag, payload] = *(exception as *const [usize; 2]);
-        let (original, earlier, lists) = match Traced::of(exception) {
-            None => (exception, exception, 1),
-            Some((last, _)) => {
-                let earlier = if last.lists < MOST_LISTS { exception } else { last.earlier };
-                (last.original, earlier, last.lists.saturating_add(1))
-            }
-        };
+        record.cast::<Header>().sub(1).write(Traced::header(items.len()));
         let start = mem::replace(&mut notes.start, Start::Call);
-        record.cast::<Traced>().write(Traced { tag, payload, original, earlier, lists, start });
+        record.cast::<Traced>().write(Traced::new(roots[0], start, false));
         record.add(FIXED_WORDS).cast::<Item<u32>>().copy_from(items.as_ptr(), items.len());
         notes.points.clear();
         record as usize
@@ -294,13 +375,30 @@ unsafe fn lists_of(exception: usize) -> Backtrace {
     let lists =
         || unsafe { iter::successors(Traced::of(exception), |it| Traced::of(it.0.earlier)) };
     let mut backtrace = Backtrace::new();
-    for (traced, items) in (0..lists().count()).rev().filter_map(|age| lists().nth(age)) {
+    for (traced, list) in (0..lists().count()).rev().filter_map(|age| lists().nth(age)) {
         if traced.lists > MOST_LISTS {
             backtrace.add(Start::Call, &[Item::Gap(traced.lists - MOST_LISTS)]);
         }
-        backtrace.add(traced.start, items);
+        if traced.is_verbatim {
+            backtrace.add_calls(traced.start, points_in(list));
+        } else {
+            // SAFETY: `attach` wrote these words.
+            let items = unsafe { slice::from_raw_parts(list.as_ptr().cast(), list.len()) };
+            backtrace.add(traced.start, items);
+        }
     }
     backtrace
+}
+
+/// The points of a list that is verbatim. Each is followed by the words of its frame.
+fn points_in(list: &[usize]) -> impl Iterator<Item = u32> {
+    let (maps, raise) = (program::stack_maps(), list[0] as u32);
+    let mut at = 1 + maps.frame_words(raise).unwrap_or(0) as usize;
+    iter::once(raise).chain(iter::from_fn(move || {
+        let point = u32::try_from(*list.get(at)?).ok()?;
+        at += 1 + maps.frame_words(point)? as usize;
+        Some(point)
+    }))
 }
 
 /// The calls that led to C's call of the running segment. No exception can get to them.

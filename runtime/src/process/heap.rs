@@ -112,7 +112,7 @@ pub(super) unsafe extern "C" fn collect_everything() {
 pub(super) unsafe extern "C" fn new_weak(target: usize) -> *mut usize {
     // SAFETY: this is a safepoint, and the record has one word.
     unsafe {
-        let (heap, mut roots) = (get(), [target]);
+        let (heap, mut roots) = (get(), [super::backtrace::original(target)]);
         let pointer = heap.allocate_record(1, 0, &mut roots);
         pointer.write(roots[0]);
         heap.weak.insert(pointer);
@@ -213,6 +213,19 @@ impl Heap {
             start.cast::<Header>().write(header);
             start.add(1)
         }
+    }
+
+    /// Allocates a young record of so many words, which the caller must fill, unless that takes a collection.
+    #[inline(always)]
+    pub fn allocate_at_once(&mut self, header: Header, words: usize) -> Option<*mut usize> {
+        self.nursery.has_room_for(8 + 8 * words).then(|| {
+            let start = self.nursery.take(8 + 8 * words);
+            // SAFETY: the nursery has given these bytes.
+            unsafe {
+                start.cast::<Header>().write(header);
+                start.add(1)
+            }
+        })
     }
 
     /// Stores a young pointer, with the write barrier.

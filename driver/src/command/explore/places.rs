@@ -4,10 +4,6 @@ use flint_ir::{Name, Origin, SourceFile, Sources, Span};
 use indexmap::{IndexMap, IndexSet};
 use serde_json::{Value, json};
 
-/// A site keeps this many of its innermost frames, or a long chain of inlined functions would take
-/// quadratic space.
-const DEEPEST_CHAIN: usize = 32;
-
 /// The gaps in an excerpt are filled with empty lines, so a wild line number must not be believed.
 const LONGEST_EXCERPT: usize = 1 << 20;
 
@@ -54,7 +50,7 @@ impl Places {
 
     /// The number of a site, from one, or zero for code that has none.
     pub(super) fn site(&mut self, site: Span, sources: &Sources) -> usize {
-        let frames: Vec<_> = sources.frames(site).take(DEEPEST_CHAIN).collect();
+        let frames: Vec<_> = sources.chain(site).collect();
         frames.iter().rfold(0, |call, frame| match self.place(frame.span, sources) {
             Some(place) => self.sites.insert_full((place, frame.function, call)).0 + 1,
             None => call,

@@ -31,7 +31,7 @@ impl Machine<'_, '_> {
         }
         let sources = self.sources;
         let sites = way_of(exception).into_iter().map(|at| self.code.sites[at as usize].span);
-        let frames = sites.flat_map(|site| sources.frames(site));
+        let frames = sites.flat_map(|site| sources.chain(site));
         let frames: Vec<_> = frames.filter(|frame| !sources.is_library(frame.span)).collect();
         let mut text = String::new();
         for run in frames.chunk_by(|one, other| !as_places && one == other) {

@@ -63,6 +63,7 @@ impl Machine<'_, '_> {
                 self.passed.push(self.backtrace(&exception, as_places));
             }
             (P::WeakNew, target) if self.state.limits.has_weak_pointers => {
+                let target = target.original().clone();
                 self.passed.push(self.collector.weak_pointer(target, self.state.calls));
             }
             (P::WeakGet, Value::Weak(target)) => self.passed.push(target.borrow().clone()),

@@ -5,7 +5,7 @@ functor Slices (
   val length : 'a sequence -> int64
   val get : 'a sequence * int64 -> 'a) =
 struct
-  (* `abstype`, because slices do not admit equality. *)
+  (* `abstype`, because slices do not admit equality. `Debug.show` knows the name and the fields. *)
   abstype 'a slice = Slice of 'a sequence * int64 * int64
   with
     fun make (sequence, start, stop) = Slice (sequence, start, stop)

@@ -126,6 +126,7 @@ impl Lowerer<'_> {
     ) -> Term {
         let (types, ty) = (self.types, self.builder.type_of(scrutinee));
         let is_list = datatype == types.builtin.list_datatype;
+        let is_slice = self.viewers().forms.is_slice(types, datatype);
         let forms = self.viewers().forms.arguments(types, datatype, instance);
         let arm =
             |(index, (constructor, form)): (u32, (&source::ConstructorInfo, Option<FormId>))| {
@@ -142,6 +143,10 @@ impl Lowerer<'_> {
                         Some((_, Form::Record(_, parts))) if is_list => {
                             let views = [0, 1].map(|part| this.view(parts[part], values[part]));
                             this.make("Element", &views)
+                        }
+                        Some((_, Form::Record(_, parts))) if is_slice => {
+                            let whole = this.view(parts[0], values[0]);
+                            this.make("Slice", &[whole, values[1], values[2]])
                         }
                         Some((_, Form::Record(labels, parts))) if constructor.is_spread => {
                             let argument = this.view_of_fields(&labels, &parts, &values);

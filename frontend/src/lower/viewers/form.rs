@@ -1,7 +1,7 @@
 //! What a viewer must know of a type. Equal forms have equal ids, which equal source types do not.
 
 use flint_ir::Variable;
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use la_arena::{Arena, Idx};
 
 use crate::syntax::ast::Label;
@@ -38,9 +38,20 @@ pub(super) struct Forms {
     nodes: Arena<Node>,
     ids: HashMap<Form, FormId>,
     tall_instances: HashMap<DatatypeId, u32>,
+    /// The datatypes whose constructors are not shown.
+    private: HashSet<DatatypeId>,
 }
 
 impl Forms {
+    pub(super) fn hiding(private: HashSet<DatatypeId>) -> Self {
+        Self { private, ..Self::default() }
+    }
+
+    /// Whether this is one of the Basis's slices, which are shown by their elements.
+    pub(super) fn is_slice(&self, types: &Types, datatype: DatatypeId) -> bool {
+        self.private.contains(&datatype) && types.datatype(datatype).is_named_slice()
+    }
+
     /// The form of a type, given the viewers that are in scope for type variables.
     pub(super) fn of(
         &mut self,
@@ -90,6 +101,12 @@ impl Forms {
             return self.intern(Form::Fixed("-"));
         } else if let Some(&form) = known.get(&types.canonical(ty)) {
             return form;
+        }
+        if let View::Datatype(datatype, _) = types.view(ty)
+            && self.private.contains(&datatype)
+            && !self.is_slice(types, datatype)
+        {
+            return self.intern(Form::Fixed("-"));
         }
         let mut part = |&part: &TypeId| self.translate(types, part, viewer, known);
         let form = match types.view(ty) {

@@ -6,14 +6,21 @@ use alloc::vec;
 use flint_abi::{DATA_BASE, Format, Header, NURSERY_BASE, POINTER_TAG_BITS};
 
 use super::copy::total_bytes;
+use crate::process::backtrace;
 use crate::process::sequence::Sequence;
 
 /// The bytes of the heap objects that `root` reaches. Static objects take no heap, but may lead there.
+/// An exception's backtrace is no part of its value.
 pub(crate) unsafe extern "C" fn reachable_bytes(root: usize) -> usize {
     let (mut seen, mut pending, mut bytes) = (BTreeSet::new(), vec![root], 0);
     while let Some(word) = pending.pop() {
+        if word & 1 == 1 || word < DATA_BASE as usize {
+            continue;
+        }
+        // SAFETY: the word is traced.
+        let word = unsafe { backtrace::original(word) };
         let object = (word & !POINTER_TAG_BITS) as *mut usize;
-        if word & 1 == 1 || word < DATA_BASE as usize || !seen.insert(object) {
+        if !seen.insert(object) {
             continue;
         }
         // SAFETY: the word points just past a header, which tells the words that are traced.
