@@ -37,7 +37,7 @@ pub(super) fn narrow<P: Form>(
     let Some((event, site)) = wrong.last_permitted() else { return };
     let (number, span) = (wrong.permitted(), sources.users_place(site));
     diagnostic.notes.push(format!(
-        "it is right with `--fuel {right}`, and goes wrong at rewrite {number} of {total}: {event}"
+        "alone on its input, it is right with `--fuel {right}`, and goes wrong at rewrite {number} of {total}: {event}"
     ));
     if diagnostic.span == flint_ir::Span::NONE {
         diagnostic.span = span;

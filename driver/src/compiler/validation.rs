@@ -7,6 +7,8 @@ use flint_ir::{CapturingHost, Diagnostic, Ending, Form, Interpreter, Outcome, Sp
 /// A pass may add calls, but one that multiplies them by this much has surely made a loop.
 const MARGIN: u64 = 10;
 
+const LEAST_FUEL: u64 = 200_000;
+
 /// What a run may do.
 #[derive(Clone, Copy)]
 pub(crate) struct Allowance {
@@ -37,7 +39,16 @@ pub(crate) struct Reference {
 
 impl Reference {
     pub(crate) fn new(program: &impl Form, allowance: Allowance) -> Self {
-        Self { outcome: allowance.run(program), allowance }
+        // The less fuel a run is known to need, the sooner a pass that makes it loop is blamed.
+        let mut fuel = allowance.fuel.min(LEAST_FUEL);
+        loop {
+            let tried = Allowance { fuel, ..allowance };
+            let outcome = tried.run(program);
+            if !matches!(outcome.ending, Ending::OutOfFuel) || fuel == allowance.fuel {
+                return Self { outcome, allowance: tried };
+            }
+            fuel = allowance.fuel.min(fuel * MARGIN);
+        }
     }
 
     /// Conversion drops the values that a program returns.

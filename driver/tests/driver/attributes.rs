@@ -68,6 +68,9 @@ fn noalloc_holds_in_a_program_that_polls_for_signals() {
 fn a_built_in_attribute_out_of_place_gets_a_warning_and_any_other_none() {
     for (text, warning) in [
         ("(*@inline*) val x = 1", "`inline` is ignored: it must stand before"),
+        ("(*@noaloc*) fun f x = x", "did you mean `(*@noalloc*)`?"),
+        ("(*@noalloc, inline*) fun f x = x", "did you mean `(*@noalloc*)`?"),
+        ("(*@ inline *) fun f x = x", "did you mean `(*@inline*)`?"),
         ("(*@noalloc*) structure S = struct end", "`noalloc` is ignored"),
         ("(*@noalloc*) val f = abs o abs", "`noalloc` is ignored"),
         ("(*@inline*) (*@noinline*) fun f x = x", "a `noinline` function is never inlined"),

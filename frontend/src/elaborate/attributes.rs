@@ -2,7 +2,7 @@
 //!
 //! To any other compiler they are comments, so a misplaced one is never more than a warning.
 
-use flint_ir::{Diagnostic, Inlining};
+use flint_ir::{Diagnostic, Inlining, Name};
 
 use super::Elaborator;
 use crate::syntax::ast::Attribute;
@@ -11,7 +11,7 @@ use crate::typed::{Marks, VariableId};
 const BUILT_IN: [&str; 3] = ["inline", "noinline", "noalloc"];
 
 fn is_built_in(attribute: &&Attribute) -> bool {
-    BUILT_IN.contains(&attribute.name.as_str())
+    attribute.is_well_formed && BUILT_IN.contains(&attribute.name.as_str())
 }
 
 impl Elaborator {
@@ -25,10 +25,11 @@ impl Elaborator {
         if attributes.is_empty() {
             return;
         }
-        let others = attributes.iter().filter(|it| !is_built_in(it));
+        attributes.iter().for_each(|attribute| self.check_spelling(attribute));
+        let others = attributes.iter().filter(|it| it.is_well_formed && !is_built_in(it));
         let others = others.map(|it| (it.name.as_str(), it.text.clone())).collect();
         let mut marks = Marks { attributes: others, ..Marks::default() };
-        let find = |name| attributes.iter().find(|it| it.name.as_str() == name);
+        let find = |name| attributes.iter().filter(is_built_in).find(|it| it.name.as_str() == name);
         let [inline, noinline, noalloc] = BUILT_IN.map(find);
         if !is_function {
             self.misplaced(attributes);
@@ -47,6 +48,19 @@ impl Elaborator {
     pub(super) fn misplaced(&mut self, attributes: &[Attribute]) {
         for attribute in attributes.iter().filter(is_built_in) {
             self.ignore(attribute, "it must stand before `fun f` or `val f = fn`");
+        }
+    }
+
+    /// A slip would otherwise take away the guarantee of `noalloc` in silence.
+    fn check_spelling(&mut self, attribute: &Attribute) {
+        let name = attribute.name;
+        let meant = match attribute.is_well_formed {
+            true if is_built_in(&attribute) => None,
+            true => name.nearest(BUILT_IN.map(Name::new)),
+            false => Some(name).filter(|name| BUILT_IN.contains(&name.as_str())),
+        };
+        if let Some(meant) = meant {
+            self.ignore(attribute, &format!("did you mean `(*@{meant}*)`?"));
         }
     }
 

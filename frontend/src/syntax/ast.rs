@@ -315,6 +315,8 @@ pub(crate) struct ValueBinding {
 pub(crate) struct Attribute {
     pub name: Name,
     pub text: String,
+    /// If not, it is an ordinary comment, which may have been meant as an attribute.
+    pub is_well_formed: bool,
     pub span: Span,
 }
 

@@ -2,6 +2,7 @@
 
 functor FixedDefaultInt () =
 struct
+  val isFixed = true
   val toIndex = _prim "sext" : int -> int64
   (* For lengths and indices, which fit every `int`. *)
   val fromIndex = _prim "sext" : int64 -> int

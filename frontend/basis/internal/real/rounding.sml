@@ -46,8 +46,13 @@ struct
             (toLarge (if x < 0.0 then 0 - mantissa else mantissa), biasedExponent x - 1075)
       end
 
+    (* A fixed `int` does without big integers, so that a `noalloc` function can round. *)
     (*@noinline*)
-    fun largeToInt x = DefaultInt.fromLarge (largeToInteger x)
+    fun largeToInt x =
+      if not DefaultInt.isFixed then DefaultInt.fromLarge (largeToInteger x)
+      else if ~9223372036854775808.0 <= x andalso x < 9223372036854775808.0 then
+        DefaultInt.fromInt64 (towardZero x)
+      else raise (if equal (x, x) then Overflow else Domain)
 
     fun toInt round x = if isSmall x then DefaultInt.fromInt64 (round x) else largeToInt x
     fun toLargeInt round x = if isSmall x then toLarge (round x) else largeToInteger x

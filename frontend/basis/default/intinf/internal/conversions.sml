@@ -2,6 +2,7 @@
 
 structure DefaultInt =
 struct
+  val isFixed = false
   val toInt64 = _prim "intinf.to_int" : int -> int64
   val fromInt64 = _prim "intinf.from_int" : int64 -> int
   fun toLarge (n : int) : intinf = n
