@@ -34,6 +34,7 @@ pub(crate) fn parse_program(file: &SourceFile, extensions: Extensions) -> Progra
         lexical_errors,
         is_guessing: false,
         has_lost_track: false,
+        retreats: 0,
         resumed_at: None,
         attributes: attributes.into_iter().map(|it| (it.span.start, it)).collect(),
         position: 0,
@@ -58,6 +59,8 @@ struct Parser<'file> {
     is_guessing: bool,
     /// Whether a damaged declaration has had a keyword without its partner.
     has_lost_track: bool,
+    /// How often declarations have been taken back from a `let` that never ends.
+    retreats: usize,
     /// The token after the latest damaged declaration. An error there says that it was misjudged.
     resumed_at: Option<usize>,
     /// Those that no binding has taken, by where they start.

@@ -214,3 +214,16 @@ val _ : string = S.last"#), @"
     12:18: this expression does not have the type of its pattern
     ");
 }
+
+#[test]
+fn an_unfinished_let_hides_nothing_below_it() {
+    assert_snapshot!(found(r#"
+structure A = struct
+  fun f x = let val y = x
+  fun g (n : int) : string = n
+end
+val z = A.g 1"#), @"
+    4:1: expected `in`, found `end`
+    3:30: this expression does not have the annotated type
+    ");
+}

@@ -37,7 +37,9 @@ impl Parser<'_> {
             return parsed;
         }
         let fault = self.position;
-        self.position = fault.max(start + 1).min(self.tokens.len() - 1);
+        let first =
+            if parsed.is_err() && self.retreats_from_open_let(start) { start } else { fault };
+        self.position = first.max(start + 1).min(self.tokens.len() - 1);
         if !self.skip_damage(start, closer) {
             self.position = fault;
             return parsed;
@@ -63,6 +65,18 @@ impl Parser<'_> {
         Ok(Some(self.damaged(start, guess)))
     }
 
+    /// Whether a `let` since `start` still lacks its `in` where a whole sequence ends. It has then taken
+    /// the declarations that follow for its own, and they are worth parsing again.
+    fn retreats_from_open_let(&mut self, start: usize) -> bool {
+        use TokenKind::{End, EndOfFile, Functor, Signature, Structure};
+        let retreats = !self.is_guessing
+            && self.retreats < ERROR_LIMIT
+            && matches!(self.peek(), End | EndOfFile | Functor | Signature | Structure)
+            && Debts::of(&self.tokens[start..self.position]).ins > 0;
+        self.retreats += usize::from(retreats);
+        retreats
+    }
+
     /// Whether the next token can follow a declaration. A comment can, even if it never ends.
     fn can_follow(&self, closer: TokenKind) -> bool {
         use TokenKind::*;
@@ -85,7 +99,9 @@ impl Parser<'_> {
             End | EndOfFile | Functor | In | Signature if self.has_lost_track => return,
             _ => self.funsig_before(at).unwrap_or_else(|| self.with_glued_symbol(error, at)),
         };
-        self.errors.push(error);
+        if self.errors.iter().all(|earlier| earlier.span != error.span) {
+            self.errors.push(error);
+        }
     }
 
     /// Refuses a `funsig` at or shortly before the token at fault. It is no reserved word.
