@@ -88,6 +88,10 @@ impl Builder<'_> {
             return;
         }
         sites[0].0 = 0;
+        let host = sites.iter().find_map(|&(_, site)| {
+            self.sources.chain(site).last().filter(|host| host.definition != Span::NONE)
+        });
+        self.declare(entry, host.map_or(sites[0].1, |host| host.definition));
 
         let start = Address::Constant(function.address.into());
         self.unit.line_program.begin_sequence(Some(start));
@@ -127,7 +131,7 @@ impl Builder<'_> {
             let key = (parent, self.chain[inner + 1].span, callee);
             let index = match self.known_calls.get(&key) {
                 Some(&index) => index,
-                None => self.add_call(key),
+                None => self.add_call(key, self.chain[inner].definition.or(self.chain[inner].span)),
             };
             let (entry, ranges) = &mut self.calls[index];
             match ranges.last_mut() {
@@ -139,13 +143,14 @@ impl Builder<'_> {
         parent
     }
 
-    fn add_call(&mut self, key @ (parent, place, callee): (UnitEntryId, Span, Name)) -> usize {
-        let origin = *self.origins.entry(callee).or_insert_with(|| {
+    fn add_call(&mut self, key: (UnitEntryId, Span, Name), definition: Span) -> usize {
+        let (parent, place, callee) = key;
+        let origin = self.origins.get(&callee).copied().unwrap_or_else(|| {
             let origin = self.unit.add(self.unit.root(), gimli::DW_TAG_subprogram);
-            let entry = self.unit.get_mut(origin);
-            entry.set(gimli::DW_AT_name, string(callee.as_str().as_bytes()));
-            entry.set(gimli::DW_AT_inline, AttributeValue::Inline(gimli::DW_INL_inlined));
-            origin
+            self.set(origin, gimli::DW_AT_name, string(callee.as_str().as_bytes()));
+            self.set(origin, gimli::DW_AT_inline, AttributeValue::Inline(gimli::DW_INL_inlined));
+            self.declare(origin, definition);
+            *self.origins.entry(callee).or_insert(origin)
         });
         let call = self.unit.add(parent, gimli::DW_TAG_inlined_subroutine);
         let (file, line, column) = self.locate(place);
@@ -157,6 +162,12 @@ impl Builder<'_> {
         self.known_calls.insert(key, self.calls.len());
         self.calls.push((call, Vec::new()));
         self.calls.len() - 1
+    }
+
+    fn declare(&mut self, function: UnitEntryId, definition: Span) {
+        let (file, line, _) = self.locate(definition);
+        self.set(function, gimli::DW_AT_decl_file, AttributeValue::FileIndex(Some(file)));
+        self.set(function, gimli::DW_AT_decl_line, AttributeValue::Udata(line));
     }
 
     fn finish_calls(&mut self) {

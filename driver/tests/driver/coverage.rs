@@ -109,7 +109,7 @@ fn code_that_never_runs_is_listed_even_if_it_is_never_compiled() {
     .     |end
     .     |functor Twice (val n : int) = struct
     .     |  val nothing = NONE
-    2     |  fun get () = n   #  A.get: 2
+    2     |  fun get () = n   #  get: 2
     .     |end
     1     |structure A = Twice (val n = 1) structure B = Twice (val n = 2)
     1     |val _ = A.get () + B.get ()

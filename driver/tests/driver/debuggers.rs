@@ -80,6 +80,7 @@ fn gdb_breaks_at_a_line_and_at_a_name_and_steps() {
     project.output("flintc a.sml");
     let text =
         gdb(&project, "tbreak a.sml:5; tbreak Tree.depth; run; bt 2; continue; next; step; bt 3");
+    assert_in_order(&gdb(&project, "info functions Tree.depth"), &["a.sml:\n8:"]);
     let inlined = "#0 Tree.weight () at a.sml:5\n#1 Tree.build () at a.sml:7\n";
     let called =
         "#0 Tree.depth () at a.sml:8\n#1 Tree.depth () at a.sml:10\n#2 top_level () at a.sml:14\n";

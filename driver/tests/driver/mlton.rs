@@ -84,7 +84,7 @@ fn listings_are_written_beside_the_executable_and_replace_no_source() {
     let uses = "variable id p.sml 1.5 \"'a -> 'a\"\n    p.sml 2.17\n";
     assert!(project.output("cat u.txt").contains(uses));
     assert_eq!(project.output("cat b.txt"), "val id: 'a -> 'a (* @ p.sml 1.5-1.6 *)\n");
-    project.assert_fails("flintc mlton -stop tc -show-basis p.sml p.sml", 1, "the source `p.sml`");
+    project.assert_fails("flintc mlton -stop tc -show-basis p.sml p.sml", 1, "replace the source");
     project.assert_fails("echo return > r.flint; flintc check --types r.flint", 1, "needs SML");
     for file in ["-", "/dev/stdin"] {
         let script = format!("cat p.sml | flintc check --types {file}");

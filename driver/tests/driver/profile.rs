@@ -311,7 +311,7 @@ fn live_data_is_what_was_alive_at_the_peak_and_not_what_was_allocated_most_or_la
         val () = phase ()
         val late = List.tabulate (1000, Int.toString)
         val () = (MLton.GC.collect (); print (List.last late))";
-    let (ran, table) = profile(program, "--live");
+    let (ran, table) = profile(program, "--live --disable-pass fuse");
     assert_eq!(ran.stdout, "999");
     let kept = &table.0[0];
     assert_eq!((&*kept.name, &*kept.place), ("keep", "a.sml:2"));

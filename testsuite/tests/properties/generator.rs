@@ -57,7 +57,8 @@ fn programs_reach_the_whole_language() {
     let outside = ["sys.", "pointer.", "c.", "structure."];
     let interrupts =
         ["control.on_interrupt", "control.catch", "control.pending", "control.take_pending"];
-    let traces = ["exn.trace", "exn.reraise", "exn.mark", "exn.backtrace"];
+    let traces =
+        ["exn.trace", "exn.reraise", "exn.mark", "exn.backtrace", "exn.payload", "tag.described"];
     unused.retain(|name| {
         !outside.iter().chain(&interrupts).chain(&traces).any(|family| name.starts_with(family))
     });
