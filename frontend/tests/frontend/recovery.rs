@@ -223,7 +223,7 @@ structure A = struct
   fun g (n : int) : string = n
 end
 val z = A.g 1"#), @"
-    4:1: expected `in`, found `end`
-    3:30: this expression does not have the annotated type
+    4:1: expected a declaration or `in`, found `end`
+    3:30: this does not have the type of its annotation
     ");
 }
