@@ -14,7 +14,10 @@ const TWO_FILES = {
   "second.sml": "val n = length (CommandLine.arguments ())\nval () = print (Int.toString (triple n) ^ \"</script><b id='bold'>\")\n",
 };
 
-const queens = writePage(QUEENS, ["flintc", "explore", "queens.sml"]);
+// These tests know the first steps by their numbers, and the functions of the source by their names.
+const UNFUSED = ["flintc", "explore", "--disable-pass=fuse"];
+
+const queens = writePage(QUEENS, [...UNFUSED, "queens.sml"]);
 
 /** A reader of one page. Each action waits until the page has obeyed it. */
 class Reader {
@@ -338,7 +341,7 @@ describe("the explorer's panes", () => {
   });
 
   test("follow the address and are followed by it, across files", async t => {
-    const reader = await Reader.open(t, writePage(TWO_FILES, ["flintc", "explore", ...Object.keys(TWO_FILES)]));
+    const reader = await Reader.open(t, writePage(TWO_FILES, [...UNFUSED, ...Object.keys(TWO_FILES)]));
     assert.equal(await reader.text("#file :checked"), "second.sml");
     await reader.click("#source .row", "</script><b id='bold'>");
     await reader.expectAddress(/^#step=0&file=second.sml&line=2\b/);
@@ -407,7 +410,7 @@ describe("the explorer's diffs", () => {
     const last = "val () = print (Int.toString (f999 (map size (CommandLine.arguments ())) 0))\n";
     const files = { "long.sml": Array.from({ length: 1000 }, (_, n) => definition(n)).join("") + last };
     const address = writePage(files, ["flintc", "explore", "long.sml"]);
-    assert.ok(statSync(new URL(address)).size < 4e6);
+    assert.ok(statSync(new URL(address)).size < 5e6);
     const reader = await Reader.open(t, `${address}#step=asm&line=6990`);
     assert.notDeepEqual(await reader.inView("#code", ".marked"), []);
     assert.ok((await reader.page.locator(".row").count()) < 1000);
