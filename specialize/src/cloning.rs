@@ -11,7 +11,7 @@
 //! Copies are made on demand, from the uses inward: an abstraction's scope comes first and says
 //! which [shapes](shape) it needs, and each copy of the body may then ask for copies of what was
 //! defined earlier. No abstraction is in scope in itself, so this ends. It can still take exponentially
-//! many copies, so past a budget an abstraction is shared as in `shape` mode, and past a limit the
+//! many copies, so past a budget an abstraction is shared in any mode, and past a limit the
 //! program is refused.
 //!
 //! An abstraction that escapes keeps its original beside any copies. So that fewer do, [functors] are
