@@ -45,6 +45,14 @@ macro_rules! for_each_entry {
             /// `(target, at, source, from, count)`: `array.copy`, barrier included.
             SequenceCopy: Leaf = sequence::copy;
 
+            /// As `SequenceNew`, in the newest [region](super#regions).
+            RegionSequence: Allocating = heap::regions::sequence;
+            /// `()`: puts [`State::newest_large`] in the newest region. No total region that is yet to
+            /// end may have begun since its allocation.
+            RegionAdopt: Leaf = heap::regions::adopt;
+            /// `(region)`: ends a total region.
+            RegionEnd: Leaf = heap::regions::end_total;
+
             /// `intinf.add`. Every big-integer entry takes immediates too, so inline fast paths
             /// are optional.
             BigAdd: Allocating = integer::add;

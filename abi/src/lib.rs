@@ -82,6 +82,25 @@
 //! The call is harmless if the value is not young. It may also be skipped if the slot is in the
 //! nursery, or already holds a pointer into it.
 //!
+//! # Regions
+//!
+//! A region is a number, and code keeps it where it likes. The end of a plain one frees the large
+//! sequences that have come from [`Entry::RegionSequence`] or been adopted since it began, and writes
+//! nothing below `rsp`. The end of a *total* one frees all else that has been allocated since.
+//!
+//! ```text
+//! begin: mov region, [REGION_TOP]       begin total: mov  region, [REGION_CLOCK]
+//!                                                    add  region, r15
+//! end:   mov [REGION_TOP], region       end total:   mov  bytes, [REGION_CLOCK]
+//!                                                    add  bytes, r15
+//! adopt: cmp  value, [NEWEST_LARGE]                  sub  bytes, region
+//!        jne  skip                                   cmp  bytes, [REGION_THRESHOLD]
+//!        call [RegionAdopt]                          jb   skip
+//!                                                    call [RegionEnd]     ; may lower r15
+//! ```
+//!
+//! A region need not end: the collector frees its objects as it does any others.
+//!
 //! # Exceptions
 //!
 //! A handler is a record of two untraced words in a frame: the link to the enclosing handler, then
@@ -158,7 +177,8 @@ pub use references::{Mention, References, SetId, mention_of};
 pub use safepoint::{FrameMap, Safepoint, SlotSet, StackMaps, encode_stack_maps};
 pub use state::{
     ALLOCATION_LIMIT, ALLOCATION_POINTER, ALLOCATION_REQUEST, FOREIGN_CALL, HANDLER, HAS_VECTORS,
-    INTERRUPTS, RAISED_AT, RAISED_FROM, REPLACED_RETURNS, RETURN_BARRIER, STACK_BASE, State,
+    INTERRUPTS, NEWEST_LARGE, RAISED_AT, RAISED_FROM, REGION_CLOCK, REGION_THRESHOLD, REGION_TOP,
+    REPLACED_RETURNS, RETURN_BARRIER, STACK_BASE, State,
 };
 
 /// Where the [`State`] block lies.

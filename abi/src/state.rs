@@ -4,7 +4,7 @@ use core::mem::offset_of;
 
 use super::{Entry, STATE};
 
-/// The block at [`STATE`]. Generated code uses the first ten fields and the entries; the rest
+/// The block at [`STATE`]. Generated code uses the first fourteen fields and the entries; the rest
 /// belong to the runtime's trampolines.
 #[derive(Debug)]
 #[repr(C)]
@@ -31,6 +31,14 @@ pub struct State {
     pub allocation_pointer: usize,
     /// 1 if generated code may use AVX2, and 0 if not.
     pub has_vectors: u64,
+    /// The height of the stack of large sequences that are in regions.
+    pub region_top: usize,
+    /// What to add to `r15` for the time on the regions' clock, which counts bytes.
+    pub region_clock: usize,
+    /// The fewest bytes that a region frees.
+    pub region_threshold: usize,
+    /// The newest large sequence, if a region may adopt it, or else zero.
+    pub newest_large: usize,
 
     /// The frames that come below the oldest on the stack, which are in the heap. It is a root.
     pub callers: usize,
@@ -93,3 +101,15 @@ pub const REPLACED_RETURNS: u32 = STATE + offset_of!(State, replaced_returns) as
 
 /// The address of [`State::has_vectors`].
 pub const HAS_VECTORS: u32 = STATE + offset_of!(State, has_vectors) as u32;
+
+/// The address of [`State::region_top`].
+pub const REGION_TOP: u32 = STATE + offset_of!(State, region_top) as u32;
+
+/// The address of [`State::region_clock`].
+pub const REGION_CLOCK: u32 = STATE + offset_of!(State, region_clock) as u32;
+
+/// The address of [`State::region_threshold`].
+pub const REGION_THRESHOLD: u32 = STATE + offset_of!(State, region_threshold) as u32;
+
+/// The address of [`State::newest_large`].
+pub const NEWEST_LARGE: u32 = STATE + offset_of!(State, newest_large) as u32;

@@ -38,6 +38,8 @@ pub(crate) struct Options {
     pub max_stack: Option<usize>,
     /// `nursery SIZE`: a fixed size for the nursery.
     pub nursery: Option<usize>,
+    /// `region-threshold SIZE`: the least that a region frees.
+    pub region_threshold: Option<usize>,
     /// `gc-messages`: a line for each collection.
     pub messages: bool,
     /// `gc-summary`: totals at exit.
@@ -92,6 +94,7 @@ impl Options {
                 b"max-heap" | b"fixed-heap" => self.max_heap = size(value()?)?,
                 b"max-stack" => self.max_stack = size(value()?)?,
                 b"nursery" => self.nursery = size(value()?)?,
+                b"region-threshold" => self.region_threshold = size(value()?)?,
                 b"gc-messages" => self.messages = true,
                 b"gc-summary" => self.summary = true,
                 b"gc-summary-file" => {
@@ -138,8 +141,8 @@ impl fmt::Display for Error<'_> {
             Self::Unknown(word) => write!(
                 f,
                 "unknown run-time option `{}`; the options are max-heap SIZE, max-stack SIZE, \
-                 nursery SIZE, gc-messages, gc-summary, gc-summary-file FILE, no-vectors, stress \
-                 and stop",
+                 nursery SIZE, region-threshold SIZE, gc-messages, gc-summary, \
+                 gc-summary-file FILE, no-vectors, stress and stop",
                 word.escape_ascii()
             ),
             Self::Unsupported(word) => {

@@ -19,6 +19,7 @@ mod copy;
 mod large;
 mod nursery;
 mod policy;
+pub(super) mod regions;
 mod remembered;
 mod share;
 mod size;
@@ -45,6 +46,7 @@ use copy::Copier;
 use large::LargeSpace;
 use nursery::Nursery;
 use policy::{Live, Policy};
+use regions::Regions;
 use remembered::RememberedSet;
 pub(super) use share::share;
 pub(super) use size::reachable_bytes;
@@ -65,6 +67,7 @@ pub(super) struct Heap {
     survivors: Space,
     spare: Space,
     large: LargeSpace,
+    regions: Regions,
     remembered: RememberedSet,
     weak: WeakPointers,
     stack: Stack,
@@ -143,6 +146,7 @@ impl Heap {
             survivors: Space::default(),
             spare: Space::default(),
             large: LargeSpace::default(),
+            regions: Regions::new(options),
             remembered: RememberedSet::new(policy.remembered_bytes()),
             weak: WeakPointers::default(),
             stack,
@@ -268,7 +272,8 @@ impl Heap {
         let bytes = Sequence::total_bytes(element_of(header).0, length);
         // SAFETY: the caller allows a collection.
         let is_measured = unsafe {
-            if self.policy.is_major_due(self.old_bytes() + bytes) {
+            let old_bytes = self.bytes_for_collector(bytes);
+            if self.policy.is_major_due(old_bytes) || !self.admits_large(bytes) {
                 self.large.expect(bytes);
                 self.collect(Generation::Major, 0, roots);
             } else if self.stress {
@@ -277,14 +282,19 @@ impl Heap {
             self.measure_for_peak(bytes, roots)
         };
         self.statistics.allocated += bytes;
-        let fits = self.policy.admits(self.small_bytes(), self.large.bytes() + bytes);
+        let fits = self.admits_large(bytes);
         let allocate = || system::preserving_errno(|| self.large.allocate(header, length));
         let sequence = fits.then(allocate).flatten().unwrap_or_else(|| self.exhausted(bytes));
+        self.regions.note_birth(sequence, bytes);
         if self.census.is_some() {
             // SAFETY: the caller is at a safepoint.
             unsafe { self.count_large(sequence.0 as usize, bytes, is_measured) };
         }
         sequence
+    }
+
+    fn admits_large(&self, bytes: usize) -> bool {
+        self.policy.admits(self.small_bytes(), self.large.bytes() + bytes)
     }
 
     /// Allocates bytes that never move.
@@ -319,8 +329,9 @@ impl Heap {
             let _collecting = timer::Collecting::begin();
             let started = system::now();
             let young = self.nursery.used();
+            let old_bytes = self.bytes_for_collector(0);
             let major = at_least == Generation::Major
-                || self.policy.prefers_major(self.old_bytes())
+                || self.policy.prefers_major(old_bytes)
                 || !self.remembered.is_complete()
                 || !self.make_room_to_promote(young);
             // SAFETY: the caller is at a safepoint.
@@ -407,6 +418,7 @@ impl Heap {
             });
             root_bytes += self.statics.end_collection();
             self.weak.mend::<true>(&self.statics);
+            self.regions.mend();
             self.census.iter_mut().for_each(|census| census.mend::<true>());
             top
         };
@@ -465,7 +477,7 @@ impl Heap {
     }
 
     pub fn report_summary(&self) {
-        self.statistics.report_summary(self.allocated_bytes());
+        self.statistics.report_summary(self.allocated_bytes(), self.regions.freed());
     }
 }
 

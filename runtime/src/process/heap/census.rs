@@ -137,6 +137,7 @@ impl Census {
 impl Heap {
     pub fn start_census(&mut self, census: Census) {
         self.census = Some(Box::new(census));
+        self.regions.turn_off();
         self.nursery.interrupt_after(0);
     }
 

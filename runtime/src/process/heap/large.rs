@@ -115,6 +115,18 @@ impl LargeSpace {
         Some(memory)
     }
 
+    /// Frees a dead sequence. The cost follows the number of newer ones.
+    pub fn free(&mut self, sequence: Sequence, stress: bool) {
+        let index = self.objects.iter().rposition(|(other, _)| *other == sequence);
+        let (_, memory) = self.objects.remove(index.expect("a sequence is freed only once"));
+        self.bytes -= memory.bytes();
+        if stress {
+            // SAFETY: nothing live is there.
+            unsafe { poison(memory.start(), memory.end()) };
+        }
+        self.cache.insert(self.cache.partition_point(|it| it.bytes() <= memory.bytes()), memory);
+    }
+
     /// Frees the unmarked sequences and unmarks the others. Returns the size of those among them
     /// that hold pointers.
     pub fn sweep(&mut self, stress: bool) -> usize {

@@ -61,6 +61,22 @@ impl Nursery {
         }
     }
 
+    /// Frees the newest bytes.
+    ///
+    /// # Safety
+    ///
+    /// They must be in use, and dead.
+    pub unsafe fn give_back(&mut self, bytes: usize) {
+        // SAFETY: the trampoline will load the allocation pointer.
+        unsafe {
+            let top = (*state()).allocation_pointer;
+            (*state()).allocation_pointer = top - bytes;
+            if self.stress {
+                poison(top - bytes, top);
+            }
+        }
+    }
+
     /// Empties the nursery and gives it a size of `bytes`, or of `request` if that is more.
     /// Says whether there was memory for the request.
     pub fn reset(&mut self, bytes: usize, request: usize) -> bool {
@@ -95,6 +111,8 @@ impl Nursery {
         self.limit = if self.stress { 0 } else { BASE + bytes - ALLOCATION_SLACK as usize };
         // SAFETY: the program is not running.
         unsafe {
+            let moved = (*state()).allocation_pointer.wrapping_sub(start);
+            (*state()).region_clock = (*state()).region_clock.wrapping_add(moved);
             (*state()).allocation_pointer = start;
             (*state()).allocation_limit = self.limit;
         }

@@ -78,6 +78,17 @@ impl RememberedSet {
         }
     }
 
+    /// The bytes of its list.
+    pub fn size(&self) -> usize {
+        size_of_val(&self.runs.list[..])
+    }
+
+    /// Drops the slots of an object that is being freed.
+    pub fn forget(&mut self, object: Range<usize>) {
+        self.drain_buffer();
+        self.runs.list.retain(|run| !object.contains(&run.start()));
+    }
+
     /// Empties the set, and says how much memory it may take until the next collection.
     pub fn reset(&mut self, limit_bytes: usize) {
         take_buffered(&mut self.buffer);

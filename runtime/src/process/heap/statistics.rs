@@ -97,13 +97,16 @@ impl Statistics {
         (self.minor.collections, self.major.collections)
     }
 
-    pub fn report_summary(&self, allocated: usize) {
+    pub fn report_summary(&self, allocated: usize, freed_by_regions: usize) {
         if !self.summary {
             return;
         }
         let mut summary = String::new();
         let mut report = |line: fmt::Arguments| _ = writeln!(summary, "{line}");
         report(format_args!("bytes allocated: {allocated}"));
+        if freed_by_regions > 0 {
+            report(format_args!("bytes freed by regions: {freed_by_regions}"));
+        }
         report(format_args!("most bytes live: {}", self.most_live));
         for (name, totals) in [("minor", &self.minor), ("major", &self.major)] {
             report(format_args!(
