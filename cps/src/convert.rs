@@ -162,7 +162,7 @@ struct Converter<'a> {
     contified: Contified,
     meanings: Table<flint_ir::Variable, Meaning>,
     constants: HashMap<lambda::Constant, Value>,
-    records: HashMap<lambda::TypeList, RecordLayout>,
+    records: HashMap<lambda::TypeId, RecordLayout>,
     /// The tag and the value of each built-in exception.
     exceptions: HashMap<lambda::BuiltinException, (Value, Value)>,
     /// The continuation of each contified function that has been called.

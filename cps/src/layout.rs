@@ -130,6 +130,7 @@ impl<'a> Layouts<'a> {
             | Type::Tag(_)
             | Type::Record(_)
             | Type::Ref(_)
+            | Type::Object { .. }
             | Type::Array(_)
             | Type::Vector(_)
             | Type::Function { .. }
@@ -188,6 +189,7 @@ fn is_pointer(types: &Types, ty: TypeId) -> bool {
         Type::Exn
         | Type::Tag(_)
         | Type::Ref(_)
+        | Type::Object { .. }
         | Type::Array(_)
         | Type::Vector(_)
         | Type::Function { .. } => true,

@@ -14,8 +14,8 @@ use self::formation::{Flaw, Formation};
 use crate::text::counted;
 use crate::{
     Arm, Atom, Binder, BodyId, Constraint, Depth, Diagnostic, Effects, FunctionId, Literal, Name,
-    Operation, Pattern, Program, Span, Term, Type, TypeClass, TypeId, TypeList, TypeParameter,
-    TypeVec, Variable,
+    Operation, Pattern, Primitive, Program, Span, Term, Type, TypeClass, TypeId, TypeList,
+    TypeParameter, TypeVec, Variable,
 };
 
 /// Checks a program. The time is linear in its size.
@@ -390,7 +390,33 @@ impl Checker<'_> {
         }
         let declared = self.formation.types.primitive_operands(primitive, types);
         self.operands("operand", &declared, operands)?;
+        if primitive.names_field() {
+            self.field(operation)?;
+        }
         Ok(self.formation.types.primitive_result(primitive, types))
+    }
+
+    /// Checks the position that a primitive on an object names.
+    fn field(&mut self, operation: &Operation) -> Checked {
+        let types = &self.formation.types;
+        let [object, stated] = types[operation.types][..] else { unreachable!("it has two types") };
+        let Type::Object { fixed, .. } = types[object] else { unreachable!("it takes an object") };
+        let Some(position) = self.program.field_position(operation.operands[1]) else {
+            return self.fail("the position of a field must be a constant".to_owned());
+        };
+        let (is_fixed, name) = (position < types[fixed].len(), operation.primitive.name());
+        let flaw = match types.parts(object).get(position) {
+            None => "does not exist".to_owned(),
+            Some(_) if is_fixed != (operation.primitive == Primitive::ObjectSelect) => {
+                format!(
+                    "is {}, so `{name}` cannot use it",
+                    if is_fixed { "fixed" } else { "mutable" }
+                )
+            }
+            Some(&field) if field != stated => format!("is no `{}`", self.show(stated)),
+            Some(_) => return Ok(()),
+        };
+        self.fail(format!("field {position} of `{}` {flaw}", self.show(object)))
     }
 
     fn switch(
@@ -519,6 +545,11 @@ impl Checker<'_> {
             TypeClass::Integer => (matches!(types[ty], Type::Int(_)), "an integer type"),
             TypeClass::Float => (matches!(types[ty], Type::Real(_)), "a real type"),
             TypeClass::Number => (is_number(ty), "an integer or real type"),
+            TypeClass::Object => {
+                let belongs =
+                    matches!(types[ty], Type::Object { mutable, .. } if mutable != TypeList::EMPTY);
+                (belongs, "the type of an object")
+            }
             TypeClass::CFunction => {
                 let belongs = matches!(types[ty], Type::Function { parameters, results }
                     if types[parameters].iter().all(is_passed_to_c)

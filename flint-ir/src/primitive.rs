@@ -24,6 +24,8 @@ pub enum TypeClass {
     Float,
     /// Integers and reals.
     Number,
+    /// The [objects](crate::Type::Object).
+    Object,
     /// The function types that describe a C function. The operands and the results of the
     /// primitive are those of this type. A parameter is a number, or a vector, array or ref of
     /// numbers, passed as the address of its contents. There is at most one result, a number.
@@ -165,6 +167,11 @@ impl Primitive {
         matches!(self, Self::TagNew | Self::TagDescribed)
     }
 
+    /// Whether the primitive's second operand is the position of a field in its first.
+    pub fn names_field(self) -> bool {
+        matches!(self, Self::ObjectSelect | Self::ObjectGet | Self::ObjectSet)
+    }
+
     /// Whether a `branch` can use the primitive. Tests have no effects.
     pub fn is_test(self) -> bool {
         self.signature().result == Some(OperandType::Bool)
@@ -174,8 +181,8 @@ impl Primitive {
 primitives! {
     /// Structural equality, as SML's `=`. It is generated for each type once cloning is over.
     Equal "equal" [Equality] (A, A) -> Bool;
-    /// Whether two values are the same word. It is equality on refs, arrays, tags and datatypes
-    /// whose constructors have no fields, and compares the bits of numbers. On other types, true
+    /// Whether two values are the same word. It is equality on refs, objects, arrays, tags and
+    /// datatypes whose constructors have no fields, and compares the bits of numbers. On other types, true
     /// implies that they are equal.
     Same "same" [Any] (A, A) -> Bool;
 
@@ -337,6 +344,15 @@ primitives! {
     RefGet "ref.get" [Any] (RefOfA) -> A: READS;
     /// Replaces the contents of a cell.
     RefSet "ref.set" [Any] (RefOfA, A): WRITES;
+
+    /// A new object. There is an operand for each of its fields.
+    ObjectNew "object.new" [Object] () -> A: GENERATES;
+    /// `(object, position)`: a fixed field. Here and in the next two, the position is a constant.
+    ObjectSelect "object.select" [Object, Any] (A, Int) -> B;
+    /// `(object, position)`: the contents of a mutable field.
+    ObjectGet "object.get" [Object, Any] (A, Int) -> B: READS;
+    /// `(object, position, value)`: replaces the contents of a mutable field.
+    ObjectSet "object.set" [Object, Any] (A, Int, B): WRITES;
 
     /// `(length, element)`: a new array, or `Size` if the length is negative or over
     /// [`MAXIMUM_LENGTH`].

@@ -118,6 +118,14 @@ impl Program {
         })
     }
 
+    /// The position that an operand [names](crate::Primitive::names_field), if it is a constant.
+    pub fn field_position(&self, operand: Atom) -> Option<usize> {
+        match self.constants[operand.constant()?] {
+            crate::Literal::Int(_, position) => Some(position as usize),
+            _ => None,
+        }
+    }
+
     /// Visits the bodies directly inside a term, each with the variables that are bound on entry
     /// to it: a function's parameters, an arm's fields, a handler's exception or a package's contents.
     #[inline(always)]

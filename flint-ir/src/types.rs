@@ -61,6 +61,13 @@ pub enum Type {
     Vector(TypeId),
     /// An immutable tuple. The empty one is `unit`.
     Record(TypeList),
+    /// A tuple with an identity, some of whose fields can change. Primitives make it and use it.
+    Object {
+        /// The fields that never change. They are numbered first.
+        fixed: TypeList,
+        /// The others; at least one.
+        mutable: TypeList,
+    },
     /// A function from several values to several values.
     Function {
         /// What it takes.
@@ -469,8 +476,9 @@ impl Types {
             Type::Record(list) | Type::Data(_, list) | Type::Forall { results: list, .. } => {
                 self.to_vec(list)
             }
-            Type::Function { parameters, results } => {
-                self[parameters].iter().chain(&self[results]).copied().collect()
+            Type::Function { parameters: first, results: rest }
+            | Type::Object { fixed: first, mutable: rest } => {
+                self[first].iter().chain(&self[rest]).copied().collect()
             }
         }
     }
@@ -486,6 +494,10 @@ impl Types {
             Type::Array(_) => Type::Array(parts[0]),
             Type::Vector(_) => Type::Vector(parts[0]),
             Type::Record(_) => Type::Record(self.list(parts)),
+            Type::Object { fixed, .. } => {
+                let (fixed, mutable) = parts.split_at(self[fixed].len());
+                Type::Object { fixed: self.list(fixed), mutable: self.list(mutable) }
+            }
             Type::Data(datatype, _) => Type::Data(datatype, self.list(parts)),
             Type::Forall { binder, .. } => Type::Forall { binder, results: self.list(parts) },
             Type::Exists { binder, .. } => Type::Exists { binder, contents: parts[0] },
@@ -514,7 +526,8 @@ impl Types {
             Type::Record(list) | Type::Data(_, list) | Type::Forall { results: list, .. } => {
                 of_list(list)
             }
-            Type::Function { parameters, results } => of_list(parameters).join(of_list(results)),
+            Type::Function { parameters: first, results: rest }
+            | Type::Object { fixed: first, mutable: rest } => of_list(first).join(of_list(rest)),
         };
         let binders = u32::from(node.binds());
         Extent { reach: reach.saturating_sub(binders), height: height + 1 }

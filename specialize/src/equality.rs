@@ -160,7 +160,9 @@ impl Expansion<'_> {
             Type::Int(_) => (Primitive::IntEqual, &[ty][..]),
             Type::IntInf => (Primitive::BigEqual, &[][..]),
             _ if ty == TypeId::STRING => (Primitive::StringEqual, &[][..]),
-            Type::Ref(_) | Type::Array(_) | Type::Tag(_) => (Primitive::Same, &[ty][..]),
+            Type::Ref(_) | Type::Object { .. } | Type::Array(_) | Type::Tag(_) => {
+                (Primitive::Same, &[ty][..])
+            }
             // Only `structure.equal` comes to these.
             Type::Real(_) | Type::Function { .. } | Type::Forall { .. } | Type::Exists { .. } => {
                 (Primitive::Same, &[ty][..])

@@ -1,9 +1,10 @@
-//! Flattening of data: a small tuple is stored in the object that holds it.
+//! Flattening of data: a small tuple, or the contents of a [ref](refs), is stored in what holds it.
 //!
 //! ```text
 //! before                                       after
 //! data list = nil | cons({int, real}, list)    data list = nil | cons(int, real, list)
 //! array {real, real}                           {array real, array real}
+//! {string, ref int, ref real}                  {string | int, real}
 //! ```
 //!
 //! A constructor or a record takes the tuple's fields among its own. A ref, an array or a vector
@@ -17,18 +18,20 @@
 //! times over, so it is taken only where the gain is clear: if it is a pair, holds only numbers, or
 //! fills an array.
 
+mod refs;
+
 use flint_ir::{
     Atom, Diagnostic, Pass, Pattern, Primitive, Program, Report, Term, Type, TypeId, Variable,
 };
 
 use crate::flow::{Class, Flow};
-use crate::reshape::{Layout, Plan, reshape};
+use crate::reshape::{Home, Layout, reshape};
 
 /// Losing the sharing of a tuple this wide costs a holder no more than the pointer, the header and
 /// twice as much again.
 const WIDEST: usize = 4;
 
-/// Stores small tuples inside the constructors, records, refs and arrays that hold them.
+/// Stores small tuples, and the contents of refs, inside the data that holds them.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct FlattenData;
 
@@ -38,7 +41,7 @@ impl Pass for FlattenData {
     }
 
     fn description(&self) -> &'static str {
-        "store small tuples inside the constructors, records, refs and arrays that hold them"
+        "store small tuples, and the contents of refs, inside the data that holds them"
     }
 
     fn run(&self, program: &mut Program, report: &mut Report) -> Result<(), Diagnostic> {
@@ -51,7 +54,8 @@ impl Pass for FlattenData {
         };
         program.walk(program.main, &mut |variables, term| survey.term(variables, term));
 
-        let mut plan = Plan::default();
+        let mut plan = refs::plan(program, &flow, |class| survey.joins_fields(class), report);
+        plan.objects.keys().for_each(|class| survey.classes[class.index()].is_object = true);
         let mut is_explained = vec![false; flow.size()];
         for &(holder, position) in &survey.holders {
             let class = flow.part(holder, position);
@@ -60,6 +64,11 @@ impl Pass for FlattenData {
             else {
                 continue;
             };
+            if survey.classes[class.index()].is_object
+                || plan.homes.get(&holder) == Some(&Home::Element)
+            {
+                continue;
+            }
             let decision = survey.decide(class);
             if !std::mem::replace(&mut is_explained[class.index()], true) {
                 report.remark(program[tuple].span, || decision.explain(program, program[tuple].ty));
@@ -109,6 +118,10 @@ struct Usage {
     travels: bool,
     is_in_exception: bool,
     is_in_sequence: bool,
+    /// One is a field of a record or a constructor that has others.
+    is_among_fields: bool,
+    /// They have taken in refs, and so have identities.
+    is_object: bool,
 }
 
 struct Survey<'a> {
@@ -120,6 +133,12 @@ struct Survey<'a> {
 }
 
 impl Survey<'_> {
+    /// Whether the tuples of a class would be spread among the fields of others.
+    fn joins_fields(&self, class: Class) -> bool {
+        self.classes[class.index()].is_among_fields
+            && matches!(self.decide(class), Decision::Spread { .. })
+    }
+
     /// Of two nested tuples that could both be spread, the inner is.
     fn decide(&self, class: Class) -> Decision {
         let is_spread = |class| matches!(self.decide_alone(class), Decision::Spread { .. });
@@ -135,7 +154,9 @@ impl Survey<'_> {
 
     fn decide_alone(&self, class: Class) -> Decision {
         let (usage, width) = (self.classes[class.index()], self.flow.open_parts(class));
-        let Some(tuple) = usage.first.filter(|_| width > 0) else { return Decision::Shared };
+        let Some(tuple) = usage.first.filter(|_| width > 0 && !usage.is_object) else {
+            return Decision::Shared;
+        };
         let types = &self.program.types;
         let is_number = |field: TypeId| matches!(types[field], Type::Int(_) | Type::Real(_));
         let is_numeric = || types.parts(self.program[tuple].ty).into_iter().all(is_number);
@@ -193,7 +214,10 @@ impl Survey<'_> {
         for (position, &field) in fields.iter().enumerate() {
             match self.flow.class(field) {
                 Class::PLAIN => {}
-                _ => self.holders.push((holder, position)),
+                class => {
+                    self.classes[class.index()].is_among_fields |= fields.len() > 1;
+                    self.holders.push((holder, position));
+                }
             }
         }
     }

@@ -23,7 +23,7 @@ use flint_ir::{
 pub(crate) struct Class(u32);
 
 impl Class {
-    /// The values whose types hold no record and no function, and so never change.
+    /// The values whose types hold no record, no ref and no function, and so never change.
     pub(crate) const PLAIN: Self = Self(0);
 
     pub(crate) fn index(self) -> usize {
@@ -117,15 +117,23 @@ impl Flow {
         &self.compared
     }
 
-    /// For each class, whether it or a part of it, at any depth, has one of these slots.
-    pub(crate) fn holders(&self, slots: impl Iterator<Item = Slot>) -> Vec<bool> {
-        let mut is_given = vec![false; self.size()];
+    /// The classes, in order.
+    pub(crate) fn classes(&self) -> impl Iterator<Item = Class> {
+        (0..self.size() as u32).map(Class).filter(|&class| self.root(class) == class)
+    }
+
+    /// For each class, whether it or a part of it, at any depth, is one of these `classes` or has
+    /// one of these `slots`.
+    pub(crate) fn holders(
+        &self,
+        classes: impl Iterator<Item = Class>,
+        slots: impl Iterator<Item = Slot>,
+    ) -> Vec<bool> {
+        let (mut is_given, mut known) = (vec![false; self.size()], vec![None; self.size()]);
         slots.for_each(|slot| is_given[slot.index()] = true);
-        let mut known = vec![None; self.size()];
-        let classes = (0..self.size() as u32).map(Class);
-        classes
-            .map(|class| self.root(class) == class && self.holds(class, &is_given, &mut known))
-            .collect()
+        classes.for_each(|class| known[class.index()] = Some(true));
+        self.classes().for_each(|class| _ = self.holds(class, &is_given, &mut known));
+        known.into_iter().map(|answer| answer == Some(true)).collect()
     }
 
     /// The classes that may change mirror their types, and so have no cycles.
@@ -158,6 +166,10 @@ impl Flow {
     pub(crate) fn open_parts(&self, class: Class) -> usize {
         let node = self.nodes[class.index()];
         if node.is_fixed { 0 } else { node.count as usize }
+    }
+
+    pub(crate) fn is_fixed(&self, class: Class) -> bool {
+        self.nodes[class.index()].is_fixed
     }
 
     fn root(&self, class: Class) -> Class {

@@ -6,13 +6,15 @@
 //! those against its neighbours, and no record is left.
 
 mod cells;
+mod objects;
 mod types;
 mod values;
 
 use std::mem::{replace, take};
 
 use flint_ir::{
-    Binding, BodyId, Pattern, Program, Rewrite, Rewriter, Term, TypeId, VariableMap, Variables,
+    Atom, Binding, BodyId, Pattern, Program, Rewrite, Rewriter, Term, TypeId, TypeList, Variable,
+    VariableMap, Variables,
 };
 use hashbrown::HashMap;
 
@@ -41,6 +43,15 @@ impl Layout {
     }
 }
 
+/// Where the contents of a class of refs go.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Home {
+    /// Into a field of the records or constructors of this class, which become objects.
+    Field { holder: Class, position: usize },
+    /// Into the elements of the sequences that held the refs, which become arrays.
+    Element,
+}
+
 /// What is to change.
 #[derive(Default)]
 pub(crate) struct Plan {
@@ -48,23 +59,34 @@ pub(crate) struct Plan {
     pub(crate) layouts: HashMap<Slot, Layout>,
     /// Variables whose bindings go, since they may mention what is dropped.
     pub(crate) dead: VariableMap<bool>,
+    /// The classes of refs that go. Each ref is new, and unused, when its home is built.
+    pub(crate) homes: HashMap<Class, Home>,
+    /// The types of the fields of each class that is a home.
+    pub(crate) objects: HashMap<Class, TypeList>,
 }
 
 pub(crate) fn reshape(program: &mut Program, flow: &Flow, plan: &Plan) {
-    if plan.layouts.is_empty() {
+    if plan.layouts.is_empty() && plan.homes.is_empty() {
         return;
     }
-    let changing = &flow.holders(plan.layouts.keys().copied());
+    let changing = &flow.holders(plan.homes.keys().copied(), plan.layouts.keys().copied());
     let mut reshaping = Reshaping {
         planned: Planned { flow, plan, changing },
         retyped: HashMap::new(),
         offsets: HashMap::new(),
+        objects: HashMap::new(),
+        first_contents: HashMap::new(),
         results: Class::PLAIN,
     };
     for (datatype, position, row) in flow.constructors(&program.types) {
         let types = &mut program.types;
         let fields = types[datatype].constructors[position].fields;
-        types[datatype].constructors[position].fields = reshaping.retype_row(types, row, fields);
+        types[datatype].constructors[position].fields = if reshaping.planned.is_object(row) {
+            let object = reshaping.object_type(types, row);
+            types.list(&[object])
+        } else {
+            reshaping.retype_row(types, row, fields)
+        };
     }
     Rewriter::run(program, &mut reshaping);
 }
@@ -82,6 +104,14 @@ impl<'a> Planned<'a> {
         self.changing[class.index()]
     }
 
+    fn is_object(self, class: Class) -> bool {
+        self.changes(class) && self.plan.objects.contains_key(&class)
+    }
+
+    fn home(self, class: Class) -> Option<Home> {
+        self.changes(class).then(|| self.plan.homes.get(&class).copied())?
+    }
+
     /// The layout of one slot of a class, and the class of what the slot held.
     fn slot(self, class: Class, position: usize) -> (&'a Layout, Class) {
         let layout = self.flow.slot(class, position).and_then(|slot| self.plan.layouts.get(&slot));
@@ -95,6 +125,10 @@ struct Reshaping<'a> {
     retyped: HashMap<(Class, TypeId), TypeId>,
     /// For the classes of records, where each field now starts.
     offsets: HashMap<Class, Vec<u32>>,
+    /// The new type of each class that becomes objects.
+    objects: HashMap<Class, TypeId>,
+    /// What each ref that goes was made with, until its home is built.
+    first_contents: HashMap<Variable, Atom>,
     /// The row that the tail being rewritten gives.
     results: Class,
 }
@@ -117,6 +151,9 @@ impl Rewrite for Reshaping<'_> {
             return self.rebuild(rewriter, row, &variables, &flat);
         }
         self.retype_variables(rewriter.program, &variables);
+        if self.builds_home(rewriter, &variables, &term) {
+            return;
+        }
         let term = match term {
             Term::Record(fields) => {
                 Term::Record(self.spread_row(rewriter, flow.class(variables[0]), fields))
@@ -202,6 +239,9 @@ impl Reshaping<'_> {
         if !self.planned.changes(row) {
             self.retype_variables(rewriter.program, binders);
             return self.body(rewriter, binders, body);
+        }
+        if self.planned.is_object(row) {
+            return self.enter_object(rewriter, row, binders, body);
         }
         let flat = self.flat_variables(rewriter, row, binders);
         let former = replace(binders, flat);

@@ -40,7 +40,7 @@ pub struct Campaign {
     /// The seed of the first; the others count up from it
     #[arg(long, default_value_t = 0)]
     seed: u64,
-    /// How many programs to compile as one [default: 100, or 4 for space]
+    /// How many programs to compile as one [default: 100, or 4 for space and 20 for records]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     batch: Option<u64>,
     /// The most parts in a program

@@ -34,6 +34,11 @@ fn fast_loops_leave_what_the_interpreter_does() {
 }
 
 #[test]
+fn mutable_fields_behave_as_refs() {
+    agree("records", 50, 10);
+}
+
+#[test]
 fn programs_reach_the_whole_language() {
     let dialect = Dialect { continuations: true, threads: true };
     let text: String =

@@ -9,8 +9,8 @@ use flint_ir::{
 use super::{Context, Converter};
 use crate::layout::{DataLayout, RecordLayout, Variant};
 use crate::{
-    Contents, ContinuationId, Key, Mutability, Operation, Record, Representation, Static, Test,
-    Transfer, Value,
+    Address, Contents, ContinuationId, Key, Mutability, Operation, Record, Representation, Static,
+    Test, Transfer, Value,
 };
 
 type Cases = Vec<(i64, ContinuationId)>;
@@ -80,10 +80,9 @@ impl Converter<'_> {
         self.emitter.emit(Operation::Allocate { record, pointer_tag: 0 }, Representation::Traced)
     }
 
-    /// A record of one field that has an identity: a ref or an exception's tag.
-    pub(super) fn allocate_cell(&mut self, value: Value) -> Value {
-        let record =
-            Record { mutability: Mutability::Mutable, ..self.layout(&[value], Span::NONE) };
+    /// A record that has an identity: a ref, an object or an exception's tag.
+    pub(super) fn allocate_mutable(&mut self, values: &[Value], span: Span) -> Value {
+        let record = Record { mutability: Mutability::Mutable, ..self.layout(values, span) };
         self.emitter.emit(Operation::Allocate { record, pointer_tag: 0 }, Representation::Traced)
     }
 
@@ -134,13 +133,20 @@ impl Converter<'_> {
         let Type::Record(fields) = self.source.types[self.source.declared_type(record)] else {
             unreachable!("only a record has fields");
         };
-        let layout = self.records.entry(fields);
-        let layout =
-            layout.or_insert_with(|| RecordLayout::new(self.layouts.representations(fields)));
-        let offset = layout.offsets[field as usize] as i32;
         let representation = self.layouts.representation(self.source.types[fields][field as usize]);
-        let record = self.value(record);
-        self.emitter.emit(Operation::select(record, offset), representation)
+        let address = self.field_address(record, field as usize);
+        self.emitter.emit(Operation::select(address.base, address.offset), representation)
+    }
+
+    /// Where a field of a record or an object lies.
+    pub(super) fn field_address(&mut self, record: Atom, position: usize) -> Address {
+        let (ty, layouts) = (self.source.declared_type(record), self.layouts);
+        let layout = self.records.entry(ty).or_insert_with(|| {
+            let fields = self.source.types.parts(ty).into_iter();
+            RecordLayout::new(fields.map(|field| layouts.representation(field)))
+        });
+        let offset = layout.offsets[position] as i32;
+        Address::field(self.value(record), offset)
     }
 
     pub(super) fn construct(

@@ -57,6 +57,10 @@ impl Converter<'_> {
                 }
                 Operation::primitive(primitive, &[zero(Representation::Traced)])
             }
+            (Primitive::RefNew | Primitive::ObjectNew | Primitive::TagNew, _) => {
+                return Some(self.allocate_mutable(&operands, span));
+            }
+            _ if primitive.names_field() => self.field_access(operation, &operands),
             (Primitive::ExceptionReraise, _) => {
                 self.emitter.reraise(operands[0], handler);
                 self.emitter.resume_nowhere();
@@ -164,7 +168,23 @@ impl Converter<'_> {
         result[0]
     }
 
-    /// The primitives that make or inspect refs, sequences and exceptions as wholes.
+    fn field_access(&mut self, operation: &lambda::Operation, operands: &[Value]) -> Operation {
+        let position = self.source.field_position(operation.operands[1]);
+        let address =
+            self.field_address(operation.operands[0], position.expect("it is a constant"));
+        match operation.primitive {
+            Primitive::ObjectSelect => {
+                Operation::Load { address, mutability: Mutability::Immutable }
+            }
+            Primitive::ObjectGet => Operation::Load { address, mutability: Mutability::Mutable },
+            _ => {
+                let (value, ty) = (operands[2], self.source.types[operation.types][1]);
+                Operation::Store { address, value, barrier: self.needs_barrier(value, ty) }
+            }
+        }
+    }
+
+    /// The primitives that make or inspect sequences and exceptions as wholes.
     fn object(
         &mut self,
         primitive: Primitive,
@@ -174,7 +194,6 @@ impl Converter<'_> {
     ) -> Option<Value> {
         let traced = Representation::Traced;
         Some(match (primitive, operands) {
-            (Primitive::RefNew | Primitive::TagNew, &[contents]) => self.allocate_cell(contents),
             (Primitive::ArrayAllocate, &[length]) => self.sequence(element?, length, handler),
             (Primitive::ArrayNew, &[length, value]) => {
                 let array = self.sequence(element?, length, handler);

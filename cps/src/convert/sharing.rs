@@ -84,6 +84,9 @@ impl Graph<'_> {
             Type::Record(fields) => object(false, self.parts(fields, arguments)),
             Type::Vector(element) => object(false, vec![self.part(element, arguments)]),
             Type::Ref(held) | Type::Array(held) => object(true, vec![self.part(held, arguments)]),
+            Type::Object { fixed, mutable } => {
+                object(true, [fixed, mutable].map(|it| self.parts(it, arguments)).concat())
+            }
             // A part does not say what a constructor makes of its arguments.
             Type::Data(datatype, _) if self.types[datatype].arities.iter().any(|&it| it > 0) => {
                 return OPAQUE;

@@ -10,7 +10,9 @@ use flint_ir::world::{Bytes, Datum};
 use super::frames::Frame;
 use super::word::Word;
 use super::{Step, stuck};
-use crate::{Contents, FunctionId, Program, Record, Representation, StaticId, position};
+use crate::{
+    Contents, FunctionId, Mutability, Program, Record, Representation, StaticId, position,
+};
 
 /// The most words that a run may keep alive. Each takes the interpreter 16 bytes or more.
 pub(super) const CAPACITY: u64 = 1 << 27;
@@ -30,11 +32,11 @@ impl ObjectId {
 
 /// `is_settled` says that a `select` has read the object, and so that it may never change again.
 pub(super) enum Object<'a> {
-    /// The fields are those of the layout, in its order.
+    /// The fields are those of the layout, in its order. If it is mutable, each is settled apart.
     Record {
         layout: &'a Record,
         fields: Box<[Word]>,
-        is_settled: bool,
+        is_settled: Box<[bool]>,
     },
     Sequence {
         element: Representation,
@@ -56,7 +58,12 @@ pub(super) enum Object<'a> {
     Free,
 }
 
-impl Object<'_> {
+impl<'a> Object<'a> {
+    pub fn record(layout: &'a Record, fields: Box<[Word]>) -> Self {
+        let changing = if layout.mutability == Mutability::Mutable { fields.len() } else { 0 };
+        Self::Record { layout, fields, is_settled: vec![false; changing].into() }
+    }
+
     /// Its size in native code, header included.
     pub fn bytes(&self) -> u64 {
         let contents = match self {
@@ -109,7 +116,7 @@ impl<'a> Heap<'a> {
         let objects = program.statics.values().map(|object| match &object.contents {
             Contents::Record(layout) => {
                 let fields = layout.fields.iter().map(|it| Word::constant(it.value)).collect();
-                Object::Record { layout, fields, is_settled: false }
+                Object::record(layout, fields)
             }
             Contents::String(text) => {
                 let bytes = Bytes::new(text.to_vec());

@@ -19,8 +19,8 @@ enum Place<'a> {
     Word {
         word: &'a mut Word,
         held: Representation,
-        is_settled: &'a mut bool,
-        can_change: bool,
+        /// There is none if it could never change.
+        is_settled: Option<&'a mut bool>,
     },
     Bytes(&'a Bytes, Range<usize>),
     Length(usize),
@@ -40,7 +40,7 @@ impl Heap<'_> {
         let is_select = mutability == Mutability::Immutable;
         match self.place(base, offset, wanted) {
             Some(Place::Word { word, is_settled, .. }) => {
-                *is_settled |= is_select;
+                is_settled.into_iter().for_each(|is_settled| *is_settled |= is_select);
                 Ok(*word)
             }
             Some(Place::Bytes(bytes, range)) => {
@@ -63,7 +63,7 @@ impl Heap<'_> {
             Some(Place::Word { held, .. }) if held != given => {
                 stuck(format!("{value} is stored in place of {}", kind(held)))
             }
-            Some(Place::Word { word, is_settled: false, can_change: true, .. }) => {
+            Some(Place::Word { word, is_settled: Some(false), .. }) => {
                 *word = value;
                 Ok(())
             }
@@ -87,19 +87,19 @@ impl Heap<'_> {
         Some(match &mut self[object] {
             Object::Record { layout, fields, is_settled } => {
                 let index = layout.fields.binary_search_by_key(&offset, |it| it.offset.into());
-                let word = &mut fields[index.ok()?];
-                let can_change = layout.mutability == Mutability::Mutable;
-                Place::Word { held: word.representation()?, word, is_settled, can_change }
+                let (word, is_settled) =
+                    (&mut fields[index.ok()?], is_settled.get_mut(index.ok()?));
+                Place::Word { held: word.representation()?, word, is_settled }
             }
             Object::Slot { word, is_settled } if offset == 0 => {
-                Place::Word { held: word.representation()?, word, is_settled, can_change: true }
+                Place::Word { held: word.representation()?, word, is_settled: Some(is_settled) }
             }
             Object::Sequence { elements, .. } if is_length => Place::Length(elements.len()),
             Object::Sequence { element, elements, is_settled } => {
                 let size = element.bytes() as usize;
                 let index = within().filter(|within| within.is_multiple_of(size))? / size;
                 let word = elements.get_mut(index)?;
-                Place::Word { word, held: *element, is_settled, can_change: true }
+                Place::Word { word, held: *element, is_settled: Some(is_settled) }
             }
             Object::Bytes(bytes) if is_length => Place::Length(bytes.read().len()),
             Object::Bytes(bytes) if access != Representation::Traced => {

@@ -74,8 +74,7 @@ impl<'a> Machine<'a, '_> {
             },
             Operation::Allocate { record: ref layout, pointer_tag } => {
                 let fields = layout.fields.iter().map(|field| self.word(field.value)).collect();
-                let object =
-                    self.heap.allocate(Object::Record { layout, fields, is_settled: false });
+                let object = self.heap.allocate(Object::record(layout, fields));
                 Word::Pointer(object, pointer_tag_offset(pointer_tag))
             }
             Operation::AllocateSequence { element, length } => {

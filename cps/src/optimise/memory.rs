@@ -1,7 +1,7 @@
 //! Which stores can change what a load reads.
 //!
 //! Memory falls into a few *classes* that cannot overlap: refs and the elements of sequences, each
-//! by what they hold, and static refs by their address. A class has a *version* at each point of a
+//! by what they hold, static refs by their address, and the later fields of objects by their offset. A class has a *version* at each point of a
 //! function, which changes wherever the class may. Two loads of one address at one version read the
 //! same value.
 
@@ -15,9 +15,9 @@ use crate::{
 /// A number below [`CLASSES`].
 pub(super) type Class = usize;
 /// A bit for each class.
-pub(super) type Classes = u16;
+pub(super) type Classes = u32;
 
-const CLASSES: usize = 16;
+const CLASSES: usize = 23;
 /// Three classes each: for traced words, integers and reals.
 const REFS: Class = 0;
 const ELEMENTS: Class = 3;
@@ -25,8 +25,10 @@ const ELEMENTS: Class = 3;
 const BYTES: Class = 6;
 /// No memory, but a class that changes at every call.
 pub(super) const CALLS: Class = 7;
+/// Fields at any offset but zero share seven classes, which parts a run of words or of half words.
+const FIELDS: Class = 8;
 /// Static refs share the remaining classes.
-const STATICS: Class = 8;
+const STATICS: Class = 15;
 
 const EVERYTHING: Classes = Classes::MAX;
 const EVERY_STATIC: Classes = EVERYTHING << STATICS;
@@ -37,6 +39,9 @@ pub(super) fn class(function: &Function, address: Address, held: Representation)
         _ if function.representation(address.base) != Representation::Traced => BYTES,
         Address { index: Some(_), scale: 1, .. } => BYTES,
         Address { index: Some(_), .. } => ELEMENTS + kind(held),
+        Address { offset, .. } if offset != 0 => {
+            FIELDS + offset.unsigned_abs() as usize / 4 % (STATICS - FIELDS)
+        }
         Address { base: Value::Static { object, .. }, .. } => {
             STATICS + position(object) % (CLASSES - STATICS)
         }

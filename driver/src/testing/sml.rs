@@ -21,6 +21,7 @@ mod modules;
 mod numbers;
 mod observe;
 mod patterns;
+pub mod records;
 mod scope;
 pub mod space;
 mod types;

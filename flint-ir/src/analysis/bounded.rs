@@ -42,6 +42,9 @@ impl BoundedTypes {
             Type::Int(_) | Type::Real(_) | Type::Tag(_) => true,
             Type::Ref(contents) => is_bounded(contents),
             &Type::Record(fields) => types[fields].iter().all(is_bounded),
+            &Type::Object { fixed, mutable } => {
+                types[fixed].iter().chain(&types[mutable]).all(is_bounded)
+            }
             &Type::Data(datatype, arguments) => self.fields[datatype]
                 .as_ref()
                 .is_none_or(|fields| types[arguments].iter().chain(fields).all(is_bounded)),

@@ -46,7 +46,8 @@ impl EqualityTable {
         parts: &mut Vec<TypeId>,
     ) -> bool {
         match types[ty] {
-            Type::Int(_) | Type::IntInf | Type::Ref(_) | Type::Array(_) | Type::Variable(_) => {}
+            Type::Int(_) | Type::IntInf | Type::Variable(_) => {}
+            Type::Ref(_) | Type::Object { .. } | Type::Array(_) => {}
             Type::Vector(_) | Type::Record(_) | Type::Apply(..) | Type::Lambda { .. } => {
                 parts.extend(types.parts(ty))
             }

@@ -8,7 +8,7 @@ use hashbrown::HashMap;
 use super::foreign::{self, ERRNO_ADDRESS};
 use super::{Ending, Errno, Host};
 use crate::evaluate::real::Rounding;
-use crate::evaluate::value::{Elements, Sequence, Species, Value, in_bounds};
+use crate::evaluate::value::{Elements, Fields, Sequence, Species, Value, in_bounds};
 use crate::evaluate::{Trap, compute, load};
 use crate::{BuiltinException, IntWidth, MAXIMUM_LENGTH, Primitive, Span, TypeId};
 
@@ -128,6 +128,20 @@ impl<'a> State<'a> {
             P::RefGet => Ok(operands[0].cell().borrow().clone()),
             P::RefSet => {
                 operands[0].cell().replace(operands[1].clone());
+                Ok(Value::Unit)
+            }
+            // An object is a ref of the record of its fields.
+            P::ObjectNew => {
+                let fields = operands.iter().copied().cloned().collect();
+                Ok(Value::Ref(Rc::new(RefCell::new(Value::block(Species::Record, fields)))))
+            }
+            P::ObjectSelect | P::ObjectGet => {
+                Ok(operands[0].cell().borrow().fields()[operands[1].as_int() as usize].clone())
+            }
+            P::ObjectSet => {
+                let mut fields = Fields::from(operands[0].cell().borrow().fields());
+                fields[operands[1].as_int() as usize] = operands[2].clone();
+                operands[0].cell().replace(Value::block(Species::Record, fields));
                 Ok(Value::Unit)
             }
             P::WeakTouch => Ok(Value::Unit),

@@ -247,6 +247,7 @@ impl Surgeon<'_> {
             ),
             _ if self.is_inert => return None,
             Type::Ref(_) => (Primitive::RefNew, &parts[..], &parts[..]),
+            Type::Object { .. } => (Primitive::ObjectNew, &[ty][..], &parts[..]),
             Type::Tag(_) => (Primitive::TagNew, &parts[..], &[TypeId::STRING][..]),
             Type::Array(_) => (Primitive::ArrayNew, &parts[..], &[TypeId::INT, parts[0]][..]),
             Type::Vector(element) => {

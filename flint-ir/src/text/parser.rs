@@ -428,8 +428,15 @@ impl Parser<'_> {
 
     fn atomic_type(&mut self) -> Reading<Type> {
         let start = self.peek(0).span;
-        let kind = if self.is("{") {
-            TypeKind::Record(self.list("{", "}", Self::ty)?)
+        let kind = if self.eat("{") {
+            let is_empty = self.is("}") || self.is("|");
+            let fields = if is_empty { Vec::new() } else { self.separated(",", Self::ty)? };
+            let kind = match self.eat("|") {
+                true => TypeKind::Object(fields, self.separated(",", Self::ty)?),
+                false => TypeKind::Record(fields),
+            };
+            self.expect("}")?;
+            kind
         } else if self.eat("(") {
             let ty = self.ty()?;
             self.expect(")")?;

@@ -448,6 +448,7 @@ impl Resolver<'_> {
         let Some(operands) = operands else {
             return fail(span, format!("the primitive `{}` needs its operands", primitive.name()));
         };
+        let types = types.or_else(|| self.field_types(primitive, &operands));
         let count = primitive.signature().classes.len();
         let is_foreign = matches!(primitive, Primitive::Foreign { .. });
         let table = &mut self.builder.program.types;
@@ -462,6 +463,15 @@ impl Resolver<'_> {
             return fail(span, "the type argument of `foreign` must be a function type");
         }
         Ok(Term::Primitive(Operation { primitive, types, operands, span }))
+    }
+
+    /// The types of an object and of the field that a primitive names.
+    fn field_types(&mut self, primitive: Primitive, operands: &[Atom]) -> Option<TypeList> {
+        let &[object, position, ..] = operands else { return None };
+        let object = primitive.names_field().then(|| self.builder.type_of(object))?;
+        let program = &mut *self.builder.program;
+        let field = *program.types.parts(object).get(program.field_position(position)?)?;
+        Some(program.types.list(&[object, field]))
     }
 
     /// The `count` type arguments that are stated, or else that the operands show.

@@ -29,6 +29,7 @@ pub(super) struct Type {
 pub(super) enum TypeKind {
     Named(Identifier, Vec<Type>),
     Record(Vec<Type>),
+    Object(Vec<Type>, Vec<Type>),
     Function(Vec<Type>, Vec<Type>),
     Forall(Vec<(Identifier, Constraint)>, Vec<Type>),
     Exists(Vec<(Identifier, Constraint)>, Box<Type>),

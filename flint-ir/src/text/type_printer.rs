@@ -179,6 +179,13 @@ impl<'a> TypePrinter<'a> {
                 self.list(out, fields)?;
                 out.write_char('}')
             }
+            Type::Object { fixed, mutable } => {
+                out.push('{');
+                self.list(out, fixed)?;
+                out.push_str(if fixed == TypeList::EMPTY { "| " } else { " | " });
+                self.list(out, mutable)?;
+                out.write_char('}')
+            }
             Type::Function { parameters, results } => {
                 out.push_str("fn(");
                 self.list(out, parameters)?;
@@ -267,7 +274,7 @@ impl<'a> TypePrinter<'a> {
             return self.types.is_closed(ty);
         }
         match self.types[ty] {
-            Type::Record(_) => true,
+            Type::Record(_) | Type::Object { .. } => true,
             Type::Lambda { arity, body } => self.constructor_name(arity, body).is_some(),
             Type::Function { .. } | Type::Forall { .. } => false,
             _ => ty == TypeId::STRING || self.types.parts(ty).is_empty(),

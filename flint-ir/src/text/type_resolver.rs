@@ -228,6 +228,10 @@ impl TypeResolver {
             }
             (_, 1..) => return misfit(ty.span, 0, arity),
             (TypeKind::Record(fields), 0) => Type::Record(self.list(types, fields)?),
+            (TypeKind::Object(fixed, mutable), 0) => Type::Object {
+                fixed: self.list(types, fixed)?,
+                mutable: self.list(types, mutable)?,
+            },
             (TypeKind::Function(parameters, results), 0) => Type::Function {
                 parameters: self.list(types, parameters)?,
                 results: self.list(types, results)?,

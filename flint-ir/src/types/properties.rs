@@ -34,6 +34,7 @@ impl Types {
             | Type::Record(_)
             | Type::Data(..)
             | Type::Ref(_)
+            | Type::Object { .. }
             | Type::Array(_)
             | Type::Vector(_)
             | Type::Function { .. }
@@ -84,6 +85,8 @@ impl Types {
     pub fn primitive_operands(&mut self, primitive: Primitive, arguments: TypeList) -> TypeVec {
         if let Primitive::Foreign { .. } = primitive {
             return self.to_vec(self.function_parts(self[arguments][0]).0);
+        } else if primitive == Primitive::ObjectNew {
+            return self.parts(self[arguments][0]);
         }
         primitive.signature().operands.iter().map(|&slot| self.fill(slot, arguments)).collect()
     }

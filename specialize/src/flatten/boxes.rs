@@ -4,7 +4,8 @@
 //! record in turn. Values move along edges between places, and three facts spread over that graph:
 //!
 //! - **Fresh** goes forwards from where a tuple is built. A slot that nothing fresh reaches gains
-//!   nothing from flattening, since its tuples are in the heap already.
+//!   nothing from flattening, since its tuples are in the heap already. A tuple that is built around a
+//!   new ref, and is stored somewhere, is not fresh: it stays whole to [take in](crate::FlattenData) the ref.
 //! - **Needs a box** goes backwards from where a tuple is stored or otherwise used whole, so that
 //!   the box is made once, where it was before.
 //! - **Has a box** goes forwards from where a tuple is loaded, or gets a box for another reason.

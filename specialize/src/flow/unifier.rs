@@ -1,8 +1,8 @@
 //! Puts the values that meet in each term into one class.
 
 use flint_ir::{
-    Atom, Binding, BodyId, OperandType, Operation, Pattern, Primitive, Program, Term, Type, TypeId,
-    Types, Variable,
+    Atom, Binding, BodyId, OperandType, Operation, Pattern, Primitive, Program, Term, Type,
+    TypeClass, TypeId, Types, Variable,
 };
 use hashbrown::HashMap;
 
@@ -148,7 +148,15 @@ impl Unifier<'_> {
         if operation.primitive == Primitive::Same {
             self.flow.compared.push(*argument);
         }
-        if self.is_plain[argument.index()] {
+        let takes = operation.primitive.signature().classes[0];
+        if let TypeClass::Object | TypeClass::CFunction = takes {
+            for atom in operation.operands.iter().copied().chain(result.map(Atom::from)) {
+                let class = self.class(atom);
+                let root = self.flow.find(class);
+                self.flow.nodes[root.index()].is_fixed = true;
+            }
+            return;
+        } else if self.is_plain[argument.index()] {
             return;
         }
         let is_open = only_moves_values(operation.primitive, self.program.types[*argument]);
@@ -299,10 +307,9 @@ fn plain_types(types: &Types) -> Vec<bool> {
     for (ty, node) in types.iter() {
         is_plain.push(match node {
             Type::Record(_) => ty == TypeId::UNIT,
-            Type::Function { .. } => false,
-            Type::Tag(part) | Type::Ref(part) | Type::Array(part) | Type::Vector(part) => {
-                is_plain[part.index()]
-            }
+            Type::Function { .. } | Type::Ref(_) => false,
+            Type::Tag(part) | Type::Array(part) | Type::Vector(part) => is_plain[part.index()],
+            Type::Object { .. } => true,
             Type::Int(_) | Type::Real(_) | Type::IntInf | Type::Exn => true,
             Type::Data(..) | Type::Variable(_) | Type::Apply(..) | Type::Lambda { .. } => true,
             Type::Forall { .. } | Type::Exists { .. } => true,

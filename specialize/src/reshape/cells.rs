@@ -22,6 +22,9 @@ impl Reshaping<'_> {
         if !atoms.any(|atom| self.planned.changes(flow.class(atom))) {
             return Term::Primitive(operation);
         }
+        if let Some(term) = self.operation_at_home(rewriter, &operation, result) {
+            return term;
+        }
         let signature = primitive.signature();
         let roles = || signature.operands.iter().copied();
         let typed = roles()

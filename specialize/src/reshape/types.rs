@@ -16,7 +16,7 @@ impl Reshaping<'_> {
         }
     }
 
-    fn retype(&mut self, types: &mut Types, class: Class, ty: TypeId) -> TypeId {
+    pub(super) fn retype(&mut self, types: &mut Types, class: Class, ty: TypeId) -> TypeId {
         let flow = self.planned.flow;
         if !self.planned.changes(class) {
             return ty;
@@ -24,7 +24,9 @@ impl Reshaping<'_> {
         if let Some(&known) = self.retyped.get(&(class, ty)) {
             return known;
         }
+        let home = self.home_type(types, class, ty);
         let retyped = match types[ty] {
+            _ if let Some(home) = home => home,
             Type::Record(fields) => {
                 let fields = self.retype_row(types, class, fields);
                 types.intern(Type::Record(fields))

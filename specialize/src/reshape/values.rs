@@ -132,6 +132,9 @@ impl Reshaping<'_> {
         if !planned.changes(class) {
             return Term::Select { record, field: position as u32 };
         }
+        if planned.is_object(class) {
+            return self.select_from_object(rewriter, record, class, position);
+        }
         let offsets = self.offsets.entry(class).or_insert_with(|| {
             let widths = (0..planned.flow.open_parts(class))
                 .map(|at| planned.slot(class, at).0.width() as u32);

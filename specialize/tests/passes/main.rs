@@ -8,6 +8,7 @@ mod flatten;
 mod flatten_data;
 mod propagate;
 mod prune;
+mod refs;
 
 use flint_ir::Pass;
 use flint_ir::testing::Snapshot;

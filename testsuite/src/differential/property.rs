@@ -3,7 +3,7 @@
 use std::fmt;
 
 use flintc::Level;
-use flintc::testing::sml::{self, Dialect, Program, loops, space};
+use flintc::testing::sml::{self, Dialect, Program, loops, records, space};
 
 /// How many more bytes native code may keep: well under the smallest of the large values.
 const SLACK: u64 = 32 << 10;
@@ -16,6 +16,8 @@ pub(super) enum Property {
     Space,
     /// Loops over arrays of numbers leave the same state, also when they raise
     Loops,
+    /// Refs keep their identities when they become mutable fields
+    Records,
 }
 
 impl Property {
@@ -24,6 +26,7 @@ impl Property {
             Self::Behaviour => sml::PRELUDE,
             Self::Space => space::PRELUDE,
             Self::Loops => loops::PRELUDE,
+            Self::Records => records::PRELUDE,
         }
     }
 
@@ -32,6 +35,7 @@ impl Property {
             Self::Behaviour => Program::generate(seed, dialect, size),
             Self::Space => space::program(seed, dialect, size),
             Self::Loops => loops::program(seed, size),
+            Self::Records => records::program(seed, dialect, size),
         }
     }
 
@@ -41,6 +45,7 @@ impl Property {
         match self {
             Self::Behaviour | Self::Loops => 100,
             Self::Space => 4,
+            Self::Records => 20,
         }
     }
 
@@ -49,7 +54,7 @@ impl Property {
         match self {
             Self::Behaviour => 20_000,
             Self::Space => 5_000_000,
-            Self::Loops => 200_000,
+            Self::Loops | Self::Records => 200_000,
         }
     }
 
@@ -57,7 +62,7 @@ impl Property {
         match self {
             Self::Behaviour => &[Level::O2, Level::O1, Level::O0],
             Self::Space => &[Level::O2, Level::O1],
-            Self::Loops => &[Level::O2],
+            Self::Loops | Self::Records => &[Level::O2],
         }
     }
 
@@ -77,6 +82,7 @@ impl fmt::Display for Property {
             Self::Behaviour => "behaviour",
             Self::Space => "space",
             Self::Loops => "loops",
+            Self::Records => "records",
         })
     }
 }

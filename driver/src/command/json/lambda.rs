@@ -240,6 +240,9 @@ impl Writer<'_> {
             Type::Array(part) => tagged("array", [("of", self.types.number(part))]),
             Type::Vector(part) => tagged("vector", [("of", self.types.number(part))]),
             Type::Record(fields) => tagged("record", [("fields", self.list(fields))]),
+            Type::Object { fixed, mutable } => {
+                tagged("object", [("fixed", self.list(fixed)), ("mutable", self.list(mutable))])
+            }
             Type::Function { parameters, results } => tagged(
                 "function",
                 [("parameters", self.list(parameters)), ("results", self.list(results))],

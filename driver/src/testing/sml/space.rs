@@ -159,6 +159,8 @@ const STEPS: &[Step] = &[
     hold("val %y = if zero = 0 then (%x, 1) else (%x, 2)\nval n%n = #2 %y\nval () = keep (fn () => n%n)",
         "(%t) * int", "(#1 $)"),
     hold("exception E%n of %t\nval %y = (if zero = 0 then raise E%n %x else %x) handle E%n v => v", "%t", "$"),
+    hold("val %y = List.tabulate (1 + zero, fn i => {count = ref i, held = ref %x})",
+        "{count : int ref, held : (%t) ref} list", "(! (#held (hd $)))"),
     hold("val %y = MLton.Cont.callcc (fn k => if zero = 0 then MLton.Cont.throw (k, %x) else %x)", "%t", "$"),
     hold("val %y = inThread (fn () => %x)", "%t", "$"),
     beside("val n%n = %peek", "%rest + n%n"),
@@ -169,6 +171,12 @@ const STEPS: &[Step] = &[
     beside("fun look%n g = if zero > 0 then look%n g + look%n g else g ()\nval () = show (look%n (fn () => %peek))\n\
         val table%n = ref [look%n]", "%rest + length (!table%n)"),
     beside("fun curried%n a = let val n = a () in fn b => n + b end\nval g%n = curried%n (fn () => %peek)", "%rest + g%n 1"),
+    beside("val r%n = #count (hd (List.tabulate (1 + zero, fn i => {count = ref i, other = ref 1, held = %x})))\n\
+        val () = keep (fn () => (r%n := !r%n + 1; !r%n))", "%rest"),
+    beside("val (r%n, n%n) = case List.tabulate (1 + zero, fn i => (ref i, ref %x, ref 2)) of (r, h, s) :: _ => (r, (h := !h; !s)) | _ => raise Div",
+        "%rest + (r%n := !r%n + n%n; !r%n)"),
+    beside("val r%n = Vector.sub (Vector.tabulate (2 + zero, fn i => ref (if i = 0 then NONE else SOME %x)), zero)",
+        "%rest + (if isSome (!r%n) then 1 else 0)"),
     beside("val () = probe ()", "%rest"),
     beside("val () = show (MLton.Cont.callcc (fn k => if zero = 0 then MLton.Cont.throw (k, 1) else 2))", "%rest"),
     within("fun main%n () = (show %rest; probed 0)", "main%n ()"),

@@ -29,6 +29,7 @@ impl Writer<'_> {
         match self.node(ty) {
             Type::Int(_) => self.print_as(self.prelude.print_int, Primitive::SignExtend, value),
             Type::Real(_) => self.print_as(self.prelude.print_real, Primitive::RealConvert, value),
+            Type::Object { .. } => unreachable!("no generated type is an object"),
             Type::IntInf => {
                 let radix = self.small_int(16..17);
                 let digits = self.apply(Primitive::BigToString, &[], &[value, radix]);

@@ -82,7 +82,7 @@ impl Writer<'_> {
                 Type::Int(_) | Type::IntInf => "n",
                 Type::Real(_) => "x",
                 Type::Exn | Type::Tag(_) => "e",
-                Type::Ref(_) | Type::Array(_) | Type::Vector(_) => "cell",
+                Type::Ref(_) | Type::Object { .. } | Type::Array(_) | Type::Vector(_) => "cell",
                 Type::Record(_) => "r",
                 Type::Function { .. } => "f",
                 Type::Data(..) => "d",

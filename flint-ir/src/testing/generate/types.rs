@@ -290,7 +290,9 @@ impl Writer<'_> {
         let types = &self.builder.program.types;
         let parts_do = || types.parts(ty).iter().all(|&part| self.is_comparable(part, bound));
         match types[ty] {
-            Type::Int(_) | Type::IntInf | Type::Ref(_) | Type::Array(_) => true,
+            Type::Int(_) | Type::IntInf | Type::Ref(_) | Type::Object { .. } | Type::Array(_) => {
+                true
+            }
             Type::Vector(_) | Type::Record(_) | Type::Apply(..) => parts_do(),
             Type::Data(id, _) => {
                 self.datatypes[id.into_raw().into_u32() as usize].equality && parts_do()

@@ -146,6 +146,7 @@ impl Writer<'_> {
                 let value = self.try_value(content, below)?;
                 return self.primitive(Primitive::RefNew, &[content], &[value]);
             }
+            Type::Object { .. } => unreachable!("no generated type is an object"),
             Type::Array(element) => return Some(self.sequence(element, false, below)),
             Type::Vector(element) => return Some(self.sequence(element, true, below)),
         };

@@ -3,7 +3,8 @@
 use std::mem::{replace, take};
 
 use flint_ir::{
-    Atom, Binding, BodyId, Census, FunctionId, Program, Term, Type, TypeId, Variable, VariableMap,
+    Atom, Binding, BodyId, Census, FunctionId, Operation, Primitive, Program, Term, Type, TypeId,
+    Variable, VariableMap,
 };
 use hashbrown::HashMap;
 
@@ -26,9 +27,13 @@ pub(super) fn build(
         function: None,
         is_conditional: false,
         fresh: Vec::new(),
+        owners: Vec::new(),
+        is_stored: vec![false; flow.size()],
         events: Vec::new(),
     };
     graph.body(program.main, Class::PLAIN);
+    let owners = graph.owners.iter().filter(|(_, class)| !graph.is_stored[class.index()]);
+    graph.fresh.extend(owners.map(|&(place, _)| place));
     (graph.boxes, graph.fresh, graph.events)
 }
 
@@ -39,12 +44,16 @@ struct Graph<'a> {
     /// Each variable's place, and the function in which it is bound.
     variables: VariableMap<Option<(PlaceId, Option<FunctionId>)>>,
     census: &'a Census,
-    /// Whether a variable is bound to a new tuple.
+    /// Whether a variable is bound to a new tuple or a new ref.
     is_built: VariableMap<bool>,
     function: Option<FunctionId>,
     /// Whether the code being read runs only on some paths through its function.
     is_conditional: bool,
     fresh: Vec<PlaceId>,
+    /// The places where tuples are built around new refs.
+    owners: Vec<(PlaceId, Class)>,
+    /// For each class, whether some object holds one of its values.
+    is_stored: Vec<bool>,
     events: Vec<Event>,
 }
 
@@ -57,10 +66,23 @@ impl Graph<'_> {
 
     fn binding(&mut self, Binding { variables, term }: &Binding) {
         let (program, flow) = (self.program, self.flow);
+        if let Term::Record(_) | Term::Construct { .. } | Term::Primitive(_) = term {
+            term.for_each_operand(|atom| self.is_stored[flow.class(atom).index()] = true);
+        }
+        if let Term::Primitive(Operation { primitive: Primitive::RefNew, .. }) = term {
+            self.is_built[variables[0]] = true;
+        }
         match term {
             Term::Record(fields) => {
                 let record = self.place(variables[0].into());
-                self.fresh.extend(record);
+                let is_new_ref = |field: Variable| {
+                    self.is_built[field] && matches!(program.types[program[field].ty], Type::Ref(_))
+                };
+                if fields.iter().filter_map(|field| field.variable()).any(is_new_ref) {
+                    self.owners.extend(record.map(|place| (place, flow.class(variables[0]))));
+                } else {
+                    self.fresh.extend(record);
+                }
                 // A tuple of constants is static data, and costs nothing to keep whole.
                 if fields.iter().all(|field| field.constant().is_some()) && !fields.is_empty() {
                     self.events.extend(record.map(Event::Has));
