@@ -110,6 +110,32 @@ impl FastPath<'_> {
                     self.emitter.apply(if primitive == BigAnd { And } else { Or }, &operands);
                 self.immediate(bits)
             }
+            (BigXor, &[left, right]) => {
+                let operands = [self.bits(left), self.doubled(right)];
+                let bits = self.emitter.apply(Xor, &operands);
+                self.immediate(bits)
+            }
+            (BigAbsolute, &[value]) => {
+                let doubled = self.doubled(value);
+                let sign = self.emitter.apply(ShiftRightSigned, &[doubled, Value::int(63)]);
+                let flipped = self.emitter.apply(Xor, &[doubled, sign]);
+                let doubled = self.checked(Arithmetic::Subtract, flipped, sign);
+                self.halved(doubled)
+            }
+            (BigShiftLeft, &[value, count]) => {
+                let doubled = self.doubled(value);
+                self.require(Test::Compare(Comparison::Below, count, Value::int(63)));
+                let factor = self.emitter.apply(ShiftLeft, &[ONE, count]);
+                let doubled = self.checked(Arithmetic::Multiply, doubled, factor);
+                self.halved(doubled)
+            }
+            (BigShiftRight, &[value, count]) => {
+                let bits = self.bits(value);
+                self.require(Test::Compare(Comparison::Below, count, Value::int(64)));
+                let shifted = self.emitter.apply(ShiftRightSigned, &[bits, count]);
+                let bits = self.emitter.apply(Or, &[shifted, ONE]);
+                self.immediate(bits)
+            }
             (BigFromInt, &[value]) => self.tagged(value),
             (BigFromWord, &[value]) => {
                 self.require(Test::Compare(Comparison::LessOrEqual, Value::int(0), value));
@@ -134,7 +160,8 @@ impl Converter<'_> {
             BigNegate => return self.big_integer(BigSubtract, &[ZERO, operands[0]], handler),
             BigToInt | BigLowBits => Representation::INT,
             BigAdd | BigSubtract | BigMultiply | BigDivide | BigModulo | BigQuotient
-            | BigRemainder | BigAnd | BigOr | BigFromInt | BigFromWord => Representation::Traced,
+            | BigRemainder | BigAnd | BigOr | BigXor | BigAbsolute | BigShiftLeft
+            | BigShiftRight | BigFromInt | BigFromWord => Representation::Traced,
             _ => return None,
         };
         let (join, joined) = self.emitter.join([result]);

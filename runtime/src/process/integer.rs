@@ -14,10 +14,9 @@ use core::cmp::Ordering;
 use core::slice;
 
 use dashu_int::ops::{BitTest, DivRem};
-use dashu_int::{IBig, Sign, UBig};
+use dashu_int::{IBig, Sign};
 use flint_abi::Header;
 
-use self::division::Division;
 use super::heap;
 use super::sequence::{self, Sequence};
 
@@ -65,6 +64,21 @@ impl Integer {
 
     fn small(self) -> Option<i64> {
         (self.0 & 1 == 1).then_some(self.0 as i64 >> 1)
+    }
+
+    /// The value, if its magnitude is below 2^127.
+    #[inline(always)]
+    fn wide(self) -> Option<i128> {
+        if let Some(small) = self.small() {
+            return Some(small.into());
+        }
+        let parts = self.parts();
+        let magnitude = match *parts.limbs() {
+            [low] => low.into(),
+            [low, high] => i128::from(i64::try_from(high).ok()?) << 64 | i128::from(low),
+            _ => return None,
+        };
+        Some(if parts.negative { -magnitude } else { magnitude })
     }
 
     fn parts(self) -> Parts {
@@ -130,22 +144,31 @@ fn from_dashu(value: IBig) -> Integer {
     from_limbs(sign == Sign::Negative, limbs)
 }
 
+#[inline(always)]
 fn from_wide(value: i128) -> Integer {
-    let magnitude = value.unsigned_abs();
-    Integer::immediate(value)
-        .unwrap_or_else(|| from_limbs(value < 0, &[magnitude as u64, (magnitude >> 64) as u64]))
+    Integer::immediate(value).unwrap_or_else(|| {
+        let magnitude = value.unsigned_abs();
+        build(2, [], |result, []| {
+            (result[0], result[1]) = (magnitude as u64, (magnitude >> 64) as u64);
+            value < 0
+        })
+    })
 }
 
-fn both_small(a: Integer, b: Integer) -> Option<(i128, i128)> {
-    Some((a.small()?.into(), b.small()?.into()))
+/// Most numbers that leave the inline paths have only just done so.
+#[inline(always)]
+fn both_wide(a: Integer, b: Integer) -> Option<(i128, i128)> {
+    Some((a.wide()?, b.wide()?))
 }
 
 pub(super) unsafe extern "C" fn add(a: Integer, b: Integer) -> Integer {
-    both_small(a, b).map_or_else(|| signed_sum(a, b, false), |(a, b)| from_wide(a + b))
+    let sum = both_wide(a, b).and_then(|(a, b)| a.checked_add(b));
+    sum.map_or_else(|| signed_sum(a, b, false), from_wide)
 }
 
 pub(super) unsafe extern "C" fn subtract(a: Integer, b: Integer) -> Integer {
-    both_small(a, b).map_or_else(|| signed_sum(a, b, true), |(a, b)| from_wide(a - b))
+    let difference = both_wide(a, b).and_then(|(a, b)| a.checked_sub(b));
+    difference.map_or_else(|| signed_sum(a, b, true), from_wide)
 }
 
 fn signed_sum(a: Integer, b: Integer, negate_b: bool) -> Integer {
@@ -168,8 +191,8 @@ fn signed_sum(a: Integer, b: Integer, negate_b: bool) -> Integer {
 }
 
 pub(super) unsafe extern "C" fn multiply(a: Integer, b: Integer) -> Integer {
-    if let Some((a, b)) = both_small(a, b) {
-        return from_wide(a * b);
+    if let Some(product) = both_wide(a, b).and_then(|(a, b)| a.checked_mul(b)) {
+        return from_wide(product);
     }
     let (long, short) = if a.length() >= b.length() { (a, b) } else { (b, a) };
     if short == Integer::ZERO {
@@ -214,64 +237,100 @@ enum Rounding {
 
 #[inline(always)]
 fn quotient_rounded(a: Integer, b: Integer, rounding: Rounding) -> Integer {
-    if let (Some(a), Some(b)) = (a.small(), b.small()) {
-        let steps_down = rounding == Rounding::Down && (a ^ b) < 0 && a % b != 0;
-        return from_wide((a / b - i64::from(steps_down)).into());
+    if let Some((a, b)) = both_wide(a, b) {
+        let quotient = (a.unsigned_abs() / b.unsigned_abs()) as i128;
+        let quotient = if (a ^ b) < 0 { -quotient } else { quotient };
+        let steps_down = rounding == Rounding::Down && (a ^ b) < 0 && quotient * b != a;
+        return from_wide(quotient - i128::from(steps_down));
     }
-    let (a, b) = (a.parts(), b.parts());
-    let negative = a.negative != b.negative;
-    let result = division::estimate(a.limbs(), b.limbs())
-        .unwrap_or_else(|| divide_magnitudes(a.limbs(), b.limbs()));
-    let truncated = from_limbs(negative, result.quotient());
-    let steps_down = rounding == Rounding::Down && negative && !result.remainder().is_empty();
+    let negative = a.parts().negative != b.parts().negative;
+    let (truncated, is_exact) = truncated_quotient(a, b, negative);
+    let steps_down = rounding == Rounding::Down && negative && !is_exact;
     if steps_down { signed_sum(truncated, Integer::ONE, true) } else { truncated }
+}
+
+/// Also says whether the division is exact.
+fn truncated_quotient(a: Integer, b: Integer, negative: bool) -> (Integer, bool) {
+    let (long, short) = (a.length(), b.length());
+    let mut is_exact = false;
+    let quotient = if long < short {
+        return (Integer::ZERO, a == Integer::ZERO);
+    } else if b == Integer::ONE {
+        return (a, true);
+    } else if is_huge_division(long, short) {
+        let (quotient, remainder) = a.to_dashu().div_rem(b.to_dashu());
+        return (from_dashu(quotient), remainder.is_zero());
+    } else if short == 1 {
+        build(long, [a, b], |result, [a, b]| {
+            let store = |index, digit| result[index] = digit;
+            is_exact = division::divide_by_limb(a.limbs(), b.limbs()[0], store) == 0;
+            negative
+        })
+    } else {
+        build(long - short + 1, [a, b], |result, [a, b]| {
+            is_exact = division::quotient(result, a.limbs(), b.limbs());
+            negative
+        })
+    };
+    (quotient, is_exact)
 }
 
 #[inline(always)]
 fn remainder_rounded(a: Integer, b: Integer, rounding: Rounding) -> Integer {
-    if let (Some(a), Some(b)) = (a.small(), b.small()) {
-        let steps_down = rounding == Rounding::Down && (a ^ b) < 0 && a % b != 0;
-        return from_wide((a % b + if steps_down { b } else { 0 }).into());
+    if let Some((a, b)) = both_wide(a, b) {
+        let rest = (a.unsigned_abs() % b.unsigned_abs()) as i128 * a.signum();
+        let steps_down = rounding == Rounding::Down && (a ^ b) < 0 && rest != 0;
+        return from_wide(if steps_down { rest + b } else { rest });
     }
     let (dividend, divisor) = (a.parts(), b.parts());
-    let result = divide_magnitudes(dividend.limbs(), divisor.limbs());
-    let rest = result.remainder();
-    if rounding == Rounding::TowardsZero || dividend.negative == divisor.negative || rest.is_empty()
-    {
-        return from_limbs(dividend.negative, rest);
+    let steps_down = rounding == Rounding::Down && dividend.negative != divisor.negative;
+    let (long, short) = (dividend.limbs().len(), divisor.limbs().len());
+    if long < short {
+        return if steps_down && a != Integer::ZERO { signed_sum(a, b, false) } else { a };
+    } else if let [limb] = *divisor.limbs() {
+        let rest = division::divide_by_limb(dividend.limbs(), limb, |_, _| {});
+        let rest =
+            if steps_down && rest != 0 { i128::from(rest) - i128::from(limb) } else { rest.into() };
+        return from_wide(if dividend.negative { -rest } else { rest });
+    } else if is_huge_division(long, short) {
+        let divisor = b.to_dashu();
+        let rest = a.to_dashu() % &divisor;
+        return from_dashu(if steps_down && !rest.is_zero() { rest + divisor } else { rest });
     }
-    build(b.length() + 1, [b], |complement, [divisor]| {
-        limbs::subtract(complement, divisor.limbs(), rest);
-        divisor.negative
+    build(short, [a, b], |result, [a, b]| {
+        division::divide(a.limbs(), b.limbs(), |_, rest| {
+            if steps_down && !limbs::significant(rest).is_empty() {
+                limbs::subtract(result, b.limbs(), rest);
+            } else {
+                result.copy_from_slice(rest);
+            }
+        });
+        a.negative != steps_down
     })
 }
 
-fn divide_magnitudes(a: &[u64], b: &[u64]) -> Division {
-    if b.len().min(a.len().saturating_sub(b.len())) < HUGE_QUOTIENT_LIMBS {
-        return division::divide(a, b);
-    }
-    let (quotient, remainder) = UBig::from_words(a).div_rem(UBig::from_words(b));
-    Division::new(quotient.as_words(), remainder.as_words())
+fn is_huge_division(dividend_limbs: usize, divisor_limbs: usize) -> bool {
+    divisor_limbs.min(dividend_limbs - divisor_limbs) >= HUGE_QUOTIENT_LIMBS
 }
 
 pub(super) unsafe extern "C" fn and(a: Integer, b: Integer) -> Integer {
     // SAFETY: the operands are this call's own.
     let masked = |big, mask: i64| from_wide((unsafe { low_bits(big) } as i64 & mask).into());
-    match (a.small(), b.small()) {
-        (Some(a), Some(b)) => from_wide((a & b).into()),
-        (None, Some(mask @ 0..)) => masked(a, mask),
-        (Some(mask @ 0..), None) => masked(b, mask),
+    match (both_wide(a, b), a.small(), b.small()) {
+        (Some((a, b)), ..) => from_wide(a & b),
+        (_, _, Some(mask @ 0..)) => masked(a, mask),
+        (_, Some(mask @ 0..), _) => masked(b, mask),
         _ => from_dashu(a.to_dashu() & b.to_dashu()),
     }
 }
 
 pub(super) unsafe extern "C" fn or(a: Integer, b: Integer) -> Integer {
-    both_small(a, b)
+    both_wide(a, b)
         .map_or_else(|| from_dashu(a.to_dashu() | b.to_dashu()), |(a, b)| from_wide(a | b))
 }
 
 pub(super) unsafe extern "C" fn xor(a: Integer, b: Integer) -> Integer {
-    both_small(a, b)
+    both_wide(a, b)
         .map_or_else(|| from_dashu(a.to_dashu() ^ b.to_dashu()), |(a, b)| from_wide(a ^ b))
 }
 
@@ -287,8 +346,8 @@ pub(super) unsafe extern "C" fn shift_left(a: Integer, count: usize) -> Integer 
 }
 
 pub(super) unsafe extern "C" fn shift_right(a: Integer, count: usize) -> Integer {
-    match a.small() {
-        Some(small) => from_wide((small >> count.min(63)).into()),
+    match a.wide() {
+        Some(wide) => from_wide(wide >> count.min(127)),
         None if a.parts().negative => from_dashu(a.to_dashu() >> count.min(64 * a.length())),
         None => build(a.length().saturating_sub(count / 64), [a], |result, [a]| {
             limbs::shift_right(result, a.limbs(), count);

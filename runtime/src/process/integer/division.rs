@@ -1,92 +1,171 @@
-//! Long division of magnitudes, which is Knuth's algorithm D.
+//! Long division of magnitudes, which is Knuth's algorithm D, in place.
 //!
 //! That algorithm first shifts both operands until the divisor's top bit is set. Only its guesses
-//! depend on the shift, so here only the few limbs that a guess reads are shifted.
+//! depend on the shift, so here only the few limbs that a guess reads are shifted. A guess multiplies by
+//! a reciprocal, as in Möller and Granlund's "Improved division by invariant integers".
 
 use alloc::vec::Vec;
+use core::mem::MaybeUninit;
 
 use super::{kernels, limbs};
 
-/// A quotient and a remainder, outside the collected heap.
-pub(super) struct Division {
-    /// The remainder, and then the quotient.
-    limbs: Vec<u64>,
-    remainder_length: usize,
+/// The top two limbs of a divisor that has been shifted, and their reciprocal.
+#[derive(Clone, Copy)]
+struct Leading {
+    shift: u32,
+    value: u128,
+    /// `(2^192 - 1) / value - 2^64`.
+    reciprocal: u64,
 }
 
-impl Division {
-    pub fn new(quotient: &[u64], remainder: &[u64]) -> Self {
-        Self { limbs: [remainder, quotient].concat(), remainder_length: remainder.len() }
+impl Leading {
+    #[inline(always)]
+    fn of(divisor: &[u64]) -> Self {
+        let shift = divisor[divisor.len() - 1].leading_zeros();
+        let [high, low, _] = top(divisor, shift);
+        let (mut reciprocal, _) = kernels::divide(!high, u64::MAX, high);
+        // That is the reciprocal of the high limb alone, which may be up to four too large.
+        let (mut rest, carry) = high.wrapping_mul(reciprocal).overflowing_add(low);
+        if carry {
+            let steps = 1 + u64::from(rest >= high);
+            reciprocal = reciprocal.wrapping_sub(steps);
+            rest = rest.wrapping_sub(high.wrapping_mul(steps));
+        }
+        let (product_low, product_high) = low.carrying_mul(reciprocal, 0);
+        let (rest, carry) = rest.overflowing_add(product_high);
+        if carry {
+            let steps = 1 + u64::from(join(rest, product_low) >= join(high, low));
+            reciprocal = reciprocal.wrapping_sub(steps);
+        }
+        Self { shift, value: join(high, low), reciprocal }
     }
 
-    pub fn quotient(&self) -> &[u64] {
-        limbs::significant(&self.limbs[self.remainder_length..])
-    }
-
-    pub fn remainder(&self) -> &[u64] {
-        limbs::significant(&self.limbs[..self.remainder_length])
+    /// The next limb of the quotient, or one more than that.
+    #[inline(always)]
+    fn guess(self, window: &[u64]) -> u64 {
+        let [first, second, third] = top(window, self.shift);
+        if join(first, second) >= self.value {
+            return u64::MAX;
+        }
+        let rough = u128::from(first) * u128::from(self.reciprocal) + join(first, second);
+        let digit = ((rough >> 64) as u64).wrapping_add(1);
+        let rest = join(second, third)
+            .wrapping_sub(self.value.wrapping_mul(rough >> 64))
+            .wrapping_sub(self.value);
+        let is_over = (rest >> 64) as u64 >= rough as u64;
+        let rest = rest.wrapping_add(if is_over { self.value } else { 0 });
+        digit.wrapping_sub(is_over.into()).wrapping_add((rest >= self.value).into())
     }
 }
 
-/// The divisor's last limb must not be zero.
-pub(super) fn divide(dividend: &[u64], divisor: &[u64]) -> Division {
-    if dividend.len() < divisor.len() {
-        return Division::new(&[], dividend);
-    }
+fn join(high: u64, low: u64) -> u128 {
+    u128::from(high) << 64 | u128::from(low)
+}
+
+/// The three most significant of some limbs, after a shift that loses no bit.
+#[inline(always)]
+fn top(limbs: &[u64], shift: u32) -> [u64; 3] {
+    let at = |from_top: usize| limbs.len().checked_sub(from_top + 1).map_or(0, |at| limbs[at]);
+    [0, 1, 2].map(|index| (join(at(index), at(index + 1)) << (shift % 64) >> 64) as u64)
+}
+
+/// Hands `finish` the quotient and the remainder, which has as many limbs as the divisor.
+///
+/// The divisor has from two limbs to as many as the dividend, and its last is not zero.
+#[inline(always)]
+pub(super) fn divide<T>(
+    dividend: &[u64],
+    divisor: &[u64],
+    finish: impl FnOnce(&[u64], &[u64]) -> T,
+) -> T {
+    /// With more limbs than this, `malloc` is a small part of the work.
+    const ON_STACK: usize = 256;
+    let (mut stack, mut heap) = ([MaybeUninit::uninit(); ON_STACK], Vec::new());
+    let work = stack.get_mut(..=dividend.len()).unwrap_or_else(|| {
+        heap.reserve_exact(dividend.len() + 1);
+        &mut heap.spare_capacity_mut()[..=dividend.len()]
+    });
+    work[..dividend.len()].write_copy_of_slice(dividend);
+    work[dividend.len()].write(0);
+    // SAFETY: every limb has just been written.
+    let work = unsafe { work.assume_init_mut() };
+    divide_in_place(work, divisor);
+    let (remainder, quotient) = work.split_at(divisor.len());
+    finish(quotient, remainder)
+}
+
+fn divide_in_place(work: &mut [u64], divisor: &[u64]) {
+    let (length, leading) = (divisor.len(), Leading::of(divisor));
     // Each step clears the top limb of its window, which then holds that limb of the quotient.
-    let mut work = [dividend, &[0]].concat();
-    let length = divisor.len();
     for start in (0..work.len() - length).rev() {
         let window = &mut work[start..=start + length];
-        if let [divisor] = *divisor {
-            (window[1], window[0]) = kernels::divide(window[1], window[0], divisor);
+        if window[length] == 0 && window[length - 1] < divisor[length - 1] {
             continue;
         }
-        let mut digit = guess(window, divisor);
+        let mut digit = leading.guess(window);
         if kernels::subtract_multiple(window, divisor, digit) > window[length] {
             digit -= 1;
             kernels::add(window, None, divisor);
         }
         window[length] = digit;
     }
-    Division { limbs: work, remainder_length: length }
 }
 
-/// Finds a short quotient of long operands from their top limbs alone, if those settle it. The
-/// remainder is then not the true one, but neither is zero.
-///
-/// Cutting off the low limbs never makes the quotient smaller. It is not larger either if the
-/// remainder of what is left is at least that quotient, since the divisor lost less than one unit.
-pub(super) fn estimate(dividend: &[u64], divisor: &[u64]) -> Option<Division> {
-    const LONGEST_QUOTIENT: usize = 64;
-    let excess = dividend.len().checked_sub(divisor.len()).filter(|&n| n < LONGEST_QUOTIENT)?;
-    let cut = divisor.len().checked_sub(excess + 3)?;
-    let rough = divide(&dividend[cut..], &divisor[cut..]);
-    limbs::compare(rough.remainder(), rough.quotient()).is_gt().then_some(rough)
-}
-
-/// The next limb of the quotient, or one more than that.
-#[inline]
-fn guess(window: &[u64], divisor: &[u64]) -> u64 {
-    let shift = divisor[divisor.len() - 1].leading_zeros();
-    let shifted = |limbs: &[u64], from_top: usize| {
-        let at = |from_top| limbs.iter().rev().nth(from_top).map_or(0, |&limb| u128::from(limb));
-        ((at(from_top) << 64 | at(from_top + 1)) << shift >> 64) as u64
-    };
-    let [first, second, third] = [0, 1, 2].map(|index| shifted(window, index));
-    let [leading, next] = [0, 1].map(|index| shifted(divisor, index));
-
-    let (mut digit, mut rest) = if first < leading {
-        let (digit, rest) = kernels::divide(first, second, leading);
-        (digit, Some(rest))
-    } else {
-        (u64::MAX, second.checked_add(leading))
-    };
-    while let Some(high) = rest
-        && u128::from(digit) * u128::from(next) > u128::from(high) << 64 | u128::from(third)
-    {
-        digit -= 1;
-        rest = high.checked_add(leading);
+/// Gives the remainder, and tells `digit` each limb of the quotient with its index.
+#[inline(always)]
+pub(super) fn divide_by_limb(
+    dividend: &[u64],
+    divisor: u64,
+    mut digit: impl FnMut(usize, u64),
+) -> u64 {
+    // The reciprocal takes a division itself.
+    const FEWEST_FOR_RECIPROCAL: usize = 4;
+    let mut rest = 0;
+    if dividend.len() < FEWEST_FOR_RECIPROCAL {
+        for (index, &limb) in dividend.iter().enumerate().rev() {
+            let quotient;
+            (quotient, rest) = kernels::divide(rest, limb, divisor);
+            digit(index, quotient);
+        }
+        return rest;
     }
-    digit
+    let shift = divisor.leading_zeros();
+    let divisor = divisor << shift;
+    let (reciprocal, _) = kernels::divide(!divisor, u64::MAX, divisor);
+    // The remainder stays shifted, which leaves room for the bits that leave each limb.
+    for (index, &limb) in dividend.iter().enumerate().rev() {
+        let (high, low) = (rest | limb >> 1 >> (63 - shift), limb << shift);
+        let rough = u128::from(high) * u128::from(reciprocal) + join(high, low);
+        let mut quotient = ((rough >> 64) as u64).wrapping_add(1);
+        rest = low.wrapping_sub(quotient.wrapping_mul(divisor));
+        let is_over = rest > rough as u64;
+        quotient = quotient.wrapping_sub(is_over.into());
+        rest = core::hint::select_unpredictable(is_over, rest.wrapping_add(divisor), rest);
+        if rest >= divisor {
+            core::hint::cold_path();
+            (quotient, rest) = (quotient + 1, rest - divisor);
+        }
+        digit(index, quotient);
+    }
+    rest >> shift
+}
+
+/// Sets `result`, which has one limb more than the lengths differ by, and says whether the division is
+/// exact. The operands are as for [`divide`].
+///
+/// A short quotient of long operands is nearly always settled by their top limbs. Cutting off the low
+/// ones never makes it smaller. It is not larger either if the remainder of what is left exceeds that
+/// quotient, since the divisor lost less than one unit.
+pub(super) fn quotient(result: &mut [u64], dividend: &[u64], divisor: &[u64]) -> bool {
+    const LONGEST_ESTIMATE: usize = 64;
+    let mut without = |cut: usize| {
+        divide(&dividend[cut..], &divisor[cut..], |digits, rest| {
+            result.copy_from_slice(digits);
+            let (rest, digits) = (limbs::significant(rest), limbs::significant(digits));
+            (cut == 0 || limbs::compare(rest, digits).is_gt()).then_some(rest.is_empty())
+        })
+    };
+    let digits = dividend.len() - divisor.len() + 1;
+    let cut = if digits <= LONGEST_ESTIMATE { divisor.len().saturating_sub(digits + 2) } else { 0 };
+    without(cut).or_else(|| without(0)).expect("the whole operands settle it")
 }

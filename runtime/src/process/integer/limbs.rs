@@ -116,14 +116,46 @@ mod tests {
 
     fn assert_divides(a: &UBig, b: &UBig) {
         let (quotient, remainder) = (a / b, a % b);
-        let exact = division::divide(a.as_words(), b.as_words());
-        assert_eq!(
-            (exact.quotient(), exact.remainder()),
-            (quotient.as_words(), remainder.as_words())
-        );
-        if let Some(estimate) = division::estimate(a.as_words(), b.as_words()) {
-            assert_eq!(estimate.quotient(), quotient.as_words());
-            assert!(!estimate.remainder().is_empty() && !remainder.is_zero());
+        let (x, y) = (a.as_words(), b.as_words());
+        if let [limb] = *y {
+            let mut digits = vec![0xdead; x.len()];
+            let rest = division::divide_by_limb(x, limb, |index, digit| digits[index] = digit);
+            return assert_eq!((UBig::from_words(&digits), rest.into()), (quotient, remainder));
+        }
+        let both = |digits: &[u64], rest: &[u64]| [digits, rest].map(UBig::from_words);
+        assert_eq!(division::divide(x, y, both), [quotient.clone(), remainder.clone()]);
+        let short =
+            |out: &mut [u64]| assert_eq!(division::quotient(out, x, y), remainder.is_zero());
+        assert_eq!(computed(x.len() - y.len() + 1, short), quotient);
+    }
+
+    /// The corrections of a reciprocal and of a guess need limbs near the ends of their range.
+    #[test]
+    fn divides_with_extreme_limbs() {
+        let limbs = [
+            0,
+            1,
+            10,
+            0x9e37_79b9_7f4a_7c15,
+            (1 << 63) - 1,
+            1 << 63,
+            (1 << 63) + 1,
+            u64::MAX - 1,
+            u64::MAX,
+        ];
+        let numbers = |length| {
+            (1..limbs.len().pow(length)).map(move |code| {
+                let limb = |place| limbs[code / limbs.len().pow(place) % limbs.len()];
+                UBig::from_words(&(0..length).map(limb).collect::<Vec<_>>())
+            })
+        };
+        for b in numbers(3) {
+            for quotient in numbers(1) {
+                for rest in [UBig::ZERO, &b >> 1, &b - 1_u8] {
+                    assert_divides(&(&b * &quotient + &rest), &b);
+                    assert_divides(&((&b * &quotient + &rest) << 192), &b);
+                }
+            }
         }
     }
 
