@@ -9,17 +9,18 @@
 //!
 //! The list ends with its [`Home`], the segment of the stack that the oldest frame returns from.
 
+mod shape;
+
 use core::arch::naked_asm;
 use core::iter;
 use core::mem::{self, offset_of};
 
-use flint_abi::mention_of;
-
+use self::shape::Shape;
 use super::segments::{self, BASE_HANDLER, Boundary, Home};
 use super::trampolines::field;
 use super::{heap, output, state};
 
-/// The start of a record that holds one frame. There follow its roots, and then all its words.
+/// The start of a record that holds one frame. There follow its words, in the order of its [`Shape`].
 ///
 /// The collector needs to know nothing about it. These fields count as traced, and all but the first
 /// look like static addresses or immediates.
@@ -28,20 +29,20 @@ struct Frame {
     /// The next frame, or the home if there is none.
     caller: usize,
     home: Home,
-    /// The [`mention_of`] the return address, which keeps the statics that the frame will read.
+    /// [`Shape::mention`], which keeps the statics that the frame will read.
     code: usize,
-    /// The address, plus 1, of the list that says where in the frame each root belongs.
-    slots: usize,
-    /// The frame's size, plus 1, plus [`HAS_HANDLER`] and [`IS_ODD`] if they apply.
-    bytes: u32,
-    roots: u32,
+    /// The address of the shape, plus 1.
+    shape: usize,
 }
 
-/// The frame starts with a handler's record.
-const HAS_HANDLER: u32 = 2;
-/// The return address is one more than [`Frame::code`].
-const IS_ODD: u32 = 4;
 const FIXED_WORDS: usize = size_of::<Frame>() / 8;
+
+impl Frame {
+    fn shape(&self) -> &'static Shape {
+        // SAFETY: shapes are never freed.
+        unsafe { &*((self.shape - 1) as *const Shape) }
+    }
+}
 
 /// The return addresses of a list of frames. The list must stay where it is meanwhile.
 #[derive(Clone)]
@@ -53,7 +54,7 @@ impl Saved {
     /// Ends with the first frame that has a handler.
     pub fn up_to_handler(mut self) -> impl Iterator<Item = u32> {
         iter::from_fn(move || {
-            let is_last = self.first()?.bytes & HAS_HANDLER != 0;
+            let is_last = self.first()?.shape().has_handler != 0;
             self.next().inspect(|_| {
                 if is_last {
                     self = Self::NONE;
@@ -74,7 +75,7 @@ impl Iterator for Saved {
     fn next(&mut self) -> Option<u32> {
         let frame = self.first()?;
         self.0 = frame.caller;
-        Some(frame.code as u32 + u32::from(frame.bytes & IS_ODD != 0))
+        Some(frame.shape().return_address)
     }
 }
 
@@ -92,42 +93,165 @@ macro_rules! switch_to {
             ".cfi_undefined rip",
             "mov qword ptr [{stack_pointer}], 0",
             "mov r15, [{allocation_pointer}]",
-            "mov [{callers}], rax",
-            "mov rsp, [{stack_base}]",
-            "add rsp, {base_handler}",
-            "mov qword ptr [{handler}], {base_handler}",
-            "jmp {underflow}",
+            "jmp {replace_stack}",
             ".cfi_endproc",
             allocation_pointer = const field!(allocation_pointer),
             stack_pointer = const field!(stack_pointer),
-            callers = const field!(callers),
-            stack_base = const field!(stack_base),
-            handler = const field!(handler),
-            base_handler = const BASE_HANDLER,
             save = sym $save,
-            underflow = sym underflow,
+            replace_stack = sym replace_stack,
         )
     };
 }
 
-#[unsafe(naked)]
-pub(super) unsafe extern "C" fn capture() {
-    switch_to!(save_all)
+/// The body of an entry that does what [`save`] does, while that is easy: C has not called back, the
+/// shapes are at hand, and the nursery has room. If not, it leaves all as it was and goes to `$slowly`.
+/// `$then` finds the first new record in `rax` and the last in `rbp`.
+macro_rules! save_quickly {
+    ($slowly:path, [$($then:literal),*] $(, $name:ident)?) => {
+        naked_asm!(
+            ".cfi_startproc",
+            "mov r8, [{stack_base}]",
+            "cmp qword ptr [r8 + {segment_home}], {outermost}",
+            "jne {slowly}",
+            "add r8, {base_handler} - 8",
+            "mov r9, [{callers}]",
+            "mov r10, r9",
+            "test r9b, 1",
+            "jnz 1f",
+            "mov r10, [r9 + {home}]",
+            "1: lea r12, [rip + {recent}]",
+            // `rsi` goes from one return address to the next, and `rdi` from one header to the next.
+            "mov rsi, rsp",
+            "mov rdi, r15",
+            "2: mov rdx, [rsi]",
+            "mov eax, edx",
+            "and eax, {recent_count} - 1",
+            "mov rbx, [r12 + 8 * rax]",
+            "test rbx, rbx",
+            "jz {slowly}",
+            "mov eax, [rbx + {return_address}]",
+            "cmp rax, rdx",
+            "jne {slowly}",
+            "cmp rdi, [{allocation_limit}]",
+            "ja {slowly}",
+            "mov eax, [rbx + {header}]",
+            "mov [rdi], rax",
+            "lea rbp, [rdi + 8]",
+            "mov [rbp + {home}], r10",
+            "mov eax, [rbx + {mention}]",
+            "mov [rbp + {code}], rax",
+            "lea rax, [rbx + 1]",
+            "mov [rbp + {shape}], rax",
+            "mov ecx, [rbx + {words}]",
+            "lea rdi, [rbp + 8 * rcx + {fixed}]",
+            "lea rdx, [rsi + 8]",
+            "lea rsi, [rdx + 8 * rcx]",
+            "jrcxz 4f",
+            "3: mov eax, [rbx + 4 * rcx + {order} - 4]",
+            "mov rax, [rdx + 8 * rax]",
+            "mov [rbp + 8 * rcx + {fixed} - 8], rax",
+            "dec ecx",
+            "jnz 3b",
+            "4: lea rax, [rdi + 8]",
+            "mov [rbp], rax",
+            "cmp rsi, r8",
+            "jne 2b",
+            "mov [rbp], r9",
+            "lea rax, [r15 + 8]",
+            "mov r15, rdi",
+            $($then,)*
+            ".cfi_endproc",
+            stack_base = const field!(stack_base),
+            callers = const field!(callers),
+            allocation_limit = const field!(allocation_limit),
+            segment_home = const Boundary::HOME,
+            outermost = const Home::OUTERMOST.0,
+            base_handler = const BASE_HANDLER,
+            home = const offset_of!(Frame, home),
+            code = const offset_of!(Frame, code),
+            shape = const offset_of!(Frame, shape),
+            fixed = const size_of::<Frame>(),
+            return_address = const offset_of!(Shape, return_address),
+            header = const offset_of!(Shape, header),
+            mention = const offset_of!(Shape, mention),
+            words = const offset_of!(Shape, words),
+            order = const size_of::<Shape>(),
+            recent = sym shape::RECENT,
+            recent_count = const shape::RECENT_COUNT,
+            slowly = sym $slowly,
+            $($name = sym $name,)?
+        )
+    };
 }
 
+/// If the stack has just one frame, that is where it would be copied back to.
+#[unsafe(naked)]
+pub(super) unsafe extern "C" fn capture() {
+    save_quickly!(capture_slowly, ["cmp rax, rbp", "jne {replace_stack}", "ret"], replace_stack)
+}
+
+/// The frames can stay on the stack too, since another thread's are about to replace them.
 #[unsafe(naked)]
 pub(super) unsafe extern "C" fn suspend() {
-    switch_to!(save_thread)
+    save_quickly!(suspend_slowly, ["ret"])
 }
 
 #[unsafe(naked)]
 pub(super) unsafe extern "C" fn resume() {
-    switch_to!(discard)
+    naked_asm!(
+        ".cfi_startproc",
+        "mov rax, [{stack_base}]",
+        "cmp qword ptr [rax + {segment_home}], {outermost}",
+        "jne {slowly}",
+        "mov rax, rdi",
+        "jmp {replace_stack}",
+        ".cfi_endproc",
+        stack_base = const field!(stack_base),
+        segment_home = const Boundary::HOME,
+        outermost = const Home::OUTERMOST.0,
+        slowly = sym resume_slowly,
+        replace_stack = sym replace_stack,
+    )
 }
 
 #[unsafe(naked)]
 pub(super) unsafe extern "C" fn abandon() {
     switch_to!(save_newest)
+}
+
+#[unsafe(naked)]
+unsafe extern "C" fn capture_slowly() {
+    switch_to!(save_all)
+}
+
+#[unsafe(naked)]
+unsafe extern "C" fn suspend_slowly() {
+    switch_to!(save_thread)
+}
+
+#[unsafe(naked)]
+unsafe extern "C" fn resume_slowly() {
+    switch_to!(discard)
+}
+
+/// Empties the newest segment, and returns the frames in `rax` to the first of themselves.
+#[unsafe(naked)]
+unsafe extern "C" fn replace_stack() {
+    naked_asm!(
+        ".cfi_startproc",
+        ".cfi_undefined rip",
+        "mov [{callers}], rax",
+        "mov rbp, [{stack_base}]",
+        "lea rsp, [rbp + {base_handler}]",
+        "mov qword ptr [{handler}], {base_handler}",
+        "jmp {underflow}",
+        ".cfi_endproc",
+        callers = const field!(callers),
+        stack_base = const field!(stack_base),
+        handler = const field!(handler),
+        base_handler = const BASE_HANDLER,
+        underflow = sym underflow,
+    )
 }
 
 unsafe extern "C" fn save_all() -> *mut Frame {
@@ -184,34 +308,20 @@ unsafe fn save(limit: usize) -> *mut Frame {
         // The first and the last of the new records.
         let mut ends = [0; 2];
         for _ in 0..limit {
-            let (return_address, map) = heap.stack().frame_at(slot);
             let words = slot.add(1);
-            let traced = FIXED_WORDS + map.slots.len();
-            let frame = heap
-                .allocate_record(traced + map.frame_words as usize, traced, &mut ends)
-                .cast::<Frame>();
             let has_handler = words == base.byte_offset(handler);
             if has_handler {
                 handler = *words as isize;
             }
-            frame.write(Frame {
-                caller: 0,
-                home,
-                code: mention_of(return_address as u32) as usize,
-                slots: map.slots.as_ptr() as usize + 1,
-                bytes: 8 * map.frame_words
-                    + 1
-                    + HAS_HANDLER * u32::from(has_handler)
-                    + IS_ODD * (return_address as u32 & 1),
-                roots: map.slots.len() as u32,
-            });
-            // Volatile writes keep these short loops from becoming calls of `memcpy`.
-            let (roots, copy) = (frame.add(1).cast::<usize>(), frame.cast::<usize>().add(traced));
-            for (root, &index) in map.slots.iter().enumerate() {
-                roots.add(root).write_volatile(*words.add(index as usize));
-            }
-            for index in 0..map.frame_words as usize {
-                copy.add(index).write_volatile(*words.add(index));
+            let shape = Shape::of(heap.stack(), slot, has_handler);
+            let (size, traced) = (shape.words as usize, shape.roots as usize);
+            let frame = heap
+                .allocate_record(FIXED_WORDS + size, FIXED_WORDS + traced, &mut ends)
+                .cast::<Frame>();
+            let (code, address) = (shape.mention as usize, &raw const *shape as usize);
+            frame.write(Frame { caller: 0, home, code, shape: address + 1 });
+            for (place, &index) in shape.order().iter().enumerate() {
+                frame.add(1).cast::<usize>().add(place).write(*words.add(index as usize));
             }
 
             match ends[1] {
@@ -219,7 +329,7 @@ unsafe fn save(limit: usize) -> *mut Frame {
                 last => heap.store(last as *mut usize, frame as usize),
             }
             ends[1] = frame as usize;
-            slot = words.add(map.frame_words as usize);
+            slot = words.add(size);
             if Boundary::above(slot) == base.cast() {
                 break;
             }
@@ -241,9 +351,8 @@ pub(super) unsafe extern "C" fn underflow() {
         "2: mov r11, [{callers}]",
         "test r11b, 1",
         "jnz {finish}",
-        "mov rbp, [r11 + {code}]",
-        "bt dword ptr [r11 + {bytes}], {odd_bit}",
-        "adc rbp, 0",
+        "mov rbp, [r11 + {shape}]",
+        "mov ebp, [rbp + {return_address} - 1]",
         "mov [{target}], rbp",
         // The frame returns from this call, so the processor predicts it.
         "call {refill}",
@@ -251,9 +360,8 @@ pub(super) unsafe extern "C" fn underflow() {
         ".cfi_endproc",
         callers = const field!(callers),
         target = const field!(barrier_target),
-        code = const offset_of!(Frame, code),
-        bytes = const offset_of!(Frame, bytes),
-        odd_bit = const IS_ODD.ilog2(),
+        shape = const offset_of!(Frame, shape),
+        return_address = const offset_of!(Shape, return_address),
         refill = sym refill,
         finish = sym segments::finish,
         height = const segments::EMPTY_HEIGHT,
@@ -272,7 +380,8 @@ pub(super) unsafe extern "C" fn unwind() {
         "2: mov r11, [r11]",
         "3: test r11b, 1",
         "jnz 5f",
-        "test byte ptr [r11 + {bytes}], {has_handler}",
+        "mov rbp, [r11 + {shape}]",
+        "cmp dword ptr [rbp + {has_handler} - 1], 0",
         "jz 2b",
         "lea rbp, [rip + 4f]",
         "mov [{target}], rbp",
@@ -288,8 +397,8 @@ pub(super) unsafe extern "C" fn unwind() {
         callers = const field!(callers),
         target = const field!(barrier_target),
         allocation_pointer = const field!(allocation_pointer),
-        bytes = const offset_of!(Frame, bytes),
-        has_handler = const HAS_HANDLER,
+        shape = const offset_of!(Frame, shape),
+        has_handler = const offset_of!(Shape, has_handler),
         refill = sym refill,
         underflow = sym underflow,
         unhandled = sym output::unhandled_exception,
@@ -306,24 +415,17 @@ unsafe extern "C" fn refill() {
         "mov [{spare} + 8], rcx",
         "mov rax, [r11]",
         "mov [{callers}], rax",
-        "mov ecx, [r11 + {roots}]",
-        "mov ebp, [r11 + {bytes}]",
-        "and ebp, -8",
-        "jz 5f",
-        "sub rsp, rbp",
-        "lea rax, [r11 + 8 * rcx + {fixed}]",
-        "2: movq xmm15, qword ptr [rax + rbp - 8]",
-        "movq qword ptr [rsp + rbp - 8], xmm15",
-        "sub ebp, 8",
-        "jnz 2b",
-        "mov rbp, [r11 + {slots}]",
-        "jmp 4f",
-        "3: mov eax, [rbp + 4 * rcx - 1]",
-        "movq xmm15, qword ptr [r11 + 8 * rcx + {fixed}]",
+        "mov rbp, [r11 + {shape}]",
+        "mov ecx, [rbp + {words} - 1]",
+        "lea rax, [8 * rcx]",
+        "sub rsp, rax",
+        "jrcxz 5f",
+        "2: mov eax, [rbp + 4 * rcx + {order} - 5]",
+        "movq xmm15, qword ptr [r11 + 8 * rcx + {fixed} - 8]",
         "movq qword ptr [rsp + 8 * rax], xmm15",
-        "4: sub ecx, 1",
-        "jae 3b",
-        "test byte ptr [r11 + {bytes}], {has_handler}",
+        "dec ecx",
+        "jnz 2b",
+        "cmp dword ptr [rbp + {has_handler} - 1], 0",
         "jz 5f",
         "mov qword ptr [rsp], {base_handler}",
         "mov rax, rsp",
@@ -339,10 +441,10 @@ unsafe extern "C" fn refill() {
         handler = const field!(handler),
         target = const field!(barrier_target),
         base_handler = const BASE_HANDLER,
-        has_handler = const HAS_HANDLER,
         fixed = const size_of::<Frame>(),
-        slots = const offset_of!(Frame, slots),
-        bytes = const offset_of!(Frame, bytes),
-        roots = const offset_of!(Frame, roots),
+        shape = const offset_of!(Frame, shape),
+        words = const offset_of!(Shape, words),
+        has_handler = const offset_of!(Shape, has_handler),
+        order = const size_of::<Shape>(),
     )
 }

@@ -55,6 +55,9 @@ pub(super) const BASE_HANDLER: isize = -16;
 pub(super) const EMPTY_HEIGHT: isize = size_of::<Boundary>() as isize - BASE_HANDLER;
 
 impl Boundary {
+    /// The offset of the segment's [`Home`].
+    pub const HOME: usize = offset_of!(Self, home);
+
     /// The boundary above the return address of a segment's oldest frame.
     pub fn above(slot: *mut usize) -> *mut Self {
         slot.wrapping_add(3).cast()
@@ -316,7 +319,7 @@ pub(super) unsafe extern "C" fn finish() {
         ".cfi_endproc",
         height = const EMPTY_HEIGHT,
         base_handler = const BASE_HANDLER,
-        home = const offset_of!(Boundary, home) as isize - BASE_HANDLER,
+        home = const Boundary::HOME as isize - BASE_HANDLER,
         allocation_pointer = const field!(allocation_pointer),
         stack_base = const field!(stack_base),
         handler = const field!(handler),

@@ -180,7 +180,7 @@ impl Stack {
         map
     }
 
-    /// Spells out a map that has resident slots, for good, since frames in the heap point to the list.
+    /// Spells out a map that has resident slots, once.
     #[cold]
     fn list_slots(&mut self, return_address: usize) -> &'static [u32] {
         self.listed.entry(return_address).or_insert_with(|| {
