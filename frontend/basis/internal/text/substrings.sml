@@ -52,15 +52,15 @@ struct
 
   fun explode s = foldr op :: [] s
 
-  (* Whether `pattern` occurs at `i`, where there is room for it. *)
+  (* The first index from `j` up to `limit` at which `pattern` differs from what lies at `i`, or else
+     `limit`. There must be room for that much of it. *)
+  fun mismatch (pattern, j, limit, s, i) =
+    if j < limit andalso RawVector.get (pattern, j) = at (s, i + j) then
+      mismatch (pattern, j + 1, limit, s, i)
+    else j
+
   fun occursAt (pattern, s, i) =
-    let
-      fun loop j =
-        j = RawVector.length pattern
-        orelse (RawVector.get (pattern, j) = at (s, i + j) andalso loop (j + 1))
-    in
-      loop 0
-    end
+    mismatch (pattern, 0, RawVector.length pattern, s, i) >= RawVector.length pattern
 
   fun isPrefix pattern s =
     RawVector.length pattern <= count s andalso occursAt (pattern, s, start s)
@@ -69,11 +69,56 @@ struct
     RawVector.length pattern <= count s
     andalso occursAt (pattern, s, stop s - RawVector.length pattern)
 
-  (* The index of the first occurrence, or the end of the substring. *)
+  (* Where the greatest suffix of `pattern` starts, and its period. `lesser` says which way is down. *)
+  fun greatestSuffix (pattern, lesser) =
+    let
+      fun loop (best, rival, agreed, period) =
+        if rival + agreed >= RawVector.length pattern then (best, period)
+        else
+          case compare (RawVector.get (pattern, rival + agreed), RawVector.get (pattern, best + agreed)) of
+            EQUAL =>
+              if agreed + 1 = period then loop (best, rival + period, 0, period)
+              else loop (best, rival, agreed + 1, period)
+          | order =>
+              if order = lesser then loop (best, rival + agreed + 1, 0, rival + agreed + 1 - best)
+              else loop (rival, rival + 1, 0, 1)
+    in
+      loop (0, 1, 0, 1)
+    end
+
+  (* Crochemore and Perrin's two-way search, which takes linear time and no memory. The pattern is cut
+     where a mismatch to the right lets it move past all that has matched. *)
+  fun searchTwoWays (pattern, s) =
+    let
+      val length = RawVector.length pattern
+      val (one, other) = (greatestSuffix (pattern, LESS), greatestSuffix (pattern, GREATER))
+      val (cut, period) = if #1 one > #1 other then one else other
+      val isPeriodic = mismatch (pattern, 0, cut, full pattern, period) = cut
+      val leap = if isPeriodic then period else larger (cut, length - cut) + 1
+      fun loop i =
+        if i > stop s - length then stop s
+        else
+          let val j = mismatch (pattern, cut, length, s, i)
+          in
+            if j < length then loop (i + (j - cut) + 1)
+            else if mismatch (pattern, 0, cut, s, i) = cut then i
+            else loop (i + leap)
+          end
+    in
+      loop (start s)
+    end
+
+  (* The index of the first occurrence, or the end of the substring. Trying each place in turn is
+     quickest, until a long part of the pattern matches in vain. *)
   fun search (pattern, s) =
     let
-      val last = stop s - RawVector.length pattern
-      fun loop i = if i > last then stop s else if occursAt (pattern, s, i) then i else loop (i + 1)
+      val length = RawVector.length pattern
+      fun loop i =
+        if i > stop s - length then stop s
+        else
+          let val j = mismatch (pattern, 0, length, s, i)
+          in if j >= length then i else if j < 8 then loop (i + 1) else searchTwoWays (pattern, from (s, i))
+          end
     in
       loop (start s)
     end
