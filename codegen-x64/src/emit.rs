@@ -3,7 +3,8 @@
 //! Hot blocks come first, in the order of [`ControlGraph`]; then cold blocks, the slow paths of heap checks
 //! and traps, and last the constants and jump tables. A block that only jumps is skipped. A jump to
 //! a short block that returns or that tests a loop's condition becomes a copy of that block, so a
-//! loop has its test at the bottom.
+//! loop has its test at the bottom. In a loop that starts with a jump table, as an interpreter does,
+//! each case ends in a copy of that dispatch.
 
 mod call;
 mod instruction;
@@ -31,6 +32,8 @@ use crate::register::RSP;
 
 /// The most steps in a block that is copied to save a jump.
 const COPY_LIMIT: usize = 5;
+/// The same for the blocks of a dispatch, whose copies also give each case a prediction of its own.
+const DISPATCH_LIMIT: usize = 12;
 
 /// A function's machine code.
 pub(crate) struct Code {
@@ -63,6 +66,7 @@ pub(crate) fn emit(
         assembler,
         destinations: vec![Block::ENTRY; function.block_count()],
         next: None,
+        is_copying: false,
         encodings: vector::encodings(function, graph),
         safepoints: Vec::new(),
         sites: Track::new(),
@@ -75,6 +79,7 @@ pub(crate) fn emit(
         constants: Vec::new(),
         constant_labels: hashbrown::HashMap::new(),
         tables: Vec::new(),
+        table_labels: hashbrown::HashMap::new(),
     };
     emitter.blocks();
     emitter.slow_paths();
@@ -110,6 +115,8 @@ struct Emitter<'a> {
     destinations: Vec<Block>,
     /// The block that follows the one being emitted.
     next: Option<Block>,
+    /// Whether the block being emitted is a copy.
+    is_copying: bool,
     /// Whether each block starts in the VEX encoding.
     encodings: Vec<bool>,
 
@@ -126,6 +133,7 @@ struct Emitter<'a> {
     constants: Vec<(Label, i64)>,
     constant_labels: hashbrown::HashMap<i64, Label>,
     tables: Vec<(Label, Block)>,
+    table_labels: hashbrown::HashMap<usize, Label>,
 }
 
 impl<'a> Emitter<'a> {
@@ -180,12 +188,23 @@ impl<'a> Emitter<'a> {
     }
 
     fn is_copied(&self, block: Block) -> bool {
-        let wanted = match self.function.terminator(block).op {
-            Op::Return => true,
-            Op::Branch(_) => self.graph.loops.is_header(block),
-            _ => false,
+        let is_header = self.graph.loops.is_header(block);
+        let limit = match self.function.terminator(block).op {
+            Op::Return => COPY_LIMIT,
+            Op::Table if is_header => DISPATCH_LIMIT,
+            Op::Branch(_) if is_header && self.onward(block).any(|it| self.is_dispatch(it)) => {
+                DISPATCH_LIMIT
+            }
+            Op::Branch(_) if is_header => COPY_LIMIT,
+            _ => return false,
         };
-        wanted && self.allocation.steps(block).nth(COPY_LIMIT).is_none()
+        self.allocation.steps(block).nth(limit).is_none()
+    }
+
+    /// Whether a block does little but jump through a table.
+    fn is_dispatch(&self, block: Block) -> bool {
+        self.function.terminator(block).op == Op::Table
+            && self.allocation.steps(block).nth(COPY_LIMIT).is_none()
     }
 
     /// The places in `layout` of what runs on each iteration of an innermost loop that can go
@@ -280,7 +299,9 @@ impl<'a> Emitter<'a> {
         if let Op::Jump | Op::Invoke(_) = self.function.terminator(block).op {
             let target = self.destination(self.function.successors(block)[0]);
             if self.next != Some(target) && self.is_copied(target) && !self.graph.is_cold(block) {
+                self.is_copying = true;
                 self.block(target);
+                self.is_copying = false;
             } else {
                 self.go_to(target);
             }
@@ -318,7 +339,12 @@ impl<'a> Emitter<'a> {
     }
 
     fn go_to(&mut self, target: Block) {
-        if self.next != Some(target) {
+        if self.next == Some(target) {
+            return;
+        }
+        if self.is_copying && self.is_dispatch(target) {
+            self.block(target);
+        } else {
             self.assembler.jump(self.labels[target.index()]);
         }
     }

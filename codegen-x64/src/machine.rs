@@ -24,7 +24,7 @@ use std::ops::Range;
 
 pub(crate) use graph::ControlGraph;
 pub(crate) use op::{
-    Address, Base, BinaryOp, Callee, Condition, Op, RealOp, ShiftOp, UnaryOp, Width,
+    Address, Base, BinaryOp, Callee, Condition, Op, RealOp, Rounding, ShiftOp, UnaryOp, Width,
 };
 pub(crate) use vex::{Form, Map, Prefix, Vex};
 

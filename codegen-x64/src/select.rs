@@ -13,6 +13,7 @@ mod branch;
 mod call;
 mod divide;
 mod memory;
+mod regroup;
 mod switch;
 mod vector;
 
@@ -87,10 +88,13 @@ struct Facts {
     unsigned_in: Width,
     /// All its bits above this width are copies of the sign.
     signed_in: Width,
+    /// How long after the start of its block it is [ready](regroup).
+    delay: u16,
 }
 
 impl Facts {
-    const NONE: Self = Self { definition: None, unsigned_in: Width::W64, signed_in: Width::W64 };
+    const NONE: Self =
+        Self { definition: None, unsigned_in: Width::W64, signed_in: Width::W64, delay: 0 };
 }
 
 struct Selector<'a> {
@@ -99,6 +103,8 @@ struct Selector<'a> {
     function: Function,
     /// The block that is being built.
     block: Block,
+    /// The index of its first instruction.
+    block_start: u32,
     labels: Table<ContinuationId, Label>,
     /// What each variable has become. Changes of width that need no code share one value.
     variables: Table<cps::Variable, Option<Source>>,
@@ -144,6 +150,7 @@ impl<'a> Selector<'a> {
             addresses,
             function: Function::default(),
             block: Block::ENTRY,
+            block_start: 0,
             labels,
             variables: Table::new(&source.variables, None),
             uses,
@@ -380,6 +387,7 @@ impl<'a> Selector<'a> {
     ) {
         self.function.push(op, operands);
         self.function.close(self.block, successors);
+        self.block_start = self.function.instructions.len() as u32;
     }
 
     /// Gives the parameters of a continuation their values.
@@ -464,6 +472,7 @@ impl<'a> Selector<'a> {
         let result = self.function.new_value(kind);
         self.facts_mut(result).definition = Some(self.function.instructions.len() as u32);
         self.function.push(op, operands.into_iter().chain([Operand::new(result, Role::Write)]));
+        self.note_delay(result);
         result.into()
     }
 

@@ -8,8 +8,8 @@ use dynasmrt::dynasm;
 use super::Emitter;
 use crate::allocate::{Location, Roots};
 use crate::assembler::{Arithmetic, Memory, Place, Reference};
-use crate::machine::{BinaryOp, Block, Condition, Kind, Op, RealOp, Value, Width};
-use crate::register::{ALLOCATION_POINTER, Class, RDX, REAL_SCRATCH, RSP, Register, SCRATCH};
+use crate::machine::{BinaryOp, Block, Condition, Kind, Op, Rounding, Value, Width};
+use crate::register::{ALLOCATION_POINTER, Class, RAX, RDX, REAL_SCRATCH, RSP, Register, SCRATCH};
 
 impl<'a> Emitter<'a> {
     pub(super) fn instruction(&mut self, block: Block, index: u32, roots: Option<&'a Roots>) {
@@ -40,15 +40,7 @@ impl<'a> Emitter<'a> {
                 let source = self.place(operands[0]);
                 self.assembler.load_extended(from, signed, result(), source);
             }
-            Op::Divide { width, signed } => {
-                let divisor = self.place(operands[1]);
-                match (signed, width) {
-                    (false, _) => self.assembler.clear(RDX),
-                    (true, Width::W64) => dynasm!(self.assembler; .arch x64; cqo),
-                    (true, _) => dynasm!(self.assembler; .arch x64; cdq),
-                }
-                self.assembler.divide(width, signed, divisor);
-            }
+            Op::Divide { width, rounding } => self.divide(width, rounding, operands[1]),
             Op::MultiplyWide { signed } => {
                 let right = self.place(operands[1]);
                 self.assembler.multiply_wide(signed, right);
@@ -118,8 +110,11 @@ impl<'a> Emitter<'a> {
             }
             Op::Branch(condition) => self.branch(condition, successors[0], successors[1]),
             Op::Table => {
-                let table = self.assembler.new_label();
-                self.tables.push((table, block));
+                let table = *self.table_labels.entry(block.index()).or_insert_with(|| {
+                    let table = self.assembler.new_label();
+                    self.tables.push((table, block));
+                    table
+                });
                 let index = self.in_register(Width::W64, operands[0], SCRATCH);
                 self.assembler.jump_through_table(table, index);
             }
@@ -168,6 +163,29 @@ impl<'a> Emitter<'a> {
             self.load(width, result, left);
             let right = self.place(right);
             self.assembler.multiply(width, result, right);
+        }
+    }
+
+    fn divide(&mut self, width: Width, rounding: Rounding, divisor: Location) {
+        let (divisor, code) = (self.place(divisor), &mut self.assembler);
+        match (rounding, width) {
+            (Rounding::Unsigned, _) => code.clear(RDX),
+            (_, Width::W64) => dynasm!(code; .arch x64; cqo),
+            _ => dynasm!(code; .arch x64; cdq),
+        }
+        code.divide(width, rounding != Rounding::Unsigned, divisor);
+        if rounding == Rounding::Down {
+            // The hardware has rounded up if there is a remainder whose sign is not the divisor's.
+            // That is seldom, and with a branch what follows need not wait to know.
+            let done = code.new_label();
+            code.load(width, SCRATCH, divisor);
+            code.arithmetic(Arithmetic::Xor, width, SCRATCH, RDX.into());
+            code.jump_if(Condition::GreaterOrEqual, done);
+            code.test(width, RDX.into(), RDX);
+            code.jump_if(Condition::Equal, done);
+            code.arithmetic_immediate(Arithmetic::Subtract, width, RAX.into(), 1);
+            code.arithmetic(Arithmetic::Add, width, RDX, divisor);
+            code.bind(done);
         }
     }
 
@@ -239,8 +257,7 @@ impl<'a> Emitter<'a> {
         let result = || operands[operands.len() - 1].register();
         match op {
             Op::Real { op, width } => {
-                let commutes = matches!(op, RealOp::Add | RealOp::Multiply);
-                let [left, right] = two_address_order(commutes, operands);
+                let [left, right] = two_address_order(op.commutes(), operands);
                 self.load(width, result(), left);
                 let right = self.place(right);
                 self.assembler.real(op, width, result(), right);

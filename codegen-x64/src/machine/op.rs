@@ -53,6 +53,8 @@ pub(crate) enum Condition {
     NotEqual = 5,
     BelowOrEqual = 6,
     Above = 7,
+    Parity = 10,
+    NoParity = 11,
     Less = 12,
     GreaterOrEqual = 13,
     LessOrEqual = 14,
@@ -70,6 +72,8 @@ impl Condition {
             Self::NotEqual => Self::Equal,
             Self::BelowOrEqual => Self::Above,
             Self::Above => Self::BelowOrEqual,
+            Self::Parity => Self::NoParity,
+            Self::NoParity => Self::Parity,
             Self::Less => Self::GreaterOrEqual,
             Self::GreaterOrEqual => Self::Less,
             Self::LessOrEqual => Self::Greater,
@@ -88,7 +92,12 @@ impl Condition {
             Self::Greater => Self::Less,
             Self::GreaterOrEqual => Self::LessOrEqual,
             Self::LessOrEqual => Self::GreaterOrEqual,
-            Self::Overflow | Self::NoOverflow | Self::Equal | Self::NotEqual => self,
+            Self::Overflow
+            | Self::NoOverflow
+            | Self::Equal
+            | Self::NotEqual
+            | Self::Parity
+            | Self::NoParity => self,
         }
     }
 }
@@ -147,7 +156,25 @@ pub(crate) enum RealOp {
     Add = 0x58,
     Multiply = 0x59,
     Subtract = 0x5c,
+    /// The left operand if it is less, and otherwise the right.
+    Minimum = 0x5d,
     Divide = 0x5e,
+    /// The left operand if it is greater, and otherwise the right.
+    Maximum = 0x5f,
+}
+
+impl RealOp {
+    pub(crate) const fn commutes(self) -> bool {
+        matches!(self, Self::Add | Self::Multiply)
+    }
+}
+
+/// Which way a quotient goes. Only the last takes its operands as unsigned.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Rounding {
+    Down,
+    TowardZero,
+    Unsigned,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -184,7 +211,7 @@ pub(crate) enum Op {
     /// `operand, result`: extends to 64 bits.
     Extend { from: Width, signed: bool },
     /// `dividend in rax, divisor, quotient in rax, remainder in rdx`, at 32 or 64 bits.
-    Divide { width: Width, signed: bool },
+    Divide { width: Width, rounding: Rounding },
     /// `left in rax, right, low half in rax, high half in rdx`.
     MultiplyWide { signed: bool },
     /// `memory, result`.
@@ -300,8 +327,8 @@ impl Op {
     /// Which of the first operands the result can overwrite, at the saving of a move.
     pub(crate) fn overwritable_operands(self) -> usize {
         match self {
+            Self::Real { op, .. } if !op.commutes() => 1,
             Self::Binary { op: BinaryOp::Subtract, .. }
-            | Self::Real { op: RealOp::Subtract | RealOp::Divide, .. }
             | Self::Copy
             | Self::Unary { .. }
             | Self::Shift { .. }

@@ -9,9 +9,7 @@
 //! A load moves into its only user if that follows closely in the same block, with no store or call
 //! between. It may move past a trap, since it has no effect.
 
-use super::{
-    BinaryOp, Block, Form, Function, Instruction, Op, Operand, RealOp, Role, Source, Width,
-};
+use super::{BinaryOp, Block, Form, Function, Instruction, Op, Operand, Role, Source, Width};
 
 /// How many instructions a load may pass. Its base and index stay in registers meanwhile.
 const FOLDING_WINDOW: usize = 12;
@@ -106,9 +104,8 @@ impl Function {
 fn memory_operands(op: Op, operands: &[Operand]) -> Option<(Width, &'static [usize])> {
     let has_constant = || matches!(operands[1].source, Source::Constant(_));
     Some(match op {
-        Op::Binary { op: BinaryOp::Subtract, width, .. }
-        | Op::Real { op: RealOp::Subtract | RealOp::Divide, width }
-        | Op::RealCompare(width) => (width, &[1]),
+        Op::Real { op, width } if !op.commutes() => (width, &[1]),
+        Op::Binary { op: BinaryOp::Subtract, width, .. } | Op::RealCompare(width) => (width, &[1]),
         Op::Binary { .. } | Op::Real { .. } if has_constant() => return None,
         Op::Binary { width, .. } | Op::Real { width, .. } | Op::Compare(width) => (width, &[1, 0]),
         Op::Test(width) if has_constant() => (width, &[0]),

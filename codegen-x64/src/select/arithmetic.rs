@@ -6,12 +6,12 @@
 use flint_cps::{self as cps, Arithmetic, Representation};
 use flint_ir::Primitive;
 
-use super::divide::{Part, Rounding};
+use super::divide::Part;
 use super::memory::Place;
 use super::{Selector, anywhere, width};
 use crate::Processor;
 use crate::machine::{
-    BinaryOp, Condition, Kind, Op, Operand, RealOp, Role, ShiftOp, Source, UnaryOp, Width,
+    BinaryOp, Condition, Kind, Op, Operand, RealOp, Role, Rounding, ShiftOp, Source, UnaryOp, Width,
 };
 use crate::register::RCX;
 
@@ -26,12 +26,12 @@ impl Selector<'_> {
         let (from, to) = (self.width_of(operands[0]), width(result));
         let (first, last) = (self.operand(operands[0]), self.operand(operands[operands.len() - 1]));
         match primitive {
-            Primitive::Add => self.binary(BinaryOp::Add, to, first, last),
+            Primitive::Add => self.regrouped(BinaryOp::Add, to, operands),
             Primitive::Subtract => self.binary(BinaryOp::Subtract, to, first, last),
             Primitive::Multiply => self.binary(BinaryOp::Multiply, to, first, last),
             Primitive::And => self.binary(BinaryOp::And, to, first, last),
             Primitive::Or => self.binary(BinaryOp::Or, to, first, last),
-            Primitive::Xor => self.binary(BinaryOp::Xor, to, first, last),
+            Primitive::Xor => self.regrouped(BinaryOp::Xor, to, operands),
             Primitive::Negate => self.unary(UnaryOp::Negate, to, first),
             Primitive::Not => self.unary(UnaryOp::Not, to, first),
             Primitive::ShiftLeft => self.shift(ShiftOp::Left, to, first, last),
@@ -292,11 +292,9 @@ impl Selector<'_> {
         self.define(Op::Copy, kind, [anywhere(operand)])
     }
 
-    fn real(&mut self, op: RealOp, width: Width, left: Source, right: Source) -> Source {
+    pub(super) fn real(&mut self, op: RealOp, width: Width, left: Source, right: Source) -> Source {
         let operands = match (op, left) {
-            (RealOp::Subtract | RealOp::Divide, _) => {
-                [anywhere(left), Operand::new(right, Role::ReadAnywhereLate)]
-            }
+            _ if !op.commutes() => [anywhere(left), Operand::new(right, Role::ReadAnywhereLate)],
             (_, Source::Constant(_)) => [anywhere(right), anywhere(left)],
             _ => [anywhere(left), anywhere(right)],
         };

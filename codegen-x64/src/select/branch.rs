@@ -4,25 +4,38 @@ use flint_cps::{self as cps, Comparison, ContinuationId, Representation, Test, T
 
 use super::arithmetic::at_width;
 use super::{Selector, Sources, anywhere, kind};
-use crate::machine::{BinaryOp, Condition, Kind, Op, Operand, Role, Source, Width};
-use crate::register::{Class, RAX, RDX};
+use crate::machine::{BinaryOp, Condition, Kind, Op, Operand, RealOp, Role, Source, Width};
+use crate::register::{RAX, RDX};
 
-impl Selector<'_> {
+/// The two outcomes of a test, if both only jump to one place and differ in one argument.
+#[derive(Clone, Copy)]
+struct Choice<'a> {
+    target: ContinuationId,
+    /// Those for when the test holds.
+    arguments: &'a [cps::Value],
+    place: usize,
+    other: cps::Value,
+}
+
+impl<'a> Selector<'a> {
     pub(super) fn branch(
         &mut self,
         test: Test,
         then: ContinuationId,
         otherwise: ContinuationId,
     ) -> Option<ContinuationId> {
-        let condition = self.test(test);
-        if self.choose(condition, then, otherwise) {
+        let choice = self.as_choice(then, otherwise);
+        if choice.is_some_and(|choice| self.choose(test, choice)) {
             return None;
         }
-        // Values are seldom equal, and lists seldom empty. Otherwise follow the source's order.
+        let condition = self.test(test);
+        // Values are seldom equal, lists seldom empty and reals seldom NaNs. Otherwise follow the
+        // source's order.
         match test {
-            Test::IsImmediate(_) | Test::Compare(Comparison::Equal, ..) => {
+            Test::Compare(Comparison::Equal, left, right) if left != right => {
                 self.fork(condition, then, otherwise)
             }
+            Test::IsImmediate(_) => self.fork(condition, then, otherwise),
             Test::Compare(..) => self.fork(condition.negated(), otherwise, then),
         }
     }
@@ -54,14 +67,7 @@ impl Selector<'_> {
         None
     }
 
-    /// If both sides only jump to one place, and differ in one integer or word, closes the block
-    /// with that jump, and chooses the argument without a branch.
-    fn choose(
-        &mut self,
-        condition: Condition,
-        then: ContinuationId,
-        otherwise: ContinuationId,
-    ) -> bool {
+    fn as_choice(&self, then: ContinuationId, otherwise: ContinuationId) -> Option<Choice<'a>> {
         let source = self.source;
         let as_jump = |id: ContinuationId| match source[id] {
             cps::Continuation {
@@ -72,24 +78,47 @@ impl Selector<'_> {
             } if statements.is_empty() => Some((target, arguments)),
             _ => None,
         };
-        let (Some((target, chosen)), Some((other_target, others))) =
-            (as_jump(then), as_jump(otherwise))
-        else {
-            return false;
-        };
+        let ((target, chosen), (other_target, others)) = (as_jump(then)?, as_jump(otherwise)?);
         if target != other_target {
-            return false;
+            return None;
         }
         let mut differences = (0..chosen.len()).filter(|&place| chosen[place] != others[place]);
-        let (Some(place), None) = (differences.next(), differences.next()) else { return false };
-        let kind = kind(source.representation(chosen[place]));
-        if kind.class() == Class::Real {
-            return false;
-        }
+        let (Some(place), None) = (differences.next(), differences.next()) else { return None };
+        Some(Choice { target, arguments: chosen, place, other: others[place] })
+    }
 
+    /// Closes the block with the jump, if its argument can be chosen without a branch.
+    fn choose(
+        &mut self,
+        test: Test,
+        Choice { target, arguments, place, other }: Choice<'_>,
+    ) -> bool {
+        let chosen = arguments[place];
+        let value = match self.source.representation(chosen) {
+            Representation::Real(_) => self.extremum(test, chosen, other),
+            Representation::Vector(_) => None,
+            _ => Some(self.conditional_move(test, chosen, other)),
+        };
+        let Some(value) = value else { return false };
+        let argument = |(at, &it)| if at == place { value } else { self.argument(it) };
+        let arguments: Sources = arguments.iter().enumerate().map(argument).collect();
+        self.jump(target, &arguments);
+        true
+    }
+
+    /// A choice between the two reals that `<` has compared.
+    fn extremum(&mut self, test: Test, chosen: cps::Value, other: cps::Value) -> Option<Source> {
+        let op = [(RealOp::Minimum, chosen, other), (RealOp::Maximum, other, chosen)]
+            .into_iter()
+            .find(|&(_, left, right)| test == Test::Compare(Comparison::Less, left, right))?
+            .0;
+        Some(self.real(op, self.width_of(chosen), self.operand(chosen), self.operand(other)))
+    }
+
+    fn conditional_move(&mut self, test: Test, chosen: cps::Value, other: cps::Value) -> Source {
+        let (condition, kind) = (self.test(test), kind(self.source.representation(chosen)));
         // Extension keeps the flags.
-        let mut arguments: Sources = chosen.iter().map(|&value| self.argument(value)).collect();
-        arguments[place] = match (arguments[place], self.argument(others[place])) {
+        match (self.argument(chosen), self.argument(other)) {
             (Source::Constant(1), Source::Constant(0)) => {
                 self.define(Op::Set(condition), Kind::Integer, [])
             }
@@ -99,9 +128,7 @@ impl Selector<'_> {
             (chosen, other) => {
                 self.define(Op::Choose(condition), kind, [anywhere(other), anywhere(chosen)])
             }
-        };
-        self.jump(target, &arguments);
-        true
+        }
     }
 
     /// Sets the flags, and returns the condition under which `test` holds.
@@ -117,6 +144,7 @@ impl Selector<'_> {
             let (width, operands) =
                 (self.width_of(left), [right, left].map(|v| anywhere(self.operand(v))));
             let (op, condition) = match comparison {
+                Comparison::Equal if left == right => (Op::RealCompare(width), Condition::NoParity),
                 Comparison::Equal => (Op::RealEqual(width), Condition::NotEqual),
                 Comparison::Less | Comparison::Below => (Op::RealCompare(width), Condition::Above),
                 _ => (Op::RealCompare(width), Condition::AboveOrEqual),

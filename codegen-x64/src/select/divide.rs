@@ -4,18 +4,11 @@
 //! multiplication"). With `l = ceil(log2 d)` and `m = floor(2^(n + l) / d) + 1`, the quotient of any
 //! `x < 2^n` by `d` is `x * m >> (n + l)`.
 
-use super::{Selector, anywhere};
+use super::Selector;
 use crate::machine::{
-    BinaryOp, Condition, Kind, Op, Operand, Role, ShiftOp, Source, UnaryOp, Width,
+    BinaryOp, Kind, Op, Operand, Role, Rounding, ShiftOp, Source, UnaryOp, Width,
 };
 use crate::register::{RAX, RDX};
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Rounding {
-    Down,
-    TowardZero,
-    Unsigned,
-}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Part {
@@ -153,27 +146,9 @@ impl Selector<'_> {
         dividend: Source,
         divisor: Source,
     ) -> Source {
-        let op = Op::Divide { width, signed: rounding != Rounding::Unsigned };
-        let results = self.in_rax_and_rdx(op, dividend, divisor);
-        let [quotient, remainder] = results.map(|result| self.known_unsigned(result, width));
-        if rounding != Rounding::Down {
-            return if part == Part::Quotient { quotient } else { remainder };
-        }
-        // All ones if the hardware rounded up: there is a remainder, and its sign is not the divisor's.
-        let signs = self.binary(BinaryOp::Xor, width, remainder, divisor);
-        let differ = self.sign(width, signs);
-        self.function
-            .push(Op::Compare(width), [anywhere(remainder), anywhere(Source::Constant(0))]);
-        let correction = self.define(
-            Op::Choose(Condition::Equal),
-            Kind::Integer,
-            [anywhere(differ), anywhere(remainder)],
-        );
-        if part == Part::Quotient {
-            return self.binary(BinaryOp::Add, width, quotient, correction);
-        }
-        let correction = self.binary(BinaryOp::And, width, correction, divisor);
-        self.binary(BinaryOp::Add, width, remainder, correction)
+        let [quotient, remainder] =
+            self.in_rax_and_rdx(Op::Divide { width, rounding }, dividend, divisor);
+        self.known_unsigned(if part == Part::Quotient { quotient } else { remainder }, width)
     }
 
     fn multiply_high(&mut self, signed: bool, operand: Source, factor: i64) -> Source {

@@ -87,6 +87,10 @@ impl<'a> Folder<'a> {
             {
                 Some(Operation::primitive(*primitive, &[right, left]))
             }
+            (RealDivide, &[dividend, Value::Real(width, divisor)]) => {
+                let factor = Value::Real(width, exact_reciprocal(width, divisor)?);
+                Some(Operation::primitive(RealMultiply, &[dividend, factor]))
+            }
             (SignExtend | ZeroExtend, &[value]) => {
                 let (inner, source) = self.conversion(value)?;
                 let [from, through] =
@@ -273,6 +277,24 @@ impl<'a> Folder<'a> {
             (Key::Bits, _) => None,
             (Key::PointerTag, _) => Some(self.record(scrutinee)?.1.into()),
             (Key::HeaderTag, _) => Some(self.record(scrutinee)?.0.tag.into()),
+        }
+    }
+}
+
+/// The reciprocal of a power of two, if both are normal. A product with it rounds as the quotient does.
+fn exact_reciprocal(width: RealWidth, bits: u64) -> Option<u64> {
+    match width {
+        RealWidth::W32 => {
+            let real = f32::from_bits(bits as u32);
+            let is_exact = bits.trailing_zeros() >= f32::MANTISSA_DIGITS - 1;
+            (is_exact && real.is_normal() && real.recip().is_normal())
+                .then(|| real.recip().to_bits().into())
+        }
+        RealWidth::W64 => {
+            let real = f64::from_bits(bits);
+            let is_exact = bits.trailing_zeros() >= f64::MANTISSA_DIGITS - 1;
+            (is_exact && real.is_normal() && real.recip().is_normal())
+                .then(|| real.recip().to_bits())
         }
     }
 }

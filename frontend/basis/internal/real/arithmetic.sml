@@ -48,8 +48,9 @@ struct
 
   fun checkFloat x = if isFinite x then x else raise (if isNan x then Div else Overflow)
 
-  fun min (x, y) = if x <= y orelse isNan y then x else y
-  fun max (x, y) = if x >= y orelse isNan y then x else y
+  (* Each inner choice is one instruction. *)
+  fun min (x, y) = if isNan x then y else if y < x then y else x
+  fun max (x, y) = if isNan x then y else if x < y then y else x
 
   fun compare (x, y) =
     if x < y then LESS
