@@ -26,6 +26,7 @@ mod contify;
 mod data;
 mod emitter;
 mod integers;
+mod packing;
 mod polls;
 mod polymorphism;
 mod primitives;
@@ -64,6 +65,7 @@ pub fn convert(source: &lambda::Program, report: &mut Report) -> Result<Program,
     let mut converter = Converter {
         source,
         layouts: &layouts,
+        packings: if is_shared { HashMap::new() } else { packing::packings(source, &layouts) },
         contified: Contified::new(source, &cuts, report),
         cuts,
         meanings: Table::new(&source.variables, Meaning::Unbound),
@@ -158,6 +160,7 @@ struct Job {
 struct Converter<'a> {
     source: &'a lambda::Program,
     layouts: &'a Layouts<'a>,
+    packings: HashMap<lambda::TypeId, packing::Packing>,
     cuts: Cuts,
     contified: Contified,
     meanings: Table<flint_ir::Variable, Meaning>,

@@ -114,7 +114,7 @@ impl Converter<'_> {
     }
 
     /// The value that `when_true` or `when_false` emits, as the test decides.
-    fn choose(
+    pub(super) fn choose(
         &mut self,
         test: Test,
         result: Representation,

@@ -31,8 +31,24 @@ impl Converter<'_> {
             return Some(self.test_as_value(operation, span));
         }
         let result = result.map(|ty| self.layouts.representation(ty));
-        let operands = self.values(&operation.operands);
-        let first_type = self.source.types[operation.types].first().copied();
+        let mut operands = self.values(&operation.operands);
+        let mut first_type = self.source.types[operation.types].first().copied();
+        if let Some(packing) = first_type.and_then(|ty| self.packings.get(&ty)).cloned() {
+            use Primitive::*;
+            match (primitive, &mut operands[..]) {
+                (ArrayGet | ArrayGetUnchecked | VectorGet | VectorGetUnchecked, _) => {
+                    let held = Representation::Int(packing.width);
+                    let element = self.load(primitive, &operands, held, handler)?;
+                    return Some(self.unpack(&packing, element, span));
+                }
+                (ArrayNew | ArraySet | ArraySetUnchecked, [.., value]) => {
+                    *value = self.pack(&packing, *value);
+                    first_type = Some(TypeId::int(packing.width));
+                }
+                (ArrayAllocate, _) => first_type = Some(TypeId::int(packing.width)),
+                _ => {}
+            }
+        }
         let operation = match (primitive, result) {
             (Primitive::Foreign { symbol, pure }, _) => {
                 let arguments = operation.operands.iter().zip(operands).map(|(&atom, value)| {
