@@ -29,6 +29,7 @@ mod substitution;
 mod thread;
 mod traces;
 mod unbox;
+mod unfold;
 mod unroll;
 
 use flint_ir::{Diagnostic, Report};
@@ -53,6 +54,7 @@ pub use self::substitution::Substitution;
 pub use self::thread::Thread;
 pub use self::traces::Traces;
 pub use self::unbox::Unbox;
+pub use self::unfold::Unfold;
 pub use self::unroll::Unroll;
 use crate::{Function, FunctionId, Program, Static, Table, parallel};
 

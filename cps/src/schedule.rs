@@ -1,8 +1,9 @@
 //! Marks the continuations that seldom run, and puts each function into a good order.
 //!
 //! A continuation is cold if every path from it raises, if it handles an overflow or an exception
-//! from a call, or if only cold ones lead to it. In the new order a loop's continuations are
-//! consecutive, and each is followed by its likeliest successor where that is possible.
+//! from a call, if it is an outcome of a test and calls a function that is marked `cold`, or if only
+//! cold ones lead to it. In the new order a loop's continuations are consecutive, and each is
+//! followed by its likeliest successor where that is possible.
 
 use std::cmp::Reverse;
 
@@ -11,8 +12,8 @@ use smallvec::SmallVec;
 
 use crate::graph::{self, Lists, Traffic};
 use crate::{
-    ContinuationId, Dominators, Function, Loops, Predecessors, Program, Table, Transfer, Value,
-    Variable, id, parallel,
+    Callee, ContinuationId, Dominators, Function, FunctionId, Loops, Predecessors, Program, Table,
+    Transfer, Value, Variable, id, parallel,
 };
 
 /// Marks cold continuations, orders the rest, and numbers variables densely.
@@ -30,9 +31,10 @@ impl Pass<Program> for Schedule {
 
     fn run(&self, program: &mut Program, _: &mut Report) -> Result<(), Diagnostic> {
         program.require_closed(self.name())?;
+        let is_cold = program.functions.values().map(|it| it.attributes.has("cold")).collect();
         parallel::for_each(&mut program.functions, |_, function| {
             let predecessors = Predecessors::new(function);
-            mark_cold(function, &predecessors);
+            mark_cold(function, &predecessors, &is_cold);
             order(function, &predecessors);
             function.compact_variables();
         });
@@ -40,8 +42,16 @@ impl Pass<Program> for Schedule {
     }
 }
 
-fn mark_cold(function: &mut Function, predecessors: &Predecessors) {
+fn mark_cold(
+    function: &mut Function,
+    predecessors: &Predecessors,
+    is_cold: &Table<FunctionId, bool>,
+) {
     let doomed = function.doomed();
+    let calls_cold = |label: ContinuationId| {
+        let callee = function[label].transfer.call().map(|call| call.callee);
+        matches!(callee, Some(Callee::Known(callee)) if is_cold[callee])
+    };
     let mut cold = function.continuations.values().map(|it| it.cold).collect();
     graph::spread_cold(&mut cold, predecessors, function.labels(), |source, target| {
         let is_rare = match function[source].transfer {
@@ -50,7 +60,7 @@ fn mark_cold(function: &mut Function, predecessors: &Predecessors) {
             Transfer::Checked { overflow, .. } => overflow == target,
             Transfer::Call { handler, .. } => handler == Some(target),
             Transfer::Jump { .. } => false,
-            _ => doomed[target] && !doomed[source],
+            _ => doomed[target] && !doomed[source] || calls_cold(target),
         };
         if is_rare { Traffic::Rare } else { Traffic::Ordinary }
     });

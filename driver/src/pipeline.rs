@@ -5,7 +5,7 @@ mod passes;
 use flint_cps::{
     Callers, Calls, Cells, Close, Exceptions, FastLoops, Globalize, Halts, Holes, NoAllocation,
     Peel, Ranges, Redundancy, Results, Schedule, Simplify, Sink, Sweep, Thread, Traces, Unbox,
-    Unroll,
+    Unfold, Unroll,
 };
 use flint_ir::Pass;
 use flint_lcontract::{Contract, Fuse, Inline, StaticArguments, Uncurry};
@@ -159,6 +159,8 @@ fn cps_passes() -> List<flint_cps::Program> {
         (O1, Box::new(Thread)),
         // Late, because the records that it makes are mutable, and so are never seen through.
         (O1, Box::new(Holes)),
+        // Once the recursions that can be loops are.
+        (O1, Box::new(Unfold)),
         // Late, because it makes copies that `redundancy` would not merge again.
         (O1, Box::new(Sink)),
         // Last, because the others would only find the same work twice in its two loops.

@@ -5,9 +5,12 @@ use smallvec::SmallVec;
 
 use super::fold::Folder;
 use crate::{
-    ContinuationId, Field, Function, Mutability, Operation, Record, Representation, Statement,
-    Value, Values, Variable,
+    Address, ContinuationId, Field, Function, Mutability, Operation, Record, Representation,
+    Statement, Value, Values, Variable,
 };
+
+/// What travels beside the fields where an immediate might have come instead. It is no immediate.
+pub(super) const IS_RECORD: Value = Value::Immediate(0);
 
 #[derive(Clone, PartialEq, Eq)]
 pub(super) struct Blueprint {
@@ -35,6 +38,14 @@ impl Blueprint {
 
     pub fn fields(&self) -> impl ExactSizeIterator<Item = Representation> {
         self.fields.iter().map(|&(_, held)| held)
+    }
+
+    /// Which field a load of such a record reads.
+    pub fn position(&self, address: Address, held: Representation) -> Option<usize> {
+        let offset =
+            u32::try_from(address.offset.checked_add(pointer_tag_offset(self.pointer_tag))?);
+        let wanted = (offset.ok().filter(|_| address.index.is_none())?, held);
+        self.fields.iter().position(|&field| field == wanted)
     }
 
     pub fn allocate(&self, parts: &[Variable]) -> Operation {

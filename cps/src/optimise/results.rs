@@ -32,7 +32,7 @@ use flint_ir::{Diagnostic, Pass, Report};
 use smallvec::SmallVec;
 
 use self::events::{Event, events};
-use super::blueprint::Blueprint;
+use super::blueprint::{Blueprint, IS_RECORD};
 use super::families::Families;
 use super::simplify::shrink;
 use super::{each_function_by_id, survey};
@@ -43,9 +43,6 @@ use crate::{
 
 /// One register is left for the result that `exceptions` may add.
 const MOST_RESULTS: usize = REGISTER_BUDGET - 1;
-
-/// The marker of a result that is a record. It is no immediate.
-const IS_RECORD: Value = Value::Immediate(0);
 
 /// Returns fresh records and options as their fields.
 #[derive(Clone, Copy, Debug)]

@@ -50,14 +50,16 @@ impl Pass<Program> for Thread {
     }
 
     fn run(&self, program: &mut Program, report: &mut Report) -> Result<(), Diagnostic> {
-        each_function(self.name(), program, report, |function, surroundings, report| {
-            for _ in 0..ROUNDS {
-                if !thread(function, surroundings, report) {
-                    break;
-                }
-                shrink(function, surroundings);
-            }
-        })
+        each_function(self.name(), program, report, run)
+    }
+}
+
+pub(super) fn run(function: &mut Function, surroundings: Surroundings<'_>, report: &mut Report) {
+    for _ in 0..ROUNDS {
+        if !thread(function, surroundings, report) {
+            break;
+        }
+        shrink(function, surroundings);
     }
 }
 

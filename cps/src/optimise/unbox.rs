@@ -17,7 +17,10 @@
 //! ever taken apart, shrinking removes it along with those that were passed.
 //!
 //! Unboxing must not add allocation. So a record that is needed whole keeps its box, unless that is
-//! only on the way out of the loop that rebuilds it, where sinking will move the allocation.
+//! only on the way out of the loop that rebuilds it, where sinking will move the allocation. A web
+//! that immediates enter too is [`optional`].
+
+mod optional;
 
 use std::mem::take;
 
@@ -29,8 +32,8 @@ use super::simplify::shrink;
 use super::{Surroundings, each_function};
 use crate::graph::Partition;
 use crate::{
-    ContinuationId, Declaration, Dominators, Function, Loops, Operation, Predecessors, Program,
-    Representation, Statement, Table, Test, Transfer, Value, Values, Variable,
+    Address, ContinuationId, Declaration, Dominators, Function, Loops, Operation, Predecessors,
+    Program, Representation, Statement, Table, Transfer, Value, Values, Variable,
 };
 
 /// A round takes off one layer of nested records.
@@ -52,11 +55,14 @@ impl Pass<Program> for Unbox {
     fn run(&self, program: &mut Program, report: &mut Report) -> Result<(), Diagnostic> {
         each_function(self.name(), program, report, |function, surroundings, report| {
             for _ in 0..ROUNDS {
-                let unboxed = decide(function, surroundings, report);
-                if unboxed.is_empty() {
+                let Unboxed { records, options } = decide(function, surroundings, report);
+                if records.is_empty() && options.is_empty() {
                     break;
                 }
-                unbox(function, &unboxed);
+                unbox(function, &records);
+                if !options.is_empty() {
+                    optional::unbox(function, &options);
+                }
                 shrink(function, surroundings);
             }
         })
@@ -69,22 +75,27 @@ struct Web {
     /// Whether some record is allocated just to be passed here, which is the gain.
     saves: bool,
     is_spoiled: bool,
+    is_optional: bool,
     is_needed_whole: bool,
+    /// Whether there was fuel for an optional web, which changes all at once or not at all.
+    is_permitted: Option<bool>,
 }
 
 /// The parameters to unbox, in the order of the continuations and of their parameters.
-fn decide(
-    function: &Function,
-    surroundings: Surroundings<'_>,
-    report: &mut Report,
-) -> Vec<(ContinuationId, Variable, Blueprint)> {
+#[derive(Default)]
+struct Unboxed {
+    records: Vec<(ContinuationId, Variable, Blueprint)>,
+    options: Vec<(ContinuationId, Variable, Blueprint)>,
+}
+
+fn decide(function: &Function, surroundings: Surroundings<'_>, report: &mut Report) -> Unboxed {
     let is_traced = |value: &Value| function.representation(*value) == Representation::Traced;
     let allocates = |it: &Statement| matches!(it.operation, Operation::Allocate { .. });
     let continuations = || function.continuations.values();
     if !(continuations().any(|block| block.arguments().iter().any(is_traced))
         && continuations().any(|block| block.statements.iter().any(allocates)))
     {
-        return Vec::new();
+        return Unboxed::default();
     }
     let folder = Folder { function, definitions: &Definitions::new(function), surroundings };
     let mut webs = Webs::new(function);
@@ -92,18 +103,22 @@ fn decide(
         webs.enter(folder, parameter, argument);
     }
     if !webs.webs.values().any(|web| web.saves && !web.is_spoiled) {
-        return Vec::new();
+        return Unboxed::default();
     }
     webs.find_whole_uses(function);
-    let mut unboxed = Vec::new();
+    let mut unboxed = Unboxed::default();
     for (label, continuation) in function.continuations.iter() {
         for &parameter in &continuation.parameters {
-            let web = &*webs.of(parameter);
+            let web = webs.of(parameter);
             let Web { blueprint: Some(blueprint), saves: true, is_spoiled: false, .. } = web else {
                 continue;
             };
             let site = function[parameter].span;
-            if !(web.is_needed_whole || report.permits("parameters unboxed", site)) {
+            let is_permitted = web.is_permitted.filter(|_| web.is_optional).unwrap_or_else(|| {
+                web.is_needed_whole || report.permits("parameters unboxed", site)
+            });
+            web.is_permitted = Some(is_permitted);
+            if !is_permitted {
                 continue;
             }
             if let Some(name) = function[parameter].name {
@@ -115,7 +130,9 @@ fn decide(
                 });
             }
             if !web.is_needed_whole {
-                unboxed.push((label, parameter, Blueprint::clone(blueprint)));
+                let list =
+                    if web.is_optional { &mut unboxed.options } else { &mut unboxed.records };
+                list.push((label, parameter, Blueprint::clone(blueprint)));
             }
         }
     }
@@ -176,6 +193,8 @@ impl Webs {
             web.saves |= !argument.is_constant();
             web.is_spoiled |=
                 **web.blueprint.get_or_insert_with(|| Box::new(blueprint.clone())) != blueprint;
+        } else if optional::is_absent(argument) {
+            web.is_optional = true;
         } else {
             // Any value of a type with one layout can be taken apart on the way in.
             let is_product = |variable: Variable| function[variable].product;
@@ -188,27 +207,39 @@ impl Webs {
         let predecessors = Predecessors::new(function);
         let loops = Loops::new(&predecessors, &Dominators::new(&predecessors));
         for (label, continuation) in function.continuations.iter() {
-            let mut use_whole = |value: Value| {
-                if let Some(join) = value.variable().and_then(|it| self.joins[it]) {
-                    let is_on_exit =
-                        loops.innermost(join).is_some_and(|it| !loops.contains(it, label));
-                    let member = self.member(value).expect("it has a join");
-                    self.of(member).is_needed_whole |= !is_on_exit;
-                }
-            };
-            for statement in &continuation.statements {
-                if !matches!(statement.operation, Operation::Load { .. }) {
-                    statement.operation.for_each_operand(&mut use_whole);
+            for Statement { result, operation, .. } in &continuation.statements {
+                if let (Operation::Load { address, .. }, Some(result)) = (operation, result) {
+                    self.load(*address, function[*result].representation);
+                } else {
+                    operation.for_each_operand(|value| self.use_whole(value, label, &loops));
                 }
             }
-            match continuation.transfer {
-                // These tests will fold.
-                Transfer::Jump { .. }
-                | Transfer::Switch { .. }
-                | Transfer::Branch { test: Test::IsImmediate(_), .. } => {}
-                ref transfer => transfer.for_each_operand(use_whole),
-            }
+            let transfer = &continuation.transfer;
+            transfer.for_each_operand(|value| match transfer {
+                Transfer::Jump { .. } => {}
+                _ if optional::only_tests(transfer) => {}
+                // This will fold.
+                Transfer::Switch { .. }
+                    if self.member(value).is_some_and(|it| !self.of(it).is_optional) => {}
+                _ => self.use_whole(value, label, &loops),
+            });
         }
+    }
+
+    /// Code that never runs may load a field that the record lacks, and then needs something to load from.
+    fn load(&mut self, address: Address, held: Representation) {
+        if let Some(web) = self.member(address.base).map(|member| self.of(member)) {
+            let lacks_it = |blueprint: &Blueprint| blueprint.position(address, held).is_none();
+            web.is_needed_whole |=
+                web.is_optional && web.blueprint.as_deref().is_some_and(lacks_it);
+        }
+    }
+
+    fn use_whole(&mut self, value: Value, label: ContinuationId, loops: &Loops) {
+        let Some(member) = self.member(value) else { return };
+        let around = self.joins[member].and_then(|join| loops.innermost(join));
+        let web = self.of(member);
+        web.is_needed_whole |= web.is_optional || around.is_none_or(|it| loops.contains(it, label));
     }
 }
 

@@ -14,12 +14,14 @@ mod peel;
 mod ranges;
 mod redundancy;
 mod results;
+mod schedule;
 mod simplify;
 mod sink;
 mod text;
 mod thread;
 mod trials;
 mod unbox;
+mod unfold;
 mod unroll;
 
 use flint_cps::{Program, parse};

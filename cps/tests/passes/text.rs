@@ -2,7 +2,7 @@ use flint_cps::*;
 use flint_ir::{Pass, Report};
 use insta::assert_snapshot;
 
-const EVERY_PASS: [&dyn Pass<Program>; 17] = [
+const EVERY_PASS: [&dyn Pass<Program>; 18] = [
     &Globalize,
     &Close,
     &Simplify,
@@ -17,6 +17,7 @@ const EVERY_PASS: [&dyn Pass<Program>; 17] = [
     &Peel,
     &Ranges,
     &Holes,
+    &Unfold,
     &Sink,
     &Sweep,
     &Schedule,

@@ -103,3 +103,49 @@ fn different_constructors_keep_their_boxes() {
             return (1)";
     assert_snapshot!(keeps(&Unbox, source), @"");
 }
+
+fn last_positive(exit: &str) -> String {
+    format!(
+        "function f(n: i64) -> word
+            jump again(n, #1)
+          again(i: i64, found: word):
+            if i <u 3 then step else done
+          step:
+            some: word = allocate {{0: i}}
+            j: i64 = add(i, 1)
+            jump again(j, some)
+          done:
+            if found is immediate then none else present
+          none:
+            return (#1)
+          present:
+            {exit}\n"
+    )
+}
+
+#[test]
+fn an_option_travels_as_a_marker_and_its_field() {
+    let exit = "x: i64 = select [found]\n pair: word = allocate {0: x, 8: n}\n return (pair)";
+    assert_snapshot!(run(&[&Unbox], &last_positive(exit)), @"
+    ; `found` is passed as its fields: 1
+    function f(n: i64) -> word
+        jump k1(n, #1, 0)
+      k1(i: i64, found: word, found.2: i64):
+        if i <u 3 then k2 else k3
+      k2:
+        j: i64 = add(i, 1)
+        jump k1(j, #0, i)
+      k3:
+        if found is immediate then k4 else k5
+      k4:
+        return (#1)
+      k5:
+        pair: word = allocate {0: found.2, 8: n}
+        return (pair)
+    ");
+}
+
+#[test]
+fn an_option_that_is_needed_whole_keeps_its_box() {
+    assert_snapshot!(keeps(&Unbox, &last_positive("return (found)")), @"; `found` keeps its box: it is needed whole");
+}

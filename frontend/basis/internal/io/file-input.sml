@@ -98,12 +98,12 @@ struct
     fun encode (SOME c) = RawString.code c
       | encode NONE = ~1
 
-    (*@noinline*)
+    (*@noinline*) (*@cold*)
     fun input1Slowly stream =
       dispatch (stream, fn {input1, ...} : redirection => encode (input1 ()), fn () =>
         if fill ("input1", stream, []) then RawString.code (next stream) else (consumeEnd stream; ~1))
 
-    (*@noinline*)
+    (*@noinline*) (*@cold*)
     fun lookaheadSlowly (function, stream) =
       dispatch (stream, fn {lookahead, ...} : redirection => encode (lookahead ()), fn () =>
         if fill (function, stream, []) then RawString.code (peek stream) else ~1)

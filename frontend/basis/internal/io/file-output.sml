@@ -151,6 +151,7 @@ struct
     fun defaultMode descriptor =
       if Descriptor.isTerminal descriptor then IO.LINE_BUF else IO.BLOCK_BUF
 
+    (*@cold*)
     fun outputSlowly (function, stream as Outstream {name, descriptor, state, ...}, text) =
       case !state of
         Open mode =>
@@ -163,7 +164,7 @@ struct
       | Closed => fail (name, function, IO.ClosedStream)
       | Undecided => (state := Open (defaultMode descriptor); outputSlowly (function, stream, text))
 
-    (*@noinline*)
+    (*@noinline*) (*@cold*)
     fun output1Slowly (stream, c) =
       outputSlowly ("output1", stream, RawVector.tabulate (1, fn _ => c))
 

@@ -86,7 +86,7 @@ struct
           | Unread => (empty (), stream)
 
       local
-        (*@noinline*)
+        (*@noinline*) (*@cold*)
         fun nextChunk (function, chunk) =
           case follow (function, chunk) of Data next => SOME next | _ => NONE
       in

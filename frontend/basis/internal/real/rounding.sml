@@ -36,7 +36,7 @@ struct
         else n + 1
       end
 
-    (*@noinline*)
+    (*@noinline*) (*@cold*)
     fun largeToInteger x =
       let val mantissa = fraction x + 0x10000000000000
       in
@@ -47,7 +47,7 @@ struct
       end
 
     (* A fixed `int` does without big integers, so that a `noalloc` function can round. *)
-    (*@noinline*)
+    (*@noinline*) (*@cold*)
     fun largeToInt x =
       if not DefaultInt.isFixed then DefaultInt.fromLarge (largeToInteger x)
       else if ~9223372036854775808.0 <= x andalso x < 9223372036854775808.0 then
