@@ -8,7 +8,9 @@ fn ten_times_the_source_is_about_ten_times_the_code() {
     let build = |name, source: &str| {
         let input = Input::Text { name, text: source.as_bytes() };
         let lowered = Compiler::new().lower(input).unwrap().variables.len();
-        let executable = Compiler::new().compile(input).unwrap();
+        let mut compiler = Compiler::new();
+        compiler.strip = true;
+        let executable = compiler.compile(input).unwrap();
         let run = executable.load().unwrap().command().output().unwrap();
         // The file is padded to whole pages.
         let code = executable.bytes().iter().filter(|&&byte| byte != 0).count();
@@ -25,6 +27,18 @@ fn ten_times_the_source_is_about_ten_times_the_code() {
         let is_linear = small.iter().zip(large).all(|(small, large)| large <= 13 * small);
         assert!(is_linear, "{}: {small:?}, then {large:?}", series.name);
     }
+}
+
+/// A site has at most 64 frames. Below that, the tables of a chain of inlined calls grow faster.
+#[test]
+fn twice_the_chain_of_inlined_calls_has_about_twice_the_tables() {
+    let chain = SERIES.iter().find(|series| series.name == "mutual_recursion").unwrap();
+    let [fixed, short, long] = [1, 500, 1000].map(|size| {
+        let source = chain.program(size).0;
+        let input = Input::Text { name: chain.name, text: source.as_bytes() };
+        Compiler::new().compile(input).unwrap().bytes().len()
+    });
+    assert!(long - fixed < 3 * (short - fixed), "{fixed}, {short}, then {long}");
 }
 
 /// Two functions use the arguments of the many around them. Neither keeps what only the other uses.
