@@ -8,6 +8,8 @@ pub struct Descriptor {
     pub entry: u32,
     /// 1 if the code needs a processor of the level x86-64-v3, and 0 if any will do.
     pub needs_v3: u32,
+    /// 1 if the program [forks](super#workers), and 0 if not.
+    pub forks: u32,
     /// The words that [`encode_stack_maps`](super::encode_stack_maps) made.
     pub stack_maps: Table,
     /// The [`RootRange`]s that are roots for good.
@@ -77,7 +79,7 @@ impl Descriptor {
             self.places,
             self.place_index,
         ];
-        [self.entry, self.needs_v3]
+        [self.entry, self.needs_v3, self.forks]
             .into_iter()
             .chain(tables.into_iter().flat_map(|t| [t.address, t.length]))
     }

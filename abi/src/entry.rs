@@ -15,6 +15,8 @@ pub enum Convention {
     /// A safepoint that preserves all general registers but `r15`, and the low halves of the real
     /// ones. Its stack map names the registers that are roots.
     HeapCheck,
+    /// As `HeapCheck`, but it preserves the whole of each `ymm` register.
+    VectorCheck,
     /// No safepoint. Changes only `r11` and the flags.
     Barrier,
     /// No safepoint. Preserves what C does: `rbx`, `rbp` and `r12` to `r15`.
@@ -22,6 +24,8 @@ pub enum Convention {
     /// A safepoint that advances `r15`, may change any other register, and voids earlier heap
     /// checks. The runtime keeps the operands alive for as long as it needs them.
     Allocating,
+    /// `Allocating` in a program that forks, and `Leaf` in any other.
+    Blocking,
     /// As `Allocating`, but it may return at another place on the stack, or more than once.
     Control,
 }
@@ -33,6 +37,10 @@ macro_rules! for_each_entry {
         $then! {
             /// The slow path of a heap check.
             Collect: HeapCheck = heap::collect;
+            /// The slow path of a [poll](super#workers).
+            Poll: HeapCheck = heap::poll;
+            /// The same, where vectors may be live.
+            PollWithVectors: VectorCheck = heap::poll;
             /// The slow path of the write barrier, before a store to the address in `r11`.
             Remember: Barrier = heap::remember_overflow;
 
@@ -111,13 +119,13 @@ macro_rules! for_each_entry {
             GetRoundingMode: Leaf = real::rounding_mode;
 
             /// `sys.open`.
-            SystemOpen: Leaf = system::open;
+            SystemOpen: Blocking = system::open;
             /// `sys.close`.
-            SystemClose: Leaf = system::close;
+            SystemClose: Blocking = system::close;
             /// `sys.read`.
-            SystemRead: Leaf = system::read;
+            SystemRead: Blocking = system::read;
             /// `sys.write` and `sys.write_string`.
-            SystemWrite: Leaf = system::write;
+            SystemWrite: Blocking = system::write;
             /// `sys.buffer_open`.
             SystemBufferOpen: Allocating = output::open_buffer;
             /// `sys.buffer_close`.
@@ -157,6 +165,26 @@ macro_rules! for_each_entry {
             WeakNew: Allocating = heap::new_weak;
             /// What a function that C calls jumps to, as [the contract](super) describes.
             Callback: Control = segments::callback;
+
+            /// Calls the C function in `r10`, whose arguments are in their registers, with the number of
+            /// real ones in `eax`, while other workers may collect. The area for arguments has those for
+            /// the stack, and then each object that one points into. Bits 0 and 16 of `r11` start their
+            /// two counts.
+            CallOutside: Control = workers::outside::call;
+            /// `fork.offer`.
+            ForkOffer: Leaf = workers::forks::offer;
+            /// `fork.withdraw`.
+            ForkWithdraw: Leaf = workers::forks::withdraw;
+            /// `fork.await`.
+            ForkAwait: Allocating = workers::forks::await_work;
+            /// `fork.take`.
+            ForkTake: Leaf = workers::forks::take;
+            /// `fork.finish`.
+            ForkFinish: Leaf = workers::forks::finish;
+            /// `fork.hold`.
+            ForkHold: Leaf = workers::ending::hold;
+            /// `fork.measure`.
+            ForkMeasure: Leaf = workers::forks::measure;
 
             /// `exn.trace`, as [the contract](super#backtraces) describes.
             TraceException: Control = backtrace::trace;

@@ -12,10 +12,10 @@
 //!
 //! | From | Holds |
 //! |---|---|
+//! | [`ARGUMENTS`] | arguments and results that do not fit in registers |
 //! | [`STATE`] | the [`State`] block, which ends with the table of entries |
 //! | [`CODE_BASE`] | generated code |
 //! | [`DESCRIPTOR`], [`DATA_BASE`] | the descriptor, then static data and slots, all writable |
-//! | [`ARGUMENTS`] | arguments and results that do not fit in registers |
 //! | [`NURSERY_BASE`] | the nursery |
 //!
 //! The runtime sees to it that the old generation lies above them. So one comparison with a constant tells static
@@ -148,6 +148,17 @@
 //! [`ALLOCATION_POINTER`] meanwhile, and then clears the one and reloads the other. A function that
 //! C can call puts the address of a root that holds a closure in `r11`, and jumps to
 //! [`Entry::Callback`].
+//!
+//! # Workers
+//!
+//! In a program that forks, each worker has its own copy of the addresses in [`PER_WORKER`], and every
+//! access to them has the prefix `gs`. The first worker's is at the addresses themselves, with a base of
+//! zero. So other programs leave the prefix out, and the runtime need not know whether they do.
+//!
+//! A worker that is to collect lowers the others' allocation limits, and waits until they stop. So no
+//! loop or recursion goes without a heap check, or else a *poll*, which calls [`Entry::Poll`] and gives
+//! no room. What may wait is a safepoint: a [blocking](Convention::Blocking) entry, and any call of C that
+//! may take long, which goes through [`Entry::CallOutside`].
 
 #![no_std]
 #![forbid(unsafe_code)]
@@ -176,9 +187,9 @@ pub use places::{FrameId, Place, PlaceId, PlaceTable, Places, TextId};
 pub use references::{Mention, References, SetId, mention_of};
 pub use safepoint::{FrameMap, Safepoint, SlotSet, StackMaps, encode_stack_maps};
 pub use state::{
-    ALLOCATION_LIMIT, ALLOCATION_POINTER, ALLOCATION_REQUEST, FOREIGN_CALL, HANDLER, HAS_VECTORS,
-    INTERRUPTS, NEWEST_LARGE, RAISED_AT, RAISED_FROM, REGION_CLOCK, REGION_THRESHOLD, REGION_TOP,
-    REPLACED_RETURNS, RETURN_BARRIER, STACK_BASE, State,
+    ALLOCATION_LIMIT, ALLOCATION_POINTER, ALLOCATION_REQUEST, FOREIGN_CALL, FORKS_WANTED, HANDLER,
+    HAS_VECTORS, INTERRUPTS, IS_SHARED, NEWEST_LARGE, RAISED_AT, RAISED_FROM, REGION_CLOCK,
+    REGION_THRESHOLD, REGION_TOP, REPLACED_RETURNS, RETURN_BARRIER, STACK_BASE, State,
 };
 
 /// Where the [`State`] block lies.
@@ -203,13 +214,19 @@ pub const REAL_REGISTERS: usize = 14;
 /// registers. The rest are left for the code around them.
 pub const REGISTER_BUDGET: usize = WORD_REGISTERS - 4;
 
-/// The area for arguments and results beyond the registers. Static data must end before it.
+/// Static data must end before this.
+pub const DATA_END: u32 = NURSERY_BASE;
+
+/// The area for arguments and results beyond the registers.
 ///
 /// It is not a root: a function takes its values out before its first safepoint.
-pub const ARGUMENTS: u32 = NURSERY_BASE - 8 * ARGUMENT_WORDS;
+pub const ARGUMENTS: u32 = STATE - 8 * ARGUMENT_WORDS;
 
 /// How many words [`ARGUMENTS`] holds.
 pub const ARGUMENT_WORDS: u32 = 1 << 16;
+
+/// The area for arguments, and the [`State`] block without its entries.
+pub const PER_WORKER: core::ops::Range<u32> = ARGUMENTS..Entry::ALL[0].address();
 
 /// Where the nursery starts. A pointer below this is to static data or code.
 pub const NURSERY_BASE: u32 = 0x6000_0000;

@@ -4,8 +4,8 @@ use core::mem::offset_of;
 
 use super::{Entry, STATE};
 
-/// The block at [`STATE`]. Generated code uses the first fourteen fields and the entries; the rest
-/// belong to the runtime's trampolines.
+/// The block at [`STATE`]. Generated code uses the first group of fields and the entries; the rest
+/// belong to the runtime.
 #[derive(Debug)]
 #[repr(C)]
 pub struct State {
@@ -39,6 +39,10 @@ pub struct State {
     pub region_threshold: usize,
     /// The newest large sequence, if a region may adopt it, or else zero.
     pub newest_large: usize,
+    /// What `fork.wanted` gives. Other workers set it.
+    pub forks_wanted: u64,
+    /// What `fork.shared` gives.
+    pub is_shared: u64,
 
     /// The frames that come below the oldest on the stack, which are in the heap. It is a root.
     pub callers: usize,
@@ -59,8 +63,12 @@ pub struct State {
     pub barrier_target: usize,
     /// The general registers during a heap check, by their number in the instruction encoding.
     pub registers: [usize; 16],
-    /// The low halves of `xmm0` to `xmm15` during a heap check.
-    pub real_registers: [u64; 16],
+    /// `ymm0` to `ymm15` during a heap check, or only the first word of each if no vector is live.
+    pub real_registers: [[u64; 4]; 16],
+    /// The runtime's record of the worker that this block belongs to.
+    pub worker: usize,
+    /// The block's own address, for code that cannot use the prefix `gs`. It is the last variable.
+    pub address: usize,
 
     /// The address of each [`Entry`].
     pub entries: [usize; Entry::ALL.len()],
@@ -113,3 +121,9 @@ pub const REGION_THRESHOLD: u32 = STATE + offset_of!(State, region_threshold) as
 
 /// The address of [`State::newest_large`].
 pub const NEWEST_LARGE: u32 = STATE + offset_of!(State, newest_large) as u32;
+
+/// The address of [`State::forks_wanted`].
+pub const FORKS_WANTED: u32 = STATE + offset_of!(State, forks_wanted) as u32;
+
+/// The address of [`State::is_shared`].
+pub const IS_SHARED: u32 = STATE + offset_of!(State, is_shared) as u32;

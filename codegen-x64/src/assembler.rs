@@ -67,6 +67,8 @@ pub(crate) enum Reference {
 pub(crate) struct Assembler {
     /// Whether instructions on reals take the VEX encoding.
     pub(crate) uses_vex: bool,
+    /// Whether each worker has its own copy of [some addresses](flint_abi::PER_WORKER).
+    pub(crate) has_workers: bool,
     bytes: Vec<u8>,
     gaps: Vec<(u32, Gap)>,
     labels: Vec<Option<Position>>,

@@ -12,9 +12,7 @@ use flint_cps::{
     Contents, Mutability, Program, Record, Representation, StaticId, Table, Value, position,
 };
 
-use flint_abi::{
-    ARGUMENTS, DATA_BASE, Header, RootRange, big_integer_elements, pointer_tag_offset,
-};
+use flint_abi::{DATA_BASE, DATA_END, Header, RootRange, big_integer_elements, pointer_tag_offset};
 
 use self::foreign::Foreign;
 use crate::Error;
@@ -24,6 +22,8 @@ use crate::elf::{Image, Symbol};
 pub(crate) struct Addresses {
     statics: Table<StaticId, u32>,
     pub(crate) foreign: Foreign,
+    /// Whether the program forks, so that some addresses are each worker's own.
+    pub(crate) forks: bool,
     end: u32,
 }
 
@@ -48,7 +48,9 @@ impl Addresses {
             }
         }
         match u32::try_from(end) {
-            Ok(end) if end <= ARGUMENTS => Ok(Self { statics, foreign, end }),
+            Ok(end) if end <= DATA_END => {
+                Ok(Self { statics, foreign, forks: program.forks(), end })
+            }
             _ => Err(Error::DataTooLarge),
         }
     }

@@ -22,7 +22,7 @@ mod image;
 mod stub;
 mod tables;
 
-use flint_abi::{ARGUMENTS, CODE_BASE, DESCRIPTOR};
+use flint_abi::{CODE_BASE, DATA_END, DESCRIPTOR};
 use flint_runtime::{CODE_SECTION, DATA_SECTION, STUB};
 
 pub use binding::bind_imports;
@@ -55,9 +55,9 @@ pub fn executable_from(
 ) -> Result<Vec<u8>, Error> {
     let fits = |bytes: &[u8], limit: u32| (bytes.len() <= limit as usize).then_some(());
     fits(&image.code, DESCRIPTOR - CODE_BASE).ok_or(Error::CodeTooLarge)?;
-    fits(&image.data, ARGUMENTS - DESCRIPTOR).ok_or(Error::DataTooLarge)?;
+    fits(&image.data, DATA_END - DESCRIPTOR).ok_or(Error::DataTooLarge)?;
     let data = tables::data_segment(image);
-    fits(&data, ARGUMENTS - DESCRIPTOR).ok_or(Error::DataTooLarge)?;
+    fits(&data, DATA_END - DESCRIPTOR).ok_or(Error::DataTooLarge)?;
 
     let mut file = Executable::from_stub(stub, image.code.len() + data.len())?;
     if image.is_stripped {

@@ -6,6 +6,14 @@
 //! loop has its test at the bottom. In a loop that starts with a jump table, as an interpreter does,
 //! each case ends in a copy of that dispatch.
 
+/// Assembles one instruction that has an address of the worker's own.
+macro_rules! own {
+    ($assembler:expr; $($instruction:tt)*) => {{
+        let code = $assembler.per_worker();
+        dynasm!(code; .arch x64; $($instruction)*);
+    }};
+}
+
 mod call;
 mod instruction;
 mod raise;
@@ -58,6 +66,7 @@ pub(crate) fn emit(
     marks_raises: bool,
 ) -> Code {
     let mut assembler = Assembler::default();
+    assembler.has_workers = function.has_workers;
     let mut emitter = Emitter {
         function,
         graph,

@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use flint_abi::{ARGUMENT_WORDS, ARGUMENTS, CODE_BASE, DATA_BASE, DESCRIPTOR, MAX_FRAME_BYTES};
-use flint_ir::{Name, Span};
+use flint_abi::{ARGUMENT_WORDS, CODE_BASE, DATA_BASE, DATA_END, DESCRIPTOR, MAX_FRAME_BYTES};
+use flint_ir::{Name, Primitive, Span};
 
 /// Why a program cannot be compiled.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,6 +29,13 @@ pub enum Error {
         /// Where that is defined.
         span: Span,
     },
+    /// A program forks, and also has a primitive that needs it to have one stack.
+    CannotFork {
+        /// That primitive.
+        primitive: Primitive,
+        /// Where it is applied.
+        span: Span,
+    },
     /// A function passes or takes more values than the overflow area holds.
     TooManyArguments {
         /// The function's name.
@@ -45,6 +52,7 @@ impl Error {
             Self::CodeTooLarge | Self::DataTooLarge | Self::UnfitStub => Span::NONE,
             Self::FrameTooLarge { span, .. }
             | Self::SymbolNotConstant { span, .. }
+            | Self::CannotFork { span, .. }
             | Self::TooManyArguments { span, .. } => span,
         }
     }
@@ -64,7 +72,7 @@ impl fmt::Display for Error {
                 write!(
                     f,
                     "the program's static data exceeds the limit of {} MB",
-                    (ARGUMENTS - DATA_BASE) >> 20
+                    (DATA_END - DATA_BASE) >> 20
                 )
             }
             Self::UnfitStub => f.write_str(
@@ -79,6 +87,15 @@ impl fmt::Display for Error {
             }
             Self::SymbolNotConstant { function, .. } => {
                 write!(f, "the name of a C symbol in `{function}` is not a constant")
+            }
+            Self::CannotFork { primitive, .. } => {
+                let feature = match primitive {
+                    Primitive::ForeignExpose | Primitive::ForeignAdopt => {
+                        "an object that C returns"
+                    }
+                    primitive => &format!("`{}`", primitive.name()),
+                };
+                write!(f, "a program that forks tasks cannot have {feature}")
             }
             Self::TooManyArguments { function, .. } => {
                 write!(

@@ -14,7 +14,7 @@ use crate::emit::{Code, emit};
 use crate::machine::ControlGraph;
 use crate::places;
 use crate::references::{self, Placed, Points};
-use crate::select::select;
+use crate::select::{check_forking, select};
 
 /// What fills the space between functions: `int3`.
 const FILLER: u8 = 0xcc;
@@ -49,6 +49,9 @@ pub fn generate_with(
     checks: HeapChecks,
 ) -> Result<Image, Error> {
     let addresses = Addresses::new(program)?;
+    if addresses.forks {
+        check_forking(program)?;
+    }
     let functions: Vec<_> = program.functions.values().collect();
     let marks_raises = program.traces_exceptions();
     let compiled: Vec<_> = functions
@@ -99,6 +102,7 @@ pub fn generate_with(
             };
         image.symbols.push(Symbol { name, address, size: code.size });
     }
+    image.forks = addresses.forks;
     image.function_count = image.symbols.len();
     addresses.write(program, &starts, &mut image);
     (image.references, image.places) = rayon::join(

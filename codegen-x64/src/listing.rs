@@ -1,8 +1,8 @@
 //! The annotated disassembly that `--dump-ir` prints.
 
 use flint_abi::{
-    ALLOCATION_LIMIT, ALLOCATION_REQUEST, ARGUMENTS, CODE_BASE, DATA_BASE, Entry, HANDLER,
-    NURSERY_BASE, RAISED_AT, RAISED_FROM, STACK_BASE, Safepoint,
+    ALLOCATION_LIMIT, ALLOCATION_REQUEST, ARGUMENTS, CODE_BASE, DATA_BASE, Entry, FORKS_WANTED,
+    HANDLER, IS_SHARED, RAISED_AT, RAISED_FROM, STACK_BASE, STATE, Safepoint,
 };
 use flint_cps::{Function, Program};
 use flint_ir::{Sources, Span};
@@ -62,6 +62,8 @@ impl<'a> Listing<'a> {
             (ALLOCATION_LIMIT, "allocation_limit"),
             (ALLOCATION_REQUEST, "allocation_request"),
             (HANDLER, "handler"),
+            (FORKS_WANTED, "forks_wanted"),
+            (IS_SHARED, "is_shared"),
             (STACK_BASE, "stack_base"),
             (RAISED_AT, "raised_at"),
             (RAISED_FROM, "raised_from"),
@@ -155,7 +157,7 @@ impl<'a> Listing<'a> {
             Some(name.clone())
         } else if let Some(address) = within(DATA_BASE..DATA_BASE + self.image.data.len() as u32) {
             Some(format!("data+{:#x}", address - DATA_BASE))
-        } else if let Some(address) = within(ARGUMENTS..NURSERY_BASE).filter(|_| in_memory) {
+        } else if let Some(address) = within(ARGUMENTS..STATE).filter(|_| in_memory) {
             Some(format!("arguments+{:#x}", address - ARGUMENTS))
         } else if in_memory && instruction.is_ip_rel_memory_operand() {
             Some(format!("={:#x}", self.code_word(address)?))

@@ -170,6 +170,8 @@ struct BlockData {
 #[derive(Debug, Default)]
 pub(crate) struct Function {
     pub(crate) processor: crate::Processor,
+    /// Whether its program forks.
+    pub(crate) has_workers: bool,
     pub(crate) instructions: Vec<Instruction>,
     pub(crate) operands: Vec<Operand>,
     /// The sites of its instructions. A new instruction has the last.

@@ -16,14 +16,16 @@ mod memory;
 mod regroup;
 mod switch;
 mod vector;
+mod workers;
 
-use flint_abi::{Entry, Header, INTERRUPTS};
+use flint_abi::{Entry, FORKS_WANTED, Header, INTERRUPTS, IS_SHARED};
 use flint_cps::{
     self as cps, ContinuationId, Operation, Representation, Statement, Table, Transfer, position,
 };
 use flint_ir::{Primitive, Span};
 
 use self::memory::{Heap, Place};
+pub(crate) use self::workers::check_forking;
 use crate::HeapChecks;
 use crate::data::Addresses;
 use crate::machine::{
@@ -40,6 +42,7 @@ pub(crate) fn select(
 ) -> (Function, u32) {
     let mut selector = Selector::new(source, addresses, checks);
     selector.function.processor = processor;
+    selector.function.has_workers = addresses.forks;
     selector.block = selector.function.new_block([]);
     selector.function.set_site(source.sites().next().unwrap_or(source.span));
     selector.receive_arguments();
@@ -52,6 +55,7 @@ pub(crate) fn select(
         selector.heap = Heap::with_room(room);
         selector.function.set_site(selector.labels[id].site);
         selector.receive_parameters(id);
+        selector.poll_at_start(id);
         selector.chain(id);
     }
     selector.function.tidy();
@@ -113,6 +117,8 @@ struct Selector<'a> {
     heap: Heap,
     checks: HeapChecks,
     overflow_words: u32,
+    /// Only in a program that forks.
+    polls: Option<workers::Polls>,
     vector_ends: Option<Table<ContinuationId, Option<usize>>>,
 }
 
@@ -158,6 +164,7 @@ impl<'a> Selector<'a> {
             heap: Heap::with_room(0),
             checks,
             overflow_words: 0,
+            polls: addresses.forks.then(|| workers::Polls::new(source)),
             vector_ends: vector::ends(source),
         }
     }
@@ -240,6 +247,11 @@ impl<'a> Selector<'a> {
         let foreign = &self.addresses.foreign;
         let place = match primitive {
             Primitive::ControlPending => Place::absolute(INTERRUPTS),
+            Primitive::ForkWanted => Place::absolute(FORKS_WANTED),
+            Primitive::ForkShared => Place::absolute(IS_SHARED),
+            Primitive::RefCompareAndSwap | Primitive::ArrayCompareAndSwap => {
+                return Some(self.compare_and_swap(operands, result?));
+            }
             Primitive::WeakGet | Primitive::WeakHolds => {
                 self.place(cps::Address::field(operands[0], 0))
             }
@@ -374,6 +386,7 @@ impl<'a> Selector<'a> {
         let label = &mut self.labels[target];
         label.block = Some(block);
         label.room = label.room.min(self.heap.room());
+        self.polls.iter_mut().for_each(|polls| polls.note_edge(target));
         if self.source[target].cold {
             self.function.mark_cold(block);
         }

@@ -266,7 +266,10 @@ impl Checker<'_> {
         )?;
         let held = operands.iter().map(|&operand| self.held(operand)).chain(result);
         let mut first_argument = None;
-        let is_in_class = |index: usize, held| match signature.classes[index] {
+        let swaps =
+            matches!(primitive, Primitive::RefCompareAndSwap | Primitive::ArrayCompareAndSwap);
+        let is_in_class = |index: usize, held: Representation| match signature.classes[index] {
+            _ if swaps => held.shape().is_none(),
             TypeClass::Integer => matches!(held, Representation::Int(_)),
             TypeClass::Float => matches!(held, Representation::Real(_)),
             _ => held == Representation::Traced,
@@ -380,11 +383,12 @@ fn is_statement(primitive: Primitive) -> bool {
         ExceptionTrace | ExceptionMark | ExceptionBacktrace => true,
         _ if Operation::is_arithmetic(primitive) => true,
         ArrayCopy | StringCompare | StringEqual => true,
+        RefCompareAndSwap | ArrayCompareAndSwap => true,
         BigNegate | BigToInt | ControlOnInterrupt => false,
         _ => {
             let is_family = |family| primitive.name().starts_with(family);
             !primitive.is_test()
-                && ["real.", "intinf.", "sys.", "control.", "weak.", "c."]
+                && ["real.", "intinf.", "sys.", "control.", "fork.", "weak.", "c."]
                     .into_iter()
                     .any(is_family)
         }

@@ -324,6 +324,13 @@ impl Program {
         self.applies(Primitive::ControlCapture)
     }
 
+    /// Whether it may run on several workers, which then share all mutable memory. A pass may
+    /// neither invent a store nor repeat a load.
+    pub fn forks(&self) -> bool {
+        let functions: Vec<_> = self.functions.values().collect();
+        functions.into_par_iter().any(|function| function.applies(Primitive::ForkOffer))
+    }
+
     /// Whether it matters where an exception is raised. If so, a raise that becomes another
     /// transfer leaves a [mark](Statement::mark).
     pub fn traces_exceptions(&self) -> bool {

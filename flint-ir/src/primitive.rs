@@ -344,6 +344,9 @@ primitives! {
     RefGet "ref.get" [Any] (RefOfA) -> A: READS;
     /// Replaces the contents of a cell.
     RefSet "ref.set" [Any] (RefOfA, A): WRITES;
+    /// `(cell, old, new)`: gives the contents, and replaces them by `new` if they are `same` as
+    /// `old`, in one step that no other worker can divide.
+    RefCompareAndSwap "ref.compare_and_swap" [Any] (RefOfA, A, A) -> A: READS | WRITES;
 
     /// A new object. There is an operand for each of its fields.
     ObjectNew "object.new" [Object] () -> A: GENERATES;
@@ -369,6 +372,8 @@ primitives! {
     ArrayGetUnchecked "array.get_unchecked" [Any] (ArrayOfA, Int) -> A: READS | GUARDED;
     /// Replaces an element, at an index that is in range.
     ArraySetUnchecked "array.set_unchecked" [Any] (ArrayOfA, Int, A): WRITES | GUARDED;
+    /// As `ref.compare_and_swap`, at an index that is in range.
+    ArrayCompareAndSwap "array.compare_and_swap" [Any] (ArrayOfA, Int, A, A) -> A: READS | WRITES | GUARDED;
     /// `(target, at, source, from, count)`: copies elements between ranges that are in bounds
     /// and may overlap.
     ArrayCopy "array.copy" [Any] (ArrayOfA, Int, ArrayOfA, Int, Int): READS | WRITES | GUARDED;
@@ -452,7 +457,8 @@ primitives! {
     /// A measure of the run so far. In nanoseconds: 0 the time since 1970, 1 a monotonic clock,
     /// 2 user time, 3 system time, 4 the collector's time. In bytes: 5 all that was allocated,
     /// 6 what the last full collection kept, 7 the most that one kept. Then the number of 8 minor
-    /// and 9 full collections.
+    /// and 9 full collections. Of the minor ones: 10 their nanoseconds, and the bytes that they
+    /// 11 looked at and 12 kept; 13 and 14 are those bytes for the full ones. 15 is the heap's size.
     SystemMeasure "sys.measure" [] (Int) -> Int: READS | WRITES;
     /// Runs a full collection.
     SystemCollect "sys.collect" [] (): WRITES;
@@ -487,6 +493,31 @@ primitives! {
     ControlPending "control.pending" [] () -> Int: READS | WRITES;
     /// The pending interrupts, which are then cleared.
     ControlTakePending "control.take_pending" [] () -> Int: READS | WRITES;
+
+    /// Zero, unless this worker's next fork is worth offering. In the interpreters it never is.
+    ForkWanted "fork.wanted" [] () -> Int: READS | WRITES;
+    /// Zero, unless another worker may be running a task.
+    ForkShared "fork.shared" [] () -> Int: READS | WRITES;
+    /// `(job, serve)`: opens a fork that another worker may steal, or gives zero and does nothing.
+    /// Each other worker runs `serve`, a `fn(int) -> unit` that neither returns nor raises. A program
+    /// with this primitive *forks*: it may not use `control.*`, `c.export`, `c.expose` or `c.adopt`.
+    ForkOffer "fork.offer" [Any] (Exn, A) -> Int: READS | WRITES | GUARDED;
+    /// Closes this worker's newest open fork, or gives zero if that has been stolen.
+    ForkWithdraw "fork.withdraw" [] () -> Int: READS | WRITES | GUARDED;
+    /// Waits until it has stolen a fork, and gives a ticket for that. If the operand is not zero, it
+    /// gives zero instead once the thief of the newest open fork has finished, and closes that fork.
+    ForkAwait "fork.await" [] (Int) -> Int: READS | WRITES | GUARDED;
+    /// The job that a ticket stands for. It is given only once.
+    ForkTake "fork.take" [] (Int) -> Exn: READS | WRITES | GUARDED;
+    /// Tells the owner of a ticket's fork that the job is finished.
+    ForkFinish "fork.finish" [] (Int): READS | WRITES | GUARDED;
+    /// Adds to the count of the locks that this worker holds. While it has any it offers no fork, and
+    /// a worker that ends the program waits for it.
+    ForkHold "fork.hold" [] (Int): READS | WRITES | GUARDED;
+    /// 0 the number of workers, or 1 this one's own. Then totals so far: 2 forks offered, 3 forks
+    /// stolen, 4 the nanoseconds that workers had no task, and 5 those that they had one. Last, 6 the
+    /// most forks that one worker has had open.
+    ForkMeasure "fork.measure" [] (Int) -> Int: READS | WRITES;
 
     /// A weak pointer, as an opaque object. It is empty from the start if the value is a number.
     WeakNew "weak.new" [Any] (A) -> Exn: GENERATES;

@@ -75,7 +75,8 @@ pub(crate) fn lower(
     let probes;
     (*coverage, probes) =
         options.counters.map(|base| coverage::instrument(typed, sources, base)).unzip();
-    let live = liveness::live_declarations(typed, sources, options.keep_unused);
+    let live = liveness::live_declarations(typed, sources, options.keep_unused)
+        .map_err(|refusal| vec![refusal])?;
     lower_live(typed, live, probes.unwrap_or_default(), options, sources)
 }
 
@@ -88,7 +89,7 @@ pub(crate) fn lower_all(
     typed: &typed::Program,
     sources: &Sources,
 ) -> Result<Program, Vec<Diagnostic>> {
-    let facts = Facts { captures_continuations: true, exports_functions: true };
+    let facts = Facts { captures_continuations: true, exports_functions: true, forks: true };
     let is_view = |(id, it): (_, &typed::Expression)| it.kind.is_view().then_some(id);
     let views = typed.tree.expressions.iter().filter_map(is_view).collect();
     let (library, user) = (typed.library.iter().collect(), typed.user.iter().collect());

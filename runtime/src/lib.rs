@@ -4,7 +4,7 @@
 //! compiles it again with `--cfg stub`, as the executable that the stub is; only then does it
 //! contain the runtime proper, in `process`. [`flint_abi`] is its contract with generated code.
 //!
-//! The runtime knows nothing of the compiler, runs on one thread, and never raises an SML exception.
+//! The runtime knows nothing of the compiler, and never raises an SML exception.
 
 #![no_std]
 #![cfg_attr(stub, no_main)]

@@ -1,5 +1,5 @@
-//! Run-time options. They come from the compiler, then the environment, then `@MLton ... --` at the
-//! start of the command line, and the last word wins.
+//! Run-time options. They come from the compiler, then the environment, then `@MLton ... --` or
+//! `@mpl ... --` at the start of the command line, and the last word wins.
 
 use alloc::vec::Vec;
 use core::ffi::CStr;
@@ -8,12 +8,20 @@ use core::fmt;
 /// The environment variable that holds options, separated by spaces.
 pub(crate) const VARIABLE: &CStr = c"FLINT_RUNTIME";
 
-/// Options of MLton's runtime that tune its own collector. Each takes a number and has no effect.
-const RATIOS: [&str; 15] = [
+/// Each worker needs a megabyte of the nursery's addresses.
+pub(crate) const MOST_WORKERS: usize = 256;
+
+/// Options of MLton's runtime and of MPL's that tune their own collector or scheduler. Each takes a
+/// number and has no effect.
+const RATIOS: [&str; 19] = [
+    "affinity-base",
+    "affinity-stride",
     "copy-generational-ratio",
     "copy-ratio",
     "grow-ratio",
     "hash-cons",
+    "heartbeat-tokens",
+    "heartbeat-us",
     "live-ratio",
     "mark-compact-generational-ratio",
     "mark-compact-ratio",
@@ -40,6 +48,10 @@ pub(crate) struct Options {
     pub nursery: Option<usize>,
     /// `region-threshold SIZE`: the least that a region frees.
     pub region_threshold: Option<usize>,
+    /// `procs N`: the number of workers.
+    pub workers: Option<usize>,
+    /// `force-steals`: offer every fork, and wait a moment for a thief.
+    pub force_steals: bool,
     /// `gc-messages`: a line for each collection.
     pub messages: bool,
     /// `gc-summary`: totals at exit.
@@ -75,7 +87,9 @@ impl Options {
         for text in [compiled, environment] {
             options.apply(text.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty()))?;
         }
-        while !options.stopped && command_line.get(1).is_some_and(|word| word == b"@MLton") {
+        while !options.stopped
+            && command_line.get(1).is_some_and(|&word| matches!(word, b"@MLton" | b"@mpl"))
+        {
             let length = command_line[2..].iter().position(|word| word == b"--");
             let end = 2 + length.ok_or(Error::Unterminated)?;
             options.apply(command_line[2..end].iter().copied())?;
@@ -95,6 +109,13 @@ impl Options {
                 b"max-stack" => self.max_stack = size(value()?)?,
                 b"nursery" => self.nursery = size(value()?)?,
                 b"region-threshold" => self.region_threshold = size(value()?)?,
+                b"procs" => {
+                    let count = str::from_utf8(value()?).ok().and_then(|text| text.parse().ok());
+                    let count = count.filter(|count| (1..=MOST_WORKERS).contains(count));
+                    self.workers = Some(count.ok_or(bad("a number from 1 to 256"))?);
+                }
+                b"force-steals" => self.force_steals = true,
+                b"block-size" => _ = size(value()?)?,
                 b"gc-messages" => self.messages = true,
                 b"gc-summary" => self.summary = true,
                 b"gc-summary-file" => {
@@ -103,7 +124,7 @@ impl Options {
                 b"stress" => self.stress = true,
                 b"no-vectors" => self.no_vectors = true,
                 b"stop" => self.stopped = true,
-                b"no-load-world" => {}
+                b"no-load-world" | b"set-affinity" => {}
                 b"load-world" | b"show-sources" => return Err(Error::Unsupported(word)),
                 _ if is_among(&RATIOS) => _ = parse_number(value()?).ok_or(bad("a number"))?,
                 _ if is_among(&SWITCHES) => {
@@ -141,8 +162,8 @@ impl fmt::Display for Error<'_> {
             Self::Unknown(word) => write!(
                 f,
                 "unknown run-time option `{}`; the options are max-heap SIZE, max-stack SIZE, \
-                 nursery SIZE, region-threshold SIZE, gc-messages, gc-summary, \
-                 gc-summary-file FILE, no-vectors, stress and stop",
+                 nursery SIZE, region-threshold SIZE, procs N, gc-messages, gc-summary, \
+                 gc-summary-file FILE, no-vectors, stress, force-steals and stop",
                 word.escape_ascii()
             ),
             Self::Unsupported(word) => {
@@ -157,7 +178,9 @@ impl fmt::Display for Error<'_> {
             Self::BadSize(word) => {
                 write!(f, "`{}` is not a size such as 64m or 1.5g", word.escape_ascii())
             }
-            Self::Unterminated => f.write_str("run-time options after `@MLton` must end with `--`"),
+            Self::Unterminated => {
+                f.write_str("run-time options after `@MLton` or `@mpl` must end with `--`")
+            }
         }
     }
 }

@@ -24,19 +24,21 @@ mod stack;
 mod standalone;
 mod system;
 mod trampolines;
+mod workers;
 
 use alloc::vec::Vec;
+use core::arch::asm;
 use core::cell::UnsafeCell;
 use core::ffi::{CStr, c_char};
 
-use flint_abi::{STATE, State};
+use flint_abi::State;
+use flint_abi::profile::Measure;
 
 use crate::options::{self, Options};
 use heap::Heap;
 use limits::Limits;
 use output::fail;
 use program::Program;
-use stack::Stack;
 
 /// Runs the program that was added to this executable.
 ///
@@ -58,27 +60,44 @@ unsafe fn run(argument_count: usize, arguments: *const *const c_char) -> ! {
     system::set_arguments(&arguments);
     program.link();
 
-    let limits = Limits::of_this_process(&options);
-    let stack = Stack::new(limits.stack_bytes, program.stack_maps);
-    heap::install(Heap::new(&options, limits, stack, program.statics));
+    // Counters and samples of the heap are one thread's.
+    let is_parallel = program.forks && program.profile.is_none_or(|it| it.measure == Measure::Time);
+    let count = if is_parallel { workers::wanted(&options) } else { 1 };
+    let limits = Limits::of_this_process(&options, count);
+    let stack_bytes = limits.stack_bytes;
+    heap::install(Heap::new(&options, limits, program.statics));
+    // SAFETY: the heap is installed.
+    unsafe { workers::install(&options, stack_bytes, count, program.forks) };
     output::finish_at_exit();
     if let Some(plan) = program.profile {
         // SAFETY: the heap is installed.
         unsafe { profile::start(plan, program.stack_maps) };
     }
     // SAFETY: the state block now describes a stack and a nursery.
-    unsafe { segments::enter(program.entry) }
+    unsafe { segments::enter(program.entry, 0) }
 }
 
-/// The state block. It is a pointer, not a reference, because generated code writes to it too.
-const fn state() -> *mut State {
-    STATE as usize as *mut State
+/// The running worker's state block. It is a pointer, not a reference, because generated code writes
+/// to it too.
+#[inline(always)]
+fn state() -> *mut State {
+    let state;
+    // SAFETY: each block has its own address, which never changes.
+    unsafe {
+        asm!(
+            "mov {}, qword ptr gs:[{}]",
+            out(reg) state,
+            const trampolines::field!(address),
+            options(pure, nomem, nostack, preserves_flags),
+        );
+    }
+    state
 }
 
-/// A variable of the runtime, which has one thread.
+/// A variable of the runtime that has no lock, because one thread at a time has a reason to use it.
 struct Global<T>(UnsafeCell<T>);
 
-// SAFETY: a compiled program never starts a thread that enters the runtime.
+// SAFETY: the callers of its methods see to that.
 unsafe impl<T> Sync for Global<T> {}
 
 impl<T> Global<T> {
@@ -93,5 +112,13 @@ impl<T> Global<T> {
     unsafe fn get(&self) -> &mut T {
         // SAFETY: the caller rules out aliases.
         unsafe { &mut *self.0.get() }
+    }
+
+    /// # Safety
+    ///
+    /// Nothing may change the value while the reference is in use.
+    unsafe fn shared(&self) -> &T {
+        // SAFETY: the caller rules out writers.
+        unsafe { &*self.0.get() }
     }
 }

@@ -17,6 +17,9 @@
 //! should follow to pass its fields instead. But a tuple that travels is likely to be stored many
 //! times over, so it is taken only where the gain is clear: if it is a pair, holds only numbers, or
 //! fills an array.
+//!
+//! In a program that forks, a race on a tuple that is spread over several cells could mix two values of
+//! it. Unchecked code trusts a slice's bounds to suit its array, so only tuples of numbers are spread there.
 
 mod refs;
 
@@ -51,6 +54,7 @@ impl Pass for FlattenData {
             flow: &flow,
             classes: vec![Usage::default(); flow.size()],
             holders: Vec::new(),
+            forks: false,
         };
         program.walk(program.main, &mut |variables, term| survey.term(variables, term));
 
@@ -91,6 +95,7 @@ enum Decision {
     InException,
     Travels,
     HoldsTuples,
+    MayRace,
 }
 
 impl Decision {
@@ -104,6 +109,7 @@ impl Decision {
             Self::InException => "an exception carries it".to_owned(),
             Self::Travels => "it is also passed whole".to_owned(),
             Self::HoldsTuples => "the tuples in it are stored there instead".to_owned(),
+            Self::MayRace => "tasks may race on a ref or an array that holds it".to_owned(),
         };
         format!("`{}` keeps its box: {reason}", program.display_type(ty))
     }
@@ -122,6 +128,8 @@ struct Usage {
     is_among_fields: bool,
     /// They have taken in refs, and so have identities.
     is_object: bool,
+    /// A ref or an array holds one.
+    is_mutable: bool,
 }
 
 struct Survey<'a> {
@@ -130,6 +138,7 @@ struct Survey<'a> {
     classes: Vec<Usage>,
     /// The slots of the heap that something is stored in.
     holders: Vec<(Class, usize)>,
+    forks: bool,
 }
 
 impl Survey<'_> {
@@ -164,6 +173,8 @@ impl Survey<'_> {
             Decision::TooWide
         } else if usage.is_in_exception {
             Decision::InException
+        } else if self.forks && usage.is_mutable && !is_numeric() {
+            Decision::MayRace
         } else if usage.travels && width > 2 && !usage.is_in_sequence && !is_numeric() {
             Decision::Travels
         } else {
@@ -190,6 +201,7 @@ impl Survey<'_> {
                 self.classes[flow.class(operation.operands[1]).index()].is_in_exception = true;
             }
             Term::Primitive(operation) => {
+                self.forks |= operation.primitive == Primitive::ForkOffer;
                 // Each cell is a class of its own, even among those that share their contents.
                 let results = variables.iter().copied().map(Atom::from);
                 for atom in results.chain(operation.operands.iter().copied()) {
@@ -201,6 +213,7 @@ impl Survey<'_> {
                         }
                         _ => continue,
                     }
+                    self.classes[flow.part(cell, 0).index()].is_mutable = true;
                     self.holders.push((cell, 0));
                 }
             }

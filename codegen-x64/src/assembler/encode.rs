@@ -1,6 +1,7 @@
 //! The shortest encodings of the instructions whose registers are chosen at run time.
 
 use dynasmrt::DynasmApi;
+use flint_abi::PER_WORKER;
 
 use super::{Assembler, Label, Reference};
 use crate::machine::{Condition, RealOp, ShiftOp, UnaryOp, Vex, Width};
@@ -74,6 +75,8 @@ enum Field {
     Extension(u8),
 }
 
+const GS: u8 = 0x65;
+const LOCK: u8 = 0xf0;
 const REX: u8 = 0x40;
 const REX_WIDE: u8 = REX | 8;
 
@@ -400,10 +403,35 @@ impl Assembler {
             Field::Register(register) => register.number(),
             Field::Extension(bits) => bits,
         };
+        self.choose_segment(place);
         self.extend(prefix);
         self.rex(rex, place.high_bits(field));
         self.extend(opcode);
         self.operands(field, place);
+    }
+
+    /// Makes the next instruction use this worker's own copy of its address.
+    pub(crate) fn per_worker(&mut self) -> &mut Self {
+        self.extend(self.has_workers.then_some(GS));
+        self
+    }
+
+    pub(super) fn choose_segment(&mut self, place: Place) {
+        if let Place::Memory(Memory { base: None, index: None, displacement }) = place
+            && PER_WORKER.contains(&(displacement as u32))
+        {
+            self.per_worker();
+        }
+    }
+
+    /// `lock cmpxchg memory, new`, which compares with `rax` and leaves there what it found.
+    pub(crate) fn compare_and_swap(&mut self, width: Width, memory: Memory, new: Register) {
+        self.push(LOCK);
+        let (field, place) = (Field::Register(new), memory.into());
+        match width {
+            Width::W8 => self.encode(None, byte_prefix(new.into()), &[0x0f, 0xb0], field, place),
+            _ => self.integer(width, &[0x0f, 0xb1], field, place),
+        }
     }
 
     /// The ModRM byte, and what it announces.

@@ -7,6 +7,7 @@ use crate::register::Register;
 impl Assembler {
     /// `field` goes into the middle of the ModRM byte, and `extra` into `VEX.vvvv`.
     pub(crate) fn vex(&mut self, vex: Vex, field: u8, extra: Option<Register>, place: Place) {
+        self.choose_segment(place);
         let high_bits = place.high_bits(field);
         let last = (!extra.map_or(0, Register::number) & 15) << 3
             | u8::from(vex.long) << 2

@@ -22,6 +22,9 @@ pub struct Image {
     pub entry: u32,
     /// The oldest processor that can run the code.
     pub processor: crate::Processor,
+    /// Whether the code can run on several workers.
+    #[doc(hidden)]
+    pub forks: bool,
     /// Every call during which the collector may run, in any order.
     #[doc(hidden)]
     pub safepoints: Vec<Safepoint>,

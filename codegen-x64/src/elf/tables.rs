@@ -29,6 +29,7 @@ pub(super) fn data_segment(image: &Image) -> Vec<u8> {
     let descriptor = Descriptor {
         entry: image.entry,
         needs_v3: u32::from(image.processor == crate::Processor::V3),
+        forks: image.forks.into(),
         stack_maps: segment.table(maps.len(), maps),
         roots: segment.table(image.roots.len(), image.roots.iter().flat_map(range_words)),
         held: segment.table(held.len(), held.iter().flat_map(range_words)),

@@ -29,7 +29,8 @@ pub(super) struct SlowPath<'a> {
 }
 
 enum Work<'a> {
-    Collect {
+    Check {
+        entry: Entry,
         bytes: u32,
         roots: &'a Roots,
     },
@@ -48,7 +49,17 @@ impl<'a> Emitter<'a> {
             Callee::Runtime(entry @ Entry::TraceException) => {
                 dynasm!(code; .arch x64; mov r11, [rsp - 8]; call QWORD [entry.address() as i32]);
             }
-            Callee::Runtime(entry) => dynasm!(code; .arch x64; call QWORD [entry.address() as i32]),
+            Callee::Runtime(entry) | Callee::Blocking(entry) => {
+                dynasm!(code; .arch x64; call QWORD [entry.address() as i32]);
+            }
+            Callee::Outside { word, stack_words, reals, lent } => {
+                if let Some(word) = word {
+                    dynasm!(code; .arch x64; mov r10, [word.get() as i32]);
+                }
+                code.load_immediate(SCRATCH, i64::from(stack_words) | i64::from(lent) << 16);
+                dynasm!(code; .arch x64; mov eax, reals.into());
+                self.call(Callee::Runtime(Entry::CallOutside));
+            }
             Callee::Foreign { calls_back: true, .. } => {
                 let start = code.new_label();
                 code.call_label(start);
@@ -78,7 +89,7 @@ impl<'a> Emitter<'a> {
             dynasm!(code; .arch x64; push rax);
         }
         for argument in (0..u32::from(stack_words)).rev() {
-            dynasm!(code; .arch x64; push QWORD [(ARGUMENTS + 8 * argument) as i32]);
+            own!(code; push QWORD [(ARGUMENTS + 8 * argument) as i32]);
         }
         dynasm!(code; .arch x64; mov eax, reals.into());
         match word {
@@ -102,13 +113,11 @@ impl<'a> Emitter<'a> {
     pub(super) fn invoke(&mut self, callee: Callee, handler: Block, roots: &Roots) {
         self.assembler.push_reference(Reference::Label(self.labels[handler.index()]));
         self.set_height(self.height + 8);
-        dynasm!(self.assembler; .arch x64; push QWORD [HANDLER as i32]);
+        own!(self.assembler; push QWORD [HANDLER as i32]);
         self.set_height(self.height + 8);
-        dynasm!(self.assembler; .arch x64
-            ; mov r11, rsp
-            ; sub r11, [STACK_BASE as i32]
-            ; mov [HANDLER as i32], r11
-        );
+        dynasm!(self.assembler; .arch x64; mov r11, rsp);
+        own!(self.assembler; sub r11, [STACK_BASE as i32]);
+        own!(self.assembler; mov [HANDLER as i32], r11);
         self.call(callee);
         self.safepoint(roots, HANDLER_WORDS);
         self.pop_handler();
@@ -125,7 +134,8 @@ impl<'a> Emitter<'a> {
     fn pop_handler(&mut self) {
         dynasm!(self.assembler; .arch x64; pop r11);
         self.set_height(self.height - 8);
-        dynasm!(self.assembler; .arch x64; mov [HANDLER as i32], r11; pop r11);
+        own!(self.assembler; mov [HANDLER as i32], r11);
+        dynasm!(self.assembler; .arch x64; pop r11);
         self.set_height(self.height - 8);
     }
 
@@ -147,15 +157,23 @@ impl<'a> Emitter<'a> {
         let code = &mut self.assembler;
         if bytes > ALLOCATION_SLACK {
             let excess = (bytes - ALLOCATION_SLACK) as i32;
-            dynasm!(code; .arch x64; lea r11, [r15 + excess]; cmp r11, [ALLOCATION_LIMIT as i32]);
+            dynasm!(code; .arch x64; lea r11, [r15 + excess]);
+            own!(code; cmp r11, [ALLOCATION_LIMIT as i32]);
         } else {
-            dynasm!(code; .arch x64; cmp r15, [ALLOCATION_LIMIT as i32]);
+            own!(code; cmp r15, [ALLOCATION_LIMIT as i32]);
         }
         let slow = code.new_label();
         code.jump_if(Condition::Above, slow);
-        let work = Work::Collect { bytes, roots };
+        let entry = match bytes {
+            0 if code.uses_vex => Entry::PollWithVectors,
+            0 => Entry::Poll,
+            _ => Entry::Collect,
+        };
+        let work = Work::Check { entry, bytes, roots };
         self.slow_paths.push(SlowPath { start: slow, back: code.here(), site, height, work });
-        dynasm!(code; .arch x64; prefetcht0 [r15 + PREFETCH_DISTANCE]);
+        if entry == Entry::Collect {
+            dynasm!(code; .arch x64; prefetcht0 [r15 + PREFETCH_DISTANCE]);
+        }
     }
 
     /// Calls the runtime only for a young value that goes into an older object. A static slot is
@@ -197,11 +215,11 @@ impl<'a> Emitter<'a> {
             self.set_height(height);
             self.assembler.bind(start);
             match work {
-                Work::Collect { bytes, roots } => {
+                Work::Check { entry, bytes, roots } => {
                     if bytes > ALLOCATION_SLACK {
-                        dynasm!(self.assembler; .arch x64; mov QWORD [ALLOCATION_REQUEST as i32], bytes as i32);
+                        own!(self.assembler; mov QWORD [ALLOCATION_REQUEST as i32], bytes as i32);
                     }
-                    self.call(Callee::Runtime(Entry::Collect));
+                    self.call(Callee::Runtime(entry));
                     self.safepoint(roots, 0);
                 }
                 Work::Remember(slot) => {

@@ -56,6 +56,14 @@ impl<'a> Emitter<'a> {
                 self.store(Width::W64, memory(operands[0]), operands[1]);
             }
 
+            Op::CompareAndSwap { width, barrier } => {
+                let (slot, new) = (memory(operands[0]), operands[2].register());
+                if barrier {
+                    self.write_barrier(slot, new, false);
+                }
+                self.assembler.compare_and_swap(width, slot, new);
+            }
+
             Op::Compare(width) => self.compare(width, operands[0], operands[1]),
 
             Op::Test(width) => self.test(width, operands[0], operands[1]),

@@ -36,15 +36,13 @@ impl Emitter<'_> {
     }
 
     pub(super) fn reraise(&mut self) {
-        dynasm!(self.assembler; .arch x64
-            ; mov r11, [HANDLER as i32]
-            ; add r11, [STACK_BASE as i32]
-            ; jmp QWORD [r11 + 8]
-        );
+        own!(self.assembler; mov r11, [HANDLER as i32]);
+        own!(self.assembler; add r11, [STACK_BASE as i32]);
+        dynasm!(self.assembler; .arch x64; jmp QWORD [r11 + 8]);
     }
 
     pub(super) fn mark(&mut self) {
-        dynasm!(self.assembler; .arch x64; mov [RAISED_FROM as i32], rsp);
+        own!(self.assembler; mov [RAISED_FROM as i32], rsp);
         let point = self.point();
         let variable = Memory { base: None, index: None, displacement: RAISED_AT as i32 };
         self.assembler.store_reference(variable, Reference::Label(point));
@@ -91,7 +89,8 @@ impl Emitter<'_> {
         }
         self.assembler.bind(raise);
         if self.marks_raises {
-            dynasm!(self.assembler; .arch x64; pop QWORD [RAISED_AT as i32]; mov [RAISED_FROM as i32], rsp);
+            own!(self.assembler; pop QWORD [RAISED_AT as i32]);
+            own!(self.assembler; mov [RAISED_FROM as i32], rsp);
         }
         self.reraise();
     }

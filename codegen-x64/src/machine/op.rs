@@ -184,6 +184,16 @@ pub(crate) enum Callee {
     /// The function whose address is at the start of the closure that is passed.
     Closure,
     Runtime(Entry),
+    /// An entry that may wait, while other workers collect.
+    Blocking(Entry),
+    /// A C function that may do the same. After its stack arguments, the overflow area has the
+    /// objects that it is `lent`.
+    Outside {
+        word: Option<NonZeroU32>,
+        stack_words: u16,
+        reals: u8,
+        lent: u16,
+    },
     /// A C function, whose stack arguments wait in the overflow area.
     Foreign {
         /// The static word that holds its address, unless that is in [`C_FUNCTION`](crate::register::C_FUNCTION).
@@ -223,6 +233,8 @@ pub(crate) enum Op {
     /// `memory, value`: stores a traced word, with the write barrier. A `fresh` value was allocated
     /// by this function, so it is not worth asking whether it is young.
     StoreWithBarrier { fresh: bool },
+    /// `memory, old in rax, new, contents in rax`.
+    CompareAndSwap { width: Width, barrier: bool },
 
     /// `left, right`.
     Compare(Width),
@@ -274,6 +286,7 @@ pub(crate) enum Op {
     LeaveVectors,
 
     /// Makes room for this many bytes, and for at least the runtime's slack. A safepoint.
+    /// With no bytes it is a poll, and makes no room.
     HeapCheck { bytes: u32 },
     /// `bytes`: advances the allocation pointer.
     Advance,
@@ -303,7 +316,9 @@ impl Op {
     /// The registers that the operation changes, apart from its results.
     pub(crate) fn clobbers(self) -> Registers {
         match self {
-            Self::Call(Callee::Runtime(entry)) if entry.convention() == Convention::Leaf => {
+            Self::Call(Callee::Runtime(entry))
+                if matches!(entry.convention(), Convention::Leaf | Convention::Blocking) =>
+            {
                 Registers::C_CLOBBERS
             }
             // The stack pointer waits in `rbx` while the stack is aligned for C.

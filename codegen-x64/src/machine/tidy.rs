@@ -57,6 +57,7 @@ impl Function {
                     }
                     Op::Store(_)
                     | Op::StoreWithBarrier { .. }
+                    | Op::CompareAndSwap { .. }
                     | Op::Vector(_, Form::Store)
                     | Op::Call(_)
                     | Op::HeapCheck { .. } => earliest = index,

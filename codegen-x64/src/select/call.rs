@@ -2,7 +2,7 @@
 
 use std::num::NonZeroU32;
 
-use flint_abi::{ARGUMENTS as OVERFLOW_AREA, Entry};
+use flint_abi::{ARGUMENTS as OVERFLOW_AREA, Convention, Entry};
 use flint_cps::{
     self as cps, Call, ContinuationId, ForeignArgument, Representation, Routine, position,
 };
@@ -10,7 +10,7 @@ use flint_ir::{Name, Primitive, RealWidth};
 use smallvec::SmallVec;
 
 use super::memory::{Heap, Place};
-use super::{Selector, kind, width};
+use super::{Selector, kind, width, workers};
 use crate::machine::{Callee, Kind, Op, Operand, Role, Source, Width};
 use crate::register::{
     ARGUMENTS, C_ARGUMENTS, C_FUNCTION, C_REAL_ARGUMENTS, CLOSURE, Class, RAX, REAL_ARGUMENTS,
@@ -118,6 +118,7 @@ impl Selector<'_> {
     }
 
     fn pass_call(&mut self, call: &Call) -> (Callee, Operands) {
+        self.poll_before_call();
         let mut operands = self.pass_values(&call.arguments);
         operands.extend(
             call.closure
@@ -188,7 +189,9 @@ impl Selector<'_> {
     ) -> Option<Source> {
         let operands =
             operands.iter().zip(C_ARGUMENTS).map(|(&o, r)| Operand::new(o, Role::ReadFrom(r)));
-        self.call_outside(Callee::Runtime(entry), operands.collect(), result)
+        let blocks = self.addresses.forks && entry.convention() == Convention::Blocking;
+        let callee = if blocks { Callee::Blocking(entry) } else { Callee::Runtime(entry) };
+        self.call_outside(callee, operands.collect(), result)
     }
 
     pub(super) fn call_foreign(
@@ -220,11 +223,13 @@ impl Selector<'_> {
             operands.extend(self.pass(&mut dealer, kind(representation), argument));
         }
 
-        let callee = Callee::Foreign {
-            word,
-            stack_words: dealer.overflow_words as u16,
-            reals: dealer.real.start,
-            calls_back: !pure && self.addresses.foreign.has_exports(),
+        let (stack_words, reals) = (dealer.overflow_words as u16, dealer.real.start);
+        let callee = if self.addresses.forks && !workers::is_brief(symbol) {
+            let lent = self.lend(arguments, dealer.overflow_words);
+            Callee::Outside { word, stack_words, reals, lent }
+        } else {
+            let calls_back = !pure && self.addresses.foreign.has_exports();
+            Callee::Foreign { word, stack_words, reals, calls_back }
         };
         self.call_outside(callee, operands, result.map(kind))
     }
@@ -308,6 +313,13 @@ pub(super) fn entry_for(
         Primitive::ExceptionTrace => Entry::TraceException,
         Primitive::ExceptionBacktrace => Entry::Backtrace,
         Primitive::WeakNew => Entry::WeakNew,
+        Primitive::ForkOffer => Entry::ForkOffer,
+        Primitive::ForkWithdraw => Entry::ForkWithdraw,
+        Primitive::ForkAwait => Entry::ForkAwait,
+        Primitive::ForkTake => Entry::ForkTake,
+        Primitive::ForkFinish => Entry::ForkFinish,
+        Primitive::ForkHold => Entry::ForkHold,
+        Primitive::ForkMeasure => Entry::ForkMeasure,
         Primitive::SystemOpen => Entry::SystemOpen,
         Primitive::SystemClose => Entry::SystemClose,
         Primitive::SystemRead => Entry::SystemRead,

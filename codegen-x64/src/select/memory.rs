@@ -276,7 +276,7 @@ impl Selector<'_> {
         start + 8
     }
 
-    fn reserve(&mut self, bytes: u32) {
+    pub(super) fn reserve(&mut self, bytes: u32) {
         if bytes > self.heap.room {
             self.commit_allocations();
             let (request, room) = match self.checks {
@@ -286,6 +286,7 @@ impl Selector<'_> {
             };
             self.function.push(Op::HeapCheck { bytes: request }, []);
             self.heap.room = room;
+            self.polls.iter_mut().for_each(|polls| polls.is_made = true);
         }
         self.heap.room -= bytes;
     }

@@ -43,7 +43,10 @@ pub(super) fn packings(
     source.walk(source.main, &mut |_, term| match term {
         Term::Primitive(operation) | Term::Branch { test: operation, .. } => {
             match operation.primitive {
-                Primitive::Same | Primitive::WeakNew => {
+                Primitive::Same
+                | Primitive::WeakNew
+                | Primitive::RefCompareAndSwap
+                | Primitive::ArrayCompareAndSwap => {
                     packings.remove(&types[operation.types][0]);
                 }
                 Primitive::SystemSize | Primitive::SystemShare => packings.clear(),

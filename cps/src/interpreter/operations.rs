@@ -1,6 +1,6 @@
 //! Runs statements.
 
-use flint_abi::pointer_tag_offset;
+use flint_abi::{SEQUENCE_ELEMENTS, pointer_tag_offset};
 use flint_ir::world::{Bytes, Datum, Stop};
 use flint_ir::{OperandType, Primitive};
 use smallvec::SmallVec;
@@ -9,7 +9,7 @@ use super::frames::Rest;
 use super::heap::Object;
 use super::word::{Word, type_of};
 use super::{Machine, Step, stuck};
-use crate::{Address, Operation, Representation, Routine, Statement, Value, position};
+use crate::{Address, Mutability, Operation, Representation, Routine, Statement, Value, position};
 
 impl<'a> Machine<'a, '_> {
     #[inline(always)]
@@ -132,6 +132,22 @@ impl<'a> Machine<'a, '_> {
         }
     }
 
+    fn compare_and_swap(
+        &mut self,
+        base: Word,
+        offset: i64,
+        old: Word,
+        new: Word,
+        held: Option<Representation>,
+    ) -> Step<Word> {
+        let held = held.expect("it has a result");
+        let contents = self.heap.load(base, offset, held, Mutability::Mutable)?;
+        if contents == old {
+            self.heap.store(base, offset, new)?;
+        }
+        Ok(contents)
+    }
+
     /// Runs consecutive definitions of functions, which may capture each other.
     fn closures(&mut self) -> Step {
         let rest = &self.function[self.point.label].statements[self.point.index as usize..];
@@ -182,6 +198,15 @@ impl<'a> Machine<'a, '_> {
             }
             (ArrayCopy, &[target, at, source, from, count]) => {
                 self.heap.copy([target, at, source, from, count]).map(|()| None)?
+            }
+            (RefCompareAndSwap, &[cell, old, new]) => {
+                Some(self.compare_and_swap(cell, 0, old, new, result)?)
+            }
+            (ArrayCompareAndSwap, &[array, index, old, new]) => {
+                let bytes = result.map_or(0, Representation::bytes);
+                let offset = index.integer().wrapping_mul(bytes.into());
+                let offset = offset.wrapping_add(SEQUENCE_ELEMENTS.into());
+                Some(self.compare_and_swap(array, offset, old, new, result)?)
             }
             (ControlCapture | ControlSuspend, _) => Some(Word::Pointer(self.freeze(), 0)),
             (ControlAbandon, _) => {

@@ -55,9 +55,10 @@ pub enum Operation {
     /// - every `intinf.*` but `neg`, `to_int` and the three tests. These are the slow paths, and a
     ///   divisor is not 0;
     /// - `array.copy`, whose source may be a vector;
+    /// - `ref.compare_and_swap` and `array.compare_and_swap`, which have the write barrier in them;
     /// - `string.compare`, and `string.eq`, which gives the 64-bit integer 0 or 1;
     /// - `exn.trace`, `exn.mark` and `exn.backtrace`;
-    /// - every `sys.*`, `weak.*` and `c.*`, at a traced type if any, and every `control.*` but
+    /// - every `sys.*`, `fork.*`, `weak.*` and `c.*`, at a traced type if any, and every `control.*` but
     ///   `on_interrupt`. The transfer after `sys.exit` and `control.resume` is `unreachable`.
     Primitive {
         /// Which one.

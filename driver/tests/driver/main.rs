@@ -23,6 +23,7 @@ mod reading;
 mod released;
 mod rules;
 mod statically;
+mod tasks;
 
 use std::fs;
 use std::path::{Path, PathBuf};

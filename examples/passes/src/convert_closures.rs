@@ -93,7 +93,7 @@ impl Rewrite for Conversion {
             Term::Primitive(mut operation)
                 if matches!(
                     operation.primitive,
-                    Primitive::ControlOnInterrupt | Primitive::ForeignExport
+                    Primitive::ControlOnInterrupt | Primitive::ForeignExport | Primitive::ForkOffer
                 ) =>
             {
                 let closure = operation.operands.pop().expect("it takes a function");

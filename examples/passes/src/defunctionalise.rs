@@ -146,7 +146,7 @@ impl Rewrite for Lifting {
             Term::Primitive(mut operation)
                 if matches!(
                     operation.primitive,
-                    Primitive::ControlOnInterrupt | Primitive::ForeignExport
+                    Primitive::ControlOnInterrupt | Primitive::ForeignExport | Primitive::ForkOffer
                 ) =>
             {
                 let closure = operation.operands.last_mut().expect("it takes a function");

@@ -144,6 +144,13 @@ impl<'a> State<'a> {
                 operands[0].cell().replace(Value::block(Species::Record, fields));
                 Ok(Value::Unit)
             }
+            P::RefCompareAndSwap => {
+                let contents = operands[0].cell().borrow().clone();
+                if contents.is_same(operands[1]) {
+                    operands[0].cell().replace(operands[2].clone());
+                }
+                Ok(contents)
+            }
             P::WeakTouch => Ok(Value::Unit),
             P::TagDescribed => {
                 let name = Value::Tag(Rc::new(operands[0].bytes().to_vec()));
@@ -161,6 +168,7 @@ impl<'a> State<'a> {
             | P::ArraySet
             | P::ArrayGetUnchecked
             | P::ArraySetUnchecked
+            | P::ArrayCompareAndSwap
             | P::ArrayCopy
             | P::ArrayCopyVector
             | P::ArrayFreeze
@@ -186,6 +194,9 @@ impl<'a> State<'a> {
             | P::ControlCatch
             | P::ControlPending
             | P::ControlTakePending
+            | P::ForkWanted
+            | P::ForkShared
+            | P::ForkMeasure
             | P::PointerLoad
             | P::PointerStore
             | P::Foreign { .. } => self.system(primitive, target, operands),
@@ -321,7 +332,9 @@ impl<'a> State<'a> {
                 self.errno = Errno(*errno as i32);
                 Value::Unit
             }
-            (P::SystemSize, _) => Value::int(0),
+            (P::SystemSize | P::ForkWanted | P::ForkShared, _) => Value::int(0),
+            // There is one worker, and all else is zero.
+            (P::ForkMeasure, [which]) => Value::int((which.as_int() == 0).into()),
             (P::Foreign { symbol, .. }, [Value::Int(_, status)]) if symbol.as_str() == "_exit" => {
                 self.buffers.clear();
                 return Err(Halt::Exit(*status as u8));
@@ -368,6 +381,14 @@ fn array(primitive: Primitive, target: TypeId, operands: &[&Value]) -> Result<Va
         (P::ArraySet | P::ArraySetUnchecked, [array, at, element]) => {
             let at = index(array, at)?;
             array.sequence().fill(at..at + 1, element)?;
+        }
+        (P::ArrayCompareAndSwap, [array, at, old, new]) => {
+            let at = index(array, at)?;
+            let element = array.sequence().get(at)?;
+            if element.is_same(old) {
+                array.sequence().fill(at..at + 1, new)?;
+            }
+            return Ok(element);
         }
         (P::ArrayCopy | P::ArrayCopyVector, [array, at, source, from, count]) => {
             let (array, source) = (array.sequence(), source.sequence());

@@ -11,7 +11,11 @@ struct
      what is lost. *)
   val flushStreams : (unit -> unit) ref = ref (fn () => ())
 
-  fun atExit action = if !exiting then () else actions := action :: !actions
+  (* A task that exits keeps this, so that no other can. *)
+  val lock : Exclusion.lock = ref 0
+
+  fun atExit action =
+    Exclusion.during (lock, fn () => if !exiting then () else actions := action :: !actions)
 
   (* Each action is removed before it runs, so one that calls `exit` does not run again. *)
   fun runActions () =
@@ -28,7 +32,7 @@ struct
     ; (_prim "sys.exit" : int64 -> unit) status
     )
 
-  fun exit status = (exiting := true; runActions (); stop status)
+  fun exit status = (Exclusion.keep lock; exiting := true; runActions (); stop status)
 
   fun normally () = exit 0
 

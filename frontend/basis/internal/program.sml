@@ -4,4 +4,5 @@ structure Program =
 struct
   val capturesContinuations = _prim "program.captures" : unit -> bool
   val exportsFunctions = _prim "program.exports" : unit -> bool
+  val forks = _prim "program.forks" : unit -> bool
 end

@@ -23,6 +23,7 @@ sig
   structure Itimer : MLTON_ITIMER
   structure LargeReal : MLTON_REAL
   structure LargeWord : MLTON_WORD
+  structure Parallel : MLTON_PARALLEL
   structure Platform : MLTON_PLATFORM
   structure Pointer : MLTON_POINTER
   structure ProcEnv : MLTON_PROC_ENV
@@ -80,6 +81,7 @@ struct
 
   structure Exn = MLtonExn
   structure GC = MLtonGC
+  structure Parallel = MLtonParallel
   structure Platform = MLtonPlatform
   structure Pointer = MLtonPointer
   structure ProcEnv = MLtonProcEnv

@@ -45,14 +45,15 @@ struct
             , addresses = List.map address (pointersAt (load64 (entry + 24))) })
         end
 
-  fun getByName name = at ((_import "gethostbyname" : string -> address;) (terminated name))
+  fun getByName name =
+    borrowing (fn () => at ((_import "gethostbyname" : string -> address;) (terminated name)))
 
   fun getByAddr (InternetAddress host) =
     let val bytes = record 4
     in
       (_prim "bytes.store" : record * int64 * word32 -> unit) (bytes, 0, swap32 host);
-      at
-        ((_import "gethostbyaddr" : record * int32 * int32 -> address;) (bytes, 4, 2 (* AF_INET *)))
+      borrowing (fn () =>
+        at ((_import "gethostbyaddr" : record * int32 * int32 -> address;) (bytes, 4, 2 (* AF_INET *))))
     end
 
   fun getHostName () =

@@ -26,6 +26,9 @@ struct
           { name = stringAt (load64 entry), aliases = stringsAt (load64 (entry + 8))
           , number = toInt (load32 (entry + 16)) })
 
-  fun getByName name = at ((_import "getprotobyname" : string -> address;) (terminated name))
-  fun getByNumber number = at ((_import "getprotobynumber" : int32 -> address;) (fromInt number))
+  fun getByName name =
+    borrowing (fn () => at ((_import "getprotobyname" : string -> address;) (terminated name)))
+
+  fun getByNumber number =
+    borrowing (fn () => at ((_import "getprotobynumber" : int32 -> address;) (fromInt number)))
 end

@@ -32,7 +32,7 @@ struct
   (* Applies `query` to the protocol's name, or to a null pointer for any protocol. *)
   fun find (protocol, query) =
     withStrings (case protocol of SOME name => [name] | NONE => [], fn names =>
-      at (query (get64 (names, 0))))
+      borrowing (fn () => at (query (get64 (names, 0)))))
 
   fun getByName (name, protocol) =
     find (protocol, fn protocol =>

@@ -147,6 +147,8 @@ impl Library {
             (ast::Library::Mlton, "basis/mlton.mlb"),
             (ast::Library::SmlNj, "basis/sml-nj.mlb"),
             (ast::Library::Unsafe, "basis/unsafe.mlb"),
+            (ast::Library::ForkJoin, "basis/fork-join.mlb"),
+            (ast::Library::Mpl, "basis/mpl.mlb"),
             (ast::Library::CTypes, "basis/c-types.mlb"),
         ];
         files

@@ -179,6 +179,9 @@ impl Lowerer<'_> {
             ("program.captures", _) if is_library => {
                 Some((Builtin::Fact(self.facts.captures_continuations), TypeList::EMPTY))
             }
+            ("program.forks", _) if is_library => {
+                Some((Builtin::Fact(self.facts.forks), TypeList::EMPTY))
+            }
             ("program.exports", _) if is_library => {
                 Some((Builtin::Fact(self.facts.exports_functions), TypeList::EMPTY))
             }

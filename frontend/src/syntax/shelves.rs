@@ -22,6 +22,8 @@ bitflags! {
         const INFIXES = 1 << 7;
         /// The part of the top level that `basis-none.mlb` has.
         const BARE = 1 << 8;
+        const FORK_JOIN = 1 << 12;
+        const MPL = 1 << 13;
     }
 }
 
@@ -50,6 +52,8 @@ impl Shelves {
             "mlton" => Self::MLTON,
             "sml-nj" => Self::SML_NJ,
             "unsafe" => Self::UNSAFE,
+            "fork-join" => Self::FORK_JOIN,
+            "mpl" => Self::MPL,
             "c-types" => Self::C_TYPES,
             _ => Self::STANDARD,
         })
@@ -84,6 +88,8 @@ impl From<ast::Library> for Shelves {
             ast::Library::Mlton => Self::MLTON,
             ast::Library::SmlNj => Self::SML_NJ,
             ast::Library::Unsafe => Self::UNSAFE,
+            ast::Library::ForkJoin => Self::FORK_JOIN,
+            ast::Library::Mpl => Self::MPL,
             ast::Library::Default => Self::all() - Self::INTERNAL - Self::C_TYPES,
             ast::Library::CTypes => Self::C_TYPES,
             ast::Library::Bundled(Bundle::Basis2015) => {

@@ -27,9 +27,9 @@ use super::frames::Saved;
 use super::segments::Boundary;
 use super::sequence::{self, Sequence};
 use super::trampolines::field;
-use super::{Global, heap, program, stack, state};
+use super::{heap, program, stack, state, workers};
 
-/// In `State::raised_at`: the start of the exception's way is in [`NOTES`], and it goes on with the
+/// In `State::raised_at`: the start of the exception's way is in the worker's [`Notes`], and it goes on with the
 /// return address that `State::raised_from` points to.
 const NOTED: usize = 1;
 
@@ -43,11 +43,15 @@ const SHORT_LIST: usize = 32;
 const MOST_COPIED: usize = 48;
 
 /// The frames that the exception in flight has left, once they are off the stack.
-static NOTES: Global<Notes> = Global::new(Notes { start: Start::Call, points: Folded::new() });
-
-struct Notes {
+pub(super) struct Notes {
     start: Start,
     points: Folded<u32, SHORT_LIST>,
+}
+
+impl Notes {
+    pub const fn new() -> Self {
+        Self { start: Start::Call, points: Folded::new() }
+    }
 }
 
 /// An exception with a list of points, which follow it in the same record.
@@ -136,7 +140,7 @@ pub(super) unsafe fn original(word: usize) -> usize {
 /// Moves `rsp` below the frames that the exception has left, and aligns it.
 macro_rules! step_below {
     () => {
-        "cmp rsp, [{raised_from}]; cmova rsp, [{raised_from}]; and rsp, -16"
+        "cmp rsp, gs:[{raised_from}]; cmova rsp, gs:[{raised_from}]; and rsp, -16"
     };
 }
 
@@ -145,8 +149,8 @@ macro_rules! step_below {
 pub(super) unsafe extern "C" fn trace() {
     naked_asm!(
         ".cfi_startproc",
-        "mov [{allocation_pointer}], r15",
-        "mov [{stack_pointer}], rsp",
+        "mov gs:[{allocation_pointer}], r15",
+        "mov gs:[{stack_pointer}], rsp",
         "mov rbp, rsp",
         ".cfi_def_cfa_register rbp",
         "mov rbx, rdi",
@@ -162,8 +166,8 @@ pub(super) unsafe extern "C" fn trace() {
         "call {attach}",
         "2:",
         "mov rsp, rbp",
-        "mov qword ptr [{stack_pointer}], 0",
-        "mov r15, [{allocation_pointer}]",
+        "mov qword ptr gs:[{stack_pointer}], 0",
+        "mov r15, gs:[{allocation_pointer}]",
         "ret",
         ".cfi_endproc",
         allocation_pointer = const field!(allocation_pointer),
@@ -179,7 +183,7 @@ pub(super) unsafe extern "C" fn trace() {
 #[unsafe(naked)]
 pub(super) unsafe extern "C" fn leave_segment() {
     naked_asm!(
-        "cmp qword ptr [{raised_at}], 0",
+        "cmp qword ptr gs:[{raised_at}], 0",
         "je {unwind}",
         "mov rbx, rax",
         "mov rbp, r11",
@@ -231,8 +235,7 @@ unsafe fn copy_up_to(end: *mut usize, exception: usize) -> Option<usize> {
         if point <= NOTED || words > MOST_COPIED {
             return None;
         }
-        let record =
-            heap::get().allocate_at_once(Traced::header(1 + words), FIXED_WORDS + 1 + words)?;
+        let record = heap::allocate_at_once(Traced::header(1 + words), FIXED_WORDS + 1 + words)?;
         record.cast::<Traced>().write(Traced::new(exception, Start::Raise, true));
         let list = record.add(FIXED_WORDS);
         list.write(point);
@@ -240,8 +243,8 @@ unsafe fn copy_up_to(end: *mut usize, exception: usize) -> Option<usize> {
             list.add(1 + at).write(stack::return_address((first as *mut usize).add(at)));
         }
         ((*state()).raised_at, (*state()).raised_from) = (NOTED, end as usize);
-        NOTES.get().start = Start::Call;
-        NOTES.get().points.clear();
+        workers::current().notes.get().start = Start::Call;
+        workers::current().notes.get().points.clear();
         Some(record as usize)
     }
 }
@@ -250,7 +253,9 @@ unsafe extern "C" fn note_to_saved_handler(oldest: *mut usize) {
     // SAFETY: that is the segment's oldest return address, and nothing allocates meanwhile.
     unsafe {
         note_up_to(oldest);
-        Saved((*state()).callers).up_to_handler().for_each(|it| NOTES.get().points.push(it));
+        Saved((*state()).callers)
+            .up_to_handler()
+            .for_each(|it| workers::current().notes.get().points.push(it));
     }
 }
 
@@ -263,7 +268,7 @@ unsafe extern "C" fn note_to_saved_handler(oldest: *mut usize) {
 unsafe fn note_up_to(end: *mut usize) {
     // SAFETY: nothing else in the runtime is running, and the walk trusts no word.
     unsafe {
-        let (notes, maps) = (NOTES.get(), program::stack_maps());
+        let (notes, maps) = (workers::current().notes.get(), program::stack_maps());
         let point = mem::replace(&mut (*state()).raised_at, NOTED);
         let mut slot = mem::replace(&mut (*state()).raised_from, end as usize) as *mut usize;
         if point > NOTED {
@@ -285,10 +290,10 @@ unsafe fn note_up_to(end: *mut usize) {
 unsafe extern "C" fn attach(exception: usize) -> usize {
     // SAFETY: this is a safepoint, and the record is filled before the next.
     unsafe {
-        let notes = NOTES.get();
+        let notes = workers::current().notes.get();
         let (items, mut roots) = (notes.points.finish(), [exception]);
         let words = FIXED_WORDS + items.len();
-        let record = heap::get().allocate_record(words, TRACED_WORDS, &mut roots);
+        let record = heap::allocate_record(words, TRACED_WORDS, &mut roots);
         record.cast::<Header>().sub(1).write(Traced::header(items.len()));
         let start = mem::replace(&mut notes.start, Start::Call);
         record.cast::<Traced>().write(Traced::new(roots[0], start, false));
@@ -323,7 +328,7 @@ pub(super) unsafe extern "C" fn describe(exception: usize, as_places: u64) -> Se
 pub(super) unsafe fn of_unhandled(exception: usize) -> Backtrace {
     // SAFETY: the program is ending.
     unsafe {
-        let (mut backtrace, notes) = (lists_of(exception), NOTES.get());
+        let (mut backtrace, notes) = (lists_of(exception), workers::current().notes.get());
         if (*state()).raised_at == NOTED {
             backtrace.add(notes.start, notes.points.finish());
             backtrace.add_calls(Start::Call, calls_from_c());

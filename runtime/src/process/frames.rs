@@ -301,7 +301,6 @@ unsafe fn save(limit: usize) -> *mut Frame {
     // SAFETY: each stack map describes the frame above its return address. A collection updates
     // `ends`, and comes before the frame is read.
     unsafe {
-        let heap = heap::get();
         let base = (*state()).stack_base as *mut usize;
         let (mut slot, mut handler) = ((*state()).stack_pointer as *mut usize, (*state()).handler);
         let home = home_of((*state()).callers);
@@ -313,10 +312,9 @@ unsafe fn save(limit: usize) -> *mut Frame {
             if has_handler {
                 handler = *words as isize;
             }
-            let shape = Shape::of(heap.stack(), slot, has_handler);
+            let shape = Shape::of(&mut heap::local().stack, slot, has_handler);
             let (size, traced) = (shape.words as usize, shape.roots as usize);
-            let frame = heap
-                .allocate_record(FIXED_WORDS + size, FIXED_WORDS + traced, &mut ends)
+            let frame = heap::allocate_record(FIXED_WORDS + size, FIXED_WORDS + traced, &mut ends)
                 .cast::<Frame>();
             let (code, address) = (shape.mention as usize, &raw const *shape as usize);
             frame.write(Frame { caller: 0, home, code, shape: address + 1 });
@@ -326,7 +324,7 @@ unsafe fn save(limit: usize) -> *mut Frame {
 
             match ends[1] {
                 0 => ends[0] = frame as usize,
-                last => heap.store(last as *mut usize, frame as usize),
+                last => heap::store(last as *mut usize, frame as usize),
             }
             ends[1] = frame as usize;
             slot = words.add(size);

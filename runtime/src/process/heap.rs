@@ -11,12 +11,20 @@
 //! costs nothing at the peak. *Large* sequences have mappings of their own: they are old from birth,
 //! and are marked and swept instead of copied.
 //!
-//! [`copy`] moves objects, [`statics`] finds the static words that are roots, and
-//! [`policy`] decides every size.
+//! Each worker has a [`Local`] part, with a nursery, and allocates there with no lock. The [`Heap`] is
+//! what they share. A [`collection`] stops them all, and empties every nursery at once, so a young
+//! object may be shared like any other.
+//!
+//! This file allocates. [`copy`] moves objects, or a [`gang`] does. [`statics`] finds the static words
+//! that are roots, and [`policy`] decides every size.
 
 mod census;
+mod collection;
 mod copy;
+mod gang;
 mod large;
+mod loans;
+mod local;
 mod nursery;
 mod policy;
 pub(super) mod regions;
@@ -29,23 +37,26 @@ mod statistics;
 mod weak;
 
 use alloc::boxed::Box;
+use alloc::vec::Vec;
 use core::mem::{self, MaybeUninit};
 use core::slice;
+use core::sync::atomic::AtomicUsize;
+use core::sync::atomic::Ordering::Relaxed;
 
 use flint_abi::{ALLOCATION_SLACK, Header, NURSERY_BASE, NURSERY_SPAN};
 
 use super::limits::Limits;
+use super::mapping::Mapping;
 use super::output::{self, Size, fail};
-use super::profile::timer;
 use super::sequence::{Sequence, element_of};
-use super::stack::{Frames, Stack};
-use super::{Global, backtrace, state, system};
+use super::workers::threads::Lock;
+use super::{backtrace, state, system, workers};
 use crate::options::Options;
 pub(super) use census::Census;
-use copy::Copier;
+pub(super) use gang::help;
 use large::LargeSpace;
-use nursery::Nursery;
-use policy::{Live, Policy};
+pub(super) use local::{Local, local};
+use policy::Policy;
 use regions::Regions;
 use remembered::RememberedSet;
 pub(super) use share::share;
@@ -53,24 +64,27 @@ pub(super) use size::reachable_bytes;
 use space::Space;
 use statics::Statics;
 pub(super) use statics::Tables as StaticTables;
-use statistics::{Collection, Generation, Statistics};
+use statistics::{Generation, Statistics};
 use weak::WeakPointers;
 
 /// What freed memory holds under stress. It looks like a pointer, and using it faults.
 const POISON: usize = 0xdead_dead_dead_dea8;
 
-static HEAP: Global<MaybeUninit<Heap>> = Global::new(MaybeUninit::uninit());
+/// Its holder never waits for another worker, so a leader finds it free once all have stopped.
+pub(super) static HEAP: Lock<MaybeUninit<Heap>> = Lock::new(MaybeUninit::uninit());
+
+/// [`Policy::large_bytes`], for those who hold no lock.
+static LARGE_BYTES: AtomicUsize = AtomicUsize::new(0);
 
 pub(super) struct Heap {
-    nursery: Nursery,
     promoted: Space,
     survivors: Space,
     spare: Space,
+    /// The memory that spaces have given up, because a call is still using some of it.
+    lent: Vec<Mapping>,
     large: LargeSpace,
     regions: Regions,
-    remembered: RememberedSet,
     weak: WeakPointers,
-    stack: Stack,
     statics: Statics,
     policy: Policy,
     statistics: Statistics,
@@ -79,20 +93,29 @@ pub(super) struct Heap {
 }
 
 pub(super) fn install(heap: Heap) {
-    // SAFETY: the program has not started.
-    unsafe { HEAP.get().write(heap) };
+    LARGE_BYTES.store(heap.policy.large_bytes(), Relaxed);
+    HEAP.with(|place| _ = place.write(heap));
 }
 
+/// Runs `work`, which must not call this again, while no other worker has the heap.
+#[inline]
+pub(super) fn with<T>(work: impl FnOnce(&mut Heap) -> T) -> T {
+    // SAFETY: the heap is installed before anything else runs.
+    HEAP.with(|heap| work(unsafe { heap.assume_init_mut() }))
+}
+
+/// The heap, without its lock.
+///
 /// # Safety
 ///
-/// The program must have started, and no earlier reference to the heap may be used again.
+/// No other worker may be running, and no earlier reference to the heap may be used again.
 #[inline(always)]
-pub(super) unsafe fn get() -> &'static mut Heap {
+unsafe fn get() -> &'static mut Heap {
     // SAFETY: the heap is installed before the program starts.
-    unsafe { HEAP.get().assume_init_mut() }
+    unsafe { HEAP.unguarded().assume_init_mut() }
 }
 
-/// Whether a traced word is a pointer into the nursery.
+/// Whether a traced word is a pointer into a nursery.
 #[inline(always)]
 pub(super) fn is_young(word: usize) -> bool {
     word & (!(NURSERY_SPAN as usize - 1) | 1) == NURSERY_BASE as usize
@@ -101,216 +124,257 @@ pub(super) fn is_young(word: usize) -> bool {
 pub(super) unsafe extern "C" fn collect() {
     // SAFETY: this is a safepoint.
     unsafe {
-        let (heap, request) = (get(), mem::take(&mut (*state()).allocation_request));
-        let excess = if heap.census.is_some() { ALLOCATION_SLACK as usize } else { 0 };
-        heap.make_room(request - excess, &mut []);
+        let request = mem::take(&mut (*state()).allocation_request);
+        let excess = if with(|heap| heap.census.is_some()) { ALLOCATION_SLACK as usize } else { 0 };
+        make_room(request.saturating_sub(excess), &mut []);
+    }
+}
+
+/// A poll also fails when the nursery is nearly full, and would then fail again each time round.
+pub(super) unsafe extern "C" fn poll() {
+    // SAFETY: this is a safepoint.
+    unsafe {
+        if workers::team().is_stopping() {
+            workers::park();
+        } else if !local().nursery.is_stressed() && with(|heap| heap.census.is_none()) {
+            collection::try_to_lead(Generation::Minor, 0, &mut []);
+        }
     }
 }
 
 pub(super) unsafe extern "C" fn collect_everything() {
     // SAFETY: this is a safepoint.
-    unsafe { get().collect(Generation::Major, 0, &mut []) }
+    while !unsafe { collection::try_to_lead(Generation::Major, 0, &mut []) } {}
 }
 
 pub(super) unsafe extern "C" fn new_weak(target: usize) -> *mut usize {
     // SAFETY: this is a safepoint, and the record has one word.
     unsafe {
-        let (heap, mut roots) = (get(), [super::backtrace::original(target)]);
-        let pointer = heap.allocate_record(1, 0, &mut roots);
+        let mut roots = [backtrace::original(target)];
+        let pointer = allocate_record(1, 0, &mut roots);
         pointer.write(roots[0]);
-        heap.weak.insert(pointer);
+        with(|heap| heap.weak.insert(pointer));
         pointer
     }
 }
 
-pub(super) unsafe extern "C" fn configure(report: u64, on: u64) {
-    // SAFETY: nothing else in the runtime is running.
-    let statistics = unsafe { &mut get().statistics };
-    *(if report == 0 { &mut statistics.messages } else { &mut statistics.summary }) = on != 0;
+pub(super) extern "C" fn configure(report: u64, on: u64) {
+    with(|Heap { statistics, .. }| {
+        *(if report == 0 { &mut statistics.messages } else { &mut statistics.summary }) = on != 0;
+    });
 }
 
 pub(super) unsafe extern "C" fn remember_overflow() {
-    // SAFETY: nothing else in the runtime is running.
-    unsafe { get() }.remembered.drain_buffer();
+    // SAFETY: the worker has come from generated code.
+    unsafe { remembered() }.drain_buffer();
+}
+
+/// Those of `sys.measure`'s figures that are about the heap.
+pub(super) fn measure(which: i64) -> u64 {
+    with(|heap| match which {
+        5 => heap.allocated_bytes() as u64,
+        15 => (heap.old_bytes() + young_bytes()) as u64,
+        _ => heap.statistics.measure(which),
+    })
+}
+
+/// # Safety
+///
+/// The program must be ending.
+pub(super) unsafe fn report_summary() {
+    // SAFETY: the lock may be held for good, and this only reads counts.
+    let heap = unsafe { get() };
+    heap.statistics.report_summary(heap.allocated_bytes(), heap.regions.freed());
+}
+
+/// Allocates a sequence whose traced words are null. A collection updates the `roots`.
+///
+/// # Safety
+///
+/// The program must be at a safepoint, and the roots must be traced words.
+#[inline(always)]
+pub(super) unsafe fn allocate_sequence(
+    header: Header,
+    length: usize,
+    roots: &mut [usize],
+) -> Sequence {
+    let (element_bytes, traced) = element_of(header);
+    if length > i32::MAX as usize {
+        fail(format_args!("out of memory: cannot allocate {length} elements in one object"));
+    }
+    let bytes = Sequence::total_bytes(element_bytes, length);
+    // SAFETY: the caller allows a collection.
+    unsafe {
+        if bytes >= LARGE_BYTES.load(Relaxed) {
+            return allocate_large(header, length, roots);
+        }
+        let start = allocate_young(header, bytes, roots);
+        start.write(length);
+        if traced > 0 {
+            start.add(1).cast::<u8>().write_bytes(0, bytes - 16);
+        }
+        Sequence(start)
+    }
+}
+
+/// Allocates a young record, which the caller must fill. A collection updates the `roots`.
+///
+/// # Safety
+///
+/// The program must be at a safepoint, and the roots must be traced words.
+#[inline(always)]
+pub(super) unsafe fn allocate_record(
+    words: usize,
+    traced: usize,
+    roots: &mut [usize],
+) -> *mut usize {
+    let header = Header::record(words, traced, 0).unwrap_or_else(|| {
+        fail(format_args!("out of memory: cannot allocate a record of {words} words"))
+    });
+    // SAFETY: the conditions are the caller's.
+    unsafe { allocate_young(header, 8 + 8 * words, roots) }
+}
+
+#[inline(always)]
+unsafe fn allocate_young(header: Header, bytes: usize, roots: &mut [usize]) -> *mut usize {
+    // SAFETY: the caller allows a collection, after which the nursery has room.
+    unsafe {
+        let start = nursery::try_to_take(bytes).unwrap_or_else(|| {
+            make_room(bytes, roots);
+            nursery::take(bytes)
+        });
+        start.cast::<Header>().write(header);
+        start.add(1)
+    }
+}
+
+/// Allocates a young record of so many words, which the caller must fill, unless that takes a collection.
+#[inline(always)]
+pub(super) fn allocate_at_once(header: Header, words: usize) -> Option<*mut usize> {
+    // SAFETY: the nursery has given these bytes.
+    nursery::try_to_take(8 + 8 * words).map(|start| unsafe {
+        start.cast::<Header>().write(header);
+        start.add(1)
+    })
+}
+
+/// Allocates bytes that never move.
+///
+/// # Safety
+///
+/// The program must be at a safepoint.
+pub(super) unsafe fn allocate_unmoving(length: usize) -> Sequence {
+    // SAFETY: the caller allows a collection.
+    unsafe { allocate_large(Header::BYTES, length, &mut []) }
+}
+
+/// Stores a traced word, with the write barrier.
+///
+/// # Safety
+///
+/// The slot must be a traced word of an object, and the worker inside.
+#[inline(always)]
+pub(super) unsafe fn store(slot: *mut usize, word: usize) {
+    // SAFETY: the conditions are the caller's.
+    unsafe {
+        if !is_young(slot as usize) && is_young(word) {
+            remembered().insert(slot as usize);
+        }
+        slot.write(word);
+    }
+}
+
+/// The running worker's set of old slots that hold young pointers.
+///
+/// # Safety
+///
+/// As for [`local`].
+#[inline(always)]
+pub(super) unsafe fn remembered() -> &'static mut RememberedSet {
+    // SAFETY: the conditions are the caller's.
+    unsafe { &mut local().remembered }
+}
+
+/// What follows a heap check that fails. Another worker's collection does as well as its own.
+#[inline(never)]
+unsafe fn make_room(bytes: usize, roots: &mut [usize]) {
+    // SAFETY: the caller allows a collection, and a census has one worker.
+    unsafe {
+        if with(|heap| heap.census.is_some()) {
+            get().allocate_in_census(bytes, roots);
+        } else {
+            collection::try_to_lead(Generation::Minor, bytes, roots);
+        }
+    }
+}
+
+#[inline(never)]
+unsafe fn allocate_large(header: Header, length: usize, roots: &mut [usize]) -> Sequence {
+    let bytes = Sequence::total_bytes(element_of(header).0, length);
+    // SAFETY: the caller allows a collection.
+    unsafe {
+        while let Some(generation) = with(|heap| heap.collection_before_large(bytes))
+            && !collection::try_to_lead(generation, 0, roots)
+        {}
+        let (sequence, is_dirty) = with(|heap| {
+            let is_measured = heap.measure_for_peak(bytes, roots);
+            heap.statistics.allocated += bytes;
+            let fits = heap.admits_large(bytes);
+            let allocate = || system::preserving_errno(|| heap.large.allocate(header, length));
+            let new = fits.then(allocate).flatten().unwrap_or_else(|| heap.exhausted(bytes));
+            heap.regions.note_birth(new.0, bytes);
+            if heap.census.is_some() {
+                heap.count_large(new.0.0 as usize, bytes, is_measured);
+            }
+            new
+        });
+        if is_dirty && element_of(header).1 > 0 {
+            sequence.elements::<u8>().write_bytes(0, bytes - 16);
+        }
+        sequence
+    }
+}
+
+/// The bytes in the nurseries. Of a worker that is running, it has those at its last call of the runtime.
+fn young_bytes() -> usize {
+    // SAFETY: only a collection, which has the lock, changes what this reads of a worker's part.
+    workers::all().iter().map(|worker| unsafe { worker.local.shared() }.nursery.used()).sum()
 }
 
 impl Heap {
-    pub fn new(options: &Options, limits: Limits, stack: Stack, statics: StaticTables) -> Self {
-        let policy = Policy::new(options, limits);
-        let Some(nursery) = Nursery::new(policy.nursery_bytes(), options.stress) else {
-            fail(format_args!("out of memory: cannot map the initial heap"));
-        };
+    pub fn new(options: &Options, limits: Limits, statics: StaticTables) -> Self {
+        let mut regions = Regions::new(options);
+        if limits.workers > 1 {
+            regions.turn_off();
+        }
         Self {
-            nursery,
             promoted: Space::default(),
             survivors: Space::default(),
             spare: Space::default(),
+            lent: Vec::new(),
             large: LargeSpace::default(),
-            regions: Regions::new(options),
-            remembered: RememberedSet::new(policy.remembered_bytes()),
+            regions,
             weak: WeakPointers::default(),
-            stack,
             statics: Statics::new(statics),
-            policy,
+            policy: Policy::new(options, limits),
             statistics: Statistics::new(options),
             census: None,
             stress: options.stress,
         }
     }
 
-    /// Allocates a sequence whose traced words are null. A collection updates the `roots`.
-    ///
-    /// # Safety
-    ///
-    /// The program must be at a safepoint, and the roots must be traced words.
-    #[inline(always)]
-    pub unsafe fn allocate_sequence(
-        &mut self,
-        header: Header,
-        length: usize,
-        roots: &mut [usize],
-    ) -> Sequence {
-        let (element_bytes, traced) = element_of(header);
-        if length > i32::MAX as usize {
-            fail(format_args!("out of memory: cannot allocate {length} elements in one object"));
+    /// The collection that should come before a large sequence of this size, if any should.
+    fn collection_before_large(&mut self, bytes: usize) -> Option<Generation> {
+        let old_bytes = self.bytes_for_collector(bytes);
+        if self.policy.is_major_due(old_bytes) || !self.admits_large(bytes) {
+            self.large.expect(bytes);
+            return Some(Generation::Major);
         }
-        let bytes = Sequence::total_bytes(element_bytes, length);
-        // SAFETY: the caller allows a collection, after which the nursery has room.
-        unsafe {
-            if bytes >= self.policy.large_bytes() {
-                return self.allocate_large(header, length, roots);
-            }
-            if !self.nursery.has_room_for(bytes) {
-                self.make_room(bytes, roots);
-            }
-            let start = self.nursery.take(bytes);
-            start.cast::<Header>().write(header);
-            start.add(1).write(length);
-            if traced > 0 {
-                start.add(2).cast::<u8>().write_bytes(0, bytes - 16);
-            }
-            Sequence(start.add(1))
-        }
-    }
-
-    /// Allocates a young record, which the caller must fill. A collection updates the `roots`.
-    ///
-    /// # Safety
-    ///
-    /// The program must be at a safepoint, and the roots must be traced words.
-    #[inline(always)]
-    pub unsafe fn allocate_record(
-        &mut self,
-        words: usize,
-        traced: usize,
-        roots: &mut [usize],
-    ) -> *mut usize {
-        let header = Header::record(words, traced, 0).unwrap_or_else(|| {
-            fail(format_args!("out of memory: cannot allocate a record of {words} words"))
-        });
-        // SAFETY: the caller allows a collection, after which the nursery has room.
-        unsafe {
-            if !self.nursery.has_room_for(8 + 8 * words) {
-                self.make_room(8 + 8 * words, roots);
-            }
-            let start = self.nursery.take(8 + 8 * words);
-            start.cast::<Header>().write(header);
-            start.add(1)
-        }
-    }
-
-    /// Allocates a young record of so many words, which the caller must fill, unless that takes a collection.
-    #[inline(always)]
-    pub fn allocate_at_once(&mut self, header: Header, words: usize) -> Option<*mut usize> {
-        self.nursery.has_room_for(8 + 8 * words).then(|| {
-            let start = self.nursery.take(8 + 8 * words);
-            // SAFETY: the nursery has given these bytes.
-            unsafe {
-                start.cast::<Header>().write(header);
-                start.add(1)
-            }
-        })
-    }
-
-    /// Stores a young pointer, with the write barrier.
-    ///
-    /// # Safety
-    ///
-    /// The slot must be a traced word of an object.
-    #[inline(always)]
-    pub unsafe fn store(&mut self, slot: *mut usize, young: usize) {
-        if !is_young(slot as usize) {
-            self.remember(slot);
-        }
-        // SAFETY: the slot is writable.
-        unsafe { slot.write(young) };
-    }
-
-    pub fn stack(&mut self) -> &mut Stack {
-        &mut self.stack
-    }
-
-    /// What follows a heap check that fails.
-    #[inline(never)]
-    unsafe fn make_room(&mut self, bytes: usize, roots: &mut [usize]) {
-        // SAFETY: the caller allows a collection.
-        unsafe {
-            match self.census {
-                Some(_) => self.allocate_in_census(bytes, roots),
-                None => self.collect(Generation::Minor, bytes, roots),
-            }
-        }
-    }
-
-    #[inline(never)]
-    unsafe fn allocate_large(
-        &mut self,
-        header: Header,
-        length: usize,
-        roots: &mut [usize],
-    ) -> Sequence {
-        let bytes = Sequence::total_bytes(element_of(header).0, length);
-        // SAFETY: the caller allows a collection.
-        let is_measured = unsafe {
-            let old_bytes = self.bytes_for_collector(bytes);
-            if self.policy.is_major_due(old_bytes) || !self.admits_large(bytes) {
-                self.large.expect(bytes);
-                self.collect(Generation::Major, 0, roots);
-            } else if self.stress {
-                self.collect(Generation::Minor, 0, roots);
-            }
-            self.measure_for_peak(bytes, roots)
-        };
-        self.statistics.allocated += bytes;
-        let fits = self.admits_large(bytes);
-        let allocate = || system::preserving_errno(|| self.large.allocate(header, length));
-        let sequence = fits.then(allocate).flatten().unwrap_or_else(|| self.exhausted(bytes));
-        self.regions.note_birth(sequence, bytes);
-        if self.census.is_some() {
-            // SAFETY: the caller is at a safepoint.
-            unsafe { self.count_large(sequence.0 as usize, bytes, is_measured) };
-        }
-        sequence
+        self.stress.then_some(Generation::Minor)
     }
 
     fn admits_large(&self, bytes: usize) -> bool {
         self.policy.admits(self.small_bytes(), self.large.bytes() + bytes)
-    }
-
-    /// Allocates bytes that never move.
-    ///
-    /// # Safety
-    ///
-    /// The program must be at a safepoint.
-    pub unsafe fn allocate_unmoving(&mut self, length: usize) -> Sequence {
-        // SAFETY: the caller allows a collection.
-        unsafe { self.allocate_large(Header::BYTES, length, &mut []) }
-    }
-
-    /// Notes that an old `slot` holds a young pointer.
-    #[inline]
-    pub fn remember(&mut self, slot: *mut usize) {
-        self.remembered.insert(slot as usize);
     }
 
     /// The size of the old objects that a major collection may copy.
@@ -322,127 +386,8 @@ impl Heap {
         self.small_bytes() + self.large.bytes()
     }
 
-    /// Collects at least this generation, and leaves room in the nursery for `request` bytes.
-    #[inline(never)]
-    unsafe fn collect(&mut self, at_least: Generation, request: usize, roots: &mut [usize]) {
-        system::preserving_errno(|| {
-            let _collecting = timer::Collecting::begin();
-            let started = system::now();
-            let young = self.nursery.used();
-            let old_bytes = self.bytes_for_collector(0);
-            let major = at_least == Generation::Major
-                || self.policy.prefers_major(old_bytes)
-                || !self.remembered.is_complete()
-                || !self.make_room_to_promote(young);
-            // SAFETY: the caller is at a safepoint.
-            let (generation, copied) = unsafe {
-                if major {
-                    (Generation::Major, self.collect_major(roots))
-                } else {
-                    (Generation::Minor, self.collect_minor(roots))
-                }
-            };
-
-            self.remembered.reset(self.policy.remembered_bytes());
-            let request = request.max(ALLOCATION_SLACK as usize);
-            if !self.nursery.reset(self.policy.nursery_bytes(), request) {
-                self.exhausted(request);
-            }
-            if self.census.is_some() {
-                self.nursery.interrupt_after(0);
-            }
-            super::signals::note_event(super::signals::COLLECTED);
-            self.statistics.record(Collection {
-                generation,
-                young,
-                copied,
-                old: self.old_bytes(),
-                nursery: self.policy.nursery_bytes(),
-                nanoseconds: system::now() - started,
-            });
-        });
-    }
-
-    /// The promoted space may move, and so grow, only while it is empty.
-    fn make_room_to_promote(&mut self, bytes: usize) -> bool {
-        if self.promoted.used() == 0 {
-            self.promoted.reserve(self.policy.promoted_capacity(), self.policy.headroom());
-        }
-        self.promoted.has_room_for(bytes)
-    }
-
-    /// Returns how many bytes it copied.
-    unsafe fn collect_minor(&mut self, roots: &mut [usize]) -> usize {
-        let mut copier = Copier::<false>::new(self.promoted.top(), &mut self.statics);
-        let spacing = self.policy.barrier_spacing();
-        // SAFETY: the promoted space has room for the whole nursery, and these are all the words
-        // outside it that can point into it.
-        let (walked, top) = unsafe {
-            let walked = self.stack.walk(Frames::Recent, spacing, |slot| copier.forward(slot));
-            roots.iter_mut().for_each(|root| copier.forward(root));
-            self.remembered.for_each(|slot| copier.forward(slot));
-            let top = copier.finish();
-            self.weak.mend::<false>(&self.statics);
-            self.census.iter_mut().for_each(|census| census.mend::<false>());
-            (walked, top)
-        };
-        let copied = self.promoted.fill_to(top);
-        self.policy.after_minor(self.nursery.used(), copied, walked);
-        copied
-    }
-
-    /// Returns how many bytes it copied.
-    unsafe fn collect_major(&mut self, roots: &mut [usize]) -> usize {
-        let most = self.small_bytes() + self.nursery.used();
-        if !self.spare.reserve(most, self.survivors.used().max(most / 4)) {
-            self.large.trim_cache(0);
-            self.promoted.release_beyond(self.promoted.used());
-            if !self.spare.reserve(most, 0) {
-                self.exhausted(0);
-            }
-        }
-        let mut copier = Copier::<true>::new(self.spare.top(), &mut self.statics);
-        let spacing = self.policy.barrier_spacing();
-        let mut root_bytes = 0;
-        // SAFETY: the new space has room for both generations, and each root is visited once.
-        let top = unsafe {
-            root_bytes += self.stack.walk(Frames::All, spacing, |slot| copier.forward(slot));
-            roots.iter_mut().for_each(|root| copier.forward(root));
-            let top = copier.finish();
-            // A buffer holds no pointers, so marking it is all that it takes to keep it.
-            output::sweep_buffers(|buffer, is_needed| {
-                if is_needed {
-                    large::mark(buffer);
-                }
-                large::is_marked(buffer)
-            });
-            root_bytes += self.statics.end_collection();
-            self.weak.mend::<true>(&self.statics);
-            self.regions.mend();
-            self.census.iter_mut().for_each(|census| census.mend::<true>());
-            top
-        };
-
-        let small = self.spare.fill_to(top);
-        mem::swap(&mut self.spare, &mut self.survivors);
-        // SAFETY: nothing live is left in either.
-        unsafe {
-            self.spare.clear(self.stress);
-            self.promoted.clear(self.stress);
-        }
-        let traced_large = self.large.sweep(self.stress);
-        self.stack.shrink();
-
-        let live =
-            Live { small, large: self.large.bytes(), scanned_in_place: traced_large + root_bytes };
-        if !self.policy.after_major(live, self.stack.depth()) {
-            self.exhausted(0);
-        }
-        self.large.anticipate(self.policy.headroom());
-        self.survivors.shrink_towards(small);
-        self.spare.shrink_towards(small);
-        self.promoted.shrink_towards(self.policy.promoted_capacity());
-        small
+    fn allocated_bytes(&self) -> usize {
+        self.statistics.allocated + young_bytes()
     }
 
     #[cold]
@@ -456,28 +401,6 @@ impl Heap {
             // SAFETY: only the program's calls can exhaust the heap.
             unsafe { backtrace::of_caller() },
         )
-    }
-
-    pub fn allocated_bytes(&self) -> usize {
-        self.statistics.allocated + self.nursery.used()
-    }
-
-    pub fn collection_nanoseconds(&self) -> u64 {
-        self.statistics.nanoseconds()
-    }
-
-    /// The bytes that the last major collection kept, and the most that any has.
-    pub fn live_bytes(&self) -> (usize, usize) {
-        (self.statistics.last_live, self.statistics.most_live)
-    }
-
-    /// How many minor and major collections there have been.
-    pub fn collections(&self) -> (u64, u64) {
-        self.statistics.collections()
-    }
-
-    pub fn report_summary(&self) {
-        self.statistics.report_summary(self.allocated_bytes(), self.regions.freed());
     }
 }
 

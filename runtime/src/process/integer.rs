@@ -113,9 +113,8 @@ fn build<const N: usize>(
 ) -> Integer {
     // SAFETY: only entries that are safepoints call this, and the result has `1 + capacity` words.
     unsafe {
-        let heap = heap::get();
         let mut roots = operands.map(|operand| operand.0);
-        let result = heap.allocate_sequence(Header::BIG_INTEGER, 1 + capacity, &mut roots);
+        let result = heap::allocate_sequence(Header::BIG_INTEGER, 1 + capacity, &mut roots);
         let limbs = slice::from_raw_parts_mut(result.elements::<u64>().add(1), capacity);
         let negative = compute(limbs, roots.map(|root| Integer(root).parts()));
 

@@ -1,10 +1,12 @@
-//! How much memory the stack and the heap may take.
+//! How much memory the stacks and the heap may take, and how many cores the workers.
 //!
 //! Staying inside the machine's, the container's and `ulimit`'s bounds is what turns a kill by the
 //! kernel into a message.
 
 use alloc::vec::Vec;
 use core::mem;
+use core::sync::atomic::AtomicUsize;
+use core::sync::atomic::Ordering::Relaxed;
 
 use super::mapping::PAGE;
 use super::system;
@@ -21,6 +23,8 @@ const MINIMUM_STACK: usize = 256 << 10;
 const OVERHEAD: usize = 16 << 20;
 
 pub(super) struct Limits {
+    pub workers: usize,
+    /// The size of each worker's stack.
     pub stack_bytes: usize,
     /// The bound on the heap alone.
     heap_bytes: usize,
@@ -29,18 +33,19 @@ pub(super) struct Limits {
 }
 
 impl Limits {
-    pub fn of_this_process(options: &Options) -> Self {
+    pub fn of_this_process(options: &Options, workers: usize) -> Self {
         let usable = |bytes: usize| (bytes - bytes / 16).saturating_sub(OVERHEAD).max(bytes / 4);
         let resident_bytes = usable(physical_memory().min(container_memory()));
         // These two count what is mapped, used or not.
         let mapped = usable(resource_limit(libc::RLIMIT_AS).min(resource_limit(libc::RLIMIT_DATA)));
 
-        let default_stack = DEFAULT_STACK.min(resident_bytes / 2).min(mapped / 4);
+        let default_stack = DEFAULT_STACK.min(resident_bytes / 2).min(mapped / 4 / workers);
         let stack_bytes = options.max_stack.unwrap_or(default_stack).max(MINIMUM_STACK);
         Self {
+            workers,
             stack_bytes: stack_bytes.next_multiple_of(PAGE),
             heap_bytes: mapped
-                .saturating_sub(stack_bytes)
+                .saturating_sub(stack_bytes * workers)
                 .min(options.max_heap.unwrap_or(usize::MAX)),
             // A user who asks for more than the machine has may be counting on swap.
             resident_bytes: resident_bytes.max(options.max_heap.unwrap_or(0)),
@@ -69,32 +74,78 @@ fn resource_limit(resource: libc::__rlimit_resource_t) -> usize {
     limit.rlim_cur as usize
 }
 
-fn container_memory() -> usize {
-    let groups = system::read_small_file(b"/proc/self/cgroup").unwrap_or_default();
-    control_group_limit(&groups, system::read_small_file).unwrap_or(usize::MAX)
+/// The cores that the process may run on, or fewer if its container has no time for so many.
+pub(super) fn cores() -> usize {
+    static KNOWN: AtomicUsize = AtomicUsize::new(0);
+    if KNOWN.load(Relaxed) == 0 {
+        // SAFETY: the set is plain data, and `sched_getaffinity` only fills it.
+        let allowed = unsafe {
+            let mut set: libc::cpu_set_t = mem::zeroed();
+            let fits = libc::sched_getaffinity(0, size_of_val(&set), &raw mut set) == 0;
+            if fits { libc::CPU_COUNT(&set) as usize } else { 8 * size_of_val(&set) }
+        };
+        let quota = core_quota(&control_groups(), system::read_small_file);
+        KNOWN.store(allowed.min(quota.unwrap_or(allowed)).max(1), Relaxed);
+    }
+    KNOWN.load(Relaxed)
 }
 
-/// The lowest memory limit of the control groups that `groups` lists, and of their ancestors.
-fn control_group_limit(groups: &[u8], read: impl Fn(&[u8]) -> Option<Vec<u8>>) -> Option<usize> {
-    let limit_of = |line: &[u8]| {
+fn container_memory() -> usize {
+    memory_quota(&control_groups(), system::read_small_file).unwrap_or(usize::MAX)
+}
+
+fn control_groups() -> Vec<u8> {
+    system::read_small_file(b"/proc/self/cgroup").unwrap_or_default()
+}
+
+fn memory_quota(groups: &[u8], read: impl Fn(&[u8]) -> Option<Vec<u8>>) -> Option<usize> {
+    let files: [&[&[u8]]; 2] = [&[b"memory.limit_in_bytes"], &[b"memory.max"]];
+    least_setting(groups, b"memory", files, read, |numbers| numbers.first().copied())
+}
+
+/// A part of a core counts as a whole one, which the workers can then use for a part of the time.
+fn core_quota(groups: &[u8], read: impl Fn(&[u8]) -> Option<Vec<u8>>) -> Option<usize> {
+    let files: [&[&[u8]]; 2] = [&[b"cpu.cfs_quota_us", b"cpu.cfs_period_us"], &[b"cpu.max"]];
+    least_setting(groups, b"cpu", files, read, |numbers| match *numbers {
+        [quota, period] if period > 0 => Some(quota.div_ceil(period)),
+        _ => None,
+    })
+}
+
+/// The least that the control groups in `groups`, and their ancestors, allow of what a controller
+/// governs. `files` have the numbers that say so, in version 1 and in version 2.
+fn least_setting(
+    groups: &[u8],
+    controller: &[u8],
+    files: [&[&[u8]]; 2],
+    read: impl Fn(&[u8]) -> Option<Vec<u8>>,
+    setting: fn(&[usize]) -> Option<usize>,
+) -> Option<usize> {
+    let least_of = |line: &[u8]| {
         let mut fields = line.splitn(3, |&byte| byte == b':').skip(1);
         let (controllers, path) = (fields.next()?, fields.next()?);
-        let (root, file): (&[u8], &[u8]) = if controllers.is_empty() {
-            (b"/sys/fs/cgroup", b"/memory.max")
-        } else if controllers.split(|&byte| byte == b',').any(|name| name == b"memory") {
-            (b"/sys/fs/cgroup/memory", b"/memory.limit_in_bytes")
+        let (root, files) = if controllers.is_empty() {
+            (b"/sys/fs/cgroup".to_vec(), files[1])
+        } else if controllers.split(|&byte| byte == b',').any(|name| name == controller) {
+            ([b"/sys/fs/cgroup/", controller].concat(), files[0])
         } else {
             return None;
         };
         let path = path.strip_suffix(b"/").unwrap_or(path);
         let ends = (0..=path.len()).filter(|&end| path.get(end).is_none_or(|&byte| byte == b'/'));
         ends.filter_map(|end| {
-            let text = read(&[root, &path[..end], file].concat())?;
-            str::from_utf8(&text).ok()?.trim().parse().ok()
+            let mut numbers = Vec::new();
+            for file in files {
+                let text = read(&[&root, &path[..end], b"/", file].concat())?;
+                for word in str::from_utf8(&text).ok()?.split_ascii_whitespace() {
+                    numbers.push(word.parse().ok()?);
+                }
+            }
+            setting(&numbers)
         })
         .min()
     };
-    groups.split(|&byte| byte == b'\n').filter_map(limit_of).min()
+    groups.split(|&byte| byte == b'\n').filter_map(least_of).min()
 }
 
 #[cfg(test)]
@@ -110,9 +161,24 @@ mod tests {
             b"/sys/fs/cgroup/memory/memory.limit_in_bytes" => Some(b"300\n".to_vec()),
             _ => None,
         };
-        assert_eq!(control_group_limit(b"0::/a/b\n", read), Some(1000));
-        assert_eq!(control_group_limit(b"0::/\n", read), Some(2000));
-        assert_eq!(control_group_limit(b"5:cpu:/a\n4:memory:/hidden\n", read), Some(300));
-        assert_eq!(control_group_limit(b"5:cpu:/a\n", read), None);
+        assert_eq!(memory_quota(b"0::/a/b\n", read), Some(1000));
+        assert_eq!(memory_quota(b"0::/\n", read), Some(2000));
+        assert_eq!(memory_quota(b"5:cpu:/a\n4:memory:/hidden\n", read), Some(300));
+        assert_eq!(memory_quota(b"5:cpu:/a\n", read), None);
+    }
+
+    #[test]
+    fn a_quota_of_time_gives_whole_cores_in_either_version() {
+        let read = |path: &[u8]| match path {
+            b"/sys/fs/cgroup/a/b/cpu.max" => Some(b"max 100000\n".to_vec()),
+            b"/sys/fs/cgroup/a/cpu.max" => Some(b"250000 100000\n".to_vec()),
+            b"/sys/fs/cgroup/cpu/free/cpu.cfs_quota_us" => Some(b"-1\n".to_vec()),
+            b"/sys/fs/cgroup/cpu/half/cpu.cfs_quota_us" => Some(b"50000\n".to_vec()),
+            _ if path.ends_with(b"cpu.cfs_period_us") => Some(b"100000\n".to_vec()),
+            _ => None,
+        };
+        assert_eq!(core_quota(b"0::/a/b\n", read), Some(3));
+        assert_eq!(core_quota(b"4:cpu,cpuacct:/half\n", read), Some(1));
+        assert_eq!(core_quota(b"4:cpu,cpuacct:/free\n3:cpuset:/half\n", read), None);
     }
 }

@@ -56,6 +56,10 @@ impl Mapping {
         self.start + self.bytes
     }
 
+    pub fn contains(&self, address: usize) -> bool {
+        (self.start..self.end()).contains(&address)
+    }
+
     pub fn bytes(&self) -> usize {
         self.bytes
     }
@@ -112,10 +116,11 @@ impl Mapping {
         }
     }
 
-    /// Makes any access to the first `bytes` fault, and says whether that was possible.
-    pub fn guard(&self, bytes: usize) -> bool {
+    /// Makes any access to the pages between two addresses fault, and says whether that was possible.
+    pub fn guard(&self, from: usize, to: usize) -> bool {
+        assert!(self.start <= from && to <= self.end(), "a guard lies outside its mapping");
         // SAFETY: the range lies inside this mapping, to which Rust holds no references.
-        unsafe { libc::mprotect(self.start as *mut c_void, bytes, libc::PROT_NONE) == 0 }
+        unsafe { libc::mprotect(from as *mut c_void, to - from, libc::PROT_NONE) == 0 }
     }
 }
 

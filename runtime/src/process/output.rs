@@ -1,6 +1,6 @@
 //! Output buffers, messages, and every way in which a program ends.
 //!
-//! Nothing on the way out allocates or takes a lock, since it may run in a signal handler or after
+//! Nothing on the way out allocates or waits long for a lock, since it may run in a signal handler or after
 //! memory has run out.
 
 use alloc::vec::Vec;
@@ -13,7 +13,9 @@ use flint_abi::{EXCEPTION_TAG, TAG_NAME};
 
 use super::backtrace::{self, Backtrace};
 use super::sequence::Sequence;
-use super::{Global, heap, profile, system};
+use super::workers::ending;
+use super::workers::threads::Lock;
+use super::{heap, profile, system};
 
 /// The status after an uncaught exception, or when the stack or the heap is exhausted.
 const FAILURE: c_int = 1;
@@ -22,7 +24,7 @@ const FAILURE: c_int = 1;
 const INTERNAL_ERROR: c_int = 101;
 
 /// The open output buffers, oldest first. Being here keeps one alive only while it is not empty.
-static BUFFERS: Global<Vec<Buffer>> = Global::new(Vec::new());
+pub(super) static BUFFERS: Lock<Vec<Buffer>> = Lock::new(Vec::new());
 
 static HAS_LOST_OUTPUT: AtomicBool = AtomicBool::new(false);
 
@@ -32,7 +34,7 @@ const COUNT_BYTES: usize = 8;
 /// The descriptor of a buffer whose pending bytes tell of output that only the program could write.
 const NOTICE: c_int = -1;
 
-struct Buffer {
+pub(super) struct Buffer {
     descriptor: c_int,
     /// A large sequence, so that it does not move.
     array: Sequence,
@@ -49,31 +51,31 @@ impl Buffer {
 pub(super) unsafe extern "C" fn open_buffer(descriptor: i64, capacity: usize) -> Sequence {
     // SAFETY: this is a safepoint, and the new array has room for its count.
     unsafe {
-        let array = heap::get().allocate_unmoving(COUNT_BYTES + capacity);
+        let array = heap::allocate_unmoving(COUNT_BYTES + capacity);
         array.elements::<u64>().write(0);
-        BUFFERS.get().push(Buffer { descriptor: descriptor as c_int, array });
+        BUFFERS.with(|buffers| buffers.push(Buffer { descriptor: descriptor as c_int, array }));
         array
     }
 }
 
 pub(super) unsafe extern "C" fn close_buffer(array: Sequence) {
-    // SAFETY: nothing else in the runtime is running.
-    let buffers = unsafe { BUFFERS.get() };
-    if let Some(index) = buffers.iter().rposition(|buffer| buffer.array == array) {
-        buffers.remove(index);
-    }
+    BUFFERS.with(|buffers| {
+        if let Some(index) = buffers.iter().rposition(|buffer| buffer.array == array) {
+            buffers.remove(index);
+        }
+    });
 }
 
 /// Forgets the buffers that a collection is about to free. `survives` is told whether one is needed.
 pub(super) fn sweep_buffers(mut survives: impl FnMut(Sequence, bool) -> bool) {
-    // SAFETY: nothing that uses the list allocates on the heap meanwhile.
-    unsafe { BUFFERS.get() }.retain(|buffer| survives(buffer.array, !buffer.pending().is_empty()));
+    BUFFERS.with(|all| all.retain(|buffer| survives(buffer.array, !buffer.pending().is_empty())));
 }
 
 /// Writes what is pending in every buffer, and reports each that cannot be written.
 pub(super) fn flush_buffers() {
+    ending::claim();
     // SAFETY: the program is ending, so whatever was using the list will not resume.
-    for buffer in unsafe { BUFFERS.get() }.iter() {
+    for buffer in unsafe { BUFFERS.unguarded() }.iter() {
         let pending = buffer.pending();
         // SAFETY: the array starts with its count, which is no part of `pending`.
         unsafe { buffer.array.elements::<usize>().write(0) };
@@ -101,7 +103,7 @@ pub(super) fn finish_at_exit() {
         flush_buffers();
         // SAFETY: nothing else in the runtime is running, and a null stream means all of C's.
         unsafe {
-            heap::get().report_summary();
+            heap::report_summary();
             profile::finish();
             if HAS_LOST_OUTPUT.load(Ordering::Relaxed) {
                 libc::fflush(ptr::null_mut());

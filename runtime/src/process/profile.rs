@@ -48,7 +48,9 @@ pub(super) unsafe fn start(plan: Plan, maps: StackMaps<'static>) {
         match plan.measure {
             Measure::Time => timer::install(recording, maps, elements(plan.heights)),
             Measure::Counts => recording.claim_counters(plan.counter_bytes as usize),
-            measure => heap::get().start_census(heap::Census::new(measure, recording, maps)),
+            measure => {
+                heap::with(|heap| heap.start_census(heap::Census::new(measure, recording, maps)))
+            }
         }
         libc::pthread_atfork(None, None, Some(continue_in_child));
     }
@@ -64,7 +66,7 @@ unsafe extern "C" fn continue_in_child() {
             Measure::Counts => recording.claim_counters(plan.counter_bytes as usize),
             Measure::Allocation => {}
             // Two heaps have no common peak.
-            Measure::Live => heap::get().stop_publishing_census(),
+            Measure::Live => heap::with(|heap| heap.stop_publishing_census()),
         });
     }
 }

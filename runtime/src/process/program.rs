@@ -16,6 +16,7 @@ pub(super) struct Program {
     pub options: &'static [u8],
     pub profile: Option<Plan>,
     pub needs_v3: bool,
+    pub forks: bool,
     imports: &'static [Import],
 }
 
@@ -42,6 +43,7 @@ impl Program {
                 options: elements(descriptor.options),
                 profile: elements(descriptor.profile).first().copied(),
                 needs_v3: descriptor.needs_v3 != 0,
+                forks: descriptor.forks != 0,
                 imports: elements(descriptor.imports),
             }
         }

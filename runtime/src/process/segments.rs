@@ -6,6 +6,9 @@
 //!
 //! A thread that is suspended in a callback will come back, so its segment waits. A throw that leaves
 //! a callback abandons the segment and C's frames with it, as `longjmp` would.
+//!
+//! A program that forks has neither callbacks nor continuations. Each of its workers has one segment,
+//! which only the first ever leaves. So only the code that starts a segment needs the prefix `gs`.
 
 use core::arch::naked_asm;
 use core::iter;
@@ -161,21 +164,22 @@ unsafe fn drop_abandoned() {
     }
 }
 
-/// Moves to the program's stack and runs the code at `entry`.
+/// Moves to the worker's stack and runs the code at `entry`, which may belong to a `closure`.
 ///
 /// # Safety
 ///
 /// The state block must describe a stack and a nursery.
 #[unsafe(naked)]
-pub(super) unsafe extern "C" fn enter(entry: usize) -> ! {
+pub(super) unsafe extern "C" fn enter(entry: usize, closure: usize) -> ! {
     naked_asm!(
         ".cfi_startproc",
         ".cfi_undefined rip",
-        "mov rsp, [{stack_base}]",
-        "mov r15, [{allocation_pointer}]",
+        "mov rsp, gs:[{stack_base}]",
+        "mov r15, gs:[{allocation_pointer}]",
         "mov r11, rdi",
+        "mov rbp, rsi",
         "call {segment}",
-        "mov [{allocation_pointer}], r15",
+        "mov gs:[{allocation_pointer}], r15",
         "xor edi, edi",
         "call {exit}",
         ".cfi_endproc",
@@ -248,25 +252,25 @@ extern "C" fn unexpected_callback() -> ! {
 unsafe extern "C" fn segment() {
     naked_asm!(
         ".cfi_startproc",
-        "mov rbx, [{segments}]",
-        "add qword ptr [{segments}], 2",
+        "mov rbx, gs:[{segments}]",
+        "add qword ptr gs:[{segments}], 2",
         "inc rbx",
         "push {running}",
         ".cfi_adjust_cfa_offset 8",
         "push rbx",
         ".cfi_adjust_cfa_offset 8",
-        "push qword ptr [{foreign_call}]",
+        "push qword ptr gs:[{foreign_call}]",
         ".cfi_adjust_cfa_offset 8",
-        "push qword ptr [{callers}]",
+        "push qword ptr gs:[{callers}]",
         ".cfi_adjust_cfa_offset 8",
-        "push qword ptr [{handler}]",
+        "push qword ptr gs:[{handler}]",
         ".cfi_adjust_cfa_offset 8",
-        "push qword ptr [{stack_base}]",
+        "push qword ptr gs:[{stack_base}]",
         ".cfi_adjust_cfa_offset 8",
-        "mov [{stack_base}], rsp",
-        "mov qword ptr [{handler}], {base_handler}",
-        "mov [{callers}], rbx",
-        "mov qword ptr [{foreign_call}], 0",
+        "mov gs:[{stack_base}], rsp",
+        "mov qword ptr gs:[{handler}], {base_handler}",
+        "mov gs:[{callers}], rbx",
+        "mov qword ptr gs:[{foreign_call}], 0",
         "lea rbx, [rip + {unwind}]",
         "push rbx",
         ".cfi_adjust_cfa_offset 8",

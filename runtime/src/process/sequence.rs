@@ -5,6 +5,7 @@ use core::{ptr, slice};
 use flint_abi::{Format, Header, SEQUENCE_ELEMENTS, SEQUENCE_LENGTH};
 
 use super::heap::{self, is_young};
+use super::workers;
 
 /// A pointer to a sequence. Its methods require that no collection has moved the object since.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -74,7 +75,7 @@ pub(super) fn element_of(header: Header) -> (usize, usize) {
 
 pub(super) unsafe extern "C" fn new(header: Header, length: usize) -> Sequence {
     // SAFETY: this is a safepoint.
-    unsafe { heap::get().allocate_sequence(header, length, &mut []) }
+    unsafe { heap::allocate_sequence(header, length, &mut []) }
 }
 
 /// Copies bytes from outside the heap into a new string.
@@ -141,10 +142,35 @@ pub(super) unsafe extern "C" fn copy(
     unsafe {
         let (bytes, traced) = target.element();
         let start = source.elements::<u8>().add(from * bytes);
-        ptr::copy(start, target.elements::<u8>().add(at * bytes), count * bytes);
+        let place = target.elements::<u8>().add(at * bytes);
+        if traced > 0 && workers::is_shared() {
+            return copy_words(place.cast(), start.cast(), count * bytes / 8, (bytes / 8, traced));
+        }
+        ptr::copy(start, place, count * bytes);
         if traced > 0 {
             remember_young(target, at, count);
         }
+    }
+}
+
+/// Copies elements that another task may be using. Each word moves whole, and the barrier looks at what
+/// was stored, not at what is there afterwards.
+unsafe fn copy_words(to: *mut usize, from: *mut usize, words: usize, element: (usize, usize)) {
+    let (element_words, traced) = element;
+    // SAFETY: the caller gives ranges in bounds, and no word is overwritten before it is read.
+    unsafe {
+        let (remembered, is_old) = (heap::remembered(), !is_young(to as usize));
+        let copy = |index: usize| {
+            let word = from.add(index).read_volatile();
+            if is_old
+                && is_young(word)
+                && (traced == element_words || index % element_words < traced)
+            {
+                remembered.insert(to.add(index) as usize);
+            }
+            to.add(index).write_volatile(word);
+        };
+        if to < from { (0..words).for_each(copy) } else { (0..words).rev().for_each(copy) }
     }
 }
 
@@ -155,10 +181,10 @@ unsafe fn remember_young(sequence: Sequence, first: usize, count: usize) {
     }
     // SAFETY: the caller gives a range in bounds, and nothing else in the runtime is running.
     unsafe {
-        let heap = heap::get();
+        let remembered = heap::remembered();
         sequence.for_each_traced(first, count, |slot| {
             if is_young(*slot) {
-                heap.remember(slot);
+                remembered.insert(slot as usize);
             }
         });
     }

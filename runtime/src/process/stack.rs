@@ -10,19 +10,20 @@
 //! is ever replaced. It stays the oldest for as long as its frame lasts. So no entry is ever removed, a
 //! raise needs no part in this, and a signal handler or a debugger can look one up at any moment.
 
+use alloc::boxed::Box;
 use alloc::collections::BTreeMap;
 use core::ffi::{c_int, c_void};
 use core::ops::Range;
 use core::{mem, ptr};
 
 use flint_abi::{
-    BARRIER_STRIPE, CODE_BASE, DESCRIPTOR, FrameMap, MAX_FRAME_BYTES, StackMaps, mention_of,
+    BARRIER_STRIPE, CODE_BASE, DESCRIPTOR, FrameMap, MAX_FRAME_BYTES, StackMaps, State, mention_of,
 };
 
 use super::mapping::{HUGE_PAGE, Mapping, PAGE};
 use super::output::{self, Size, fail};
 use super::segments::Boundary;
-use super::{Global, backtrace, state, trampolines};
+use super::{backtrace, program, state, trampolines, workers};
 
 const GUARD_BYTES: usize = MAX_FRAME_BYTES as usize + 16 * PAGE;
 
@@ -33,15 +34,14 @@ const SIGNAL_STACK_BYTES: usize = 128 << 10;
 /// How much shallower the stack must have become for its memory to be worth returning.
 const RELEASE_BYTES: usize = 64 << 20;
 
-/// The addresses of the guard, for the signal handler.
-static GUARD: Global<Range<usize>> = Global::new(0..0);
-/// The address just above the stack, likewise. The state block's is that of the newest segment.
-static BASE: Global<usize> = Global::new(0);
-
 pub(super) struct Stack {
-    /// From the lowest address: the guard, the stack, the stack for signal handlers, and the table
-    /// of replaced return addresses.
-    memory: Mapping,
+    /// It has, for each worker and from the lowest address, a guard, a stack, and a stack for signal
+    /// handlers. Last comes one table of replaced return addresses, which is all that a debugger can find.
+    memory: &'static Mapping,
+    state: *mut State,
+    /// The lowest address, just above the guard.
+    floor: usize,
+    /// The address just above the stack. The state block's is that of the newest segment.
     base: usize,
     maps: StackMaps<'static>,
     /// By return address, all the slots of each map with resident ones that has been needed.
@@ -59,30 +59,61 @@ pub(super) enum Frames {
 }
 
 impl Stack {
-    pub fn new(bytes: usize, maps: StackMaps<'static>) -> Self {
-        let table_bytes = (8 * (bytes + PAGE) / BARRIER_STRIPE).next_multiple_of(PAGE);
-        let memory = Mapping::new(GUARD_BYTES + bytes + SIGNAL_STACK_BYTES + table_bytes)
-            .filter(|memory| memory.guard(GUARD_BYTES))
-            .unwrap_or_else(|| fail(format_args!("cannot reserve a stack of {}", Size(bytes))));
-        let base = memory.end() - table_bytes - SIGNAL_STACK_BYTES;
-        memory.prefer_huge_pages(memory.start() + GUARD_BYTES, base.saturating_sub(HUGE_PAGE));
-        // SAFETY: the program has not started, and the handler is not yet installed.
-        unsafe {
-            (*state()).stack_base = base;
-            (*state()).return_barrier = trampolines::barrier_address();
-            (*state()).raised_from = base;
-            (*state()).replaced_returns = memory.end() - 8 * (base / BARRIER_STRIPE);
-            *BASE.get() = base;
-            *GUARD.get() = memory.start()..memory.start() + GUARD_BYTES;
-        }
-        catch_faults(base);
-        Self { memory, base, maps, listed: BTreeMap::new(), deepest: base }
+    /// Makes a stack of so many bytes for each of the workers' state blocks.
+    ///
+    /// # Safety
+    ///
+    /// The program must not have started.
+    pub unsafe fn for_each(states: &[*mut State], bytes: usize) -> impl Iterator<Item = Self> {
+        let stride = GUARD_BYTES + bytes + SIGNAL_STACK_BYTES;
+        let all_bytes = stride * states.len();
+        let table_bytes = (8 * (all_bytes + PAGE) / BARRIER_STRIPE).next_multiple_of(PAGE);
+        let no_room = move || -> ! {
+            let each = if states.len() > 1 { " for each worker" } else { "" };
+            fail(format_args!("cannot reserve a stack of {}{each}", Size(bytes)))
+        };
+        let memory = Mapping::new(all_bytes + table_bytes).unwrap_or_else(|| no_room());
+        let memory = &*Box::leak(Box::new(memory));
+        let table = memory.start() + all_bytes - 8 * (memory.start() / BARRIER_STRIPE);
+        states.iter().enumerate().map(move |(number, &state)| {
+            let floor = memory.start() + number * stride + GUARD_BYTES;
+            let base = floor + bytes;
+            if !memory.guard(floor - GUARD_BYTES, floor) {
+                no_room();
+            }
+            memory.prefer_huge_pages(floor, base.saturating_sub(HUGE_PAGE));
+            // SAFETY: the program has not started.
+            unsafe {
+                (*state).stack_base = base;
+                (*state).return_barrier = trampolines::barrier_address();
+                (*state).raised_from = base;
+                (*state).replaced_returns = table;
+            }
+            let (maps, listed) = (program::stack_maps(), BTreeMap::new());
+            Self { memory, state, floor, base, maps, listed, deepest: base }
+        })
     }
 
-    /// The bytes in use, when the program has called the runtime.
-    pub fn depth(&self) -> usize {
+    pub fn extent(&self) -> Range<usize> {
+        self.floor..self.base
+    }
+
+    /// Where the newest return address lies, when the worker has called the runtime. One that has not
+    /// started, or has left for good, has none.
+    fn top(&self) -> Option<usize> {
         // SAFETY: the trampoline has stored the stack pointer.
-        self.base - unsafe { (*state()).stack_pointer }
+        Some(unsafe { (*self.state).stack_pointer }).filter(|&top| top != 0)
+    }
+
+    /// The bytes in use.
+    pub fn depth(&self) -> usize {
+        self.top().map_or(0, |top| self.base - top)
+    }
+
+    /// Forgets the frames of a worker that will not run them.
+    pub fn abandon(&mut self) {
+        // SAFETY: the worker has no thread.
+        unsafe { ((*self.state).stack_pointer, (*self.state).stack_base) = (0, self.base) };
     }
 
     /// Calls `visit` on each root in the registers and the `frames`, leaves barriers `spacing`
@@ -99,20 +130,19 @@ impl Stack {
         spacing: usize,
         mut visit: impl FnMut(*mut usize),
     ) -> usize {
-        let barrier = trampolines::barrier_address();
+        let (barrier, state) = (trampolines::barrier_address(), self.state);
+        let Some(top) = self.top().map(|top| top as *mut usize) else { return 0 };
         // SAFETY: each stack map describes the frame above its return address, and so leads to
         // the next return address. The last of a segment is the runtime's.
         unsafe {
-            visit(&raw mut (*state()).callers);
-
-            let top = (*state()).stack_pointer as *mut usize;
+            visit(&raw mut (*state).callers);
             self.deepest = self.deepest.min(top as usize);
             let (mut mapped_address, mut map) = (*top, self.map_of(*top));
             if frames == Frames::All {
                 visit(&mut (mention_of(mapped_address as u32) as usize));
             }
             for register in (0..16).filter(|register| map.registers >> register & 1 == 1) {
-                visit(&raw mut (*state()).registers[register]);
+                visit(&raw mut (*state).registers[register]);
             }
 
             let mut slot = top;
@@ -194,7 +224,7 @@ impl Stack {
         // The margin covers the runtime's own frames.
         let keep = (self.base - self.depth()).saturating_sub(HUGE_PAGE);
         if keep > self.deepest + RELEASE_BYTES {
-            let bottom = self.memory.start() + GUARD_BYTES;
+            let bottom = self.floor;
             let entry = |address: usize| replaced_return(address as *mut usize) as usize;
             self.memory.release(bottom, keep);
             self.memory.release(entry(bottom), entry(keep));
@@ -203,10 +233,9 @@ impl Stack {
     }
 }
 
-/// The addresses of the program's stack.
+/// The addresses of the running worker's stack.
 pub(super) fn extent() -> Range<usize> {
-    // SAFETY: these do not change once the program has started.
-    unsafe { GUARD.get().end..*BASE.get() }
+    workers::current().stack.clone()
 }
 
 /// The return address that `slot` stands for, whether or not a barrier has replaced it.
@@ -228,10 +257,10 @@ fn replaced_return(slot: *mut usize) -> *mut usize {
     (unsafe { (*state()).replaced_returns } + 8 * (slot as usize / BARRIER_STRIPE)) as *mut usize
 }
 
-/// Handles memory faults on a stack of their own, which starts at `signal_stack`.
-fn catch_faults(signal_stack: usize) {
+/// Handles this worker's memory faults on a stack of their own.
+pub(super) fn catch_faults() {
     let stack = libc::stack_t {
-        ss_sp: signal_stack as *mut c_void,
+        ss_sp: extent().end as *mut c_void,
         ss_flags: 0,
         ss_size: SIGNAL_STACK_BYTES,
     };
@@ -239,7 +268,7 @@ fn catch_faults(signal_stack: usize) {
     unsafe {
         let mut action: libc::sigaction = mem::zeroed();
         action.sa_sigaction = on_fault as *const () as usize;
-        action.sa_flags = libc::SA_SIGINFO | libc::SA_ONSTACK | libc::SA_RESETHAND;
+        action.sa_flags = libc::SA_SIGINFO | libc::SA_ONSTACK;
         libc::sigaltstack(&stack, ptr::null_mut());
         libc::sigaction(libc::SIGSEGV, &action, ptr::null_mut());
         libc::sigaction(libc::SIGBUS, &action, ptr::null_mut());
@@ -251,9 +280,9 @@ pub(super) unsafe extern "C" fn on_fault(
     information: *mut libc::siginfo_t,
     context: *mut c_void,
 ) {
-    // SAFETY: the kernel passes the fault's details, and nothing writes to these variables now.
-    let (address, guard, base) =
-        unsafe { ((*information).si_addr() as usize, GUARD.get().clone(), *BASE.get()) };
+    // SAFETY: the kernel passes the fault's details.
+    let address = unsafe { (*information).si_addr() } as usize;
+    let (guard, base) = (extent().start - GUARD_BYTES..extent().start, extent().end);
     if guard.contains(&address) {
         let size = Size(base - guard.end);
         // SAFETY: the kernel passes the registers too, and the stack lies above the guard.
@@ -271,6 +300,9 @@ pub(super) unsafe extern "C" fn on_fault(
     }
     output::flush_buffers();
     output::report(format_args!("invalid memory access at {address:#x}"));
-    // SAFETY: the default action is back, so this ends the process as the fault would have.
-    unsafe { libc::raise(signal) };
+    // SAFETY: with the default action back, this ends the process as the fault would have.
+    unsafe {
+        libc::signal(signal, libc::SIG_DFL);
+        libc::raise(signal);
+    }
 }

@@ -5,6 +5,7 @@ use core::ffi::{CStr, c_char, c_int};
 use core::mem;
 
 use super::sequence::{self, Sequence};
+use super::workers::outside;
 use super::{Global, heap};
 
 /// The program's name and arguments, each followed by a NUL.
@@ -15,8 +16,11 @@ unsafe extern "C" {
 }
 
 pub(super) unsafe extern "C" fn open(path: Sequence, flags: i64, mode: i64) -> i64 {
-    // SAFETY: the operand is a string.
-    open_path(unsafe { path.bytes() }, flags as c_int, mode as libc::mode_t)
+    // SAFETY: the operand is a string, and the call blocks.
+    unsafe {
+        let bytes = path.bytes();
+        outside::during(&[path.0 as usize], || open_path(bytes, flags as c_int, mode as _))
+    }
 }
 
 pub(super) fn open_path(path: &[u8], flags: c_int, mode: libc::mode_t) -> i64 {
@@ -28,17 +32,23 @@ pub(super) fn open_path(path: &[u8], flags: c_int, mode: libc::mode_t) -> i64 {
     retrying(|| unsafe { libc::open(path.as_ptr().cast(), flags, mode) } as isize)
 }
 
-pub(super) extern "C" fn close(descriptor: i64) -> i64 {
+pub(super) unsafe extern "C" fn close(descriptor: i64) -> i64 {
+    // SAFETY: the call blocks.
+    unsafe { outside::during(&[], || close_descriptor(descriptor)) }
+}
+
+pub(super) fn close_descriptor(descriptor: i64) -> i64 {
     // SAFETY: the runtime keeps no descriptor of its own. Linux closes the descriptor even when it
     // reports an interruption, so this must not be tried again.
     result(unsafe { libc::close(descriptor as c_int) } as isize)
 }
 
 pub(super) unsafe extern "C" fn read(file: i64, bytes: Sequence, from: usize, count: usize) -> i64 {
-    // SAFETY: the range is in bounds.
-    retrying(|| unsafe {
-        libc::read(file as c_int, bytes.elements::<u8>().add(from).cast(), count)
-    })
+    // SAFETY: the range is in bounds, and the call blocks.
+    unsafe {
+        let read = || libc::read(file as c_int, bytes.elements::<u8>().add(from).cast(), count);
+        outside::during(&[bytes.0 as usize], || retrying(read))
+    }
 }
 
 pub(super) unsafe extern "C" fn write(
@@ -47,8 +57,11 @@ pub(super) unsafe extern "C" fn write(
     from: usize,
     count: usize,
 ) -> i64 {
-    // SAFETY: the range is in bounds.
-    write_some(file as c_int, unsafe { &bytes.bytes()[from..from + count] })
+    // SAFETY: the range is in bounds, and the call blocks.
+    unsafe {
+        let range = &bytes.bytes()[from..from + count];
+        outside::during(&[bytes.0 as usize], || write_some(file as c_int, range))
+    }
 }
 
 fn write_some(descriptor: c_int, bytes: &[u8]) -> i64 {
@@ -84,7 +97,7 @@ pub(super) fn read_small_file(path: &[u8]) -> Option<Vec<u8>> {
     let mut page = [0_u8; 4096];
     // SAFETY: the array is writable.
     let count = unsafe { libc::read(descriptor as c_int, page.as_mut_ptr().cast(), page.len()) };
-    close(descriptor);
+    close_descriptor(descriptor);
     Some(page[..usize::try_from(count).ok()?].to_vec())
 }
 
@@ -160,20 +173,12 @@ pub(super) fn error_text(error: c_int) -> &'static [u8] {
 
 pub(super) unsafe extern "C" fn measure(which: i64) -> u64 {
     let nanoseconds = |time: libc::timeval| (time.tv_sec * 1_000_000 + time.tv_usec) as u64 * 1000;
-    // SAFETY: nothing else in the runtime is running.
-    let heap = unsafe { heap::get() };
     match which {
         0 => clock(libc::CLOCK_REALTIME),
         1 => now(),
         2 => nanoseconds(usage().ru_utime),
         3 => nanoseconds(usage().ru_stime),
-        4 => heap.collection_nanoseconds(),
-        5 => heap.allocated_bytes() as u64,
-        6 => heap.live_bytes().0 as u64,
-        7 => heap.live_bytes().1 as u64,
-        8 => heap.collections().0,
-        9 => heap.collections().1,
-        _ => 0,
+        _ => heap::measure(which),
     }
 }
 

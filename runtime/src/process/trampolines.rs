@@ -8,7 +8,9 @@ use core::mem::offset_of;
 
 use flint_abi::{BARRIER_STRIPE, NURSERY_BASE, NURSERY_SPAN, State, for_each_entry};
 
-use super::{backtrace, frames, heap, integer, output, real, segments, sequence, signals, system};
+use super::{
+    backtrace, frames, heap, integer, output, real, segments, sequence, signals, system, workers,
+};
 
 /// The address of a field of the state block.
 macro_rules! field {
@@ -18,35 +20,40 @@ macro_rules! field {
 }
 pub(super) use field;
 
-/// Calls `$target` with every register saved in the state block, and restores all but `r15`.
+/// Calls `$target` with every register saved in the state block, and restores all but `r15`. `$move`
+/// suits the part of each real register that is saved, and `$then` follows the saving.
 macro_rules! call_preserving_registers {
     ($target:path) => {
+        call_preserving_registers!($target, "movsd", "xmm", "")
+    };
+    ($target:path, $move:literal, $part:literal, $then:literal) => {
         naked_asm!(
             ".cfi_startproc",
             ".set position, 0",
             ".irp name, rax,rcx,rdx,rbx,rsp,rbp,rsi,rdi,r8,r9,r10,r11,r12,r13,r14",
-            "mov [{registers} + position], \\name",
+            "mov gs:[{registers} + position], \\name",
             ".set position, position + 8",
             ".endr",
             ".irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15",
-            "movsd qword ptr [{reals} + 8 * \\n], xmm\\n",
+            concat!($move, " gs:[{reals} + 32 * \\n], ", $part, "\\n"),
             ".endr",
-            "mov [{allocation_pointer}], r15",
-            "mov [{stack_pointer}], rsp",
+            $then,
+            "mov gs:[{allocation_pointer}], r15",
+            "mov gs:[{stack_pointer}], rsp",
             "mov rbx, rsp",
             ".cfi_def_cfa_register rbx",
             "and rsp, -16",
             "call {target}",
             "mov rsp, rbx",
             ".cfi_def_cfa_register rsp",
-            "mov qword ptr [{stack_pointer}], 0",
-            "mov r15, [{allocation_pointer}]",
+            "mov qword ptr gs:[{stack_pointer}], 0",
+            "mov r15, gs:[{allocation_pointer}]",
             ".irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15",
-            "movsd xmm\\n, qword ptr [{reals} + 8 * \\n]",
+            concat!($move, " ", $part, "\\n, gs:[{reals} + 32 * \\n]"),
             ".endr",
             ".set position, 0",
             ".irp name, rax,rcx,rdx,rbx,rsp,rbp,rsi,rdi,r8,r9,r10,r11,r12,r13,r14",
-            "mov \\name, [{registers} + position]",
+            "mov \\name, gs:[{registers} + position]",
             ".set position, position + 8",
             ".endr",
             "ret",
@@ -64,6 +71,9 @@ macro_rules! call_preserving_registers {
 macro_rules! trampoline {
     (HeapCheck, $target:path) => {
         call_preserving_registers!($target)
+    };
+    (VectorCheck, $target:path) => {
+        call_preserving_registers!($target, "vmovdqu", "ymm", "vzeroupper")
     };
     (Barrier, $overflow:path) => {{
         #[unsafe(naked)]
@@ -84,11 +94,11 @@ macro_rules! trampoline {
             "cmp rax, {nursery}",
             "je 2f",
             "add r11, {nursery}",
-            "mov rax, [{next}]",
+            "mov rax, gs:[{next}]",
             "mov [rax], r11",
             "add rax, 8",
-            "mov [{next}], rax",
-            "cmp rax, [{end}]",
+            "mov gs:[{next}], rax",
+            "cmp rax, gs:[{end}]",
             "je 4f",
             "2: pop rax",
             ".cfi_def_cfa_offset 8",
@@ -111,11 +121,14 @@ macro_rules! trampoline {
     (Leaf, $target:path) => {
         trampoline!(Allocating, $target)
     };
+    (Blocking, $target:path) => {
+        trampoline!(Allocating, $target)
+    };
     (Allocating, $target:path) => {
         naked_asm!(
             ".cfi_startproc",
-            "mov [{allocation_pointer}], r15",
-            "mov [{stack_pointer}], rsp",
+            "mov gs:[{allocation_pointer}], r15",
+            "mov gs:[{stack_pointer}], rsp",
             "push rbp",
             ".cfi_def_cfa_offset 16",
             ".cfi_offset rbp, -16",
@@ -125,8 +138,8 @@ macro_rules! trampoline {
             "call {target}",
             "leave",
             ".cfi_def_cfa rsp, 8",
-            "mov qword ptr [{stack_pointer}], 0",
-            "mov r15, [{allocation_pointer}]",
+            "mov qword ptr gs:[{stack_pointer}], 0",
+            "mov r15, gs:[{allocation_pointer}]",
             "ret",
             ".cfi_endproc",
             allocation_pointer = const field!(allocation_pointer),
@@ -149,9 +162,11 @@ macro_rules! define_trampolines {
         global_asm!(
             ".pushsection .flint.state, \"awR\", @progbits",
             ".zero {variables}",
+            ".quad {state}",
             $(concat!(".quad {", stringify!($name), "}"),)*
             ".popsection",
-            variables = const offset_of!(State, entries),
+            variables = const offset_of!(State, address),
+            state = const flint_abi::STATE,
             $($name = sym $name,)*
         );
     };
@@ -188,16 +203,16 @@ unsafe extern "C" fn return_barrier() {
         "shl rax, 3",
         "add rax, [{table}]",
         "mov rax, [rax]",
-        "mov [{target}], rax",
+        "mov gs:[{target}], rax",
         "pop rax",
         ".cfi_def_cfa_offset 0",
         // If an exception is being returned, its backtrace will look here.
-        "push qword ptr [{target}]",
+        "push qword ptr gs:[{target}]",
         ".cfi_def_cfa_offset 8",
         "add rsp, 8",
         ".cfi_def_cfa_offset 0",
         // A `ret` would put the processor's stack of predictions out of step.
-        "jmp qword ptr [{target}]",
+        "jmp qword ptr gs:[{target}]",
         ".size __x86_return_thunk, . - __x86_return_thunk",
         ".cfi_endproc",
         stripe_bits = const BARRIER_STRIPE.ilog2(),

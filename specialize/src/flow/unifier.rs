@@ -145,11 +145,15 @@ impl Unifier<'_> {
     /// Everything that a primitive takes or gives at its first type argument is one class.
     fn operation(&mut self, operation: &Operation, result: Option<Variable>) {
         let Some(argument) = self.program.types[operation.types].first() else { return };
-        if operation.primitive == Primitive::Same {
+        let swaps = matches!(
+            operation.primitive,
+            Primitive::RefCompareAndSwap | Primitive::ArrayCompareAndSwap
+        );
+        if swaps || operation.primitive == Primitive::Same {
             self.flow.compared.push(*argument);
         }
         let takes = operation.primitive.signature().classes[0];
-        if let TypeClass::Object | TypeClass::CFunction = takes {
+        if swaps || matches!(takes, TypeClass::Object | TypeClass::CFunction) {
             for atom in operation.operands.iter().copied().chain(result.map(Atom::from)) {
                 let class = self.class(atom);
                 let root = self.flow.find(class);

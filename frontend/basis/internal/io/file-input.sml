@@ -20,7 +20,8 @@ struct
   datatype instream =
     Instream of
       { name : string, descriptor : int32, buffer : char array
-      , start : int64 ref, stop : int64 ref, returned : string list ref, state : state ref }
+      , start : int64 ref, stop : int64 ref, returned : string list ref, state : state ref
+      , lock : Exclusion.lock }
 
   local
     open Index
@@ -32,7 +33,7 @@ struct
     fun make (name, descriptor, buffer, count, state) =
       Instream
         { name = name, descriptor = descriptor, buffer = buffer
-        , start = ref 0, stop = ref count, returned = ref [], state = ref state }
+        , start = ref 0, stop = ref count, returned = ref [], state = ref state, lock = ref 0 }
 
     fun available (Instream {start, stop, ...}) = !stop - !start
 
@@ -43,7 +44,7 @@ struct
 
     (* Whether there is something to take, after reading more if need be. If that fails, the pieces
        already `taken`, last first, are not lost. *)
-    fun fill (function, stream as Instream {name, descriptor, buffer, start, stop, returned, state}, taken) =
+    fun fill (function, stream as Instream {name, descriptor, buffer, start, stop, returned, state, ...}, taken) =
       hasBuffered stream
       orelse
         (case (!returned, !state) of
@@ -115,7 +116,7 @@ struct
       Instream
         { name = "<stdin>", descriptor = 0
         , buffer = (_prim "array.allocate" : int64 -> char array) capacity
-        , start = ref 0, stop = ref 0, returned = ref [], state = ref Open }
+        , start = ref 0, stop = ref 0, returned = ref [], state = ref Open, lock = ref 0 }
 
     fun fromDescriptor (descriptor, name) =
       make (name, descriptor, RawArray.allocate capacity, 0, Open)
@@ -211,5 +212,27 @@ struct
           ( enter (stream, Detached)
           ; Descriptor.close descriptor handle cause => fail (name, "closeIn", cause)
           )
+  end
+
+  fun exclusively (Instream {lock, ...}, work) = Exclusion.during (lock, work)
+
+  local
+    (*@inline*)
+    fun locked (streamOf, operation) argument =
+      if Exclusion.isShared () then exclusively (streamOf argument, fn () => operation argument)
+      else operation argument
+
+    fun itself stream = stream
+    fun first (stream, _) = stream
+  in
+    val input = if Program.forks () then locked (itself, input) else input
+    val input1 = if Program.forks () then locked (itself, input1) else input1
+    val inputN = if Program.forks () then locked (first, inputN) else inputN
+    val inputAll = if Program.forks () then locked (itself, inputAll) else inputAll
+    val inputLine = if Program.forks () then locked (itself, inputLine) else inputLine
+    val canInput = if Program.forks () then locked (first, canInput) else canInput
+    val lookahead = if Program.forks () then locked (itself, lookahead) else lookahead
+    val endOfStream = if Program.forks () then locked (itself, endOfStream) else endOfStream
+    val closeIn = if Program.forks () then locked (itself, closeIn) else closeIn
   end
 end

@@ -29,7 +29,7 @@ struct
   datatype outstream =
     Outstream of
       { name : string, descriptor : int32, buffer : char array, backlog : char array list ref
-      , limit : int64 ref, state : state ref }
+      , limit : int64 ref, state : state ref, lock : Exclusion.lock }
 
   fun setPending (buffer, count) =
     (_prim "bytes.store" : char array * int64 * int64 -> unit) (buffer, 0, count)
@@ -171,24 +171,24 @@ struct
     fun inactive (name, state) =
       Outstream
         { name = name, descriptor = ~1, buffer = RawArray.new (8, #"\000")
-        , backlog = ref [], limit = ref 0, state = ref state }
+        , backlog = ref [], limit = ref 0, state = ref state, lock = ref 0 }
   in
     val stdOut =
       Outstream
         { name = "<stdout>", descriptor = 1, buffer = openBuffer (1, capacity)
-        , backlog = ref [], limit = ref 0, state = ref Undecided }
+        , backlog = ref [], limit = ref 0, state = ref Undecided, lock = ref 0 }
 
     val stdErr =
       Outstream
         { name = "<stderr>", descriptor = 2
         , buffer = (_prim "array.new" : int64 * char -> char array) (8, #"\000")
-        , backlog = ref [], limit = ref 0, state = ref (Open IO.NO_BUF) }
+        , backlog = ref [], limit = ref 0, state = ref (Open IO.NO_BUF), lock = ref 0 }
 
     fun fromDescriptor (descriptor, name) =
       Outstream
         { name = name, descriptor = descriptor
         , buffer = openBuffer (Descriptor.widen descriptor, capacity)
-        , backlog = ref [], limit = ref 0, state = ref Undecided }
+        , backlog = ref [], limit = ref 0, state = ref Undecided, lock = ref 0 }
 
     fun fromRedirection redirection = inactive ("<stream>", Redirected redirection)
 
@@ -268,5 +268,28 @@ struct
             )
             handle cause => fail (name, "closeOut", cause)
       end
+  end
+
+  (* A redirected stream has only the lock of its functional stream. That may write to this one. *)
+  fun exclusively (Outstream {state = ref (Redirected _), ...}, work) = work ()
+    | exclusively (Outstream {lock, ...}, work) = Exclusion.during (lock, work)
+
+  local
+    (*@inline*)
+    fun locked (streamOf, operation) argument =
+      if Exclusion.isShared () then exclusively (streamOf argument, fn () => operation argument)
+      else operation argument
+
+    fun itself stream = stream
+    fun first (stream, _) = stream
+  in
+    val output = if Program.forks () then locked (first, output) else output
+    val output1 = if Program.forks () then locked (first, output1) else output1
+    val print = if Program.forks () then locked (fn _ => stdOut, print) else print
+    val flushOut = if Program.forks () then locked (itself, flushOut) else flushOut
+    val closeOut = if Program.forks () then locked (itself, closeOut) else closeOut
+    val settle = if Program.forks () then locked (itself, settle) else settle
+    val retire = if Program.forks () then locked (first, retire) else retire
+    val setBufferMode = if Program.forks () then locked (first, setBufferMode) else setBufferMode
   end
 end

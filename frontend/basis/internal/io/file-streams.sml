@@ -79,14 +79,16 @@ struct
   fun mkOutstream functional = FileOutput.fromRedirection (outputRedirection functional)
 
   fun setInstream (stream as FileInput.Instream {state, ...}, functional) =
-    case !state of
-      FileInput.Redirected {stream = InputCell cell, ...} => Cells.setInstream (cell, functional)
-    | _ => FileInput.redirect (stream, inputRedirection functional)
+    FileInput.exclusively (stream, fn () =>
+      case !state of
+        FileInput.Redirected {stream = InputCell cell, ...} => Cells.setInstream (cell, functional)
+      | _ => FileInput.redirect (stream, inputRedirection functional))
 
   fun setOutstream (stream as FileOutput.Outstream {state, ...}, functional) =
-    case !state of
-      FileOutput.Redirected {stream = OutputCell cell, ...} => Cells.setOutstream (cell, functional)
-    | _ => FileOutput.redirect (stream, outputRedirection functional)
+    FileOutput.exclusively (stream, fn () =>
+      case !state of
+        FileOutput.Redirected {stream = OutputCell cell, ...} => Cells.setOutstream (cell, functional)
+      | _ => FileOutput.redirect (stream, outputRedirection functional))
 
   (* The functional stream that goes on from where a plain one is. *)
   fun continueInput (stream as FileInput.Instream {name, descriptor, state, ...}) =
@@ -131,20 +133,22 @@ struct
         end
 
   fun getInstream (stream as FileInput.Instream {state, ...}) =
-    case !state of
-      FileInput.Redirected {stream = InputCell cell, ...} => Cells.getInstream cell
-    | _ =>
-        let val functional = continueInput stream
-        in setInstream (stream, functional); functional
-        end
+    FileInput.exclusively (stream, fn () =>
+      case !state of
+        FileInput.Redirected {stream = InputCell cell, ...} => Cells.getInstream cell
+      | _ =>
+          let val functional = continueInput stream
+          in setInstream (stream, functional); functional
+          end)
 
   fun getOutstream (stream as FileOutput.Outstream {state, ...}) =
-    case !state of
-      FileOutput.Redirected {stream = OutputCell cell, ...} => Cells.getOutstream cell
-    | _ =>
-        let val functional = continueOutput stream
-        in setOutstream (stream, functional); functional
-        end
+    FileOutput.exclusively (stream, fn () =>
+      case !state of
+        FileOutput.Redirected {stream = OutputCell cell, ...} => Cells.getOutstream cell
+      | _ =>
+          let val functional = continueOutput stream
+          in setOutstream (stream, functional); functional
+          end)
 
   fun getPosOut stream = StreamIO.getPosOut (getOutstream stream)
   fun setPosOut (stream, position) = setOutstream (stream, StreamIO.setPosOut position)

@@ -9,7 +9,8 @@ struct
     datatype status = Active | Truncated | Closed
 
     (* `reader` is what `getReader` gives back; `operations` is the same one, augmented. *)
-    type source = {reader : PrimIO.reader, operations : PrimIO.reader, status : status ref}
+    type source =
+      {reader : PrimIO.reader, operations : PrimIO.reader, status : status ref, lock : Exclusion.lock}
 
     (* An end of file is a link of its own, because more can come after it. *)
     datatype chunk =
@@ -23,7 +24,8 @@ struct
     fun fail (source, function, cause) =
       raise IO.Io {name = #name (operations source), function = function, cause = cause}
 
-    fun guarded (source, function) action = action () handle cause => fail (source, function, cause)
+    fun guarded (source : source, function) action =
+      Exclusion.during (#lock source, action) handle cause => fail (source, function, cause)
 
     fun currentPosition (PrimIO.RD {getPos = SOME getPos, setPos = SOME _, ...}) = SOME (getPos ())
       | currentPosition _ = NONE
@@ -31,20 +33,23 @@ struct
     fun newChunk (source, data, position) =
       Chunk {source = source, data = data, position = position, next = ref Unread}
 
-    (* Links a chunk to what `read` gives, unless that is `NONE` because it would block. *)
-    fun extend (function, Chunk {source, next, ...}, read) =
-      guarded (source, function) (fn () =>
-        let val position = currentPosition (#reader source)
-        in
-          case read (operations source) of
-            NONE => ()
-          | SOME data =>
-              next :=
-                (if Vector.length data = 0 then End else Data) (newChunk (source, data, position))
-        end)
-
     fun needsReading (Chunk {source, next, ...}) =
       case !next of Unread => !(#status source) = Active | _ => false
+
+    (* Links a chunk to what `read` gives, unless that is `NONE` because it would block, or another task
+       has been quicker. *)
+    fun extend (function, chunk as Chunk {source, next, ...}, read) =
+      guarded (source, function) (fn () =>
+        if needsReading chunk then
+          let val position = currentPosition (#reader source)
+          in
+            case read (operations source) of
+              NONE => ()
+            | SOME data =>
+                next :=
+                  (if Vector.length data = 0 then End else Data) (newChunk (source, data, position))
+          end
+        else ())
 
     (* The link after a chunk. It stays `Unread` only once the reader is gone. *)
     fun follow (function, chunk as Chunk {next, ...}) =
@@ -65,7 +70,7 @@ struct
       fun resume {reader, data, position, atEnd} =
         let
           val source =
-            {reader = reader, operations = PrimIO.augmentReader reader, status = ref Active}
+            {reader = reader, operations = PrimIO.augmentReader reader, status = ref Active, lock = ref 0}
           val next = if atEnd then End (newChunk (source, empty (), position)) else Unread
         in
           Instream (Chunk {source = source, data = data, position = position, next = ref next}, 0)
@@ -172,8 +177,8 @@ struct
         end
 
       fun closeIn (Instream (Chunk {source as {status, ...}, ...}, _)) =
-        if !status = Closed then ()
-        else (status := Closed; guarded (source, "closeIn") (#close (operations source)))
+        guarded (source, "closeIn") (fn () =>
+          if !status = Closed then () else (status := Closed; #close (operations source) ()))
 
       fun getReader (Instream (chunk as Chunk {source as {reader, status, ...}, ...}, offset)) =
         let

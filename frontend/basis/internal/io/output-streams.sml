@@ -23,17 +23,20 @@ struct
       { writer : PrimIO.writer, operations : PrimIO.writer, backlog : VectorSlice.slice option ref
       , buffer : Array.array, start : int ref, count : int ref
       , mode : IO.buffer_mode ref, status : status ref, plain : plain option
-      , entry : Unflushed.entry option ref, notice : LostOutput.notice option ref }
+      , entry : Unflushed.entry option ref, notice : LostOutput.notice option ref, lock : Exclusion.lock }
 
     fun new (writer, mode, capacity, plain) : stream =
       { writer = writer, operations = PrimIO.augmentWriter writer
       , backlog = ref NONE, buffer = Array.array (capacity, someElem), start = ref 0, count = ref 0
-      , mode = ref mode, status = ref Active, plain = plain, entry = ref NONE, notice = ref NONE }
+      , mode = ref mode, status = ref Active, plain = plain, entry = ref NONE, notice = ref NONE
+      , lock = ref 0 }
 
     fun operations ({operations = PrimIO.WR operations, ...} : stream) = operations
 
+    fun undisturbed (stream : stream) work = Exclusion.during (#lock stream, fn () => Deferral.during work)
+
     fun guarded (stream, function) action =
-      Deferral.during (fn () =>
+      undisturbed stream (fn () =>
         action ()
         handle cause =>
           raise IO.Io {name = #name (operations stream), function = function, cause = cause})
@@ -96,7 +99,7 @@ struct
       else
         entry := SOME (Unflushed.add
           ( { name = #name (operations stream), descriptor = #ioDesc (operations stream)
-            , flush = fn () => Deferral.during (fn () => drain stream) }
+            , flush = fn () => undisturbed stream (fn () => drain stream) }
           , notice stream ))
 
     fun append (stream as {buffer, count, ...} : stream, slice) =
@@ -158,7 +161,9 @@ struct
       (* A stream with something in its buffer is active, buffered and registered. *)
       fun output1 (Outstream {plain = SOME {output1, ...}, ...}, x) = output1 x
         | output1 (Outstream (stream as {buffer, count, ...}), x) =
-            if not (isNewline x) andalso !count < Array.length buffer andalso !count > 0 then
+            if not (isNewline x orelse Exclusion.isShared ())
+               andalso !count < Array.length buffer andalso !count > 0
+            then
               (Array.update (buffer, !count, x); count := !count + 1)
             else write ("output1", stream, VectorSlice.full (Vector.fromList [x]))
 

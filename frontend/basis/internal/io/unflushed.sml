@@ -11,14 +11,16 @@ struct
       , notice : LostOutput.notice, isListed : bool ref, older : entry option ref, newer : entry option ref }
 
   val newest : entry option ref = ref NONE
+  val lock : Exclusion.lock = ref 0
 
   fun unlink (Entry {isListed, older, newer, ...}) =
-    if !isListed then
-      ( isListed := false
-      ; case !newer of SOME (Entry entry) => #older entry := !older | NONE => newest := !older
-      ; case !older of SOME (Entry entry) => #newer entry := !newer | NONE => ()
-      )
-    else ()
+    Exclusion.during (lock, fn () =>
+      if !isListed then
+        ( isListed := false
+        ; case !newer of SOME (Entry entry) => #older entry := !older | NONE => newest := !older
+        ; case !older of SOME (Entry entry) => #newer entry := !newer | NONE => ()
+        )
+      else ())
 
   fun remove (entry as Entry {notice, ...}) = (unlink entry; LostOutput.withdraw notice)
 
@@ -37,15 +39,16 @@ struct
     | NONE => ()
 
   fun add (stream, notice) =
-    let
-      val entry =
-        Entry
-          {stream = stream, notice = notice, isListed = ref true, older = ref (!newest), newer = ref NONE}
-    in
-      case !newest of SOME (Entry {newer, ...}) => newer := SOME entry | NONE => ();
-      newest := SOME entry;
-      Finish.flushStreams := flushAll;
-      LostOutput.post notice;
-      entry
-    end
+    Exclusion.during (lock, fn () =>
+      let
+        val entry =
+          Entry
+            {stream = stream, notice = notice, isListed = ref true, older = ref (!newest), newer = ref NONE}
+      in
+        case !newest of SOME (Entry {newer, ...}) => newer := SOME entry | NONE => ();
+        newest := SOME entry;
+        Finish.flushStreams := flushAll;
+        LostOutput.post notice;
+        entry
+      end)
 end

@@ -26,10 +26,9 @@ struct
       List.tabulate (toInt count, fn i => Gid (get32 (groups, 4 * Index.toIndex i)))
     end
 
-  fun borrowedString 0 = fail ()
-    | borrowedString address = stringAt address
+  fun borrowedString query = borrowing (fn () => case query () of 0 => fail () | address => stringAt address)
 
-  fun getlogin () = borrowedString ((_import "getlogin" : unit -> address;) ())
+  fun getlogin () = borrowedString (fn () => (_import "getlogin" : unit -> address;) ())
   fun getpgrp () = Pid ((_import "getpgrp" : unit -> int32;) ())
   fun setsid () = Pid (check ((_import "setsid" : unit -> int32;) ()))
 
@@ -69,8 +68,8 @@ struct
   val getenv = Environment.find
   val environ = Environment.entries
 
-  fun ctermid () = borrowedString ((_import "ctermid" : address -> address;) 0)
-  fun ttyname (FD descriptor) = borrowedString ((_import "ttyname" : int32 -> address;) descriptor)
+  fun ctermid () = borrowedString (fn () => (_import "ctermid" : address -> address;) 0)
+  fun ttyname (FD descriptor) = borrowedString (fn () => (_import "ttyname" : int32 -> address;) descriptor)
   fun isatty (FD descriptor) = Descriptor.isTerminal descriptor
 
   (* A variable with no limit has no value either. *)

@@ -36,11 +36,12 @@ struct
   end
 
   (* C does not count a missing entry as an error. *)
-  fun find (query : 'key -> address, key) =
-    case checkErrno 0 (fn () => query key) of 0 => failWith PosixError.noent | entry => entry
+  fun find (read, query : 'key -> address, key) =
+    borrowing (fn () =>
+      case checkErrno 0 (fn () => query key) of 0 => failWith PosixError.noent | entry => read entry)
 
-  fun getgrgid (Gid group) = Group.at (find (_import "getgrgid" : int32 -> address;, group))
-  fun getgrnam name = Group.at (find (_import "getgrnam" : string -> address;, terminated name))
-  fun getpwuid (Uid user) = Passwd.at (find (_import "getpwuid" : int32 -> address;, user))
-  fun getpwnam name = Passwd.at (find (_import "getpwnam" : string -> address;, terminated name))
+  fun getgrgid (Gid group) = find (Group.at, _import "getgrgid" : int32 -> address;, group)
+  fun getgrnam name = find (Group.at, _import "getgrnam" : string -> address;, terminated name)
+  fun getpwuid (Uid user) = find (Passwd.at, _import "getpwuid" : int32 -> address;, user)
+  fun getpwnam name = find (Passwd.at, _import "getpwnam" : string -> address;, terminated name)
 end

@@ -1,8 +1,11 @@
 structure Environment =
 struct
+  (* Setting a variable may free the C library's list of them. *)
+  val lock : Exclusion.lock = ref 0
+
   (* As "NAME=value". *)
   fun entries () =
-    RawString.terminatedFields ((_prim "sys.environment" : unit -> string) (), #"\000")
+    RawString.terminatedFields (Exclusion.during (lock, _prim "sys.environment" : unit -> string), #"\000")
 
   fun find name =
     let

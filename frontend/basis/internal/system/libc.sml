@@ -65,6 +65,11 @@ struct
 
   val free = _import "free" : address -> unit;
 
+  (* For a function whose result lies in the C library's own memory, and for reading that result. *)
+  local val lock : Exclusion.lock = ref 0
+  in fun borrowing work = Exclusion.during (lock, work)
+  end
+
   (* Takes over a string that the function allocated, or fails if it returned null. *)
   fun ownedString 0 = fail ()
     | ownedString address = stringAt address before free address

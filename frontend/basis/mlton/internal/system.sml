@@ -37,8 +37,9 @@ struct
   open PosixTypes Libc
 
   fun setenv {name, value} =
-    succeed
-      ((_import "setenv" : string * string * int32 -> int32;) (terminated name, terminated value, 1))
+    Exclusion.during (Environment.lock, fn () =>
+      succeed
+        ((_import "setenv" : string * string * int32 -> int32;) (terminated name, terminated value, 1)))
 
   fun setgroups groups =
     let val numbers = Vector.fromList (List.map (fn Gid group => group) groups)

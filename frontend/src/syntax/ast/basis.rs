@@ -95,6 +95,10 @@ pub(crate) enum Library {
     SmlNj,
     /// `unsafe.mlb`
     Unsafe,
+    /// `fork-join.mlb`
+    ForkJoin,
+    /// `mpl.mlb`
+    Mpl,
     /// `default.mlb`: all of the above.
     Default,
     /// `c-types.mlb`

@@ -151,7 +151,7 @@ impl PathDefinition {
 }
 
 fn built_in(name: &Path, span: Span) -> Parsed<Library> {
-    const LIBRARIES: [(&str, Library); 14] = [
+    const LIBRARIES: [(&str, Library); 16] = [
         ("basis.mlb", Library::Basis),
         ("basis-2002.mlb", Library::Basis),
         ("basis-2015.mlb", Library::Bundled(Bundle::Basis2015)),
@@ -159,6 +159,8 @@ fn built_in(name: &Path, span: Span) -> Parsed<Library> {
         ("mlton.mlb", Library::Mlton),
         ("sml-nj.mlb", Library::SmlNj),
         ("unsafe.mlb", Library::Unsafe),
+        ("fork-join.mlb", Library::ForkJoin),
+        ("mpl.mlb", Library::Mpl),
         ("default.mlb", Library::Default),
         ("c-types.mlb", Library::CTypes),
         ("infixes.mlb", Library::Infixes),

@@ -17,7 +17,7 @@ use flint_abi::profile::{Measure, Node};
 
 use super::statistics::Generation;
 use super::weak::survivor;
-use super::{Heap, state};
+use super::{Heap, local, state};
 use crate::process::profile::chain::{Chain, Start};
 use crate::process::profile::recording::Recording;
 
@@ -138,7 +138,8 @@ impl Heap {
     pub fn start_census(&mut self, census: Census) {
         self.census = Some(Box::new(census));
         self.regions.turn_off();
-        self.nursery.interrupt_after(0);
+        // SAFETY: the program has not started.
+        unsafe { local() }.nursery.interrupt_after(0);
     }
 
     pub fn stop_publishing_census(&mut self) {
@@ -158,8 +159,8 @@ impl Heap {
         // SAFETY: the conditions are the caller's, and the object will lie at the allocation pointer.
         unsafe {
             let is_measured = self.measure_for_peak(bytes, roots);
-            if !self.nursery.could_hold(bytes) {
-                self.collect(Generation::Minor, bytes, roots);
+            if !local().nursery.could_hold(bytes) {
+                self.collect_alone(Generation::Minor, bytes, roots);
             }
             let start = self.allocated_bytes() - self.census().large;
             let live_bytes = self.old_bytes() + bytes;
@@ -171,7 +172,7 @@ impl Heap {
                 census.publish(live_bytes);
             }
             let distance = census.next - start;
-            self.nursery.interrupt_after(distance);
+            local().nursery.interrupt_after(distance);
         }
     }
 
@@ -206,12 +207,14 @@ impl Heap {
         let threshold = peak + step;
         // SAFETY: the conditions are the caller's.
         unsafe {
-            if self.nursery.used() > step && self.old_bytes() + self.nursery.used() > threshold {
-                self.collect(Generation::Minor, 0, roots);
+            if local().nursery.used() > step
+                && self.old_bytes() + local().nursery.used() > threshold
+            {
+                self.collect_alone(Generation::Minor, 0, roots);
             }
             let is_due = self.old_bytes() + bytes > threshold;
             if is_due {
-                self.collect(Generation::Major, 0, roots);
+                self.collect_alone(Generation::Major, 0, roots);
             }
             is_due
         }

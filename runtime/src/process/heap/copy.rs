@@ -25,7 +25,17 @@ const EAGER_WORDS: usize = 3;
 const PREFETCHED_WORDS: usize = 2;
 
 /// How many words ahead the scan of a sequence fetches objects.
-const SCAN_LOOKAHEAD: usize = 16;
+pub(super) const SCAN_LOOKAHEAD: usize = 16;
+
+/// What a copy has done.
+#[derive(Clone, Copy)]
+pub(super) struct Copied {
+    /// The end of the memory that it has taken.
+    pub top: usize,
+    pub bytes: usize,
+    /// The bytes of stack that it has walked.
+    pub walked: usize,
+}
 
 /// Copies young objects or, if `MAJOR`, all objects but the static and the large.
 pub(super) struct Copier<'a, const MAJOR: bool> {
@@ -129,27 +139,37 @@ unsafe fn forward<const MAJOR: bool>(
         if header.is_short_record()
             && let Format::Record { words, .. } = header.format()
         {
-            // Volatile reads keep these as single words. A wider load would stall on the
-            // forwarding address that was just stored in the neighbour, and `memcpy` costs a call.
             let copy = free.add(1);
             *free = first;
-            for index in 0..EAGER_WORDS {
-                let field = object.add(index).read_volatile();
-                *copy.add(index) = field;
-                if index < PREFETCHED_WORDS {
-                    prefetch(field.wrapping_sub(8));
-                }
-            }
-            let mut index = EAGER_WORDS;
-            while index < words {
-                *copy.add(index) = object.add(index).read_volatile();
-                index += 1;
-            }
+            copy_fields(object, copy, words);
             *object.sub(1) = copy as usize;
             *slot = copy as usize | tag;
             return copy.add(words);
         }
         forward_uncommon::<MAJOR>(slot, header, free, marked)
+    }
+}
+
+/// Copies the words of a record, and perhaps [more](OVERRUN_BYTES).
+///
+/// Volatile reads keep these as single words. A wider load would stall on the forwarding address that
+/// was just stored in the neighbour, and `memcpy` costs a call.
+#[inline(always)]
+pub(super) unsafe fn copy_fields(object: *mut usize, copy: *mut usize, words: usize) {
+    // SAFETY: the caller has room for both.
+    unsafe {
+        for index in 0..EAGER_WORDS {
+            let field = object.add(index).read_volatile();
+            *copy.add(index) = field;
+            if index < PREFETCHED_WORDS {
+                prefetch(field.wrapping_sub(8));
+            }
+        }
+        let mut index = EAGER_WORDS;
+        while index < words {
+            *copy.add(index) = object.add(index).read_volatile();
+            index += 1;
+        }
     }
 }
 

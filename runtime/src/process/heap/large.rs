@@ -5,6 +5,8 @@
 //! and fresh pages cost more than the array's initialisation does.
 
 use alloc::vec::Vec;
+use core::sync::atomic::AtomicUsize;
+use core::sync::atomic::Ordering::Relaxed;
 
 use flint_abi::Header;
 
@@ -42,7 +44,8 @@ pub(super) struct LargeSpace {
 /// The sequence must come from [`LargeSpace::allocate`].
 pub(super) unsafe fn mark(sequence: Sequence) -> bool {
     // SAFETY: there is a mark word.
-    unsafe { mark_word(sequence).replace(1) == 0 }
+    let mark = unsafe { AtomicUsize::from_ptr(mark_word(sequence)) };
+    mark.load(Relaxed) == 0 && mark.swap(1, Relaxed) == 0
 }
 
 /// # Safety
@@ -67,10 +70,9 @@ impl LargeSpace {
         self.expected = mapped_bytes(bytes);
     }
 
-    /// Allocates a sequence whose traced words are null.
-    pub fn allocate(&mut self, header: Header, length: usize) -> Option<Sequence> {
-        let (element_bytes, traced) = element_of(header);
-        let contents = element_bytes * length;
+    /// Allocates a sequence, and says whether its elements may be other than zero.
+    pub fn allocate(&mut self, header: Header, length: usize) -> Option<(Sequence, bool)> {
+        let (element_bytes, _) = element_of(header);
         let size = mapped_bytes(Sequence::total_bytes(element_bytes, length));
         self.expected = 0;
 
@@ -85,13 +87,10 @@ impl LargeSpace {
             mark_word(sequence).write(0);
             sequence.0.cast::<Header>().sub(1).write(header.large());
             sequence.0.write(length);
-            if dirty && traced > 0 {
-                sequence.elements::<u8>().write_bytes(0, contents);
-            }
         }
         self.bytes += memory.bytes();
         self.objects.push((sequence, memory));
-        Some(sequence)
+        Some((sequence, dirty))
     }
 
     /// The smallest cached mapping that has `size` bytes, unless it has over twice as many.
@@ -179,20 +178,23 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_dead_array_is_reused_cleared_and_a_marked_one_is_kept() {
+    fn a_dead_array_is_reused_and_a_marked_one_is_kept() {
         let pointers = Header::sequence(8, 1).unwrap();
         let mut space = LargeSpace::default();
-        let [dead, live] = [(); 2].map(|()| space.allocate(pointers, 50_000).unwrap());
+        let [(dead, false), (live, false)] =
+            [(); 2].map(|()| space.allocate(pointers, 50_000).unwrap())
+        else {
+            panic!("fresh memory is clean")
+        };
         let each = space.bytes() / 2;
         // SAFETY: both are large sequences of 50,000 words.
         unsafe {
-            dead.elements::<u8>().write_bytes(1, 400_000);
             assert!(mark(live) && !mark(live));
             assert_eq!((space.sweep(false), space.bytes()), (each, each));
 
-            let next = space.allocate(pointers, 49_000).unwrap();
+            let (next, is_dirty) = space.allocate(pointers, 49_000).unwrap();
             assert_eq!(next.0 as usize / PAGE, dead.0 as usize / PAGE);
-            assert!((0..49_000).all(|index| *next.elements::<usize>().add(index) == 0));
+            assert!(is_dirty);
         }
     }
 }

@@ -12,16 +12,25 @@
 //! survivors a second copy. It is also major if that is expected to be much cheaper, as in a program
 //! that consumes a lazy stream or a queue: one dead old cell makes all later ones look alive to a
 //! minor collection.
+//!
+//! Each worker has a nursery of that size, and all are collected once one is full. Stopping the workers
+//! has a cost of its own, so with several, a nursery starts larger.
 
-use flint_abi::NURSERY_SPAN;
+use core::ops::Range;
 
+use flint_abi::{NURSERY_BASE, NURSERY_SPAN};
+
+use super::gang;
 use crate::options::Options;
-use crate::process::limits::Limits;
+use crate::process::limits::{self, Limits};
 
 const KB: usize = 1 << 10;
 const MB: usize = 1 << 20;
 
 const MINIMUM_NURSERY: usize = 256 * KB;
+/// With several workers, and with more of them than cores, when each stop takes a switch of threads.
+const MINIMUM_SHARED_NURSERY: usize = 512 * KB;
+const MINIMUM_CROWDED_NURSERY: usize = 4 * MB;
 const MAXIMUM_NURSERY: usize = 64 * MB;
 
 /// The nursery may grow to this, and beyond it to so many times what survives.
@@ -53,6 +62,9 @@ const MINIMUM_HEADROOM: usize = MB;
 /// the cost of one, as far as a quarter of the nursery.
 const LARGE_BYTES: usize = 128 * KB;
 
+/// A copy of so many bytes takes long enough to be worth waking a worker for.
+const LONG_COPY: usize = 256 * KB;
+
 /// The distance between return barriers, which is also the most stack that is scanned in vain.
 const BARRIER_SPACING: usize = 4 * KB;
 
@@ -64,7 +76,9 @@ pub(super) struct Policy {
     limits: Limits,
     /// The most that the heap may take.
     budget: usize,
+    /// The size of each worker's.
     nursery: usize,
+    least_nursery: usize,
     nursery_is_fixed: bool,
     /// How many minor collections in a row have found almost nothing alive.
     quiet_minors: usize,
@@ -95,12 +109,21 @@ impl Live {
 
 impl Policy {
     pub fn new(options: &Options, limits: Limits) -> Self {
-        let fixed = options.nursery.map(|bytes| bytes.clamp(16 * KB, NURSERY_SPAN as usize / 2));
-        let affordable = limits.heap_bytes(0).max(MINIMUM_BUDGET) / 16;
+        let workers = limits.workers;
+        let most = part_bytes(workers) / 2;
+        let fixed = options.nursery.map(|bytes| bytes.clamp(16 * KB, most));
+        let affordable = (limits.heap_bytes(0).max(MINIMUM_BUDGET) / 16 / workers).max(16 * KB);
+        let least_nursery = match workers {
+            1 => MINIMUM_NURSERY,
+            _ if workers <= limits::cores() || options.stress => MINIMUM_SHARED_NURSERY,
+            _ => MINIMUM_CROWDED_NURSERY,
+        };
+        let least_nursery = least_nursery.min(most).min(affordable).next_multiple_of(8);
         let mut policy = Self {
             budget: 0,
             limits,
-            nursery: fixed.unwrap_or(MINIMUM_NURSERY.min(affordable)).next_multiple_of(8),
+            nursery: fixed.unwrap_or(least_nursery).next_multiple_of(8),
+            least_nursery,
             nursery_is_fixed: fixed.is_some() || options.stress,
             quiet_minors: 0,
             promoted: 0,
@@ -118,6 +141,24 @@ impl Policy {
 
     pub fn nursery_bytes(&self) -> usize {
         self.nursery
+    }
+
+    /// The addresses that a worker's nursery may use.
+    pub fn part(&self, worker: usize) -> Range<usize> {
+        let bytes = part_bytes(self.limits.workers);
+        let start = NURSERY_BASE as usize + worker * bytes;
+        start..start + bytes
+    }
+
+    /// The size of all the nurseries.
+    fn young(&self) -> usize {
+        self.limits.workers * self.nursery
+    }
+
+    /// Whether a collection that has so many new bytes to look at is likely to copy many.
+    pub fn expects_long_copy(&self, is_major: bool, new: usize) -> bool {
+        let expected = if is_major { self.live.work() + new } else { self.promoted.max(new / 16) };
+        expected >= LONG_COPY
     }
 
     pub fn headroom(&self) -> usize {
@@ -145,21 +186,28 @@ impl Policy {
             || self.promoted > 3 * (self.live.work() + MAJOR_OVERHEAD)
     }
 
-    /// The most memory for the remembered set. It has room for a slot for each young object, and
+    /// The most memory for a worker's remembered set. It has room for a slot for each young object, and
     /// for enough stores to pay for the major collection that follows if it overflows.
     pub fn remembered_bytes(&self) -> usize {
-        self.nursery.max(self.live.work() / 4).min(self.budget / BUDGET_SHARE)
+        self.nursery.max(self.live.work() / 4).min(self.share())
+    }
+
+    /// The most that one worker's nursery may take, or its remembered set.
+    fn share(&self) -> usize {
+        self.budget / BUDGET_SHARE / self.limits.workers
     }
 
     /// Whether the budget allows so many bytes of small and of large objects.
     pub fn admits(&self, small: usize, large: usize) -> bool {
-        2 * small + large + self.nursery + self.remembered_bytes() <= self.budget
+        2 * small + large + self.young() + self.limits.workers * self.remembered_bytes()
+            <= self.budget
     }
 
     /// The address space for promoted objects. The last minor collection overshoots the headroom,
     /// and the nursery may have grown by then.
     pub fn promoted_capacity(&self) -> usize {
-        self.headroom + self.largest_nursery(self.headroom, 0).max(self.nursery)
+        let young = self.limits.workers * self.largest_nursery(self.headroom, 0).max(self.nursery);
+        self.headroom + gang::room_for(young, self.limits.workers)
     }
 
     /// Resizes the nursery, given how much of it was in use, how much survived, and how much of
@@ -179,7 +227,7 @@ impl Policy {
         {
             self.nursery *= 2;
         } else if self.quiet_minors == SHRINK_RUN {
-            self.nursery = MINIMUM_NURSERY.max(self.nursery / 2).min(self.nursery);
+            self.nursery = self.least_nursery.max(self.nursery / 2).min(self.nursery);
             self.quiet_minors = 0;
         }
     }
@@ -189,7 +237,8 @@ impl Policy {
         (NURSERY_PER_SURVIVING_BYTE * live.max(copied + walked / 2))
             .clamp(MODEST_NURSERY, MAXIMUM_NURSERY)
             .min(NURSERY_PER_LIVE_BYTE * live)
-            .min(self.budget / BUDGET_SHARE)
+            .min(self.share())
+            .min(part_bytes(self.limits.workers) / 2)
     }
 
     /// Sets the headroom. Returns false if so little is left that the program would do nothing but
@@ -201,16 +250,22 @@ impl Policy {
             *countdown = STRESS_MINORS + live.work() / STRESS_BYTES_PER_MINOR;
         }
         self.promoted -= self.promoted / 16;
-        let warranted = self.largest_nursery(0, 0).max(MINIMUM_NURSERY);
+        let warranted = self.largest_nursery(0, 0).max(self.least_nursery);
         if !self.nursery_is_fixed && self.nursery > 4 * warranted {
             self.nursery /= 2;
         }
         // The last minor collection may overshoot the headroom by a nursery, and that is copied too.
-        let committed = 2 * live.small + live.large + 3 * self.nursery + self.remembered_bytes();
+        let remembered = self.limits.workers * self.remembered_bytes();
+        let committed = 2 * live.small + live.large + 3 * self.young() + remembered;
         let affordable = self.budget.saturating_sub(committed) / 2;
         self.headroom = headroom_for(live).min(affordable);
         affordable > live.small / 32
     }
+}
+
+/// How much of the nursery's range each worker has. It is a power of two, so that huge pages fit.
+fn part_bytes(workers: usize) -> usize {
+    NURSERY_SPAN as usize / workers.next_power_of_two()
 }
 
 /// Generous while the heap is small, and tending to the size of the live data as that grows.
@@ -227,7 +282,7 @@ mod tests {
     fn policy(max_heap: usize) -> Policy {
         let mut options = Options::default();
         options.max_heap = Some(max_heap);
-        Policy::new(&options, Limits::of_this_process(&options))
+        Policy::new(&options, Limits::of_this_process(&options, 1))
     }
 
     fn small(bytes: usize) -> Live {

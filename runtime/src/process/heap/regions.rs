@@ -9,12 +9,15 @@
 //!   a number, and their memory is taken back when some is next wanted.
 //! - The *clock* counts the bytes of all other allocations, and the *births* say which of those were
 //!   large. The end of a total region turns it back.
+//!
+//! A program that has several workers leaves everything to the collector.
 
 use alloc::vec::Vec;
+use core::sync::atomic::Ordering::Relaxed;
 
 use flint_abi::Header;
 
-use super::{Heap, get, large};
+use super::{Heap, LARGE_BYTES, allocate_large, allocate_sequence, get, large, local, remembered};
 use crate::options::Options;
 use crate::process::sequence::{Sequence, element_of};
 use crate::process::{state, system};
@@ -56,17 +59,20 @@ struct Member {
 pub(in crate::process) unsafe extern "C" fn sequence(header: Header, length: usize) -> Sequence {
     // SAFETY: this is a safepoint.
     unsafe {
-        let (heap, (element_bytes, traced)) = (get(), element_of(header));
+        let (element_bytes, traced) = element_of(header);
         let bytes = Sequence::total_bytes(element_bytes, length);
         // Stores into a young sequence need not be remembered, so one of pointers stays young if it can.
-        let is_young = traced > 0 && !heap.stress && bytes < heap.policy.large_bytes();
+        let is_young =
+            traced > 0 && !local().nursery.is_stressed() && bytes < LARGE_BYTES.load(Relaxed);
         if is_young || bytes < (*state()).region_threshold || length > i32::MAX as usize {
-            return heap.allocate_sequence(header, length, &mut []);
+            return allocate_sequence(header, length, &mut []);
         }
+        let heap = get();
         heap.pop_regions();
         let expected = heap.regions.expected;
         heap.regions.expected = expected.max(bytes);
-        let sequence = heap.allocate_large(header, length, &mut []);
+        let sequence = allocate_large(header, length, &mut []);
+        let heap = get();
         heap.regions.expected = heap.regions.expected.min(expected);
         heap.regions.push_newest();
         sequence
@@ -93,14 +99,14 @@ pub(in crate::process) unsafe extern "C" fn end_total(begun: usize) {
         }
         let large: usize = born.iter().map(|birth| birth.bytes).sum();
         // If there has been a collection meanwhile, this is all of the nursery.
-        let young = (now() - begun - large).min(heap.nursery.used());
-        if young == heap.nursery.used() {
-            heap.remembered.reset(heap.policy.remembered_bytes());
+        let young = (now() - begun - large).min(local().nursery.used());
+        if young == local().nursery.used() {
+            remembered().reset(heap.policy.remembered_bytes());
         }
         while let Some(birth) = heap.regions.births.pop_if(|birth| birth.born >= begun) {
             heap.free(birth);
         }
-        heap.nursery.give_back(young);
+        local().nursery.give_back(young);
         heap.statistics.allocated += young;
         heap.regions.freed += young;
         heap.regions.expected = heap.regions.expected.max(large);
@@ -217,13 +223,16 @@ impl Heap {
 
     /// Whether taking their slots out of the remembered set costs less than they took to fill.
     fn can_forget(&self, members: &[Member]) -> bool {
-        members.iter().all(|it| !it.holds_pointers() || self.remembered.size() <= it.bytes)
+        // SAFETY: the program is not running.
+        let size = unsafe { remembered() }.size();
+        members.iter().all(|it| !it.holds_pointers() || size <= it.bytes)
     }
 
     fn free(&mut self, member: Member) {
         let start = member.sequence.0 as usize;
         if member.holds_pointers() {
-            self.remembered.forget(start..start + member.bytes);
+            // SAFETY: the program is not running.
+            unsafe { remembered() }.forget(start..start + member.bytes);
         }
         system::preserving_errno(|| self.large.free(member.sequence, self.stress));
         self.regions.freed += member.bytes;

@@ -14,29 +14,32 @@ use core::mem::{self, MaybeUninit};
 use core::ops::Range;
 use core::slice;
 
+use flint_abi::State;
+
 use super::copy::prefetch;
-use crate::process::state;
+use crate::process::workers;
 
 const BUFFER_SLOTS: usize = 1024;
 
 /// How many runs ahead a collection fetches the slots. They may lie anywhere.
-const LOOKAHEAD: usize = 16;
+pub(super) const LOOKAHEAD: usize = 16;
 
-pub(super) struct RememberedSet {
+pub(in crate::process) struct RememberedSet {
+    state: *mut State,
     buffer: Box<[MaybeUninit<usize>]>,
     runs: Runs,
 }
 
 impl RememberedSet {
-    pub fn new(limit_bytes: usize) -> Self {
+    pub fn new(state: *mut State, limit_bytes: usize) -> Self {
         let mut buffer = Box::new_uninit_slice(BUFFER_SLOTS);
         let Range { start, end } = buffer.as_mut_ptr_range();
         // SAFETY: the program has not started.
         unsafe {
-            (*state()).remembered_next = start as usize;
-            (*state()).remembered_end = end as usize;
+            (*state).remembered_next = start as usize;
+            (*state).remembered_end = end as usize;
         }
-        let mut set = Self { buffer, runs: Runs::default() };
+        let mut set = Self { state, buffer, runs: Runs::default() };
         set.reset(limit_bytes);
         set
     }
@@ -49,7 +52,7 @@ impl RememberedSet {
 
     /// Makes room in the barrier's buffer.
     pub fn drain_buffer(&mut self) {
-        take_buffered(&mut self.buffer).iter().for_each(|&slot| self.runs.insert(slot));
+        take_buffered(self.state, &mut self.buffer).iter().for_each(|&slot| self.runs.insert(slot));
         self.collect_soon_if_full();
     }
 
@@ -57,7 +60,7 @@ impl RememberedSet {
     fn collect_soon_if_full(&self) {
         if !self.is_complete() || 2 * self.runs.list.len() > self.runs.limit {
             // SAFETY: a lower limit only makes the next heap check fail.
-            unsafe { (*state()).allocation_limit = 0 };
+            unsafe { workers::interrupt(self.state) };
         }
     }
 
@@ -66,10 +69,23 @@ impl RememberedSet {
         !self.runs.is_given_up
     }
 
+    /// The slots, some of them one by one, and some in runs.
+    pub(super) fn take(&mut self) -> (&[usize], &[Run]) {
+        (take_buffered(self.state, &mut self.buffer), &self.runs.list)
+    }
+
+    /// Gives up a set that may be half changed, and so cannot even be dropped.
+    pub fn abandon(&mut self) {
+        mem::forget(mem::replace(&mut self.runs, Runs { is_given_up: true, ..Runs::default() }));
+        take_buffered(self.state, &mut self.buffer);
+    }
+
     /// Calls `visit` on each slot at least once.
     #[inline(always)]
     pub fn for_each(&mut self, mut visit: impl FnMut(*mut usize)) {
-        take_buffered(&mut self.buffer).iter().for_each(|&slot| visit(slot as *mut usize));
+        take_buffered(self.state, &mut self.buffer)
+            .iter()
+            .for_each(|&slot| visit(slot as *mut usize));
         for (index, run) in self.runs.list.iter().enumerate() {
             if let Some(later) = self.runs.list.get(index + LOOKAHEAD) {
                 prefetch(later.start());
@@ -91,16 +107,16 @@ impl RememberedSet {
 
     /// Empties the set, and says how much memory it may take until the next collection.
     pub fn reset(&mut self, limit_bytes: usize) {
-        take_buffered(&mut self.buffer);
+        take_buffered(self.state, &mut self.buffer);
         self.runs.reset(limit_bytes / size_of::<Run>());
     }
 }
 
-fn take_buffered(buffer: &mut [MaybeUninit<usize>]) -> &[usize] {
+fn take_buffered(state: *mut State, buffer: &mut [MaybeUninit<usize>]) -> &[usize] {
     let start = buffer.as_mut_ptr().cast::<usize>();
     // SAFETY: the barrier has filled the buffer up to its pointer.
     unsafe {
-        let end = mem::replace(&mut (*state()).remembered_next, start as usize);
+        let end = mem::replace(&mut (*state).remembered_next, start as usize);
         slice::from_raw_parts(start, (end - start as usize) / 8)
     }
 }
@@ -108,16 +124,16 @@ fn take_buffered(buffer: &mut [MaybeUninit<usize>]) -> &[usize] {
 /// Consecutive words: the address of the first, and in the high bits how many they are. Linux gives
 /// a process no address of more than 47 bits unless it asks for one.
 #[derive(Clone, Copy)]
-struct Run(usize);
+pub(super) struct Run(usize);
 
 impl Run {
     const ONE_WORD: usize = 1 << 48;
 
-    fn start(self) -> usize {
+    pub fn start(self) -> usize {
         self.0 % Self::ONE_WORD
     }
 
-    fn end(self) -> usize {
+    pub fn end(self) -> usize {
         self.start() + 8 * (self.0 / Self::ONE_WORD)
     }
 

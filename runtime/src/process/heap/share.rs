@@ -12,7 +12,6 @@ use core::slice;
 use flint_abi::sharing::{NodeKind, ROOT};
 use flint_abi::{Format, Header, NURSERY_BASE, POINTER_TAG_BITS};
 
-use super::is_young;
 use crate::process::sequence::Sequence;
 
 enum Task {
@@ -69,10 +68,7 @@ pub(crate) unsafe extern "C" fn share(mut value: usize, description: Sequence) {
                 },
             };
             if representative != object && slot != root {
-                *slot = representative as usize | *slot & POINTER_TAG_BITS;
-                if is_young(*slot) && !is_young(slot as usize) {
-                    super::get().remember(slot);
-                }
+                super::store(slot, representative as usize | *slot & POINTER_TAG_BITS);
             }
         }
     }

@@ -1,5 +1,7 @@
 //! Memory that a collection copies objects into.
 
+use core::ops::Range;
+
 use super::{copy, poison};
 use crate::process::mapping::{HUGE_PAGE, Mapping};
 
@@ -31,11 +33,9 @@ impl Space {
         self.used + bytes + copy::OVERRUN_BYTES <= self.memory.as_ref().map_or(0, Mapping::bytes)
     }
 
-    /// Notes that objects now lie up to `top`, and returns the size of the new ones.
-    pub fn fill_to(&mut self, top: usize) -> usize {
-        let added = top - self.top();
-        self.used += added;
-        added
+    /// Notes that objects now lie up to `top`.
+    pub fn fill_to(&mut self, top: usize) {
+        self.used += top - self.top();
     }
 
     /// Gives an empty space room for `bytes`, of which about `expected` will be used. It may move,
@@ -68,17 +68,24 @@ impl Space {
         }
     }
 
-    /// Forgets the objects.
+    /// Forgets the objects. If any of the memory is `lent`, the space gives up its mapping.
     ///
     /// # Safety
     ///
     /// None may be live.
-    pub unsafe fn clear(&mut self, stress: bool) {
-        if stress && self.used > 0 {
+    pub unsafe fn clear(&mut self, stress: bool, lent: &[Range<usize>]) -> Option<Mapping> {
+        let given_up =
+            self.memory.take_if(|memory| lent.iter().any(|it| memory.contains(it.start)));
+        if let Some(memory) = &given_up {
+            let starts = [memory.start()].into_iter().chain(lent.iter().map(|it| it.end));
+            let ends = lent.iter().map(|it| it.start).chain([memory.end()]);
+            starts.zip(ends).for_each(|(start, end)| memory.release(start, end));
+        } else if stress && self.used > 0 {
             // SAFETY: the objects are dead.
             unsafe { poison(self.top() - self.used, self.top()) };
         }
         self.used = 0;
+        given_up
     }
 }
 

@@ -7,6 +7,8 @@ use core::fmt::{self, Write};
 use crate::options::Options;
 use crate::process::output::{Size, Text, fail, report, write_at_exit};
 use crate::process::system;
+use crate::process::workers::times::{self, Wait};
+use crate::process::workers::{self, forks};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Generation {
@@ -19,6 +21,8 @@ pub(super) struct Collection {
     pub generation: Generation,
     /// How much had been allocated in the nursery.
     pub young: usize,
+    /// That, and in a major collection the old generation.
+    pub examined: usize,
     pub copied: usize,
     /// The sizes afterwards.
     pub old: usize,
@@ -29,6 +33,8 @@ pub(super) struct Collection {
 #[derive(Default)]
 struct Totals {
     collections: u64,
+    examined: usize,
+    kept: usize,
     copied: usize,
     nanoseconds: u64,
 }
@@ -38,8 +44,8 @@ pub(super) struct Statistics {
     pub allocated: usize,
     minor: Totals,
     major: Totals,
-    pub last_live: usize,
-    pub most_live: usize,
+    last_live: usize,
+    most_live: usize,
     longest_pause: u64,
     started: u64,
     pub messages: bool,
@@ -64,7 +70,8 @@ impl Statistics {
     }
 
     pub fn record(&mut self, collection: Collection) {
-        let Collection { generation, young, copied, old, nursery, nanoseconds } = collection;
+        let Collection { generation, young, examined, copied, old, nursery, nanoseconds } =
+            collection;
         let (name, totals) = match generation {
             Generation::Minor => ("minor", &mut self.minor),
             Generation::Major => {
@@ -74,6 +81,8 @@ impl Statistics {
             }
         };
         totals.collections += 1;
+        totals.examined += examined;
+        totals.kept += if generation == Generation::Major { old } else { copied };
         totals.copied += copied;
         totals.nanoseconds += nanoseconds;
         self.allocated += young;
@@ -89,12 +98,25 @@ impl Statistics {
         }
     }
 
-    pub fn nanoseconds(&self) -> u64 {
+    fn nanoseconds(&self) -> u64 {
         self.minor.nanoseconds + self.major.nanoseconds
     }
 
-    pub fn collections(&self) -> (u64, u64) {
-        (self.minor.collections, self.major.collections)
+    /// Those of `sys.measure`'s figures that are about past collections.
+    pub fn measure(&self, which: i64) -> u64 {
+        match which {
+            4 => self.nanoseconds(),
+            6 => self.last_live as u64,
+            7 => self.most_live as u64,
+            8 => self.minor.collections,
+            9 => self.major.collections,
+            10 => self.minor.nanoseconds,
+            11 => self.minor.examined as u64,
+            12 => self.minor.kept as u64,
+            13 => self.major.examined as u64,
+            14 => self.major.kept as u64,
+            _ => 0,
+        }
     }
 
     pub fn report_summary(&self, allocated: usize, freed_by_regions: usize) {
@@ -123,6 +145,19 @@ impl Statistics {
             elapsed / 1_000_000,
             self.longest_pause / 1000,
         ));
+        if let workers @ 2.. = workers::all().len() {
+            let percent = |wait| 100.0 * times::total(wait) as f64 / times::available() as f64;
+            report(format_args!(
+                "workers: {workers}, with {} forks offered and {} stolen",
+                forks::measure(2),
+                forks::measure(3),
+            ));
+            report(format_args!(
+                "their time with no task: {:.1}%; waiting in collections: {:.1}%",
+                percent(Wait::Work),
+                percent(Wait::Collection),
+            ));
+        }
         write_at_exit(self.summary_descriptor, summary.as_bytes());
     }
 }

@@ -38,7 +38,7 @@ impl Recording {
         let start =
             unsafe { libc::mmap(ptr::null_mut(), RECORDING_BYTES, access, flags, descriptor, 0) };
         if descriptor >= 0 {
-            system::close(descriptor.into());
+            system::close_descriptor(descriptor.into());
         }
         if start == libc::MAP_FAILED { Err(libc::ENOMEM) } else { Ok(Self(start.cast())) }
     }
@@ -134,7 +134,7 @@ impl Recording {
         };
         let parts = [preface, &heading, records];
         let written = parts.iter().try_for_each(|part| system::write_all(descriptor, part));
-        system::close(descriptor.into());
+        system::close_descriptor(descriptor.into());
         written
     }
 }

@@ -1,6 +1,6 @@
 //! Samples the program's processor time, unseen by the program.
 //!
-//! The timer follows the clock of the program's thread. It is none of those that `setitimer` and
+//! Each worker's timer follows the clock of its thread. It is none of those that `setitimer` and
 //! `alarm` set, and it stands still while the program waits, so it interrupts no system call. Its
 //! signal is the last real-time one, which the C library gives up for it: `SIGRTMAX` is then one less,
 //! and the Basis neither blocks nor catches a signal beyond that.
@@ -20,7 +20,7 @@ use super::chain::{Chain, Start};
 use super::recording::Recording;
 use crate::process::output::fail;
 use crate::process::segments::Boundary;
-use crate::process::{Global, stack, state, system};
+use crate::process::{stack, state, system, workers};
 
 unsafe extern "C" {
     /// Takes a signal out of the range from `SIGRTMIN` to `SIGRTMAX`: the last, if given zero.
@@ -42,12 +42,10 @@ const PUSHED_WORDS: usize = 16;
 const RBX: u32 = 3;
 const RSP: u32 = 4;
 
-static SAMPLER: Global<Option<Sampler>> = Global::new(None);
-
 /// While objects and return addresses move, a sample does not look at them.
 static IS_COLLECTING: AtomicBool = AtomicBool::new(false);
 
-struct Sampler {
+pub(in crate::process) struct Sampler {
     recording: Recording,
     heights: &'static [Height],
     chain: Chain,
@@ -83,8 +81,11 @@ pub(super) unsafe fn install(
 ) {
     // SAFETY: no timer is running yet, and the handler has the type that `SA_SIGINFO` needs.
     unsafe {
-        let (signal, chain) = (__libc_allocate_rtsig(0), Chain::new(DEPTH, maps));
-        *SAMPLER.get() = Some(Sampler { recording, heights, chain, signal, last: 0 });
+        let signal = __libc_allocate_rtsig(0);
+        for worker in workers::all() {
+            let chain = Chain::new(DEPTH, maps);
+            *worker.sampler.get() = Some(Sampler { recording, heights, chain, signal, last: 0 });
+        }
         let (mut action, mut own): (libc::sigaction, libc::sigset_t) = mem::zeroed();
         action.sa_sigaction = on_timer as *const () as usize;
         action.sa_flags = libc::SA_SIGINFO | libc::SA_ONSTACK | libc::SA_RESTART;
@@ -97,17 +98,18 @@ pub(super) unsafe fn install(
     }
 }
 
-/// Starts the timer of this process. Neither a child nor a program that replaces this one inherits it.
+/// Starts this worker's timer, if time is being sampled. Neither a child nor a program that replaces
+/// this one inherits it.
 ///
 /// # Safety
 ///
-/// The handler must be installed, and no timer running.
-pub(super) unsafe fn start() {
+/// The worker must have no timer running.
+pub(in crate::process) unsafe fn start() {
     let period = libc::timespec { tv_sec: 0, tv_nsec: PERIOD_NANOSECONDS };
     let setting = libc::itimerspec { it_interval: period, it_value: period };
     // SAFETY: the event is plain data, and the kernel only reads it and the setting.
     let has_started = unsafe {
-        let Some(sampler) = SAMPLER.get() else { return };
+        let Some(sampler) = workers::current().sampler.get() else { return };
         sampler.last = processor_time();
         let (mut event, mut timer): (libc::sigevent, c_int) = (mem::zeroed(), 0);
         event.sigev_notify = libc::SIGEV_THREAD_ID;
@@ -129,7 +131,7 @@ fn processor_time() -> u64 {
 unsafe extern "C" fn on_timer(_: c_int, _: *mut libc::siginfo_t, context: *mut c_void) {
     // SAFETY: the kernel passes the interrupted registers, and this handler never interrupts itself.
     unsafe {
-        let Some(sampler) = SAMPLER.get() else { return };
+        let Some(sampler) = workers::current().sampler.get() else { return };
         let registers = Registers(&(*context.cast::<libc::ucontext_t>()).uc_mcontext.gregs);
         let node = if IS_COLLECTING.load(Relaxed) {
             sampler.recording.node_for(&[Node::COLLECTOR])

@@ -1,0 +1,84 @@
+signature FORK_JOIN =
+sig
+  val par : (unit -> 'a) * (unit -> 'b) -> 'a * 'b
+  val fork : (unit -> 'a) * (unit -> 'b) -> 'a * 'b
+  val parfor : int -> int * int -> (int -> unit) -> unit
+  val parform : int * int -> (int -> unit) -> unit
+  val reducem : ('a * 'a -> 'a) -> 'a -> int * int -> (int -> 'a) -> 'a
+  val pareduce : int * int -> 'a -> (int * 'a -> 'a) -> ('a * 'a -> 'a) -> 'a
+  val alloc : int -> 'a array
+
+  val idleTimeSoFar : unit -> Time.time
+  val workTimeSoFar : unit -> Time.time
+  val maxForkDepthSoFar : unit -> int
+  val numSpawnsSoFar : unit -> int
+  val numEagerSpawnsSoFar : unit -> int
+  val numHeartbeatsSoFar : unit -> int
+  val numSkippedHeartbeatsSoFar : unit -> int
+  val numStealsSoFar : unit -> int
+end
+
+structure ForkJoin : FORK_JOIN =
+struct
+  (*@inline*)
+  fun par (left, right) =
+    let
+      val fork = if Tasks.isWanted () then Tasks.offer (fn () => Tasks.Returned (right ())) else NONE
+      val first = left () handle exn => (Tasks.abandon (fork, fn () => ignore (right ())); raise exn)
+    in
+      (first, if Tasks.isKept fork then right () else Tasks.join fork)
+    end
+
+  val fork = par
+
+  local
+    fun widen (low, high) = (DefaultInt.toInt64 low, DefaultInt.toInt64 high)
+
+    (* Only the loop over one run is copied for each use. *)
+    (*@inline*)
+    fun fold (grain, range, zero, step, combine) =
+      let
+        fun run (low, high, sum) =
+          let
+            val high = Index.fromIndex high
+            fun loop (i : int, sum) = if i < high then loop (i + 1, step (i, sum)) else sum
+          in
+            loop (Index.fromIndex low, sum)
+          end
+      in
+        Tasks.fold {grain = grain, zero = zero, combine = combine, run = run} range
+      end
+  in
+    (*@inline*)
+    fun parfor grain range f =
+      fold (Index.toIndex grain, widen range, (), fn (i, ()) => f i, fn ((), ()) => ())
+
+    (*@inline*)
+    fun pareduce range zero step combine =
+      let val range = widen range in fold (Tasks.grainFor range, range, zero, step, combine) end
+  end
+
+  (*@inline*)
+  fun parform range f = pareduce range () (fn (i, ()) => f i) (fn ((), ()) => ())
+
+  (*@inline*)
+  fun reducem combine zero range f = pareduce range zero (fn (i, sum) => combine (sum, f i)) combine
+
+  fun alloc n = RawArray.allocate (Index.toIndex n)
+
+  local
+    fun count which () = DefaultInt.fromInt64 (Tasks.measure which)
+    fun time which () = Time.fromNanoseconds (Int64.toLarge (Tasks.measure which))
+  in
+    val numSpawnsSoFar = count 2
+    val numStealsSoFar = count 3
+    val idleTimeSoFar = time 4
+    val workTimeSoFar = time 5
+    val maxForkDepthSoFar = count 6
+  end
+
+  (* A fork is offered when it is reached or not at all, so there are no heartbeats. *)
+  val numEagerSpawnsSoFar = numSpawnsSoFar
+  fun numHeartbeatsSoFar () = 0
+  fun numSkippedHeartbeatsSoFar () = 0
+end
