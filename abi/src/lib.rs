@@ -99,7 +99,8 @@
 //!                                                    call [RegionEnd]     ; may lower r15
 //! ```
 //!
-//! A region need not end: the collector frees its objects as it does any others.
+//! A region need not end: the collector frees its objects as it does any others. The end of a total
+//! one turns the clock back, after which no newer total one may end.
 //!
 //! # Exceptions
 //!

@@ -13,6 +13,7 @@ mod branch;
 mod call;
 mod divide;
 mod memory;
+mod region;
 mod regroup;
 mod switch;
 mod vector;
@@ -213,8 +214,9 @@ impl<'a> Selector<'a> {
                 Some(self.allocate_record(record, pointer_tag))
             }
             Operation::AllocateSequence { element, length } => {
-                Some(self.allocate_sequence(element, length))
+                Some(self.allocate_sequence(Entry::SequenceNew, element, length))
             }
+            Operation::Region(operation) => self.region(operation),
             Operation::Sibling { closure, offset } => {
                 Some(self.displace(closure, offset, Kind::Traced))
             }

@@ -3,6 +3,7 @@
 //! There are no types left, so it cannot tell whether a load suits the object that it reads.
 
 mod nesting;
+mod regions;
 mod vectors;
 
 use flint_abi::POINTER_TAGS;
@@ -12,8 +13,8 @@ use rayon::prelude::*;
 use crate::text::Printer;
 use crate::{
     Address, Call, Callee, Comparison, Contents, ContinuationId, Dominators, Function, FunctionId,
-    Key, Operation, Predecessors, Program, Record, Representation, Routine, Statement, StaticId,
-    Table, Test, Transfer, Value, Variable, position,
+    Key, Operation, Predecessors, Program, Record, RegionOperation, Representation, Routine,
+    Statement, StaticId, Table, Test, Transfer, Value, Variable, position,
 };
 
 /// Checks that a program is well formed, before or after closure conversion.
@@ -116,6 +117,7 @@ fn check_function(program: &Program, function: &Function) -> Result<(), (Place, 
         checker.place = Place::head(label);
         checker.continuation().map_err(|fault| (checker.place, fault))?;
     }
+    regions::check(function)?;
     vectors::check(function, &checker.predecessors)
 }
 
@@ -232,7 +234,13 @@ impl Checker<'_> {
                 require(*pointer_tag < POINTER_TAGS, "a pointer tag is too large")?;
                 check_record(self.function, record).and(gives(Some(Traced)))
             }
-            &Operation::AllocateSequence { element, length } => {
+            Operation::Region(RegionOperation::Begin(_)) => gives(Some(Representation::INT)),
+            Operation::Region(RegionOperation::End { .. }) => gives(None),
+            &Operation::Region(RegionOperation::Adopt { value, .. }) => {
+                self.expect(value, Traced).and(gives(None))
+            }
+            &(Operation::AllocateSequence { element, length }
+            | Operation::Region(RegionOperation::Sequence { element, length, .. })) => {
                 require(element.shape().is_none(), "a sequence holds vectors")?;
                 self.expect(length, Representation::INT).and(gives(Some(Traced)))
             }

@@ -49,6 +49,7 @@ impl Pass<Program> for Globalize {
     }
 
     fn run(&self, program: &mut Program, report: &mut Report) -> Result<(), Diagnostic> {
+        parallel::for_each(&mut program.functions, |_, function| function.drop_regions());
         let nesting = Nesting::new(program);
         let top_level = TopLevel::new(program, &nesting);
         let constants = find_constants(program, &nesting, &top_level);

@@ -15,6 +15,7 @@ mod frames;
 mod heap;
 mod memory;
 mod operations;
+mod regions;
 mod trace;
 mod vectors;
 mod word;

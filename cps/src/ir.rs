@@ -7,6 +7,7 @@
 
 mod data;
 mod operation;
+mod region;
 mod sites;
 mod transfer;
 mod value;
@@ -21,6 +22,7 @@ use smallvec::SmallVec;
 
 pub use self::data::{Contents, Field, Record, Static, StaticId};
 pub use self::operation::{Address, ForeignArgument, Mutability, Operation, Routine, Statement};
+pub use self::region::{RegionKind, RegionOperation};
 pub use self::transfer::{Arithmetic, Call, Callee, Comparison, Key, Test, Transfer};
 pub use self::value::{Representation, Value, Values};
 pub use self::vector::{Lane, Shape, VectorOperation, VectorWidth};
@@ -351,6 +353,21 @@ impl Program {
             function.free.is_empty()
                 && !statements.any(|statement| matches!(statement.operation, Operation::Closure(_)))
         })
+    }
+
+    /// What a pass that moves or copies code starts with. No such pass knows about regions.
+    pub(crate) fn prepare_to_move_code(&mut self, pass: &str) -> Result<(), Diagnostic> {
+        let is_special =
+            |it: &Statement| matches!(it.operation, Operation::Closure(_) | Operation::Region(_));
+        let functions: Vec<_> = self.functions.values().collect();
+        if functions.into_par_iter().any(|function| {
+            !function.free.is_empty()
+                || function.continuations.values().flat_map(|it| &it.statements).any(is_special)
+        }) {
+            self.require_closed(pass)?;
+            self.functions.values_mut().for_each(Function::drop_regions);
+        }
+        Ok(())
     }
 
     pub(crate) fn require_closed(&self, pass: &str) -> Result<(), Diagnostic> {

@@ -35,6 +35,7 @@ mod no_allocation;
 mod optimise;
 mod parallel;
 mod reduce;
+mod regions;
 mod schedule;
 mod sweep;
 mod text;
@@ -52,8 +53,9 @@ pub use interpreter::interpret;
 pub use ir::{
     Address, Arithmetic, Call, Callee, Comparison, Contents, Continuation, ContinuationId,
     Declaration, Field, ForeignArgument, Free, Function, FunctionId, Key, Lane, Mutability,
-    Operation, Program, Record, Representation, Routine, Shape, Statement, Static, StaticId, Test,
-    Transfer, Value, Values, Variable, Variables, VectorOperation, VectorWidth, position,
+    Operation, Program, Record, RegionKind, RegionOperation, Representation, Routine, Shape,
+    Statement, Static, StaticId, Test, Transfer, Value, Values, Variable, Variables,
+    VectorOperation, VectorWidth, position,
 };
 pub use no_allocation::NoAllocation;
 pub use optimise::{
@@ -62,6 +64,7 @@ pub use optimise::{
     each_function_with, shrink, survey,
 };
 pub use reduce::reduce;
+pub use regions::Regions;
 pub use schedule::Schedule;
 pub use sweep::Sweep;
 pub use text::{Listing, parse, parse_file};

@@ -10,8 +10,8 @@ use std::collections::VecDeque;
 use flint_ir::{Diagnostic, Pass, Primitive, Report, Span};
 
 use crate::{
-    CallGraph, CallSite, Callee, Function, FunctionId, Operation, Program, Representation,
-    Statement, Table, Variable,
+    CallGraph, CallSite, Callee, Function, FunctionId, Operation, Program, RegionOperation,
+    Representation, Statement, Table, Variable,
 };
 
 /// Checks the functions that are marked `noalloc`, and changes nothing.
@@ -88,7 +88,10 @@ fn allocation(function: &Function, statement: &Statement) -> Option<&'static str
     let is_traced = |result: Variable| function[result].representation == Representation::Traced;
     match statement.operation {
         Operation::Allocate { .. } => Some("allocates an object"),
-        Operation::AllocateSequence { .. } => Some("allocates an array, a vector or a string"),
+        Operation::AllocateSequence { .. }
+        | Operation::Region(RegionOperation::Sequence { .. }) => {
+            Some("allocates an array, a vector or a string")
+        }
         Operation::Primitive { primitive, .. } => match primitive {
             Primitive::ControlCapture | Primitive::ControlSuspend | Primitive::ControlAbandon => {
                 Some("copies the stack to the heap")

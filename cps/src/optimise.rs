@@ -53,6 +53,7 @@ pub use self::sink::Sink;
 pub use self::substitution::Substitution;
 pub use self::thread::Thread;
 pub use self::traces::Traces;
+pub(crate) use self::traces::{in_flight, is_mark};
 pub use self::unbox::Unbox;
 pub use self::unfold::Unfold;
 pub use self::unroll::Unroll;
@@ -78,7 +79,7 @@ impl<'a> Surroundings<'a> {
 /// Runs the pass of this name, which only needs to do `work` on every function, in parallel.
 ///
 /// `work` asks its report to [permit](Report::permits) each rewrite, and [shrinks](shrink) a function
-/// that it has changed.
+/// that it has changed. Any [regions](crate::RegionOperation) are dropped first.
 ///
 /// # Errors
 ///
@@ -89,7 +90,7 @@ pub fn each_function(
     report: &mut Report,
     work: impl Fn(&mut Function, Surroundings<'_>, &mut Report) + Sync,
 ) -> Result<(), Diagnostic> {
-    program.require_closed(pass)?;
+    program.prepare_to_move_code(pass)?;
     each_function_by_id(program, report, |_, function, around, report| {
         work(function, around, report)
     });

@@ -4,8 +4,8 @@ mod passes;
 
 use flint_cps::{
     Callers, Calls, Cells, Close, Exceptions, FastLoops, Globalize, Halts, Holes, NoAllocation,
-    Peel, Ranges, Redundancy, Results, Schedule, Simplify, Sink, Sweep, Thread, Traces, Unbox,
-    Unfold, Unroll,
+    Peel, Ranges, Redundancy, Regions, Results, Schedule, Simplify, Sink, Sweep, Thread, Traces,
+    Unbox, Unfold, Unroll,
 };
 use flint_ir::Pass;
 use flint_lcontract::{Contract, Fuse, Inline, StaticArguments, Uncurry};
@@ -170,6 +170,8 @@ fn cps_passes() -> List<flint_cps::Program> {
         (O2, Box::new(NoAllocation)),
         // After all that would make its calls into tail calls again.
         (O0, Box::new(Callers)),
+        // No pass moves code after it, and it has the calls that `callers` has made.
+        (O1, Box::new(Regions)),
         (O0, Box::new(Schedule)),
     ]
 }

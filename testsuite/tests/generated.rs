@@ -39,6 +39,11 @@ fn mutable_fields_behave_as_refs() {
 }
 
 #[test]
+fn no_temporary_outlives_its_region() {
+    agree("regions", 30, 15);
+}
+
+#[test]
 fn programs_reach_the_whole_language() {
     let dialect = Dialect { continuations: true, threads: true };
     let text: String =

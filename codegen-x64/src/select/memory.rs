@@ -132,6 +132,14 @@ impl Selector<'_> {
         self.define(Op::LoadAddress(Width::W64), kind, place.operands(None))
     }
 
+    /// The sum of the allocation pointer and a number.
+    pub(super) fn past_allocation_pointer(&mut self, offset: Source) -> Source {
+        let mut place = Place::fresh(0);
+        place.address.index_shift = Some(0);
+        place.parts.push(offset);
+        self.address_of(place, Kind::Integer)
+    }
+
     pub(super) fn load(&mut self, place: Place, representation: Representation) -> Source {
         if let Some(shape) = representation.shape() {
             return self.load_vector(place, shape);
@@ -167,9 +175,10 @@ impl Selector<'_> {
         self.address_of(Place::fresh(object + 2 * u32::from(pointer_tag)), Kind::Traced)
     }
 
-    /// A short sequence is allocated inline, and a long one by the runtime.
+    /// A short sequence is allocated inline, and a long one by this entry of the runtime.
     pub(super) fn allocate_sequence(
         &mut self,
+        entry: Entry,
         element: Representation,
         length: cps::Value,
     ) -> Source {
@@ -180,7 +189,7 @@ impl Selector<'_> {
         let length = self.operand(length);
         let from_runtime = |selector: &mut Self| {
             let operands = [Source::Constant(header.bits() as i64), length];
-            let sequence = selector.call_runtime(Entry::SequenceNew, &operands, Some(Kind::Traced));
+            let sequence = selector.call_runtime(entry, &operands, Some(Kind::Traced));
             sequence.expect("a result was asked for")
         };
 

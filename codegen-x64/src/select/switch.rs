@@ -174,7 +174,7 @@ impl Selector<'_> {
         self.two_ways(condition)
     }
 
-    fn two_ways(&mut self, condition: Condition) -> [Block; 2] {
+    pub(super) fn two_ways(&mut self, condition: Condition) -> [Block; 2] {
         let sides = [(); 2].map(|()| self.function.new_block([]));
         self.terminate(Op::Branch(condition), [], &sides);
         sides

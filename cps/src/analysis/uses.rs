@@ -74,6 +74,18 @@ impl Liveness {
         uses: &Uses,
         is_wanted: impl Fn(Variable) -> bool,
     ) -> Self {
+        Self::within(function, predecessors, uses, is_wanted, usize::MAX)
+            .expect("there is no limit")
+    }
+
+    /// The same for the wanted variables, unless the size of the answer passes a limit.
+    pub(crate) fn within(
+        function: &Function,
+        predecessors: &Predecessors,
+        uses: &Uses,
+        is_wanted: impl Fn(Variable) -> bool,
+        limit: usize,
+    ) -> Option<Self> {
         let mut homes = Table::new(&function.variables, Function::ENTRY);
         for (label, continuation) in function.continuations.iter() {
             continuation.bound().for_each(|variable| homes[variable] = label);
@@ -88,8 +100,11 @@ impl Liveness {
                     pending.extend(predecessors.of(label));
                 }
             }
+            if live.len() > limit {
+                return None;
+            }
         }
-        Self(Lists::group(function.continuations.len(), &live))
+        Some(Self(Lists::group(function.continuations.len(), &live)))
     }
 
     /// In increasing order. A continuation's own parameters are not among them.

@@ -33,9 +33,13 @@ impl Machine<'_, '_> {
         let is_marked = marker.is_marked;
 
         let (mut bytes, mut weight, mut has_emptied) = (0, 0, false);
-        let Heap { objects, free, statics, .. } = &mut self.heap;
+        let Heap { objects, free, statics, regions, .. } = &mut self.heap;
+        regions.retain(|object| is_marked[object.0 as usize]);
         for (index, object) in objects.iter_mut().enumerate().skip(*statics) {
             if is_marked[index] {
+                if let Object::Ended = object {
+                    return stuck("a collection reaches an object that has outlived its region");
+                }
                 (bytes, weight) = (bytes + object.bytes(), weight + object.weight());
                 if let Object::Weak(target) = object
                     && target.object().is_some_and(|it| !is_marked[it.0 as usize])

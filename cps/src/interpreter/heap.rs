@@ -8,6 +8,7 @@ use flint_ir::IBig;
 use flint_ir::world::{Bytes, Datum};
 
 use super::frames::Frame;
+use super::regions::Regions;
 use super::word::Word;
 use super::{Step, stuck};
 use crate::{
@@ -55,6 +56,8 @@ pub(super) enum Object<'a> {
     /// A weak pointer, which holds null once it is empty.
     Weak(Word),
     Frame(Frame),
+    /// What the end of a region has freed.
+    Ended,
     Free,
 }
 
@@ -75,7 +78,7 @@ impl<'a> Object<'a> {
             Self::Big(number) => 16 + 8 * number.as_sign_words().1.len(),
             Self::Closure(_, captured) => 8 + 8 * captured.len(),
             Self::Frame(frame) => 8 * frame.words.len(),
-            Self::Slot { .. } | Self::Weak(_) | Self::Free => 8,
+            Self::Slot { .. } | Self::Weak(_) | Self::Ended | Self::Free => 8,
         };
         8 + contents.next_multiple_of(8) as u64
     }
@@ -88,9 +91,12 @@ impl<'a> Object<'a> {
             | Self::Closure(_, words)
             | Self::Frame(Frame { words, .. }) => words,
             Self::Slot { word, .. } => std::slice::from_ref(word),
-            Self::Sequence { .. } | Self::Bytes(_) | Self::Big(_) | Self::Weak(_) | Self::Free => {
-                &[]
-            }
+            Self::Sequence { .. }
+            | Self::Bytes(_)
+            | Self::Big(_)
+            | Self::Weak(_)
+            | Self::Ended
+            | Self::Free => &[],
         }
     }
 
@@ -107,6 +113,7 @@ pub(super) struct Heap<'a> {
     pub(super) objects: Vec<Object<'a>>,
     pub(super) free: Vec<ObjectId>,
     pub(super) statics: usize,
+    pub(super) regions: Regions,
     /// The work that is left before the next collection.
     credit: u64,
 }
@@ -127,16 +134,23 @@ impl<'a> Heap<'a> {
             &Contents::Slot(held) => Object::Slot { word: Word::zero(held), is_settled: false },
         });
         let (objects, statics) = (objects.collect(), program.statics.len());
-        Self { objects, free: Vec::new(), statics, credit: LEAST_INTERVAL }
+        Self {
+            objects,
+            free: Vec::new(),
+            statics,
+            regions: Regions::new(program),
+            credit: LEAST_INTERVAL,
+        }
     }
 
     pub fn allocate(&mut self, object: Object<'a>) -> ObjectId {
         self.credit = self.credit.saturating_sub(object.weight());
-        let Some(id) = self.free.pop() else {
-            self.objects.push(object);
-            return ObjectId(self.objects.len() as u32 - 1);
-        };
+        let id = self.free.pop().unwrap_or_else(|| {
+            self.objects.push(Object::Free);
+            ObjectId(self.objects.len() as u32 - 1)
+        });
         self[id] = object;
+        self.regions.note_birth(id);
         id
     }
 
@@ -253,6 +267,7 @@ impl<'a> Heap<'a> {
             Object::Closure(..) => "a closure that is yet to be laid out".into(),
             Object::Weak(_) => "a weak pointer".into(),
             Object::Frame(_) => "a continuation".into(),
+            Object::Ended => "an object that has outlived its region".into(),
             Object::Free => unreachable!("the collector frees nothing that can be reached"),
         };
         if offset == 0 { kind } else { format!("a pointer {offset} bytes into {kind}") }

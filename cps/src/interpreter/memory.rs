@@ -112,6 +112,9 @@ impl Heap<'_> {
 
     #[cold]
     fn astray<T>(&self, verb: &str, base: Word, offset: i64, access: Representation) -> Step<T> {
+        if base.object().is_some_and(|object| matches!(self[object], Object::Ended)) {
+            return stuck(format!("a {verb} uses an object that has outlived its region"));
+        }
         let (access, base) = (kind(access), self.describe(base));
         stuck(format!("a {verb} of {access} is out of bounds, at offset {offset} from {base}"))
     }

@@ -80,6 +80,7 @@ impl<'a> Machine<'a, '_> {
             Operation::AllocateSequence { element, length } => {
                 self.heap.sequence(element, self.word(length))?
             }
+            Operation::Region(operation) => return self.region(operation),
             Operation::Sibling { closure, offset } => {
                 self.heap.sibling(self.word(closure), offset)?
             }

@@ -3,7 +3,9 @@
 use flint_abi::SEQUENCE_ELEMENTS;
 use flint_ir::{Effects, Name, Primitive, Span};
 
-use super::{FunctionId, Record, Representation, Value, Values, Variable, VectorOperation};
+use super::{
+    FunctionId, Record, RegionOperation, Representation, Value, Values, Variable, VectorOperation,
+};
 
 /// An operation, and a name for its result.
 #[derive(Clone, Debug)]
@@ -107,6 +109,8 @@ pub enum Operation {
         /// The number of elements: a 64-bit integer from 0 to `i32::MAX`.
         length: Value,
     },
+    /// Begins or ends a region, or puts a sequence in one.
+    Region(RegionOperation),
     /// Another closure of the same block: a traced pointer, moved by so many bytes.
     Sibling {
         /// One closure of the block.
@@ -205,7 +209,12 @@ macro_rules! visit_operands {
             Operation::Foreign { arguments, .. } => {
                 arguments.into_iter().for_each(|argument| visit(&$($mutable)? argument.value));
             }
+            Operation::Region(
+                RegionOperation::Sequence { region, length: value, .. }
+                | RegionOperation::Adopt { region, value },
+            ) => [region, value].into_iter().for_each(visit),
             Operation::Cast(value)
+            | Operation::Region(RegionOperation::End { region: value, .. })
             | Operation::AllocateSequence { length: value, .. }
             | Operation::Sibling { closure: value, .. } => visit(value),
             Operation::Allocate { record: Record { fields, .. }, .. } => {
@@ -217,7 +226,7 @@ macro_rules! visit_operands {
             Operation::Store { address: Address { base, index, .. }, value, .. } => {
                 std::iter::once(base).chain(index).chain([value]).for_each(visit);
             }
-            Operation::Closure(_) => {}
+            Operation::Closure(_) | Operation::Region(RegionOperation::Begin(_)) => {}
         }
     }};
 }
@@ -297,6 +306,9 @@ impl Operation {
                 Effects::GUARDED
             }
             Self::Load { mutability: Mutability::Mutable, .. } => Effects::READS | Effects::GUARDED,
+            Self::Region(_) => {
+                Effects::READS | Effects::WRITES | Effects::GENERATES | Effects::GUARDED
+            }
             Self::Store { .. } => Effects::WRITES | Effects::GUARDED,
             Self::Routine { .. } | Self::Sibling { .. } | Self::Closure(_) => Effects::empty(),
         }

@@ -51,7 +51,7 @@ impl Pass<Program> for Calls {
     }
 
     fn run(&self, program: &mut Program, report: &mut Report) -> Result<(), Diagnostic> {
-        program.require_closed(self.name())?;
+        program.prepare_to_move_code(self.name())?;
         let signatures = survey(program, |_, function, _| Signature::new(function));
         each_function_by_id(program, report, |_, function, surroundings, report| {
             if make_direct(function, &signatures, surroundings, report) {

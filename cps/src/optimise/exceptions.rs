@@ -50,7 +50,7 @@ impl Pass<Program> for Exceptions {
     }
 
     fn run(&self, program: &mut Program, report: &mut Report) -> Result<(), Diagnostic> {
-        program.require_closed(self.name())?;
+        program.prepare_to_move_code(self.name())?;
         let graph = CallGraph::new(program);
         let families = Families::new(program, &graph);
         let marks_raises = program.traces_exceptions();

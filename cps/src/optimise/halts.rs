@@ -32,7 +32,7 @@ impl Pass<Program> for Halts {
     }
 
     fn run(&self, program: &mut Program, report: &mut Report) -> Result<(), Diagnostic> {
-        program.require_closed(self.name())?;
+        program.prepare_to_move_code(self.name())?;
         let returns = returning_functions(program);
         each_function_by_id(program, report, |id, function, surroundings, report| {
             if !returns[id] {

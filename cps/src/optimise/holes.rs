@@ -51,7 +51,7 @@ impl Pass<Program> for Holes {
     }
 
     fn run(&self, program: &mut Program, report: &mut Report) -> Result<(), Diagnostic> {
-        program.require_closed(self.name())?;
+        program.prepare_to_move_code(self.name())?;
         // A call that returned twice would fill its hole twice, and change a list that is in use.
         if program.reenters() {
             return Ok(());

@@ -58,7 +58,7 @@ impl Pass<Program> for Results {
     }
 
     fn run(&self, program: &mut Program, report: &mut Report) -> Result<(), Diagnostic> {
-        program.require_closed(self.name())?;
+        program.prepare_to_move_code(self.name())?;
         let families = Families::new(program, &CallGraph::new(program));
         let plans = decide(program, &families, report);
         let plan_of = |callee| plans[families.changeable(callee)?].as_ref();

@@ -101,7 +101,7 @@ fn postpone(function: &mut Function, surroundings: Surroundings<'_>, report: &mu
 
 /// Whether each continuation starts on the way to a trace or a `reraise`, where code must be quiet.
 /// One that starts with the trace does not: code can go after that.
-pub(super) fn in_flight(function: &Function) -> Table<ContinuationId, bool> {
+pub(crate) fn in_flight(function: &Function) -> Table<ContinuationId, bool> {
     let [mut is_awaited, mut is_in_flight] =
         [(); 2].map(|()| Table::new(&function.continuations, false));
     for label in function.labels().rev() {
@@ -127,7 +127,7 @@ pub(super) fn traced(statement: &Statement) -> Option<Value> {
     }
 }
 
-fn is_mark(statement: &Statement) -> bool {
+pub(crate) fn is_mark(statement: &Statement) -> bool {
     matches!(statement.operation, Operation::Primitive { primitive: Primitive::ExceptionMark, .. })
 }
 

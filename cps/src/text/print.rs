@@ -10,8 +10,8 @@ use hashbrown::HashMap;
 use super::vocabulary::{DATA, Spelled, TEMPORARY};
 use crate::{
     Address, Call, Callee, Contents, Continuation, ContinuationId, Declaration, Function,
-    FunctionId, Mutability, Operation, Program, Record, Representation, StaticId, Table, Test,
-    Transfer, Value, Variable, position,
+    FunctionId, Mutability, Operation, Program, Record, RegionOperation, Representation, StaticId,
+    Table, Test, Transfer, Value, Variable, position,
 };
 
 /// A line of text, and the source that it comes from.
@@ -191,6 +191,14 @@ impl<'a> Printer<'a> {
             }
             &Operation::AllocateSequence { element, length } => {
                 format!("sequence {element}[{}]", self.value(length))
+            }
+            &Operation::Region(RegionOperation::Sequence { region, element, length }) => {
+                format!("sequence {element}[{}] in {}", self.value(length), self.value(region))
+            }
+            Operation::Region(inner) => {
+                let mut operands = Vec::new();
+                operation.for_each_operand(|value| operands.push(value));
+                format!("{}({})", inner.name(), self.values(&operands))
             }
             &Operation::Sibling { closure, offset } => {
                 format!("sibling {}{}", self.value(closure), displacement(offset))

@@ -20,7 +20,15 @@ fn what_native_code_leaves_undefined_is_stuck() {
     const PAIR: &str = "p: word = allocate {0: #1, 8: 7}";
     const CELL: &str = "c: word = allocate mutable {0: #1}";
     const INTS: &str = "a: word = sequence i64[2]";
+    const PLAIN: &str = "r: i64 = region.begin(); a: word = sequence i64[2] in r; region.end(r)";
+    const TOTAL: &str = "c: word = allocate mutable {0: #1}; r: i64 = region.begin_total(); \
+        s: i64 = region.begin_total(); p: word = allocate {0: 7}; store [c], p barrier; region.end_total(r)";
     for (setting, code, complaint) in [
+        (PLAIN, "n: i64 = select [a]", "a load uses an object that has outlived its region"),
+        (PLAIN, "sequence.fill(a)", "an object that has outlived its region is taken for"),
+        (TOTAL, "n: i64 = select [p]", "a load uses an object that has outlived its region"),
+        (TOTAL, "sys.collect(); q: word = load [c]", "a collection reaches an object that has"),
+        (TOTAL, "region.end_total(s)", "ends twice, or after an older one"),
         (PAIR, "x: i64 = select [p + 16]", "load of an i64 is out of bounds, at offset 16"),
         (PAIR, "x: i64 = select [p]", "the immediate #1 is taken for an i64"),
         (PAIR, "x: f64 = select [p + 8]", "the i64 7 is taken for an f64"),

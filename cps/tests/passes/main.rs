@@ -13,6 +13,7 @@ mod loops;
 mod peel;
 mod ranges;
 mod redundancy;
+mod regions;
 mod results;
 mod schedule;
 mod simplify;

@@ -24,6 +24,7 @@ mod patterns;
 pub mod records;
 mod scope;
 pub mod space;
+pub mod temporaries;
 mod types;
 
 use std::fmt;

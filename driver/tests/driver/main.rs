@@ -20,6 +20,7 @@ mod oracle;
 mod outputs;
 mod profile;
 mod reading;
+mod regions;
 mod released;
 mod rules;
 mod statically;

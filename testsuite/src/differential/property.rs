@@ -3,7 +3,7 @@
 use std::fmt;
 
 use flintc::Level;
-use flintc::testing::sml::{self, Dialect, Program, loops, records, space};
+use flintc::testing::sml::{self, Dialect, Program, loops, records, space, temporaries};
 
 /// How many more bytes native code may keep: well under the smallest of the large values.
 const SLACK: u64 = 32 << 10;
@@ -18,6 +18,8 @@ pub(super) enum Property {
     Loops,
     /// Refs keep their identities when they become mutable fields
     Records,
+    /// No temporary outlives its region, natively or on the interpreter of CPS
+    Regions,
 }
 
 impl Property {
@@ -27,6 +29,7 @@ impl Property {
             Self::Space => space::PRELUDE,
             Self::Loops => loops::PRELUDE,
             Self::Records => records::PRELUDE,
+            Self::Regions => temporaries::PRELUDE,
         }
     }
 
@@ -36,6 +39,7 @@ impl Property {
             Self::Space => space::program(seed, dialect, size),
             Self::Loops => loops::program(seed, size),
             Self::Records => records::program(seed, dialect, size),
+            Self::Regions => temporaries::program(seed, size),
         }
     }
 
@@ -44,6 +48,7 @@ impl Property {
     pub fn batch(self) -> u64 {
         match self {
             Self::Behaviour | Self::Loops => 100,
+            Self::Regions => 20,
             Self::Space => 4,
             Self::Records => 20,
         }
@@ -54,15 +59,24 @@ impl Property {
         match self {
             Self::Behaviour => 20_000,
             Self::Space => 5_000_000,
-            Self::Loops | Self::Records => 200_000,
+            Self::Loops | Self::Records | Self::Regions => 200_000,
         }
     }
 
     pub fn levels(self) -> &'static [Level] {
         match self {
             Self::Behaviour => &[Level::O2, Level::O1, Level::O0],
-            Self::Space => &[Level::O2, Level::O1],
+            Self::Space | Self::Regions => &[Level::O2, Level::O1],
             Self::Loops | Self::Records => &[Level::O2],
+        }
+    }
+
+    /// The run-time options of each native run.
+    pub fn runs(self) -> &'static [&'static str] {
+        match self {
+            Self::Behaviour => &["", "stress"],
+            Self::Space | Self::Loops | Self::Records => &[""],
+            Self::Regions => &["", "region-threshold 1 nursery 32k", "stress"],
         }
     }
 
@@ -83,6 +97,7 @@ impl fmt::Display for Property {
             Self::Space => "space",
             Self::Loops => "loops",
             Self::Records => "records",
+            Self::Regions => "regions",
         })
     }
 }

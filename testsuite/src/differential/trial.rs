@@ -4,7 +4,7 @@ use std::time::Duration;
 use std::{fmt, io};
 
 use flintc::ir::{self, Ending, Errno, Host, Interpreter};
-use flintc::{Compiler, Error, Input, Level, Pipeline, Specialization};
+use flintc::{Compiler, Error, Input, Level, Pipeline, Specialization, cps};
 
 use super::property::Property;
 use crate::process;
@@ -57,8 +57,8 @@ enum Symptom {
     Bug { step: &'static str },
     Stuck,
     Uncaught,
-    Ending { stressed: bool },
-    Output { stressed: bool },
+    Ending { options: &'static str },
+    Output { options: &'static str },
 }
 
 impl Trial {
@@ -130,21 +130,28 @@ impl Trial {
         program: ir::Program,
         expected: &str,
     ) -> io::Result<Option<Fault>> {
-        let executable = match mode.compile(program) {
-            Ok(executable) => executable.load()?,
+        let (converted, executable) = match mode.compile(program) {
+            Ok((converted, executable)) => (converted, executable.load()?),
             Err(error) => return Fault::of_compiler(Some(mode), error).map(Some),
         };
-        let stress = (self.property == Property::Behaviour).then_some(true);
-        for stressed in [false].into_iter().chain(stress) {
+        // It frees objects of every size, and so sees what native code would get away with.
+        if self.property == Property::Regions
+            && let ending @ Ending::Stuck(_) =
+                Interpreter::new(&converted).run(&mut Recorder::default())
+        {
+            let (symptom, details) = (Symptom::Stuck, ending.to_string());
+            return Ok(Some(Fault { mode: Some(mode), symptom, details }));
+        }
+        for &options in self.property.runs() {
             let mut command = executable.command();
-            command.env("FLINT_RUNTIME", if stressed { "stress" } else { "" });
+            command.env("FLINT_RUNTIME", options);
             let run = process::run(&mut command, None, PATIENCE)?;
             let output = String::from_utf8_lossy(&run.output);
             let (symptom, details) = if run.ending.code() != Some(0) {
                 let last = output.lines().last().unwrap_or_default();
-                (Symptom::Ending { stressed }, format!("{}, after `{last}`", run.ending))
+                (Symptom::Ending { options }, format!("{}, after `{last}`", run.ending))
             } else if let Some(difference) = self.difference(expected, &output) {
-                (Symptom::Output { stressed }, difference)
+                (Symptom::Output { options }, difference)
             } else {
                 continue;
             };
@@ -165,7 +172,10 @@ impl Trial {
 }
 
 impl Mode {
-    fn compile(self, mut program: ir::Program) -> Result<flintc::Executable, Error> {
+    fn compile(
+        self,
+        mut program: ir::Program,
+    ) -> Result<(cps::Program, flintc::Executable), Error> {
         let mut compiler = Compiler::new();
         compiler.pipeline = Pipeline::standard(self.level, self.specialization);
         compiler.verify = self.verify;
@@ -175,7 +185,8 @@ impl Mode {
         compiler.run_lambda_passes(&mut program)?;
         let mut converted = compiler.convert(&program)?;
         compiler.run_cps_passes(&mut converted)?;
-        compiler.emit(&converted)
+        let executable = compiler.emit(&converted)?;
+        Ok((converted, executable))
     }
 }
 
@@ -213,10 +224,10 @@ impl fmt::Display for Fault {
             let cpu = if is_native { " --cpu=native" } else { "" };
             write!(formatter, " with -{level:?} --specialize={specialization}{cpu}{verify}")?;
         }
-        if let Symptom::Ending { stressed: true } | Symptom::Output { stressed: true } =
-            self.symptom
+        if let Symptom::Ending { options } | Symptom::Output { options } = self.symptom
+            && !options.is_empty()
         {
-            write!(formatter, ", under stress")?;
+            write!(formatter, ", under `{options}`")?;
         }
         Ok(())
     }

@@ -9,7 +9,7 @@ use crate::text::vocabulary::Spelled;
 use crate::text::{Reading, fail};
 use crate::{
     Address, Call, Callee, Declaration, Field, ForeignArgument, Function, Mutability, Operation,
-    Record, Representation, Routine, Value, Values, VectorOperation,
+    Record, RegionKind, RegionOperation, Representation, Routine, Value, Values, VectorOperation,
 };
 
 pub(super) const PARENTHESES: [&str; 2] = ["(", ")"];
@@ -47,7 +47,29 @@ impl Scope<'_, '_> {
                 line.expect("[")?;
                 let length = self.value(line)?;
                 line.expect("]")?;
-                Operation::AllocateSequence { element, length }
+                if line.accept("in") {
+                    let region = self.value(line)?;
+                    Operation::Region(RegionOperation::Sequence { region, element, length })
+                } else {
+                    Operation::AllocateSequence { element, length }
+                }
+            }
+            name if name.starts_with(b"region.") => {
+                let kinds = [RegionKind::Plain, RegionKind::Total];
+                let forms = match self.values(line)?[..] {
+                    [] => kinds.map(RegionOperation::Begin).into(),
+                    [region] => kinds.map(|kind| RegionOperation::End { kind, region }).into(),
+                    [region, value] => vec![RegionOperation::Adopt { region, value }],
+                    _ => Vec::new(),
+                };
+                let Some(form) = forms.into_iter().find(|it| it.name().as_bytes() == name) else {
+                    let name = start.shown();
+                    return fail(
+                        start.span,
+                        format!("there is no operation {name} on so many operands"),
+                    );
+                };
+                Operation::Region(form)
             }
             b"sibling" => {
                 Operation::Sibling { closure: self.value(line)?, offset: displacement(line)? }

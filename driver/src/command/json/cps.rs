@@ -2,8 +2,8 @@
 
 use flint_cps::{
     Address, Arithmetic, Call, Callee, Comparison, Contents, Continuation, ContinuationId,
-    Function, Key, Mutability, Operation, Program, Record, Routine, Test, Transfer,
-    Value as Operand, position,
+    Function, Key, Mutability, Operation, Program, Record, RegionOperation, Routine, Test,
+    Transfer, Value as Operand, position,
 };
 use flint_ir::{Name, Sources};
 use serde_json::{Value, json};
@@ -109,6 +109,11 @@ fn operation(operation: &Operation) -> Value {
         Operation::AllocateSequence { element, .. } => {
             tagged("sequence", [("element", json!(element.to_string())), operands])
         }
+        Operation::Region(region @ RegionOperation::Sequence { element, .. }) => {
+            let element = ("element", json!(element.to_string()));
+            tagged("region", [("name", json!(region.name())), element, operands])
+        }
+        Operation::Region(region) => tagged("region", [("name", json!(region.name())), operands]),
         Operation::Sibling { offset, .. } => {
             tagged("sibling", [("offset", json!(offset)), operands])
         }

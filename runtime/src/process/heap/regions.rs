@@ -25,8 +25,8 @@ use crate::process::{state, system};
 /// Less than this is left to the nursery, which is in the cache and costs no call.
 const THRESHOLD: usize = 32 << 10;
 
-/// So many bytes on the stack, beside the newest two sequences, do not hasten a collection. Some may
-/// be dead, so this bounds the delay.
+/// So many bytes that regions are likely to free, beside a few single sequences, do not hasten a
+/// collection. Some may be dead already, so this bounds the delay.
 const EXCUSED_BYTES: usize = 32 << 20;
 
 /// No more than one part in this many of the heap's budget is excused.
@@ -98,6 +98,7 @@ pub(in crate::process) unsafe extern "C" fn end_total(begun: usize) {
             return;
         }
         let large: usize = born.iter().map(|birth| birth.bytes).sum();
+        let largest = born.iter().map(|birth| birth.bytes).max().unwrap_or(0);
         // If there has been a collection meanwhile, this is all of the nursery.
         let young = (now() - begun - large).min(local().nursery.used());
         if young == local().nursery.used() {
@@ -109,7 +110,7 @@ pub(in crate::process) unsafe extern "C" fn end_total(begun: usize) {
         local().nursery.give_back(young);
         heap.statistics.allocated += young;
         heap.regions.freed += young;
-        heap.regions.expected = heap.regions.expected.max(large);
+        heap.regions.expected = heap.regions.expected.max(large.min(largest + EXCUSED_BYTES));
         (*state()).region_clock = begun.wrapping_sub((*state()).allocation_pointer);
         (*state()).newest_large = 0;
     }
