@@ -19,9 +19,9 @@
 use std::fmt;
 
 use crate::{
-    Atom, Atoms, Attributes, Binder, Binding, Body, BodyId, Constraint, Declaration, Depth,
-    Function, FunctionId, Inlining, Kind, Name, Operation, Primitive, Program, Span, Term, Type,
-    TypeId, TypeParameter, Variable, Variables,
+    Atom, Atoms, Attributes, Binder, Binding, Body, BodyId, BuiltinException, Constraint,
+    Declaration, Depth, Function, FunctionId, Inlining, Kind, Literal, Name, Operation, Primitive,
+    Program, Span, Term, Type, TypeId, TypeParameter, Variable, Variables,
 };
 
 /// Appends code to a program.
@@ -149,6 +149,19 @@ impl<'program> Builder<'program> {
             operands: Atoms::from_slice(operands),
             span: self.span,
         }
+    }
+
+    /// Adds a check, which raises `exception` unless the test holds.
+    pub fn require(&mut self, test: Operation, exception: BuiltinException) {
+        let then = self.body(|_| Term::values(&[]));
+        let otherwise = self.body(|builder| {
+            let tag = builder.program.constants.intern(Literal::Tag(exception));
+            let operands = [tag.into(), Atom::UNIT];
+            let make = builder.operation(Primitive::ExceptionMake, &[TypeId::UNIT], &operands);
+            let exception = builder.bind("exception", Term::Primitive(make)).into();
+            Term::Raise { exception, span: builder.span }
+        });
+        self.push([], Term::Branch { test, then, otherwise });
     }
 
     /// Opens a body inside the current one. Bindings go to it until it ends.

@@ -23,7 +23,8 @@ use flint_ir::{
 pub(crate) struct Class(u32);
 
 impl Class {
-    /// The values whose types hold no record, no ref and no function, and so never change.
+    /// The values whose types hold no record, no ref, no function and no sequence of numbers other
+    /// than bytes, and so never change.
     pub(crate) const PLAIN: Self = Self(0);
 
     pub(crate) fn index(self) -> usize {

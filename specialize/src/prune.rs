@@ -1,4 +1,4 @@
-//! Removes the parameters, results and fields that nothing uses.
+//! Removes the parameters, results, fields and elements that nothing uses.
 //!
 //! ```text
 //! before                                     after
@@ -14,16 +14,23 @@
 //! solution, so a value that only feeds itself round a loop goes too. Calls and switches always
 //! stay, since they may have effects.
 //!
+//! The elements of a class of sequences are a slot too. If they are stored and none is useful, each
+//! sequence becomes its length, which is all that `Size` and `Subscript` depend on.
+//!
 //! `same` makes every field of its operands useful, though it reads none: two values that differ
 //! only in a field that went could become one.
 
-use flint_ir::{Atom, Diagnostic, Pass, Pattern, Program, Report, Term, Type, Variable};
+use flint_ir::{
+    Atom, Diagnostic, OperandType, Operation, Pass, Pattern, Primitive, Program, Report, Term,
+    Type, Variable,
+};
 use hashbrown::HashSet;
+use smallvec::SmallVec;
 
 use crate::exposure::with_type_arguments;
-use crate::flow::{Flow, Slot};
+use crate::flow::{Class, Flow, Slot};
 use crate::reshape::{Layout, Plan, reshape};
-use crate::traffic::{Dependencies, Node, Traffic, observe};
+use crate::traffic::{Dependencies, Node, Traffic, observe, sequences};
 
 /// Removes the parameters, results and fields that nothing uses.
 #[derive(Clone, Copy, Debug, Default)]
@@ -40,11 +47,13 @@ impl Pass for Prune {
 
     fn run(&self, program: &mut Program, report: &mut Report) -> Result<(), Diagnostic> {
         let flow = Flow::new(program);
-        let (roots, slots, pure) = Default::default();
-        let mut needs = Needs { graph: Dependencies::new(program, &flow), roots, slots, pure };
+        let (roots, slots, pure, elements) = Default::default();
+        let graph = Dependencies::new(program, &flow);
+        let mut needs = Needs { program, flow: &flow, graph, roots, slots, pure, elements };
         observe(program, &flow, &mut needs);
         let compared = compared_slots(program, &flow);
         needs.roots.extend(compared.into_iter().map(|slot| needs.graph.slot(slot)));
+        needs.relate_elements();
         let is_useful = needs.solve();
 
         let mut plan = Plan::default();
@@ -91,7 +100,9 @@ fn compared_slots(program: &Program, flow: &Flow) -> Vec<Slot> {
     slots
 }
 
-struct Needs {
+struct Needs<'a> {
+    program: &'a Program,
+    flow: &'a Flow,
     /// An edge says that if one node is useful, so is the other.
     graph: Dependencies,
     roots: Vec<Node>,
@@ -99,9 +110,12 @@ struct Needs {
     slots: Vec<Slot>,
     /// The variables whose bindings may go.
     pure: Vec<Variable>,
+    /// For each sequence that a primitive mentions, the class of its elements, their slot, and whether
+    /// the primitive stores one.
+    elements: Vec<(Class, Slot, bool)>,
 }
 
-impl Traffic for Needs {
+impl Traffic for Needs<'_> {
     fn send(&mut self, atom: Atom, slot: Option<Slot>) {
         self.slots.extend(slot);
         let Some(sender) = atom.variable().map(|it| self.graph.variable(it)) else { return };
@@ -126,9 +140,60 @@ impl Traffic for Needs {
             });
         }
     }
+
+    fn operate(&mut self, operation: &Operation, result: Option<Variable>) -> bool {
+        use Primitive::*;
+        let (flow, Operation { primitive, operands, .. }) = (self.flow, operation);
+        if *primitive == Same {
+            // A length has no identity.
+            if let Type::Array(_) = self.program.types[self.program.declared_type(operands[0])] {
+                self.roots
+                    .extend(flow.slot(flow.class(operands[0]), 0).map(|it| self.graph.slot(it)));
+            }
+            return false;
+        }
+        let classes: SmallVec<[_; 2]> =
+            sequences(operation, result).map(|it| flow.class(it)).collect();
+        let slots: SmallVec<[_; 2]> = classes.iter().filter_map(|&it| flow.slot(it, 0)).collect();
+        if slots.is_empty() || slots.len() < classes.len() {
+            self.roots.extend(slots.iter().map(|&slot| self.graph.slot(slot)));
+            return false;
+        }
+        let (contents, stores) =
+            (flow.part(classes[0], 0), matches!(primitive, ArraySet | ArraySetUnchecked));
+        self.elements.extend(slots.iter().map(|&slot| (contents, slot, stores)));
+        self.slots.extend(&slots);
+        let signature = primitive.signature();
+        if let (Some(OperandType::A), Some(element)) = (signature.result, result) {
+            self.receive(slots[0], element);
+        }
+        if primitive.effects().is_droppable() {
+            return false;
+        }
+        for (&role, &operand) in signature.operands.iter().zip(operands) {
+            self.send(operand, (role == OperandType::A).then_some(slots[0]));
+        }
+        true
+    }
 }
 
-impl Needs {
+impl Needs<'_> {
+    /// The sequences that share elements stay or go together, since copies connect them. Those that
+    /// are never stored into stay: they cost one fill, and are how a program sets memory aside.
+    fn relate_elements(&mut self) {
+        self.elements.sort_unstable_by_key(|&(contents, ..)| contents);
+        for group in self.elements.chunk_by(|one, other| one.0 == other.0) {
+            let first = self.graph.slot(group[0].1);
+            for other in group.iter().map(|it| it.1).filter(|&it| it != group[0].1) {
+                self.graph.connect(first, self.graph.slot(other));
+                self.graph.connect(self.graph.slot(other), first);
+            }
+            if !group.iter().any(|&(_, _, stores)| stores) {
+                self.roots.push(first);
+            }
+        }
+    }
+
     /// For each node, whether a root reaches it.
     fn solve(&mut self) -> Vec<bool> {
         let mut is_useful = vec![false; self.graph.size()];
@@ -143,6 +208,13 @@ impl Needs {
 
 fn explain(program: &Program, flow: &Flow, is_useless: impl Fn(Slot) -> bool, report: &mut Report) {
     program.walk(program.main, &mut |variables, term| {
+        if let Term::Primitive(Operation { primitive, span, .. }) = term
+            && matches!(primitive, Primitive::ArrayNew | Primitive::ArrayAllocate)
+            && flow.slot(flow.class(variables[0]), 0).is_some_and(&is_useless)
+        {
+            report
+                .remark(*span, || "this array is never made: nothing uses its elements".to_owned());
+        }
         let Term::Functions(functions) = term else { return };
         for (&variable, &function) in variables.iter().zip(functions) {
             for (position, &parameter) in program[function].parameters.iter().enumerate() {

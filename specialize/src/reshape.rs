@@ -6,6 +6,7 @@
 //! those against its neighbours, and no record is left.
 
 mod cells;
+mod lengths;
 mod objects;
 mod types;
 mod values;
@@ -25,7 +26,7 @@ use crate::flow::{Class, Flow, Slot};
 pub(crate) enum Layout {
     #[default]
     Whole,
-    /// Nothing: no code that stays uses the value.
+    /// Nothing: no code that stays uses the value. A sequence of such becomes its length.
     Dropped,
     /// The fields of the record that it held, each with a layout of its own. A cell whose contents
     /// are spread becomes a record of cells.
@@ -151,7 +152,9 @@ impl Rewrite for Reshaping<'_> {
             return self.rebuild(rewriter, row, &variables, &flat);
         }
         self.retype_variables(rewriter.program, &variables);
-        if self.builds_home(rewriter, &variables, &term) {
+        if self.builds_home(rewriter, &variables, &term)
+            || self.keeps_only_length(rewriter, &variables, &term)
+        {
             return;
         }
         let term = match term {

@@ -3,7 +3,7 @@
 //! Unification forgets direction. An analysis that needs it watches the traffic, and builds a graph
 //! over the slots and the variables: pruning follows it backwards, and propagation forwards.
 
-use flint_ir::{Atom, Binding, BodyId, Pattern, Program, Term, Variable};
+use flint_ir::{Atom, Binding, BodyId, OperandType, Operation, Pattern, Program, Term, Variable};
 
 use crate::flow::{Class, Flow, Slot};
 
@@ -19,6 +19,25 @@ pub(crate) trait Traffic {
     /// `variable` is the result of a record, a constructor, a select or a primitive that could be
     /// dropped. The fields of the first two are also sent.
     fn compute(&mut self, variable: Variable, term: &Term);
+
+    /// Offers a primitive to an analysis that follows values through cells. If it declines, the
+    /// primitive is computed if it could be dropped, and its operands are sent nowhere if not.
+    fn operate(&mut self, _operation: &Operation, _result: Option<Variable>) -> bool {
+        false
+    }
+}
+
+/// The arrays and vectors whose elements have a primitive's first type argument.
+pub(crate) fn sequences(
+    operation: &Operation,
+    result: Option<Variable>,
+) -> impl Iterator<Item = Atom> {
+    let signature = operation.primitive.signature();
+    let operands = signature.operands.iter().copied().zip(operation.operands.iter().copied());
+    let typed = operands.chain(signature.result.zip(result.map(Atom::from)));
+    typed.filter_map(|(role, atom)| {
+        matches!(role, OperandType::ArrayOfA | OperandType::VectorOfA).then_some(atom)
+    })
 }
 
 /// Tells `traffic` of every movement in the program.
@@ -54,6 +73,7 @@ impl<T: Traffic> Observer<'_, T> {
                     self.traffic.receive(slot, variables[0]);
                 }
             }
+            Term::Primitive(it) if self.traffic.operate(it, variables.first().copied()) => return,
             Term::Primitive(_) if term.own_effects().is_droppable() && !variables.is_empty() => {}
             Term::Functions(functions) => {
                 for (&variable, &function) in variables.iter().zip(functions) {
@@ -80,6 +100,7 @@ impl<T: Traffic> Observer<'_, T> {
                 self.traffic.send(*function, None);
                 self.send(arguments, flow.parameters(*function));
             }
+            Term::Branch { test, .. } if self.traffic.operate(test, None) => {}
             _ => term.for_each_operand(|atom| self.traffic.send(atom, None)),
         }
         if let Term::Switch { scrutinee, arms, .. } = term {

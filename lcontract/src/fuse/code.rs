@@ -16,20 +16,7 @@ pub(super) fn check_size(builder: &mut Builder, count: Atom, is_length: bool) {
     let limit =
         builder.program.constants.int(if is_length { MAXIMUM_LENGTH as i64 } else { i64::MAX });
     let test = builder.operation(Primitive::LessOrEqualUnsigned, &[TypeId::INT], &[count, limit]);
-    let then = builder.body(|_| Term::values(&[]));
-    let otherwise = builder.body(|builder| {
-        let size = builder.program.constants.intern(Literal::Tag(BuiltinException::Size));
-        let make = builder.operation(
-            Primitive::ExceptionMake,
-            &[TypeId::UNIT],
-            &[size.into(), Atom::UNIT],
-        );
-        Term::Raise {
-            exception: builder.bind("exception", Term::Primitive(make)).into(),
-            span: builder.span,
-        }
-    });
-    builder.push([], Term::Branch { test, then, otherwise });
+    builder.require(test, BuiltinException::Size);
 }
 
 pub(super) fn call(builder: &Builder, function: Atom, arguments: Atoms) -> Term {

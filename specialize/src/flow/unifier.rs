@@ -1,13 +1,14 @@
 //! Puts the values that meet in each term into one class.
 
 use flint_ir::{
-    Atom, Binding, BodyId, OperandType, Operation, Pattern, Primitive, Program, Term, Type,
-    TypeClass, TypeId, Types, Variable,
+    Atom, Binding, BodyId, IntWidth, OperandType, Operation, Pattern, Primitive, Program, Term,
+    Type, TypeClass, TypeId, Types, Variable,
 };
 use hashbrown::HashMap;
 
 use super::{Class, Flow, Node};
 use crate::exposure::{exposed_datatypes, inspected_type};
+use crate::traffic::sequences;
 
 /// The records of a type with more fields are all one class. Each class has a part for every field, so
 /// a selector for each field of a huge record would otherwise take quadratic space.
@@ -160,7 +161,10 @@ impl Unifier<'_> {
                 self.flow.nodes[root.index()].is_fixed = true;
             }
             return;
-        } else if self.is_plain[argument.index()] {
+        } else if self.is_plain[argument.index()]
+            && !(is_wide_number(self.program.types[*argument])
+                && sequences(operation, result).next().is_some())
+        {
             return;
         }
         let is_open = only_moves_values(operation.primitive, self.program.types[*argument]);
@@ -305,6 +309,11 @@ fn only_moves_values(primitive: Primitive, argument: Type) -> bool {
     }
 }
 
+/// Sequences of these are followed. Those of bytes can be constants, and have primitives of their own.
+fn is_wide_number(ty: Type) -> bool {
+    matches!(ty, Type::Int(_) | Type::Real(_)) && ty != Type::Int(IntWidth::W8)
+}
+
 /// For each type, whether its values are all of the plain class.
 fn plain_types(types: &Types) -> Vec<bool> {
     let mut is_plain = Vec::with_capacity(types.count());
@@ -312,6 +321,7 @@ fn plain_types(types: &Types) -> Vec<bool> {
         is_plain.push(match node {
             Type::Record(_) => ty == TypeId::UNIT,
             Type::Function { .. } | Type::Ref(_) => false,
+            Type::Array(part) | Type::Vector(part) if is_wide_number(types[part]) => false,
             Type::Tag(part) | Type::Array(part) | Type::Vector(part) => is_plain[part.index()],
             Type::Object { .. } => true,
             Type::Int(_) | Type::Real(_) | Type::IntInf | Type::Exn => true,

@@ -36,6 +36,7 @@ impl Reshaping<'_> {
                 let results = self.retype_row(types, flow.part(class, 1), results);
                 types.intern(Type::Function { parameters, results })
             }
+            _ if *self.planned.slot(class, 0).0 == Layout::Dropped => TypeId::INT,
             _ => {
                 let (layout, contents) = self.planned.slot(class, 0);
                 let mut cells = TypeVec::new();

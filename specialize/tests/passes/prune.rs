@@ -103,3 +103,30 @@ fn values_that_are_compared_by_address_keep_their_fields() {
     let pruned = prune(source);
     assert!(pruned.contains("data outer = wrap(inner)"), "{pruned}");
 }
+
+#[test]
+fn an_array_that_is_only_written_becomes_its_length() {
+    let source = "
+        noinline fn f(n: int, i: int) =
+          let a = array.new(n, 0.0)
+          do array.set(a, i, real.add(array.get(a, 0), 1.0))
+          vector.length(array.freeze(a))
+        noinline fn attempt(n: int, i: int) = try f(n, i) handle e => vector.length(exn.name(e))
+        return attempt(3, 2), attempt(3, 3), attempt(0, 0), attempt(-1, 0)";
+    let pruned = prune(source);
+    assert!(pruned.contains("this array is never made") && !pruned.contains("array."), "{pruned}");
+}
+
+#[test]
+fn an_array_stays_if_a_copy_is_read_or_its_identity_matters() {
+    for result in ["do array.copy(b, 0, a, 0, 2)  array.get(b, 1)", "same(a, b)"] {
+        let source = format!(
+            "let a = array.new(2, 0)
+             let b = array.new(2, 0)
+             do array.set(a, 1, 7)
+             {result}"
+        );
+        let pruned = prune(&source);
+        assert_eq!(pruned.matches("array.new").count(), 2, "{pruned}");
+    }
+}
