@@ -287,7 +287,7 @@ fn remainder_rounded(a: Integer, b: Integer, rounding: Rounding) -> Integer {
     if long < short {
         return if steps_down && a != Integer::ZERO { signed_sum(a, b, false) } else { a };
     } else if let [limb] = *divisor.limbs() {
-        let rest = division::divide_by_limb(dividend.limbs(), limb, |_, _| {});
+        let rest = division::remainder_by_limb(dividend.limbs(), limb);
         let rest =
             if steps_down && rest != 0 { i128::from(rest) - i128::from(limb) } else { rest.into() };
         return from_wide(if dividend.negative { -rest } else { rest });

@@ -58,6 +58,15 @@ impl Leading {
     }
 }
 
+/// As [`Leading::guess`], if that is below 2^32. To drop all but 64 bits of the divisor then adds
+/// less than one to the quotient.
+#[inline(always)]
+fn small_guess(window: &[u64], divisor: &[u64]) -> Option<u64> {
+    let shift = divisor[divisor.len() - 1].leading_zeros();
+    let ([first, second, _], [high, ..]) = (top(window, shift), top(divisor, shift));
+    (first < 1 << 31).then(|| kernels::divide(first, second, high).0)
+}
+
 fn join(high: u64, low: u64) -> u128 {
     u128::from(high) << 64 | u128::from(low)
 }
@@ -66,7 +75,8 @@ fn join(high: u64, low: u64) -> u128 {
 #[inline(always)]
 fn top(limbs: &[u64], shift: u32) -> [u64; 3] {
     let at = |from_top: usize| limbs.len().checked_sub(from_top + 1).map_or(0, |at| limbs[at]);
-    [0, 1, 2].map(|index| (join(at(index), at(index + 1)) << (shift % 64) >> 64) as u64)
+    let shifted = |high, low| (join(high, low) << (shift % 64) >> 64) as u64;
+    [shifted(at(0), at(1)), shifted(at(1), at(2)), shifted(at(2), at(3))]
 }
 
 /// Hands `finish` the quotient and the remainder, which has as many limbs as the divisor.
@@ -95,14 +105,17 @@ pub(super) fn divide<T>(
 }
 
 fn divide_in_place(work: &mut [u64], divisor: &[u64]) {
-    let (length, leading) = (divisor.len(), Leading::of(divisor));
+    let (length, mut leading) = (divisor.len(), None);
     // Each step clears the top limb of its window, which then holds that limb of the quotient.
     for start in (0..work.len() - length).rev() {
         let window = &mut work[start..=start + length];
         if window[length] == 0 && window[length - 1] < divisor[length - 1] {
             continue;
         }
-        let mut digit = leading.guess(window);
+        // Most of Euclid's steps have just one digit, which is so small that a rough guess serves.
+        let rough = if start == 0 { small_guess(window, divisor) } else { None };
+        let mut digit = rough
+            .unwrap_or_else(|| leading.get_or_insert_with(|| Leading::of(divisor)).guess(window));
         if kernels::subtract_multiple(window, divisor, digit) > window[length] {
             digit -= 1;
             kernels::add(window, None, divisor);
@@ -148,6 +161,27 @@ pub(super) fn divide_by_limb(
         digit(index, quotient);
     }
     rest >> shift
+}
+
+/// Only the remainder. With small residues of the powers of 2^64, two limbs at a time are folded into a
+/// sum, and no step waits for more than one multiplication.
+pub(super) fn remainder_by_limb(dividend: &[u64], divisor: u64) -> u64 {
+    const FEWEST_FOR_FOLDING: usize = 12;
+    if dividend.len() < FEWEST_FOR_FOLDING || !(2..1 << 62).contains(&divisor) {
+        return divide_by_limb(dividend, divisor, |_, _| {});
+    }
+    let mut power = 1;
+    let [first, second, third] = [(); 3].map(|()| {
+        power = kernels::divide(power, 0, divisor).1;
+        u128::from(power)
+    });
+    let (pairs, odd) = dividend.as_chunks();
+    let start = odd.first().copied().unwrap_or(0).into();
+    let sum = pairs.iter().rfold(start, |sum: u128, &[low, high]| {
+        let fresh = u128::from(high) * first + u128::from(low);
+        fresh + u128::from(sum as u64) * second + (sum >> 64) * third
+    });
+    (sum % u128::from(divisor)) as u64
 }
 
 /// Sets `result`, which has one limb more than the lengths differ by, and says whether the division is

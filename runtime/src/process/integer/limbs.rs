@@ -102,8 +102,10 @@ mod tests {
 
     /// Runs of ones and of zeros make carries travel, and the powers of three look random.
     fn samples() -> Vec<UBig> {
-        let bits =
-            [0, 1, 63, 64, 65, 511, 512, 513, 1024, 1100, 1800, 3583, 3585, 4000, 9000, 20_000];
+        let bits = [
+            0, 1, 38, 62, 63, 64, 65, 511, 512, 513, 1024, 1100, 1800, 3583, 3585, 4000, 9000,
+            20_000,
+        ];
         let shapes = |n: usize| [UBig::ones(n), UBig::ONE << n, UBig::from(3_u8).pow(n)];
         bits.into_iter().flat_map(shapes).collect()
     }
@@ -120,6 +122,7 @@ mod tests {
         if let [limb] = *y {
             let mut digits = vec![0xdead; x.len()];
             let rest = division::divide_by_limb(x, limb, |index, digit| digits[index] = digit);
+            assert_eq!(division::remainder_by_limb(x, limb), rest);
             return assert_eq!((UBig::from_words(&digits), rest.into()), (quotient, remainder));
         }
         let both = |digits: &[u64], rest: &[u64]| [digits, rest].map(UBig::from_words);
