@@ -59,9 +59,9 @@ pub use ir::{
 };
 pub use no_allocation::NoAllocation;
 pub use optimise::{
-    Calls, Cells, Exceptions, FastLoops, Halts, Holes, Peel, Ranges, Redundancy, Results, Simplify,
-    Sink, Substitution, Surroundings, Thread, Traces, Unbox, Unfold, Unroll, each_function,
-    each_function_with, shrink, survey,
+    Calls, Cells, Exceptions, FastLoops, Halts, Holes, Lists, Peel, Ranges, Redundancy, Results,
+    Simplify, Sink, Substitution, Surroundings, Thread, Traces, Unbox, Unfold, Unroll,
+    each_function, each_function_with, shrink, survey,
 };
 pub use reduce::reduce;
 pub use regions::Regions;

@@ -3,9 +3,9 @@
 mod passes;
 
 use flint_cps::{
-    Callers, Calls, Cells, Close, Exceptions, FastLoops, Globalize, Halts, Holes, NoAllocation,
-    Peel, Ranges, Redundancy, Regions, Results, Schedule, Simplify, Sink, Sweep, Thread, Traces,
-    Unbox, Unfold, Unroll,
+    Callers, Calls, Cells, Close, Exceptions, FastLoops, Globalize, Halts, Holes, Lists,
+    NoAllocation, Peel, Ranges, Redundancy, Regions, Results, Schedule, Simplify, Sink, Sweep,
+    Thread, Traces, Unbox, Unfold, Unroll,
 };
 use flint_ir::Pass;
 use flint_lcontract::{Contract, Fuse, Inline, StaticArguments, Uncurry};
@@ -149,6 +149,7 @@ fn cps_passes() -> List<flint_cps::Program> {
         // Both have put a join between each call and the test of its result.
         (O1, Box::new(Thread)),
         // The copies have much in common.
+        (O1, Box::new(Lists)),
         (O1, Box::new(Unroll)),
         // Before peeling, which should count only what really is invariant.
         (O1, Box::new(Redundancy)),

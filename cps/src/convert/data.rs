@@ -9,8 +9,8 @@ use flint_ir::{
 use super::{Context, Converter};
 use crate::layout::{DataLayout, RecordLayout, Variant};
 use crate::{
-    Address, Contents, ContinuationId, Key, Mutability, Operation, Record, Representation, Static,
-    Test, Transfer, Value,
+    Address, Comparison, Contents, ContinuationId, Key, Mutability, Operation, Record,
+    Representation, Static, Test, Transfer, Value,
 };
 
 type Cases = Vec<(i64, ContinuationId)>;
@@ -221,8 +221,16 @@ impl Converter<'_> {
                     };
                     (bits(self.constant(constant)), self.later(arm.body, context))
                 });
-                let cases = cases.collect();
-                self.dispatch(value, Key::Bits, cases, default)
+                let cases: Cases = cases.collect();
+                match (&cases[..], default, self.emitter.function.representation(value)) {
+                    // As a comparison, a rule for zero tells the analyses of loops where they end.
+                    (&[(number, then)], Some(otherwise), Representation::Int(width)) => {
+                        let test =
+                            Test::Compare(Comparison::Equal, value, Value::Int(width, number));
+                        Transfer::Branch { test, then, otherwise }
+                    }
+                    _ => self.dispatch(value, Key::Bits, cases, default),
+                }
             }
         };
         self.emitter.end(transfer);

@@ -132,15 +132,9 @@ impl Walk<'_> {
                     self.keys.learn((scrutinee, Key::Bits), bits, label);
                 }
             }
-            Transfer::Switch { scrutinee, key, ref cases, .. } => {
+            Transfer::Switch { scrutinee, key, .. } => {
                 if let Some(case) = self.cases[label] {
                     self.keys.learn((scrutinee, key), case, label);
-                } else if let Representation::Int(width) = self.function.representation(scrutinee)
-                    && cases.iter().any(|&(case, target)| case == 0 && target != label)
-                {
-                    // The other rules of a function that has one for zero often divide.
-                    let test = Test::Compare(Comparison::Equal, scrutinee, Value::Int(width, 0));
-                    self.tests.learn(test, false, label);
                 }
             }
             Transfer::Checked { arithmetic, left, right, next, .. } if label == next => {

@@ -9,6 +9,7 @@ mod exceptions;
 mod halts;
 mod holes;
 mod interpreter;
+mod lists;
 mod loops;
 mod peel;
 mod ranges;
