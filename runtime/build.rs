@@ -118,10 +118,7 @@ fn link_static_stub(out: &Path, placement: &[String]) -> Result<(), String> {
     let mut linker = Command::new(env::var_os("RUSTC_LINKER").unwrap_or("cc".into()));
     linker.args(["-static", "-no-pie", "-Wl,--build-id=none,--gc-sections,--strip-debug"]);
     linker.args(placement).args([out.join("stub.o"), out.join("symbols.s")]);
-    linker
-        .args(["static/start.s", "-lm", "-o"])
-        .arg(out.join("static-stub"))
-        .env("LC_ALL", "C");
+    linker.args(["static/start.s", "-lm", "-o"]).arg(out.join("static-stub")).env("LC_ALL", "C");
     let output = linker.output().map_err(|error| error.to_string())?;
     if output.status.success() {
         return Ok(());

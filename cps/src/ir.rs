@@ -333,6 +333,21 @@ impl Program {
         functions.into_par_iter().any(|function| function.applies(Primitive::ForkOffer))
     }
 
+    /// Whether it swaps pointers by their identity, so that no record may be replaced by a copy.
+    pub fn swaps_pointers(&self) -> bool {
+        use Primitive::{ArrayCompareAndSwap, RefCompareAndSwap};
+        let functions: Vec<_> = self.functions.values().collect();
+        functions.into_par_iter().any(|function| {
+            let mut statements = function.continuations.values().flat_map(|it| &it.statements);
+            statements.any(|Statement { operation, result, .. }| {
+                matches!(
+                    operation,
+                    Operation::Primitive { primitive: RefCompareAndSwap | ArrayCompareAndSwap, .. }
+                ) && result.is_some_and(|it| function[it].representation == Representation::Traced)
+            })
+        })
+    }
+
     /// Whether it matters where an exception is raised. If so, a raise that becomes another
     /// transfer leaves a [mark](Statement::mark).
     pub fn traces_exceptions(&self) -> bool {

@@ -53,9 +53,10 @@ impl Pass<Program> for Unbox {
     }
 
     fn run(&self, program: &mut Program, report: &mut Report) -> Result<(), Diagnostic> {
+        let may_copy = !program.swaps_pointers();
         each_function(self.name(), program, report, |function, surroundings, report| {
             for _ in 0..ROUNDS {
-                let Unboxed { records, options } = decide(function, surroundings, report);
+                let Unboxed { records, options } = decide(function, surroundings, may_copy, report);
                 if records.is_empty() && options.is_empty() {
                     break;
                 }
@@ -88,7 +89,13 @@ struct Unboxed {
     options: Vec<(ContinuationId, Variable, Blueprint)>,
 }
 
-fn decide(function: &Function, surroundings: Surroundings<'_>, report: &mut Report) -> Unboxed {
+/// Unless it `may_copy` a record, one that is needed whole anywhere keeps its box.
+fn decide(
+    function: &Function,
+    surroundings: Surroundings<'_>,
+    may_copy: bool,
+    report: &mut Report,
+) -> Unboxed {
     let is_traced = |value: &Value| function.representation(*value) == Representation::Traced;
     let allocates = |it: &Statement| matches!(it.operation, Operation::Allocate { .. });
     let continuations = || function.continuations.values();
@@ -98,7 +105,7 @@ fn decide(function: &Function, surroundings: Surroundings<'_>, report: &mut Repo
         return Unboxed::default();
     }
     let folder = Folder { function, definitions: &Definitions::new(function), surroundings };
-    let mut webs = Webs::new(function);
+    let mut webs = Webs::new(function, may_copy);
     for (parameter, argument) in passed(function) {
         webs.enter(folder, parameter, argument);
     }
@@ -154,11 +161,13 @@ struct Webs {
     partition: Partition<Variable>,
     /// Each web is stored at the first of its variables.
     webs: Table<Variable, Web>,
+    may_copy: bool,
 }
 
 impl Webs {
-    fn new(function: &Function) -> Self {
+    fn new(function: &Function, may_copy: bool) -> Self {
         let mut webs = Self {
+            may_copy,
             joins: Table::new(&function.variables, None),
             partition: Partition::new(function.variables.len()),
             webs: Table::new(&function.variables, Web::default()),
@@ -238,8 +247,9 @@ impl Webs {
     fn use_whole(&mut self, value: Value, label: ContinuationId, loops: &Loops) {
         let Some(member) = self.member(value) else { return };
         let around = self.joins[member].and_then(|join| loops.innermost(join));
+        let can_rebuild = self.may_copy && around.is_some_and(|it| !loops.contains(it, label));
         let web = self.of(member);
-        web.is_needed_whole |= web.is_optional || around.is_none_or(|it| loops.contains(it, label));
+        web.is_needed_whole |= web.is_optional || !can_rebuild;
     }
 }
 

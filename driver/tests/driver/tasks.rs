@@ -68,6 +68,20 @@ fn stacks_that_overflow_together_are_reported_once() {
     assert_eq!((ran.status, ran.stderr.matches("stack overflow").count()), (1, 1), "{ran:#?}");
 }
 
+#[test]
+fn an_exit_waits_for_a_task_that_is_writing_to_a_slow_reader() {
+    let project = built(
+        "",
+        r#"val () = print "0\n1\n"
+           fun lines i : unit = (TextIO.output (TextIO.stdOut, Int.toString i ^ "\n"); lines (i + 1))
+           fun leave () = (OS.Process.sleep (Time.fromMilliseconds 50); OS.Process.exit OS.Process.success)
+           val ((), ()) = ForkJoin.par (fn () => lines 2, leave)"#,
+    );
+    let printed = project.output("timeout 60 ./a @mpl procs 2 -- | (sleep 1; cat)");
+    assert!(printed.starts_with("0\n1\n"));
+    assert!(printed.lines().zip(0..).all(|(line, number)| line.parse() == Ok(number)));
+}
+
 const C: &str = "
 #include <stdatomic.h>
 static atomic_int stage;

@@ -54,8 +54,7 @@ struct
       fold (Index.toIndex grain, widen range, (), fn (i, ()) => f i, fn ((), ()) => ())
 
     (*@inline*)
-    fun pareduce range zero step combine =
-      let val range = widen range in fold (Tasks.grainFor range, range, zero, step, combine) end
+    fun pareduce range zero step combine = fold (1, widen range, zero, step, combine)
   end
 
   (*@inline*)
@@ -66,16 +65,11 @@ struct
 
   fun alloc n = RawArray.allocate (Index.toIndex n)
 
-  local
-    fun count which () = DefaultInt.fromInt64 (Tasks.measure which)
-    fun time which () = Time.fromNanoseconds (Int64.toLarge (Tasks.measure which))
-  in
-    val numSpawnsSoFar = count 2
-    val numStealsSoFar = count 3
-    val idleTimeSoFar = time 4
-    val workTimeSoFar = time 5
-    val maxForkDepthSoFar = count 6
-  end
+  fun numSpawnsSoFar () = DefaultInt.fromInt64 (Workers.offers ())
+  fun numStealsSoFar () = DefaultInt.fromInt64 (Workers.steals ())
+  fun maxForkDepthSoFar () = DefaultInt.fromInt64 (Workers.mostOpenForks ())
+  fun idleTimeSoFar () = Time.fromNanoseconds (Int64.toLarge (Workers.idleNanoseconds ()))
+  fun workTimeSoFar () = Time.fromNanoseconds (Int64.toLarge (Workers.busyNanoseconds ()))
 
   (* A fork is offered when it is reached or not at all, so there are no heartbeats. *)
   val numEagerSpawnsSoFar = numSpawnsSoFar

@@ -25,7 +25,7 @@ struct
 
     (* Says whether it took the lock, which this worker may hold already. *)
     fun take lock =
-      let val holder = (_prim "fork.measure" : int64 -> int64) 1 + 1
+      let val holder = Workers.number () + 1
       in !lock <> holder andalso (acquire (lock, holder, 0); hold 1; true)
       end
 
@@ -45,4 +45,13 @@ struct
     (* Takes a lock for good. *)
     fun keep lock = if isShared () then ignore (take lock) else ()
   end
+
+  (* The operation, run by `exclusively` on its argument's stream while another task may have that too. *)
+  (*@inline*)
+  fun around exclusively (streamOf, operation) argument =
+    if isShared () then exclusively (streamOf argument, fn () => operation argument) else operation argument
+
+  (* Where an argument has its stream. *)
+  fun itself stream = stream
+  fun first (stream, _) = stream
 end

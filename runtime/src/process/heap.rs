@@ -37,7 +37,6 @@ mod statistics;
 mod weak;
 
 use alloc::boxed::Box;
-use alloc::vec::Vec;
 use core::mem::{self, MaybeUninit};
 use core::slice;
 use core::sync::atomic::AtomicUsize;
@@ -46,7 +45,6 @@ use core::sync::atomic::Ordering::Relaxed;
 use flint_abi::{ALLOCATION_SLACK, Header, NURSERY_BASE, NURSERY_SPAN};
 
 use super::limits::Limits;
-use super::mapping::Mapping;
 use super::output::{self, Size, fail};
 use super::sequence::{Sequence, element_of};
 use super::workers::threads::Lock;
@@ -55,6 +53,7 @@ use crate::options::Options;
 pub(super) use census::Census;
 pub(super) use gang::help;
 use large::LargeSpace;
+use loans::Shadows;
 pub(super) use local::{Local, local};
 use policy::Policy;
 use regions::Regions;
@@ -80,8 +79,7 @@ pub(super) struct Heap {
     promoted: Space,
     survivors: Space,
     spare: Space,
-    /// The memory that spaces have given up, because a call is still using some of it.
-    lent: Vec<Mapping>,
+    shadows: Shadows,
     large: LargeSpace,
     regions: Regions,
     weak: WeakPointers,
@@ -351,7 +349,7 @@ impl Heap {
             promoted: Space::default(),
             survivors: Space::default(),
             spare: Space::default(),
-            lent: Vec::new(),
+            shadows: Shadows::default(),
             large: LargeSpace::default(),
             regions,
             weak: WeakPointers::default(),

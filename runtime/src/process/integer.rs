@@ -19,6 +19,7 @@ use flint_abi::Header;
 
 use super::heap;
 use super::sequence::{self, Sequence};
+use super::workers::outside;
 
 /// From this many limbs in the shorter factor, dashu's transforms beat our Karatsuba.
 const HUGE_PRODUCT_LIMBS: usize = 3000;
@@ -138,6 +139,12 @@ fn from_limbs(negative: bool, limbs: &[u64]) -> Integer {
     })
 }
 
+/// Does work that may take seconds, and uses nothing in the heap, while other workers may collect.
+fn at_length<T>(work: impl FnOnce() -> T) -> T {
+    // SAFETY: only entries that are safepoints call this.
+    unsafe { outside::during(&[], work) }
+}
+
 fn from_dashu(value: IBig) -> Integer {
     let (sign, limbs) = value.as_sign_words();
     from_limbs(sign == Sign::Negative, limbs)
@@ -199,7 +206,8 @@ pub(super) unsafe extern "C" fn multiply(a: Integer, b: Integer) -> Integer {
     } else if short == Integer::ONE {
         return long;
     } else if short.length() >= HUGE_PRODUCT_LIMBS {
-        return from_dashu(a.to_dashu() * b.to_dashu());
+        let (a, b) = (a.to_dashu(), b.to_dashu());
+        return from_dashu(at_length(|| a * b));
     }
     build(long.length() + short.length(), [long, short], |result, [long, short]| {
         multiplication::multiply(result, long.limbs(), short.limbs());
@@ -257,7 +265,8 @@ fn truncated_quotient(a: Integer, b: Integer, negative: bool) -> (Integer, bool)
     } else if b == Integer::ONE {
         return (a, true);
     } else if is_huge_division(long, short) {
-        let (quotient, remainder) = a.to_dashu().div_rem(b.to_dashu());
+        let (a, b) = (a.to_dashu(), b.to_dashu());
+        let (quotient, remainder) = at_length(|| a.div_rem(b));
         return (from_dashu(quotient), remainder.is_zero());
     } else if short == 1 {
         build(long, [a, b], |result, [a, b]| {
@@ -292,8 +301,8 @@ fn remainder_rounded(a: Integer, b: Integer, rounding: Rounding) -> Integer {
             if steps_down && rest != 0 { i128::from(rest) - i128::from(limb) } else { rest.into() };
         return from_wide(if dividend.negative { -rest } else { rest });
     } else if is_huge_division(long, short) {
-        let divisor = b.to_dashu();
-        let rest = a.to_dashu() % &divisor;
+        let (dividend, divisor) = (a.to_dashu(), b.to_dashu());
+        let rest = at_length(|| dividend % &divisor);
         return from_dashu(if steps_down && !rest.is_zero() { rest + divisor } else { rest });
     }
     build(short, [a, b], |result, [a, b]| {
@@ -398,7 +407,7 @@ pub(super) unsafe extern "C" fn compare(a: Integer, b: Integer) -> i64 {
 pub(super) unsafe extern "C" fn to_string(a: Integer, radix: u64) -> Sequence {
     let (sign, magnitude) = a.to_dashu().into_parts();
     let sign = if sign == Sign::Negative { "~" } else { "" };
-    let mut text = format!("{sign}{}", magnitude.in_radix(radix as u8));
+    let mut text = at_length(|| format!("{sign}{}", magnitude.in_radix(radix as u8)));
     text.make_ascii_uppercase();
     // SAFETY: this is a safepoint.
     unsafe { sequence::string(text.as_bytes()) }

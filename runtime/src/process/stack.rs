@@ -221,8 +221,8 @@ impl Stack {
 
     /// Returns the memory of a deep recursion that is over.
     pub fn shrink(&mut self) {
-        // The margin covers the runtime's own frames.
-        let keep = (self.base - self.depth()).saturating_sub(HUGE_PAGE);
+        // The margin covers the runtime's own frames. A worker that is ending may be anywhere.
+        let keep = self.top().unwrap_or(0).saturating_sub(HUGE_PAGE);
         if keep > self.deepest + RELEASE_BYTES {
             let bottom = self.floor;
             let entry = |address: usize| replaced_return(address as *mut usize) as usize;

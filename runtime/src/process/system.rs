@@ -3,9 +3,10 @@
 use alloc::vec::Vec;
 use core::ffi::{CStr, c_char, c_int};
 use core::mem;
+use core::sync::atomic::Ordering::Relaxed;
 
 use super::sequence::{self, Sequence};
-use super::workers::outside;
+use super::workers::{self, outside};
 use super::{Global, heap};
 
 /// The program's name and arguments, each followed by a NUL.
@@ -60,7 +61,11 @@ pub(super) unsafe extern "C" fn write(
     // SAFETY: the range is in bounds, and the call blocks.
     unsafe {
         let range = &bytes.bytes()[from..from + count];
-        outside::during(&[bytes.0 as usize], || write_some(file as c_int, range))
+        let is_writing = &workers::current().is_writing;
+        is_writing.store(true, Relaxed);
+        let written = outside::during(&[bytes.0 as usize], || write_some(file as c_int, range));
+        is_writing.store(false, Relaxed);
+        written
     }
 }
 

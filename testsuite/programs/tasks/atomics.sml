@@ -48,6 +48,18 @@ val () = each (fn i => (ignore (P.fetchAndAdd (#hits (Vector.sub (counters, i mo
 val () = Vector.app (fn {name, hits} => print (name ^ ":" ^ Int.toString (!hits) ^ " ")) counters
 val () = say (Word8.toString (valOf (Array.sub (flags, 1))))
 
+(* A record that a loop or a call gives back is the same record. *)
+val origin = (1, 2)
+(*@noinline*)
+fun walk (point as (x, y), 0) = point | walk ((x, y), n) = walk ((y, x + y), n - 1)
+(*@noinline*)
+fun nearest n = if n = 0 then origin else (n, n)
+val (point, zero) = (ref origin, length (CommandLine.arguments ()))
+val () = say (Int.toString (#1 (nearest (zero + 1)) + #2 (nearest (zero + 2))))
+val _ = P.compareAndSwap point (nearest zero, (3, zero))
+val _ = P.compareAndSwap point (walk (!point, zero), (#1 (!point) + 4, 0))
+val () = say (Int.toString (#1 (!point)))
+
 val () = say ((P.arrayFetchAndAdd (slots, 3) 1; "none") handle Subscript => "Subscript")
 val () = say ((P.fetchAndAdd (ref (valOf Int.maxInt)) 1; "none") handle Overflow => "Overflow")
 val () = say (Int.toString P.numberOfProcessors ^ " " ^ Int.toString (P.processorNumber ()))

@@ -33,3 +33,12 @@ val () = check ("functional", "plain", TextIO.mkInstream o TextIO.getInstream o 
 val () = ForkJoin.parfor 1 (0, 60) (fn _ => TextIO.output1 (TextIO.stdOut, #"."))
 val () = ForkJoin.parfor 1 (0, 4) (fn _ => print "\nwhole")
 val () = print "\n"
+
+(* A directory is closed once, however many tasks try. *)
+fun shareDirectory _ =
+  let val stream = OS.FileSys.openDir "."
+  in
+    ForkJoin.parfor 1 (0, 4) (fn i =>
+      (if i < 2 then ignore (OS.FileSys.readDir stream) else OS.FileSys.closeDir stream) handle OS.SysErr _ => ())
+  end
+val () = List.app shareDirectory (List.tabulate (100, fn i => i))

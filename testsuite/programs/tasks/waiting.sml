@@ -1,4 +1,4 @@
-(* test: runtime procs 2 *)
+(* test: runtime procs 3 *)
 (* test: optimised *)
 (* One side does not end until the other has collected, so none of them may hold a collection up. *)
 fun churn () = List.app (fn _ => (ignore (Array.fromList (List.tabulate (50000, SOME))); MLton.GC.collect ())) [1, 2, 3]
@@ -40,3 +40,17 @@ fun lend receive =
 val () = lend Socket.recvArr
 val () = lend (fn arguments => (MLton.GC.collect (); Socket.recvArr arguments))
 val () = lend (fn (socket, slice) => Posix.IO.readArr (valOf (Posix.FileSys.iodToFD (Socket.ioDesc socket)), slice))
+
+(* Two calls have one array. The second to return does not repeat what the first has read. *)
+val () =
+  let
+    val (first, second, bytes) = (Posix.IO.pipe (), Posix.IO.pipe (), Word8Array.array (2, 0wx2D))
+    fun read ({infd, ...} : {infd : Posix.IO.file_desc, outfd : Posix.IO.file_desc}, at) =
+      ignore (Posix.IO.readArr (infd, Word8ArraySlice.slice (bytes, at, SOME 1)))
+    fun write descriptor = ignore (Posix.IO.writeVec (descriptor, Word8VectorSlice.full (Byte.stringToBytes "a")))
+    fun early () = (read (first, 0); Word8Array.update (bytes, 0, 0wx62); write (#outfd second))
+    fun collect () = (OS.Process.sleep (Time.fromMilliseconds 30); MLton.GC.collect (); write (#outfd first))
+  in
+    ForkJoin.par (early, fn () => ForkJoin.par (fn () => read (second, 1), collect));
+    say (Byte.bytesToString (Word8Array.vector bytes))
+  end

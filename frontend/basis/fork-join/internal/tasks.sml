@@ -11,8 +11,6 @@ struct
   (* Where a thief puts the outcome, if the fork was offered. *)
   type 'a fork = 'a outcome ref option
 
-  val measure = _prim "fork.measure" : int64 -> int64
-
   (*@inline*)
   fun isWanted () = Program.forks () andalso (_prim "fork.wanted" : unit -> int64) () <> 0
 
@@ -67,9 +65,6 @@ struct
     val longestRun : int64 = 1024
 
     fun half (n, times) = (_prim "shr" : int64 * int64 -> int64) (n, times)
-
-    (* For a loop that names none. Only a long loop can afford more than one iteration. *)
-    fun grainFor (low, high) = smaller (half (high - low, 12), longestRun)
 
     (* Folds `run` over the parts of a range. The range is halved while forks are wanted. While they
        are not, it is taken in runs that double, since a call for each would cost more than a short

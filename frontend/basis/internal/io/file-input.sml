@@ -217,13 +217,9 @@ struct
   fun exclusively (Instream {lock, ...}, work) = Exclusion.during (lock, work)
 
   local
+    open Exclusion
     (*@inline*)
-    fun locked (streamOf, operation) argument =
-      if Exclusion.isShared () then exclusively (streamOf argument, fn () => operation argument)
-      else operation argument
-
-    fun itself stream = stream
-    fun first (stream, _) = stream
+    fun locked operation argument = around exclusively operation argument
   in
     val input = if Program.forks () then locked (itself, input) else input
     val input1 = if Program.forks () then locked (itself, input1) else input1

@@ -275,13 +275,9 @@ struct
     | exclusively (Outstream {lock, ...}, work) = Exclusion.during (lock, work)
 
   local
+    open Exclusion
     (*@inline*)
-    fun locked (streamOf, operation) argument =
-      if Exclusion.isShared () then exclusively (streamOf argument, fn () => operation argument)
-      else operation argument
-
-    fun itself stream = stream
-    fun first (stream, _) = stream
+    fun locked operation argument = around exclusively operation argument
   in
     val output = if Program.forks () then locked (first, output) else output
     val output1 = if Program.forks () then locked (first, output1) else output1

@@ -15,20 +15,24 @@ struct
       | handleOf (Directory (ref directory)) = directory
 
     fun readDirectory stream =
-      case checkErrno 0 (fn () => (_import "readdir" : address -> address;) (handleOf stream)) of
-        0 => NONE
-      | entry =>
-          (* The name is at offset 19 of a `struct dirent`. *)
-          case stringAt (entry + 19) of
-            "." => readDirectory stream
-          | ".." => readDirectory stream
-          | name => SOME name
+      let
+        fun next () =
+          case checkErrno 0 (fn () => (_import "readdir" : address -> address;) (handleOf stream)) of
+            0 => NONE
+          | entry =>
+              (* The name is at offset 19 of a `struct dirent`. *)
+              case stringAt (entry + 19) of "." => next () | ".." => next () | name => SOME name
+      in
+        borrowing next
+      end
 
-    fun rewindDirectory stream = (_import "rewinddir" : address -> unit;) (handleOf stream)
+    fun rewindDirectory stream = borrowing (fn () => (_import "rewinddir" : address -> unit;) (handleOf stream))
 
-    fun closeDirectory (Directory (ref 0)) = ()
-      | closeDirectory (Directory (cell as ref directory)) =
-          (cell := 0; succeed ((_import "closedir" : address -> int32;) directory))
+    fun closeDirectory (Directory cell) =
+      borrowing (fn () =>
+        case !cell of
+          0 => ()
+        | directory => (cell := 0; succeed ((_import "closedir" : address -> int32;) directory)))
 
     fun changeDirectory path = succeed ((_import "chdir" : string -> int32;) (terminated path))
 

@@ -65,7 +65,7 @@ struct
 
   val free = _import "free" : address -> unit;
 
-  (* For a function whose result lies in the C library's own memory, and for reading that result. *)
+  (* For work on the C library's own memory, such as a result that the next call overwrites. *)
   local val lock : Exclusion.lock = ref 0
   in fun borrowing work = Exclusion.during (lock, work)
   end

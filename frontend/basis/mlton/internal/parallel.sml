@@ -1,9 +1,7 @@
 structure MLtonParallel : MLTON_PARALLEL =
 struct
-  fun measure which = Index.fromIndex ((_prim "fork.measure" : int64 -> int64) which)
-
-  val numberOfProcessors = measure 0
-  fun processorNumber () = measure 1
+  val numberOfProcessors = Index.fromIndex (Workers.count ())
+  fun processorNumber () = Index.fromIndex (Workers.number ())
 
   fun compareAndSwap (cell : 'a ref) (old, new) =
     (_prim "ref.compare_and_swap" : 'a ref * 'a * 'a -> 'a) (cell, old, new)

@@ -45,11 +45,12 @@ struct
     case (_import "strdup" : string -> Libc.address;) (Libc.terminated name) of
       0 => Libc.fail ()
     | copy =>
-        ( (_import "openlog" : Libc.address * int32 * int32 -> unit;)
-            (copy, List.foldl Libc.orb 0 flags, facility)
-        ; Libc.free (!current)
-        ; current := copy
-        )
+        Libc.borrowing (fn () =>
+          ( (_import "openlog" : Libc.address * int32 * int32 -> unit;)
+              (copy, List.foldl Libc.orb 0 flags, facility)
+          ; Libc.free (!current)
+          ; current := copy
+          ))
 
   fun log (level, message) =
     (_import "syslog" : int32 * string * string -> unit;) (level, "%s\000", Libc.terminated message)

@@ -1,8 +1,6 @@
 //! One collection, from stopping the workers to giving each an empty nursery.
 
-use alloc::vec::Vec;
 use core::mem;
-use core::ops::Range;
 use core::sync::atomic::Ordering::Relaxed;
 
 use flint_abi::ALLOCATION_SLACK;
@@ -63,7 +61,7 @@ impl Heap {
                 || self.policy.prefers_major(old_bytes)
                 || !locals().all(|local| local.remembered.is_complete())
                 || !self.make_room_to_promote(young);
-            let (generation, examined, (copied, lent)) = if is_major {
+            let (generation, examined, copied) = if is_major {
                 (
                     Generation::Major,
                     young + self.old_bytes(),
@@ -73,7 +71,7 @@ impl Heap {
                 (Generation::Minor, young, self.collect_minor(young, has_company))
             };
 
-            self.lent.retain(|memory| lent.iter().any(|it| memory.contains(it.start)));
+            let lent = self.shadows.extents();
             LARGE_BYTES.store(self.policy.large_bytes(), Relaxed);
             for Local { nursery, remembered, request, .. } in locals() {
                 remembered.reset(self.policy.remembered_bytes());
@@ -106,21 +104,22 @@ impl Heap {
         self.promoted.has_room_for(gang::room_for(bytes, workers::all().len()))
     }
 
-    /// Gives how many bytes it copied, and the memory that is lent.
-    unsafe fn collect_minor(&mut self, young: usize, has_company: bool) -> (usize, Lent) {
+    /// Gives how many bytes it copied.
+    unsafe fn collect_minor(&mut self, young: usize, has_company: bool) -> usize {
         // SAFETY: the promoted space has room for all the nurseries.
         unsafe {
             let copied = self.copy::<false>(self.promoted.top(), young, has_company);
             self.weak.mend::<false>(&self.statics);
+            self.shadows.update(locals().flat_map(|local| &local.loans));
             self.census.iter_mut().for_each(|census| census.mend::<false>());
             self.promoted.fill_to(copied.top);
             self.policy.after_minor(young, copied.bytes, copied.walked);
-            (copied.bytes, lent())
+            copied.bytes
         }
     }
 
     /// Likewise.
-    unsafe fn collect_major(&mut self, young: usize, has_company: bool) -> (usize, Lent) {
+    unsafe fn collect_major(&mut self, young: usize, has_company: bool) -> usize {
         let most = gang::room_for(self.small_bytes() + young, workers::all().len());
         if !self.spare.reserve(most, self.survivors.used().max(most / 4)) {
             self.large.trim_cache(0);
@@ -143,14 +142,15 @@ impl Heap {
             });
             let root_bytes = copied.walked + self.statics.end_collection();
             self.weak.mend::<true>(&self.statics);
+            self.shadows.update(locals().flat_map(|local| &local.loans));
             self.regions.mend();
             self.census.iter_mut().for_each(|census| census.mend::<true>());
 
             self.spare.fill_to(copied.top);
             mem::swap(&mut self.spare, &mut self.survivors);
-            let lent = lent();
-            self.lent.extend(self.spare.clear(self.stress, &lent));
-            self.lent.extend(self.promoted.clear(self.stress, &lent));
+            let lent = self.shadows.extents();
+            self.shadows.keep(self.spare.clear(self.stress, &lent));
+            self.shadows.keep(self.promoted.clear(self.stress, &lent));
             let traced_large = self.large.sweep(self.stress);
             locals().filter(|local| !local.is_calling).for_each(|local| local.stack.shrink());
 
@@ -163,7 +163,7 @@ impl Heap {
             self.survivors.shrink_towards(small);
             self.spare.shrink_towards(gang::room_for(small, workers::all().len()));
             self.promoted.shrink_towards(self.policy.promoted_capacity());
-            (copied.bytes, lent)
+            copied.bytes
         }
     }
 
@@ -194,21 +194,4 @@ impl Heap {
             Copied { top: end, bytes: end - top, walked }
         }
     }
-}
-
-/// The memory that objects have left and calls are still using, in order.
-type Lent = Vec<Range<usize>>;
-
-/// # Safety
-///
-/// The copy must be finished.
-unsafe fn lent() -> Lent {
-    // SAFETY: the condition is the caller's.
-    let mut lent: Lent = unsafe { locals().flat_map(|local| local.loans.after_copy()).collect() };
-    // They are few, and the library's sort would be much of a small executable.
-    for next in 1..lent.len() {
-        let place = lent[..next].partition_point(|it| it.start <= lent[next].start);
-        lent[place..=next].rotate_right(1);
-    }
-    lent
 }

@@ -1,10 +1,11 @@
 //! What each worker has of the heap.
 
+use alloc::vec::Vec;
 use core::{mem, ptr};
 
 use flint_abi::State;
 
-use super::loans::Loans;
+use super::loans::Loan;
 use super::nursery::Nursery;
 use super::remembered::RememberedSet;
 use super::with;
@@ -16,7 +17,7 @@ pub(in crate::process) struct Local {
     pub(super) nursery: Nursery,
     pub(super) remembered: RememberedSet,
     pub stack: Stack,
-    pub(super) loans: Loans,
+    pub(super) loans: Vec<Loan>,
     /// Whether it is in a call that may take long, which has frames of its own on the stack.
     pub(super) is_calling: bool,
     /// The room that it needs after the collection that it waits for.
@@ -91,7 +92,7 @@ pub(super) unsafe fn visit_roots(
         // These are few, and need no copy of `visit` each.
         let visit: &mut dyn FnMut(*mut usize) = &mut visit;
         (0..roots.len()).for_each(|index| visit(roots.cast::<usize>().add(index)));
-        loans.roots().for_each(&mut *visit);
+        loans.iter_mut().for_each(|loan| visit(&raw mut loan.object));
         worker.visit_jobs(frames == Frames::Recent, visit);
         walked
     }
@@ -112,7 +113,7 @@ impl Local {
             nursery: nursery.unwrap_or_else(no_memory),
             remembered,
             stack,
-            loans: Loans::default(),
+            loans: Vec::new(),
             is_calling: false,
             request: 0,
             roots: NO_ROOTS,
@@ -122,7 +123,7 @@ impl Local {
     /// Begins a call that may take long, and is given addresses within these objects.
     pub fn lend(&mut self, objects: &[usize]) {
         self.is_calling = true;
-        self.loans.lend(objects);
+        self.loans.extend(objects.iter().map(|&object| Loan { object, original: object }));
     }
 
     /// # Safety
@@ -130,8 +131,10 @@ impl Local {
     /// That call must be over, and the worker inside.
     pub unsafe fn end_loans(&mut self) {
         self.is_calling = false;
-        // SAFETY: the conditions are the caller's.
-        unsafe { self.loans.end() };
+        for loan in self.loans.drain(..).filter(|loan| loan.object != loan.original) {
+            // SAFETY: the conditions are the caller's.
+            with(|heap| unsafe { heap.shadows.carry_over(loan) });
+        }
     }
 
     /// Makes do with a worker whose thread has vanished at any instruction.

@@ -22,6 +22,10 @@ enum Task {
 }
 
 pub(crate) unsafe extern "C" fn share(mut value: usize, description: Sequence) {
+    // It only saves space, and reads slots again that another task could have changed.
+    if crate::process::workers::is_shared() {
+        return;
+    }
     // SAFETY: the description is an aligned string of 32-bit words, and it is true of the value.
     // Nothing is collected meanwhile, and an object does not change once it is a key.
     unsafe {

@@ -8,8 +8,8 @@ use super::threads::spin_until;
 use super::{HAVE_STARTED, TEAM, all, current, is_shared, team};
 use crate::process::{heap, limits, output, state, system};
 
-/// How long a program that is ending waits for tasks that are in the middle of using a stream. One
-/// that waits for input never finishes.
+/// How long a program that is ending waits for a task that is in the middle of using a stream, and is
+/// not writing. One that waits for input never finishes.
 const GRACE_NANOSECONDS: u64 = 250_000_000;
 
 /// One more than the number of the worker that is ending the program, or zero.
@@ -30,6 +30,10 @@ pub(in crate::process) extern "C" fn hold(change: i64) {
         me.holds.store(0, SeqCst);
         wait_for_the_end();
     }
+    // It may have refused a fork meanwhile.
+    if me.holds.load(Relaxed) == 0 {
+        me.forks_wanted().store(1, Relaxed);
+    }
 }
 
 /// Sees to it that no other worker is using an output buffer or will again, and that none ends the
@@ -44,12 +48,16 @@ pub(in crate::process) fn claim() {
         Err(ender) if ender == me.number + 1 => return,
         Err(_) => wait_for_the_end(),
     }
-    let deadline = system::now() + GRACE_NANOSECONDS;
-    let mut others = all().iter().filter(|other| other.number != me.number).peekable();
-    spin_until(|| {
-        while others.next_if(|other| other.holds.load(SeqCst) == 0).is_some() {}
-        others.peek().is_none() || system::now() > deadline
-    });
+    let mut deadline = system::now() + GRACE_NANOSECONDS;
+    for other in all().iter().filter(|other| other.number != me.number) {
+        while other.holds.load(SeqCst) != 0 && system::now() < deadline {
+            // SAFETY: it has no preconditions.
+            unsafe { libc::usleep(100) };
+            if other.is_writing.load(Relaxed) && !team().is_stopping() {
+                deadline = system::now() + GRACE_NANOSECONDS;
+            }
+        }
+    }
     spin_until(|| output::BUFFERS.try_acquire() || system::now() > deadline + GRACE_NANOSECONDS);
 }
 

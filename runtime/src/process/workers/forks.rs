@@ -1,12 +1,13 @@
 //! The `fork.*` primitives: offering a fork, stealing one, and deciding which are worth offering.
 //!
 //! An offer costs as much as a dozen calls, so a program that forks at every call must make few. A
-//! worker offers every fork until it takes one back that was *brief*, while it has older ones still on
-//! offer. Forks that deep are too small to steal, and thieves have better. It offers again once it takes
-//! back one that was not brief, or is short of offers.
+//! worker offers every fork until it has taken back several in a row that were *brief*, while it has
+//! older ones still on offer. Forks that deep are too small to steal, and thieves have better. It offers
+//! again once it takes back one that was not brief, or is short of offers.
 //!
-//! So a program whose tasks are long offers them all, whatever its shape, and one whose tasks are tiny
-//! offers a chain of nested ones each time that a long one ends, which costs a few percent.
+//! So a program whose tasks are long offers them all, and one whose tasks are tiny offers a chain of nested
+//! ones each time that a long one ends, which costs a few percent. A fork that is not offered stays
+//! sequential, though its sides can offer forks of their own.
 
 use core::mem;
 use core::ptr;
@@ -25,6 +26,9 @@ use crate::process::{real, system};
 
 /// A fork that is over within so many cycles is brief.
 const BRIEF_CYCLES: u64 = 80_000;
+
+/// So many brief forks in a row end the offering.
+const BRIEF_RUN: usize = 6;
 
 /// A worker is short of offers if it has fewer than this.
 const RESERVE: usize = 2;
@@ -53,6 +57,8 @@ pub(super) struct Forks {
 struct Own {
     /// How many of the oldest forks have jobs that a collection has seen.
     seen: AtomicUsize,
+    /// How many of the latest that it took back were brief.
+    brief_run: AtomicUsize,
     offers: AtomicUsize,
     steals: AtomicUsize,
     most_open: AtomicUsize,
@@ -146,7 +152,9 @@ pub(in crate::process) extern "C" fn withdraw() -> u64 {
         let offered_at = me.forks.places[left.open()].offered_at.load(Relaxed);
         cycles().wrapping_sub(offered_at) < BRIEF_CYCLES && !IS_FORCED.load(Relaxed)
     };
-    if left.offered() < RESERVE || !is_brief() {
+    let run = &me.forks.own.0.brief_run;
+    update(run, |run| if left.offered() >= RESERVE && is_brief() { run + 1 } else { 0 });
+    if run.load(Relaxed) < BRIEF_RUN {
         me.forks_wanted().store(1, Relaxed);
     } else if me.forks_wanted().load(Relaxed) != 0 {
         // A thief sets it after each steal, and that must not be lost.
