@@ -64,6 +64,7 @@ enum Refusal {
     Borrowed,
     Compared,
     Reentered,
+    Raced,
     Retains(Span),
     Cyclic,
     NoGain,
@@ -82,6 +83,7 @@ fn explain(program: &Program, ty: TypeId, verdict: Result<Home, Refusal>) -> Str
         Err(Refusal::Borrowed) => "a ref that is not new is also put in its place",
         Err(Refusal::Compared) => "it is an element, and is compared",
         Err(Refusal::Reentered) => "a continuation could build what holds it twice",
+        Err(Refusal::Raced) => "another task could replace it in its array",
         Err(Refusal::Retains(span)) => {
             let place = program.sources.locate(program.sources.users_place(span));
             let place = place.map_or(String::new(), |place| format!(" ({place})"));
@@ -104,6 +106,8 @@ struct Refs {
     home: Option<Home>,
     /// A record, a constructor or a sequence holds one.
     is_held: bool,
+    /// One is taken from an array, as opposed to a vector.
+    is_in_array: bool,
     /// A call lies between the making of one and that of its home.
     spans_call: bool,
     refusal: Option<Refusal>,
@@ -162,6 +166,7 @@ struct Survey<'a> {
     calls: u32,
     captures_continuations: bool,
     has_weak_pointers: bool,
+    forks: bool,
 }
 
 impl<'a> Survey<'a> {
@@ -180,6 +185,7 @@ impl<'a> Survey<'a> {
             calls: 0,
             captures_continuations: false,
             has_weak_pointers: false,
+            forks: false,
         };
         survey.body(program.main);
         survey
@@ -257,6 +263,10 @@ impl<'a> Survey<'a> {
             (ControlCapture, _) => {
                 (self.captures_continuations, self.calls) = (true, self.calls + 1)
             }
+            (ArrayGet | ArrayGetUnchecked, Some(cell)) if self.is_ref(self.program[cell].ty) => {
+                self.refs(self.flow.class(cell)).is_in_array = true;
+            }
+            (ForkOffer, _) => self.forks = true,
             (WeakNew, _) => self.has_weak_pointers = true,
             (Foreign { pure: false, .. } | SystemCollect, _) => self.calls += 1,
             _ => {}
@@ -351,6 +361,7 @@ impl<'a> Survey<'a> {
                 housed: 0,
                 home: None,
                 is_held: false,
+                is_in_array: false,
                 spans_call: false,
                 refusal: None,
                 refusal_as_elements: None,
@@ -387,6 +398,8 @@ impl<'a> Survey<'a> {
                 Some(Refusal::Loose)
             } else if refs.spans_call && self.captures_continuations {
                 Some(Refusal::Reentered)
+            } else if home == Home::Element && refs.is_in_array && self.forks {
+                Some(Refusal::Raced)
             } else {
                 refusal
             };

@@ -292,7 +292,7 @@ fn growth(primitive: Primitive) -> Growth {
     match primitive {
         ArrayNew | ArrayAllocate | Foreign { pure: false, .. } => Growth::Unbounded,
         SystemCollect | SystemMeasure | SystemSize | WeakHolds | WeakGet => Growth::Unbounded,
-        ControlCapture | ControlSuspend | ControlResume => Growth::Unbounded,
+        ControlCapture | ControlSuspend | ControlResume | ForkAwait => Growth::Unbounded,
         _ if signature.effects.contains(Effects::GENERATES) => Growth::Fixed,
         _ => match signature.result {
             Some(OperandType::IntInf | OperandType::Text | OperandType::Exn) => Growth::Fixed,
