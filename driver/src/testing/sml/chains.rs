@@ -11,8 +11,8 @@ type Sequence = &'static str;
 
 /// Expressions of type `int` in `x`, with their odds.
 const IMAGES: &[(usize, &str)] = &[
-    (6, "x"),
-    (6, "x mod 4"),
+    (8, "x"),
+    (8, "x mod 4"),
     (4, "x div 2"),
     (6, "x + 1"),
     (2, "x * 0x2000000000000000"),
@@ -24,6 +24,15 @@ const IMAGES: &[(usize, &str)] = &[
     (2, "!cell mod 8"),
     (2, "(cell := (3 * !cell + x mod 7) mod 1009; x)"),
     (1, "(see (Word64.fromInt x); x)"),
+    (2, "if x = 3 then raise Fail (Int.toString x) else x"),
+    (1, "if x > 1 then raise Fail (Int.toString x) else x"),
+    (1, "ord (chr (x - 1))"),
+    (1, "(12 div (x - 3) handle Div => raise Subscript)"),
+    (1, "(12 div x handle Div => (cell := !cell + 1; 0))"),
+    (1, "(cell := !cell + 1; if !cell = 3 then raise Domain else x)"),
+    (1, "if !cell > 2 then raise Option else x"),
+    (1, "let val own = ref x in own := !own + 1; !own end"),
+    (1, "case x of 0 => 1 | 1 => 0 | 2 => 2 | 3 => 4 | 4 => raise Match | _ => x"),
 ];
 
 impl Writer {
@@ -78,7 +87,7 @@ impl Writer {
 
     fn chain_stage(&mut self, sequence: Sequence, size: usize) -> (String, Sequence) {
         let f = self.chain_image(size);
-        match (sequence, self.random.u8(..9)) {
+        match (sequence, self.random.u8(..11)) {
             ("List", 0 | 1) => (format!("List.filter (fn x => {f} x mod 2 = 0)"), "List"),
             ("List", 2) => {
                 (format!("List.mapPartial (fn x => case {f} x of 0 => NONE | y => SOME y)"), "List")
@@ -88,6 +97,11 @@ impl Writer {
             }
             ("List", 4) => ("Vector.fromList".into(), "Vector"),
             ("List", 5) => (format!("(map ord o explode o implode o map (chr o {f}))"), "List"),
+            ("List", 6) => ("Array.fromList".into(), "Array"),
+            ("List", 7) => (format!("(fn s => s @ [{f} zero])"), "List"),
+            ("Vector", 3) => {
+                (format!("(fn s => Vector.tabulate (Vector.length s, {f}))"), "Vector")
+            }
             ("Vector", 0 | 1) => {
                 (format!("Vector.mapi (fn (i, x) => {f} i mod 3 + x mod 5)"), "Vector")
             }
@@ -101,7 +115,7 @@ impl Writer {
         let (f, number, list) =
             (self.chain_image(size), "Word64.fromInt", "hashList Word64.fromInt");
         let side = self.choose(&["l", "r"]);
-        match (sequence, self.random.u8(..13)) {
+        match (sequence, self.random.u8(..17)) {
             (_, 0) => (format!("{sequence}.app (ignore o {f})"), "hashNothing"),
             (_, 1) => (format!("{sequence}.exists (fn x => {f} x = 2)"), "hashBool"),
             (_, 2) => (format!("{sequence}.all (fn x => {f} x <> 1)"), "hashBool"),
@@ -112,6 +126,28 @@ impl Writer {
             ("List", 7) => (format!("map {f}"), list),
             ("List", 8) => ("Array.fromList".into(), "hashArray Word64.fromInt"),
             ("List", 9) => ("Vector.fromList".into(), "hashVector Word64.fromInt"),
+            ("List", 10) => (format!("List.filter (fn x => {f} x > 0)"), list),
+            ("List", 11) => {
+                (format!("List.mapPartial (fn x => if x = 2 then NONE else SOME ({f} x))"), list)
+            }
+            ("List", 12) => (format!("(size o implode o map (chr o {f}))"), number),
+            (_, 13) => (
+                format!("{sequence}.app (fn x => cell := (5 * !cell + {f} x mod 7) mod 1009)"),
+                "hashNothing",
+            ),
+            (_, 14) => (
+                format!(
+                    "{sequence}.fold{side} (fn (x, s) => if s > 4 then raise Size else {f} x mod 3 + s) zero"
+                ),
+                number,
+            ),
+            ("Vector" | "Array", 9) => (
+                format!("{sequence}.appi (fn (i, x) => ignore ({f} (i + x mod 2)))"),
+                "hashNothing",
+            ),
+            ("Vector", 10) => {
+                (format!("Vector.mapi (fn (i, x) => {f} x - i)"), "hashVector Word64.fromInt")
+            }
             ("Vector", 5 | 6) => (format!("Vector.map {f}"), "hashVector Word64.fromInt"),
             ("Vector" | "Array", 7 | 8) => {
                 (format!("{sequence}.fold{side}i (fn (i, x, s) => i :: {f} x :: s) []"), list)

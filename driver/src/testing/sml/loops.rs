@@ -55,7 +55,7 @@ const ELEMENTS: [Element; 14] = [
 ];
 
 /// In a rule, `M` is the type's structure, `E` an expression of the type, `X` a variable, `K` a
-/// constant, `D` a divisor, `S` a shift count, `I` an `int` and `B` a truth. Each follows a `$`.
+/// constant, `D` a divisor, `S` a shift count, `C` one that varies, `I` an `int` and `B` a truth. Each follows a `$`.
 impl Element {
     #[rustfmt::skip]
     fn rules(self) -> &'static [&'static str] {
@@ -64,20 +64,26 @@ impl Element {
                 "$E + $E", "$E + $K", "$E - $E", "$K - $E", "$E * $E", "$E * $K", "~ $E", "abs $E", "$E div $D",
                 "$E mod $D", "$M.quot ($E, $D)", "$M.rem ($E, $D)", "$M.min ($E, $E)", "$M.max ($E, $E)",
                 "$M.fromInt $I", "if $B then $E else $E", "if $B then 1 else 0", "$E div $X",
+                "$X + $X - $X + $X + $K * $X", "let val y = $X in if y >= 5 then (y - 5) mod $D else y div $D end",
+                "let val y = $X in if y < 100 andalso y > ~100 then y * $X else y end",
             ],
             Kind::Word => &[
                 "$E + $E", "$E - $E", "$E * $E", "$E * $K", "~ $E", "$M.notb $E", "$M.andb ($E, $E)",
                 "$M.andb ($E, $K)", "$M.orb ($E, $E)", "$M.xorb ($E, $E)", "$M.<< ($E, $S)", "$M.>> ($E, $S)",
                 "$M.~>> ($E, $S)", "$E div $D", "$E mod $D", "$M.min ($E, $E)", "$M.max ($E, $E)", "$M.fromInt $I",
                 "if $B then $E else $E", "case $E of 0w0 => $K | 0w1 => $E | 0w3 => $K | _ => $X",
+                "$M.<< ($E, $C)", "$M.>> ($E, $C)", "$M.~>> ($E, $C)", "$M.fromLarge (Word64.>> ($M.toLarge $X * $M.toLarge $X, 0w32))",
+                "let val y = $X in if $M.andb (y, 0w1) = 0w1 then $M.xorb ($M.>> (y, 0w1), $K) else y + y end",
             ],
             Kind::Real => &[
                 "$E + $E", "$E - $E", "$E * $E", "$E / $E", "$K * $E", "~ $E", "abs $E", "$M.Math.sqrt $E",
+                "$M.realFloor $E", "$M.realCeil $E",
                 "$M.fromInt $I", "if $B then $E else $E", "$M.max ($E, $E)",
                 "$M.fromLarge IEEEReal.TO_NEAREST (Real32.toLarge (Real32.fromInt $I))",
             ],
             Kind::Char => &[
                 "Char.toUpper $E", "Char.toLower $E", "Char.succ $E", "chr $I", "chr ($I mod 256)",
+                "let val c = $X in if Char.isLower c then chr ((ord c - 84) mod 26 + 97) else c end",
                 "if $B then $E else $E", "case $E of #\"a\" => $K | #\"e\" => $K | #\" \" => $E | _ => $X",
             ],
         }
@@ -87,7 +93,9 @@ impl Element {
         match self.1 {
             Kind::Int => &["$M.toInt $E"],
             Kind::Word => &["$M.toInt $E", "$M.toIntX $E"],
-            Kind::Real => &["$M.trunc $E", "$M.floor $E", "if $B then 1 else 0"],
+            Kind::Real => {
+                &["$M.trunc $E", "$M.floor $E", "$M.round $E", "$M.ceil $E", "if $B then 1 else 0"]
+            }
             Kind::Char => &["ord $E"],
         }
     }
@@ -160,7 +168,7 @@ const LOOPS: [&str; 12] = [
     "ArraySlice.modifyi (fn (i, x0) => let val i = $M.fromInt i in $L; x0 end) (ArraySlice.slice (b0, $M.toInt low, NONE))",
 ];
 
-const INDICES: [(usize, &str); 10] = [
+const INDICES: [(usize, &str); 14] = [
     (30, "i"),
     (3, "i + 1"),
     (2, "i - 1"),
@@ -171,12 +179,17 @@ const INDICES: [(usize, &str); 10] = [
     (1, "i * row"),
     (1, "2 * i"),
     (1, "i + 4"),
+    (1, "if i > 0 then i - 1 else 0"),
+    (1, "if i + 1 < high then i + 1 else high - 1"),
+    (1, "if i = high - 1 then low else i + 1"),
+    (1, "if i + shift < row then row else i + shift"),
 ];
 
 /// The start, the test and the step of an inner loop.
-const INNER_RANGES: [(&str, &str, &str); 5] = [
+const INNER_RANGES: [(&str, &str, &str); 6] = [
     ("0", "k < shift", "+ 1"),
     ("0", "k <> 3", "+ 1"),
+    ("9", "case k of 0 => false | _ => true", "- 1"),
     ("1", "k <= shift", "+ 1"),
     ("shift", "k > 0", "- 1"),
     ("shift - 1", "k >= 0", "- 1"),
@@ -184,8 +197,8 @@ const INNER_RANGES: [(&str, &str, &str); 5] = [
 const INNER_INDICES: [&str; 8] =
     ["k", "k", "i", "i + k", "i + k", "k * row + i", "high - i + k", "k * k"];
 
-/// For each of its two types, a kernel has the arrays `a` and `b`, a vector `v`, a number `x` and a
-/// ref `s`. It also has the ref `total`, of type `int`.
+/// For each of its two types, a kernel has the arrays `a` and `b`, a slice `w` of one, a vector `v`,
+/// a number `x` and a ref `s`. It also has the ref `total`, of type `int`.
 struct Kernel {
     writer: Writer,
     types: [Element; 2],
@@ -216,12 +229,12 @@ impl Kernel {
             }
         }
         // The refs are either reached from outside, or local to the kernel until it ends.
-        let (before, after) = match self.writer.one_in(3) {
-            true => ("", ""),
-            false => (
-                "let val outer = (s0, s1, total) val (s0, s1, total) = (ref (!s0), ref (!s1), ref (!total)) in ",
-                "; #1 outer := !s0; #2 outer := !s1; #3 outer := !total end",
-            ),
+        let local = "let val outer = (s0, s1, total) val (s0, s1, total) = (ref (!s0), ref (!s1), ref (!total)) in (";
+        let save = "; #1 outer := !s0; #2 outer := !s1; #3 outer := !total end";
+        let (before, after) = match self.writer.random.u8(..3) {
+            0 => ("", String::new()),
+            1 => (local, format!("){save}")),
+            _ => (local, format!(") handle exn => print (exnName exn){save}")),
         };
         let statements = self.writer.random.usize(1..=most_statements.min(3));
         let body = self.body(statements);
@@ -230,7 +243,9 @@ impl Kernel {
             text,
             "  fun kernel (a0 : {first} array, b0 : {first} array, v0 : {first} vector, x0 : {first},\n    \
              a1 : {second} array, b1 : {second} array, v1 : {second} vector, x1 : {second},\n    \
-             low : {index}, high : {index}, shift : {index}, row : {index}) =\n    {before}{form}{after}"
+             low : {index}, high : {index}, shift : {index}, row : {index}) =\n    \
+             let val from = abs ({structure}.toInt shift) val (w0, w1) = (ArraySlice.slice (a0, from, NONE), ArraySlice.slice (b1, from, NONE))\n    \
+             in {before}{form}{after} end"
         );
         let runs: Vec<_> = (0..5).map(|_| self.run(length)).collect();
         let _ = write!(
@@ -275,7 +290,7 @@ impl Kernel {
             false => length as i64 - self.writer.random.i64(-1..14),
         };
         let shift = self.writer.choose(&[0, 0, 1, 2, 3, 4, 7, 8, 31, 32, -1, -4, -5]);
-        let row = self.writer.choose(&[0, 1, 1, 2, 30, 1 << 30]);
+        let row = self.writer.choose(&[0, 1, 1, 2, 7, 8, 30, 1 << 30]);
         arguments.extend([low, low + count, shift, row].map(|it| it.to_string().replace('-', "~")));
         let first = self.writer.choose(&[
             "0",
@@ -301,12 +316,9 @@ impl Kernel {
         if statements == 1 && self.writer.one_in(5) {
             return self.inner_loop(number);
         }
-        let store = format!(
-            "Array.update ({}{number}, {}, $E)",
-            self.writer.choose(&["a", "b"]),
-            self.index()
-        );
-        let (element, statement) = match self.writer.random.usize(..12) {
+        let store = format!("{}, $E)", self.element("update", number));
+        let (element, statement) = match self.writer.random.usize(..13) {
+            12 => (element, "if $B andalso $B then see Word64.fromInt (!total) else ()".into()),
             0..5 => (element, store),
             5 => (element, format!("if $B then {store} else ()")),
             6 => (element, format!("if $B then {store} else {store}")),
@@ -330,12 +342,18 @@ impl Kernel {
         format!("({}; {})", self.expand(&statement, element, depth), self.body(statements - 1))
     }
 
-    /// Gathers over `k`, in a parameter or in place, and stores the result.
+    /// Gathers over `k`, in a parameter, in one element or down a column, and stores the result.
     fn inner_loop(&mut self, number: usize) -> String {
         let element = self.types[number];
-        let (target, first) = (format!("a{number}, {}", self.index()), self.leaf(element));
+        let (is_in_place, fold) = (self.writer.one_in(2), self.writer.choose(element.folds()));
+        let column =
+            self.writer.choose(&["k * row + i", "k * shift + i", "i - 8 * k + 24", "i + k"]);
+        let index = match is_in_place && self.writer.one_in(2) {
+            true => format!("{}.toInt ({column})", self.counter.0),
+            false => self.index(),
+        };
+        let (target, first) = (format!("a{number}, {index}"), self.leaf(element));
         let (start, test, step) = self.writer.choose(&INNER_RANGES);
-        let (is_in_place, fold) = (self.writer.one_in(3), self.writer.choose(element.folds()));
         self.is_inside = true;
         let gathered = if is_in_place { format!("(Array.sub ({target}))") } else { "t".into() };
         let next = self.expand(&fold.replace("$A", &gathered), element, 2);
@@ -377,12 +395,18 @@ impl Kernel {
             0 => self.constant(element),
             1 | 2 => format!("x{number}"),
             3 => format!("(Vector.sub (v{number}, {}))", self.index()),
-            _ => format!(
-                "(Array.sub ({}{number}, {}))",
-                self.writer.choose(&["a", "b"]),
-                self.index()
-            ),
+            _ => format!("({}))", self.element("sub", number)),
         }
+    }
+
+    /// The start of a call of a function on arrays or slices, up to the index.
+    fn element(&mut self, function: &str, number: usize) -> String {
+        let (structure, name) = self.writer.weighted(&[
+            (3, ("Array", "a")),
+            (3, ("Array", "b")),
+            (1, ("ArraySlice", "w")),
+        ]);
+        format!("{structure}.{function} ({name}{number}, {}", self.index())
     }
 
     /// Fills the holes of a rule, with expressions that are less deep.
@@ -403,6 +427,12 @@ impl Kernel {
                 "S" if self.writer.one_in(5) => {
                     format!("(Word.fromInt ({}.toInt shift))", self.counter.0)
                 }
+                "C" => format!(
+                    "(Word.fromLarge ({}.toLarge {}) mod 0w{})",
+                    element.0,
+                    self.leaf(element),
+                    element.2 + 3
+                ),
                 "S" => format!("0w{}", self.writer.random.u32(..=element.2)),
                 "I" if self.writer.one_in(4) => format!("({})", self.index()),
                 "I" if depth > 0 && self.writer.one_in(3) => self.expression(INT, depth),
