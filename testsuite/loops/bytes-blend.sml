@@ -10,7 +10,7 @@ fun main () =
     fun blend (i, x) = Word8.fromInt ((Word8.toInt x + Word8.toInt (Word8Array.sub (b, i)) + 1) div 2) + 0w3
     val total = ref 0
   in
-    for (0, 100000) (fn _ =>
+    for (0, 200000) (fn _ =>
       (Word8Array.modifyi blend a; total := Word8Array.foldl (fn (x, sum) => sum + Word8.toInt x) (!total mod 1000) a));
     show (!total)
   end

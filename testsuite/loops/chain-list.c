@@ -2,7 +2,7 @@
 
 int main(void) {
     Int total = 0;
-    FOR(r, 0, 20000) {
+    FOR(r, 0, 200000) {
         FOR(i, 0, 5000) if ((i + r) % 4 != 1) total += (i + r) * 3 + r;
         total %= 1000003;
     }

@@ -2,7 +2,7 @@
 
 int main(void) {
     uint32_t total = 0;
-    FOR(r, 0, 100000) {
+    FOR(r, 0, 250000) {
         uint32_t h = 0;
         FOR(i, 0, 6000) {
             uint32_t x = (uint32_t)i * (uint32_t)r;

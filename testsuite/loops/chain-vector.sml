@@ -8,7 +8,7 @@ fun round r =
 
 fun main () =
   let val total = ref 0w0 in
-    for (0, 100000) (fn r => total := !total + round (Word32.fromInt r));
+    for (0, 250000) (fn r => total := !total + round (Word32.fromInt r));
     print (Word32.toString (!total) ^ "\n")
   end
 

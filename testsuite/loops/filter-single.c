@@ -12,7 +12,7 @@ static void smooth(const float *from, float *to) {
 int main(void) {
     float *input = NEW(float, N), *output = NEW(float, N), sum = 0;
     FOR(i, 0, N) input[i] = i % 17;
-    FOR(r, 0, 100000) smooth(input, output), smooth(output, input);
+    FOR(r, 0, 250000) smooth(input, output), smooth(output, input);
     FOR(i, 0, N) sum += input[i];
     show(sum);
 }

@@ -12,7 +12,7 @@ fun smooth (from, to) =
     in Array.update (to, i, if y > 100.0 then 1.0 else y) end)
 
 fun main () =
-  (for (0, 100000) (fn _ => (smooth (input, output); smooth (output, input)));
+  (for (0, 250000) (fn _ => (smooth (input, output); smooth (output, input)));
    show (Real32.trunc (Array.foldl op+ 0.0 input)))
 
 val () = main ()

@@ -9,7 +9,7 @@ fun main () =
     val b = Vector.tabulate (n, fn i => i mod 37)
     val total = ref 0
   in
-    for (0, 150000) (fn r =>
+    for (0, 350000) (fn r =>
       (Array.update (a, r mod n, r mod 90);
        total := Array.foldli (fn (i, x, sum) => sum + x * Vector.sub (b, i)) (!total mod 1000) a
                 + Array.foldl Int.max 0 a));

@@ -2,7 +2,7 @@
 
 int main(void) {
     Int capacity = 5000, *best = NEW(Int, capacity + 1);
-    FOR(item, 0, 80000) {
+    FOR(item, 0, 200000) {
         Int weight = 1 + item * 7 % 300, worth = item % 1013;
         for (Int w = capacity; w >= weight; w--) {
             Int with = best[w - weight] + worth;

@@ -13,7 +13,7 @@ fun main () =
            w := !w - 1)
       end
   in
-    for (0, 80000) (fn item => add (1 + item * 7 mod 300, item mod 1013));
+    for (0, 200000) (fn item => add (1 + item * 7 mod 300, item mod 1013));
     show (Array.sub (best, capacity))
   end
 

@@ -17,7 +17,7 @@ fun main () =
     val b = Array.tabulate (n * n, fn i => real (i mod 5) - 2.0)
     val c = Array.array (n * n, 0.0)
   in
-    for (0, 40) (fn r => (Array.update (a, r, 1.0); multiply (n, a, b, c)));
+    for (0, 100) (fn r => (Array.update (a, r, 1.0); multiply (n, a, b, c)));
     show (trunc (Array.foldl (fn (x, sum) => sum + abs x) 0.0 c))
   end
 

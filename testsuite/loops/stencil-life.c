@@ -13,7 +13,7 @@ static void step(Int (*old)[N], Int (*new)[N]) {
 int main(void) {
     Int (*a)[N] = calloc(N, sizeof *a), (*b)[N] = calloc(N, sizeof *b), sum = 0;
     FOR(i, 0, N) FOR(j, 0, N) a[i][j] = (i * i + j * 7 + i * j) % 3 % 2;
-    FOR(r, 0, 8000) step(a, b), step(b, a);
+    FOR(r, 0, 20000) step(a, b), step(b, a);
     FOR(i, 0, N) FOR(j, 0, N) sum += a[i][j];
     show(sum);
 }

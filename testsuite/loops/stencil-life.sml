@@ -17,7 +17,7 @@ fun main () =
     val a = Array2.tabulate Array2.RowMajor (n, n, fn (i, j) => (i * i + j * 7 + i * j) mod 3 mod 2)
     val b = Array2.array (n, n, 0)
   in
-    for (0, 8000) (fn _ => (step (a, b); step (b, a)));
+    for (0, 20000) (fn _ => (step (a, b); step (b, a)));
     show (Array2.fold Array2.RowMajor op+ 0 a)
   end
 

@@ -4,7 +4,7 @@ int main(void) {
     Int n = 10007, total = 0;
     unsigned char *text = NEW(unsigned char, n);
     FOR(i, 0, n) text[i] = 32 + i * 31 % 95;
-    FOR(r, 0, 30000) {
+    FOR(r, 0, 80000) {
         unsigned char *next = malloc(n);
         FOR(i, 0, n) {
             unsigned char c = text[i];

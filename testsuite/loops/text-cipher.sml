@@ -15,7 +15,7 @@ fun main () =
       | rounds (r, s, total) =
           rounds (r - 1, String.map turn s, CharVector.foldl (fn (c, n) => if isVowel c then n + 1 else n) total s)
   in
-    show (rounds (30000, text, 0))
+    show (rounds (80000, text, 0))
   end
 
 val () = main ()

@@ -3,7 +3,7 @@
 int main(void) {
     char *a = memset(malloc(4000), '.', 4000);
     Int total = 0;
-    FOR(r, 0, 200000) {
+    FOR(r, 0, 1800000) {
         a[r % 4000] = 'x';
         FOR(i, 0, 4000) if (a[i] != '.') {
             total += i;

@@ -7,7 +7,7 @@ fun main () =
     val a = CharArray.array (4000, #".")
     val total = ref 0
   in
-    for (0, 200000) (fn r =>
+    for (0, 1800000) (fn r =>
       (CharArray.update (a, r mod 4000, #"x");
        case CharArray.findi (fn (_, c) => c <> #".") a of SOME (i, _) => total := !total + i | NONE => ();
        CharArray.update (a, r mod 4000, #".")));

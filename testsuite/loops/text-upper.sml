@@ -7,7 +7,7 @@ fun count c = CharVector.foldl (fn (d, n) => if c = d then n + 1 else n) 0
 
 fun main () =
   let val total = ref 0 in
-    for (0, 100000) (fn r => total := !total + count (chr (65 + r mod 26)) (String.map Char.toUpper text));
+    for (0, 400000) (fn r => total := !total + count (chr (65 + r mod 26)) (String.map Char.toUpper text));
     show (!total)
   end
 
