@@ -184,7 +184,7 @@ impl<'a> Selector<'a> {
             after.iter().for_each(|statement| self.statement(statement));
             self.commit_allocations();
             self.function.set_site(continuation.span);
-            next = self.transfer(&continuation.transfer);
+            next = self.transfer(id);
         }
     }
 
@@ -284,7 +284,8 @@ impl<'a> Selector<'a> {
     }
 
     /// Returns the continuation with which the block goes on, unless it has been closed.
-    fn transfer(&mut self, transfer: &Transfer) -> Option<ContinuationId> {
+    fn transfer(&mut self, label: ContinuationId) -> Option<ContinuationId> {
+        let transfer = &self.source[label].transfer;
         match *transfer {
             // A copy has this site, if the exit has none.
             Transfer::Jump { target, .. } if self.source[target].is_bare_exit() => {
@@ -314,6 +315,9 @@ impl<'a> Selector<'a> {
                 self.bind(next, [result]);
                 return self.fork(condition, overflow, next);
             }
+            Transfer::Switch { .. }
+                if let Some((test, then, otherwise)) = self.source.as_branch(label)
+                    && self.choose(test, [then, otherwise]) => {}
             Transfer::Switch { scrutinee, key, ref cases, default } => {
                 self.switch(scrutinee, key, cases, default)
             }
@@ -446,12 +450,22 @@ impl<'a> Selector<'a> {
             Some((Op::Binary { op: BinaryOp::Add, width, checked: false }, &[old, step, _]))
                 if is_only_passed
                     && matches!(step.source, Source::Constant(_))
-                    && width == self.width_of(value) =>
+                    && width == self.width_of(value)
+                    && !self.ends_life(self.operand(value), old.source) =>
             {
                 self.binary(BinaryOp::Add, width, old.source, step.source)
             }
             _ => self.argument(value),
         }
+    }
+
+    /// Whether `new` is defined just before here, and nothing has read `old` since.
+    fn ends_life(&self, new: Source, old: Source) -> bool {
+        const NEAR: usize = 8;
+        let start = self.facts(new).definition.map_or(0, |it| it as usize + 1);
+        let since = &self.function.instructions[start..];
+        let mut operands = since.iter().flat_map(|it| self.function.operands_of(it));
+        since.len() <= NEAR && operands.all(|it| it.source != old)
     }
 
     fn operand(&self, value: cps::Value) -> Source {

@@ -261,6 +261,8 @@ primitives! {
     RealNegate "real.neg" [Float] (A) -> A;
     /// Clears the sign bit.
     RealAbsolute "real.abs" [Float] (A) -> A;
+    /// Rounds down to a whole number, and keeps the sign.
+    RealFloor "real.floor" [Float] (A) -> A;
     /// IEEE `==`: false if either operand is a NaN.
     RealEqual "real.eq" [Float] (A, A) -> Bool;
     /// IEEE `<`: false if either operand is a NaN.

@@ -13,12 +13,17 @@ pub(super) fn encodings(function: &Function, graph: &ControlGraph) -> Vec<bool> 
     let mut at_end = at_start.clone();
     at_start[Block::ENTRY.index()] = function.processor == Processor::V3;
     for &block in &graph.order {
-        if block != Block::ENTRY {
-            let mut earlier =
-                graph.predecessors(block).iter().filter(|&&it| !graph.is_back_edge(it, block));
-            at_start[block.index()] = earlier.all(|it| at_end[it.index()]);
-        }
         let body = function.instructions[function.body(block)].iter();
+        if block != Block::ENTRY {
+            let sources = graph.predecessors(block).iter();
+            let mut earlier = sources.clone().filter(|&&it| !graph.is_back_edge(it, block));
+            // Vectors are still in use when a loop comes round, though none may be when it starts.
+            let mut certain =
+                body.clone().take_while(|it| !matches!(it.op, Op::Trap { .. } | Op::Call(_)));
+            let heads_vector_loop = earlier.clone().count() < sources.len()
+                && certain.any(|it| uses_vex_after(function, it.op, false));
+            at_start[block.index()] = heads_vector_loop || earlier.all(|it| at_end[it.index()]);
+        }
         at_end[block.index()] = body
             .fold(at_start[block.index()], |before, it| uses_vex_after(function, it.op, before));
     }

@@ -9,7 +9,7 @@
 //! A load moves into its only user if that follows closely in the same block, with no store or call
 //! between. It may move past a trap, since it has no effect.
 
-use super::{BinaryOp, Block, Form, Function, Instruction, Op, Operand, Role, Source, Width};
+use super::{BinaryOp, Block, Form, Function, Instruction, Op, Operand, Role, Source, Vex};
 
 /// How many instructions a load may pass. Its base and index stay in registers meanwhile.
 const FOLDING_WINDOW: usize = 12;
@@ -49,10 +49,10 @@ impl Function {
                 let instruction = &self.instructions[index];
                 let operands = self.operands_of(instruction);
                 match instruction.op {
-                    Op::Load(width) => {
+                    op if let Some(bits) = loaded_bits(op) => {
                         let result = operands.last().and_then(|result| result.written());
                         if let Some(result) = result.filter(|result| reads[result.index()] == 1) {
-                            loads[result.index()] = Some((index as u32, width));
+                            loads[result.index()] = Some((index as u32, bits));
                         }
                     }
                     Op::Store(_)
@@ -62,11 +62,11 @@ impl Function {
                     | Op::Call(_)
                     | Op::HeapCheck { .. } => earliest = index,
                     op => {
-                        let Some((width, places)) = memory_operands(op, operands) else { continue };
+                        let Some((bits, places)) = memory_operands(op, operands) else { continue };
                         let window = earliest.max(index.saturating_sub(FOLDING_WINDOW))..index;
                         let foldable = places.iter().find_map(|&place| {
                             let (load, loaded) = loads[operands[place].read()?.index()]?;
-                            (loaded >= width && window.contains(&(load as usize)))
+                            (loaded >= bits && window.contains(&(load as usize)))
                                 .then_some((load, place))
                         });
                         if let Some((load, place)) = foldable {
@@ -101,10 +101,25 @@ impl Function {
     }
 }
 
-/// How much of its operands an instruction reads, and which of them may be memory, best first.
-fn memory_operands(op: Op, operands: &[Operand]) -> Option<(Width, &'static [usize])> {
+fn loaded_bits(op: Op) -> Option<u32> {
+    match op {
+        Op::Load(width) => Some(width.bits()),
+        Op::Vector(vex, Form::Unary) if vex.long(false) == Vex::LOAD => {
+            Some(128 << u32::from(vex.long))
+        }
+        _ => None,
+    }
+}
+
+/// How many bits of its operands an instruction reads, and which of them may be memory, best first.
+fn memory_operands(op: Op, operands: &[Operand]) -> Option<(u32, &'static [usize])> {
     let has_constant = || matches!(operands[1].source, Source::Constant(_));
-    Some(match op {
+    let (width, places): (_, &[usize]) = match op {
+        // None reads more than the vector that it is given, and a spill slot may stand for that.
+        Op::Vector(_, Form::Binary) => return Some((128, &[1])),
+        Op::Vector(_, Form::Unary) if operands[0].role == Role::ReadAnywhere => {
+            return Some((128, &[0]));
+        }
         Op::Real { op, width } if !op.commutes() => (width, &[1]),
         Op::Binary { op: BinaryOp::Subtract, width, .. } | Op::RealCompare(width) => (width, &[1]),
         Op::Binary { .. } | Op::Real { .. } if has_constant() => return None,
@@ -112,5 +127,6 @@ fn memory_operands(op: Op, operands: &[Operand]) -> Option<(Width, &'static [usi
         Op::Test(width) if has_constant() => (width, &[0]),
         Op::Extend { from, .. } | Op::RealFromInteger { from, .. } => (from, &[0]),
         _ => return None,
-    })
+    };
+    Some((width.bits(), places))
 }

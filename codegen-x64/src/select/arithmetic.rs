@@ -8,10 +8,12 @@ use flint_ir::Primitive;
 
 use super::divide::Part;
 use super::memory::Place;
+use super::vector::ROUND_DOWN;
 use super::{Selector, anywhere, width};
 use crate::Processor;
 use crate::machine::{
-    BinaryOp, Condition, Kind, Op, Operand, RealOp, Role, Rounding, ShiftOp, Source, UnaryOp, Width,
+    BinaryOp, Condition, Form, Kind, Op, Operand, RealOp, Role, Rounding, ShiftOp, Source, UnaryOp,
+    Vex, Width,
 };
 use crate::register::RCX;
 
@@ -69,6 +71,7 @@ impl Selector<'_> {
             Primitive::RealAbsolute => {
                 self.define(Op::RealAbsolute(to), Kind::Real, [anywhere(first)])
             }
+            Primitive::RealFloor => self.floor(to, first),
             Primitive::RealFromInt => {
                 let (from, integer) =
                     self.as_extension(first).map_or((from, first), |narrow| (Width::W32, narrow));
@@ -290,6 +293,45 @@ impl Selector<'_> {
     /// The same bits as a new value, in a register of its own class.
     pub(super) fn copy(&mut self, kind: Kind, operand: Source) -> Source {
         self.define(Op::Copy, kind, [anywhere(operand)])
+    }
+
+    /// SSE2 has no `roundsd`, so there a small real goes through an integer. A large one is whole.
+    fn floor(&mut self, width: Width, real: Source) -> Source {
+        if self.function.processor == Processor::V3 {
+            let round = Vex::controlled(0x0a + u8::from(width == Width::W64), ROUND_DOWN);
+            let real = Operand::new(self.copy(Kind::Real, real), Role::Read);
+            return self.define(Op::Vector(round, Form::Binary), Kind::Real, [real, real]);
+        }
+        let to_real = |this: &mut Self, integer| {
+            this.define(
+                Op::RealFromInteger { from: Width::W64, to: width },
+                Kind::Real,
+                [anywhere(integer)],
+            )
+        };
+        let whole = self.define(Op::RealTruncate(width), Kind::Integer, [anywhere(real)]);
+        let truncated = to_real(self, whole);
+        self.function.push(Op::RealCompare(width), [anywhere(truncated), anywhere(real)]);
+        let excess = self.define(Op::Set(Condition::Above), Kind::Integer, []);
+        let whole = self.binary(BinaryOp::Subtract, Width::W64, whole, excess);
+        let rounded = to_real(self, whole);
+
+        let (sign, large) = match width {
+            Width::W64 => (i64::MIN, 2_f64.powi(52).to_bits() as i64),
+            _ => (i32::MIN.into(), 2_f32.powi(23).to_bits().into()),
+        };
+        let [bits, rounded] = [real, rounded].map(|it| self.copy(Kind::Integer, it));
+        let sign = self.binary(BinaryOp::And, width, bits, Source::Constant(sign));
+        let rounded = self.binary(BinaryOp::Or, width, rounded, sign);
+        let magnitude = self.binary(BinaryOp::Xor, width, bits, sign);
+        self.function
+            .push(Op::Compare(width), [anywhere(magnitude), anywhere(Source::Constant(large))]);
+        let chosen = self.define(
+            Op::Choose(Condition::Below),
+            Kind::Integer,
+            [anywhere(bits), anywhere(rounded)],
+        );
+        self.copy(Kind::Real, chosen)
     }
 
     pub(super) fn real(&mut self, op: RealOp, width: Width, left: Source, right: Source) -> Source {

@@ -7,6 +7,9 @@ use super::{Selector, Sources, anywhere, kind};
 use crate::machine::{BinaryOp, Condition, Kind, Op, Operand, RealOp, Role, Source, Width};
 use crate::register::{RAX, RDX};
 
+/// The most statements in two arms that both run.
+const MOST_SPECULATED: usize = 4;
+
 /// The two outcomes of a test, if both only jump to one place and differ in one argument.
 #[derive(Clone, Copy)]
 struct Choice<'a> {
@@ -24,8 +27,7 @@ impl<'a> Selector<'a> {
         then: ContinuationId,
         otherwise: ContinuationId,
     ) -> Option<ContinuationId> {
-        let choice = self.as_choice(then, otherwise);
-        if choice.is_some_and(|choice| self.choose(test, choice)) {
+        if self.choose(test, [then, otherwise]) {
             return None;
         }
         let condition = self.test(test);
@@ -67,15 +69,18 @@ impl<'a> Selector<'a> {
         None
     }
 
-    fn as_choice(&self, then: ContinuationId, otherwise: ContinuationId) -> Option<Choice<'a>> {
+    /// The arms may do a little arithmetic first, if the test is of one bit: nothing predicts that.
+    fn as_choice(&self, test: Test, [then, otherwise]: [ContinuationId; 2]) -> Option<Choice<'a>> {
         let source = self.source;
-        let as_jump = |id: ContinuationId| match source[id] {
-            cps::Continuation {
-                ref statements,
-                transfer: Transfer::Jump { target, ref arguments },
-                cold: false,
-                ..
-            } if statements.is_empty() => Some((target, arguments)),
+        let mut statements = source[then].statements.iter().chain(&source[otherwise].statements);
+        let most = if self.tests_bit(test) { MOST_SPECULATED } else { 0 };
+        if statements.clone().count() > most || !statements.all(takes_one_cycle) {
+            return None;
+        }
+        let as_jump = |id: ContinuationId| match source[id].transfer {
+            Transfer::Jump { target, ref arguments } if !source[id].cold => {
+                Some((target, arguments))
+            }
             _ => None,
         };
         let ((target, chosen), (other_target, others)) = (as_jump(then)?, as_jump(otherwise)?);
@@ -87,17 +92,34 @@ impl<'a> Selector<'a> {
         Some(Choice { target, arguments: chosen, place, other: others[place] })
     }
 
-    /// Closes the block with the jump, if its argument can be chosen without a branch.
-    fn choose(
-        &mut self,
-        test: Test,
-        Choice { target, arguments, place, other }: Choice<'_>,
-    ) -> bool {
-        let chosen = arguments[place];
-        let value = match self.source.representation(chosen) {
-            Representation::Real(_) => self.extremum(test, chosen, other),
-            Representation::Vector(_) => None,
-            _ => Some(self.conditional_move(test, chosen, other)),
+    fn tests_bit(&self, test: Test) -> bool {
+        let Test::Compare(Comparison::Equal, bits, cps::Value::Int(..)) = test else {
+            return false;
+        };
+        match self.definition(self.operand(bits)) {
+            Some((Op::Binary { op: BinaryOp::And, width, .. }, [_, mask, ..])) => {
+                matches!(mask.source, Source::Constant(mask) if width.unsigned(mask).is_power_of_two())
+            }
+            _ => false,
+        }
+    }
+
+    /// Closes the block with the jump of both arms, if its argument can be chosen without a branch.
+    pub(super) fn choose(&mut self, test: Test, arms: [ContinuationId; 2]) -> bool {
+        let Some(Choice { target, arguments, place, other }) = self.as_choice(test, arms) else {
+            return false;
+        };
+        let (source, chosen) = (self.source, arguments[place]);
+        let mut statements = arms.iter().flat_map(|&arm| &source[arm].statements);
+        let value = match source.representation(chosen) {
+            Representation::Real(_) if statements.next().is_none() => {
+                self.extremum(test, chosen, other)
+            }
+            Representation::Real(_) | Representation::Vector(_) => None,
+            _ => {
+                statements.for_each(|statement| self.statement(statement));
+                Some(self.conditional_move(test, chosen, other))
+            }
         };
         let Some(value) = value else { return false };
         let argument = |(at, &it)| if at == place { value } else { self.argument(it) };
@@ -249,5 +271,17 @@ impl<'a> Selector<'a> {
     pub(super) fn test_bits(&mut self, width: Width, operand: Source, mask: Source) -> Condition {
         self.function.push(Op::Test(width), [anywhere(operand), anywhere(mask)]);
         Condition::NotEqual
+    }
+}
+
+fn takes_one_cycle(statement: &cps::Statement) -> bool {
+    use flint_ir::Primitive::*;
+    let cps::Operation::Primitive { primitive, operands } = &statement.operation else {
+        return false;
+    };
+    match primitive {
+        Add | Subtract | And | Or | Xor | Not | Negate => true,
+        ShiftLeft | ShiftRight | ShiftRightSigned => operands[1].is_constant(),
+        _ => false,
     }
 }

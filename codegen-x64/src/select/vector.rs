@@ -26,6 +26,8 @@ const MULTIPLY_HALVES: Vex = Vex::packed(0xf4);
 const MULTIPLY_WORDS: Vex = Vex::packed(0xd5);
 /// `vmovq`, from a general register.
 const MOVE_IN: Vex = Vex::packed(0x6e).wide(true);
+/// What makes `vround` round down, whatever the mode, and raise no flag.
+pub(super) const ROUND_DOWN: u8 = 0b1001;
 /// The bytes at even places.
 const EVEN: i64 = 0x00ff_00ff_00ff_00ff;
 
@@ -143,6 +145,9 @@ impl Lanes<'_, '_> {
             (Truncate, Lane::Real(RealWidth::W64), &[vector]) => self.unary(real(0xe6), vector),
             (Truncate, _, &[vector]) => self.unary(Vex::new(Prefix::Pf3, Map::M0f, 0x5b), vector),
             (SquareRoot, _, &[vector]) => self.unary(real(0x51), vector),
+            (Floor, _, &[vector]) => {
+                self.unary(Vex::controlled(0x08 + u8::from(width == W64), ROUND_DOWN), vector)
+            }
             (SumBytes, _, &[vector]) => {
                 let zero = self.constant(W64, 0);
                 self.binary(Vex::packed(0xf6), vector, zero)
@@ -195,6 +200,23 @@ impl Lanes<'_, '_> {
             }
             (MultiplyHalves, _) => extended(0x28),
             (MultiplyHalvesUnsigned, _) => MULTIPLY_HALVES,
+            (MultiplyHigh, W16) => packed(0xe4),
+            (MultiplyHigh, _) => {
+                let even = self.binary(MULTIPLY_HALVES, left, right);
+                let even = self.shift_by(ShiftOp::Right, W64, even, 32);
+                let [left, right] =
+                    [left, right].map(|it| self.shift_by(ShiftOp::Right, W64, it, 32));
+                let odd = self.binary(MULTIPLY_HALVES, left, right);
+                // `vpblendd`.
+                return self.binary(Vex::controlled(0x02, 0b1010_1010), even, odd);
+            }
+            (ShiftLeftEach, _) => extended(0x47).wide(width == W64),
+            (ShiftRightEach, _) => extended(0x45).wide(width == W64),
+            (ShiftRightSignedEach, W64) => {
+                return self
+                    .keeping_sign(left, |this, it| this.integers(ShiftRightEach, W64, it, right));
+            }
+            (ShiftRightSignedEach, _) => extended(0x46),
             (Multiply, W8) => {
                 let even = self.binary(MULTIPLY_WORDS, left, right);
                 let even = self.masked(even, EVEN);
@@ -260,11 +282,8 @@ impl Lanes<'_, '_> {
                 return self.binary(OR, even, odd);
             }
             (ShiftOp::RightSigned, W64) => {
-                let zero = self.constant(W64, 0);
-                let sign = self.integers(VectorOperation::Less, W64, vector, zero);
-                let natural = self.binary(XOR, vector, sign);
-                let shifted = self.shift(ShiftOp::Right, W64, natural, count);
-                return self.binary(XOR, shifted, sign);
+                return self
+                    .keeping_sign(vector, |this, it| this.shift(ShiftOp::Right, W64, it, count));
             }
             _ => {}
         }
@@ -280,6 +299,19 @@ impl Lanes<'_, '_> {
         }
         let count = self.move_in(count);
         self.binary(Vex::packed(family + size), vector, count)
+    }
+
+    /// Makes a signed shift of 64-bit lanes from one that fills with zeros.
+    fn keeping_sign(
+        &mut self,
+        vector: Source,
+        shift: impl FnOnce(&mut Self, Source) -> Source,
+    ) -> Source {
+        let zero = self.constant(W64, 0);
+        let sign = self.integers(VectorOperation::Less, W64, vector, zero);
+        let natural = self.binary(XOR, vector, sign);
+        let shifted = shift(self, natural);
+        self.binary(XOR, shifted, sign)
     }
 
     fn shift_by(&mut self, op: ShiftOp, width: IntWidth, vector: Source, count: i64) -> Source {

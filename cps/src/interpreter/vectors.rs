@@ -131,6 +131,19 @@ impl Machine<'_, '_> {
                     (u64::from(low_half(first) as u32) * u64::from(low_half(last) as u32)) as i64,
                 );
             }
+            MultiplyHigh => {
+                return integer(
+                    ((unsigned(&first) * unsigned(&last)) >> lane.bits().bits()) as i64,
+                );
+            }
+            ShiftLeftEach | ShiftRightEach | ShiftRightSignedEach => {
+                let shift = match operation {
+                    ShiftLeftEach => ShiftLeft,
+                    ShiftRightEach => ShiftRight,
+                    _ => ShiftRightSigned,
+                };
+                return self.lane(shift, &[first, Word::int(unsigned(&last) as i64)], lane);
+            }
             SumBytes => {
                 return integer(first.integer().to_le_bytes().into_iter().map(i64::from).sum());
             }
@@ -153,6 +166,7 @@ impl Machine<'_, '_> {
             Multiply if is_real => Primitive::RealMultiply,
             Divide => Primitive::RealDivide,
             SquareRoot => Primitive::RealSquareRoot,
+            Floor => Primitive::RealFloor,
             Add => Primitive::Add,
             Subtract => Primitive::Subtract,
             Multiply => Primitive::Multiply,

@@ -272,6 +272,7 @@ impl Operation {
                 | RealSquareRoot
                 | RealNegate
                 | RealAbsolute
+                | RealFloor
                 | RealFromInt
                 | RealTruncate
                 | RealConvert

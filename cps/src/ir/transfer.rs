@@ -253,3 +253,29 @@ impl Comparison {
         matches!(self, Self::Below | Self::BelowOrEqual)
     }
 }
+
+impl super::Function {
+    /// The test that a continuation ends with, and where it goes if that holds and if not. A switch
+    /// on an integer that goes two ways is a test too.
+    pub fn as_branch(
+        &self,
+        label: ContinuationId,
+    ) -> Option<(Test, ContinuationId, ContinuationId)> {
+        let (scrutinee, cases, default) = match self[label].transfer {
+            Transfer::Branch { test, then, otherwise } => return Some((test, then, otherwise)),
+            Transfer::Switch { scrutinee, ref cases, default, .. } => (scrutinee, cases, default),
+            _ => return None,
+        };
+        let super::Representation::Int(width) = self.representation(scrutinee) else { return None };
+        let ((&[(case, then)], Some(otherwise)) | (&[(case, then), (_, otherwise)], None)) =
+            (&cases[..], default)
+        else {
+            return None;
+        };
+        Some((
+            Test::Compare(Comparison::Equal, scrutinee, Value::Int(width, case)),
+            then,
+            otherwise,
+        ))
+    }
+}

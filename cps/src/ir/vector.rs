@@ -134,6 +134,8 @@ vector_operations! {
     Divide "div";
     /// The square roots of reals.
     SquareRoot "sqrt";
+    /// Reals, rounded down.
+    Floor "floor";
     /// Bitwise and.
     And "and";
     /// Bitwise or.
@@ -146,6 +148,12 @@ vector_operations! {
     ShiftRight "shr";
     /// The same for `sar`.
     ShiftRightSigned "sar";
+    /// `(vector, counts)`: as `shl`, with an unsigned count in each lane, of 32 or 64 bits.
+    ShiftLeftEach "shl_each";
+    /// The same for `shr`.
+    ShiftRightEach "shr_each";
+    /// The same for `sar`.
+    ShiftRightSignedEach "sar_each";
     /// The lesser of signed integers.
     Least "min";
     /// The greater of signed integers.
@@ -186,6 +194,8 @@ vector_operations! {
     MultiplyHalves "mul32";
     /// The same, reading them as unsigned.
     MultiplyHalvesUnsigned "umul32";
+    /// The high halves of the products of unsigned integers of 16 or 32 bits.
+    MultiplyHigh "umul_high";
     /// The sum of the eight unsigned bytes of each 64-bit lane.
     SumBytes "sum_bytes";
 }
@@ -214,7 +224,7 @@ impl VectorOperation {
             }
             (_, &[Vector(from)], Vector(to)) => match self {
                 Self::Reinterpret => from.width == to.width,
-                Self::SquareRoot => !is_int(from) && from == to,
+                Self::SquareRoot | Self::Floor => !is_int(from) && from == to,
                 Self::Reverse => from == to,
                 Self::Low | Self::High => {
                     from == Shape::whole(to.lane) && to == Shape::half(to.lane)
@@ -236,6 +246,12 @@ impl VectorOperation {
                 | Self::Greatest
                 | Self::LeastUnsigned
                 | Self::GreatestUnsigned => is_int(from) && from == to,
+                Self::ShiftLeftEach | Self::ShiftRightEach | Self::ShiftRightSignedEach => {
+                    matches!(from.lane, I32 | Lane::Int(IntWidth::W64)) && from == to
+                }
+                Self::MultiplyHigh => {
+                    matches!(from.lane, Lane::Int(IntWidth::W16) | I32) && from == to
+                }
                 Self::Equal | Self::Less => from.mask() == to,
                 Self::LessOrEqual => !is_int(from) && from.mask() == to,
                 Self::Narrow => widens(to, from) && from.width == to.width,

@@ -23,12 +23,15 @@
 //!    [`scalars`] copies the body without its settled tests, if that saves enough.
 //! 4. [`guard`] writes the tests that come first.
 //!
-//! If an innermost loop cannot have vectors, the [loop around it](body::Inner) may.
+//! If an innermost loop cannot have vectors, the [loop around it](body::Inner) may. A way round that
+//! makes a call counts as a way out.
 //!
 //! This is the one pass that runs loads early. [`body`] says when that is safe.
 
 mod affine;
 mod body;
+mod draft;
+mod extent;
 mod fast;
 mod guard;
 mod plan;
@@ -40,16 +43,16 @@ use std::fmt;
 
 use flint_ir::{Diagnostic, Pass, Primitive, Report, Sources, Span};
 
-use self::body::{Body, Caution};
-use self::fast::Fast;
-use self::plan::Plan;
+use self::draft::{build, build_vectors};
+pub(super) use self::extent::uses_elements;
+use self::extent::{around, uses_element, without_calls};
 use super::fold::{Definitions, Folder};
 use super::peel::innermost_loops;
 use super::simplify::shrink;
 use super::{Surroundings, each_function};
 use crate::{
-    Continuation, ContinuationId, Dominators, Function, Loops, Operation, Predecessors, Program,
-    Statement, Table, Transfer, Value, Values, Variable, Variables,
+    Continuation, ContinuationId, Dominators, Function, Loops, Predecessors, Program, Table,
+    Transfer, Variable,
 };
 
 /// The most statements and transfers in a loop that is looked at. A nine-point stencil with all
@@ -70,10 +73,10 @@ impl Pass<Program> for FastLoops {
     }
 
     fn run(&self, program: &mut Program, report: &mut Report) -> Result<(), Diagnostic> {
-        let sources = std::mem::take(&mut program.sources);
+        let (sources, is_shared) = (std::mem::take(&mut program.sources), program.forks());
         let outcome =
             each_function(self.name(), program, report, |function, surroundings, report| {
-                improve(function, surroundings, &sources, report);
+                improve(function, surroundings, is_shared, &sources, report);
             });
         program.sources = sources;
         outcome
@@ -92,6 +95,8 @@ struct Loop<'a> {
     definitions: &'a Definitions,
     is_number: &'a Table<Variable, bool>,
     surroundings: Surroundings<'a>,
+    /// Whether other tasks may use memory meanwhile, so that no store may be added or repeated.
+    is_shared: bool,
 }
 
 impl<'a> Loop<'a> {
@@ -118,8 +123,8 @@ impl<'a> Loop<'a> {
     /// That of its last access to an element, which tells apart the loops that one `for` makes.
     fn site(self, function: &Function) -> Span {
         let continuations = self.members.iter().map(|&member| &function[member]);
-        let is_access = |statement: &&Statement| matches!(statement.operation, Operation::Load { address, .. } | Operation::Store { address, .. } if address.index.is_some());
-        let access = continuations.clone().flat_map(|it| &it.statements).rfind(is_access);
+        let access =
+            continuations.clone().flat_map(|it| &it.statements).rfind(|it| uses_element(it));
         let first = continuations.flat_map(Continuation::sites).next();
         access.map_or(Span::NONE, |it| it.span).or(first.unwrap_or(Span::NONE))
     }
@@ -137,6 +142,18 @@ enum Verdict {
     Kept(Obstacle),
 }
 
+impl Verdict {
+    /// What the rewrite is counted as, if there is one.
+    fn event(self) -> Option<&'static str> {
+        match self {
+            Self::Vectorised { .. } => Some("loops vectorised"),
+            Self::VectorisedAround { .. } => Some("nests vectorised"),
+            Self::Streamlined { .. } => Some("loops streamlined"),
+            Self::Kept(_) => None,
+        }
+    }
+}
+
 /// Why a loop cannot have a fast version of some kind.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Obstacle {
@@ -148,6 +165,7 @@ enum Obstacle {
     Pointers,
     Scattered,
     Overlap,
+    Shared,
     RealOrder,
     Recurrence,
     Unsupported(Primitive),
@@ -159,18 +177,99 @@ type Attempt<T> = Result<T, Obstacle>;
 fn improve(
     function: &mut Function,
     surroundings: Surroundings<'_>,
+    is_shared: bool,
     sources: &Sources,
     report: &mut Report,
 ) {
-    let predecessors = &Predecessors::new(function);
-    if !function.labels().any(|label| predecessors.is_loop_header(label)) {
+    if !function
+        .continuations
+        .iter()
+        .any(|(label, it)| matches!(it.transfer, Transfer::Jump { target, .. } if target <= label))
+    {
         return;
     }
-    let (dominators, definitions) = (&Dominators::new(predecessors), &Definitions::new(function));
-    let (loops, labels) = (Loops::new(predecessors, dominators), function.continuations.len());
-    let (is_number, mut entrances) = (&body::numbers(function), Vec::new());
-    for members in &innermost_loops(function, &loops) {
-        let the_loop = Loop {
+    let (survey, mut entrances) = (Survey::new(function, surroundings, is_shared), Vec::new());
+    for members in &innermost_loops(function, &survey.loops) {
+        let site = survey.the_loop(members).site(function);
+        let (verdict, entrance) = survey.best(function, members);
+        if !verdict.event().is_none_or(|event| report.permits(event, site)) {
+            continue;
+        }
+        entrances.extend(entrance.map(|it| (it, site)));
+        // The library's loops that only wait or print are of no interest to their callers.
+        let is_idle = matches!(verdict, Verdict::Kept(Obstacle::Calls | Obstacle::Uncounted));
+        let mut sites = members.iter().flat_map(|&it| function[it].sites());
+        if report.wants_remarks() && (!is_idle || sites.any(|it| !sources.is_library(it))) {
+            report.remark(sources.users_place(site), || format!("this loop {verdict}"));
+        }
+    }
+    for &(Entrance { header, entry }, site) in &entrances {
+        function[entry].span = site;
+        for source in survey.the_loop(&[header]).entries() {
+            function[source].transfer.for_each_successor_mut(|target| *target = entry);
+        }
+    }
+    if entrances.is_empty() {
+        survey.discard_drafts(function)
+    } else {
+        shrink(function, surroundings)
+    }
+}
+
+/// The continuation that can take the place of a loop's header, for those who enter.
+#[derive(Clone, Copy)]
+struct Entrance {
+    header: ContinuationId,
+    entry: ContinuationId,
+}
+
+/// What is known of a function, before any fast loop is written.
+pub(super) struct Survey<'a> {
+    predecessors: Predecessors,
+    dominators: Dominators,
+    loops: Loops,
+    definitions: Definitions,
+    is_number: Table<Variable, bool>,
+    labels: usize,
+    surroundings: Surroundings<'a>,
+    is_shared: bool,
+}
+
+impl<'a> Survey<'a> {
+    pub fn new(function: &Function, surroundings: Surroundings<'a>, is_shared: bool) -> Self {
+        let predecessors = Predecessors::new(function);
+        let dominators = Dominators::new(&predecessors);
+        Self {
+            loops: Loops::new(&predecessors, &dominators),
+            predecessors,
+            dominators,
+            definitions: Definitions::new(function),
+            is_number: body::numbers(function),
+            labels: function.continuations.len(),
+            surroundings,
+            is_shared,
+        }
+    }
+
+    /// Whether an innermost loop would be vectorised as it is. It finds out by trying.
+    pub fn gets_vectors(&self, function: &mut Function, members: &[ContinuationId]) -> bool {
+        let (verdict, _) = self.best(function, members);
+        self.discard_drafts(function);
+        matches!(verdict, Verdict::Vectorised { .. } | Verdict::VectorisedAround { .. })
+    }
+
+    fn discard_drafts(&self, function: &mut Function) {
+        function.renumber(&function.labels().take(self.labels).collect::<Vec<_>>());
+        if function.variables.len() > self.is_number.len() {
+            function.variables =
+                function.variables.values().take(self.is_number.len()).copied().collect();
+        }
+    }
+
+    fn the_loop<'s>(&'s self, members: &'s [ContinuationId]) -> Loop<'s> {
+        let Self { predecessors, dominators, definitions, is_number, .. } = self;
+        let (surroundings, is_shared) = (self.surroundings, self.is_shared);
+        Loop {
             members,
             inner: &[],
             predecessors,
@@ -178,148 +277,39 @@ fn improve(
             definitions,
             is_number,
             surroundings,
+            is_shared,
+        }
+    }
+
+    /// Writes the best fast loop that there is for an innermost one.
+    fn best(
+        &self,
+        function: &mut Function,
+        members: &[ContinuationId],
+    ) -> (Verdict, Option<Entrance>) {
+        let the_loop = self.the_loop(members);
+        let (verdict, entrance) = match build(function, the_loop) {
+            Ok((verdict, entrance)) => (verdict, Some(entrance)),
+            Err(obstacle) => (Verdict::Kept(obstacle), None),
         };
-        let (site, outcome) = (the_loop.site(function), build(function, the_loop));
-        let mut adopt = |the_loop: Loop<'_>, entry, event| {
-            report
-                .permits(event, site)
-                .then(|| entrances.extend(the_loop.entries().map(|it| (it, entry, site))))
+        let (Verdict::Kept(because) | Verdict::Streamlined { because, .. }) = verdict else {
+            return (verdict, entrance);
         };
-        let mut verdict = match outcome {
-            Ok((verdict @ Verdict::Vectorised { .. }, entry)) => {
-                adopt(the_loop, entry, "loops vectorised").map(|()| verdict)
+        let better = match because {
+            Obstacle::Calls => without_calls(function, the_loop).and_then(|members| {
+                let (lanes, entrance) = build_vectors(function, self.the_loop(&members))?;
+                Some((Verdict::Vectorised { lanes }, Some(entrance)))
+            }),
+            Obstacle::RealOrder | Obstacle::Recurrence | Obstacle::Scattered => {
+                around(function, &self.loops, the_loop).and_then(|around| {
+                    let nest = Loop { inner: members, ..self.the_loop(&around) };
+                    let (lanes, entrance) = build_vectors(function, nest)?;
+                    Some((Verdict::VectorisedAround { lanes }, Some(entrance)))
+                })
             }
-            Ok((verdict, entry)) => adopt(the_loop, entry, "loops streamlined").map(|()| verdict),
-            Err(obstacle) => Some(Verdict::Kept(obstacle)),
+            _ => None,
         };
-        if let Some(Verdict::Kept(because) | Verdict::Streamlined { because, .. }) = verdict
-            && matches!(because, Obstacle::RealOrder | Obstacle::Recurrence | Obstacle::Scattered)
-            && let Some(around) = around(function, &loops, the_loop)
-            && let nest = (Loop { members: &around, inner: members, ..the_loop })
-            && let Ok((Verdict::Vectorised { lanes }, entry)) = build(function, nest)
-        {
-            verdict = adopt(nest, entry, "nests vectorised")
-                .map(|()| Verdict::VectorisedAround { lanes });
-        }
-        // The library's loops that only wait or print are of no interest to their callers.
-        let is_idle =
-            |it: &Verdict| matches!(it, Verdict::Kept(Obstacle::Calls | Obstacle::Uncounted));
-        if let Some(verdict) = verdict.filter(|_| report.wants_remarks()) {
-            let mut sites = members.iter().flat_map(|&it| function[it].sites());
-            if !is_idle(&verdict) || sites.any(|it| !sources.is_library(it)) {
-                report.remark(sources.users_place(site), || format!("this loop {verdict}"));
-            }
-        }
-    }
-    for &(source, entry, site) in &entrances {
-        function[entry].span = site;
-        function[source].transfer.for_each_successor_mut(|target| *target = entry);
-    }
-    if entrances.is_empty() {
-        function.renumber(&function.labels().take(labels).collect::<Vec<_>>());
-    } else {
-        shrink(function, surroundings);
-    }
-}
-
-/// The part of the enclosing loop that lies on a way round it through this one, unless it is large.
-fn around(function: &Function, loops: &Loops, inner: Loop<'_>) -> Option<Vec<ContinuationId>> {
-    let outer = loops.outer(inner.header())?;
-    let mut members = vec![outer];
-    for goes_forward in [true, false] {
-        let mut pending = vec![inner.header()];
-        while let Some(label) = pending.pop() {
-            let mut neighbours = Vec::new();
-            if goes_forward {
-                function[label].transfer.for_each_successor(|it| neighbours.push(it));
-            } else {
-                neighbours.extend(inner.predecessors.of(label));
-            }
-            for neighbour in neighbours {
-                if loops.contains(outer, neighbour) && !members.contains(&neighbour) {
-                    members.push(neighbour);
-                    pending.push(neighbour);
-                }
-            }
-            if members.len() > LARGEST {
-                return None;
-            }
-        }
-    }
-    members.sort_unstable();
-    Some(members)
-}
-
-/// Turns away the loops that are not worth a closer look, which are most.
-fn screen(function: &Function, the_loop: Loop<'_>) -> Attempt<()> {
-    let mut is_tangled = false;
-    for &member in the_loop.members {
-        let continuation = &function[member];
-        let calls = continuation.statements.iter().any(|statement| match statement.operation {
-            Operation::Primitive { primitive, .. } => !Operation::is_arithmetic(primitive),
-            Operation::Load { .. } | Operation::Store { .. } => false,
-            Operation::Allocate { .. } | Operation::Cast(_) => false,
-            _ => true,
-        });
-        if calls || continuation.transfer.call().is_some() {
-            return Err(Obstacle::Calls);
-        }
-        is_tangled |= continuation.bound().any(|it| function.is_vector(it.into()));
-        continuation.for_each_operand(|it| is_tangled |= function.is_vector(it));
-        continuation.transfer.for_each_successor(|target| {
-            let closes = target == the_loop.header() || the_loop.inner.first() == Some(&target);
-            is_tangled |= target <= member && !closes && the_loop.contains(target);
-        });
-    }
-    match the_loop.size(function) {
-        size if size > LARGEST => Err(Obstacle::TooLarge { size }),
-        _ if is_tangled => Err(Obstacle::Tangled),
-        _ => Ok(()),
-    }
-}
-
-/// Writes a fast loop that nothing leads to yet. Returns the continuation that can take the place
-/// of the header for those who enter.
-fn build(function: &mut Function, the_loop: Loop<'_>) -> Attempt<(Verdict, ContinuationId)> {
-    screen(function, the_loop)?;
-    let originals = function[the_loop.header()].parameters.clone();
-    let parameters: Variables = originals.iter().map(|&it| function.copy(it)).collect();
-    let start = |(place, &parameter)| {
-        let mut passed = the_loop.entries().map(|it| function[it].arguments()[place]);
-        let first = passed.next().filter(|&first| passed.all(|other| other == first));
-        first.unwrap_or(Value::Variable(parameter))
-    };
-    let starts: Values = parameters.iter().enumerate().map(start).collect();
-    let plan =
-        |function: &Function, caution| Plan::new(Body::new(function, the_loop, &starts, caution)?);
-
-    let bold = plan(function, Caution::Bold)?;
-    let attempt = |function: &mut Function, mut plan: Plan, write: Writer| {
-        let mut fast = Fast::new(function, the_loop.header());
-        let gain = write(&mut fast, the_loop, &mut plan)?;
-        Ok((gain, fast.finish(plan, &parameters)))
-    };
-    let because = match attempt(function, bold.clone(), vectors::write) {
-        Ok((lanes, entry)) => return Ok((Verdict::Vectorised { lanes: lanes as u32 }, entry)),
-        Err(obstacle) if the_loop.inner.is_empty() => obstacle,
-        Err(obstacle) => return Err(obstacle),
-    };
-    let streamlined = match attempt(function, bold, scalars::write) {
-        Err(Obstacle::Overlap) => {
-            plan(function, Caution::Timid).and_then(|plan| attempt(function, plan, scalars::write))
-        }
-        outcome => outcome,
-    };
-    let (saved, entry) = streamlined.map_err(|_| because)?;
-    Ok((Verdict::Streamlined { saved, because }, entry))
-}
-
-/// Writes the body of a fast loop, and gives a measure of the gain.
-type Writer = fn(&mut Fast<'_>, Loop<'_>, &mut Plan) -> Attempt<usize>;
-
-impl Function {
-    fn jump(&mut self, from: ContinuationId, target: ContinuationId, arguments: Values) {
-        self[from].transfer = Transfer::Jump { target, arguments };
+        better.unwrap_or((verdict, entrance))
     }
 }
 
@@ -354,6 +344,7 @@ impl fmt::Display for Obstacle {
             Self::Pointers => "it works on values that are not plain numbers",
             Self::Scattered => "an index does not go up or down by one",
             Self::Overlap => "an iteration may read or write what one just before it wrote",
+            Self::Shared => "it stores under a test, and another task may use the same place",
             Self::RealOrder => "it accumulates a real, and another order would round differently",
             Self::Recurrence => "each iteration needs a value from the one before",
             Self::Unsupported(primitive) => {

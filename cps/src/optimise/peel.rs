@@ -15,14 +15,20 @@
 //! Unlike hoisting, this needs no proof that an operation is safe to run early, so it serves as
 //! well for a load under a test, a bounds check, or arithmetic that may overflow.
 //!
+//! A loop over elements is also peeled if it treats its first iteration as an edge, as a stencil does
+//! that must not look before its row. The rest can then be [checked once](super::loops).
+//!
 //! The price is a copy of the loop. So only small innermost loops are peeled, and only those that
-//! make no call, across which the values would not stay in registers anyway.
+//! make no call, across which the values would not stay in registers anyway. Nor is one that will get
+//! vectors, which would then start at its second element.
+
+mod edge;
 
 use flint_ir::{Diagnostic, Pass, Report};
 
 use super::region::{self, Region};
 use super::simplify::shrink;
-use super::{Surroundings, each_function, memory, redundancy};
+use super::{Surroundings, each_function, loops, memory, redundancy};
 use crate::graph::Lists;
 use crate::{
     Continuation, ContinuationId, Dominators, Function, Loops, Mutability, Operation, Predecessors,
@@ -31,6 +37,8 @@ use crate::{
 
 /// The most statements and transfers in a loop that is copied.
 const LARGEST: usize = 80;
+/// The same, if its first iteration is an edge.
+const LARGEST_WITH_EDGE: usize = 250;
 /// At least one in so many of them must be invariant.
 const SPARSEST: usize = 10;
 
@@ -60,9 +68,11 @@ impl Pass<Program> for Peel {
 #[derive(Clone, Copy)]
 enum Verdict {
     Peel { invariant: usize },
+    PeelEdge,
     TooLittle { invariant: usize, size: usize },
     TooLarge { size: usize },
     Calls,
+    GetsVectors,
 }
 
 fn peel(function: &mut Function, surroundings: Surroundings<'_>, report: &mut Report) -> bool {
@@ -78,13 +88,27 @@ fn peel(function: &mut Function, surroundings: Surroundings<'_>, report: &mut Re
         surroundings,
         varies_in: Table::new(&function.variables, None),
     };
+    let all = innermost_loops(function, &Loops::new(&predecessors, &dominators));
+    let mut verdicts: Vec<_> = all.iter().map(|members| analysis.verdict(members)).collect();
+    let mut forecast = None;
+    for (members, verdict) in all.iter().zip(&mut verdicts) {
+        if matches!(verdict, Verdict::Peel { .. }) && loops::uses_elements(function, members) {
+            let forecast =
+                forecast.get_or_insert_with(|| loops::Survey::new(function, surroundings, false));
+            if forecast.gets_vectors(function, members) {
+                *verdict = Verdict::GetsVectors;
+            }
+        }
+    }
     let mut is_chosen = Table::new(&function.continuations, false);
     let mut regions = Vec::new();
-    for members in innermost_loops(function, &Loops::new(&predecessors, &dominators)) {
-        let verdict = analysis.verdict(&members);
+    for (members, verdict) in all.into_iter().zip(verdicts) {
         // Sealing cannot take a loop that starts at an exit of another.
         let parent = dominators.parent(members[0]).expect("nothing leads to the entry");
-        let (peels, site) = (matches!(verdict, Verdict::Peel { .. }), function[members[0]].span);
+        let (peels, site) = (
+            matches!(verdict, Verdict::Peel { .. } | Verdict::PeelEdge),
+            function[members[0]].span,
+        );
         if is_chosen[parent] || peels && !report.permits("loops peeled", site) {
             continue;
         }
@@ -171,6 +195,9 @@ impl Analysis<'_> {
         let size = continuations().map(|it| it.statements.len() + 1).sum();
         if continuations().any(|it| it.transfer.call().is_some()) {
             return Verdict::Calls;
+        } else if size <= LARGEST_WITH_EDGE && edge::has_edge(function, self.predecessors, members)
+        {
+            return Verdict::PeelEdge;
         } else if size > LARGEST {
             return Verdict::TooLarge { size };
         }
@@ -236,12 +263,14 @@ fn explain(function: &Function, header: ContinuationId, verdict: Verdict, report
             Verdict::Peel { invariant } => {
                 format!("is peeled: {invariant} operations are invariant")
             }
+            Verdict::PeelEdge => "is peeled: its first iteration is an edge".to_owned(),
             Verdict::TooLittle { invariant, size } => {
                 format!("is not peeled: only {invariant} of its {size} operations would go")
             }
             Verdict::TooLarge { size } => {
                 format!("is not peeled: it has {size} operations, and the limit is {LARGEST}")
             }
+            Verdict::GetsVectors => "is not peeled: it will be vectorised".to_owned(),
             Verdict::Calls => "is not peeled: it makes a call".to_owned(),
         };
         format!("the loop over `{name}` {outcome}")

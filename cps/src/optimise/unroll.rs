@@ -95,8 +95,7 @@ fn iterations(
     members: &[ContinuationId],
 ) -> Option<usize> {
     let (function, header) = (folder.function, members[0]);
-    let Transfer::Branch { test: Test::Compare(comparison, left, right), then, otherwise } =
-        function[header].transfer
+    let (Test::Compare(comparison, left, right), then, otherwise) = function.as_branch(header)?
     else {
         return None;
     };

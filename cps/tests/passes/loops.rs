@@ -158,3 +158,53 @@ fn the_checker_keeps_vectors_from_the_runtime() {
     }
     assert!(fault("w: i32x4 = vector.add(v, v)").contains("does not suit"));
 }
+
+/// The remark on a loop that stores `y` where it has loaded `x`.
+fn remark_on_map(held: &str, code: &str) -> String {
+    let address = format!("a + i * {} + 8", if held == "i32" { 4 } else { 8 });
+    let body =
+        format!("x: {held} = load [{address}]\n {code}\n store [{address}], y\n jump next(sum)");
+    remark(&(counted("i64", &body) + "function other()\n return ()\n"))
+}
+
+#[test]
+fn each_lane_has_its_own_shift() {
+    let code = "low: i32 = and(x, 31i32)\n count: i64 = zext(low)\n y: i32 = shr(x, count)";
+    assert_snapshot!(remark_on_map("i32", code), @"; this loop is vectorised: 8 iterations run at once");
+}
+
+#[test]
+fn a_call_under_a_test_is_left_to_the_checked_loop() {
+    let code = "if x < 0 then report else fine
+          report:
+            call other() to reported
+          reported:
+            jump join
+          fine:
+            jump join
+          join:
+            y: i64 = add(x, 1)";
+    assert_snapshot!(remark_on_map("i64", code), @"; this loop is vectorised: 4 iterations run at once");
+    let always = "call other() to reported\n reported:\n y: i64 = add(x, 1)";
+    assert_snapshot!(remark_on_map("i64", always), @"; this loop is not vectorised: it makes a call");
+}
+
+#[test]
+fn no_store_is_added_where_tasks_share_memory() {
+    let storing = |place: &str| {
+        let body = format!(
+            "x: i64 = load [a + i * 8 + 8]
+            if x < 6 then small else large
+          small:
+            store [{place}], 0
+            jump next(sum)
+          large:
+            jump next(sum)"
+        );
+        counted("i64", &body)
+    };
+    let fork = "function fork(job: word)\n ticket: i64 = fork.offer(job, job)\n return ()\n";
+    assert_snapshot!(remark(&storing("a + i * 8 + 8")), @"; this loop is vectorised: 4 iterations run at once");
+    assert_snapshot!(keeps(&FastLoops, &(storing("a + i * 8 + 8") + fork)), @"; this loop is not vectorised: it stores under a test, and another task may use the same place");
+    keeps(&FastLoops, &(storing("b") + fork));
+}

@@ -15,7 +15,7 @@ fn a_bounds_check_and_its_load_leave_the_loop() {
             if k <u n then k3 else k5
           k3:
             x: i64 = load [a + k * 8 + 8]
-            more: i64 = add(sum, x)
+            more: i64 = sub(x, sum)
             j: i64 = add(i, 1)
             jump k1(j, more)
           k4:
@@ -33,7 +33,7 @@ fn a_bounds_check_and_its_load_leave_the_loop() {
       k2(i: i64, sum: i64):
         if i < 100 then k3 else k4
       k3:
-        more: i64 = add(sum, x)
+        more: i64 = sub(x, sum)
         j: i64 = add(i, 1)
         jump k2(j, more)
       k4:
@@ -41,6 +41,8 @@ fn a_bounds_check_and_its_load_leave_the_loop() {
       k5:
         raise @Failure
     ");
+    let sum = source.replace("sub(x, sum)", "add(x, sum)");
+    assert_snapshot!(keeps(&Peel, &sum), @"; the loop over `i` is not peeled: it will be vectorised");
 }
 
 #[test]
@@ -55,7 +57,7 @@ fn a_load_stays_in_a_loop_that_may_change_it() {
             if k <u n then k3 else k5
           k3:
             x: i64 = load [a + k * 8 + 8]
-            more: i64 = add(sum, x)
+            more: i64 = sub(x, sum)
             j: i64 = add(i, 1)
             store [r + i * 8 + 8], more
             jump k1(j, more)
@@ -76,7 +78,7 @@ fn a_load_stays_in_a_loop_that_may_change_it() {
         if i < 100 then k3 else k4
       k3:
         x.2: i64 = load [a + k * 8 + 8]
-        more: i64 = add(sum, x.2)
+        more: i64 = sub(x.2, sum)
         j: i64 = add(i, 1)
         store [r + i * 8 + 8], more
         jump k2(j, more)
@@ -99,7 +101,7 @@ fn a_loop_with_a_call_is_not_copied() {
             if k <u n then k3 else k5
           k3:
             x: i64 = load [a + k * 8 + 8]
-            more: i64 = add(sum, x)
+            more: i64 = sub(x, sum)
             j: i64 = add(i, 1)
             call ?() with r to after
           after:
@@ -109,4 +111,32 @@ fn a_loop_with_a_call_is_not_copied() {
           k5:
             raise @Failure";
     assert_snapshot!(keeps(&Peel, source), @"; the loop over `i` is not peeled: it makes a call");
+}
+
+#[test]
+fn a_first_iteration_that_is_an_edge_is_copied() {
+    let remark = |test: &str| {
+        let source = format!(
+            "function f(a: word) -> i64
+                jump k1(0, 0)
+              k1(i: i64, sum: i64):
+                if i < 3 then k2 else k6
+              k2:
+                j: i64 = add(i, 1)
+                if {test} then k3 else k4
+              k3:
+                x: i64 = load [a + i * 8 + 8]
+                jump k5(x)
+              k4:
+                jump k5(0)
+              k5(y: i64):
+                more: i64 = add(sum, y)
+                jump k1(j, more)
+              k6:
+                return (sum)"
+        );
+        run(&[&Peel], &source).lines().next().unwrap_or_default().to_owned()
+    };
+    assert_snapshot!(remark("1 < j"), @"; the loop over `i` is peeled: its first iteration is an edge");
+    assert!(remark("j < 50").contains("is not peeled"));
 }

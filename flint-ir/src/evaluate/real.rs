@@ -40,6 +40,13 @@ pub(super) fn compute(
     Ok(match (primitive, operands) {
         (P::RealNegate, [Value::Real(_, bits)]) => Value::Real(width, bits ^ sign_bit),
         (P::RealAbsolute, [Value::Real(_, bits)]) => Value::Real(width, bits & !sign_bit),
+        (P::RealFloor, [Value::Real(_, bits)]) => Value::Real(
+            width,
+            match width {
+                RealWidth::W32 => f32::from_bits(*bits as u32).floor().to_bits().into(),
+                RealWidth::W64 => f64::from_bits(*bits).floor().to_bits(),
+            },
+        ),
         (P::RealToBits, [Value::Real(_, bits)]) => Value::int(*bits as i64),
         (P::RealFromBits, [bits]) => Value::number(target, bits.as_int() as u64),
         (P::RealEqual, [left, right]) => (left.as_real() == right.as_real()).into(),

@@ -15,7 +15,7 @@ mod inner;
 
 use flint_abi::SEQUENCE_LENGTH;
 use flint_ir::{MAXIMUM_LENGTH, Primitive};
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use smallvec::SmallVec;
 
 pub(super) use self::inner::Inner;
@@ -50,6 +50,8 @@ pub(super) struct Body {
     /// The term of each variable, and the access of each statement that has one.
     pub variables: HashMap<Variable, Node>,
     pub access_at: HashMap<(ContinuationId, usize), usize>,
+    /// For each term that the body computes, a truth that holds wherever it does.
+    pub reached: HashMap<Node, Node>,
     /// The continuations whose way out is among the `barred`.
     pub settled: Vec<ContinuationId>,
     pub allocates: bool,
@@ -99,6 +101,8 @@ pub(super) struct Access {
     pub contents: Node,
     /// When every iteration is first sure to have used it.
     pub certain: Option<Time>,
+    /// Whether some store into it is sure to run.
+    pub is_always_stored: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -137,6 +141,7 @@ impl Body {
                 accesses: Vec::new(),
                 variables: HashMap::new(),
                 access_at: HashMap::new(),
+                reached: HashMap::new(),
                 settled: Vec::new(),
                 allocates: false,
                 inner: None,
@@ -153,6 +158,25 @@ impl Body {
         }
         walk.run(starts).filter(|()| !walk.is_tangled).ok_or(Obstacle::Tangled)?;
         Ok(walk.body)
+    }
+
+    /// Whether an iteration may leave a place as it is, though others store into it.
+    pub fn may_skip_store(&self, access: &Access) -> bool {
+        let is_old = |node: Node| match self.terms[node].term {
+            Term::Element(place) => place == access.place,
+            Term::Carried(number) => access.role == Role::Cell(number),
+            Term::After(_) | Term::Extreme(..) => true,
+            _ => false,
+        };
+        let (mut pending, mut seen) = (vec![access.contents], HashSet::new());
+        while let Some(node) = pending.pop().filter(|_| access.first_store.is_some()) {
+            match self.terms[node].term {
+                Term::Choose(_, one, other) if seen.insert(node) => pending.extend([one, other]),
+                _ if is_old(node) => return !access.is_always_stored,
+                _ => {}
+            }
+        }
+        false
     }
 }
 
@@ -229,9 +253,15 @@ impl Walk<'_> {
             self.time += 1;
             let node = self.statement(here, index, statement);
             self.body.variables.extend(statement.result.zip(node));
+            node.into_iter().for_each(|node| self.reach(here, node));
         }
         self.time += 1;
         self.transfer(here);
+    }
+
+    fn reach(&mut self, here: Here, node: Node) {
+        let known = self.body.reached.entry(node).or_insert(here.is_reached);
+        *known = self.body.terms.either(*known, here.is_reached);
     }
 
     fn carry(&mut self, start: Node, cell: Option<Place>) -> Node {
@@ -341,6 +371,7 @@ impl Walk<'_> {
                 let number = self.access(here, index, address, place, Mutability::Mutable);
                 let access = &mut self.body.accesses[number];
                 access.first_store.get_or_insert(self.time);
+                access.is_always_stored |= here.always_runs;
                 self.last_store = Some(self.time);
                 access.contents = self.body.terms.choose(here.is_reached, value, access.contents);
                 None
@@ -375,11 +406,7 @@ impl Walk<'_> {
             _ => return node,
         };
         if !safe.contains(terms[right].range) {
-            let [low, high] =
-                [safe.low, safe.high].map(|it| terms.constant(terms.width(right), it));
-            let outside =
-                [(right, low), (high, right)].map(|(a, b)| terms.compare(Comparison::Less, a, b));
-            self.body.barred.extend(outside.map(Cause::Holds));
+            self.body.barred.extend(terms.outside(right, safe).map(Cause::Holds));
         }
         node
     }
@@ -432,6 +459,7 @@ impl Walk<'_> {
                 first_store: None,
                 contents,
                 certain: None,
+                is_always_stored: false,
             });
             self.body.accesses.len() - 1
         });
@@ -521,6 +549,7 @@ impl Walk<'_> {
                 let (left, right) = (self.term(left), self.term(right));
                 let result = self.body.terms.binary(arithmetic.wrapping(), left, right);
                 self.body.variables.insert(self.function[next].parameters[0], result);
+                self.reach(here, result);
                 if self.the_loop.contains(overflow) {
                     let truth = self.body.terms.opaque_truth();
                     ways.extend([(truth, overflow), (self.body.terms.not(truth), next)]);

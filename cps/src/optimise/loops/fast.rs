@@ -7,6 +7,8 @@
 //!                           if t + 2 * width <= count then head(t + width, ..) else hand_over(..)
 //! hand_over(t, state):      stores the cells, and jumps to the old header
 //! ```
+//!
+//! If iterations can run twice, a last trip [steps back](StepBack) to end exactly at the count.
 
 use flint_ir::Primitive;
 use hashbrown::HashMap;
@@ -17,7 +19,7 @@ use super::plan::Plan;
 use super::terms::{Node, Place, Term, Terms};
 use crate::{
     Address, Comparison, ContinuationId, Function, Operation, Representation, Statement, Test,
-    Transfer, Value, Values, Variable,
+    Transfer, Value, Values, Variable, VectorOperation,
 };
 
 pub(super) struct Fast<'a> {
@@ -37,7 +39,23 @@ pub(super) struct Fast<'a> {
     /// The first value of each of the head's parameters.
     starts: Values,
     /// The indices that are stepped by addition. Each is a parameter of the head.
-    indices: Vec<(Affine, Variable, Value)>,
+    indices: Vec<Index>,
+}
+
+struct Index {
+    form: Affine,
+    variable: Variable,
+    /// What an iteration adds, and what a trip does.
+    stride: Value,
+    step: Value,
+}
+
+/// How to make a last trip that overlaps the one before.
+pub(super) struct StepBack {
+    /// The bases that must differ.
+    pub apart: Vec<(Value, Value)>,
+    /// Each vector that the head receives, with what an iteration adds to it.
+    pub progressions: Vec<(Variable, Value)>,
 }
 
 impl<'a> Fast<'a> {
@@ -116,7 +134,7 @@ impl<'a> Fast<'a> {
             i32::try_from(distance * i128::from(place.scale) + i128::from(place.offset)).ok()
         };
         let counter = Affine { start: Linear::default(), stride: Linear::constant(1) };
-        let known = self.indices.iter().map(|(form, variable, _)| (form, Value::from(*variable)));
+        let known = self.indices.iter().map(|it| (&it.form, Value::from(it.variable)));
         let found = known
             .chain([(&counter, self.number(self.head))])
             .filter(|it| it.0.stride == *stride)
@@ -125,16 +143,13 @@ impl<'a> Fast<'a> {
             Some(found) => found,
             None => {
                 let step = Linear::default().plus(stride, self.width.into());
-                let [first, step] = [&start, &step].map(|it| {
+                let form = Affine { start: start.clone(), stride: stride.clone() };
+                let [first, stride, step] = [&start, stride, &step].map(|it| {
                     let node = it.node(terms);
                     self.invariant(terms, node)
                 });
                 let variable = self.carry(first);
-                self.indices.push((
-                    Affine { start: start.clone(), stride: stride.clone() },
-                    variable,
-                    step,
-                ));
+                self.indices.push(Index { form, variable, stride, step });
                 (variable.into(), offset_from(&start)?)
             }
         };
@@ -153,6 +168,7 @@ impl<'a> Fast<'a> {
         label: ContinuationId,
         next: &HashMap<Variable, Value>,
         state: &[Value],
+        step_back: Option<StepBack>,
     ) {
         let (count, done, width) =
             (self.number(self.setup), self.number(self.head), Value::int(self.width.into()));
@@ -160,18 +176,54 @@ impl<'a> Fast<'a> {
         let done = self.function.apply(label, Primitive::Add, &[done, width]);
         let mut arguments: Values = smallvec::smallvec![done];
         for parameter in self.function[self.head].parameters.clone().into_iter().skip(1) {
-            arguments.push(match self.indices.iter().find(|it| it.1 == parameter) {
-                Some(&(_, _, step)) => {
+            arguments.push(match self.indices.iter().find(|it| it.variable == parameter) {
+                Some(&Index { step, .. }) => {
                     self.function.apply(label, Primitive::Add, &[parameter.into(), step])
                 }
                 None => next[&parameter],
             });
         }
-        let (again, finished) = (self.function.continuation(&[]), self.function.continuation(&[]));
-        let test = Test::Compare(Comparison::LessOrEqual, done, last);
-        self.function[label].transfer = Transfer::Branch { test, then: again, otherwise: finished };
-        self.function.jump(again, self.head, arguments);
-        self.function.jump(finished, self.hand_over, [&[done], state].concat().into());
+        let finish: Values = [&[done], state].concat().into();
+        let [again, mut rest] =
+            self.function.branch(label, Test::Compare(Comparison::LessOrEqual, done, last));
+        self.function.jump(again, self.head, arguments.clone());
+        let Some(StepBack { apart, progressions }) = step_back else {
+            return self.function.jump(rest, self.hand_over, finish);
+        };
+        for (one, other) in [(done, count)].into_iter().chain(apart) {
+            let [same, different] =
+                self.function.branch(rest, Test::Compare(Comparison::Equal, one, other));
+            self.function.jump(same, self.hand_over, finish.clone());
+            rest = different;
+        }
+        let back = self.function.apply(rest, Primitive::Subtract, &[last, done]);
+        arguments[0] = last;
+        for (place, parameter) in
+            self.function[self.head].parameters.clone().into_iter().enumerate()
+        {
+            let function = &mut *self.function;
+            if let Some(index) = self.indices.iter().find(|it| it.variable == parameter) {
+                let change = function.apply(rest, Primitive::Multiply, &[back, index.stride]);
+                arguments[place] =
+                    function.apply(rest, Primitive::Add, &[arguments[place], change]);
+            } else if let Some(&(_, stride)) = progressions.iter().find(|it| it.0 == parameter) {
+                let held = function.representation(stride);
+                let lane = held.shape().expect("it is a vector").lane.scalar();
+                let back =
+                    function.bind(rest, lane, Operation::primitive(Primitive::SignExtend, &[back]));
+                let mut apply = |operation, operands: &[Value]| {
+                    function.bind(
+                        rest,
+                        held,
+                        Operation::Vector { operation, operands: operands.into() },
+                    )
+                };
+                let back = apply(VectorOperation::Splat, &[back]);
+                let change = apply(VectorOperation::Multiply, &[back, stride]);
+                arguments[place] = apply(VectorOperation::Add, &[arguments[place], change]);
+            }
+        }
+        self.function.jump(rest, self.head, arguments);
     }
 
     /// A new continuation that gives up, `later` iterations into a trip.
@@ -236,10 +288,21 @@ impl Place {
 }
 
 impl Function {
+    pub(super) fn jump(&mut self, from: ContinuationId, target: ContinuationId, arguments: Values) {
+        self[from].transfer = Transfer::Jump { target, arguments };
+    }
+
     pub(super) fn parameter(&mut self, label: ContinuationId, held: Representation) -> Variable {
         let parameter = self.temporary(held);
         self[label].parameters.push(parameter);
         parameter
+    }
+
+    /// Ends a continuation with a test. Returns those that run if it holds, and if not.
+    pub(super) fn branch(&mut self, label: ContinuationId, test: Test) -> [ContinuationId; 2] {
+        let [then, otherwise] = [(); 2].map(|()| self.continuation(&[]));
+        self[label].transfer = Transfer::Branch { test, then, otherwise };
+        [then, otherwise]
     }
 
     /// Adds a statement at the end of a continuation.

@@ -102,9 +102,9 @@ impl<'a> Guard<'a> {
     }
 
     fn least(&mut self, one: Value, other: Value) -> Value {
-        let [then, otherwise, join] = [(); 3].map(|()| self.function.continuation(&[]));
-        let test = Test::Compare(Comparison::Less, one, other);
-        self.function[self.label].transfer = Transfer::Branch { test, then, otherwise };
+        let [then, otherwise] =
+            self.function.branch(self.label, Test::Compare(Comparison::Less, one, other));
+        let join = self.function.continuation(&[]);
         self.function.jump(then, join, smallvec::smallvec![one]);
         self.function.jump(otherwise, join, smallvec::smallvec![other]);
         self.label = join;

@@ -8,6 +8,7 @@ use super::affine::{Affine, LARGE, Linear, SMALL};
 use super::body::{Access, Body, Carried, Cause, Role};
 use super::terms::{Interval, Node, Term};
 use super::{Attempt, Obstacle};
+use crate::VectorOperation::{Greatest, Least};
 use crate::optimise::memory;
 use crate::{Arithmetic, Comparison, Representation};
 
@@ -24,6 +25,8 @@ pub(super) struct Plan {
     pub separations: Vec<Separation>,
     forms: HashMap<Node, Option<Affine>>,
     trusted: HashSet<Node>,
+    /// The integers that are required to equal their forms.
+    exact_nodes: HashSet<Node>,
 }
 
 /// Either two bases differ, or one of the `gaps` is not negative on any iteration.
@@ -38,7 +41,6 @@ impl Plan {
     pub fn new(mut body: Body) -> Attempt<Self> {
         let carried = body.carried.clone();
         let steps = carried.iter().map(|it| step(&mut body, it, it.next)).collect();
-        let exits = std::mem::take(&mut body.exits);
         let mut plan = Self {
             body,
             steps,
@@ -47,20 +49,26 @@ impl Plan {
             separations: Vec::new(),
             forms: HashMap::new(),
             trusted: HashSet::new(),
+            exact_nodes: HashSet::new(),
         };
+        if plan.settle() { Ok(plan) } else { Err(Obstacle::Uncounted) }
+    }
+
+    /// Makes requirements of the exits that are affine. Returns whether one limits the count.
+    fn settle(&mut self) -> bool {
         let mut is_counted = false;
-        for exit in exits {
+        for exit in std::mem::take(&mut self.body.exits) {
             let is_settled = match exit.cause {
                 Cause::Holds(truth) => {
-                    plan.rule_out(truth).map(|ends| is_counted |= ends).is_some()
+                    self.rule_out(truth).map(|ends| is_counted |= ends).is_some()
                 }
                 Cause::Overflows { arithmetic, left, right, result } => {
-                    plan.rule_out_overflow(arithmetic, [left, right], result).is_some()
+                    self.rule_out_overflow(arithmetic, [left, right], result).is_some()
                 }
             };
-            if is_settled { plan.body.settled.push(exit.label) } else { plan.body.exits.push(exit) }
+            if is_settled { self.body.settled.push(exit.label) } else { self.body.exits.push(exit) }
         }
-        if is_counted { Ok(plan) } else { Err(Obstacle::Uncounted) }
+        is_counted
     }
 
     /// Requires that a comparison never holds. Returns whether that limits the count.
@@ -71,7 +79,12 @@ impl Plan {
         let (first, second) = (self.form(left)?, self.form(right)?);
         let is_ascending = match comparison {
             Comparison::Equal if stays_if => return None,
-            Comparison::Equal => second.plus(&first, -1).stride.as_constant()? < 0,
+            // They stay in the order in which they start. If that is not known, they approach.
+            Comparison::Equal => match second.plus(&first, -1) {
+                gap if gap.offset(-1).is_natural(&self.body.terms) => true,
+                gap if gap.scaled(-1).offset(-1).is_natural(&self.body.terms) => false,
+                gap => gap.stride.as_constant()? < 0,
+            },
             _ => stays_if,
         };
         let (low, high) = if is_ascending { (first, second) } else { (second, first) };
@@ -149,9 +162,48 @@ impl Plan {
         })
     }
 
+    /// As [`exact`](Self::exact). An index that is clamped or wrapped at an edge is required to stay
+    /// clear of that.
+    pub fn index(&mut self, node: Node) -> Option<Affine> {
+        if self.form(node).is_none() {
+            self.avoid_edges(node, &mut HashSet::new());
+            self.forms.retain(|_, form| form.is_some());
+            self.settle();
+        }
+        self.exact(node)
+    }
+
+    /// Gives each choice between an invariant and something affine the form of the latter.
+    fn avoid_edges(&mut self, node: Node, seen: &mut HashSet<Node>) {
+        if !seen.insert(node) || self.form(node).is_some() {
+            return;
+        }
+        self.forms.remove(&node);
+        let terms = &mut self.body.terms;
+        let (inside, is_at_edge) = match terms[node].term {
+            Term::Choose(truth, edge, inside) if !terms[edge].varies => (inside, truth),
+            Term::Choose(truth, inside, edge) if !terms[edge].varies => (inside, terms.not(truth)),
+            Term::Extreme(operation @ (Least | Greatest), one, other)
+                if terms[one].varies != terms[other].varies =>
+            {
+                let (inside, edge) = if terms[one].varies { (one, other) } else { (other, one) };
+                let (low, high) = if operation == Least { (edge, inside) } else { (inside, edge) };
+                (inside, terms.compare(Comparison::Less, low, high))
+            }
+            term @ (Term::Unary(..) | Term::Binary(..)) => {
+                return term.operands().into_iter().for_each(|it| self.avoid_edges(it, seen));
+            }
+            _ => return,
+        };
+        self.avoid_edges(inside, seen);
+        let form = self.exact(inside).filter(|_| self.rule_out(is_at_edge).is_some());
+        self.forms.insert(node, form);
+    }
+
     /// The form of an integer, with the requirements that make it the integer's signed value.
     pub fn exact(&mut self, node: Node) -> Option<Affine> {
         let form = self.form(node)?;
+        self.exact_nodes.insert(node);
         self.trust(node);
         self.note_atoms(&form);
         if self.body.terms.width(node) == IntWidth::W32 {
@@ -169,6 +221,8 @@ impl Plan {
             return;
         }
         match terms[node].term {
+            // What gave it a form has made all its requirements.
+            Term::Choose(..) | Term::Extreme(..) => {}
             Term::Unary(extension, operand)
                 if terms.width(operand).bits() < terms.width(node).bits() =>
             {
@@ -179,6 +233,12 @@ impl Plan {
             }
             term => term.operands().into_iter().for_each(|operand| self.trust(operand)),
         }
+    }
+
+    /// Whether an integer is affine and never negative, by the requirements made so far.
+    pub fn is_exactly_natural(&mut self, node: Node) -> bool {
+        self.exact_nodes.contains(&node)
+            && self.form(node).is_some_and(|it| it.is_natural(&self.body.terms))
     }
 
     /// Requires that an integer stays in an interval, if it is affine.
@@ -231,6 +291,24 @@ impl Plan {
             }
         }
         Ok(())
+    }
+
+    /// The pairs of bases that must differ for an iteration to do the same if it runs again, unless
+    /// it never would.
+    pub fn repeatable_if_apart(&self) -> Option<Vec<(Node, Node)>> {
+        let (accesses, mut pairs) = (&self.body.accesses, Vec::new());
+        for store in accesses.iter().filter(|it| it.first_store.is_some()) {
+            if store.last_load.is_some() || store.role != Role::Moving {
+                return None;
+            }
+            for other in
+                accesses.iter().filter(|it| it.place != store.place && self.may_overlap(store, it))
+            {
+                let pair = Some((store.place.base, other.place.base)).filter(|it| it.0 != it.1)?;
+                pairs.extend((!pairs.contains(&pair)).then_some(pair));
+            }
+        }
+        Some(pairs)
     }
 
     fn may_overlap(&self, store: &Access, other: &Access) -> bool {

@@ -25,6 +25,12 @@ pub(super) fn write(fast: &mut Fast<'_>, the_loop: Loop<'_>, plan: &mut Plan) ->
     if size > LARGEST || saved < LEAST_SAVED || saved * SPARSEST < size {
         return Err(Obstacle::NoGain);
     }
+    let is_cell = |access: &&Access| matches!(access.role, Role::Cell(_));
+    if the_loop.is_shared
+        && plan.body.accesses.iter().filter(is_cell).any(|it| plan.body.may_skip_store(it))
+    {
+        return Err(Obstacle::Shared);
+    }
     plan.separate(None)?;
     fast.width = 1 << (UNROLLED / (size - saved).max(1)).clamp(1, 4).ilog2();
 
@@ -45,7 +51,7 @@ pub(super) fn write(fast: &mut Fast<'_>, the_loop: Loop<'_>, plan: &mut Plan) ->
         (label, state) = copier.copy(label)?;
     }
     let last = handed_over(plan, &state);
-    fast.close(label, &carried.into_iter().zip(state).collect(), &last);
+    fast.close(label, &carried.into_iter().zip(state).collect(), &last, None);
     let function = &mut *fast.function;
     let received: Values = last
         .iter()

@@ -255,6 +255,12 @@ impl Terms {
         self.not(opposite)
     }
 
+    /// That an integer is below an interval, and that it is above it.
+    pub fn outside(&mut self, node: Node, allowed: Interval) -> [Node; 2] {
+        let [low, high] = [allowed.low, allowed.high].map(|it| self.constant(self.width(node), it));
+        [(node, low), (high, node)].map(|(left, right)| self.compare(Comparison::Less, left, right))
+    }
+
     pub fn not(&mut self, truth: Node) -> Node {
         match self[truth].term {
             Term::Truth(holds) => self.truth(!holds),
@@ -284,6 +290,7 @@ impl Terms {
         match (self[left].term, self[right].term) {
             (Term::Truth(false), _) | (_, Term::Truth(true)) => right,
             (Term::Truth(true), _) | (_, Term::Truth(false)) => left,
+            _ if left == right => left,
             _ => self.node(Term::Either(left, right), TRUTH),
         }
     }
@@ -319,27 +326,32 @@ impl Terms {
                 if let Some(extreme) =
                     self.extreme(comparison, [low, high], [chosen, otherwise]) =>
             {
-                self.node(Term::Extreme(extreme, low, high), self[chosen].held)
+                self.node(extreme, self[chosen].held)
             }
             _ => self.node(Term::Choose(truth, chosen, otherwise), self[chosen].held),
         }
     }
 
+    /// The choice between two `arms`, if they are the integers that are `compared`, or extend them.
     fn extreme(
-        &self,
+        &mut self,
         comparison: Comparison,
         compared: [Node; 2],
         arms: [Node; 2],
-    ) -> Option<VectorOperation> {
+    ) -> Option<Term> {
         use VectorOperation::*;
         let [least, greatest] = match comparison {
-            Comparison::Less if self.is_integer(arms[0]) => [Least, Greatest],
+            _ if !(self.is_integer(arms[0]) && self.is_integer(compared[0])) => return None,
+            Comparison::Less => [Least, Greatest],
             Comparison::Below => [LeastUnsigned, GreatestUnsigned],
             _ => return None,
         };
-        (arms == compared)
-            .then_some(least)
-            .or((arms == [compared[1], compared[0]]).then_some(greatest))
+        // To extend the sign keeps both orders.
+        let width = Some(self.width(arms[0])).filter(|&it| it >= self.width(compared[0]))?;
+        let [low, high] = compared.map(|it| self.resize(it, width));
+        let operation =
+            (arms == [low, high]).then_some(least).or((arms == [high, low]).then_some(greatest));
+        Some(Term::Extreme(operation?, low, high))
     }
 
     /// The interval of a result, if it were not cut to any width.

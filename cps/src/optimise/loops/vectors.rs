@@ -1,8 +1,9 @@
 //! A fast loop whose trip does as many iterations as a vector has lanes of its narrowest numbers.
 //!
 //! A trip loads, computes, tests, and only then stores. Both arms of a branch are computed, and a
-//! store under a branch writes back the old contents of the other lanes.
+//! store under a branch writes back the old contents of the other lanes, unless tasks share memory.
 
+mod alarms;
 mod expand;
 mod lanes;
 mod reduction;
@@ -10,100 +11,121 @@ mod reduction;
 use flint_ir::{IntWidth, Primitive};
 use hashbrown::HashSet;
 
+use self::alarms::Alarms;
 use self::lanes::Writer;
 use self::reduction::Reduction;
 use super::affine::{Affine, Linear};
-use super::body::{Access, Carried, Cause, Exit, Inner, Role};
+use super::body::{Access, Body, Carried, Cause, Exit, Inner, Role};
 use super::fast::Fast;
 use super::plan::Plan;
 use super::terms::{Node, Term};
 use super::{Attempt, Loop, Obstacle};
 use crate::{
-    Comparison, Lane, Operation, Representation, Shape, Statement, Test, Transfer, Value, Values,
+    Comparison, Lane, Operation, Representation, Shape, Statement, Test, Value, Values,
     VectorOperation,
 };
 
 /// The most statements in a trip.
 const LARGEST: usize = 400;
+/// The old loop does the last few iterations if they take about so many operations or fewer.
+const SHORT_REST: usize = 48;
 
 /// Returns the number of lanes.
-pub(super) fn write(fast: &mut Fast<'_>, the_loop: Loop<'_>, plan: &mut Plan) -> Attempt<usize> {
-    if plan.body.allocates {
-        return Err(Obstacle::Allocates);
+pub(super) fn write(fast: &mut Fast<'_>, the_loop: Loop<'_>, plan: &mut Plan) -> Attempt<u32> {
+    let Work { stores, reductions, exits, narrowest, is_descending } = Work::new(plan)?;
+    let skips = plan.body.accesses.iter().any(|it| plan.body.may_skip_store(it));
+    if the_loop.is_shared && skips {
+        return Err(Obstacle::Shared);
     }
-    let is_moving = |access: &&Access| matches!(access.role, Role::Moving | Role::Shielded);
-    let moving: Vec<_> = plan.body.accesses.iter().filter(is_moving).copied().collect();
-    let directions = moving.iter().map(|it| direction(plan, it)).collect::<Attempt<Vec<_>>>()?;
-    let others: Vec<_> = (0..plan.steps.len()).filter(|&it| plan.steps[it].is_none()).collect();
-    let reductions =
-        others.into_iter().map(|it| Reduction::find(plan, it)).collect::<Attempt<Vec<_>>>()?;
-
-    let stores: Vec<_> = moving.iter().filter(|it| it.first_store.is_some()).collect();
-    let mut exits = plan.body.exits.clone();
-    exits.retain(|exit| !reductions.iter().any(|it| it.answers_for(exit.cause)));
-    let mut roots: Vec<_> = stores.iter().map(|it| it.contents).collect();
-    for exit in &exits {
-        let (Cause::Holds(node) | Cause::Overflows { result: node, .. }) = exit.cause;
-        roots.extend([exit.is_reached, node]);
-    }
-    let reduced = reductions.iter().fold(0, |all, it| all | 1 << it.number);
-    let deltas = reductions.iter().map(|it| it.delta);
-    if roots.iter().copied().chain(deltas).any(|it| plan.body.terms[it].carried & reduced != 0) {
-        return Err(Obstacle::Recurrence);
-    }
-    roots.extend(reductions.iter().map(|it| plan.body.carried[it.number].next));
-    let inner = plan.body.inner.clone();
-    roots.extend(inner.iter().flat_map(|it| &it.carried).flat_map(|it| [it.start, it.next]));
-    if inner.is_some() && !reductions.is_empty() {
-        return Err(Obstacle::Recurrence);
-    }
-    // Each round of an inner loop waits for the last, so two vectors cost no more time than one.
-    let narrowest =
-        narrowest(plan, roots, if inner.is_some() { IntWidth::W32 } else { IntWidth::W64 })?;
     (fast.width, fast.needs_vectors) = (Shape::whole(Lane::Int(narrowest)).count(), true);
     plan.separate(Some(fast.width.into()))?;
+    let (lanes, scalar_size) = (fast.width as usize, the_loop.size(fast.function));
+    let steps_back =
+        reductions.is_empty() && !the_loop.is_shared && scalar_size * lanes / 2 > SHORT_REST;
+    let (columns, stores): (Vec<_>, Vec<_>) =
+        stores.into_iter().partition(|it| plan.body.is_column(it));
+    for index in columns.iter().filter_map(|it| it.place.index) {
+        plan.require_rows_apart(index, fast.width.into()).ok_or(Obstacle::Scattered)?;
+    }
 
-    let is_descending = directions.iter().sum::<i128>() < 0;
+    let inner = plan.body.inner.clone();
     let mut writer =
-        Writer::new(fast, plan, narrowest, is_descending, the_loop.surroundings.rounding_varies);
-
-    if let Some(inner) = inner {
-        writer.inner_loop(&inner, &exits)?;
-        exits.retain(|exit| !inner.times.contains(&exit.time));
+        Writer::new(fast, plan, the_loop, narrowest, is_descending, Alarms::new(&exits));
+    if let Some(inner) = &inner {
+        writer.inner_loop(inner, &exits, &columns)?;
     }
-    exits.iter().try_for_each(|exit| writer.watch(exit))?;
-    let mut effects = Vec::new();
-    for store in stores {
-        for part in writer.parts(writer.plan.body.terms.width(store.contents)) {
-            let value = writer.own(store.contents, part)?;
-            let (address, is_reversed) = writer.address(store.place, part)?;
-            let value =
-                if is_reversed { writer.same(VectorOperation::Reverse, &[value]) } else { value };
-            effects.push(Statement::effect(Operation::Store { address, value, barrier: false }));
-        }
-    }
+    let is_outside = |exit: &&Exit| inner.as_ref().is_none_or(|it| !it.times.contains(&exit.time));
+    exits.iter().filter(is_outside).try_for_each(|exit| writer.watch(exit))?;
+    let stores = writer.stores(&stores)?;
     let sums =
         reductions.iter().map(|it| it.accumulate(&mut writer)).collect::<Attempt<Vec<_>>>()?;
-    writer.raise_alarms()?;
-
-    let size = writer.size + effects.len();
-    if size > LARGEST
-        || size > the_loop.size(writer.fast.function) * writer.fast.width as usize * 3 / 4
-    {
+    let accumulators = || sums.iter().flatten();
+    writer.test_alarms(&accumulators().map(|&it| it.into()).collect::<Values>())?;
+    // The old loop cannot take over from a trip that has stored.
+    if !columns.is_empty() && writer.alarms.may_go_off {
+        return Err(Obstacle::Scattered);
+    } else if writer.size > LARGEST || writer.size > scalar_size * lanes * 3 / 4 {
         return Err(Obstacle::NoGain);
     }
-    let accumulators = || sums.iter().flatten();
-    let before: Values = accumulators().map(|&it| it.into()).collect();
-    let after: Values = accumulators().map(|it| writer.next[it]).collect();
-    writer.test_alarms(&before);
+
     let label = writer.fast.label;
-    writer.fast.function[label].statements.extend(effects);
-    writer.fast.close(label, &writer.next, &after);
+    writer.fast.function[label].statements.extend(stores);
+    let step_back = writer.step(steps_back);
+    let after: Values = accumulators().map(|it| writer.next[it]).collect();
+    writer.fast.close(label, &writer.next, &after, step_back);
     let totals: Values =
         reductions.iter().zip(&sums).map(|(it, parts)| it.total(&mut writer, parts)).collect();
     fast.leave(plan, totals.into_iter());
     plan.require_at_both_ends()?;
-    Ok(fast.width as usize)
+    Ok(fast.width)
+}
+
+/// What a trip has to do.
+struct Work {
+    stores: Vec<Access>,
+    reductions: Vec<Reduction>,
+    /// The ways out that no reduction answers for.
+    exits: Vec<Exit>,
+    /// The lanes that decide how many iterations it does.
+    narrowest: IntWidth,
+    is_descending: bool,
+}
+
+impl Work {
+    fn new(plan: &mut Plan) -> Attempt<Self> {
+        if plan.body.allocates {
+            return Err(Obstacle::Allocates);
+        }
+        let mut stores = plan.body.accesses.clone();
+        stores.retain(|access| matches!(access.role, Role::Moving | Role::Shielded));
+        let direction: i128 = stores.iter().map(|it| direction(plan, it)).sum::<Attempt<_>>()?;
+        stores.retain(|access| access.first_store.is_some());
+        let others: Vec<_> = (0..plan.steps.len()).filter(|&it| plan.steps[it].is_none()).collect();
+        let reductions =
+            others.into_iter().map(|it| Reduction::find(plan, it)).collect::<Attempt<Vec<_>>>()?;
+
+        let Body { terms, carried, inner, .. } = &plan.body;
+        let mut exits = plan.body.exits.clone();
+        exits.retain(|exit| !reductions.iter().any(|it| it.answers_for(exit.cause)));
+        let mut roots: Vec<_> = stores.iter().map(|it| it.contents).collect();
+        for exit in &exits {
+            let (Cause::Holds(node) | Cause::Overflows { result: node, .. }) = exit.cause;
+            roots.extend([exit.is_reached, node]);
+        }
+        let reduced = reductions.iter().fold(0, |all, it| all | 1 << it.number);
+        let deltas = reductions.iter().map(|it| it.delta);
+        if roots.iter().copied().chain(deltas).any(|it| terms[it].carried & reduced != 0)
+            || inner.is_some() && !reductions.is_empty()
+        {
+            return Err(Obstacle::Recurrence);
+        }
+        roots.extend(reductions.iter().map(|it| carried[it.number].next));
+        roots.extend(inner.iter().flat_map(|it| &it.carried).flat_map(|it| [it.start, it.next]));
+        // Each round of an inner loop waits for the last, so two vectors cost no more time than one.
+        let narrowest =
+            narrowest(plan, roots, if inner.is_some() { IntWidth::W32 } else { IntWidth::W64 })?;
+        Ok(Self { stores, reductions, exits, narrowest, is_descending: direction < 0 })
+    }
 }
 
 /// Whether an access goes up or down. If it may run where the old loop would not run it, it is also
@@ -117,7 +139,7 @@ fn direction(plan: &mut Plan, access: &Access) -> Attempt<i128> {
         return Err(Obstacle::Pointers);
     }
     let index =
-        place.element().filter(|_| plan.is_plain(access)).and_then(|index| plan.exact(index));
+        place.element().filter(|_| plan.is_plain(access)).and_then(|index| plan.index(index));
     let index = index.ok_or(Obstacle::Scattered)?;
     let direction =
         index.stride.as_constant().filter(|it| it.abs() == 1).ok_or(Obstacle::Scattered)?;
@@ -134,6 +156,7 @@ fn direction(plan: &mut Plan, access: &Access) -> Attempt<i128> {
 
 /// The width of the narrowest number that the roots need in vectors, if that is less.
 fn narrowest(plan: &Plan, mut pending: Vec<Node>, mut narrowest: IntWidth) -> Attempt<IntWidth> {
+    use Primitive::*;
     let (terms, mut seen) = (&plan.body.terms, HashSet::new());
     while let Some(node) = pending.pop() {
         let term = terms[node].term;
@@ -147,27 +170,43 @@ fn narrowest(plan: &Plan, mut pending: Vec<Node>, mut narrowest: IntWidth) -> At
             && seen.insert(node)
         {
             pending.extend(term.operands());
+            // What these assume is tested only where they run.
+            if let Term::Unary(RealFromInt | RealTruncate, _)
+            | Term::Binary(
+                Divide | Modulo | Quotient | Remainder | DivideUnsigned | RemainderUnsigned,
+                ..,
+            ) = term
+            {
+                pending.extend(plan.body.reached.get(&node));
+            }
         }
     }
     Ok(narrowest)
 }
 
 impl Writer<'_, '_> {
-    /// Makes sure that the old loop takes over if any lane leaves by this exit.
-    fn watch(&mut self, exit: &Exit) -> Attempt<()> {
-        let cause = match exit.cause {
-            Cause::Holds(truth) => truth,
-            Cause::Overflows { arithmetic, left, right, result } => {
-                self.overflows(arithmetic, left, right, result)
+    /// The statements that store what an iteration leaves at these places.
+    fn stores(&mut self, accesses: &[Access]) -> Attempt<Vec<Statement>> {
+        let mut statements = Vec::new();
+        for access in accesses {
+            for part in self.parts(self.plan.body.terms.width(access.contents)) {
+                let value = self.own(access.contents, part)?;
+                let (address, is_reversed) = self.address(access.place, part)?;
+                let value =
+                    if is_reversed { self.same(VectorOperation::Reverse, &[value]) } else { value };
+                statements.push(Statement::effect(Operation::Store {
+                    address,
+                    value,
+                    barrier: false,
+                }));
             }
-        };
-        let leaves = self.plan.body.terms.both(exit.is_reached, cause);
-        self.alarms.push(leaves);
-        self.raise_alarms()
+        }
+        self.size += statements.len();
+        Ok(statements)
     }
 
     /// Writes the inner loop, with its test at the bottom, since it goes round at least once.
-    fn inner_loop(&mut self, inner: &Inner, exits: &[Exit]) -> Attempt<()> {
+    fn inner_loop(&mut self, inner: &Inner, exits: &[Exit], columns: &[Access]) -> Attempt<()> {
         let terms = &self.plan.body.terms;
         let [first, end] = [inner.first, inner.end].map(|it| self.fast.invariant(terms, it));
         let step = Value::Int(terms.width(inner.counter), inner.step as i64);
@@ -205,65 +244,15 @@ impl Writer<'_, '_> {
             self.computed.insert((last, terms.width(last), part), next);
             nexts.push(next);
         }
-        self.raise_alarms()?;
-        self.test_alarms(&[]);
+        let stores = self.stores(columns)?;
+        self.test_alarms(&[])?;
         let (function, label) = (&mut *self.fast.function, self.fast.label);
+        function[label].statements.extend(stores);
         nexts.insert(0, function.apply(label, Primitive::Add, &[counter, step]));
-        let (again, finished) = (function.continuation(&[]), function.continuation(&[]));
-        let test = Test::Compare(Comparison::Equal, nexts[0], end);
-        function[label].transfer = Transfer::Branch { test, then: finished, otherwise: again };
+        let [finished, again] =
+            function.branch(label, Test::Compare(Comparison::Equal, nexts[0], end));
         function.jump(again, head, nexts);
         self.fast.label = finished;
-        Ok(())
-    }
-
-    /// Gives up with this state if an alarm has gone off.
-    fn test_alarms(&mut self, state: &[Value]) {
-        for alarm in std::mem::take(&mut self.raised).into_iter().flatten() {
-            let (then, otherwise) =
-                (self.fast.function.continuation(&[]), self.fast.give_up(0, state));
-            let (function, label) =
-                (&mut *self.fast.function, std::mem::replace(&mut self.fast.label, then));
-            let any = Operation::Vector {
-                operation: VectorOperation::Any,
-                operands: smallvec::smallvec![alarm],
-            };
-            let test = Test::Compare(
-                Comparison::Equal,
-                function.bind(label, Representation::INT, any),
-                Value::int(0),
-            );
-            function[label].transfer = Transfer::Branch { test, then, otherwise };
-        }
-    }
-
-    /// Computes the alarms that are waiting.
-    fn raise_alarms(&mut self) -> Attempt<()> {
-        while let Some(alarm) = self.alarms.pop() {
-            let terms = &self.plan.body.terms;
-            let (node, width) = match terms[alarm].term {
-                Term::Truth(false) => continue,
-                _ if !self.seen_alarms.insert(alarm) => continue,
-                Term::Either(one, other) => {
-                    self.alarms.extend([one, other]);
-                    continue;
-                }
-                Term::Compare(Comparison::Less, number, zero)
-                    if terms.as_constant(zero) == Some(0)
-                        && matches!(terms[number].term, Term::Binary(Primitive::And, ..)) =>
-                {
-                    (number, terms.width(number))
-                }
-                _ => (alarm, self.natural_widths(alarm)[0]),
-            };
-            for part in self.parts(width) {
-                let signs = self.get(node, width, part)?;
-                let rank = width.bits().ilog2() as usize - 3;
-                let all =
-                    self.raised[rank].map(|all| self.same(VectorOperation::Or, &[all, signs]));
-                self.raised[rank] = all.or(Some(signs));
-            }
-        }
         Ok(())
     }
 }

@@ -26,7 +26,7 @@ impl Interval {
 
     /// Every value that is held in this way.
     pub fn of(representation: Representation) -> Self {
-        let half = 1 << (8 * representation.bytes() - 1);
+        let half = 1 << (8 * representation.bytes().min(8) - 1);
         Self::new(-half, half - 1)
     }
 

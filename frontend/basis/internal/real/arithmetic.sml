@@ -87,8 +87,8 @@ struct
 
   fun fromManExp {man, exp} = narrow (Rounding.scale (toLarge man, Index.toIndex exp))
 
-  fun realFloor x = narrow (Rounding.toIntegral Rounding.down (toLarge x))
-  fun realCeil x = narrow (Rounding.toIntegral Rounding.up (toLarge x))
+  val realFloor = _prim "real.floor" : real -> real
+  fun realCeil x = ~ (realFloor (~ x))
   fun realTrunc x = narrow (Rounding.toIntegral Rounding.towardZero (toLarge x))
   fun realRound x = narrow (Rounding.toIntegral Rounding.nearest (toLarge x))
 

@@ -23,8 +23,8 @@ struct
   in
     (* The four ways to round a small real. *)
     val towardZero = _prim "real.truncate" : real64 -> int64
-    fun down x = let val n = towardZero x in if toReal n > x then n - 1 else n end
-    fun up x = let val n = towardZero x in if toReal n < x then n + 1 else n end
+    fun down x = let val n = towardZero x in n - (if toReal n > x then 1 else 0) end
+    fun up x = let val n = towardZero x in n + (if toReal n < x then 1 else 0) end
 
     fun nearest x =
       let

@@ -4,14 +4,18 @@
 //! through it together, each with values of its own and in the old order, so even a sum of reals is exact.
 //! The counter counts as invariant, and what must hold for all its values is tested for the
 //! first and the last. That is enough where all is linear in it, and nothing wraps.
+//!
+//! It may also store down a column. No two lanes then meet if the rows are a whole trip apart.
 
-use flint_ir::Primitive;
+use flint_ir::{IntWidth, Primitive};
 use hashbrown::HashMap;
 
 use super::super::affine::{Affine, Linear};
 use super::super::plan::Plan;
-use super::{Attempt, Carried, Cause, Node, Obstacle, Role, Term, Terms, Time, Walk};
-use crate::{Arithmetic, Comparison, ContinuationId, Operation, Test, Transfer};
+use super::{
+    Access, Attempt, Body, Carried, Cause, Interval, Node, Obstacle, Role, Term, Terms, Time, Walk,
+};
+use crate::{Arithmetic, Comparison, ContinuationId, Operation, Test};
 
 #[derive(Clone)]
 pub(in super::super) struct Inner {
@@ -30,8 +34,8 @@ impl Walk<'_> {
     pub(super) fn inner_loop(&mut self, members: &[ContinuationId]) -> Option<()> {
         let (function, header) = (self.function, members[0]);
         let parameters = &function[header].parameters;
-        let Transfer::Branch { test: Test::Compare(comparison, left, right), then, otherwise } =
-            function[header].transfer
+        let (Test::Compare(comparison, left, right), then, otherwise) =
+            function.as_branch(header)?
         else {
             return None;
         };
@@ -152,10 +156,16 @@ impl Walk<'_> {
         if !is_stored || inner.carried.iter().any(|it| it.cell == Some(access.place)) {
             return;
         }
-        let is_one_element = access.role == Role::Moving
-            && access.is_mutable
-            && !self.body.terms[access.contents].is_inner;
-        if is_one_element && access.last_load <= Some(inner.times.start) {
+        let terms = &self.body.terms;
+        let is_plain =
+            access.role == Role::Moving && access.is_mutable && !terms[access.place.base].is_inner;
+        if is_plain && self.body.is_column(&access) {
+            return;
+        }
+        if is_plain
+            && !terms[access.contents].is_inner
+            && access.last_load <= Some(inner.times.start)
+        {
             self.body.accesses[number].contents =
                 self.carry_inside(access.contents, Some(access.place)).expect("it is inside");
         } else {
@@ -164,7 +174,28 @@ impl Walk<'_> {
     }
 }
 
+impl Body {
+    /// Whether each round of the inner loop uses another element.
+    pub fn is_column(&self, access: &Access) -> bool {
+        access.place.index.is_some_and(|index| self.terms[index].is_inner)
+    }
+}
+
 impl Plan {
+    /// Requires that an index moves by at least so many `lanes` in each round of the inner loop.
+    pub fn require_rows_apart(&mut self, index: Node, lanes: i128) -> Option<()> {
+        let (start, inner) = (self.form(index)?.start, self.body.inner.clone()?);
+        let Body { terms, barred, .. } = &mut self.body;
+        let second = terms.with(Primitive::Add, inner.first, inner.step);
+        let [first, second] = [inner.first, second].map(|value| {
+            End { terms, barred, known: HashMap::from([(inner.counter, value)]) }.linear(&start)
+        });
+        let raised = second?.plus(&first?, -1).plus(&Linear::constant(lanes - 1), 1).node(terms);
+        let span = terms.constant(IntWidth::W64, 2 * lanes - 1);
+        barred.push(Cause::Holds(terms.compare(Comparison::Below, raised, span)));
+        Some(())
+    }
+
     /// Replaces each requirement that mentions the inner counter by two, for its first and last values.
     pub fn require_at_both_ends(&mut self) -> Attempt<()> {
         let Some(inner) = self.body.inner.clone() else { return Ok(()) };
@@ -249,10 +280,11 @@ impl End<'_> {
             return Some(known);
         }
         let result = match facts.term {
-            Term::Unary(Primitive::SignExtend, operand)
-                if self.terms[operand].held.bytes() <= facts.held.bytes() =>
-            {
-                let operand = self.term(operand)?;
+            Term::Unary(Primitive::SignExtend, operand) => {
+                let (operand, all) = (self.term(operand)?, Interval::of(facts.held));
+                if !all.contains(self.terms[operand].range) {
+                    self.barred.extend(self.terms.outside(operand, all).map(Cause::Holds));
+                }
                 self.terms.resize(operand, self.terms.width(node))
             }
             Term::Binary(primitive, left, right) => {

@@ -1,7 +1,7 @@
 //! The operations that vectors lack, as terms that they have.
 //!
 //! Some hold only for operands of moderate size. These are *assumed*: by a requirement if the operand
-//! is affine, and otherwise by an alarm. An alarm may go off needlessly, which costs only speed.
+//! is affine, and otherwise by an [alarm](super::alarms).
 
 use flint_ir::IntWidth::{W32, W64};
 use flint_ir::Primitive::{self, *};
@@ -11,99 +11,19 @@ use super::super::affine::SMALL;
 use super::super::terms::{Interval, Node, Term, Terms};
 use super::super::{Attempt, Obstacle};
 use super::lanes::{Writer, fits};
-use crate::{Arithmetic, Comparison, Representation, Value};
-
-/// A little under 2^31, by more than three roundings of 32-bit reals can make up.
-const SAFE_MAGNITUDE: f32 = 2.147e9;
+use crate::{Representation, Value};
 
 impl Writer<'_, '_> {
-    fn terms(&mut self) -> &mut Terms {
-        &mut self.plan.body.terms
-    }
-
-    /// A truth that holds at least if checked arithmetic overflows.
-    pub fn overflows(
-        &mut self,
-        arithmetic: Arithmetic,
-        left: Node,
-        right: Node,
-        result: Node,
-    ) -> Node {
-        let terms = self.terms();
-        let (width, all) = (terms.width(result), Interval::of(terms[result].held));
-        let (varying, constant) = match (terms.as_constant(left), terms.as_constant(right)) {
-            (Some(constant), _) if arithmetic != Arithmetic::Subtract => (right, Some(constant)),
-            (_, constant) => (left, constant),
-        };
-        match (arithmetic, constant) {
-            _ if all.contains(terms.exact(arithmetic, left, right)) => terms.truth(false),
-            (Arithmetic::Add, Some(it)) => {
-                outside(terms, varying, Interval::new(all.low - it, all.high - it))
-            }
-            (Arithmetic::Subtract, Some(it)) => {
-                outside(terms, varying, Interval::new(all.low + it, all.high + it))
-            }
-            (Arithmetic::Multiply, Some(it @ 1..)) if width != W64 || it.count_ones() == 1 => {
-                outside(terms, varying, Interval::new(all.low / it, all.high / it))
-            }
-            (Arithmetic::Add | Arithmetic::Subtract, _) => {
-                let other = if arithmetic == Arithmetic::Add { result } else { left };
-                let (one, two) = (terms.binary(Xor, left, result), terms.binary(Xor, other, right));
-                let (signs, zero) = (terms.binary(And, one, two), terms.constant(width, 0));
-                terms.compare(Comparison::Less, signs, zero)
-            }
-            (Arithmetic::Multiply, _) if width == W64 => {
-                [left, right].into_iter().for_each(|factor| _ = self.assume_small(factor));
-                self.small_products.insert(result);
-                self.terms().truth(false)
-            }
-            (Arithmetic::Multiply, _) => {
-                let [left, right] = [left, right].map(|it| terms.resize(it, W64));
-                if width != W32 {
-                    let product = terms.binary(Multiply, left, right);
-                    return outside(terms, product, all);
-                }
-                let real = Representation::Real(RealWidth::W32);
-                let [left, right] =
-                    [left, right].map(|it| terms.node(Term::Unary(RealFromInt, it), real));
-                let product = terms.binary(RealMultiply, left, right);
-                let is_small = is_moderate(terms, product);
-                terms.not(is_small)
-            }
-        }
-    }
-
-    pub fn assume_small(&mut self, node: Node) -> Node {
-        self.assume(node, SMALL)
-    }
-
-    fn assume(&mut self, node: Node, range: Interval) -> Node {
-        let facts = self.terms()[node];
-        if range.contains(facts.range) {
-            return node;
-        } else if self.plan.confine(node, range).is_none() {
-            let alarm = outside(self.terms(), node, range);
-            self.alarms.push(alarm);
-        }
-        self.terms().node(Term::Within(node, facts.range.clamp(range)), facts.held)
-    }
-
-    /// Assumes that a real's integer part fits 32 bits.
-    pub fn assume_truncates(&mut self, real: Node) {
-        let is_small = is_moderate(self.terms(), real);
-        let alarm = self.terms().not(is_small);
-        self.alarms.push(alarm);
-    }
-
     /// Adds the integer to the encoding of 1.5 * 2^52, whose unit is 1, and subtracts that real.
-    pub fn real_from_integer(&mut self, integer: Node) -> Attempt<Node> {
+    pub fn real_from_integer(&mut self, user: Node, integer: Node) -> Attempt<Node> {
         const ORIGIN: f64 = (3_u64 << 51) as f64;
         // Rounding down, the difference for 0 would be -0.
-        if self.rounding_varies {
+        if self.the_loop.surroundings.rounding_varies {
             return Err(Obstacle::Unsupported(RealFromInt));
         }
         let range = self.terms()[integer].range;
-        let integer = if fits(range, W32, false) { integer } else { self.assume_small(integer) };
+        let integer =
+            if fits(range, W32, false) { integer } else { self.assume(user, integer, SMALL) };
         let (terms, real) = (self.terms(), Representation::Real(RealWidth::W64));
         let bits = terms.with(Add, integer, ORIGIN.to_bits().into());
         let sum = terms.node(Term::Unary(RealFromBits, bits), real);
@@ -114,13 +34,14 @@ impl Writer<'_, '_> {
     /// A quotient or a remainder by a positive constant.
     pub fn division(
         &mut self,
+        user: Node,
         primitive: Primitive,
         dividend: Node,
         divisor: Node,
     ) -> Option<Node> {
         let terms = self.terms();
         let divisor = terms.as_constant(divisor).filter(|it| (1..=SMALL.high).contains(it))?;
-        let (width, is_natural) = (terms.width(dividend), terms[dividend].range.low >= 0);
+        let width = terms.width(dividend);
         let shift = (divisor.count_ones() == 1).then_some(divisor.ilog2().into());
         let quotient = match (primitive, shift) {
             (Modulo | RemainderUnsigned, Some(_)) => {
@@ -131,6 +52,7 @@ impl Writer<'_, '_> {
             (DivideUnsigned | RemainderUnsigned, _) => {
                 let wide = terms.node(Term::Unary(ZeroExtend, dividend), Representation::INT);
                 let wide = self.assume(
+                    user,
                     if width == W64 { dividend } else { wide },
                     Interval::new(0, u32::MAX.into()),
                 );
@@ -138,11 +60,11 @@ impl Writer<'_, '_> {
             }
             _ => {
                 let wide = terms.resize(dividend, W64);
-                let wide = self.assume_small(wide);
+                let wide = self.assume(user, wide, SMALL);
                 let terms = self.terms();
                 let rounds_down = matches!(primitive, Divide | Modulo);
                 match terms[wide].range {
-                    _ if is_natural => natural_quotient(terms, wide, divisor),
+                    Interval { low: 0.., .. } => natural_quotient(terms, wide, divisor),
                     // A multiple of the divisor makes it natural.
                     Interval { low, high }
                         if rounds_down && high - low + divisor <= u32::MAX.into() =>
@@ -202,29 +124,4 @@ fn natural_quotient(terms: &mut Terms, dividend: Node, divisor: i128) -> Node {
         terms.with(ShiftRight, sum, shift - 32)
     };
     terms.node(Term::Within(quotient, Interval::new(0, most / divisor)), Representation::INT)
-}
-
-fn outside(terms: &mut Terms, node: Node, allowed: Interval) -> Node {
-    let (range, width) = (terms[node].range, terms.width(node));
-    let [low, high] = [allowed.low, allowed.high].map(|it| terms.constant(width, it));
-    let (under, over) =
-        (terms.compare(Comparison::Less, node, low), terms.compare(Comparison::Less, high, node));
-    match (range.low < allowed.low, range.high > allowed.high) {
-        (false, false) => terms.truth(false),
-        (true, false) => under,
-        (false, true) => over,
-        (true, true) => terms.either(under, over),
-    }
-}
-
-/// Whether a real's magnitude is below [`SAFE_MAGNITUDE`].
-fn is_moderate(terms: &mut Terms, real: Node) -> Node {
-    let held = terms[real].held;
-    let limit = match terms.width(real) {
-        W32 => Value::Real(RealWidth::W32, SAFE_MAGNITUDE.to_bits().into()),
-        _ => Value::Real(RealWidth::W64, f64::from(SAFE_MAGNITUDE).to_bits()),
-    };
-    let (magnitude, limit) =
-        (terms.node(Term::Unary(RealAbsolute, real), held), terms.node(Term::Outer(limit), held));
-    terms.compare(Comparison::Less, magnitude, limit)
 }

@@ -12,33 +12,35 @@ use flint_ir::{Primitive, RealWidth};
 use hashbrown::hash_map::Entry;
 use hashbrown::{HashMap, HashSet};
 
-use super::super::fast::Fast;
+use super::super::affine::SMALL;
+use super::super::fast::{Fast, StepBack};
 use super::super::plan::Plan;
-use super::super::terms::{Interval, Node, Place, Term};
-use super::super::{Attempt, Obstacle};
+use super::super::terms::{Interval, Node, Place, Term, Terms};
+use super::super::{Attempt, Loop, Obstacle};
+use super::alarms::Alarms;
 use crate::{
     Address, Comparison, Lane, Mutability, Operation, Representation, Shape, Value, Variable,
     VectorOperation as Vector,
 };
 
 const WIDTHS: [IntWidth; 4] = [W8, W16, W32, W64];
+/// How deep a product's operands are searched to see that it only steps.
+const PROGRESSION_DEPTH: u32 = 6;
 
 pub(super) struct Writer<'a, 'f> {
     pub fast: &'a mut Fast<'f>,
     pub plan: &'a mut Plan,
+    pub the_loop: Loop<'a>,
     pub narrowest: IntWidth,
     /// Whether the first lane is the last iteration of a trip, as it is in memory for a loop that goes down.
     is_descending: bool,
-    pub rounding_varies: bool,
     /// How many operations a trip has so far.
     pub size: usize,
-    /// The truths under which the old loop must take over, and that are yet to be computed.
-    pub alarms: Vec<Node>,
-    pub seen_alarms: HashSet<Node>,
-    /// For each width, a vector that has a negative lane if one of the other alarms goes off.
-    pub raised: [Option<Value>; 4],
+    pub alarms: Alarms,
     /// The next value of each vector that the head receives.
     pub next: HashMap<Variable, Value>,
+    /// Those of them that are progressions, with what an iteration and a trip add.
+    progressions: Vec<(Variable, [Value; 2])>,
     pub computed: HashMap<(Node, IntWidth, u32), Value>,
     /// The 64-bit products whose factors are assumed to fit 32 bits.
     pub small_products: HashSet<Node>,
@@ -52,20 +54,20 @@ impl<'a, 'f> Writer<'a, 'f> {
     pub fn new(
         fast: &'a mut Fast<'f>,
         plan: &'a mut Plan,
+        the_loop: Loop<'a>,
         narrowest: IntWidth,
         is_descending: bool,
-        rounding_varies: bool,
+        alarms: Alarms,
     ) -> Self {
         Self {
             fast,
             plan,
             narrowest,
             is_descending,
-            rounding_varies,
+            the_loop,
             size: 0,
-            alarms: Vec::new(),
-            seen_alarms: HashSet::new(),
-            raised: [None; 4],
+            alarms,
+            progressions: Vec::new(),
             next: HashMap::new(),
             computed: HashMap::new(),
             small_products: HashSet::new(),
@@ -73,6 +75,10 @@ impl<'a, 'f> Writer<'a, 'f> {
             natural: HashMap::new(),
             steady: HashSet::new(),
         }
+    }
+
+    pub fn terms(&mut self) -> &mut Terms {
+        &mut self.plan.body.terms
     }
 
     pub fn parts(&self, width: IntWidth) -> Range<u32> {
@@ -95,15 +101,19 @@ impl<'a, 'f> Writer<'a, 'f> {
     }
 
     fn compute(&mut self, node: Node, width: IntWidth, part: u32) -> Attempt<Value> {
-        let terms = &mut self.plan.body.terms;
-        let (facts, own) = (terms[node], terms.width(node));
+        let (facts, own) = (self.terms()[node], self.terms().width(node));
         match facts.term {
             _ if facts.term.is_truth() => self.mask(node, width, part),
             _ if !facts.varies => {
-                let node = terms.resize(node, width);
+                let node = self.terms().resize(node, width);
                 Ok(self.splat(node))
             }
-            Term::Carried(number) => self.induction(number, width, part),
+            Term::Carried(_) | Term::Binary(Primitive::Multiply, ..)
+                if let Some([start, step]) = progression(self.plan, node, PROGRESSION_DEPTH) =>
+            {
+                self.induction(node, start, step, width, part)
+            }
+            Term::Carried(_) => Err(Obstacle::Recurrence),
             Term::Element(_) | Term::Inside(_) | Term::After(_) if width != own => {
                 self.resized(node, own, width, part, false)
             }
@@ -117,6 +127,7 @@ impl<'a, 'f> Writer<'a, 'f> {
             }
             Term::Within(operand, _) | Term::Again(operand, _) => self.get(operand, width, part),
             Term::Choose(truth, chosen, otherwise) => {
+                let terms = self.terms();
                 let [is_zero, is_other_zero] =
                     [chosen, otherwise].map(|it| terms.as_constant(it) == Some(0));
                 let truth = if is_zero { terms.not(truth) } else { truth };
@@ -172,8 +183,10 @@ impl<'a, 'f> Writer<'a, 'f> {
                 let zero = terms.constant(own, 0);
                 terms.binary(Subtract, zero, operand)
             }
-            RealSquareRoot => {
-                return self.own(operand, part).map(|it| self.same(Vector::SquareRoot, &[it]));
+            RealSquareRoot | RealFloor => {
+                let operation =
+                    if primitive == RealFloor { Vector::Floor } else { Vector::SquareRoot };
+                return self.own(operand, part).map(|it| self.same(operation, &[it]));
             }
             RealNegate | RealAbsolute => {
                 let (real, sign) = (self.own(operand, part)?, 1 << (own.bits() - 1));
@@ -193,13 +206,13 @@ impl<'a, 'f> Writer<'a, 'f> {
                 return self.own(operand, part).map(|it| self.reinterpret(it, whole(held).lane));
             }
             RealFromInt if own == W32 => {
-                let small = self.assume_small(operand);
+                let small = self.assume(node, operand, SMALL);
                 let small = self.get(small, W32, part)?;
                 return Ok(self.apply(Vector::FromInt, &[small], whole(held)));
             }
-            RealFromInt => self.real_from_integer(operand)?,
+            RealFromInt => self.real_from_integer(node, operand)?,
             RealTruncate => {
-                self.assume_truncates(operand);
+                self.assume_truncates(node, operand);
                 let real = self.own(operand, if from == W64 { part } else { part / 2 })?;
                 let lane = Lane::Int(W32);
                 return Ok(if from == W64 {
@@ -225,12 +238,37 @@ impl<'a, 'f> Writer<'a, 'f> {
     ) -> Attempt<Value> {
         use Primitive::*;
         let terms = &self.plan.body.terms;
-        let (own, both) = (terms.width(node), terms[left].range.join(terms[right].range));
+        let both = terms[left].range.join(terms[right].range);
+        let (other, constant) = match terms.as_constant(left) {
+            Some(constant) => (right, Some(constant)),
+            None => (left, terms.as_constant(right)),
+        };
         let operation = match primitive {
+            Multiply
+                if let Some(factor @ 2..) = constant
+                    && factor.count_ones() == 1 =>
+            {
+                let shifted = match factor {
+                    2 => self.terms().binary(Add, other, other),
+                    _ => self.terms().with(ShiftLeft, other, factor.ilog2().into()),
+                };
+                return self.get(shifted, width, part);
+            }
             Multiply if width == W64 && fits(both, W32, false) => Vector::MultiplyHalvesUnsigned,
             Multiply if width == W64 && fits(both, W32, true) => Vector::MultiplyHalves,
             Multiply if width == W64 && self.small_products.contains(&node) => {
                 Vector::MultiplyHalves
+            }
+            Multiply
+                if width == W64
+                    && let Some(factor @ 0..=0xffff_ffff) = constant =>
+            {
+                let (factor, low) = (self.constant(W64, factor), self.get(other, W64, part)?);
+                let high = self.same(Vector::ShiftRight, &[low, Value::int(32)]);
+                let [low, high] =
+                    [low, high].map(|it| self.same(Vector::MultiplyHalvesUnsigned, &[it, factor]));
+                let high = self.same(Vector::ShiftLeft, &[high, Value::int(32)]);
+                return Ok(self.same(Vector::Add, &[low, high]));
             }
             Add | RealAdd => Vector::Add,
             Subtract | RealSubtract => Vector::Subtract,
@@ -239,32 +277,103 @@ impl<'a, 'f> Writer<'a, 'f> {
             And => Vector::And,
             Or => Vector::Or,
             Xor => Vector::Xor,
-            ShiftLeft | ShiftRight | ShiftRightSigned if !terms[right].varies => {
-                let range = terms[left].range;
-                let (operation, needed) = match primitive {
-                    ShiftLeft => (Vector::ShiftLeft, width),
-                    ShiftRightSigned if range.low < 0 => {
-                        (Vector::ShiftRightSigned, self.holding(range, true, own))
-                    }
-                    _ => (Vector::ShiftRight, self.holding(range, false, own)),
-                };
-                if needed.bits() > width.bits() {
-                    return self.resized(node, needed, width, part, false);
-                }
-                let count = self.fast.invariant(terms, right);
-                self.steady.extend((!terms[right].is_inner).then_some(count));
-                let shifted = self.get(left, width, part)?;
-                return Ok(self.same(operation, &[shifted, count]));
+            ShiftLeft | ShiftRight | ShiftRightSigned => {
+                return self.shift(node, primitive, [left, right], width, part);
             }
             Divide | Modulo | Quotient | Remainder | DivideUnsigned | RemainderUnsigned => {
                 let same = self
-                    .division(primitive, left, right)
+                    .division(node, primitive, left, right)
                     .ok_or(Obstacle::Unsupported(primitive))?;
                 return self.get(same, width, part);
             }
             _ => return Err(Obstacle::Unsupported(primitive)),
         };
-        self.pairwise(operation, left, right, width, part)
+        // An instruction can load its second operand.
+        let commutes = !matches!(operation, Vector::Subtract | Vector::Divide);
+        match terms[left].term {
+            Term::Element(_) if commutes => self.pairwise(operation, right, left, width, part),
+            _ => self.pairwise(operation, left, right, width, part),
+        }
+    }
+
+    fn shift(
+        &mut self,
+        node: Node,
+        primitive: Primitive,
+        [left, right]: [Node; 2],
+        width: IntWidth,
+        part: u32,
+    ) -> Attempt<Value> {
+        use Primitive::*;
+        let terms = &self.plan.body.terms;
+        let (own, range, varies) = (terms.width(node), terms[left].range, terms[right].varies);
+        let (operations, needed) = match primitive {
+            ShiftLeft => ([Vector::ShiftLeft, Vector::ShiftLeftEach], width),
+            ShiftRightSigned if range.low < 0 => (
+                [Vector::ShiftRightSigned, Vector::ShiftRightSignedEach],
+                self.holding(range, true, own),
+            ),
+            _ => ([Vector::ShiftRight, Vector::ShiftRightEach], self.holding(range, false, own)),
+        };
+        if varies && own.bits() < 32 {
+            let extension = if primitive == ShiftRightSigned { SignExtend } else { ZeroExtend };
+            let wide = self.terms().node(Term::Unary(extension, left), Representation::Int(W32));
+            let wide = self.terms().binary(primitive, wide, right);
+            return self.get(wide, width, part);
+        }
+        let needed = if varies && needed.bits() < 32 { W32 } else { needed };
+        if needed.bits() > width.bits() {
+            return match self
+                .high_product(left, right, width)
+                .filter(|_| operations[0] == Vector::ShiftRight)
+            {
+                Some((lanes, ..)) if lanes != width => {
+                    self.resized(node, lanes, width, part, false)
+                }
+                Some((_, [left, right], rest)) => {
+                    let high = self.pairwise(Vector::MultiplyHigh, left, right, width, part)?;
+                    Ok(if rest == 0 {
+                        high
+                    } else {
+                        self.same(Vector::ShiftRight, &[high, Value::int(rest)])
+                    })
+                }
+                None => self.resized(node, needed, width, part, false),
+            };
+        } else if varies {
+            return self.pairwise(operations[1], left, right, width, part);
+        }
+        let count = self.fast.invariant(terms, right);
+        self.steady.extend((!terms[right].is_inner).then_some(count));
+        let shifted = self.get(left, width, part)?;
+        Ok(self.same(operations[0], &[shifted, count]))
+    }
+
+    /// For a product that is shifted right: lanes of at least `width` that hold both factors but not
+    /// the product, the factors, and the shift that is left once the high half has been taken.
+    fn high_product(
+        &mut self,
+        product: Node,
+        count: Node,
+        width: IntWidth,
+    ) -> Option<(IntWidth, [Node; 2], i64)> {
+        let terms = self.terms();
+        let Term::Binary(Primitive::Multiply, left, right) = terms[product].term else {
+            return None;
+        };
+        let count = terms.as_constant(count)? as i64;
+        [W16, W32].into_iter().filter(|lanes| lanes.bits() >= width.bits()).find_map(|lanes| {
+            // A constant factor can make up for a shorter shift.
+            let lack = (i64::from(lanes.bits()) - count).max(0);
+            let right = match terms.as_constant(right) {
+                Some(factor) => fits(Interval::new(factor << lack, factor << lack), lanes, false)
+                    .then(|| terms.constant(terms.width(right), factor << lack))?,
+                None => (lack == 0 && fits(terms[right].range, lanes, false)).then_some(right)?,
+            };
+            let is_whole = 2 * lanes.bits() <= terms.width(product).bits()
+                && fits(terms[left].range, lanes, false);
+            is_whole.then_some((lanes, [left, right], count + lack - i64::from(lanes.bits())))
+        })
     }
 
     fn pairwise(
@@ -380,6 +489,10 @@ impl<'a, 'f> Writer<'a, 'f> {
         let rank = to.bits().ilog2() as usize - 3;
         if from == to {
             self.get(node, from, part)
+        } else if from.bits() * 2 == to.bits()
+            && let Some(half) = self.load_half(node, from, part)?
+        {
+            Ok(self.widen_half(half, is_signed))
         } else if from.bits() < to.bits() {
             let narrower = self.resized(node, from, WIDTHS[rank - 1], part / 2, is_signed)?;
             Ok(self.widen(narrower, part, is_signed))
@@ -403,36 +516,85 @@ impl<'a, 'f> Writer<'a, 'f> {
             &[vector],
             Shape::half(lane),
         );
-        let wider = Shape::whole(lane.doubled().expect("there are wider lanes"));
+        self.widen_half(half, is_signed)
+    }
+
+    /// Loads the half of an element's vector that becomes this part of a wider one, which is cheaper than
+    /// to take it from the whole. No element is loaded twice if another task could change it.
+    fn load_half(&mut self, node: Node, width: IntWidth, part: u32) -> Attempt<Option<Value>> {
+        let Term::Element(place) = self.terms()[node].term else { return Ok(None) };
+        if self.the_loop.is_shared || self.terms().width(node) != width {
+            return Ok(None);
+        }
+        let (mut address, is_reversed) = self.address(place, part / 2)?;
+        if is_reversed {
+            return Ok(None);
+        }
+        let shape = Shape::half(whole(place.held).lane);
+        let half = Representation::Vector(shape);
+        address.offset = address
+            .offset
+            .checked_add((part % 2 * half.bytes()) as i32)
+            .ok_or(Obstacle::Scattered)?;
+        let load = Operation::Load { address, mutability: Mutability::Mutable };
+        Ok(Some(
+            *self
+                .applied
+                .entry((load.clone(), shape))
+                .or_insert_with(|| self.fast.function.bind(self.fast.label, half, load)),
+        ))
+    }
+
+    fn widen_half(&mut self, half: Value, is_signed: bool) -> Value {
+        let wider = Shape::whole(self.shape(half).lane.doubled().expect("there are wider lanes"));
         self.apply(if is_signed { Vector::Widen } else { Vector::WidenUnsigned }, &[half], wider)
     }
 
-    /// The values of an induction variable, which the head receives as a vector of their own.
-    fn induction(&mut self, number: usize, width: IntWidth, part: u32) -> Attempt<Value> {
+    /// The values of a [`progression`], which the head receives as a vector of their own.
+    fn induction(
+        &mut self,
+        node: Node,
+        start: Node,
+        step: Node,
+        width: IntWidth,
+        part: u32,
+    ) -> Attempt<Value> {
         use Primitive::{Add, Multiply};
-        let (carried, step) =
-            (self.plan.body.carried[number], self.plan.steps[number].ok_or(Obstacle::Recurrence)?);
         let (shape, trip) = (Shape::whole(Lane::Int(width)), i128::from(self.fast.width));
         let terms = &mut self.plan.body.terms;
-        let (start, step) = (terms.resize(carried.start, width), terms.resize(step, width));
+        let (start, step) = (terms.resize(start, width), terms.resize(step, width));
         let (first_lane, direction) = if self.is_descending { (trip - 1, -1) } else { (0, 1) };
         let lanes_before = i128::from(part * shape.count());
         let [lead, across, along, to_part] =
             [first_lane, direction, trip, direction * lanes_before]
                 .map(|it| terms.with(Multiply, step, it));
         if part > 0 {
-            let operands = [self.get(carried.current, width, 0)?, self.splat(to_part)];
+            let operands = [self.get(node, width, 0)?, self.splat(to_part)];
             return Ok(self.same(Vector::Add, &operands));
         }
         let first = terms.binary(Add, start, lead);
-        let [first, across, along] = [first, across, along].map(|it| self.splat(it));
+        let [first, across, step, along] = [first, across, step, along].map(|it| self.splat(it));
         let indices = self.apply(Vector::Indices, &[], shape);
         let distances = self.same(Vector::Multiply, &[indices, across]);
         let starts = self.same(Vector::Add, &[first, distances]);
         let current = self.fast.carry(starts);
-        let next = self.same(Vector::Add, &[current.into(), along]);
-        self.next.insert(current, next);
+        self.progressions.push((current, [step, along]));
+        self.size += 1;
         Ok(current.into())
+    }
+
+    /// Steps the progressions, at the end of a trip. Says how to step back, if that is wanted and right.
+    pub fn step(&mut self, wants_back: bool) -> Option<StepBack> {
+        let mut progressions = Vec::new();
+        for (current, [step, along]) in std::mem::take(&mut self.progressions) {
+            let next = self.same(Vector::Add, &[current.into(), along]);
+            self.next.insert(current, next);
+            progressions.push((current, step));
+        }
+        let apart = self.plan.repeatable_if_apart().filter(|_| wants_back)?;
+        let mut value = |node| self.fast.invariant(&self.plan.body.terms, node);
+        let apart = apart.into_iter().map(|(one, other)| (value(one), value(other))).collect();
+        Some(StepBack { apart, progressions })
     }
 
     /// Where a part lies, and whether its lanes are the other way round there.
@@ -487,6 +649,35 @@ impl<'a, 'f> Writer<'a, 'f> {
         });
         self.steady.extend(is_steady.then_some(value));
         value
+    }
+}
+
+/// The first value of an integer, and what each iteration adds to it, wrapping.
+fn progression(plan: &mut Plan, node: Node, depth: u32) -> Option<[Node; 2]> {
+    use Primitive::*;
+    let (terms, depth) = (&mut plan.body.terms, depth.checked_sub(1)?);
+    let (facts, width) = (terms[node], terms.width(node));
+    match facts.term {
+        _ if facts.is_inner => None,
+        _ if !facts.varies => Some([node, terms.constant(width, 0)]),
+        Term::Carried(number) => Some([plan.body.carried[number].start, plan.steps[number]?]),
+        Term::Unary(SignExtend | ZeroExtend, wider)
+            if terms.width(wider).bits() >= width.bits() =>
+        {
+            Some(progression(plan, wider, depth)?.map(|it| plan.body.terms.resize(it, width)))
+        }
+        Term::Binary(primitive @ (Add | Subtract), left, right) => {
+            let (left, right) = (progression(plan, left, depth)?, progression(plan, right, depth)?);
+            Some([0, 1].map(|it| plan.body.terms.binary(primitive, left[it], right[it])))
+        }
+        Term::Binary(Multiply, left, right) if terms[left].varies != terms[right].varies => {
+            let (moving, factor) = if terms[left].varies { (left, right) } else { (right, left) };
+            Some(
+                progression(plan, moving, depth)?
+                    .map(|it| plan.body.terms.binary(Multiply, it, factor)),
+            )
+        }
+        _ => None,
     }
 }
 

@@ -166,7 +166,7 @@ impl Reduction {
         for &(node, _) in &self.chain {
             if let Term::Binary(..) = terms[node].term {
                 let biased = terms.binary(Add, node, bias);
-                writer.alarms.push(terms.compare(Comparison::Less, ceiling, biased));
+                writer.alarms.waiting.push(terms.compare(Comparison::Less, ceiling, biased));
             }
         }
         let parts = writer.parts(width);
