@@ -56,8 +56,15 @@ impl Pass<Program> for Regions {
         program.prepare_to_move_code(self.name())?;
         let Features { unnested, has_exports } = Features::of(program);
         if let Some(site) = unnested {
-            let reason = "the program has continuations or threads";
-            report.remark(program.sources.users_place(site), || format!("no regions: {reason}"));
+            // The cause is mostly deep in the library, where nobody would see a remark.
+            if report.wants_remarks() {
+                let sites =
+                    [site].into_iter().chain(program.functions.values().flat_map(Function::sites));
+                let mut sites = sites.filter(|&it| program.sources.is_users(it));
+                report.remark(program.sources.users_place(sites.next().unwrap_or(site)), || {
+                    "no regions: the program may use continuations, threads or forks".into()
+                });
+            }
             return Ok(());
         }
         let calls = CallGraph::new(program);
@@ -101,6 +108,8 @@ impl Features {
             features
         });
         let unnested = each.values().find_map(|it| it.unnested);
+        // The program also answers for any code that it can call and does not contain.
+        let unnested = unnested.or_else(|| program.reenters().then_some(Span::NONE));
         Self { unnested, has_exports: each.values().any(|it| it.has_exports) }
     }
 }
@@ -108,8 +117,11 @@ impl Features {
 /// Regions need every call to end once, and before its caller goes on. A program that has any primitive
 /// which may break that has none.
 fn breaks_nesting(primitive: Primitive) -> bool {
-    use Primitive::{ControlAbandon, ControlCapture, ControlResume, ControlSuspend};
-    matches!(primitive, ControlCapture | ControlSuspend | ControlResume | ControlAbandon)
+    use Primitive::{ControlAbandon, ControlCapture, ControlResume, ControlSuspend, ForkOffer};
+    matches!(
+        primitive,
+        ControlCapture | ControlSuspend | ControlResume | ControlAbandon | ForkOffer
+    )
 }
 
 /// A call that gets a region of its own, whose end is that of the regions which the callee has left.

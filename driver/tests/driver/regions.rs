@@ -73,6 +73,15 @@ fn a_region_counts_towards_the_limit_of_the_heap() {
 }
 
 #[test]
+fn a_program_that_forks_has_none() {
+    let source = "fun work n = Array.sub (Array.array (100000 + n, n), n)
+        val zero = length (CommandLine.arguments ())
+        val () = if op + (ForkJoin.par (fn () => work zero, fn () => work 1)) = 1 then () else raise Domain";
+    let remarks = Project::with(&[("p.sml", source)]).run("flintc p.sml --remarks=regions").stderr;
+    assert!(remarks.contains("no regions: ") && !remarks.contains("goes in"), "{remarks}");
+}
+
+#[test]
 fn a_backtrace_passes_through_regions() {
     let source = format!(
         "{PRELUDE}fun find (list, n) : int = if n = 0 then raise Empty else hd list + find (tl list, n - 1)
