@@ -10,6 +10,8 @@ pub struct Descriptor {
     pub needs_v3: u32,
     /// 1 if the program [forks](super#workers), and 0 if not.
     pub forks: u32,
+    /// The file descriptor from which the phrases of a [session](super::session) come, or else 0.
+    pub channel: u32,
     /// The words that [`encode_stack_maps`](super::encode_stack_maps) made.
     pub stack_maps: Table,
     /// The [`RootRange`]s that are roots for good.
@@ -79,7 +81,7 @@ impl Descriptor {
             self.places,
             self.place_index,
         ];
-        [self.entry, self.needs_v3, self.forks]
+[self.entry, self.needs_v3, self.forks, self.channel]
             .into_iter()
             .chain(tables.into_iter().flat_map(|t| [t.address, t.length]))
     }

@@ -163,6 +163,13 @@ macro_rules! for_each_entry {
             TakeInterrupts: Leaf = signals::take_pending;
             /// `weak.new`, of a traced word. The object has that word at offset 0, or null.
             WeakNew: Allocating = heap::new_weak;
+
+            /// `top.import`, of a traced word.
+            TopImport: Leaf = session::import;
+            /// `top.export`, of a traced word.
+            TopExport: Leaf = session::export;
+            /// `top.tell`.
+            TopTell: Leaf = session::tell;
             /// What a function that C calls jumps to, as [the contract](super) describes.
             Callback: Control = segments::callback;
 

@@ -174,6 +174,7 @@ mod places;
 pub mod profile;
 mod references;
 mod safepoint;
+pub mod session;
 pub mod sharing;
 mod state;
 

@@ -50,15 +50,27 @@ pub struct PlaceTable {
     pub bytes: Vec<u8>,
     /// The first point and the offset of each run.
     pub index: Vec<[u32; 2]>,
+    /// The offset of the first byte. In a session, each phrase's table continues the last.
+    base: u32,
 }
 
 impl Default for PlaceTable {
     fn default() -> Self {
-        Self { bytes: vec![0], index: Vec::new() }
+        Self::at(0)
     }
 }
 
 impl PlaceTable {
+    /// An empty table that is to follow so many bytes of others.
+    pub fn at(base: u32) -> Self {
+        Self { bytes: vec![0], index: Vec::new(), base }
+    }
+
+    /// The offset of the next record.
+    pub fn end(&self) -> u32 {
+        self.base + self.bytes.len() as u32
+    }
+
     /// Adds a text.
     pub fn text(&mut self, text: &str) -> TextId {
         let id = TextId(self.record([text.len() as u32]));
@@ -74,7 +86,7 @@ impl PlaceTable {
 
     /// Adds a frame.
     pub fn frame(&mut self, place: PlaceId, caller: Option<FrameId>) -> FrameId {
-        let distance = caller.map_or(0, |caller| self.bytes.len() as u32 - caller.0.get());
+        let distance = caller.map_or(0, |caller| self.end() - caller.0.get());
         FrameId(self.record([place.0.get(), distance]))
     }
 
@@ -90,7 +102,7 @@ impl PlaceTable {
     }
 
     fn record(&mut self, numbers: impl IntoIterator<Item = u32>) -> NonZeroU32 {
-        let offset = NonZeroU32::new(self.bytes.len() as u32).expect("a byte precedes the records");
+        let offset = NonZeroU32::new(self.end()).expect("a byte precedes the records");
         for mut number in numbers {
             while number >= 0x80 {
                 self.bytes.push(number as u8 | 0x80);

@@ -12,11 +12,12 @@ use flint_cps::{
     Contents, Mutability, Program, Record, Representation, StaticId, Table, Value, position,
 };
 
-use flint_abi::{DATA_BASE, DATA_END, Header, RootRange, big_integer_elements, pointer_tag_offset};
+use flint_abi::{DATA_END, Header, RootRange, big_integer_elements, pointer_tag_offset};
 
 use self::foreign::Foreign;
 use crate::Error;
-use crate::elf::{Image, Symbol};
+use crate::elf::{Image, Origin, Symbol};
+use crate::session::shared_address;
 
 /// The addresses of a program's static objects, and of the words that serve its C symbols.
 pub(crate) struct Addresses {
@@ -24,12 +25,13 @@ pub(crate) struct Addresses {
     pub(crate) foreign: Foreign,
     /// Whether the program forks, so that some addresses are each worker's own.
     pub(crate) forks: bool,
+    start: u32,
     end: u32,
 }
 
 impl Addresses {
-    pub(crate) fn new(program: &Program) -> Result<Self, Error> {
-        let mut end = u64::from(DATA_BASE);
+    pub(crate) fn new(program: &Program, origin: Origin) -> Result<Self, Error> {
+        let mut end = u64::from(origin.data());
         let mut take = |words: usize| {
             end += 8 * words as u64;
             (end - 8 * words as u64) as u32
@@ -47,12 +49,22 @@ impl Addresses {
                     .wrapping_add(8 * header_words as u32);
             }
         }
+        if origin != Origin::default() {
+            for (id, object) in program.statics.iter() {
+                statics[id] = object.shared.map_or(statics[id], shared_address);
+            }
+        }
         match u32::try_from(end) {
             Ok(end) if end <= DATA_END => {
-                Ok(Self { statics, foreign, forks: program.forks(), end })
+                Ok(Self { statics, foreign, forks: program.forks(), start: origin.data(), end })
             }
             _ => Err(Error::DataTooLarge),
         }
+    }
+
+    /// Whether an object lies in this image. One that phrases share is the host's.
+    pub(crate) fn is_own(&self, object: StaticId) -> bool {
+        self.statics[object] >= self.start
     }
 
     pub(crate) fn of_static(&self, object: StaticId, pointer_tag: u8) -> u32 {
@@ -67,11 +79,12 @@ impl Addresses {
 
     /// Gives `image` its data, roots and imports, and symbols for the objects that have names.
     pub(crate) fn write(&self, program: &Program, functions: &[u32], image: &mut Image) {
-        image.data = vec![0; (self.end - DATA_BASE) as usize];
-        for (id, object) in program.statics.iter() {
+        image.data = vec![0; (self.end - self.start) as usize];
+        for (id, object) in program.statics.iter().filter(|&(id, _)| self.is_own(id)) {
             let address = self.of_static(id, 0);
+
             let mut put = |offset: i64, bytes: &[u8]| {
-                let start = (i64::from(address - DATA_BASE) + offset) as usize;
+                let start = (i64::from(address - self.start) + offset) as usize;
                 image.data[start..][..bytes.len()].copy_from_slice(bytes);
             };
             match &object.contents {

@@ -27,8 +27,10 @@ use flint_runtime::{CODE_SECTION, DATA_SECTION, STUB};
 
 pub use binding::bind_imports;
 pub use glue::glue;
+pub(crate) use image::Origin;
 pub use image::{FrameBase, Image, ImportedSymbol, ProfileRequest, ReturnSlot, Symbol};
 use stub::Executable;
+pub(crate) use tables::data_segment;
 
 use crate::Error;
 pub use crate::dwarf::Provenance;
@@ -56,7 +58,7 @@ pub fn executable_from(
     let fits = |bytes: &[u8], limit: u32| (bytes.len() <= limit as usize).then_some(());
     fits(&image.code, DESCRIPTOR - CODE_BASE).ok_or(Error::CodeTooLarge)?;
     fits(&image.data, DATA_END - DESCRIPTOR).ok_or(Error::DataTooLarge)?;
-    let data = tables::data_segment(image);
+    let data = data_segment(image);
     fits(&data, DATA_END - DESCRIPTOR).ok_or(Error::DataTooLarge)?;
 
     let mut file = Executable::from_stub(stub, image.code.len() + data.len())?;

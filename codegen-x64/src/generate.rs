@@ -1,6 +1,6 @@
 //! Compiles every function, in parallel, and joins the results into an image.
 
-use flint_abi::{ARGUMENT_WORDS, CODE_BASE, DESCRIPTOR, MAX_FRAME_BYTES, Safepoint};
+use flint_abi::{ARGUMENT_WORDS, DESCRIPTOR, MAX_FRAME_BYTES, Safepoint};
 use flint_cps::{self as cps, Program, position};
 use hashbrown::HashMap;
 use rayon::prelude::*;
@@ -9,7 +9,7 @@ use crate::allocate::allocate;
 use crate::{Error, Processor};
 
 use crate::data::Addresses;
-use crate::elf::{Image, Symbol};
+use crate::elf::{Image, Origin, Symbol};
 use crate::emit::{Code, emit};
 use crate::machine::ControlGraph;
 use crate::places;
@@ -48,7 +48,16 @@ pub fn generate_with(
     processor: Processor,
     checks: HeapChecks,
 ) -> Result<Image, Error> {
-    let addresses = Addresses::new(program)?;
+    generate_at(program, processor, checks, Origin::default())
+}
+
+pub(crate) fn generate_at(
+    program: &Program,
+    processor: Processor,
+    checks: HeapChecks,
+    origin: Origin,
+) -> Result<Image, Error> {
+    let addresses = Addresses::new(program, origin)?;
     if addresses.forks {
         check_forking(program)?;
     }
@@ -61,7 +70,7 @@ pub fn generate_with(
     let compiled = compiled.into_iter().collect::<Result<Vec<_>, _>>()?;
 
     let mut starts = Vec::with_capacity(compiled.len());
-    let mut end = CODE_BASE;
+    let mut end = origin.code;
     for (code, _) in &compiled {
         let start = end.next_multiple_of(code.assembly.alignment);
         starts.push(start);
@@ -69,15 +78,16 @@ pub fn generate_with(
         end = next.ok().filter(|&next| next <= DESCRIPTOR).ok_or(Error::CodeTooLarge)?;
     }
 
-    let mut image = Image { entry: starts[position(program.main)], processor, ..Image::default() };
-    image.code.reserve((end - CODE_BASE) as usize);
+    let mut image =
+        Image { entry: starts[position(program.main)], processor, origin, ..Image::default() };
+    image.code.reserve((end - origin.code) as usize);
     let mut namesakes = HashMap::new();
     let mut placed = Vec::with_capacity(compiled.len());
     for (((mut code, points), function), &address) in
         compiled.into_iter().zip(functions).zip(&starts)
     {
         code.assembly.link(address, &starts);
-        image.code.resize((address - CODE_BASE) as usize, FILLER);
+        image.code.resize((address - origin.code) as usize, FILLER);
         image.code.extend(code.assembly.bytes);
         let mut returns = Vec::with_capacity(code.safepoints.len());
         for (instruction, mut safepoint) in code.safepoints {

@@ -29,6 +29,8 @@ mod processor;
 mod references;
 mod register;
 mod select;
+#[doc(hidden)]
+pub mod session;
 
 pub use error::Error;
 pub use generate::{HeapChecks, generate, generate_with};

@@ -15,7 +15,8 @@ pub(crate) fn tabulate(image: &Image, sources: &Sources) -> PlaceTable {
         image.safepoints.iter().chain(&image.marks).map(|it| it.return_address).collect();
     points.sort_unstable();
 
-    let (table, texts, places, frames, scopes) = Default::default();
+    let table = PlaceTable::at(image.origin.places);
+    let (texts, places, frames, scopes) = Default::default();
     let mut writer = Writer { sources, table, texts, places, frames, scopes };
     let locate = |point: u32| Some((point, writer.site(image.site_at(point - 1))?));
     let points: Vec<_> = points.into_iter().filter_map(locate).collect();

@@ -33,7 +33,9 @@ pub(crate) fn tabulate(
     let graph = Graph::new(program, functions);
     let mut sets = Sets { references: References::default(), known: HashMap::new() };
     let mut set_of = vec![SetId::EMPTY; graph.size()];
-    for (id, object) in program.statics.iter().filter(|(_, object)| !object.bounded) {
+    for (id, object) in
+        program.statics.iter().filter(|&(id, object)| !object.bounded && addresses.is_own(id))
+    {
         if let words @ 1.. = object.contents.root_words().into() {
             let held = &mut sets.references.held;
             set_of[position(id)] = SetId(held.len() as u32);

@@ -396,7 +396,7 @@ fn is_statement(primitive: Primitive) -> bool {
         _ => {
             let is_family = |family| primitive.name().starts_with(family);
             !primitive.is_test()
-                && ["real.", "intinf.", "sys.", "control.", "fork.", "weak.", "c."]
+                && ["real.", "intinf.", "sys.", "control.", "fork.", "weak.", "c.", "top."]
                     .into_iter()
                     .any(is_family)
         }

@@ -79,7 +79,7 @@ pub fn convert(source: &lambda::Program, report: &mut Report) -> Result<Program,
         waiting: VecDeque::new(),
         functions: Arena::default(),
         declared: 0,
-        rounding_varies: false,
+        rounding_varies: source.is_open,
         traces_exceptions: lambda::Census::new(source).traces_exceptions(),
         interrupt_handler: None,
         error: None,
@@ -88,6 +88,9 @@ pub fn convert(source: &lambda::Program, report: &mut Report) -> Result<Program,
         aliases: HashMap::new(),
         jobs: Vec::new(),
     };
+    if source.shares_interrupts {
+        converter.interrupt_slot();
+    }
     let main = converter.declare(Unit::Chunk { body: source.main, start: 0 });
     while let Some(unit) = converter.waiting.pop_front() {
         converter.function(unit);
@@ -103,7 +106,8 @@ pub fn convert(source: &lambda::Program, report: &mut Report) -> Result<Program,
         }
     });
     empty_orphans(&mut functions, main);
-    Ok(Program { main, functions, statics, rounding_varies, sources: sites.sources })
+    let is_open = source.is_open;
+    Ok(Program { main, functions, statics, rounding_varies, is_open, sources: sites.sources })
 }
 
 /// Empties the functions that were defined in code that nothing reaches, since the variables that

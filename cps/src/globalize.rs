@@ -109,7 +109,7 @@ impl<'a> TopLevel<'a> {
     fn stand_in(&self, declaration: Declaration, contents: Contents) -> Static {
         let Declaration { name, span, bounded, .. } = declaration;
         let bounded = bounded && !self.has_weak_pointers && contents.root_words() > 0;
-        Static { name, span, contents, bounded }
+        Static { name, span, bounded, ..Static::anonymous(contents) }
     }
 }
 

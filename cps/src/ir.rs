@@ -20,7 +20,7 @@ use la_arena::{Arena, Idx, RawIdx};
 use rayon::prelude::*;
 use smallvec::SmallVec;
 
-pub use self::data::{Contents, Field, Record, Static, StaticId};
+pub use self::data::{Contents, Field, Record, Shared, Static, StaticId};
 pub use self::operation::{Address, ForeignArgument, Mutability, Operation, Routine, Statement};
 pub use self::region::{RegionKind, RegionOperation};
 pub use self::transfer::{Arithmetic, Call, Callee, Comparison, Key, Test, Transfer};
@@ -58,6 +58,8 @@ pub struct Program {
     pub statics: Arena<Static>,
     /// Whether the program can set the rounding mode. If so, an inexact real operation reads it.
     pub rounding_varies: bool,
+    /// Whether it is [open](flint_ir::Program::is_open).
+    pub is_open: bool,
     /// The files that spans point into.
     pub sources: Sources,
 }
@@ -312,6 +314,7 @@ impl Program {
             functions,
             statics: Arena::default(),
             rounding_varies: false,
+            is_open: false,
             sources: Sources::default(),
         }
     }
@@ -354,9 +357,9 @@ impl Program {
         self.applies(Primitive::ExceptionTrace)
     }
 
-    /// Whether one of its statements is this primitive.
+    /// Whether one of its statements is this primitive or, if it is open, one of another phrase may be.
     pub fn applies(&self, wanted: Primitive) -> bool {
-        self.functions.values().any(|function| function.applies(wanted))
+        self.is_open || self.functions.values().any(|function| function.applies(wanted))
     }
 
     /// Whether closures have been converted, so that the functions are independent.

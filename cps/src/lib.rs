@@ -53,7 +53,7 @@ pub use interpreter::interpret;
 pub use ir::{
     Address, Arithmetic, Call, Callee, Comparison, Contents, Continuation, ContinuationId,
     Declaration, Field, ForeignArgument, Free, Function, FunctionId, Key, Lane, Mutability,
-    Operation, Program, Record, RegionKind, RegionOperation, Representation, Routine, Shape,
+    Operation, Program, Record, RegionKind, RegionOperation, Representation, Routine, Shape, Shared,
     Statement, Static, StaticId, Test, Transfer, Value, Values, Variable, Variables,
     VectorOperation, VectorWidth, position,
 };

@@ -31,7 +31,8 @@ impl Pass<Program> for NoAllocation {
         program.require_closed(self.name())?;
         let marked = program.functions.iter().filter(|(_, function)| function.forbids_allocation);
         let marked: Vec<_> = marked.map(|(id, _)| id).collect();
-        if marked.is_empty() {
+        // A phrase builds what a whole program has as a constant, such as another phrase's exception.
+        if marked.is_empty() || program.is_open {
             return Ok(());
         }
         // One search from all of them at once is linear, and finds the shortest chain of calls.

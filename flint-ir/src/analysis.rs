@@ -1,5 +1,6 @@
 //! Analyses that passes share. Each is one traversal, and gives a side table.
 
+mod boundary;
 mod bounded;
 mod call_graph;
 mod census;

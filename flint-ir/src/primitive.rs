@@ -552,6 +552,14 @@ primitives! {
     /// constructor its index and then its fields, a vector its length and then its elements, and an
     /// array its length. Refs, tags, functions and exceptions have no words.
     StructureHash "structure.hash" [Any] (Int, A) -> Int;
+
+    /// The value that an earlier phrase has left in the slot with this number. Only an
+    /// [open](crate::Program::is_open) program has this primitive, or the next two.
+    TopImport "top.import" [Any] (Int) -> A: READS | GUARDED;
+    /// Leaves a value in a slot, for later phrases.
+    TopExport "top.export" [Any] (Int, A): WRITES | GUARDED;
+    /// `(kind, text)`: sends a message to the top level, which may end the phrase.
+    TopTell "top.tell" [] (Int, Text): READS | WRITES | GUARDED;
 }
 
 /// The 64-bit prime of the Fowler-Noll-Vo hash.

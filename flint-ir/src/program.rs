@@ -31,6 +31,11 @@ pub struct Program {
     pub functions: Arena<Function>,
     /// The files that spans point into.
     pub sources: Sources,
+    /// Whether it is a phrase of the top level, which shares its process with code that is compiled
+    /// apart from it. [`crossing_types`](Self::crossing_types) says what that forbids.
+    pub is_open: bool,
+    /// Whether it must poll for interrupts, because another phrase has `control.on_interrupt`.
+    pub shares_interrupts: bool,
     /// The site of each body's tail, for the terms that hold none themselves.
     pub(crate) tail_sites: SideTable<Body, Span>,
 }
@@ -47,6 +52,8 @@ impl Default for Program {
             bodies,
             functions: Arena::default(),
             sources: Sources::default(),
+            is_open: false,
+            shares_interrupts: false,
             tail_sites: SideTable::default(),
         }
     }

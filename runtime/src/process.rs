@@ -18,6 +18,7 @@ mod program;
 mod real;
 mod segments;
 mod sequence;
+mod session;
 mod signals;
 mod stack;
 #[cfg(stub)]
@@ -31,7 +32,7 @@ use core::arch::asm;
 use core::cell::UnsafeCell;
 use core::ffi::{CStr, c_char};
 
-use flint_abi::State;
+use flint_abi::{DESCRIPTOR, State};
 use flint_abi::profile::Measure;
 
 use crate::options::{self, Options};
@@ -52,7 +53,7 @@ unsafe fn run(argument_count: usize, arguments: *const *const c_char) -> ! {
     let mut arguments: Vec<&[u8]> = (0..argument_count).map(argument).collect();
 
     // SAFETY: flintc wrote the descriptor.
-    let program = unsafe { Program::load() };
+    let program = unsafe { Program::load(DESCRIPTOR) };
     let environment = system::variable(options::VARIABLE).unwrap_or_default();
     let options = Options::parse(program.options, environment, &mut arguments)
         .unwrap_or_else(|error| fail(format_args!("{error}")));
@@ -72,6 +73,10 @@ unsafe fn run(argument_count: usize, arguments: *const *const c_char) -> ! {
     if let Some(plan) = program.profile {
         // SAFETY: the heap is installed.
         unsafe { profile::start(plan, program.stack_maps) };
+    }
+    if program.channel != 0 {
+        // SAFETY: likewise.
+        unsafe { session::host(program.channel as i32) }
     }
     // SAFETY: the state block now describes a stack and a nursery.
     unsafe { segments::enter(program.entry, 0) }

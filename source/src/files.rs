@@ -101,6 +101,11 @@ pub fn without_mark(text: &[u8]) -> &[u8] {
     text.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(text)
 }
 
+/// Whether the first line of `text` names the program that runs it, as `#!/usr/bin/env` does.
+pub fn is_script(text: &[u8]) -> bool {
+    matches!(without_mark(text), [b'#', b'!', b'/', ..] | [b'#', b'!', b' ', b'/', ..])
+}
+
 /// Lines end in LF, CRLF or a lone CR.
 fn line_starts(text: &[u8], first: usize) -> Vec<u32> {
     let ends_line = |&index: &usize| {
@@ -113,8 +118,8 @@ fn line_starts(text: &[u8], first: usize) -> Vec<u32> {
 /// The files of one program, and the [scopes](crate::Scope) of its code. Cloning shares the texts.
 #[derive(Clone, Debug, Default)]
 pub struct Sources {
-    /// In the order of their offsets.
-    files: Vec<Arc<SourceFile>>,
+    /// In the order of their offsets. A top level has thousands, and each pass copies its sources.
+    files: Arc<Vec<Arc<SourceFile>>>,
     /// Whether files have been removed, so that a new one may fit between two others.
     has_gaps: bool,
     pub(crate) paths_read: Vec<PathBuf>,
@@ -149,7 +154,7 @@ impl Sources {
             line_starts: OnceLock::new(),
             directives: OnceLock::new(),
         };
-        self.files.insert(index, Arc::new(file));
+        Arc::make_mut(&mut self.files).insert(index, Arc::new(file));
         Some(self.files[index].clone())
     }
 
@@ -157,7 +162,7 @@ impl Sources {
     /// keep their spans. The list of the [paths read](Self::paths_read) starts anew.
     pub fn retain(&mut self, mut is_wanted: impl FnMut(&SourceFile) -> bool) {
         let count = self.files.len();
-        self.files.retain(|file| is_wanted(file));
+        Arc::make_mut(&mut self.files).retain(|file| is_wanted(file));
         self.has_gaps |= self.files.len() < count;
         self.paths_read.clear();
     }

@@ -21,7 +21,7 @@ mod span;
 pub use attribute::Attributes;
 pub use diagnostic::{Diagnostic, Fix, Severity};
 pub use directive::LineDirective;
-pub use files::{Location, Origin, SourceFile, Sources, without_mark};
+pub use files::{Location, Origin, SourceFile, Sources, is_script, without_mark};
 pub use kind::FileKind;
 pub use name::Name;
 pub use notes::SiteNotes;

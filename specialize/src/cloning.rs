@@ -89,7 +89,8 @@ impl Pass for Cloning {
         let size = program.size();
         let budget = BUDGET_IN_TERMS + BUDGET_IN_PROGRAMS * size;
         functors::expand(program, budget, report)?;
-        let must_be_exact = inspects_any_type(program);
+        // Shared code changes the layout of enumerations, on which all phrases must agree.
+        let must_be_exact = program.is_open || inspects_any_type(program);
         let mut cloner = Cloner {
             sharing: if must_be_exact {
                 Sharing::Nothing

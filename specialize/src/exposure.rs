@@ -1,7 +1,7 @@
 //! The datatypes whose declarations no typed rewrite may change.
 
-use flint_ir::{BodyId, DatatypeId, Program, Term, Type, TypeId};
-use hashbrown::HashSet;
+use flint_ir::{BodyId, DatatypeId, Program, Term, Type, TypeId, Types};
+use hashbrown::{HashMap, HashSet};
 
 /// The type that a term looks inside other than by a switch, if any.
 pub(crate) fn inspected_type(program: &Program, term: &Term) -> Option<TypeId> {
@@ -12,8 +12,47 @@ pub(crate) fn inspected_type(program: &Program, term: &Term) -> Option<TypeId> {
 }
 
 /// The datatypes that something looks inside other than by a switch: `bool`, which primitives give,
-/// and those that the program's results or the `inspected` types of all its terms can reach.
-pub(crate) fn exposed_datatypes(program: &Program, inspected: Vec<TypeId>) -> HashSet<DatatypeId> {
+/// and those that the program's results, the `inspected` types of all its terms or the values of
+/// other phrases can reach.
+pub(crate) fn exposed_datatypes(
+    program: &Program,
+    mut inspected: Vec<TypeId>,
+) -> HashSet<DatatypeId> {
+    inspected.extend(program.crossing_types());
+    inspected_datatypes(program, inspected)
+}
+
+/// Every type that values of the `crossing` ones can reach. A datatype that is not regular has
+/// instances without end, so those past a limit are given back apart.
+pub(crate) fn crossing_instances(
+    types: &mut Types,
+    mut crossing: Vec<TypeId>,
+) -> (HashSet<TypeId>, Vec<TypeId>) {
+    const MOST_INSTANCES: u32 = 500;
+    let (mut reached, mut counts, mut excess) = (HashSet::new(), HashMap::new(), Vec::new());
+    while let Some(ty) = crossing.pop() {
+        if !reached.insert(ty) {
+            continue;
+        }
+        crossing.extend(types.parts(ty));
+        let Type::Data(datatype, _) = types[ty] else { continue };
+        if *counts.entry(datatype).and_modify(|count| *count += 1).or_insert(1) > MOST_INSTANCES {
+            excess.push(ty);
+            continue;
+        }
+        for constructor in 0..types[datatype].constructors.len() as u32 {
+            let fields = types.constructor_fields(ty, constructor);
+            crossing.extend(&types[fields]);
+        }
+    }
+    (reached, excess)
+}
+
+/// The same as [`exposed_datatypes`], leaving other phrases aside.
+pub(crate) fn inspected_datatypes(
+    program: &Program,
+    inspected: Vec<TypeId>,
+) -> HashSet<DatatypeId> {
     let mut waiting = with_type_arguments(program, inspected);
     waiting.push(TypeId::BOOL);
     result_types(program, program.main, &mut waiting);

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use flint_abi::{CODE_BASE, DATA_BASE, RootRange};
+use flint_abi::RootRange;
 use flint_cps::{Contents, Operation, Program, StaticId, Value};
 use flint_ir::{Name, Primitive, Span};
 use hashbrown::HashMap;
@@ -21,6 +21,8 @@ pub(crate) struct Foreign {
     variables: BTreeMap<Name, u32>,
     /// The strings that are names of symbols.
     names: HashMap<StaticId, Name>,
+    /// Whether another phrase may define functions.
+    is_open: bool,
 }
 
 impl Foreign {
@@ -48,7 +50,7 @@ impl Foreign {
             })
             .collect();
 
-        let mut foreign = Self::default();
+        let mut foreign = Self { is_open: program.is_open, ..Self::default() };
         for (function, statement) in mentions {
             let (primitive, name) = match statement.operation {
                 Operation::Foreign { symbol, .. } if symbol.as_str() != Primitive::INDIRECT => {
@@ -103,14 +105,15 @@ impl Foreign {
 
     /// Whether C can call the program.
     pub(crate) fn has_exports(&self) -> bool {
-        !self.functions.is_empty()
+        self.is_open || !self.functions.is_empty()
     }
 
     /// Gives `image` its exports, with their code, and imports whatever it does not define itself.
     pub(super) fn write(&self, image: &mut Image) {
         let mut defined = BTreeMap::new();
         for (&name, &closure) in &self.functions {
-            let (address, code) = (CODE_BASE + image.code.len() as u32, exported_function(closure));
+            let (address, code) =
+                (image.origin.code + image.code.len() as u32, exported_function(closure));
             defined.insert(name, (address, code.len() as u32));
             image.code.extend(code);
             image.roots.push(RootRange { address: closure, words: 1 });
@@ -119,8 +122,7 @@ impl Foreign {
 
         for (name, &(word, span)) in &self.imports {
             match defined.get(name) {
-                Some((address, _)) => image.data[(word - DATA_BASE) as usize..][..4]
-                    .copy_from_slice(&address.to_le_bytes()),
+                Some(&(address, _)) => image.bind(word, address),
                 None => image.imports.push(ImportedSymbol { name: name.to_string(), word, span }),
             }
         }

@@ -1,6 +1,5 @@
 //! Gives a program's imports their addresses in the static stub, which cannot look for any as it runs.
 
-use flint_abi::DATA_BASE;
 use flint_runtime::SYMBOL_SECTION;
 use hashbrown::HashMap;
 use object::read::elf::ElfFile64;
@@ -15,11 +14,7 @@ use super::Image;
 /// If `stub` is not [`flint_runtime::STATIC_STUB`].
 pub fn bind_imports(stub: &[u8], image: &mut Image) {
     let addresses = symbols(stub).expect("the static stub should list its symbols");
-    image.imports.retain(|import| {
-        let Some(&address) = addresses.get(import.name.as_bytes()) else { return true };
-        image.data[(import.word - DATA_BASE) as usize..][..4].copy_from_slice(address);
-        false
-    });
+    image.bind_imports(|name| addresses.get(name.as_bytes()).map(|&&it| u32::from_le_bytes(it)));
 }
 
 fn symbols(stub: &[u8]) -> Option<HashMap<&[u8], &[u8; 4]>> {

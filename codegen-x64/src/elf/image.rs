@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use flint_abi::profile::Measure;
-use flint_abi::{PlaceTable, References, RootRange, Safepoint};
+use flint_abi::{CODE_BASE, DATA_BASE, DESCRIPTOR, PlaceTable, References, RootRange, Safepoint};
 use flint_ir::Span;
 
 /// Machine code and static data, placed at their final addresses. Nothing in it needs relocation.
@@ -66,9 +66,51 @@ pub struct Image {
     /// The profile that the program is to record.
     #[doc(hidden)]
     pub profile: Option<ProfileRequest>,
+    /// Where it lies, if it is a phrase of a session.
+    pub(crate) origin: Origin,
+    /// [`Descriptor::channel`](flint_abi::Descriptor::channel).
+    pub(crate) channel: u32,
+}
+
+/// Where the parts of an image start.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Origin {
+    pub code: u32,
+    pub descriptor: u32,
+    /// The offset of its table of places.
+    pub places: u32,
+}
+
+impl Origin {
+    pub fn data(self) -> u32 {
+        self.descriptor + (DATA_BASE - DESCRIPTOR)
+    }
+}
+
+impl Default for Origin {
+    /// That of an executable.
+    fn default() -> Self {
+        Self { code: CODE_BASE, descriptor: DESCRIPTOR, places: 0 }
+    }
 }
 
 impl Image {
+    /// Gives an import its address, so that the runtime need not look for it.
+    pub(crate) fn bind(&mut self, word: u32, address: u32) {
+        let offset = (word - self.origin.data()) as usize;
+        self.data[offset..][..4].copy_from_slice(&address.to_le_bytes());
+    }
+
+    /// Binds each import for which `find` has an address.
+    pub(crate) fn bind_imports(&mut self, find: impl Fn(&str) -> Option<u32>) {
+        for import in std::mem::take(&mut self.imports) {
+            match find(&import.name) {
+                Some(address) => self.bind(import.word, address),
+                None => self.imports.push(import),
+            }
+        }
+    }
+
     /// The symbols of the program's functions, in the order of their addresses.
     pub fn functions(&self) -> &[Symbol] {
         &self.symbols[..self.function_count]

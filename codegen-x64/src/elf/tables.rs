@@ -10,14 +10,15 @@ use flint_abi::{
 use super::{FrameBase, Image, ProfileRequest, ReturnSlot};
 use crate::register::{RBX, RSP, SCRATCH};
 
-/// The bytes from [`DESCRIPTOR`] on.
-pub(super) fn data_segment(image: &Image) -> Vec<u8> {
-    let mut segment = Segment(vec![0; (DATA_BASE - DESCRIPTOR) as usize]);
-    segment.0.extend(&image.data);
+/// The bytes from the descriptor on.
+pub(crate) fn data_segment(image: &Image) -> Vec<u8> {
+    let bytes = vec![0; (DATA_BASE - DESCRIPTOR) as usize];
+    let mut segment = Segment { address: image.origin.descriptor, bytes };
+    segment.bytes.extend(&image.data);
 
     let framed_marks = image.marks.iter().filter(|mark| mark.frame_words > 0);
     let maps = encode_stack_maps(image.safepoints.iter().chain(framed_marks));
-    let PlaceTable { bytes: places, index } =
+    let PlaceTable { bytes: places, index, .. } =
         if image.is_stripped { &PlaceTable::default() } else { &image.places };
     let References { held, sets, mentions } = &image.references;
     let range_words = |range: &RootRange| [range.address, range.words];
@@ -30,6 +31,7 @@ pub(super) fn data_segment(image: &Image) -> Vec<u8> {
         entry: image.entry,
         needs_v3: u32::from(image.processor == crate::Processor::V3),
         forks: image.forks.into(),
+        channel: image.channel,
         stack_maps: segment.table(maps.len(), maps),
         roots: segment.table(image.roots.len(), image.roots.iter().flat_map(range_words)),
         held: segment.table(held.len(), held.iter().flat_map(range_words)),
@@ -44,18 +46,21 @@ pub(super) fn data_segment(image: &Image) -> Vec<u8> {
         places: segment.text(places),
     };
     let bytes: Vec<u8> = descriptor.words().flat_map(u32::to_le_bytes).collect();
-    segment.0[..bytes.len()].copy_from_slice(&bytes);
-    segment.0
+    segment.bytes[..bytes.len()].copy_from_slice(&bytes);
+    segment.bytes
 }
 
-struct Segment(Vec<u8>);
+struct Segment {
+    address: u32,
+    bytes: Vec<u8>,
+}
 
 impl Segment {
     /// Appends a table of `length` elements, which are made of `words`.
     fn table(&mut self, length: usize, words: impl IntoIterator<Item = u32>) -> Table {
-        self.0.resize(self.0.len().next_multiple_of(8), 0);
+        self.bytes.resize(self.bytes.len().next_multiple_of(8), 0);
         let table = self.starting_here(length);
-        self.0.extend(words.into_iter().flat_map(u32::to_le_bytes));
+        self.bytes.extend(words.into_iter().flat_map(u32::to_le_bytes));
         table
     }
 
@@ -83,11 +88,11 @@ impl Segment {
     fn text(&mut self, text: impl AsRef<[u8]>) -> Table {
         let text = text.as_ref();
         let table = self.starting_here(text.len());
-        self.0.extend(text.iter().chain(&[0]));
+        self.bytes.extend(text.iter().chain(&[0]));
         table
     }
 
     fn starting_here(&self, length: usize) -> Table {
-        Table { address: DESCRIPTOR + self.0.len() as u32, length: length as u32 }
+        Table { address: self.address + self.bytes.len() as u32, length: length as u32 }
     }
 }

@@ -10,7 +10,7 @@ use super::{Context, Converter};
 use crate::layout::{DataLayout, RecordLayout, Variant};
 use crate::{
     Address, Comparison, Contents, ContinuationId, Key, Mutability, Operation, Record,
-    Representation, Static, Test, Transfer, Value,
+    Representation, Shared, Static, Test, Transfer, Value,
 };
 
 type Cases = Vec<(i64, ContinuationId)>;
@@ -50,10 +50,13 @@ impl Converter<'_> {
         let mut field = Value::address_of(self.statics.alloc(text));
         let [tag, value] = [1, 2].map(|words| {
             let record = self.layout(&[field, Value::UNIT][..words], Span::NONE);
+            let shared = (words == 1).then_some(Shared::Tag(exception));
             let (name, contents) = (Some(exception.name().into()), Contents::Record(record));
-            field = Value::address_of(
-                self.statics.alloc(Static { name, ..Static::anonymous(contents) }),
-            );
+            field = Value::address_of(self.statics.alloc(Static {
+                name,
+                shared,
+                ..Static::anonymous(contents)
+            }));
             field
         });
         self.exceptions.insert(exception, (tag, value));

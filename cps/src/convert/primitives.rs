@@ -11,7 +11,7 @@ use flint_ir::{
 use super::{Converter, sharing};
 use crate::{
     Address, Comparison, Contents, ContinuationId, ForeignArgument, Mutability, Operation,
-    Representation, Routine, Static, Test, Transfer, Value,
+    Representation, Routine, Shared, Static, StaticId, Test, Transfer, Value,
 };
 
 /// Where an exception goes: to a continuation of the function, or else out of it.
@@ -77,16 +77,21 @@ impl Converter<'_> {
                 return Some(self.allocate_mutable(&operands, span));
             }
             _ if primitive.names_field() => self.field_access(operation, &operands),
+            (Primitive::TopImport, Some(held)) if held != Representation::Traced => {
+                let import = Operation::Primitive { primitive, operands };
+                let boxed = self.emitter.emit(import, Representation::Traced);
+                Operation::select(boxed, 0)
+            }
+            (Primitive::TopExport, _) => {
+                Operation::primitive(primitive, &[operands[0], self.seal(&operands[1..])])
+            }
             (Primitive::ExceptionReraise, _) => {
                 self.emitter.reraise(operands[0], handler);
                 self.emitter.resume_nowhere();
                 return None;
             }
             (Primitive::ControlOnInterrupt, _) => {
-                let slot = *self.interrupt_handler.get_or_insert_with(|| {
-                    self.statics.alloc(Static::anonymous(Contents::Slot(Representation::Traced)))
-                });
-                let address = Address::field(Value::address_of(slot), 0);
+                let address = Address::field(Value::address_of(self.interrupt_slot()), 0);
                 Operation::Store { address, value: operands[0], barrier: true }
             }
             (Primitive::SystemShare, _) => {
@@ -127,6 +132,14 @@ impl Converter<'_> {
             self.emitter.resume_nowhere();
         }
         None
+    }
+
+    /// The slot of the function that takes interrupts. A program that has one polls for them.
+    pub(super) fn interrupt_slot(&mut self) -> StaticId {
+        *self.interrupt_handler.get_or_insert_with(|| {
+            let slot = Static::anonymous(Contents::Slot(Representation::Traced));
+            self.statics.alloc(Static { shared: Some(Shared::InterruptHandler), ..slot })
+        })
     }
 
     /// Ends the current continuation with a test. Nothing else leads to `then` or `otherwise`.

@@ -1,7 +1,7 @@
 //! Objects with their layouts, and static data.
 
 use dashu_int::IBig;
-use flint_ir::{Name, Span};
+use flint_ir::{BuiltinException, Name, Span};
 use la_arena::Idx;
 
 use super::{Mutability, Representation, Value};
@@ -59,6 +59,17 @@ pub struct Static {
     /// Whether it only ever keeps a bounded amount of memory alive, and so may be a root for good.
     /// Otherwise it keeps what it holds only while code that can still run reads it.
     pub bounded: bool,
+    /// What it is, if the phrases of a top level have only one between them.
+    pub shared: Option<Shared>,
+}
+
+/// A [`Static`] that all the code in a process must agree on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shared {
+    /// The tag of a built-in exception.
+    Tag(BuiltinException),
+    /// The slot of the function that takes interrupts.
+    InterruptHandler,
 }
 
 /// What a [`Static`] holds.
@@ -89,6 +100,6 @@ impl Contents {
 impl Static {
     /// A static that has no counterpart in the source.
     pub fn anonymous(contents: Contents) -> Self {
-        Self { name: None, span: Span::NONE, contents, bounded: false }
+        Self { name: None, span: Span::NONE, contents, bounded: false, shared: None }
     }
 }

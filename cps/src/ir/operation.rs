@@ -60,7 +60,8 @@ pub enum Operation {
     /// - `ref.compare_and_swap` and `array.compare_and_swap`, which have the write barrier in them;
     /// - `string.compare`, and `string.eq`, which gives the 64-bit integer 0 or 1;
     /// - `exn.trace`, `exn.mark` and `exn.backtrace`;
-    /// - every `sys.*`, `fork.*`, `weak.*` and `c.*`, at a traced type if any, and every `control.*` but
+    /// - every `sys.*`, `fork.*`, `weak.*`, `c.*` and `top.*`, at a traced type if any, and
+    ///   every `control.*` but
     ///   `on_interrupt`. The transfer after `sys.exit` and `control.resume` is `unreachable`.
     Primitive {
         /// Which one.

@@ -136,7 +136,8 @@ fn preamble_line<'a>(
             Contents::Record(Scope { globals, function, variables }.record(line)?)
         };
         let (span, name) = (name.span, Some(source_name(name)).filter(|it| it.as_str() != DATA));
-        program.statics.alloc(Static { name, span, contents, bounded: line.accept("bounded") });
+        let bounded = line.accept("bounded");
+        program.statics.alloc(Static { name, span, bounded, ..Static::anonymous(contents) });
     } else {
         return line.unexpected("`static`, `function` or `chunk`");
     }

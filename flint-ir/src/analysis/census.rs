@@ -32,7 +32,14 @@ struct Counts {
 impl Census {
     /// Counts a whole program.
     pub fn new(program: &Program) -> Self {
-        let mut counter = Counter { program, census: Self::default(), open: Vec::new() };
+        // Another phrase may do any of these.
+        let census = Self {
+            sets_rounding_mode: program.is_open,
+            captures_continuations: program.is_open,
+            traces_exceptions: program.is_open,
+            ..Self::default()
+        };
+        let mut counter = Counter { program, census, open: Vec::new() };
         counter.body(program.main);
         counter.census
     }

@@ -3,9 +3,8 @@
 //! This walk changes nothing, allocates nothing and trusts no word of the stack, so it can run in a
 //! signal handler. It ends at the first word that is no return address.
 
-use flint_abi::StackMaps;
-
 use super::frames::Saved;
+use super::program::Maps;
 use super::segments::Boundary;
 use super::{stack, state};
 
@@ -13,7 +12,7 @@ use super::{stack, state};
 /// that a continuation has moved to the heap, and then the same for each call from C.
 #[derive(Clone)]
 pub(super) struct Calls {
-    maps: StackMaps<'static>,
+    maps: Maps,
     /// Where the next return address lies.
     slot: *mut usize,
     /// That of the segment which has `slot`.
@@ -30,7 +29,7 @@ impl Calls {
     /// # Safety
     ///
     /// The slot must be in the newest segment, and the program must not run during the walk.
-    pub unsafe fn from(slot: *mut usize, maps: StackMaps<'static>) -> Self {
+    pub unsafe fn from(slot: *mut usize, maps: Maps) -> Self {
         // SAFETY: the state block describes the newest segment.
         let (base, callers) = unsafe { ((*state()).stack_base, (*state()).callers) };
         Self {
@@ -57,7 +56,7 @@ impl Calls {
     /// # Safety
     ///
     /// The program must not run during the walk.
-    pub unsafe fn from_heap(maps: StackMaps<'static>) -> Self {
+    pub unsafe fn from_heap(maps: Maps) -> Self {
         // SAFETY: this is the last slot of the newest segment.
         unsafe { Self::from(Boundary::last_slot((*state()).stack_base as *mut Boundary), maps) }
     }

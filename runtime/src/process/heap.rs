@@ -42,7 +42,7 @@ use core::slice;
 use core::sync::atomic::AtomicUsize;
 use core::sync::atomic::Ordering::Relaxed;
 
-use flint_abi::{ALLOCATION_SLACK, Header, NURSERY_BASE, NURSERY_SPAN};
+use flint_abi::{ALLOCATION_SLACK, Header, NURSERY_BASE, NURSERY_SPAN, RootRange};
 
 use super::limits::Limits;
 use super::output::{self, Size, fail};
@@ -87,7 +87,8 @@ pub(super) struct Heap {
     policy: Policy,
     statistics: Statistics,
     census: Option<Box<Census>>,
-    stress: bool,
+    /// Whether the major collection that is ending has left too little room to go on.
+is_full: bool, stress: bool,
 }
 
 pub(super) fn install(heap: Heap) {
@@ -356,12 +357,17 @@ impl Heap {
             statics: Statics::new(statics),
             policy: Policy::new(options, limits),
             statistics: Statistics::new(options),
-            census: None,
+            census: None, is_full: false,
             stress: options.stress,
         }
     }
 
-    /// The collection that should come before a large sequence of this size, if any should.
+    /// Takes in the static data of a phrase.
+pub fn add_phrase(&mut self, tables: StaticTables, code: u32, data: u32, slots: RootRange) {
+self.statics.add_phrase(tables, code, data, slots);
+}
+
+/// The collection that should come before a large sequence of this size, if any should.
     fn collection_before_large(&mut self, bytes: usize) -> Option<Generation> {
         let old_bytes = self.bytes_for_collector(bytes);
         if self.policy.is_major_due(old_bytes) || !self.admits_large(bytes) {

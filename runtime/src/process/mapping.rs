@@ -116,6 +116,15 @@ impl Mapping {
         }
     }
 
+    /// Makes the pages from `from` to the end executable, or else writable again.
+    pub fn set_executable(&self, from: usize, is_executable: bool) -> bool {
+        let access =
+            libc::PROT_READ | if is_executable { libc::PROT_EXEC } else { libc::PROT_WRITE };
+        let from = from / PAGE * PAGE;
+        // SAFETY: the range lies inside this mapping, to which Rust holds no references.
+        unsafe { libc::mprotect(from as *mut c_void, self.end() - from, access) == 0 }
+    }
+
     /// Makes any access to the pages between two addresses fault, and says whether that was possible.
     pub fn guard(&self, from: usize, to: usize) -> bool {
         assert!(self.start <= from && to <= self.end(), "a guard lies outside its mapping");

@@ -15,7 +15,7 @@ use super::backtrace::{self, Backtrace};
 use super::sequence::Sequence;
 use super::workers::ending;
 use super::workers::threads::Lock;
-use super::{heap, profile, system};
+use super::{heap, profile, session, system};
 
 /// The status after an uncaught exception, or when the stack or the heap is exhausted.
 const FAILURE: c_int = 1;
@@ -73,9 +73,23 @@ pub(super) fn sweep_buffers(mut survives: impl FnMut(Sequence, bool) -> bool) {
 
 /// Writes what is pending in every buffer, and reports each that cannot be written.
 pub(super) fn flush_buffers() {
+    flush(|_| true);
+}
+
+/// The same for standard output and standard error, which the top level is about to write to.
+pub(super) fn flush_standard_buffers() {
+    flush(|descriptor| matches!(descriptor, libc::STDOUT_FILENO | libc::STDERR_FILENO));
+}
+
+/// A session goes on, so what is pending for its own writers is not lost.
+fn flush_before_failure() {
+    flush(|descriptor| descriptor != NOTICE || !session::is_active());
+}
+
+fn flush(is_wanted: impl Fn(c_int) -> bool) {
     ending::claim();
-    // SAFETY: the program is ending, so whatever was using the list will not resume.
-    for buffer in unsafe { BUFFERS.unguarded() }.iter() {
+    // SAFETY: the program or the phrase is ending, so whatever was using the list will not resume.
+    for buffer in unsafe { BUFFERS.unguarded() }.iter().filter(|buffer| is_wanted(buffer.descriptor)) {
         let pending = buffer.pending();
         // SAFETY: the array starts with its count, which is no part of `pending`.
         unsafe { buffer.array.elements::<usize>().write(0) };
@@ -122,7 +136,7 @@ pub(super) unsafe extern "C" fn exit(status: i64) -> ! {
 }
 
 pub(super) unsafe extern "C" fn unhandled_exception(exception: *const *const Sequence) -> ! {
-    flush_buffers();
+    flush_before_failure();
     // SAFETY: an exception holds its tag, and a tag its name.
     unsafe {
         let tag = *exception.byte_offset(EXCEPTION_TAG as isize);
@@ -133,6 +147,7 @@ pub(super) unsafe extern "C" fn unhandled_exception(exception: *const *const Seq
             Text(name.bytes()),
             backtrace.lines()
         ));
+        session::abandon();
         exit(FAILURE.into())
     }
 }
@@ -157,8 +172,11 @@ pub(super) fn internal_error(message: fmt::Arguments) -> ! {
 }
 
 fn stop(message: fmt::Arguments, status: c_int) -> ! {
-    flush_buffers();
+    flush_before_failure();
     complain(message);
+    if status == FAILURE {
+        session::abandon();
+    }
     profile::finish();
     // SAFETY: `_exit` may be called anywhere.
     unsafe { libc::_exit(status) }
@@ -169,7 +187,7 @@ pub(super) fn report(message: fmt::Arguments) {
     complain(format_args!("{message}\n"));
 }
 
-fn complain(text: fmt::Arguments) {
+pub(super) fn complain(text: fmt::Arguments) {
     let mut line = Line { bytes: [0; 256], length: 0 };
     _ = line.write_fmt(text);
     line.flush();

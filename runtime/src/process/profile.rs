@@ -13,10 +13,10 @@ pub(super) mod chain;
 pub(super) mod recording;
 pub(super) mod timer;
 
-use flint_abi::StackMaps;
 use flint_abi::profile::{Measure, Plan, STANDALONE_FILE};
 
 use super::output::{Text, fail, report};
+use super::program::Maps;
 use super::program::elements;
 use super::{Global, heap, system};
 use recording::Recording;
@@ -34,7 +34,7 @@ struct Session {
 /// # Safety
 ///
 /// The plan must be the descriptor's. The heap must be installed, and the program not yet started.
-pub(super) unsafe fn start(plan: Plan, maps: StackMaps<'static>) {
+pub(super) unsafe fn start(plan: Plan, maps: Maps) {
     // SAFETY: each table has the element type that `Plan` documents, and nothing else is running.
     unsafe {
         let path: &[u8] = elements(plan.path);

@@ -1,17 +1,21 @@
 //! Reads what the compiler recorded about the program.
 
+use alloc::vec::Vec;
 use core::ffi::{CStr, c_char, c_int, c_void};
 use core::slice;
 
 use flint_abi::profile::Plan;
-use flint_abi::{DESCRIPTOR, Descriptor, Import, Places, StackMaps, Table};
+use flint_abi::{DESCRIPTOR, Descriptor, FrameMap, Import, Places, StackMaps, Table};
 
 use super::heap::StaticTables;
 use super::output::{Text, fail};
+use super::session;
 
 pub(super) struct Program {
     pub entry: usize,
-    pub stack_maps: StackMaps<'static>,
+    pub stack_maps: Maps,
+    pub places: Places<'static>,
+    pub channel: u32,
     pub statics: StaticTables,
     pub options: &'static [u8],
     pub profile: Option<Plan>,
@@ -23,17 +27,20 @@ pub(super) struct Program {
 impl Program {
     /// # Safety
     ///
-    /// The descriptor must be flintc's, or the zeros of the bare stub.
-    pub unsafe fn load() -> Self {
-        let descriptor = descriptor();
-        if descriptor.entry == 0 {
+    /// The address must be that of a descriptor of flintc's, or of the zeros of the bare stub.
+    pub unsafe fn load(address: u32) -> Self {
+        // SAFETY: the condition is the caller's.
+        let descriptor = unsafe { &*(address as usize as *const Descriptor) };
+        if descriptor.entry == 0 && descriptor.channel == 0 {
             fail(format_args!("this is flintc's runtime, with no program added"));
         }
         // SAFETY: each table has the element type that `Descriptor` documents.
         unsafe {
             Self {
                 entry: descriptor.entry as usize,
-                stack_maps: stack_maps(),
+                stack_maps: Maps(StackMaps(elements(descriptor.stack_maps))),
+                places: places_of(descriptor),
+                channel: descriptor.channel,
                 statics: StaticTables {
                     roots: elements(descriptor.roots),
                     held: elements(descriptor.held),
@@ -66,15 +73,39 @@ impl Program {
     }
 }
 
+/// The stack maps of all the code in the process: the executable's, and those of a session's phrases.
+#[derive(Clone, Copy)]
+pub(super) struct Maps(pub StackMaps<'static>);
+
+impl Maps {
+    #[inline(always)]
+    pub fn find(self, address: u32) -> Option<FrameMap<'static>> {
+        self.0.find(address).or_else(|| session::maps_at(address)?.find(address))
+    }
+
+    #[inline(always)]
+    pub fn frame_words(self, address: u32) -> Option<u32> {
+        self.0.frame_words(address).or_else(|| session::maps_at(address)?.frame_words(address))
+    }
+
+    /// The slots of a frame, the resident ones included.
+    pub fn all_slots(self, address: u32) -> Option<Vec<u32>> {
+        Some(session::maps_at(address).unwrap_or(self.0).all_slots(self.find(address)?))
+    }
+}
+
 /// The program's stack maps.
-pub(super) fn stack_maps() -> StackMaps<'static> {
+pub(super) fn stack_maps() -> Maps {
     // SAFETY: the table has words.
-    StackMaps(unsafe { elements(descriptor().stack_maps) })
+    Maps(StackMaps(unsafe { elements(descriptor().stack_maps) }))
 }
 
 /// The places of the program's calls and raises.
 pub(super) fn places() -> Places<'static> {
-    let Descriptor { places, place_index, .. } = *descriptor();
+    session::places().unwrap_or_else(|| places_of(descriptor()))
+}
+
+fn places_of(&Descriptor { places, place_index, .. }: &Descriptor) -> Places<'static> {
     // SAFETY: each table has the element type that `Descriptor` documents.
     unsafe { Places { bytes: elements(places), index: elements(place_index) } }
 }

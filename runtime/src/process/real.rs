@@ -16,7 +16,7 @@ const EXACT_DIGITS: usize = 1100;
 
 /// Where the two bits of the rounding mode lie in `MXCSR` and in the x87 control word. Both number
 /// the modes as the primitive does.
-const SSE_ROUNDING_SHIFT: u32 = 13;
+pub(super) const SSE_ROUNDING_SHIFT: u32 = 13;
 const X87_ROUNDING_SHIFT: u32 = 10;
 
 pub(super) unsafe extern "C" fn digits64(bits: u64, mode: i64, count: usize) -> Sequence {

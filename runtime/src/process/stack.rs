@@ -17,15 +17,20 @@ use core::ops::Range;
 use core::{mem, ptr};
 
 use flint_abi::{
-    BARRIER_STRIPE, CODE_BASE, DESCRIPTOR, FrameMap, MAX_FRAME_BYTES, StackMaps, State, mention_of,
+    BARRIER_STRIPE, CODE_BASE, DESCRIPTOR, FrameMap, MAX_FRAME_BYTES, State, mention_of,
 };
 
+use super::backtrace::{self, Backtrace};
 use super::mapping::{HUGE_PAGE, Mapping, PAGE};
 use super::output::{self, Size, fail};
+use super::program::Maps;
 use super::segments::Boundary;
-use super::{backtrace, program, state, trampolines, workers};
+use super::{program, session, state, trampolines, workers};
 
-const GUARD_BYTES: usize = MAX_FRAME_BYTES as usize + 16 * PAGE;
+const GUARD_BYTES: usize = MAX_FRAME_BYTES as usize + 16 * PAGE + RESERVE_BYTES;
+
+/// The top of the guard, which a session lends to the runtime so that it can finish what it is doing.
+pub(super) const RESERVE_BYTES: usize = 256 << 10;
 
 /// Room for the kernel's signal frame, which grows with the processor's vector registers, and for
 /// making a backtrace.
@@ -43,7 +48,7 @@ pub(super) struct Stack {
     floor: usize,
     /// The address just above the stack. The state block's is that of the newest segment.
     base: usize,
-    maps: StackMaps<'static>,
+    maps: Maps,
     /// By return address, all the slots of each map with resident ones that has been needed.
     listed: BTreeMap<usize, &'static [u32]>,
     /// The lowest stack pointer that a collection has seen since memory was last returned.
@@ -214,9 +219,18 @@ impl Stack {
     #[cold]
     fn list_slots(&mut self, return_address: usize) -> &'static [u32] {
         self.listed.entry(return_address).or_insert_with(|| {
-            let map = self.maps.find(return_address as u32).expect("the map has been found before");
-            self.maps.all_slots(map).leak()
+            self.maps
+                .all_slots(return_address as u32)
+                .expect("the map has been found before")
+                .leak()
         })
+    }
+
+    /// Undoes what a phrase may have done by failing: its depth, and its use of the reserve.
+    pub fn recover(&mut self) {
+        self.memory.release(self.floor - RESERVE_BYTES, self.base.saturating_sub(HUGE_PAGE));
+self.memory.guard(self.floor - RESERVE_BYTES, self.floor);
+self.deepest = self.base;
     }
 
     /// Returns the memory of a deep recursion that is over.
@@ -282,21 +296,17 @@ pub(super) unsafe extern "C" fn on_fault(
 ) {
     // SAFETY: the kernel passes the fault's details.
     let address = unsafe { (*information).si_addr() } as usize;
-    let (guard, base) = (extent().start - GUARD_BYTES..extent().start, extent().end);
+    let guard = extent().start - GUARD_BYTES..extent().start;
     if guard.contains(&address) {
-        let size = Size(base - guard.end);
         // SAFETY: the kernel passes the registers too, and the stack lies above the guard.
-        let backtrace = unsafe {
-            let registers = (*context.cast::<libc::ucontext_t>()).uc_mcontext.gregs;
-            backtrace::of_full_stack(guard.end.max(registers[libc::REG_RSP as usize] as usize & !7))
-        };
-        output::fail_at(
-            format_args!(
-                "stack overflow: the recursion has used all {size} of the stack \
-                 (the run-time option max-stack sets its size)"
-            ),
-            backtrace,
-        );
+        unsafe {
+            let context = &*context.cast::<libc::ucontext_t>();
+            if session::defers_overflow(context) {
+                return;
+            }
+            let pointer = context.uc_mcontext.gregs[libc::REG_RSP as usize] as usize;
+            overflow(backtrace::of_full_stack(guard.end.max(pointer & !7)));
+        }
     }
     output::flush_buffers();
     output::report(format_args!("invalid memory access at {address:#x}"));
@@ -305,4 +315,15 @@ pub(super) unsafe extern "C" fn on_fault(
         libc::signal(signal, libc::SIG_DFL);
         libc::raise(signal);
     }
+}
+
+pub(super) fn overflow(backtrace: Backtrace) -> ! {
+    output::fail_at(
+        format_args!(
+            "stack overflow: the recursion has used all {} of the stack \
+             (the run-time option max-stack sets its size)",
+            Size(extent().len())
+        ),
+        backtrace,
+    )
 }

@@ -2,8 +2,9 @@
 
 use alloc::vec::Vec;
 use core::ffi::{CStr, c_char, c_int};
-use core::mem;
+use core::sync::atomic::AtomicBool;
 use core::sync::atomic::Ordering::Relaxed;
+use core::{mem, slice};
 
 use super::sequence::{self, Sequence};
 use super::workers::{self, outside};
@@ -11,6 +12,8 @@ use super::{Global, heap};
 
 /// The program's name and arguments, each followed by a NUL.
 static ARGUMENTS: Global<Vec<u8>> = Global::new(Vec::new());
+
+static IS_LINE_OPEN: AtomicBool = AtomicBool::new(false);
 
 unsafe extern "C" {
     static environ: *const *const c_char;
@@ -45,11 +48,31 @@ pub(super) fn close_descriptor(descriptor: i64) -> i64 {
 }
 
 pub(super) unsafe extern "C" fn read(file: i64, bytes: Sequence, from: usize, count: usize) -> i64 {
-    // SAFETY: the range is in bounds, and the call blocks.
-    unsafe {
-        let read = || libc::read(file as c_int, bytes.elements::<u8>().add(from).cast(), count);
-        outside::during(&[bytes.0 as usize], || retrying(read))
+    // SAFETY: the range is in bounds.
+    let buffer = unsafe { slice::from_raw_parts_mut(bytes.elements::<u8>().add(from), count) };
+let read = || match file as c_int {
+        libc::STDIN_FILENO if super::session::is_active() => read_line(buffer),
+        descriptor => read_some(descriptor, buffer),
+    };
+// SAFETY: the call blocks, and so is a safepoint.
+unsafe { outside::during(&[bytes.0 as usize], read) }
+}
+
+pub(super) fn read_some(descriptor: c_int, buffer: &mut [u8]) -> i64 {
+    // SAFETY: the slice is writable.
+    retrying(|| unsafe { libc::read(descriptor, buffer.as_mut_ptr().cast(), buffer.len()) })
+}
+
+/// Reads no further than the end of a line, since the top level's next phrases may follow it.
+fn read_line(buffer: &mut [u8]) -> i64 {
+    for (count, byte) in (0..).zip(buffer.iter_mut()) {
+        match read_some(libc::STDIN_FILENO, slice::from_mut(byte)) {
+            1 if *byte == b'\n' => return count + 1,
+            1 => {}
+            outcome => return if count == 0 { outcome } else { count },
+        }
     }
+    buffer.len() as i64
 }
 
 pub(super) unsafe extern "C" fn write(
@@ -69,7 +92,15 @@ pub(super) unsafe extern "C" fn write(
     }
 }
 
+/// Whether what has been written to standard output since the last call ends within a line.
+pub(super) fn take_open_line() -> bool {
+    IS_LINE_OPEN.swap(false, Relaxed)
+}
+
 fn write_some(descriptor: c_int, bytes: &[u8]) -> i64 {
+    if let (libc::STDOUT_FILENO, Some(&last)) = (descriptor, bytes.last()) {
+        IS_LINE_OPEN.store(last != b'\n', Relaxed);
+    }
     // SAFETY: the slice is readable.
     retrying(|| unsafe { libc::write(descriptor, bytes.as_ptr().cast(), bytes.len()) })
 }

@@ -7,7 +7,7 @@ use flint_ir::{
 use hashbrown::{HashMap, HashSet};
 
 use crate::explain::conjoin;
-use crate::exposure::{exposed_datatypes, inspected_type};
+use crate::exposure::{crossing_instances, inspected_datatypes, inspected_type};
 
 /// How the values of a type are built.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,8 +21,7 @@ pub(super) enum Representation {
 }
 
 pub(super) struct Translation {
-    /// The datatypes that keep their declarations.
-    pinned: HashSet<DatatypeId>,
+    pinned: Pinned,
     /// For each instance of another datatype, the constructors that are built, in order.
     built: HashMap<TypeId, Vec<u32>>,
     erased: HashMap<TypeId, Representation>,
@@ -32,14 +31,34 @@ pub(super) struct Translation {
     met: Vec<(TypeId, DatatypeId)>,
 }
 
+/// What keeps its declaration.
+struct Pinned {
+    datatypes: HashSet<DatatypeId>,
+    /// What other phrases can see. The other instances of the same datatypes are free.
+    crossing: HashSet<TypeId>,
+}
+
+impl Pinned {
+    /// The datatype of an instance that may change. One with a variable is part of a declaration
+    /// that stays.
+    fn free(&self, types: &Types, ty: TypeId) -> Option<DatatypeId> {
+        let Type::Data(datatype, _) = types[ty] else { return None };
+        let stays = self.datatypes.contains(&datatype) || self.crossing.contains(&ty);
+        (!stays && types.is_closed(ty)).then_some(datatype)
+    }
+}
+
 impl Translation {
     pub(super) fn new(program: &mut Program) -> Self {
         let mut survey = Survey::default();
         program.walk(program.main, &mut |variables, term| survey.term(program, variables, term));
-        let mut pinned = exposed_datatypes(program, survey.inspected);
-        pinned.extend(survey.pinned);
+        let crossing = program.crossing_types();
+        let (crossing, excess) = crossing_instances(&mut program.types, crossing);
+        let mut datatypes = inspected_datatypes(program, [survey.inspected, excess].concat());
+        datatypes.extend(survey.pinned);
+        let pinned = Pinned { datatypes, crossing };
         let types = &mut program.types;
-        let is_free = |ty: TypeId| matches!(types[ty], Type::Data(id, _) if !pinned.contains(&id));
+        let is_free = |ty: TypeId| pinned.free(types, ty).is_some();
 
         survey.built.sort_unstable();
         survey.built.dedup();
@@ -76,9 +95,8 @@ impl Translation {
 
     pub(super) fn translate(&mut self, converter: &mut TypeConverter, ty: TypeId) -> TypeId {
         let types = &mut *converter.types;
-        let original = match types[ty] {
-            Type::Data(datatype, _) if !self.pinned.contains(&datatype) => datatype,
-            _ => return converter.descend(self, ty),
+        let Some(original) = self.pinned.free(types, ty) else {
+            return converter.descend(self, ty);
         };
         self.instances.insert(ty);
         self.met.push((ty, original));
@@ -195,7 +213,7 @@ impl Survey {
 /// themselves, other than through a datatype that stays.
 fn erasable(
     types: &Types,
-    pinned: &HashSet<DatatypeId>,
+    pinned: &Pinned,
     alone: &[(TypeId, TypeList)],
     must_stay_boxed: bool,
 ) -> HashMap<TypeId, Representation> {
@@ -203,10 +221,10 @@ fn erasable(
     let mut numbers: HashMap<TypeId, usize> = nodes.iter().copied().zip(0..).collect();
     let mut graph: Vec<Vec<usize>> = Vec::new();
     while let Some(&ty) = nodes.get(graph.len()) {
-        let parts = match (alone.get(graph.len()), types[ty]) {
-            (Some(&(_, fields)), _) => types.to_vec(fields),
-            (None, Type::Data(datatype, _)) if !pinned.contains(&datatype) => Default::default(),
-            (None, _) => types.parts(ty),
+        let parts = match alone.get(graph.len()) {
+            Some(&(_, fields)) => types.to_vec(fields),
+            None if pinned.free(types, ty).is_some() => Default::default(),
+            None => types.parts(ty),
         };
         let mut number = |part| {
             *numbers.entry(part).or_insert_with(|| {

@@ -6,8 +6,8 @@
 //! object that only borrows the type `exn`, is compared by `same`.
 
 use flint_ir::{
-    Arm, Atom, Binding, BodyId, BuiltinException, Literal, Pattern, Primitive, Program, Rewriter,
-    Term, Type, TypeId, Variable, Variables,
+    Arm, Atom, Binding, BodyId, BuiltinException, Literal, Operation, Pattern, Primitive, Program,
+    Rewriter, Term, Type, TypeId, Variable, Variables,
 };
 use hashbrown::HashMap;
 
@@ -29,7 +29,10 @@ impl Tags {
         while let Some(body) = pending.pop() {
             tags.bodies.push(body);
             for Binding { variables, term } in &program[body].bindings {
-                if matches!(term, Term::Primitive(it) if it.primitive.makes_tag()) {
+                let is_tag = || matches!(program.types[program[variables[0]].ty], Type::Tag(_));
+                if let Term::Primitive(Operation { primitive, .. }) = *term
+                    && (primitive.makes_tag() || primitive == Primitive::TopImport && is_tag())
+                {
                     tags.variables.push(variables[0]);
                 }
             }

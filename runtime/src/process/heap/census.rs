@@ -12,7 +12,6 @@ use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::sync::atomic::Ordering::Relaxed;
 
-use flint_abi::StackMaps;
 use flint_abi::profile::{Measure, Node};
 
 use super::statistics::Generation;
@@ -20,6 +19,7 @@ use super::weak::survivor;
 use super::{Heap, local, state};
 use crate::process::profile::chain::{Chain, Start};
 use crate::process::profile::recording::Recording;
+use crate::process::program::Maps;
 
 /// How many of the newest frames a sample has.
 const DEPTH: usize = 96;
@@ -66,7 +66,7 @@ struct Sample {
 }
 
 impl Census {
-    pub fn new(measure: Measure, recording: Recording, maps: StackMaps<'static>) -> Self {
+    pub fn new(measure: Measure, recording: Recording, maps: Maps) -> Self {
         let live = (measure == Measure::Live).then(Live::default);
         Self { recording, chain: Chain::new(DEPTH, maps), next: 0, large: 0, random: 1, live }
     }

@@ -12,7 +12,7 @@ use super::statistics::{Collection, Generation};
 use super::{Heap, LARGE_BYTES, gang, large, with, young_bytes};
 use crate::process::profile::timer;
 use crate::process::stack::Frames;
-use crate::process::{output, signals, system, workers};
+use crate::process::{output, session, signals, system, workers};
 
 /// Collects at least this generation, unless another worker is ahead with a collection of its own.
 /// Says which it was. Either updates the `roots`, and leaves room in the nursery for `request` bytes.
@@ -53,7 +53,7 @@ impl Heap {
     #[inline(never)]
     unsafe fn collect(&mut self, at_least: Generation, has_company: bool) {
         // SAFETY: the condition is the caller's.
-        system::preserving_errno(|| unsafe {
+        let unmet = system::preserving_errno(|| unsafe {
             let _collecting = timer::Collecting::begin();
             let (started, young) = (system::now(), young_bytes());
             let old_bytes = self.bytes_for_collector(0);
@@ -73,11 +73,12 @@ impl Heap {
 
             let lent = self.shadows.extents();
             LARGE_BYTES.store(self.policy.large_bytes(), Relaxed);
-            for Local { nursery, remembered, request, .. } in locals() {
+            let mut unmet = mem::take(&mut self.is_full).then_some(0);
+for Local { nursery, remembered, request, .. } in locals() {
                 remembered.reset(self.policy.remembered_bytes());
                 let request = (*request).max(ALLOCATION_SLACK as usize);
                 if !nursery.reset(self.policy.nursery_bytes(), request, &lent) {
-                    self.exhausted(request);
+                    unmet = unmet.or(Some(request));
                 }
             }
             if self.census.is_some() {
@@ -91,9 +92,11 @@ impl Heap {
                 copied,
                 old: self.old_bytes(),
                 nursery: self.policy.nursery_bytes(),
-                nanoseconds: system::now() - started,
-            });
-        });
+                nanoseconds: system::now() - started, }); unmet });
+// Only here is the heap in order, as a session that goes on needs it.
+if let Some(request) = unmet { self.exhausted(request); }
+// SAFETY: the collection is over.
+unsafe { session::heed_interruption() };
     }
 
     /// The promoted space may move, and so grow, only while it is empty.
@@ -125,6 +128,8 @@ impl Heap {
             self.large.trim_cache(0);
             self.promoted.release_beyond(self.promoted.used());
             if !self.spare.reserve(most, 0) {
+// Nothing has moved yet.
+timer::Collecting::end();
                 self.exhausted(0);
             }
         }
@@ -156,9 +161,7 @@ impl Heap {
 
             let (small, large) = (self.survivors.used(), self.large.bytes());
             let live = Live { small, large, scanned_in_place: traced_large + root_bytes };
-            if !self.policy.after_major(live, locals().map(|local| local.stack.depth()).sum()) {
-                self.exhausted(0);
-            }
+            self.is_full = !self.policy.after_major(live, locals().map(|local| local.stack.depth()).sum());
             self.large.anticipate(self.policy.headroom());
             self.survivors.shrink_towards(small);
             self.spare.shrink_towards(gang::room_for(small, workers::all().len()));

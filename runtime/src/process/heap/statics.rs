@@ -1,10 +1,12 @@
 //! Finds the static words that are roots of a major collection, and clears the others.
 //!
-//! [`References`](flint_abi::References) describes the method and the tables.
+//! [`References`](flint_abi::References) describes the method and the tables. An executable is one
+//! *image*, and a session has another for each phrase. No set has members in two of them.
 
+use alloc::vec;
 use alloc::vec::Vec;
 
-use flint_abi::{Mention, NURSERY_BASE, RootRange, SetId};
+use flint_abi::{DESCRIPTOR, Mention, NURSERY_BASE, RootRange, SetId};
 
 /// The most addresses that a collection remembers having looked up.
 const MOST_REMEMBERED: usize = 8192;
@@ -18,35 +20,67 @@ pub(in crate::process) struct Tables {
     pub mentions: &'static [Mention],
 }
 
+#[derive(Clone, Copy, Default)]
+struct Image {
+    tables: Tables,
+    /// Where its code and its data start.
+    code: u32,
+    data: u32,
+    /// The mark of its first set.
+    first_mark: usize,
+}
+
+impl Image {
+    fn end_mark(&self) -> usize {
+        self.first_mark + self.tables.held.len() + self.tables.sets.len()
+    }
+}
+
+/// A set, and the position of its image.
+type Set = (usize, SetId);
+
 #[derive(Default)]
 pub(super) struct Statics {
-    tables: Tables,
-    /// A bit for each [`SetId`].
+    /// In the order of their addresses.
+    images: Vec<Image>,
+    /// Those of a session.
+    slots: Option<RootRange>,
+    /// A bit for each set.
     marks: Vec<u64>,
     /// Some of the addresses that this collection has looked up, by their hash. Nearly all that it
     /// meets are the same few closures' code and constants.
     met: Vec<u32>,
     /// The sets that are marked and not yet opened.
-    pending: Vec<SetId>,
-    /// How many of the roots for good have been handed out.
-    roots_taken: usize,
+    pending: Vec<Set>,
+    /// The roots for good that have yet to be handed out.
+    roots: Vec<RootRange>,
     /// What this collection has done here, as the bytes that it could have scanned instead.
     work: usize,
 }
 
 impl Statics {
-    /// Allocates nothing, since most runs of small programs have no major collection.
     pub fn new(tables: Tables) -> Self {
-        Self { tables, ..Self::default() }
+        Self { images: vec![Image { tables, ..Image::default() }], ..Self::default() }
+    }
+
+    pub fn add_phrase(&mut self, tables: Tables, code: u32, data: u32, slots: RootRange) {
+        self.images.push(Image { tables, code, data, first_mark: self.mark_count() });
+        self.slots = Some(slots);
+    }
+
+    fn mark_count(&self) -> usize {
+        self.images.last().map_or(0, Image::end_mark)
     }
 
     pub fn begin_collection(&mut self) {
-        let Tables { held, sets, mentions, .. } = self.tables;
+        let mentions: usize = self.images.iter().map(|image| image.tables.mentions.len()).sum();
         self.marks.clear();
-        self.marks.resize((held.len() + sets.len()).div_ceil(64), 0);
+        self.marks.resize(self.mark_count().div_ceil(64), 0);
         self.met.clear();
-        self.met.resize(mentions.len().next_power_of_two().clamp(128, MOST_REMEMBERED), 0);
-        (self.roots_taken, self.work) = (0, 0);
+        self.met.resize(mentions.next_power_of_two().clamp(128, MOST_REMEMBERED), 0);
+        let roots = self.images.iter().flat_map(|image| image.tables.roots);
+        self.roots.extend(roots.chain(&self.slots).rev());
+        self.work = 0;
     }
 
     /// Notes that live data has an address of code or of static data, or null.
@@ -66,10 +100,12 @@ impl Statics {
         }
     }
 
-    fn set_at(&self, address: u32) -> Option<SetId> {
-        let mentions = self.tables.mentions;
+    fn set_at(&self, address: u32) -> Option<Set> {
+        let start = |image: &Image| if address < DESCRIPTOR { image.code } else { image.data };
+        let image = self.images.partition_point(|image| start(image) <= address).checked_sub(1)?;
+        let mentions = self.images[image].tables.mentions;
         let mention = mentions[..mentions.partition_point(|it| it.address <= address)].last()?;
-        Some(mention.set).filter(|&set| set != SetId::EMPTY)
+        (mention.set != SetId::EMPTY).then_some((image, mention.set))
     }
 
     /// Whether the collection has kept all the static words that a traced word leads to by itself.
@@ -78,33 +114,37 @@ impl Statics {
         !is_static || self.set_at(word as u32).is_none_or(|set| self.is_marked(set))
     }
 
-    fn mark(&mut self, set: SetId) {
+    fn mark(&mut self, set: Set) {
         if !self.is_marked(set) {
-            self.marks[set.0 as usize / 64] |= 1 << (set.0 % 64);
+            let bit = self.bit(set);
+            self.marks[bit / 64] |= 1 << (bit % 64);
             self.pending.push(set);
         }
     }
 
-    fn is_marked(&self, set: SetId) -> bool {
-        self.marks[set.0 as usize / 64] >> (set.0 % 64) & 1 == 1
+    fn is_marked(&self, set: Set) -> bool {
+        let bit = self.bit(set);
+        self.marks[bit / 64] >> (bit % 64) & 1 == 1
+    }
+
+    fn bit(&self, (image, set): Set) -> usize {
+        self.images[image].first_mark + set.0 as usize
     }
 
     /// More words that are now known to be roots. A collection is given each only once.
     pub fn next_roots(&mut self) -> Option<impl Iterator<Item = *mut usize> + use<>> {
-        let range = self.tables.roots.get(self.roots_taken).copied();
-        self.roots_taken += 1;
-        let range = range.or_else(|| self.next_held())?;
+        let range = self.roots.pop().or_else(|| self.next_held())?;
         self.work += 8 * range.words as usize;
         Some(words(range))
     }
 
     fn next_held(&mut self) -> Option<RootRange> {
-        let Tables { held, sets, .. } = self.tables;
         loop {
-            let set = self.pending.pop()?.0 as usize;
+            let (image, SetId(set)) = self.pending.pop()?;
+            let (Tables { held, sets, .. }, set) = (self.images[image].tables, set as usize);
             let Some(index) = set.checked_sub(held.len()) else { return Some(held[set]) };
             let members = &sets[index + 1..][..sets[index] as usize];
-            members.iter().for_each(|&member| self.mark(SetId(member)));
+            members.iter().for_each(|&member| self.mark((image, SetId(member))));
             self.work += 8 * members.len();
         }
     }
@@ -115,13 +155,16 @@ impl Statics {
     ///
     /// The copy must be finished.
     pub unsafe fn end_collection(&mut self) -> usize {
-        for (&range, number) in self.tables.held.iter().zip(0..) {
-            if !self.is_marked(SetId(number)) {
-                // SAFETY: the range is writable static data.
-                words(range).for_each(|word| unsafe { word.write(0) });
+        for (position, image) in self.images.iter().enumerate() {
+            for (&range, number) in image.tables.held.iter().zip(0..) {
+                if !self.is_marked((position, SetId(number))) {
+                    // SAFETY: the range is writable static data.
+                    words(range).for_each(|word| unsafe { word.write(0) });
+                }
             }
+            self.work += 8 * image.tables.held.len();
         }
-        self.work + 8 * self.tables.held.len()
+        self.work
     }
 }
 

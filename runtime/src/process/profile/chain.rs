@@ -5,10 +5,10 @@
 
 use alloc::vec::Vec;
 
-use flint_abi::StackMaps;
 use flint_abi::profile::Node;
 
 use crate::process::calls::Calls;
+use crate::process::program::Maps;
 use crate::process::{stack, state};
 
 /// Where a walk starts.
@@ -21,7 +21,7 @@ pub(in crate::process) struct Start {
 }
 
 pub(in crate::process) struct Chain {
-    pub maps: StackMaps<'static>,
+    pub maps: Maps,
     /// How many of the newest frames are kept, and how many words of the oldest.
     depth: usize,
     /// It never outgrows its first capacity, since a signal handler cannot allocate.
@@ -33,7 +33,7 @@ pub(in crate::process) struct Chain {
 const STRETCHES: usize = 3;
 
 impl Chain {
-    pub fn new(depth: usize, maps: StackMaps<'static>) -> Self {
+    pub fn new(depth: usize, maps: Maps) -> Self {
         Self { maps, depth, addresses: Vec::with_capacity(STRETCHES * (depth + 1) + 1) }
     }
 

@@ -14,11 +14,12 @@ use core::sync::atomic::{AtomicBool, compiler_fence};
 use core::{mem, ptr};
 
 use flint_abi::profile::{Height, Node};
-use flint_abi::{CODE_BASE, DESCRIPTOR, Entry, StackMaps};
+use flint_abi::{CODE_BASE, DESCRIPTOR, Entry};
 
 use super::chain::{Chain, Start};
 use super::recording::Recording;
 use crate::process::output::fail;
+use crate::process::program::Maps;
 use crate::process::segments::Boundary;
 use crate::process::{stack, state, system, workers};
 
@@ -58,6 +59,14 @@ pub(in crate::process) struct Sampler {
 pub(in crate::process) struct Collecting(());
 
 impl Collecting {
+    pub fn end() {
+        IS_COLLECTING.store(false, Release);
+    }
+
+    pub fn is_under_way() -> bool {
+        IS_COLLECTING.load(Relaxed)
+    }
+
     pub fn begin() -> Self {
         IS_COLLECTING.store(true, Relaxed);
         compiler_fence(SeqCst);
@@ -67,18 +76,14 @@ impl Collecting {
 
 impl Drop for Collecting {
     fn drop(&mut self) {
-        IS_COLLECTING.store(false, Release);
+        Self::end();
     }
 }
 
 /// # Safety
 ///
 /// The program must not have started, but it must have its stack.
-pub(super) unsafe fn install(
-    recording: Recording,
-    maps: StackMaps<'static>,
-    heights: &'static [Height],
-) {
+pub(super) unsafe fn install(recording: Recording, maps: Maps, heights: &'static [Height]) {
     // SAFETY: no timer is running yet, and the handler has the type that `SA_SIGINFO` needs.
     unsafe {
         let signal = __libc_allocate_rtsig(0);
