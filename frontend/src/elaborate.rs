@@ -20,6 +20,7 @@
 //! | [`limits`], [`footprint`] | how far a program may grow |
 //! | [`checkpoint`] | going back to the state before a file |
 //! | [`record`], [`inquiry`], [`description`] | what editors ask |
+//! | [`prompt`], [`inclusion`] | the top level, and `use` in a build |
 
 mod annotations;
 mod attributes;
@@ -41,6 +42,7 @@ mod footprint;
 mod functor;
 mod group;
 mod hints;
+mod inclusion;
 mod initial;
 mod inquiry;
 mod interface;
@@ -55,6 +57,7 @@ mod nesting;
 mod overloading;
 mod pattern;
 mod plan;
+mod prompt;
 mod record;
 mod scope;
 mod signature;
@@ -79,6 +82,7 @@ use crate::typed::{self, Declaration, ExpressionId, MatchCheck, Tree, VariableId
 use crate::types::{TypeId, TypeName, Types};
 
 pub(crate) use plan::{Step, plan};
+pub(crate) use prompt::{Declared, Held};
 pub(crate) use record::{Entity, Occurrence, Record};
 
 /// Later errors are mostly noise, and each costs a search of the environment for names. A build
@@ -124,8 +128,8 @@ pub(crate) struct Elaborator {
     pub interrupter: Option<Interrupter>,
     record: Option<Box<Record>>,
     checkpoints: Vec<checkpoint::Checkpoint>,
-    types: Types,
-    tree: Tree,
+    pub types: Types,
+    pub tree: Tree,
     library: library::Library,
     context: Context,
     diagnostics: Vec<Diagnostic>,
@@ -176,6 +180,8 @@ struct Context {
     /// The full name of the structure that is being declared.
     structure: Option<Name>,
     mode: functor::Mode,
+    /// The files that the `use`s of this one name.
+    inclusions: ast::Inclusions,
     /// The innermost rule whose body is being elaborated.
     enclosing_rule: Option<nesting::EnclosingRule>,
     output: Vec<Declaration>,
@@ -256,15 +262,14 @@ impl Elaborator {
             self.is_within_limits(place);
         }
         self.examine_matches();
-        let private_datatypes =
-            if self.is_emitting() { self.publish_library() } else { Default::default() };
+        let showing = if self.is_emitting() { self.publish_library() } else { Default::default() };
         *sources = self.sources;
         let program = (self.error_count == 0).then(|| typed::Program {
             types: self.types,
             tree: self.tree,
             library: self.library.declarations,
             user: self.context.output,
-            private_datatypes,
+            showing,
             finish_normally,
             finish_uncaught,
         });

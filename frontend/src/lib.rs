@@ -10,6 +10,7 @@
 //! same input gives the same diagnostics and the same program on every run.
 //!
 //! Editors and other tools ask about a program, and change it, through the [`service`].
+//! The [`top_level`] takes a program a phrase at a time.
 //!
 //! ```
 //! use flint_frontend::{Input, Options, check};
@@ -29,6 +30,7 @@ mod matches;
 mod options;
 pub mod service;
 mod syntax;
+pub mod top_level;
 mod typed;
 mod types;
 
@@ -46,7 +48,7 @@ pub use options::{
     DefaultTypes, ExceptionTrace, IntType, Options, PathDefinition, RealType, UnknownDefaultType,
     WordType,
 };
-pub use syntax::{SyntaxNode, check_annotation};
+pub use syntax::{SyntaxNode, check_annotation, used_file};
 
 /// Parses and type-checks a program. This is quicker than [`compile`], because it neither expands
 /// functors nor lowers, unless the program calls C. The outcome has no program.

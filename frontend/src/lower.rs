@@ -29,6 +29,7 @@
 //! | [`coverage`] | counters for lines and branches |
 //! | [`trace`] | where exceptions come from |
 //! | [`viewers`] | showing values by their types |
+//! | [`phrase`] | the program for a phrase of the top level |
 
 mod condition;
 mod coverage;
@@ -41,6 +42,7 @@ mod liveness;
 mod marks;
 mod matching;
 mod naming;
+mod phrase;
 mod places;
 mod primitive;
 mod search;
@@ -60,8 +62,9 @@ pub use self::coverage::{Count, Coverage};
 use self::known::Meaning;
 use self::liveness::{Facts, Live};
 use self::naming::Naming;
+pub(crate) use self::phrase::{Phrase, lower_phrase};
 use self::types::Translation;
-use crate::typed::{self, ExceptionId, ExpressionId, Tree, VariableId};
+use crate::typed::{self, ExceptionId, ExpressionId, Node, Tree, VariableId};
 use crate::types::Types;
 use crate::{ExceptionTrace, Options};
 
@@ -89,11 +92,8 @@ pub(crate) fn lower_all(
     typed: &typed::Program,
     sources: &Sources,
 ) -> Result<Program, Vec<Diagnostic>> {
-    let facts = Facts { captures_continuations: true, exports_functions: true, forks: true };
-    let is_view = |(id, it): (_, &typed::Expression)| it.kind.is_view().then_some(id);
-    let views = typed.tree.expressions.iter().filter_map(is_view).collect();
     let (library, user) = (typed.library.iter().collect(), typed.user.iter().collect());
-    let live = Live { library, user, facts, views };
+    let live = Live { library, user, facts: Facts { forks: true, ..Facts::OPEN }, shows_values: true };
     lower_live(typed, live, Probes::new(), &Options::default(), sources).map(|(program, _)| program)
 }
 
@@ -104,19 +104,34 @@ fn lower_live(
     options: &Options,
     sources: &Sources,
 ) -> Lowered {
+    lower_with(&typed.tree, &typed.types, options, sources, |lowerer| {
+        (lowerer.facts, lowerer.probes) = (live.facts, probes);
+        lowerer.main(typed, live)
+    })
+}
+
+/// The program whose body `main` writes.
+fn lower_with(
+    tree: &Tree,
+    types: &Types,
+    options: &Options,
+    sources: &Sources,
+    main: impl FnOnce(&mut Lowerer<'_>) -> BodyId,
+) -> Lowered {
     let mut program = Program::default();
     program.sources = sources.clone();
     let mut lowerer = Lowerer {
-        tree: &typed.tree,
-        types: &typed.types,
+        tree,
+        types,
         builder: Builder::new(&mut program),
-        translation: Translation::new(&typed.types),
-        meanings: ArenaMap::with_capacity(typed.tree.variables.len()),
+        translation: Translation::new(types),
+        meanings: ArenaMap::with_capacity(tree.variables.len()),
         tags: ArenaMap::default(),
         names: Placeholders::new(),
-        facts: live.facts,
+        facts: Facts::OPEN,
         naming: Naming::default(),
-        probes,
+        probes: Probes::new(),
+        is_recalling: false,
         viewers: None,
         traces_exceptions: options.exception_trace != ExceptionTrace::Off,
         latest_function: None,
@@ -124,7 +139,7 @@ fn lower_live(
         c_definitions: HashMap::new(),
         errors: Vec::new(),
     };
-    let main = lowerer.main(typed, live);
+    let main = main(&mut lowerer);
     let Lowerer { errors, c_declarations, names, naming, .. } = lowerer;
     program.main = main;
     naming.apply(&mut program, &names);
@@ -143,6 +158,8 @@ struct Lowerer<'a> {
     naming: Naming,
     probes: Probes,
     traces_exceptions: bool,
+    /// Whether the declaration is one that an earlier phrase has run, or had no need to.
+    is_recalling: bool,
     /// Present if the program shows any values.
     viewers: Option<viewers::Viewers>,
     /// The `fn` that was finished last, which a `val` may be about to mark.
@@ -169,7 +186,10 @@ impl Placeholders {
 impl Lowerer<'_> {
     fn main(&mut self, program: &typed::Program, live: Live<'_>) -> BodyId {
         self.builder.begin_body();
-        self.begin_viewers(program, &live.views);
+        if live.shows_values {
+            let code = live.library.iter().chain(&live.user).map(|&it| Node::Declaration(it));
+            self.begin_viewers(&program.showing, code.collect(), None);
+        }
         live.library.into_iter().for_each(|declaration| self.top_level_declaration(declaration));
         let body = self.body(|lowerer| {
             live.user
@@ -177,11 +197,16 @@ impl Lowerer<'_> {
                 .for_each(|declaration| lowerer.top_level_declaration(declaration));
             lowerer.finish(program.finish_normally, Atom::UNIT)
         });
+        self.end_main(body, program.finish_uncaught)
+    }
+
+    /// Ends the program with the user's code, under a handler that calls `uncaught`.
+    fn end_main(&mut self, body: BodyId, uncaught: ExpressionId) -> BodyId {
         self.builder.span = Span::NONE;
         let exception = self.builder.variable("exception", TypeId::EXN);
         let handler = self.body(|lowerer| {
             let exception = lowerer.traced(exception.into());
-            lowerer.finish(program.finish_uncaught, exception)
+            lowerer.finish(uncaught, exception)
         });
         let main = self.builder.end_body(Term::Handle { body, exception, handler });
         if let Some(viewers) = self.end_viewers() {

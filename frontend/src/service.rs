@@ -75,6 +75,13 @@ pub struct Interrupter(Arc<AtomicBool>);
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Interrupted;
 
+impl From<Arc<AtomicBool>> for Interrupter {
+    /// One that a signal's handler can raise.
+    fn from(flag: Arc<AtomicBool>) -> Self {
+        Self(flag)
+    }
+}
+
 impl Interrupter {
     /// Stops the [analysis](Session::analyse) that is running, at its next declaration, or else the
     /// next one that has work to do. Questions are not stopped.

@@ -16,10 +16,13 @@
 //! Every variable is bound once. A type that nothing determines reads as `unit`, and so does a
 //! [`View::Parameter`](crate::types::View::Parameter) in a group of functions that does not bind it.
 
+mod walk;
+
 use flint_ir::{Attributes, Diagnostic, Inlining, Name, Span};
 use hashbrown::HashSet;
 use la_arena::Idx;
 
+pub(crate) use self::walk::Node;
 use crate::journal::Arena;
 use crate::syntax::ast::{Label, Literal, Report};
 use crate::types::{Constructor, DatatypeId, TypeId, TypeList, Types};
@@ -33,12 +36,20 @@ pub(crate) struct Program {
     /// Most of them are unused.
     pub library: Vec<Declaration>,
     pub user: Vec<Declaration>,
-    /// The datatypes of the Basis whose constructors no program can name.
-    pub private_datatypes: HashSet<DatatypeId>,
+    pub showing: Showing,
     /// The Basis's `Finish.normally : unit -> unit`.
     pub finish_normally: ExpressionId,
     /// The Basis's `Finish.uncaught : exn -> unit`.
     pub finish_uncaught: ExpressionId,
+}
+
+/// What it takes of the library to show values.
+#[derive(Debug, Default)]
+pub(crate) struct Showing {
+    /// `ValueText.view`, if that has been elaborated.
+    pub view: Option<TypeId>,
+    /// The datatypes of the Basis whose constructors no program can name.
+    pub private_datatypes: HashSet<DatatypeId>,
 }
 
 /// The nodes of a program. It also holds nodes that no declaration reaches: the bodies of functors
@@ -338,6 +349,17 @@ impl Tree {
                 (structure, None)
             }
         }
+    }
+
+    /// Whether running a declaration may do more than bind its variables.
+    pub(crate) fn has_effect(&self, declaration: &Declaration) -> bool {
+        let &Declaration::Val { pattern, expression, .. } = declaration else { return false };
+        let mut can_fail = false;
+        self.walk_pattern(pattern, &mut |kind| {
+            use PatternKind::{Layered, Record, Variable, Wildcard};
+            can_fail |= !matches!(kind, Variable(_) | Layered(..) | Wildcard | Record(_));
+        });
+        can_fail || !self.is_pure(expression)
     }
 
     /// Whether evaluating `expression` does nothing but build a value.

@@ -19,6 +19,7 @@ mod history;
 mod names;
 mod print;
 mod proofs;
+mod reveal;
 mod scheme;
 mod unify;
 
@@ -110,8 +111,8 @@ pub(crate) struct Types {
     datatypes: Arena<Datatype>,
     /// The abbreviations without parameters that nodes were declared as, for messages.
     spellings: JournalMap<TypeId, Name>,
-    /// For each node, the opaque name that it was an application of before it was revealed.
-    hiders: Vec<Option<TypeName>>,
+    /// The opaque names that nodes were applications of, before they were revealed.
+    hiders: HashMap<TypeId, TypeName>,
     records: flexible::Records,
     proofs: proofs::Proofs,
     history: history::History,
@@ -218,50 +219,8 @@ impl Types {
         self.nodes.len()
     }
 
-    /// Replaces every opaque type by its implementation, and shortens every chain of links.
-    pub(crate) fn reveal(&mut self) {
-        let count = self.nodes.len() as u32;
-        (0..count).for_each(|ty| _ = self.find(TypeId(ty)));
-        let hider = |ty| match self.node(self.canonical(TypeId(ty))).kind {
-            Kind::Compound(Head::Name(name), _) => {
-                let info = &self.names[name];
-                (matches!(info.definition, Definition::Opaque(_)) && !info.has_constructors)
-                    .then_some(name)
-            }
-            _ => None,
-        };
-        self.hiders = (0..count).map(hider).collect();
-        let mut next = 0;
-        while next < self.nodes.len() && !self.is_exhausted() {
-            let ty = TypeId(next as u32);
-            if let Kind::Compound(Head::Name(name), children) = self.node(ty).kind
-                && let Definition::Opaque(implementation) = self.names[name].definition
-            {
-                let arguments = self.children[children.range()].to_vec();
-                let revealed = self.apply_function(implementation, &arguments);
-                self.node_mut(ty).kind = Kind::Link(revealed);
-            }
-            self.find(ty);
-            next += 1;
-        }
-    }
-
     pub(crate) fn datatype_ids(&self) -> impl Iterator<Item = DatatypeId> {
         self.datatypes.iter().map(|(id, _)| id)
-    }
-
-    /// Whether the program saw `ty` as opaque, before it was [revealed](Self::reveal). The library's
-    /// arrays, vectors and slices, such as `Word8Array.array`, hide nothing from a reader.
-    pub(crate) fn is_abstract(&self, ty: TypeId) -> bool {
-        let is_sequence = match self.view(ty) {
-            View::Primitive(primitive, _) => {
-                matches!(primitive, Primitive::Array | Primitive::Vector)
-            }
-            View::Datatype(datatype, _) => self.datatype(datatype).is_named_slice(),
-            _ => false,
-        };
-        let hider = self.hiders.get(ty.index()).copied().flatten();
-        hider.is_some_and(|name| !is_sequence || self.names[name].time >= Time::USER)
     }
 
     /// Abbreviations and opaque types can stack up to a depth that no traversal has met. If they

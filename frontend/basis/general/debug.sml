@@ -7,5 +7,7 @@ structure Debug : DEBUG =
 struct
   val limits : ValueText.limits = {depth = 64, elements = 200, characters = 2000, length = 10000}
 
-  fun show (value : 'a) = ValueText.render (limits, (_prim "value.view" : 'a -> ValueText.view) value)
+  fun text view = ValueText.layOut (ValueText.render (limits, view), 0, 80)
+
+  fun show (value : 'a) = text ((_prim "value.view" : 'a -> ValueText.view) value)
 end

@@ -11,7 +11,8 @@ struct
     | line (SystemError.SysErr _) = ""
     | line exn =
         case ValueText.force ((_prim "value.view" : exn -> ValueText.view) exn) of
-          view as ValueText.Applied _ => RawString.concat ["  ", ValueText.render (limits, view), "\n"]
+          view as ValueText.Applied _ =>
+            RawString.concat ["  ", ValueText.layOut (ValueText.render (limits, view), 2, 80), "\n"]
         | _ => ""
 
   val () = Finish.argument := line

@@ -44,14 +44,15 @@ struct
   (* The line that shows an exception's argument, if the program has `ExceptionArgument`. *)
   val argument : (exn -> string) ref = ref (fn _ => "")
 
-  fun report exn =
+  fun describe exn =
     let
       val message = ExceptionText.message exn handle _ => ExceptionText.name exn
       val backtrace = (_prim "exn.backtrace" : exn * int64 -> string) (exn, 0)
     in
-      complain (RawString.concat ["unhandled exception: ", message, "\n", !argument exn, backtrace]);
-      exit 1
+      complain (RawString.concat ["unhandled exception: ", message, "\n", !argument exn, backtrace])
     end
+
+  fun report exn = (describe exn; exit 1)
 
   (* What `MLton.Exn.setTopLevelHandler` put in the place of `report`. It should not return. *)
   val handler : (exn -> unit) option ref = ref NONE

@@ -163,5 +163,73 @@ struct
       in
         show (view, 0); RawString.concatReversed (!pieces)
       end
+
+    (* Breaks what `render` has made into lines of `width`, the first of which starts at `column`. A
+       part that does not fit has its own parts aligned: the fields of a record on a line each, and
+       any others as many to a line as fit. *)
+    fun layOut (text, column : int64, width : int64) =
+      let
+        val (stop, pieces) = (RawString.length text, ref [])
+        fun at index = RawVector.get (text, index)
+        (*@noinline*)
+        fun put (from, to) = pieces := RawString.extract (text, from, to - from) :: !pieces
+        fun newLine column = pieces := RawString.repeat (#" ", column) :: "\n" :: !pieces
+
+        (* Where the part that goes on at `index` ends, or with `depth` at ~1 where it first opens a bracket. *)
+        fun ending (index, depth : int64) =
+          if index = stop then index
+          else
+            case at index of
+              #"\"" => pastString (index + 1, depth)
+            | #"," => if depth <= 0 then index else ending (index + 1, depth)
+            | c =>
+                if c = #"(" orelse c = #"[" orelse c = #"{" then
+                  if depth < 0 then index else ending (index + 1, depth + 1)
+                else if c = #")" orelse c = #"]" orelse c = #"}" then
+                  if depth <= 0 then index else ending (index + 1, depth - 1)
+                else ending (index + 1, depth)
+
+        and pastString (index, depth) =
+          case at index of
+            #"\"" => ending (index + 1, depth)
+          | #"\\" => pastString (index + (if at (index + 1) = #"^" then 3 else 2), depth)
+          | _ => pastString (index + 1, depth)
+
+        (* The brackets and the comma after a part stay on its line. *)
+        fun fits (from, to, column) =
+          column + RawString.find (text, to, #" ") - from <= width
+
+        fun part (from, to, column) =
+          let
+            val bracket = ending (from, ~1)
+            val (aligned, indented) = (column + bracket - from, smaller (column + 2, width div 3))
+          in
+            if bracket = to orelse fits (from, to, column) then put (from, to)
+            else if aligned > width * 2 div 3 andalso bracket > from + 1 then
+              (put (from, bracket - 1); newLine indented; part (bracket, to, indented))
+            else
+              let
+                val inside = bracket + (if at (bracket + 1) = #"|" then 2 else 1)
+                val margin = column + inside - from
+              in
+                put (from, inside); put (parts (inside, margin, margin, at bracket <> #"{"), to)
+              end
+          end
+
+        (* Gives the index of the closing bracket. *)
+        and parts (from, column, margin, fills) =
+          let
+            val to = ending (from, 0)
+            val (next, after) = (to + 2, column + to + 2 - from)
+          in
+            part (from, to, column);
+            if at to <> #"," then to
+            else if fills andalso fits (next, ending (next, 0), after) then
+              (put (to, next); parts (next, after, margin, fills))
+            else (put (to, to + 1); newLine margin; parts (next, margin, margin, fills))
+          end
+      in
+        part (0, stop, column); RawString.concatReversed (!pieces)
+      end
   end
 end

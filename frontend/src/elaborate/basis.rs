@@ -12,7 +12,7 @@ use super::environment::{Namespace, Structure, StructureEntry};
 use super::exports::{Addition, Exports};
 use super::plan::{Action, Source, Step};
 use super::scope::{Event, Layer, Mark};
-use crate::syntax::ast::{self, Identifier};
+use crate::syntax::ast::{self, Identifier, Included};
 
 pub(super) type Basis = Rc<[Event]>;
 
@@ -73,7 +73,9 @@ impl Elaborator {
         self.context.scope.replay(self.bases[basis.0].iter().cloned(), &mut self.types);
     }
 
-    fn source(&mut self, Source { program, annotations, is_repeated }: &Source) {
+    fn source(&mut self, source: &Source) {
+        let Source { file: Included { program, inclusions }, groups, annotations, is_repeated } =
+            source;
         self.usage.is_tracking |= annotations.warn_unused;
         if *is_repeated {
             self.work.repeated_tokens += program.size;
@@ -81,7 +83,8 @@ impl Elaborator {
         self.error_count += program.errors.len();
         self.begin_file();
         let outer = std::mem::replace(&mut self.context.annotations, *annotations);
-        self.recording_file(program.span, |elaborator| elaborator.program(program));
+        self.context.inclusions = inclusions.clone();
+        self.recording_file(program.span, |elaborator| elaborator.program(program, groups.clone()));
         self.context.annotations = outer;
     }
 

@@ -22,7 +22,7 @@ use crate::types::{Printer, TypeId, TypeList, View};
 /// How many completions are given with their types, which are slow to put into words.
 const DETAIL_LIMIT: usize = 200;
 
-const NAMESPACES: [Namespace; 5] = [
+pub(super) const NAMESPACES: [Namespace; 5] = [
     Namespace::Value,
     Namespace::Type,
     Namespace::Structure,
@@ -271,7 +271,7 @@ impl Elaborator {
         all
     }
 
-    fn members(
+    pub(super) fn members(
         &mut self,
         first: Name,
         rest: &[Name],
@@ -326,7 +326,7 @@ fn kind_in(namespace: Namespace) -> NameKind {
 }
 
 /// The bindings that `events`, which are latest first, leave in force. They are earliest first.
-fn in_force<'a>(
+pub(super) fn in_force<'a>(
     events: impl Iterator<Item = &'a Event>,
     elaborator: &mut Elaborator,
 ) -> Vec<(Name, Binding)> {

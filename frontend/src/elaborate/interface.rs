@@ -8,14 +8,15 @@ use hashbrown::{HashMap, HashSet};
 
 use super::Elaborator;
 use super::binding::Binding;
-use super::environment::Structure;
-use crate::typed::{Declaration, ExpressionKind, PatternKind, Value, VariableId};
-use crate::types::DatatypeId;
+use super::environment::{Namespace, Structure, StructureEntry};
+use crate::syntax::shelves::Shelves;
+use crate::typed::{Declaration, ExpressionKind, PatternKind, Showing, Value, VariableId};
+use crate::types::{DatatypeId, TypeId};
 
 impl Elaborator {
-    /// Tells the sources the public names of the library's values, and gives the datatypes of the
+    /// Tells the sources the public names of the library's values, and finds the datatypes of the
     /// Basis whose constructors have none.
-    pub(super) fn publish_library(&mut self) -> HashSet<DatatypeId> {
+    pub(crate) fn publish_library(&mut self) -> Showing {
         let mut public = Vec::new();
         for (name, binding) in self.library.public_bindings() {
             match binding {
@@ -48,7 +49,16 @@ impl Elaborator {
             let file = self.sources.file(self.types.datatype(datatype).span);
             !shown.contains(&datatype) && file.is_some_and(|it| it.path().starts_with("<basis>"))
         };
-        self.types.datatype_ids().filter(is_private).collect()
+        let private_datatypes = self.types.datatype_ids().filter(is_private).collect();
+        Showing { view: self.view_type(), private_datatypes }
+    }
+
+    fn view_type(&mut self) -> Option<TypeId> {
+        let text = self.library.ready(Shelves::all(), Namespace::Structure, "ValueText".into());
+        let Binding::Structure(StructureEntry { structure, .. }) = text? else { return None };
+        let position = structure.table().position(Namespace::Type, "view".into())?;
+        let function = structure.type_function(position, &mut self.types);
+        Some(self.types.apply_function(function, &[]))
     }
 
     /// The qualified name of the declaration that each top-level variable of the library stands for.

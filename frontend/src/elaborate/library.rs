@@ -292,7 +292,7 @@ impl Elaborator {
         bundled.for_each(|file| self.load_file(file));
     }
 
-    fn library_component(
+    pub(super) fn library_component(
         &mut self,
         structure: Name,
         namespace: Namespace,
@@ -355,7 +355,7 @@ impl Elaborator {
         if let Some(bundle) = Bundle::holding(file.path) {
             self.context.scope.open(Layer::Library(Shelves::seen_by(bundle)), &mut self.types);
         }
-        self.program(&program);
+        self.program(&program, 0..program.groups.len());
         self.types.leave_library();
         let Context { mut scope, output, .. } = std::mem::replace(&mut self.context, outer);
 

@@ -76,8 +76,34 @@ impl Elaborator {
             }
         }
         let sealed = self.rename(signature, &names);
+        if self.is_emitting() {
+            self.specify_datatypes(&sealed, &names);
+        }
         self.context.generated.extend(names);
         with_values_of(&sealed, &matched)
+    }
+
+    /// Notes how `sealed` specifies the constructors of those `names` that have any, so that
+    /// showing a value gives away no more than the signature.
+    fn specify_datatypes(&mut self, sealed: &Structure, names: &[TypeName]) {
+        let datatypes = names.iter().copied().filter(|&it| self.types.name(it).has_constructors);
+        let mut wanted: hashbrown::HashSet<_> = datatypes.collect();
+        let (mut pending, mut seen) = (vec![sealed], hashbrown::HashSet::new());
+        while let Some(structure) = pending.pop().filter(|_| !wanted.is_empty()) {
+            for (position, (_, entry)) in structure.table().types.iter().enumerate() {
+                if entry.constructors.is_some()
+                    && let TypeFunction::Name(name) =
+                        structure.type_function(position, &mut self.types)
+                    && wanted.remove(&name)
+                {
+                    let constructors = structure.ty(position, &mut self.types).constructors;
+                    let constructors = constructors.iter().flat_map(|all| all.iter());
+                    self.types.specify(name, constructors.map(|it| (it.name, it.scheme)).collect());
+                }
+            }
+            let inner = structure.substructures().map(|(_, inner)| inner);
+            pending.extend(inner.filter(|inner| seen.insert(inner.address())));
+        }
     }
 
     /// Cuts `actual` down to `signature`.

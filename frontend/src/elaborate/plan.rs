@@ -9,7 +9,7 @@
 //! work on one project serves for another as far as their lists agree. Steps name the marks and
 //! bases that earlier steps make by their numbers, which are known here.
 
-use std::sync::Arc;
+use std::ops::Range;
 
 use flint_ir::Span;
 use hashbrown::HashSet;
@@ -48,18 +48,13 @@ pub(super) enum Action {
     Conclude(Box<[Listing]>),
 }
 
+#[derive(PartialEq)]
 pub(super) struct Source {
-    pub program: Arc<ast::Program>,
+    pub file: ast::Included,
+    /// Those of its groups of declarations to elaborate. Only the top level takes fewer than all.
+    pub groups: Range<usize>,
     pub annotations: Annotations,
     pub is_repeated: bool,
-}
-
-/// A file that has not changed is not parsed again, so it has the very same tree.
-impl PartialEq for Source {
-    fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.program, &other.program)
-            && (self.annotations, self.is_repeated) == (other.annotations, other.is_repeated)
-    }
 }
 
 /// A position in the elaborator's list of marks.
@@ -70,7 +65,7 @@ impl Step {
     /// The whole of the SML file that this step elaborates, if it does.
     pub(crate) fn source(&self) -> Option<Span> {
         match &self.0 {
-            Action::Source(source) => Some(source.program.span),
+            Action::Source(source) => Some(source.file.program.span),
             _ => None,
         }
     }
@@ -83,6 +78,29 @@ pub(crate) fn plan(project: &ast::Project) -> Vec<Step> {
     // The last warnings name types as they would be named after the program.
     planner.add(Action::Open(root));
     planner.add(Action::Conclude(project.listings.as_slice().into()));
+    planner.steps
+}
+
+/// The steps that add a project to the scope of a top level, which has so many marks and bases.
+/// Of an SML file they take only some `groups`, if any are given.
+pub(super) fn plan_addition(
+    project: &ast::Project,
+    groups: Option<Range<usize>>,
+    (marks, bases): (usize, usize),
+) -> Vec<Step> {
+    let (steps, files, programs) = Default::default();
+    let mut planner = Planner { project, steps, files, programs, marks, bases };
+    // The scope has the library already, and it must not hide what has been declared since.
+    let root = match &project.root[..] {
+        [BasisDeclaration::Library(ast::Library::Default), rest @ ..] => rest,
+        root => root,
+    };
+    planner.annotated(&project.default_annotations, root, Annotations::default());
+    for Step(action) in &mut planner.steps {
+        if let (Action::Source(source), Some(groups)) = (action, &groups) {
+            source.groups = groups.clone();
+        }
+    }
     planner.steps
 }
 
@@ -118,7 +136,10 @@ impl Planner<'_> {
             &BasisDeclaration::Program(id) => {
                 let program = self.project.programs[id].clone();
                 let is_repeated = !self.programs.insert(id);
-                Action::Source(Source { program, annotations, is_repeated })
+                let inclusions = self.project.inclusions.get(&id).cloned().unwrap_or_default();
+                let (groups, file) =
+                    (0..program.groups.len(), ast::Included { program, inclusions });
+                Action::Source(Source { file, groups, annotations, is_repeated })
             }
             &BasisDeclaration::File(file) => {
                 if !self.files.contains_idx(file) {

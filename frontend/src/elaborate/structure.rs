@@ -1,5 +1,6 @@
 //! Structures and top-level declarations (Definition, rules 50 to 61, and 87 to 89).
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use super::Elaborator;
@@ -13,10 +14,12 @@ use crate::typed::Declaration;
 const DEPTH_LIMIT: usize = 30_000;
 
 impl Elaborator {
-    pub(super) fn program(&mut self, program: &ast::Program) {
+    pub(super) fn program(&mut self, program: &ast::Program, groups: Range<usize>) {
         let start = self.context.output.len();
-        self.misplaced(&program.stray_attributes);
-        for group in &program.groups {
+        if groups.start == 0 {
+            self.misplaced(&program.stray_attributes);
+        }
+        for group in &program.groups[groups] {
             self.module_declarations(group);
             self.end_phrase(ResolveScope::Topdec);
         }
@@ -86,7 +89,9 @@ impl Elaborator {
             if self.has_given_up {
                 break;
             }
-            self.module_declaration(declaration);
+            if !self.includes_file(declaration) {
+                self.module_declaration(declaration);
+            }
             self.is_within_limits(declaration.span);
         }
         self.end_phrase(ResolveScope::Strdec);

@@ -26,7 +26,7 @@ const OPERATOR_PRIORITY: u8 = 2;
 pub(super) struct Overload {
     priority: Option<u8>,
     /// Empty if they are not known, and then any use is accepted.
-    variants: Rc<[ValueEntry]>,
+    pub variants: Rc<[ValueEntry]>,
 }
 
 impl Overload {

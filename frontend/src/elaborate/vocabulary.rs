@@ -99,6 +99,12 @@ impl Elaborator {
                 self.is_built_in(info.span) && TOP_LEVEL.iter().any(|row| row.0 == spelling);
             let path = match best.get(&name) {
                 Some(candidate) => candidate.path(),
+                // The top level has made it up, for a type that nothing determined.
+                None if info.span == Span::NONE
+                    && matches!(info.definition, Definition::Opaque(_)) =>
+                {
+                    spelling.into()
+                }
                 None if is_top_level => {
                     vocabulary.qualified.get(spelling).map_or(spelling, String::as_str).into()
                 }

@@ -26,6 +26,11 @@ impl Whereabouts {
         [&mut self.declared, &mut self.hidden, &mut self.unexplained]
     }
 
+    /// For when the diagnostics have been taken away.
+    pub(super) fn forget_errors(&mut self) {
+        self.amended.clear();
+    }
+
     /// Undoes the amendments that were made after more than `depth` checkpoints.
     pub(super) fn take_back_amendments(&mut self, diagnostics: &mut [Diagnostic], depth: usize) {
         while let Some((_, position, original)) = self.amended.pop_if(|entry| entry.0 > depth) {

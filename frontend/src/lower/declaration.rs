@@ -180,11 +180,15 @@ impl<'a> Lowerer<'a> {
         expression: ExpressionId,
         span: Span,
     ) {
+        let is_recalled = std::mem::take(&mut self.is_recalling);
         let whole = self.generalize("value".into(), None, parameters, expression);
         let (polymorphic, monomorphic): (Vec<_>, Vec<_>) = self.under_binder(parameters, |this| {
-            decision.variables(0).into_iter().partition(|&variable| {
+            let mut variables = decision.variables(0);
+            // A `ref` may have changed since the phrase ran, so what it held has been imported.
+            variables.retain(|&it| !(is_recalled && this.meanings.contains_idx(it)));
+            variables.into_iter().partition(|&variable| {
                 let (ty, depth) = (this.ty(this.tree.variables[variable].ty), this.builder.depth());
-                this.ir_types().place(ty, depth).depth() == depth
+                is_recalled || this.ir_types().place(ty, depth).depth() == depth
             })
         });
         // Or-patterns give several leaves, and a variable may have a different place in each.
@@ -195,7 +199,10 @@ impl<'a> Lowerer<'a> {
         let sample =
             Subject::Whole(self.instantiate(whole, units, &vec![source::TypeId::UNIT; count]));
         let numbers = (leaves.len() > 1).then_some(&numbers);
-        let reached = self.test_pattern(decision, sample, &monomorphic, numbers, span);
+        let reached = match numbers {
+            None if is_recalled => None,
+            _ => self.test_pattern(decision, sample, &monomorphic, numbers, span),
+        };
 
         for variable in polymorphic {
             let typed::Variable { name, ty, .. } = self.tree.variables[variable];

@@ -8,17 +8,14 @@
 
 use flint_ir::{Diagnostic, Primitive, Sources};
 
-use crate::typed::{
-    self, Declaration, ExpressionId, ExpressionKind, MatchId, PatternId, PatternKind, Program,
-    Tree, Value,
-};
+use crate::typed::{Declaration, ExpressionId, ExpressionKind, Foreign, Node, PatternKind, Program, Tree, Value};
 
 pub(super) struct Live<'a> {
     pub library: Vec<&'a Declaration>,
     pub user: Vec<&'a Declaration>,
     pub facts: Facts,
-    /// The uses of `_prim "value.view"`.
-    pub views: Vec<ExpressionId>,
+    /// Whether it has `_prim "value.view"`.
+    pub shows_values: bool,
 }
 
 /// What the live code may do. The Basis asks, so that other programs need not prepare for it.
@@ -27,6 +24,11 @@ pub(super) struct Facts {
     pub captures_continuations: bool,
     pub exports_functions: bool,
     pub forks: bool,
+}
+
+impl Facts {
+    /// Those of a phrase, whose neighbours may do anything. Its tasks run one after another.
+    pub const OPEN: Self = Self { captures_continuations: true, exports_functions: true, forks: false };
 }
 
 /// What needs the program to have one stack, and so cannot be mixed with tasks. The later ones are
@@ -56,8 +58,8 @@ pub(super) fn live_declarations<'a>(
         sequential: None,
         exceptions: vec![false; tree.exceptions.len()],
         facts: Facts::default(),
-        views: Vec::new(),
-        pending: vec![program.finish_normally, program.finish_uncaught],
+        shows_values: false,
+        pending: [program.finish_normally, program.finish_uncaught].map(Node::Expression).into(),
     };
     let user = sweep.filter(&program.user);
     let library = sweep.filter(&program.library);
@@ -66,7 +68,7 @@ pub(super) fn live_declarations<'a>(
         return Err(refusal(feature, [cause, fork].map(|it| tree.expressions[it].span)));
     }
     let facts = Facts { forks: sweep.fork.is_some(), ..sweep.facts };
-    Ok(Live { library, user, facts, views: sweep.views })
+    Ok(Live { library, user, facts, shows_values: sweep.shows_values })
 }
 
 fn refusal(feature: Sequential, [cause, fork]: [flint_ir::Span; 2]) -> Diagnostic {
@@ -80,9 +82,9 @@ fn refusal(feature: Sequential, [cause, fork]: [flint_ir::Span; 2]) -> Diagnosti
         .with_label(fork, "it forks here")
 }
 
-struct Sweep<'a> {
+struct Sweep<'a, 'sources> {
     tree: &'a Tree,
-    sources: &'a Sources,
+    sources: &'sources Sources,
     keeps_user_code: bool,
     /// For each that is used by what has been kept so far, a part of the user's code that leads to it.
     variables: Vec<Option<ExpressionId>>,
@@ -93,17 +95,17 @@ struct Sweep<'a> {
     sequential: Option<(Sequential, ExpressionId)>,
     exceptions: Vec<bool>,
     facts: Facts,
-    views: Vec<ExpressionId>,
-    pending: Vec<ExpressionId>,
+    shows_values: bool,
+    pending: Vec<Node<'a>>,
 }
 
-impl Sweep<'_> {
-    fn filter<'a>(&mut self, declarations: &'a [Declaration]) -> Vec<&'a Declaration> {
+impl<'a> Sweep<'a, '_> {
+    fn filter(&mut self, declarations: &'a [Declaration]) -> Vec<&'a Declaration> {
         let mut live = Vec::new();
         for declaration in declarations.iter().rev() {
             self.drain();
             if self.is_needed(declaration) || self.is_kept(declaration) {
-                self.declaration(declaration);
+                self.pending.push(Node::Declaration(declaration));
                 live.push(declaration);
             }
         }
@@ -130,50 +132,17 @@ impl Sweep<'_> {
                 let cause = functions.iter().find_map(|&(it, _)| self.variables[index(it)]);
                 cause.inspect(|&cause| self.cause = cause).is_some()
             }
-            Declaration::Val { pattern, expression, span, is_dispensable, .. } => {
-                let (mut binds, mut cause, mut can_fail) = (false, None, false);
-                self.tree.walk_pattern(pattern, &mut |kind| match *kind {
-                    PatternKind::Variable(variable) | PatternKind::Layered(variable, _) => {
-                        binds = true;
-                        cause = cause.or(self.variables[index(variable)]);
-                    }
-                    PatternKind::Wildcard | PatternKind::Record(_) => {}
-                    _ => can_fail = true,
-                });
-                self.cause = cause.unwrap_or(expression);
-                let has_effect = || can_fail || !self.tree.is_pure(expression);
-                let is_dispensable = is_dispensable || self.sources.is_library(span);
-                cause.is_some() || (!(binds && is_dispensable) && has_effect())
+Declaration::Val { expression, span, is_dispensable, .. } => {
+let (mut binds, mut cause) = (false, None);
+self.tree.for_each_bound(declaration, |variable| {
+binds = true;
+cause = cause.or(self.variables[index(variable)]);
+});
+self.cause = cause.unwrap_or(expression);
+let is_dispensable = is_dispensable || self.sources.is_library(span);
+cause.is_some() || (!(binds && is_dispensable) && self.tree.has_effect(declaration))
             }
         }
-    }
-
-    fn declaration(&mut self, declaration: &Declaration) {
-        match declaration {
-            &Declaration::Val { pattern, expression, .. } => {
-                self.pattern(pattern);
-                self.pending.push(expression);
-            }
-            Declaration::Functions { functions, .. } => {
-                functions.iter().for_each(|&(_, rules)| self.rules(rules));
-            }
-            Declaration::Exception(..) => {}
-        }
-    }
-
-    fn rules(&mut self, rules: MatchId) {
-        for rule in &self.tree.matches[rules].rules {
-            rule.patterns.iter().for_each(|&pattern| self.pattern(pattern));
-            self.pending.push(rule.body);
-        }
-    }
-
-    fn pattern(&mut self, pattern: PatternId) {
-        self.tree.walk_pattern(pattern, &mut |kind| {
-            if let PatternKind::Exception(exception, _) = *kind {
-                self.exceptions[index(exception)] = true;
-            }
-        });
     }
 
     fn is_library(&self, expression: ExpressionId) -> bool {
@@ -202,51 +171,35 @@ impl Sweep<'_> {
         }
     }
 
-    /// Marks all that the pending expressions use.
-    fn drain(&mut self) {
-        use ExpressionKind::*;
-        while let Some(expression) = self.pending.pop() {
-            match self.tree.expressions[expression].kind {
-                Value(self::Value::Variable(variable), _) => {
-                    if self.variables[index(variable)].is_none() {
-                        self.variables[index(variable)] = Some(self.cause_of(expression));
-                    }
-                }
-                Value(self::Value::Exception(which), _) => self.exceptions[index(which)] = true,
-                ref kind if kind.is_view() && self.is_library(expression) => {
-                    self.views.push(expression)
-                }
-                Primitive(name) => {
-                    self.note_primitive(flint_ir::Primitive::from_name(name.as_str()), expression);
-                }
-                Foreign(typed::Foreign::Export(_)) => {
-                    self.facts.exports_functions = true;
-                    self.note_sequential(Sequential::Callbacks, expression);
-                }
-                Literal(_) | Value(..) | Selector(_) | Import { .. } | Foreign(_) => {}
-                Record(ref fields) => self.pending.extend(fields.iter().map(|field| field.1)),
-                Tuple(ref parts) | List(ref parts) | Vector(ref parts) | Sequence(ref parts) => {
-                    self.pending.extend(parts);
-                }
-                Let(ref declarations, body) => {
-                    declarations.iter().for_each(|declaration| self.declaration(declaration));
-                    self.pending.push(body);
-                }
-                Apply(one, other)
-                | AndAlso(one, other)
-                | OrElse(one, other)
-                | While(one, other) => {
-                    self.pending.extend([one, other]);
-                }
-                Fn(rules) => self.rules(rules),
-                Case(subject, rules) | Handle(subject, rules) => {
-                    self.pending.push(subject);
-                    self.rules(rules);
-                }
-                Raise(exception) => self.pending.push(exception),
-                If(condition, then, otherwise) => self.pending.extend([condition, then, otherwise]),
-            }
-        }
+/// Marks all that the pending nodes use.
+fn drain(&mut self) {
+let (tree, mut pending) = (self.tree, std::mem::take(&mut self.pending));
+tree.walk(&mut pending, |node| match node {
+Node::Declaration(_) => {}
+Node::Pattern(pattern) => {
+if let PatternKind::Exception(exception, _) = tree.patterns[pattern].kind {
+self.exceptions[index(exception)] = true;
+}
+}
+Node::Expression(expression) => self.note(expression),
+});
+self.pending = pending;
+}
+
+fn note(&mut self, expression: ExpressionId) {
+match self.tree.expressions[expression].kind {
+ExpressionKind::Value(Value::Variable(it), _) if self.variables[index(it)].is_none() => {
+self.variables[index(it)] = Some(self.cause_of(expression));
+}
+ExpressionKind::Value(Value::Exception(it), _) => self.exceptions[index(it)] = true,
+ref kind if kind.is_view() => self.shows_values |= self.is_library(expression),
+ExpressionKind::Primitive(name) => self.note_primitive(Primitive::from_name(name.as_str()), expression),
+ExpressionKind::Foreign(Foreign::Export(_)) => {
+self.facts.exports_functions = true;
+self.note_sequential(Sequential::Callbacks, expression);
+}
+_ => {}
+}
     }
 }
 

@@ -25,12 +25,12 @@ mod form;
 
 use std::collections::VecDeque;
 
-use flint_ir::{Atom, Binding, Depth, Name, Primitive, Span, Term, TypeId, Variable};
+use flint_ir::{Atom, Binding, Depth, Name, Primitive, Span, Term, Type, TypeId, Variable};
 use hashbrown::{HashMap, HashSet};
 
 use self::form::{FormId, Forms};
 use super::Lowerer;
-use crate::typed::{self, ExpressionId};
+use crate::typed::{Node, Showing};
 use crate::types::{self as source, View};
 
 pub(super) struct Viewers {
@@ -39,7 +39,7 @@ pub(super) struct Viewers {
     /// The positions of its constructors.
     constructors: HashMap<&'static str, u32>,
     /// The place of its declaration, which stands for that of all viewers.
-    span: Span,
+    pub span: Span,
     /// The tag under which an exception's viewer passes for an `exn`, as a description must.
     wrapper: Atom,
     /// The type variables that declarations take viewers for.
@@ -59,12 +59,17 @@ struct Group {
 }
 
 impl Lowerer<'_> {
-    /// Prepares for a program that has these uses of `value.view`. Comes before all other code.
-    pub(super) fn begin_viewers(&mut self, program: &typed::Program, uses: &[ExpressionId]) {
-        let Some(&first) = uses.first() else { return };
-        let view = self.signature(self.tree.expressions[first].ty).1;
+    /// Prepares for `code` that shows values. Comes before all other code, and binds the tag that
+    /// wraps the viewers of exceptions. A phrase takes that from the `slot` of an earlier one.
+    pub(super) fn begin_viewers(
+        &mut self,
+        library: &Showing,
+        code: Vec<Node<'_>>,
+        slot: Option<Atom>,
+    ) -> Atom {
+        let view = library.view.expect("a program that shows values has `ValueText`");
         let View::Datatype(datatype, _) = self.types.view(view) else {
-            panic!("`value.view` gives a `ValueText.view`");
+            panic!("`ValueText.view` is a datatype");
         };
         let source::Datatype { span, ref constructors, .. } = *self.types.datatype(datatype);
         let constructors = constructors.iter().map(|it| it.name.as_str()).zip(0..).collect();
@@ -72,10 +77,13 @@ impl Lowerer<'_> {
         let (viewer, name) =
             (self.ir_types().function(&[TypeId::EXN], &[view]), self.text("Viewer"));
         self.builder.span = span;
-        let wrapper = self.perform(Primitive::TagNew, &[viewer], &[name]);
-        let shown = uses.iter().map(|&it| self.signature(self.tree.expressions[it].ty).0);
-        let demanded = demand::shown_variables(program, shown);
-        let forms = Forms::hiding(program.private_datatypes.clone());
+        let tag = self.ir_types().intern(Type::Tag(viewer));
+        let wrapper = match slot {
+            Some(slot) => self.perform(Primitive::TopImport, &[tag], &[slot]),
+            None => self.perform(Primitive::TagNew, &[viewer], &[name]),
+        };
+        let demanded = demand::shown_variables(self.tree, self.types, code);
+        let forms = Forms::hiding(library.private_datatypes.clone());
         let (received, shared, local) = Default::default();
         self.viewers = Some(Viewers {
             view,
@@ -88,6 +96,7 @@ impl Lowerer<'_> {
             shared,
             local,
         });
+        wrapper
     }
 
     /// The shared viewers, which belong just after the one binding of [`Self::begin_viewers`].
@@ -220,7 +229,7 @@ impl Lowerer<'_> {
         self.ir_types().function(&[ty], &[view])
     }
 
-    fn viewers(&mut self) -> &mut Viewers {
+    pub(super) fn viewers(&mut self) -> &mut Viewers {
         self.viewers.as_mut().expect("the program shows values")
     }
 }

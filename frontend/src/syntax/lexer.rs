@@ -32,6 +32,9 @@ pub(super) struct Tokens {
 
 pub(super) fn tokenize(file: &SourceFile, extensions: Extensions) -> Tokens {
     let mut scanner = Scanner::new(file, extensions);
+    if flint_source::is_script(file.text()) {
+        scanner.skip_while(|byte| !matches!(byte, b'\n' | b'\r'));
+    }
     let mut all = Tokens { tokens: Vec::with_capacity(file.text().len() / 6), ..Tokens::default() };
     loop {
         // The end of the file is placed just after the last token, where something is missing.

@@ -8,6 +8,7 @@ mod annotation;
 mod cm;
 mod entry;
 mod generated;
+mod inclusion;
 mod library_source;
 mod parser;
 mod paths;
@@ -25,6 +26,7 @@ use la_arena::Idx;
 use rayon::prelude::*;
 
 pub use self::annotation::check_annotation;
+pub use self::inclusion::used_file;
 use self::paths::{PathMap, Target};
 pub(crate) use self::store::Store;
 use super::ast::{BasisDeclaration, BasisFile, Library, ProgramId, Project};
@@ -45,6 +47,7 @@ pub(crate) fn load(
     };
     loader.import_roots(input, options.entry_point.as_deref());
     loader.parse_queued();
+    loader.include_used_files();
     let project = Project { is_partial: !loader.has_succeeded(), ..loader.project };
     diagnostics.extend(project.programs.values().flat_map(|program| &program.errors).cloned());
     project
@@ -95,6 +98,8 @@ struct Loader<'run> {
     depth: u32,
     /// The programs that have yet to be parsed.
     queued: Vec<(ProgramId, Arc<SourceFile>, Extensions)>,
+    /// Every program, with what it is parsed with.
+    dialects: Vec<(ProgramId, Extensions)>,
     descriptions: cm::Descriptions,
     /// The paths met so far, if they are all that is wanted.
     listing: Option<Vec<PathBuf>>,
@@ -131,6 +136,7 @@ impl<'run> Loader<'run> {
             open: Vec::new(),
             depth: 0,
             queued: Vec::new(),
+            dialects: Vec::new(),
             descriptions: cm::Descriptions::default(),
             listing: None,
         })
@@ -275,6 +281,7 @@ impl<'run> Loader<'run> {
     fn queue(&mut self, file: Arc<SourceFile>, extensions: Extensions) -> ProgramId {
         let known = self.store.program(&file, extensions);
         let program = self.project.programs.alloc(known.clone().unwrap_or_default());
+        self.dialects.push((program, extensions));
         if known.is_none() {
             self.queued.push((program, file, extensions));
         }

@@ -71,6 +71,12 @@ impl Shelves {
         Self::from_iter(visible.map(Self::exported_by)) | Self::internal_to(bundle)
     }
 
+    /// What the top level starts with: all that takes no name of the Basis's own.
+    pub(crate) fn at_prompt() -> Self {
+        let bundles = Bundle::ALL.into_iter().filter(|bundle| !bundle.shadows_basis());
+        Self::from_iter(bundles.map(Self::exported_by)) | (Self::all() - Self::INTERNAL)
+    }
+
     fn exported_by(bundle: Bundle) -> Self {
         Self::from_bits_retain(1 << (32 + 2 * bundle as u32))
     }

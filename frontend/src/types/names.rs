@@ -21,7 +21,9 @@ pub(crate) struct TypeNameInfo {
     pub equality: Equality,
     pub definition: Definition,
     /// Whether it was declared or specified with constructors, which sealing then leaves in view.
-    pub(super) has_constructors: bool,
+    pub has_constructors: bool,
+    /// If it is opaque, those constructors, whose types may be more abstract than they were declared.
+    pub specified: Box<[(Name, Scheme)]>,
     pub(super) time: Time,
     /// The one node for a name that takes no arguments.
     pub(super) constant: Option<TypeId>,
@@ -166,7 +168,7 @@ impl Types {
             names,
             datatypes,
             spellings: JournalMap::default(),
-            hiders: Vec::new(),
+            hiders: HashMap::new(),
             records: Default::default(),
             proofs: Default::default(),
             history: Default::default(),
@@ -249,6 +251,7 @@ impl Types {
             equality,
             definition,
             has_constructors,
+            specified: Box::default(),
             time,
             constant: None,
         };
@@ -279,6 +282,16 @@ impl Types {
             }
         }
         names
+    }
+
+    /// Binds an unknown to a new abstract type, which is `unit` at run time.
+    pub(crate) fn freeze(&mut self, unknown: TypeId, spelling: Name) {
+        let is_equality =
+            matches!(self.node(unknown).kind, Kind::Unknown { is_equality: true, .. });
+        let equality = if is_equality { Equality::IfArgumentsDo } else { Equality::Never };
+        let unit = Definition::Opaque(TypeFunction::Lambda(Scheme::monomorphic(TypeId::UNIT)));
+        let name = self.new_name(spelling, Span::NONE, 0, equality, unit);
+        self.node_mut(unknown).kind = Kind::Link(self.apply(name, &[]));
     }
 
     /// A new unknown, in the place of a name that [`Self::name_unknowns`] made.
@@ -356,6 +369,7 @@ impl TypeNameInfo {
             equality,
             definition,
             has_constructors,
+            specified: Box::default(),
             time: Time(0),
             constant: None,
         }

@@ -47,6 +47,7 @@ pub(crate) struct Printer<'a> {
     /// The abbreviations that have been marked as differing.
     marked_abbreviations: Vec<TypeId>,
     elides_agreement: bool,
+    marks_unknowns: bool,
     length_limit: usize,
     depth: usize,
 }
@@ -76,6 +77,7 @@ impl<'a> Printer<'a> {
             marks,
             marked_abbreviations,
             elides_agreement: false,
+            marks_unknowns: false,
             length_limit: LENGTH_LIMIT,
             depth: 0,
         }
@@ -84,6 +86,11 @@ impl<'a> Printer<'a> {
     /// Leaves nothing out of a type of any reasonable size.
     pub(crate) fn in_full(self) -> Self {
         Self { length_limit: FULL_LENGTH_LIMIT, ..self }
+    }
+
+    /// Writes an unknown as `'_a`, to tell it from a type variable that has been generalised.
+    pub(crate) fn marking_unknowns(self) -> Self {
+        Self { marks_unknowns: true, ..self }
     }
 
     pub(crate) fn show(&mut self, ty: TypeId) -> String {
@@ -298,10 +305,16 @@ impl<'a> Printer<'a> {
                 if index < 26 { letter.to_string() } else { format!("{letter}{}", index / 26) }
             };
             let is_free = |letters: &String| {
-                self.variables.values().all(|taken| taken.trim_start_matches('\'') != letters)
+                self.variables
+                    .values()
+                    .all(|taken| taken.trim_start_matches(['\'', '_']) != letters)
             };
             let letters = (0..).map(letters).find(is_free).expect("the supply of names is endless");
-            self.variables.insert(ty, format!("{}{letters}", if is_equality { "''" } else { "'" }));
+            let is_marked =
+                self.marks_unknowns && matches!(self.types.node(ty).kind, Kind::Unknown { .. });
+            let (primes, mark) =
+                (if is_equality { "''" } else { "'" }, if is_marked { "_" } else { "" });
+            self.variables.insert(ty, format!("{primes}{mark}{letters}"));
         }
         self.text.push_str(&self.variables[&ty]);
     }

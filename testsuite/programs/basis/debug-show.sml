@@ -44,7 +44,7 @@ val () = see [Bad ("a.txt", 1), Nested (Fail "x"), Nested Div, Measure 2.5, gene
 val () = (raise Bad ("b", 2)) handle e => see e
 
 (* What is long, deep, cyclic or not regular is cut short. *)
-fun isCut text = say (Bool.toString (size text < 15000 andalso String.isSubstring "..." text))
+fun isCut text = say (Bool.toString (size (concat (String.tokens Char.isSpace text)) < 15000 andalso String.isSubstring "..." text))
 datatype ring = Ring of ring option ref
 datatype 'a nest = Flat of 'a | Nest of ('a * 'a) nest
 fun full 0 = Leaf | full n = let val half = full (n - 1) in Node (half, n, half) end

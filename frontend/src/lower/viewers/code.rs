@@ -13,8 +13,8 @@ impl Lowerer<'_> {
         let parameter = self.builder.variable(self.names.argument, ty);
         let value = parameter.into();
         let body = self.body(|this| match this.viewers().forms.get(form) {
-            Form::Datatype(datatype, instance) => {
-                this.later(|this| this.view_of_datatype(datatype, &instance, value))
+            Form::Datatype(datatype, seal, instance) => {
+                this.later(|this| this.view_of_datatype((datatype, seal), &instance, value))
             }
             Form::Record(labels, forms) => this.later(|this| {
                 let select = |field| this.bind(Term::Select { record: value, field });
@@ -120,14 +120,14 @@ impl Lowerer<'_> {
 
     fn view_of_datatype(
         &mut self,
-        datatype: DatatypeId,
+        (datatype, seal): (DatatypeId, Option<source::TypeName>),
         instance: &[FormId],
         scrutinee: Atom,
     ) -> Term {
         let (types, ty) = (self.types, self.builder.type_of(scrutinee));
         let is_list = datatype == types.builtin.list_datatype;
         let is_slice = self.viewers().forms.is_slice(types, datatype);
-        let forms = self.viewers().forms.arguments(types, datatype, instance);
+        let forms = self.viewers().forms.arguments(types, (datatype, seal), instance);
         let arm =
             |(index, (constructor, form)): (u32, (&source::ConstructorInfo, Option<FormId>))| {
                 let field_types = self.ir_types().constructor_fields(ty, index);

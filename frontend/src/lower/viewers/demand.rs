@@ -5,17 +5,22 @@
 
 use hashbrown::{HashMap, HashSet};
 
-use crate::typed::{Declaration, ExpressionKind, PatternKind, Program, Value};
-use crate::types::{TypeId, View};
+use crate::typed::{Declaration, ExpressionKind, Node, Tree, Value};
+use crate::types::{TypeId, TypeList, Types, View};
 
-/// Those that follow from showing these types.
-pub(super) fn shown_variables(
-    program: &Program,
-    shown: impl Iterator<Item = TypeId>,
+/// Those that `code` shows.
+pub(super) fn shown_variables<'a>(
+    tree: &'a Tree,
+    types: &Types,
+    code: Vec<Node<'a>>,
 ) -> HashSet<TypeId> {
-    let types = &program.types;
+    let (viewers, mut instances) = survey(tree, types, code);
+    let shown = viewers.iter().filter_map(|&viewer| match types.view(viewer) {
+        View::Function(shown, _) => Some(shown),
+        _ => None,
+    });
     let (mut pending, mut seen) = (Vec::from_iter(shown), HashSet::new());
-    let (mut variables, mut instances) = (HashSet::new(), None);
+    let mut variables = HashSet::new();
     while let Some(ty) = pending.pop() {
         if types.is_abstract(ty) || !seen.insert(types.canonical(ty)) {
             continue;
@@ -23,7 +28,7 @@ pub(super) fn shown_variables(
         match types.view(ty) {
             View::Parameter { id, .. } => {
                 variables.insert(id);
-                let instances = instances.get_or_insert_with(|| self::instances(program));
+
                 pending.extend(instances.remove(&id).into_iter().flatten());
             }
             View::Primitive(_, parts) | View::Record(_, parts) => pending.extend(parts),
@@ -36,40 +41,37 @@ pub(super) fn shown_variables(
     variables
 }
 
-/// The types that each parameter of a declaration is used at.
-fn instances(Program { tree, types, library, user, .. }: &Program) -> HashMap<TypeId, Vec<TypeId>> {
-    let local = tree.expressions.values().flat_map(|expression| match &expression.kind {
-        ExpressionKind::Let(declarations, _) => &declarations[..],
-        _ => &[],
-    });
-    let mut parameters_of = HashMap::new();
-    for declaration in library.iter().chain(user).chain(local) {
-        match *declaration {
-            Declaration::Val { parameters, pattern, .. } => {
-                tree.walk_pattern(pattern, &mut |kind| {
-                    if let PatternKind::Variable(variable) | PatternKind::Layered(variable, _) =
-                        *kind
-                    {
-                        parameters_of.insert(variable, parameters);
-                    }
-                })
-            }
-            Declaration::Functions { parameters, ref functions, .. } => {
-                parameters_of.extend(functions.iter().map(|&(function, _)| (function, parameters)));
-            }
-            Declaration::Exception(..) => {}
+/// The types of the uses of `value.view`, and those that each parameter of a declaration is used at.
+fn survey<'a>(
+    tree: &'a Tree,
+    types: &Types,
+    mut code: Vec<Node<'a>>,
+) -> (Vec<TypeId>, HashMap<TypeId, Vec<TypeId>>) {
+    let (mut viewers, mut uses, mut parameters_of) = (Vec::new(), Vec::new(), HashMap::new());
+    tree.walk(&mut code, |node| match node {
+        Node::Declaration(
+            declaration @ &(Declaration::Val { parameters, .. }
+            | Declaration::Functions { parameters, .. }),
+        ) if parameters != TypeList::EMPTY => {
+            tree.for_each_bound(declaration, |it| _ = parameters_of.insert(it, parameters));
         }
-    }
-    let mut instances: HashMap<_, Vec<_>> = HashMap::new();
-    for expression in tree.expressions.values() {
-        if let ExpressionKind::Value(Value::Variable(variable), arguments) = expression.kind
-            && let Some(&parameters) = parameters_of.get(&variable)
-        {
-            for (&parameter, &argument) in types.list(parameters).iter().zip(types.list(arguments))
+        Node::Expression(expression) => match tree.expressions[expression].kind {
+            ExpressionKind::Value(Value::Variable(it), arguments)
+                if arguments != TypeList::EMPTY =>
             {
-                instances.entry(types.canonical(parameter)).or_default().push(argument);
+                uses.push((it, arguments));
             }
+            ref kind if kind.is_view() => viewers.push(tree.expressions[expression].ty),
+            _ => {}
+        },
+        Node::Declaration(_) | Node::Pattern(_) => {}
+    });
+    let mut instances: HashMap<_, Vec<_>> = HashMap::new();
+    for (variable, arguments) in uses {
+        let parameters = parameters_of.get(&variable).map_or(&[][..], |&it| types.list(it));
+        for (&parameter, &argument) in parameters.iter().zip(types.list(arguments)) {
+            instances.entry(types.canonical(parameter)).or_default().push(argument);
         }
     }
-    instances
+    (viewers, instances)
 }

@@ -5,7 +5,7 @@ use hashbrown::{HashMap, HashSet};
 use la_arena::{Arena, Idx};
 
 use crate::syntax::ast::Label;
-use crate::types::{DatatypeId, Primitive, TypeId, Types, View};
+use crate::types::{ConstructorInfo, DatatypeId, Primitive, Scheme, TypeId, TypeName, Types, View};
 
 /// A datatype that is not regular has instances without end. So each datatype may have only
 /// [`MOST_TALL`] whose arguments are nested as deeply as this.
@@ -21,8 +21,8 @@ pub(super) enum Form {
     /// A type variable, whose viewer is in this variable.
     Received(Variable),
     Primitive(Primitive, Option<FormId>),
-    /// With a form for each parameter, and then for each that it captures.
-    Datatype(DatatypeId, Vec<FormId>),
+    /// With its [seal](Types::seal), and a form for each parameter and then for each that it captures.
+    Datatype(DatatypeId, Option<TypeName>, Vec<FormId>),
     Record(Vec<Label>, Vec<FormId>),
 }
 
@@ -66,10 +66,21 @@ impl Forms {
     pub(super) fn arguments(
         &mut self,
         types: &Types,
-        datatype: DatatypeId,
+        (datatype, seal): (DatatypeId, Option<TypeName>),
         instance: &[FormId],
     ) -> Vec<Option<FormId>> {
         let declaration = types.datatype(datatype);
+        if let Some(seal) = seal {
+            let specified: HashMap<_, _> = types.name(seal).specified.iter().copied().collect();
+            let argument = |constructor: &ConstructorInfo| {
+                let Scheme { parameters, body } = specified[&constructor.name];
+                let View::Function(argument, _) = types.view(body) else { return None };
+                let parameters = types.list(parameters).iter().map(|&it| types.canonical(it));
+                let mut known = parameters.zip(instance.iter().copied()).collect();
+                Some(self.translate(types, argument, &|_| None, &mut known))
+            };
+            return declaration.constructors.iter().map(argument).collect();
+        }
         let parameters =
             types.list(declaration.parameters).iter().copied().chain(types.captured(datatype));
         let mut known =
@@ -99,7 +110,10 @@ impl Forms {
     ) -> FormId {
         if types.is_abstract(ty) {
             return self.intern(Form::Fixed("-"));
-        } else if let Some(&form) = known.get(&types.canonical(ty)) {
+        }
+        // A sealed datatype has been linked to its implementation, which shows more.
+        let key = if types.seal(ty).is_some() { ty } else { types.canonical(ty) };
+        if let Some(&form) = known.get(&key) {
             return form;
         }
         if let View::Datatype(datatype, _) = types.view(ty)
@@ -116,7 +130,7 @@ impl Forms {
             }
             View::Datatype(datatype, arguments) => {
                 let arguments = arguments.iter().copied().chain(types.captured(datatype));
-                Form::Datatype(datatype, arguments.map(|it| part(&it)).collect())
+                Form::Datatype(datatype, types.seal(ty), arguments.map(|it| part(&it)).collect())
             }
             View::Record([], _) => Form::Fixed("()"),
             View::Record(labels, fields) => {
@@ -126,7 +140,7 @@ impl Forms {
             View::Formal => panic!("code that is lowered has no formal types"),
         };
         let form = self.intern(form);
-        known.insert(types.canonical(ty), form);
+        known.insert(key, form);
         form
     }
 
@@ -137,11 +151,11 @@ impl Forms {
         let parts = match &form {
             Form::Fixed(_) | Form::Received(_) => &[],
             Form::Primitive(_, part) => part.as_slice(),
-            Form::Datatype(_, parts) | Form::Record(_, parts) => parts,
+            Form::Datatype(_, _, parts) | Form::Record(_, parts) => parts,
         };
         let height = parts.iter().map(|&part| self.nodes[part].height + 1).max().unwrap_or(0);
         let is_open = matches!(form, Form::Received(_)) || parts.iter().any(|&it| self.is_open(it));
-        if let (&Form::Datatype(datatype, _), TALL..) = (&form, height) {
+        if let (&Form::Datatype(datatype, ..), TALL..) = (&form, height) {
             let count = self.tall_instances.entry(datatype).or_default();
             if *count == MOST_TALL {
                 return self.intern(Form::Fixed("..."));

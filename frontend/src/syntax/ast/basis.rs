@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use flint_ir::Span;
+use flint_ir::{Diagnostic, Span};
+use hashbrown::HashMap;
 use la_arena::{Arena, Idx};
 
 use super::{Identifier, ModuleKind, Program};
@@ -18,9 +19,27 @@ pub(crate) struct Project {
     pub default_annotations: Box<[Annotation]>,
     pub basis_files: Arena<BasisFile>,
     pub programs: Arena<Arc<Program>>,
+    /// Of the programs that have any.
+    pub inclusions: HashMap<ProgramId, Inclusions>,
     pub listings: Vec<Listing>,
     /// Whether an error, other than in the syntax of SML, has left some of the program out.
     pub is_partial: bool,
+}
+
+/// What each top-level `use "file"` of a program would include, by the declaration's start.
+pub(crate) type Inclusions = Arc<[(u32, Result<Included, Diagnostic>)]>;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Included {
+    pub program: Arc<Program>,
+    pub inclusions: Inclusions,
+}
+
+/// A file that has not changed is not parsed again, so it has the very same tree.
+impl PartialEq for Included {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.program, &other.program) && self.inclusions == other.inclusions
+    }
 }
 
 /// A module that a CM file names among its exports.

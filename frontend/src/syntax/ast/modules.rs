@@ -41,6 +41,8 @@ pub(crate) struct Program {
     pub span: Span,
     /// In tokens, as for [`FunctorBinding::size`].
     pub size: usize,
+    /// Whether it has the identifier `use`.
+    pub mentions_use: bool,
     /// Those that stand before no `val` or `fun` binding.
     pub stray_attributes: Box<[super::Attribute]>,
 }

@@ -22,11 +22,13 @@ impl Parser<'_> {
                 groups.push(self.group());
             }
         }
+        let name_of_use = TokenKind::Name("use".into());
         Program {
             groups: groups.into(),
             errors: std::mem::take(&mut self.errors).into(),
             span: self.file.span(0..self.file.text().len()),
             size: self.size_from(0),
+            mentions_use: self.tokens.iter().any(|token| token.kind == name_of_use),
             stray_attributes: std::mem::take(&mut self.attributes).into_values().collect(),
         }
     }
