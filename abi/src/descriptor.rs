@@ -81,7 +81,7 @@ impl Descriptor {
             self.places,
             self.place_index,
         ];
-[self.entry, self.needs_v3, self.forks, self.channel]
+        [self.entry, self.needs_v3, self.forks, self.channel]
             .into_iter()
             .chain(tables.into_iter().flat_map(|t| [t.address, t.length]))
     }

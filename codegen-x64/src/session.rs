@@ -4,7 +4,7 @@
 //! exceptions and the handler of interrupts, which the host has, and the symbols that they define for C.
 
 use flint_abi::session::{FIRST_CODE, FIRST_DATA, Request};
-use flint_abi::{DATA_END, DATA_BASE, Header, RootRange, Table};
+use flint_abi::{DATA_BASE, DATA_END, Header, RootRange, Table};
 use flint_cps::{Program, Shared};
 use flint_ir::BuiltinException;
 use hashbrown::HashMap;

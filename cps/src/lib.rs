@@ -53,8 +53,8 @@ pub use interpreter::interpret;
 pub use ir::{
     Address, Arithmetic, Call, Callee, Comparison, Contents, Continuation, ContinuationId,
     Declaration, Field, ForeignArgument, Free, Function, FunctionId, Key, Lane, Mutability,
-    Operation, Program, Record, RegionKind, RegionOperation, Representation, Routine, Shape, Shared,
-    Statement, Static, StaticId, Test, Transfer, Value, Values, Variable, Variables,
+    Operation, Program, Record, RegionKind, RegionOperation, Representation, Routine, Shape,
+    Shared, Statement, Static, StaticId, Test, Transfer, Value, Values, Variable, Variables,
     VectorOperation, VectorWidth, position,
 };
 pub use no_allocation::NoAllocation;

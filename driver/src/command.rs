@@ -21,7 +21,9 @@ mod profile;
 mod progress;
 mod reduce;
 mod relevance;
+mod repl;
 mod reporter;
+mod script;
 mod selection;
 mod timings;
 
@@ -89,7 +91,7 @@ impl CommandLine {
         let words = links::spell_out(arguments.into_iter().map(Into::into).collect());
         let request = match &words[..] {
             [_, first, rest @ ..] if first == "mlton" => mlton::parse(rest),
-            _ => arguments::parse(&words),
+            _ => arguments::parse(&script::set_arguments_apart(&words)),
         };
         ExitCode::from(match request {
             Ok((action, settings)) => {
@@ -124,7 +126,7 @@ impl CommandLine {
         stack::start_workers(settings.jobs.map(usize::from));
         let result = stack::deep(|| {
             let linkage = settings.linkage(c_files);
-            let mut reporter = Reporter::new(settings, messages, &ledger)?;
+            let mut reporter = Reporter::new(action, settings, messages, &ledger)?;
             let mut compiler = Compiler {
                 frontend: settings.frontend_options(),
                 pipeline,
@@ -143,7 +145,7 @@ impl CommandLine {
                 has_warned_of_validation: false,
                 sources: Sources::default(),
             };
-            let made = actions::make(action, source.input(), &mut compiler, settings)?;
+            let made = actions::make(action, source.input(), &mut compiler, settings, messages)?;
             reporter.finish()?;
             actions::deliver(made, messages, &ledger)
         });

@@ -185,20 +185,11 @@ impl Compiler<'_> {
 
     /// Generates machine code for a closed program, and joins it with the runtime.
     pub fn emit(&mut self, program: &flint_cps::Program) -> Result<Executable, Error> {
-        if !program.is_closed() {
-            return Err(Error::message("code can be generated only after closure conversion"));
-        }
         stack::deep(|| {
             let checks = self.profiling.as_ref().map_or(HeapChecks::Merged, Profiling::heap_checks);
-            let processor = self.processor;
-            let generate =
-                |_: &mut Report| flint_codegen_x64::generate_with(program, processor, checks);
-            let (image, taken) = self.take("asm", Stage::BackEnd, generate)?;
-            let mut image = image.map_err(|error| {
-                Error::refused(Diagnostic::error(error.span(), error.to_string()), &program.sources)
+            let mut image = self.generate(program, |processor| {
+                flint_codegen_x64::generate_with(program, processor, checks)
             })?;
-            self.announce(&taken, Product::Machine(program, &image))?;
-
             image.runtime_options.clone_from(&self.runtime_options);
             image.profile = self.profiling.as_mut().map(|it| it.request(&image, &program.sources));
             image.is_stripped = self.strip;
@@ -215,6 +206,37 @@ impl Compiler<'_> {
             self.announce(&taken, Product::Nothing)?;
             bytes.map(Executable::new)
         })
+    }
+
+    /// The step that makes machine code, by a call of `generate`.
+    pub(crate) fn generate(
+        &mut self,
+        program: &flint_cps::Program,
+        generate: impl FnOnce(crate::Processor) -> Result<elf::Image, flint_codegen_x64::Error>,
+    ) -> Result<elf::Image, Error> {
+        if !program.is_closed() {
+            return Err(Error::message("code can be generated only after closure conversion"));
+        }
+        let processor = self.processor;
+        let (image, taken) = self.take("asm", Stage::BackEnd, |_| generate(processor))?;
+        let image = image.map_err(|error| {
+            Error::refused(Diagnostic::error(error.span(), error.to_string()), &program.sources)
+        })?;
+        self.announce(&taken, Product::Machine(program, &image))?;
+        Ok(image)
+    }
+
+    /// Takes a program that the top level has lowered through all the passes.
+    pub(crate) fn optimise_phrase(
+        &mut self,
+        program: &mut flint_ir::Program,
+    ) -> Result<flint_cps::Program, Error> {
+        let ((), taken) = self.take("lower", Stage::FrontEnd, |_| ())?;
+        self.conclude(&taken, program)?;
+        self.run_lambda_passes(program)?;
+        let mut converted = self.convert(program)?;
+        self.run_cps_passes(&mut converted)?;
+        Ok(converted)
     }
 
     fn front_end(

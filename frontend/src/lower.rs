@@ -93,7 +93,8 @@ pub(crate) fn lower_all(
     sources: &Sources,
 ) -> Result<Program, Vec<Diagnostic>> {
     let (library, user) = (typed.library.iter().collect(), typed.user.iter().collect());
-    let live = Live { library, user, facts: Facts { forks: true, ..Facts::OPEN }, shows_values: true };
+    let live =
+        Live { library, user, facts: Facts { forks: true, ..Facts::OPEN }, shows_values: true };
     lower_live(typed, live, Probes::new(), &Options::default(), sources).map(|(program, _)| program)
 }
 

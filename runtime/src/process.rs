@@ -32,8 +32,8 @@ use core::arch::asm;
 use core::cell::UnsafeCell;
 use core::ffi::{CStr, c_char};
 
-use flint_abi::{DESCRIPTOR, State};
 use flint_abi::profile::Measure;
+use flint_abi::{DESCRIPTOR, State};
 
 use crate::options::{self, Options};
 use heap::Heap;

@@ -49,6 +49,9 @@ pub struct Campaign {
     /// Run each level in one mode, not both, and verify one compilation in seven
     #[arg(long)]
     rotate: bool,
+    /// Feed the programs to the top level, one declaration at a time, instead of building them
+    #[arg(long, conflicts_with = "rotate")]
+    prompt: bool,
     /// Where each disagreement is kept. After a crash or a hang, the culprit is `batch.sml` there
     #[arg(long, value_name = "DIRECTORY", default_value = "target/findings")]
     findings: PathBuf,
@@ -109,7 +112,10 @@ impl Campaign {
             let batch = self.generate(number, seeds);
             let text = self.property.prelude().to_owned() + &source(&batch);
             fs::write(&current, text).map_err(about(&current))?;
-            let trial = Trial::new(self.property, self.rotate.then_some(number));
+            let trial = match self.prompt {
+                true => Trial::at_prompt(self.property),
+                false => Trial::new(self.property, self.rotate.then_some(number)),
+            };
             self.try_batch(&trial, batch, &mut totals)?;
             if reported.elapsed() > REPORT_INTERVAL {
                 report(&totals);

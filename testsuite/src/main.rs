@@ -4,7 +4,7 @@ use std::env;
 use std::process::ExitCode;
 
 use clap::Parser;
-use flint_testsuite::{differential, fuzz, programs, scaling, yardstick};
+use flint_testsuite::{differential, fuzz, latency, programs, scaling, yardstick};
 
 /// Tests and measures flintc.
 #[derive(Parser)]
@@ -20,6 +20,8 @@ enum Action {
     Scale(scaling::Scaling),
     /// Build programs with flintc and its peers, and compare speed, memory and size
     Compare(yardstick::Yardstick),
+    /// Measure how soon the top level answers, and how fast what it has loaded runs
+    Prompt(latency::Latency),
 }
 
 fn main() -> ExitCode {
@@ -33,6 +35,7 @@ fn main() -> ExitCode {
         Action::Generate(campaign) => campaign.run(),
         Action::Scale(scaling) => scaling.run(),
         Action::Compare(yardstick) => yardstick.run(),
+        Action::Prompt(latency) => latency.run(),
     };
     match has_passed {
         Ok(true) => ExitCode::SUCCESS,

@@ -20,7 +20,7 @@ pub struct Suite {
     #[arg(default_value = concat!(env!("CARGO_MANIFEST_DIR"), "/programs"))]
     paths: Vec<PathBuf>,
     /// The ways to run each program
-    #[arg(long, value_delimiter = ',', default_value = "full,stress,shape,O0,interpret")]
+    #[arg(long, value_delimiter = ',', default_value = "full,stress,shape,O0,interpret,prompt")]
     modes: Vec<Mode>,
     /// Leave out the programs whose paths contain one of these
     #[arg(long, value_name = "TEXT,...", value_delimiter = ',')]
@@ -67,6 +67,8 @@ enum Mode {
     Unoptimised,
     /// On the reference interpreter
     Interpret,
+    /// At the top level, one declaration at a time, and then again under stress
+    Prompt,
 }
 
 impl Suite {

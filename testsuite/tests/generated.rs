@@ -8,7 +8,11 @@ use flintc::testing::sml::{Dialect, Program};
 fn agree(property: &str, programs: usize, batch: usize) {
     let findings = tempfile::tempdir().unwrap();
     let mut command = Command::new(env!("CARGO_BIN_EXE_flint-suite"));
-    command.args(["generate", property, "--shrink", "0", "--findings"]).arg(findings.path());
+    command
+        .arg("generate")
+        .args(property.split(' '))
+        .args(["--shrink", "0", "--findings"])
+        .arg(findings.path());
     command.args([format!("--programs={programs}"), format!("--batch={batch}")]);
     let output = command.output().unwrap();
     let report = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
@@ -41,6 +45,11 @@ fn mutable_fields_behave_as_refs() {
 #[test]
 fn no_temporary_outlives_its_region() {
     agree("regions", 30, 15);
+}
+
+#[test]
+fn the_top_level_prints_what_the_interpreter_does() {
+    agree("behaviour --prompt", 10, 2);
 }
 
 #[test]

@@ -46,6 +46,7 @@ pub(super) fn make<'a>(
     input: Input<'_>,
     compiler: &mut Compiler<'_>,
     settings: &Settings,
+    messages: Messages<'_>,
 ) -> Result<Made<'a>, Error> {
     if !matches!(action, Action::Lex { .. } | Action::Yacc { .. }) && action.recording().is_none() {
         action.files().iter().try_for_each(|file| refuse_foreign(file, &compiler.frontend))?;
@@ -101,6 +102,7 @@ pub(super) fn make<'a>(
         }
         Action::Explore(explore) => explore.run(compiler, settings).map(|()| Made::Nothing)?,
         Action::Reduce(reduce) => Made::Text(reduce.run(compiler)?),
+        Action::Repl(repl) => Made::Status(repl.run(compiler, settings, messages)?),
         Action::Lsp { .. } => Made::Status(lsp::serve(compiler)?),
         &Action::Passes { all } => Made::Text(super::pass_list::list(&compiler.pipeline, all)),
         Action::Files { files } => {

@@ -18,6 +18,7 @@ use flint_frontend::{DefaultTypes, ExceptionTrace, PathDefinition};
 use super::explore::Explore;
 use super::profile::{Coverage, Profile};
 use super::reduce::Reduce;
+use super::repl::Repl;
 use super::{libraries, status};
 use crate::{Level, Linkage, Specialization};
 
@@ -125,6 +126,8 @@ pub(super) enum Action {
     Compile { files: Vec<PathBuf>, output: Option<PathBuf> },
     /// Compile a program and run it
     Run(Run),
+    /// Read declarations and expressions at a prompt, and run each
+    Repl(Repl),
     /// Run a program, and say where its time or its memory goes
     Profile(Profile),
     /// Run a program, and count its lines and branches
@@ -215,6 +218,7 @@ impl Action {
             | Self::Coverage(Coverage { run: Run { files, .. }, .. })
             | Self::Interpret { run: Run { files, .. }, .. }
             | Self::Explore(Explore { files, .. })
+            | Self::Repl(Repl { files, .. })
             | Self::Reduce(Reduce { files, .. }) => files,
             Self::Lsp { .. } | Self::Passes { .. } | Self::Links { .. } | Self::PathMap => &[],
         }

@@ -9,7 +9,7 @@ const KEYWORDS: &[&str] = &[
 ];
 
 #[derive(Clone, Copy)]
-enum Style {
+pub(super) enum Style {
     Faint = 2,
     Red = 31,
     Green = 32,
@@ -68,7 +68,7 @@ fn token(text: &str) -> (usize, Option<Style>) {
     }
 }
 
-fn paint(painted: &mut String, text: &str, style: Option<Style>) {
+pub(super) fn paint(painted: &mut String, text: &str, style: Option<Style>) {
     match style {
         Some(style) => *painted += &format!("\x1b[{}m{text}\x1b[0m", style as u8),
         None => *painted += text,

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use super::arguments::{MessageFormat, Settings, is_capable_terminal};
+use super::arguments::{Action, MessageFormat, Settings, is_capable_terminal};
 use super::messages;
 
 /// A shorter build shows nothing.
@@ -27,10 +27,14 @@ struct Line {
 }
 
 impl Progress {
-    pub(super) fn new(settings: &Settings) -> Self {
+    pub(super) fn new(action: &Action, settings: &Settings) -> Self {
         let (alive, ended) = mpsc::channel();
         let line = Arc::<Mutex<Line>>::default();
-        if settings.message_format == MessageFormat::Human && is_capable_terminal(&io::stderr()) {
+        let is_build = !matches!(action, Action::Repl(_));
+        if is_build
+            && settings.message_format == MessageFormat::Human
+            && is_capable_terminal(&io::stderr())
+        {
             let (line, start) = (Arc::clone(&line), Instant::now());
             // Without a thread there is no progress to see, which does no harm.
             _ = thread::Builder::new().spawn(move || {

@@ -10,6 +10,17 @@ use flint_source::FileKind;
 use super::CONVERT;
 use super::arguments::{Action, Settings};
 
+/// These need a link, or all of a program at once.
+const NOT_AT_THE_PROMPT: [&str; 7] = [
+    "--main",
+    "--specialize",
+    "--validate",
+    "--static",
+    "--cc-option",
+    "--link-option",
+    "--export-header",
+];
+
 /// What a command must do for an option to have an effect.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Work {
@@ -76,6 +87,11 @@ pub(super) fn idle_options(
     let describes =
         matches!(action, Action::Check { .. } | Action::Files { .. } | Action::Passes { .. });
     let message = |flag: &String| {
+        if matches!(action, Action::Repl(_)) && NOT_AT_THE_PROMPT.contains(&flag.as_str()) {
+            let text =
+                format!("`{flag}` is for whole programs, and the top level does not take it");
+            return Some(Diagnostic::error(Span::NONE, text));
+        }
         let work = need(flag).filter(|&work| !does(work, action, settings, ir))?;
         let (reason, is_error) = match work {
             Work::Loading | Work::Elaboration => ("no SML is compiled", !describes),
@@ -103,7 +119,7 @@ pub(super) fn idle_options(
 
 fn does(work: Work, action: &Action, settings: &Settings, ir: Option<FileKind>) -> bool {
     use Action::{Check, Compile, Explore, Files, Interpret, Optimise, Passes, PathMap};
-    use Action::{Coverage, Lsp, Profile, Reduce, Run};
+    use Action::{Coverage, Lsp, Profile, Reduce, Repl, Run};
     let does = |work| does(work, action, settings, ir);
     let (chosen, is_reducing) = match action {
         Optimise { passes, .. } => (passes.as_ref(), false),
@@ -152,7 +168,7 @@ fn does(work: Work, action: &Action, settings: &Settings, ir: Option<FileKind>) 
         Work::Printing => settings.wants_dumps() || matches!(action, Optimise { .. } | Reduce(_)),
         Work::Linking => does(Work::Executable) || matches!(action, Explore(_)),
         Work::Executable => {
-            matches!(action, Compile { .. } | Run(_) | Profile(_) | Coverage(_))
+            matches!(action, Compile { .. } | Run(_) | Repl(_) | Profile(_) | Coverage(_))
                 && action.recording().is_none()
         }
     }

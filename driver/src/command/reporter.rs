@@ -5,7 +5,7 @@ use std::io;
 
 use flint_ir::{Diagnostic, Sources, Span};
 
-use super::arguments::Settings;
+use super::arguments::{Action, Settings};
 use super::dump::Dumps;
 use super::messages::{self, Messages};
 use super::progress::Progress;
@@ -31,6 +31,7 @@ pub(super) struct Reporter<'a> {
 
 impl<'a> Reporter<'a> {
     pub(super) fn new(
+        action: &Action,
         settings: &'a Settings,
         messages: Messages<'a>,
         ledger: &'a Ledger,
@@ -42,7 +43,7 @@ impl<'a> Reporter<'a> {
             ledger,
             dumps: Dumps::new(settings, ledger)?,
             timings: is_timed.then(Timings::new),
-            progress: Progress::new(settings),
+            progress: Progress::new(action, settings),
             size: None,
             remarked: HashSet::new(),
             awaited: settings.remarks.iter().flatten().collect(),

@@ -25,6 +25,7 @@ mod released;
 mod rules;
 mod statically;
 mod tasks;
+mod top_level;
 
 use std::fs;
 use std::path::{Path, PathBuf};

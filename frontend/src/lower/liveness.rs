@@ -8,7 +8,9 @@
 
 use flint_ir::{Diagnostic, Primitive, Sources};
 
-use crate::typed::{Declaration, ExpressionId, ExpressionKind, Foreign, Node, PatternKind, Program, Tree, Value};
+use crate::typed::{
+    Declaration, ExpressionId, ExpressionKind, Foreign, Node, PatternKind, Program, Tree, Value,
+};
 
 pub(super) struct Live<'a> {
     pub library: Vec<&'a Declaration>,
@@ -28,7 +30,8 @@ pub(super) struct Facts {
 
 impl Facts {
     /// Those of a phrase, whose neighbours may do anything. Its tasks run one after another.
-    pub const OPEN: Self = Self { captures_continuations: true, exports_functions: true, forks: false };
+    pub const OPEN: Self =
+        Self { captures_continuations: true, exports_functions: true, forks: false };
 }
 
 /// What needs the program to have one stack, and so cannot be mixed with tasks. The later ones are
@@ -132,15 +135,15 @@ impl<'a> Sweep<'a, '_> {
                 let cause = functions.iter().find_map(|&(it, _)| self.variables[index(it)]);
                 cause.inspect(|&cause| self.cause = cause).is_some()
             }
-Declaration::Val { expression, span, is_dispensable, .. } => {
-let (mut binds, mut cause) = (false, None);
-self.tree.for_each_bound(declaration, |variable| {
-binds = true;
-cause = cause.or(self.variables[index(variable)]);
-});
-self.cause = cause.unwrap_or(expression);
-let is_dispensable = is_dispensable || self.sources.is_library(span);
-cause.is_some() || (!(binds && is_dispensable) && self.tree.has_effect(declaration))
+            Declaration::Val { expression, span, is_dispensable, .. } => {
+                let (mut binds, mut cause) = (false, None);
+                self.tree.for_each_bound(declaration, |variable| {
+                    binds = true;
+                    cause = cause.or(self.variables[index(variable)]);
+                });
+                self.cause = cause.unwrap_or(expression);
+                let is_dispensable = is_dispensable || self.sources.is_library(span);
+                cause.is_some() || (!(binds && is_dispensable) && self.tree.has_effect(declaration))
             }
         }
     }
@@ -171,35 +174,39 @@ cause.is_some() || (!(binds && is_dispensable) && self.tree.has_effect(declarati
         }
     }
 
-/// Marks all that the pending nodes use.
-fn drain(&mut self) {
-let (tree, mut pending) = (self.tree, std::mem::take(&mut self.pending));
-tree.walk(&mut pending, |node| match node {
-Node::Declaration(_) => {}
-Node::Pattern(pattern) => {
-if let PatternKind::Exception(exception, _) = tree.patterns[pattern].kind {
-self.exceptions[index(exception)] = true;
-}
-}
-Node::Expression(expression) => self.note(expression),
-});
-self.pending = pending;
-}
+    /// Marks all that the pending nodes use.
+    fn drain(&mut self) {
+        let (tree, mut pending) = (self.tree, std::mem::take(&mut self.pending));
+        tree.walk(&mut pending, |node| match node {
+            Node::Declaration(_) => {}
+            Node::Pattern(pattern) => {
+                if let PatternKind::Exception(exception, _) = tree.patterns[pattern].kind {
+                    self.exceptions[index(exception)] = true;
+                }
+            }
+            Node::Expression(expression) => self.note(expression),
+        });
+        self.pending = pending;
+    }
 
-fn note(&mut self, expression: ExpressionId) {
-match self.tree.expressions[expression].kind {
-ExpressionKind::Value(Value::Variable(it), _) if self.variables[index(it)].is_none() => {
-self.variables[index(it)] = Some(self.cause_of(expression));
-}
-ExpressionKind::Value(Value::Exception(it), _) => self.exceptions[index(it)] = true,
-ref kind if kind.is_view() => self.shows_values |= self.is_library(expression),
-ExpressionKind::Primitive(name) => self.note_primitive(Primitive::from_name(name.as_str()), expression),
-ExpressionKind::Foreign(Foreign::Export(_)) => {
-self.facts.exports_functions = true;
-self.note_sequential(Sequential::Callbacks, expression);
-}
-_ => {}
-}
+    fn note(&mut self, expression: ExpressionId) {
+        match self.tree.expressions[expression].kind {
+            ExpressionKind::Value(Value::Variable(it), _)
+                if self.variables[index(it)].is_none() =>
+            {
+                self.variables[index(it)] = Some(self.cause_of(expression));
+            }
+            ExpressionKind::Value(Value::Exception(it), _) => self.exceptions[index(it)] = true,
+            ref kind if kind.is_view() => self.shows_values |= self.is_library(expression),
+            ExpressionKind::Primitive(name) => {
+                self.note_primitive(Primitive::from_name(name.as_str()), expression)
+            }
+            ExpressionKind::Foreign(Foreign::Export(_)) => {
+                self.facts.exports_functions = true;
+                self.note_sequential(Sequential::Callbacks, expression);
+            }
+            _ => {}
+        }
     }
 }
 

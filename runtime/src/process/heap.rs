@@ -88,7 +88,8 @@ pub(super) struct Heap {
     statistics: Statistics,
     census: Option<Box<Census>>,
     /// Whether the major collection that is ending has left too little room to go on.
-is_full: bool, stress: bool,
+    is_full: bool,
+    stress: bool,
 }
 
 pub(super) fn install(heap: Heap) {
@@ -357,17 +358,18 @@ impl Heap {
             statics: Statics::new(statics),
             policy: Policy::new(options, limits),
             statistics: Statistics::new(options),
-            census: None, is_full: false,
+            census: None,
+            is_full: false,
             stress: options.stress,
         }
     }
 
     /// Takes in the static data of a phrase.
-pub fn add_phrase(&mut self, tables: StaticTables, code: u32, data: u32, slots: RootRange) {
-self.statics.add_phrase(tables, code, data, slots);
-}
+    pub fn add_phrase(&mut self, tables: StaticTables, code: u32, data: u32, slots: RootRange) {
+        self.statics.add_phrase(tables, code, data, slots);
+    }
 
-/// The collection that should come before a large sequence of this size, if any should.
+    /// The collection that should come before a large sequence of this size, if any should.
     fn collection_before_large(&mut self, bytes: usize) -> Option<Generation> {
         let old_bytes = self.bytes_for_collector(bytes);
         if self.policy.is_major_due(old_bytes) || !self.admits_large(bytes) {

@@ -108,8 +108,8 @@ unsafe extern "C" fn serve(has_failed: bool) -> ! {
     unsafe {
         if has_failed || interruption::has_lent_reserve() {
             heap::HEAP.release();
-output::BUFFERS.release();
-heap::local().recover();
+            output::BUFFERS.release();
+            heap::local().recover();
         }
         let base = stack::extent().end;
         let state = &mut *state();
@@ -163,9 +163,7 @@ pub(super) unsafe extern "C" fn import(number: u32) -> usize {
 pub(super) unsafe extern "C" fn export(number: u32, value: usize) {
     if session().is_some_and(|session| session.own_slots.contains(&number)) {
         // SAFETY: the slot is mapped, and nothing else in the runtime is running.
-        unsafe {
-            heap::store(slot(number), value)
-        }
+        unsafe { heap::store(slot(number), value) }
     }
 }
 

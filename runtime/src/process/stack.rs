@@ -229,8 +229,8 @@ impl Stack {
     /// Undoes what a phrase may have done by failing: its depth, and its use of the reserve.
     pub fn recover(&mut self) {
         self.memory.release(self.floor - RESERVE_BYTES, self.base.saturating_sub(HUGE_PAGE));
-self.memory.guard(self.floor - RESERVE_BYTES, self.floor);
-self.deepest = self.base;
+        self.memory.guard(self.floor - RESERVE_BYTES, self.floor);
+        self.deepest = self.base;
     }
 
     /// Returns the memory of a deep recursion that is over.

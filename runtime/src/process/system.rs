@@ -50,12 +50,12 @@ pub(super) fn close_descriptor(descriptor: i64) -> i64 {
 pub(super) unsafe extern "C" fn read(file: i64, bytes: Sequence, from: usize, count: usize) -> i64 {
     // SAFETY: the range is in bounds.
     let buffer = unsafe { slice::from_raw_parts_mut(bytes.elements::<u8>().add(from), count) };
-let read = || match file as c_int {
+    let read = || match file as c_int {
         libc::STDIN_FILENO if super::session::is_active() => read_line(buffer),
         descriptor => read_some(descriptor, buffer),
     };
-// SAFETY: the call blocks, and so is a safepoint.
-unsafe { outside::during(&[bytes.0 as usize], read) }
+    // SAFETY: the call blocks, and so is a safepoint.
+    unsafe { outside::during(&[bytes.0 as usize], read) }
 }
 
 pub(super) fn read_some(descriptor: c_int, buffer: &mut [u8]) -> i64 {

@@ -9,7 +9,8 @@ use core::mem::offset_of;
 use flint_abi::{BARRIER_STRIPE, NURSERY_BASE, NURSERY_SPAN, State, for_each_entry};
 
 use super::{
-    backtrace, frames, heap, integer, output, real, segments, sequence, session, signals, system, workers,
+    backtrace, frames, heap, integer, output, real, segments, sequence, session, signals, system,
+    workers,
 };
 
 /// The address of a field of the state block.

@@ -1,4 +1,4 @@
-(* test: native *)
+(* test: native *) (* test: whole *)
 (* test: annotation nonexhaustiveBind ignore *)
 (* Each caught exception keeps its own history, and is otherwise the exception that was raised. *)
 fun show (label, e) =

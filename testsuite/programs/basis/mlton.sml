@@ -1,4 +1,4 @@
-(* The parts of MLton, Unsafe and SMLofNJ that do not depend on how values are laid out. *)
+(* The parts of MLton, Unsafe and SMLofNJ that do not depend on how values are laid out. *) (* test: whole *)
 
 fun show label text = print (label ^ ": " ^ (text () handle e => "raises " ^ exnMessage e) ^ "\n")
 fun words f list = String.concatWith " " (map f list)

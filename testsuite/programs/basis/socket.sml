@@ -1,4 +1,4 @@
-(* test: native *)
+(* test: native *) (* test: whole *)
 (* Sockets between two ends in this process: Unix pairs, and the loopback interface. *)
 
 fun show label text =

@@ -1,3 +1,4 @@
+(* test: whole *)
 structure C = MLton.Cont
 fun say text = print (text ^ "\n")
 fun show list = say (String.concatWith " " (map Int.toString list))

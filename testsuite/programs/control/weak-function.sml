@@ -1,4 +1,4 @@
-(* test: native *)
+(* test: native *) (* test: whole *)
 (* A top-level function is static data, and a weak pointer to it must not outlive what it reads. *)
 val count = length (CommandLine.arguments ()) + 100
 val numbers = List.tabulate (count, fn i => i)

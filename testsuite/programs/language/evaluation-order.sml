@@ -1,4 +1,4 @@
-(* test: annotation nonexhaustiveMatch ignore *)
+(* test: annotation nonexhaustiveMatch ignore *) (* test: whole *)
 
 (* Everything is evaluated from left to right, as it is written. *)
 

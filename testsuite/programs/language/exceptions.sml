@@ -1,4 +1,4 @@
-(* test: annotation nonexhaustiveBind ignore *)
+(* test: annotation nonexhaustiveBind ignore *) (* test: whole *)
 (* test: annotation nonexhaustiveMatch ignore *)
 
 (* Exceptions are generative, and handlers pass on what they do not match. *)

@@ -1,4 +1,4 @@
-(* test: native *) (* test: no-stress *) (* test: status 1 *) (* test: flags --strip *) (* test: runtime max-heap 16m *)
+(* test: native *) (* test: no-stress *) (* test: status 1 *) (* test: flags --strip *) (* test: runtime max-heap 16m *) (* test: whole *)
 val () = TextIO.output (TextIO.stdOut, "buffered output is not lost\n")
 val huge = Array.tabulate (100000000, fn i => i)
 val () = Array.update (huge, length (CommandLine.arguments ()), 1)

@@ -1,4 +1,4 @@
-(* test: optimised *) (* test: runtime max-heap 24m *)
+(* test: optimised *) (* test: runtime max-heap 24m *) (* test: whole *)
 (* Nothing keeps alive what the program is done with. Each part would need far more than the heap. *)
 datatype stream = Stream of int * (unit -> stream) ref
 

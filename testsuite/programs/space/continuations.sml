@@ -1,4 +1,4 @@
-(* test: native *) (* test: no-stress *) (* test: runtime max-heap 8m *)
+(* test: native *) (* test: no-stress *) (* test: runtime max-heap 8m *) (* test: whole *)
 (* Frames in the heap hold the top-level values that they will read, and no others. *)
 datatype stream = Cell of int * state ref
 and state = Forced of stream | Delayed of unit -> stream

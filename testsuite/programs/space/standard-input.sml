@@ -1,4 +1,4 @@
-(* test: native *) (* test: no-stress *) (* test: runtime max-heap 8m *)
+(* test: native *) (* test: no-stress *) (* test: runtime max-heap 8m *) (* test: whole *)
 (* `TextIO.stdIn` holds the start of its functional stream, which must go once nothing reads it. *)
 val () = Posix.IO.dup2
   { old = Posix.FileSys.openf ("/dev/zero", Posix.FileSys.O_RDONLY, Posix.FileSys.O.flags [])

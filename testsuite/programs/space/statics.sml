@@ -1,4 +1,4 @@
-(* test: native *) (* test: no-stress *) (* test: runtime max-heap 8m *)
+(* test: native *) (* test: no-stress *) (* test: runtime max-heap 8m *) (* test: whole *)
 (* A top-level value lives only while code that can still run reaches it, wherever it is kept.
    Each walk would need several times the heap if the start of its stream stayed alive. *)
 datatype stream = Cell of int * state ref

@@ -1,16 +1,20 @@
 //! Interprets one text, and then compiles and runs it in each mode.
 
+use std::process::Command;
 use std::time::Duration;
-use std::{fmt, io};
+use std::{env, fmt, io};
 
 use flintc::ir::{self, Ending, Errno, Host, Interpreter};
 use flintc::{Compiler, Error, Input, Level, Pipeline, Specialization, cps};
 
 use super::property::Property;
-use crate::process;
+use crate::{feeding, process};
 
 /// The interpreter has finished the same program, so this much longer means a hang.
 const PATIENCE: Duration = Duration::from_secs(20);
+
+/// The top level also has to compile it.
+const FEEDING_PATIENCE: Duration = Duration::from_secs(600);
 
 /// A few programs may use the fuel of this many, since one that is dear need not be endless.
 const LEAST_FUEL_SHARES: usize = 8;
@@ -31,6 +35,8 @@ struct Mode {
     is_native: bool,
     /// Whether the checker runs after every pass.
     verify: bool,
+    /// Whether the top level runs it.
+    is_fed: bool,
 }
 
 pub(super) enum Verdict {
@@ -72,11 +78,24 @@ impl Trial {
             {
                 if turn.is_none_or(|turn| (turn + index) % 2 == parity) {
                     let verify = turn.is_none_or(|turn| turn % VERIFIED_ONE_IN == index);
-                    modes.push(Mode { level, specialization, is_native: parity == 1, verify });
+                    modes.push(Mode {
+                        level,
+                        specialization,
+                        is_native: parity == 1,
+                        verify,
+                        is_fed: false,
+                    });
                 }
             }
         }
         Self { property, modes }
+    }
+
+    /// The one mode is that of the top level.
+    pub fn at_prompt(property: Property) -> Self {
+        let (level, specialization) = Default::default();
+        let mode = Mode { level, specialization, is_native: false, verify: true, is_fed: true };
+        Self { property, modes: vec![mode] }
     }
 
     /// The trial that does only what it takes to see this fault.
@@ -117,7 +136,7 @@ impl Trial {
         }
 
         for &mode in &self.modes {
-            if let Some(fault) = self.compare(mode, program.clone(), &output)? {
+            if let Some(fault) = self.compare(mode, (&text, &program), &output)? {
                 return Ok(Verdict::Fault(fault));
             }
         }
@@ -127,26 +146,34 @@ impl Trial {
     fn compare(
         &self,
         mode: Mode,
-        program: ir::Program,
+        (text, program): (&str, &ir::Program),
         expected: &str,
     ) -> io::Result<Option<Fault>> {
-        let (converted, executable) = match mode.compile(program) {
-            Ok((converted, executable)) => (converted, executable.load()?),
+        let compiled = match (!mode.is_fed).then(|| mode.compile(program.clone())).transpose() {
+            Ok(compiled) => compiled,
             Err(error) => return Fault::of_compiler(Some(mode), error).map(Some),
         };
+        let (converted, executable) = compiled.unzip();
+        let executable = executable.map(|it| it.load()).transpose()?;
         // It frees objects of every size, and so sees what native code would get away with.
         if self.property == Property::Regions
+            && let Some(converted) = converted
             && let ending @ Ending::Stuck(_) =
                 Interpreter::new(&converted).run(&mut Recorder::default())
         {
             let (symptom, details) = (Symptom::Stuck, ending.to_string());
             return Ok(Some(Fault { mode: Some(mode), symptom, details }));
         }
+        let phrases =
+            mode.is_fed.then(|| feeding::one_at_a_time(text.as_bytes(), &Default::default()));
+        let phrases = phrases.transpose()?;
         for &options in self.property.runs() {
-            let mut command = executable.command();
+            let mut command = executable.as_ref().map_or_else(top_level, |it| Ok(it.command()))?;
             command.env("FLINT_RUNTIME", options);
-            let run = process::run(&mut command, None, PATIENCE)?;
-            let output = String::from_utf8_lossy(&run.output);
+            let patience = if mode.is_fed { FEEDING_PATIENCE } else { PATIENCE };
+            let run = process::run(&mut command, phrases.as_ref().map(|it| it.path()), patience)?;
+            let output = feeding::without_warnings(&run.output);
+            let output = String::from_utf8_lossy(&output);
             let (symptom, details) = if run.ending.code() != Some(0) {
                 let last = output.lines().last().unwrap_or_default();
                 (Symptom::Ending { options }, format!("{}, after `{last}`", run.ending))
@@ -169,6 +196,12 @@ impl Trial {
             pairs.find(|(_, (ours, theirs))| !self.property.allows(ours, theirs))?;
         Some(format!("line {line} is `{ours}` on the interpreter, and `{theirs}` natively"))
     }
+}
+
+fn top_level() -> io::Result<Command> {
+    let mut command = Command::new(env::current_exe()?);
+    command.arg("flintc").args(feeding::COMMAND).args(["--verify", "--jobs=1"]);
+    Ok(command)
 }
 
 impl Mode {
@@ -218,7 +251,9 @@ impl fmt::Display for Fault {
             Symptom::Ending { .. } => write!(formatter, "it fails"),
             Symptom::Output { .. } => write!(formatter, "it prints something else"),
         }?;
-        if let Some(Mode { level, specialization, is_native, verify }) = self.mode {
+        if self.mode.is_some_and(|mode| mode.is_fed) {
+            write!(formatter, " at the top level")?;
+        } else if let Some(Mode { level, specialization, is_native, verify, .. }) = self.mode {
             let specialization = format!("{specialization:?}").to_lowercase();
             let verify = if verify { " --verify" } else { "" };
             let cpu = if is_native { " --cpu=native" } else { "" };

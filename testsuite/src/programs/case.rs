@@ -80,6 +80,7 @@ impl Directives {
                 ["rejected"] => directives.is_rejected = true,
                 ["mlton"] => directives.as_mlton = true,
                 ["native"] => directives.excluded.push(Mode::Interpret),
+                ["whole"] => directives.excluded.push(Mode::Prompt),
                 ["no-stress"] => directives.excluded.push(Mode::Stress),
                 ["optimised"] => {
                     directives.excluded.extend([Mode::Interpret, Mode::Stress, Mode::Unoptimised]);

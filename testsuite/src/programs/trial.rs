@@ -11,6 +11,7 @@ use similar::TextDiff;
 use tempfile::TempDir;
 
 use super::{Case, Mode, Suite};
+use crate::feeding;
 use crate::process::{self, Finished, excerpt};
 
 /// How the expected outputs of MLton's suite say that the program fails.
@@ -60,6 +61,7 @@ impl<'a> Trial<'a> {
             Mode::Full | Mode::Stress => &["-O2"],
             Mode::Shape => &["--specialize=shape", "--pass-option=clone.large=0"],
             Mode::Unoptimised => &["-O0"],
+            Mode::Prompt => return self.feed(),
             Mode::Interpret => {
                 return match self.interpret(&[])? {
                     None => {
@@ -79,7 +81,7 @@ impl<'a> Trial<'a> {
         let mut command = Command::new(executable);
         command.arg0(Path::new(".").join(self.case.source.file_stem().unwrap_or_default()));
         command.env("FLINT_RUNTIME", if mode == Mode::Stress { "stress" } else { "" });
-        let finished = self.execute(&mut command)?;
+        let finished = self.execute(&mut command, self.case.input().as_deref())?;
         self.judge(&finished, self.case.directives.status)
     }
 
@@ -93,7 +95,7 @@ impl<'a> Trial<'a> {
     fn interpret(&mut self, flags: &[&str]) -> io::Result<Option<Failure>> {
         let mut command = self.flintc()?;
         command.arg("interpret").args(flags).arg(self.home.join(self.file_name())).arg("--");
-        let mut finished = self.execute(&mut command)?;
+        let mut finished = self.execute(&mut command, self.case.input().as_deref())?;
         if let Ok(mut text) = str::from_utf8(&finished.output) {
             // Flags that are meant for the native modes get a warning each.
             while let Some((_, rest)) =
@@ -104,6 +106,36 @@ impl<'a> Trial<'a> {
             finished.output = text.replace(&format!("{}/", self.home.display()), "").into();
         }
         self.judge(&finished, self.case.directives.status)
+    }
+
+    /// Standard input cannot be both the program's text and its input, so a program that has any
+    /// is loaded from a file, as a project is.
+    fn feed(&mut self) -> io::Result<Option<Failure>> {
+        let (source, directives) = (self.home.join(self.file_name()), &self.case.directives);
+        let mut options = flintc::frontend::Options::default();
+        let annotations =
+            directives.flags.iter().filter_map(|it| it.strip_prefix("--default-ann="));
+        options.default_annotations.extend(annotations.map(String::from));
+        let phrases = feeding::one_at_a_time(&fs::read(&source)?, &options)?;
+        let is_loaded =
+            self.case.input().is_some() || source.extension().is_some_and(|it| it == "mlb");
+        let input = if is_loaded { self.case.input() } else { Some(phrases.path().into()) };
+        let stress = (!directives.excluded.contains(&Mode::Stress)).then_some("stress");
+        for runtime in [""].into_iter().chain(stress) {
+            let mut command = self.flintc()?;
+            command.args(feeding::COMMAND).args(is_loaded.then_some(&source)).arg("--");
+            let mut finished =
+                self.execute(command.env("FLINT_RUNTIME", runtime), input.as_deref())?;
+            finished.output = feeding::without_warnings(&finished.output);
+            if let Some(failure) = self.judge(&finished, directives.status)? {
+                return Ok(Some(if runtime.is_empty() {
+                    failure
+                } else {
+                    format!("under stress, {failure}")
+                }));
+            }
+        }
+        Ok(None)
     }
 
     fn flintc(&self) -> io::Result<Command> {
@@ -120,11 +152,11 @@ impl<'a> Trial<'a> {
         self.case.source.file_name().unwrap_or_default()
     }
 
-    fn execute(&self, command: &mut Command) -> io::Result<Finished> {
+    fn execute(&self, command: &mut Command, input: Option<&Path>) -> io::Result<Finished> {
         let empty = tempfile::tempdir_in(&self.scratch)?;
         command.current_dir(if self.suite.in_place { &self.home } else { empty.path() });
         command.args(&self.case.directives.arguments);
-        process::run(command, self.case.input().as_deref(), self.suite.patience())
+        process::run(command, input, self.suite.patience())
     }
 
     fn judge(&mut self, finished: &Finished, status: i32) -> io::Result<Option<Failure>> {

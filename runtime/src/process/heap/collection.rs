@@ -74,7 +74,7 @@ impl Heap {
             let lent = self.shadows.extents();
             LARGE_BYTES.store(self.policy.large_bytes(), Relaxed);
             let mut unmet = mem::take(&mut self.is_full).then_some(0);
-for Local { nursery, remembered, request, .. } in locals() {
+            for Local { nursery, remembered, request, .. } in locals() {
                 remembered.reset(self.policy.remembered_bytes());
                 let request = (*request).max(ALLOCATION_SLACK as usize);
                 if !nursery.reset(self.policy.nursery_bytes(), request, &lent) {
@@ -92,11 +92,16 @@ for Local { nursery, remembered, request, .. } in locals() {
                 copied,
                 old: self.old_bytes(),
                 nursery: self.policy.nursery_bytes(),
-                nanoseconds: system::now() - started, }); unmet });
-// Only here is the heap in order, as a session that goes on needs it.
-if let Some(request) = unmet { self.exhausted(request); }
-// SAFETY: the collection is over.
-unsafe { session::heed_interruption() };
+                nanoseconds: system::now() - started,
+            });
+            unmet
+        });
+        // Only here is the heap in order, as a session that goes on needs it.
+        if let Some(request) = unmet {
+            self.exhausted(request);
+        }
+        // SAFETY: the collection is over.
+        unsafe { session::heed_interruption() };
     }
 
     /// The promoted space may move, and so grow, only while it is empty.
@@ -128,8 +133,8 @@ unsafe { session::heed_interruption() };
             self.large.trim_cache(0);
             self.promoted.release_beyond(self.promoted.used());
             if !self.spare.reserve(most, 0) {
-// Nothing has moved yet.
-timer::Collecting::end();
+                // Nothing has moved yet.
+                timer::Collecting::end();
                 self.exhausted(0);
             }
         }
@@ -161,7 +166,8 @@ timer::Collecting::end();
 
             let (small, large) = (self.survivors.used(), self.large.bytes());
             let live = Live { small, large, scanned_in_place: traced_large + root_bytes };
-            self.is_full = !self.policy.after_major(live, locals().map(|local| local.stack.depth()).sum());
+            self.is_full =
+                !self.policy.after_major(live, locals().map(|local| local.stack.depth()).sum());
             self.large.anticipate(self.policy.headroom());
             self.survivors.shrink_towards(small);
             self.spare.shrink_towards(gang::room_for(small, workers::all().len()));

@@ -138,13 +138,13 @@ impl Local {
     }
 
     /// Goes on from a phrase that was stopped anywhere, and whose allocation pointer is unknown.
-pub fn recover(&mut self) {
-self.nursery.fill();
-self.stack.recover();
-(self.request, self.roots) = (0, NO_ROOTS);
-}
+    pub fn recover(&mut self) {
+        self.nursery.fill();
+        self.stack.recover();
+        (self.request, self.roots) = (0, NO_ROOTS);
+    }
 
-/// Makes do with a worker whose thread has vanished at any instruction.
+    /// Makes do with a worker whose thread has vanished at any instruction.
     pub fn abandon(&mut self) {
         self.nursery.fill();
         self.stack.abandon();
