@@ -54,6 +54,10 @@ impl Pass<Program> for Regions {
 
     fn run(&self, program: &mut Program, report: &mut Report) -> Result<(), Diagnostic> {
         program.prepare_to_move_code(self.name())?;
+        // Another phrase of the top level may break nesting.
+        if program.is_open {
+            return Ok(());
+        }
         let Features { unnested, has_exports } = Features::of(program);
         if let Some(site) = unnested {
             // The cause is mostly deep in the library, where nobody would see a remark.

@@ -37,8 +37,9 @@ pub(super) fn packings(
         _ => None,
     });
     let mut packings: HashMap<_, _> = packed.collect();
-    if packings.is_empty() {
-        return packings;
+    // Another phrase of the top level could tell.
+    if packings.is_empty() || source.is_open {
+        return HashMap::new();
     }
     source.walk(source.main, &mut |_, term| match term {
         Term::Primitive(operation) | Term::Branch { test: operation, .. } => {
