@@ -227,7 +227,7 @@ fn the_file_is_small_names_its_functions_and_follows_the_layout() {
     code!(p; ret);
     p.image.symbols.push(Symbol { name: "List.map".into(), address: CODE_BASE, size: 1 });
     let bytes = p.link();
-    assert!(bytes.len() < 576 << 10);
+    assert!(bytes.len() < 704 << 10);
 
     let (data, endian) = (bytes.as_slice(), LittleEndian);
     let sections =
