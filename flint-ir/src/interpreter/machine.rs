@@ -13,11 +13,10 @@ use super::code::{Address, Application, Code, Instruction, Operand};
 use super::collector::Collector;
 use super::render::render;
 use super::state::{Halt, State};
-use crate::evaluate::Trap;
 use crate::evaluate::value::{Block, Value};
 use crate::{Primitive, Sources, Span};
 
-/// The most operands of any primitive that the interpreter can run.
+/// So many operands are passed without an allocation. Only `object.new` and C can have more.
 const MOST_OPERANDS: usize = 5;
 
 pub(super) fn run(code: &Code, sources: &Sources, state: &mut State<'_>) -> Ending {
@@ -142,7 +141,8 @@ impl Machine<'_, '_> {
     fn apply(&mut self, application: &Application) -> Result<Value, Halt> {
         let Application { primitive, target, ref operands } = *application;
         if operands.len() > MOST_OPERANDS {
-            return Err(Trap::Unsupported.into());
+            let values: Vec<_> = operands.iter().map(|&operand| self.stack.get(operand)).collect();
+            return self.state.apply(primitive, target, &values);
         }
         let unused = Value::Unwritten;
         let mut values = [&unused; MOST_OPERANDS];
