@@ -39,7 +39,7 @@ fn failures_in_a_stolen_task_say_where_it_was() {
     let project = built(
         "",
         r#"fun deep n : int = 1 + deep (n + 1) div 2
-fun grow list : int = if null (hd list) then 0 else grow (List.tabulate (99, fn i => i) :: list)
+fun grow list : int = if null (hd list) then length list else grow (List.tabulate (99, fn i => i) :: list)
 fun fail () : int = valOf (Int.fromString (CommandLine.name ()))
 val () = TextIO.output (TextIO.stdOut, "before")
 val n = stolen (fn () =>
@@ -154,7 +154,7 @@ fn a_signal_can_be_ignored_and_a_basis_file_names_the_libraries() {
 fn a_profile_has_the_time_and_the_allocation_of_every_worker() {
     let source =
         "(*@noinline*) fun spin (0, x) = x | spin (n, x) = spin (n - 1, (x * 7 + n) mod 1001)
-        (*@noinline*) fun build n = List.tabulate (n, fn i => i)
+        (*@noinline*) fun build n = 0 :: List.tabulate (n, fn i => i)
         fun work () = spin (40000000, length (build 100000))
         val n = if MLton.Parallel.numberOfProcessors > 1 then stolen work else work ()
         val () = print (Int.toString n)";

@@ -54,7 +54,7 @@ fn programs_reach_the_whole_language() {
         });
         printing += usize::from(interpret(program).stdout.len() > 10);
     }
-    let outside = ["sys.", "pointer.", "c.", "structure.", "object.", "top."];
+    let outside = ["sys.", "pointer.", "c.", "structure.", "object.", "fork.", "top."];
     let interrupts =
         ["control.on_interrupt", "control.catch", "control.pending", "control.take_pending"];
     let traces =

@@ -35,7 +35,8 @@ impl Writer<'_> {
                 let value = self.try_value(content, 2)?;
                 self.primitive(Primitive::RefSet, &[content], &[cell.into(), value]);
             } else {
-                self.read(Primitive::RefGet, content, &[cell.into()]);
+                let old = self.read(Primitive::RefGet, content, &[cell.into()]);
+                self.swap(Primitive::RefCompareAndSwap, content, &[cell.into()], old);
             }
         }
         Some(())
@@ -52,6 +53,16 @@ impl Writer<'_> {
             self.bind(call(self.prelude.spend, &[]));
         }
         self.apply(primitive, &[content], operands)
+    }
+
+    /// Sometimes tries to replace an integer that has just been read. The identity of other values is
+    /// for passes to choose.
+    fn swap(&mut self, primitive: Primitive, content: TypeId, place: &[Atom], read: Atom) {
+        if matches!(self.node(content), Type::Int(_)) && self.random.one_in(2) {
+            let old = if self.random.one_in(3) { self.value(content) } else { read };
+            let operands = [place, &[old, self.value(content)]].concat();
+            self.apply(primitive, &[content], &operands);
+        }
     }
 
     /// A new array or vector. The array behind a vector stays out of scope.
@@ -106,7 +117,10 @@ impl Writer<'_> {
                 } else {
                     Primitive::VectorGetUnchecked
                 };
-                self.read(get, element, &[sequence, index]);
+                let old = self.read(get, element, &[sequence, index]);
+                if is_array {
+                    self.swap(Primitive::ArrayCompareAndSwap, element, &[sequence, index], old);
+                }
             }
             _ => {
                 let get = if is_array { Primitive::ArrayGet } else { Primitive::VectorGet };
