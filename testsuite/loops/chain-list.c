@@ -2,7 +2,8 @@
 
 int main(void) {
     Int total = 0;
-    FOR(r, 0, 200000) {
+    FOR(round, 0, 300000) {
+        Int r = round % 20000;
         FOR(i, 0, 5000) if ((i + r) % 4 != 1) total += (i + r) * 3 + r;
         total %= 1000003;
     }

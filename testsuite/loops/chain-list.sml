@@ -7,7 +7,7 @@ fun round r =
 
 fun main () =
   let val total = ref 0 in
-    for (0, 200000) (fn r => total := (!total + round r) mod 1000003);
+    for (0, 300000) (fn r => total := (!total + round (r mod 20000)) mod 1000003);
     show (!total)
   end
 

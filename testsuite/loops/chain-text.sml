@@ -7,7 +7,7 @@ fun letters limit = length (List.filter (fn c => c < limit) (map Char.toLower (e
 
 fun main () =
   let val total = ref 0 in
-    for (0, 250000) (fn r => total := !total + letters (chr (97 + r mod 26)));
+    for (0, 310000) (fn r => total := !total + letters (chr (97 + r mod 26)));
     show (!total)
   end
 

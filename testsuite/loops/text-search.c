@@ -6,7 +6,7 @@ int main(void) {
     FOR(r, 0, 1800000) {
         a[r % 4000] = 'x';
         FOR(i, 0, 4000) if (a[i] != '.') {
-            total += i;
+            total = total % 1000003 + i;
             break;
         }
         a[r % 4000] = '.';

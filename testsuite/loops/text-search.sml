@@ -9,7 +9,7 @@ fun main () =
   in
     for (0, 1800000) (fn r =>
       (CharArray.update (a, r mod 4000, #"x");
-       case CharArray.findi (fn (_, c) => c <> #".") a of SOME (i, _) => total := !total + i | NONE => ();
+       case CharArray.findi (fn (_, c) => c <> #".") a of SOME (i, _) => total := !total mod 1000003 + i | NONE => ();
        CharArray.update (a, r mod 4000, #".")));
     show (!total)
   end
