@@ -15,8 +15,6 @@
 
 mod retention;
 
-use std::mem::replace;
-
 use flint_ir::{
     Atom, Body, BodyId, BoundedTypes, Operation, Pattern, Primitive, Program, Report, SideTable,
     Span, Term, Type, TypeId, TypeList, Variable, VariableMap,
@@ -326,7 +324,7 @@ impl<'a> Survey<'a> {
         refs.spans_call |= spans_call;
         if is_elsewhere {
             refs.refuse(Refusal::MadeElsewhere);
-        } else if replace(&mut refs.home, Some(home)).is_some_and(|other| other != home) {
+        } else if refs.home.replace(home).is_some_and(|other| other != home) {
             refs.refuse(Refusal::TwoHomes);
         }
         true
