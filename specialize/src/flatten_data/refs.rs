@@ -181,8 +181,9 @@ impl<'a> Survey<'a> {
             is_open,
             depth: 0,
             calls: 0,
-            captures_continuations: false,
-            has_weak_pointers: false,
+            // Another phrase may do either.
+            captures_continuations: program.is_open,
+            has_weak_pointers: program.is_open,
             forks: false,
         };
         survey.body(program.main);
