@@ -22,6 +22,8 @@ enum Action {
     Compare(yardstick::Yardstick),
     /// Measure how soon the top level answers, and how fast what it has loaded runs
     Prompt(latency::Latency),
+    /// Measure what programs that fork gain from more workers, and compare them with MPL's
+    Cores(yardstick::Cores),
 }
 
 fn main() -> ExitCode {
@@ -36,6 +38,7 @@ fn main() -> ExitCode {
         Action::Scale(scaling) => scaling.run(),
         Action::Compare(yardstick) => yardstick.run(),
         Action::Prompt(latency) => latency.run(),
+        Action::Cores(cores) => cores.run(),
     };
     match has_passed {
         Ok(true) => ExitCode::SUCCESS,

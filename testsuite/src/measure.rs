@@ -4,7 +4,7 @@
 //! the process that a program replaces in that program's peak.
 
 use std::process::Command;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 use std::{fs, io};
 
 use crate::process::{self, Finished};
@@ -16,6 +16,8 @@ const TICK: f64 = 0.01;
 pub(crate) struct Cost {
     /// User and system time, of all threads and children.
     pub seconds: f64,
+    /// Seconds by the clock, which is finer than what `time` gives.
+    pub elapsed: f64,
     /// The peak resident size.
     pub bytes: f64,
 }
@@ -32,15 +34,18 @@ pub(crate) fn measure(
     if let Some(folder) = command.get_current_dir() {
         timed.current_dir(folder);
     }
+    let start = Instant::now();
     let finished = process::run(&mut timed, None, patience)
         .map_err(|error| io::Error::other(format!("{error} (GNU time must be installed)")))?;
+    let elapsed = start.elapsed().as_secs_f64();
     if finished.ending.code() != Some(0) {
         return Ok((finished, None));
     }
     let text = fs::read_to_string(&record)?;
     match text.split_whitespace().flat_map(str::parse).collect::<Vec<f64>>()[..] {
         [user, system, kilobytes] => {
-            let cost = Cost { seconds: TICK.max(user + system), bytes: kilobytes * 1024.0 };
+            let cost =
+                Cost { seconds: TICK.max(user + system), elapsed, bytes: kilobytes * 1024.0 };
             Ok((finished, Some(cost)))
         }
         _ => Err(io::Error::other(format!("cannot read what `time` wrote: {text}"))),

@@ -6,6 +6,7 @@
 
 mod chart;
 mod contender;
+mod cores;
 mod results;
 
 use std::path::{Path, PathBuf};
@@ -13,6 +14,7 @@ use std::time::Duration;
 use std::{fs, io};
 
 use self::contender::Contender;
+pub use self::cores::Cores;
 use self::results::{Figures, Outcome, Results, Setback};
 use crate::Flintc;
 use crate::measure::measure;
@@ -72,7 +74,9 @@ impl Yardstick {
     ///
     /// If there are no programs, GNU `time` is missing, or the system fails.
     pub fn run(&self) -> io::Result<bool> {
-        let programs = self.programs()?;
+        let counts = self.counts.as_ref().map(|path| fs::read_to_string(path).map_err(about(path)));
+        let programs =
+            Program::all_in(&self.directory, &self.only, counts.transpose()?.as_deref())?;
         let contenders = Contender::installed(self)?;
         let scratch = tempfile::tempdir()?;
         let place = std::path::absolute(self.cache.as_deref().unwrap_or(scratch.path()))?;
@@ -88,33 +92,6 @@ impl Yardstick {
             fs::write(path, chart::draw(&results)).map_err(about(path))?;
         }
         Ok(results.is_complete())
-    }
-
-    fn programs(&self) -> io::Result<Vec<Program>> {
-        let counts = self.counts.as_ref().map(|path| fs::read_to_string(path).map_err(about(path)));
-        let counts = counts.transpose()?;
-        let mut programs = Vec::new();
-        for path in entries(&self.directory)? {
-            let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-            let is_wanted = self.only.is_empty() || self.only.contains(&name);
-            if !is_wanted || path.extension().is_none_or(|extension| extension != "sml") {
-                continue;
-            }
-            let mut text = fs::read(&path)?;
-            if let Some(counts) = &counts {
-                let Some(count) = count_of(counts, &name) else { continue };
-                text.extend(format!("\nval _ = Main.doit {count}\n").bytes());
-            }
-            programs.push(Program {
-                name,
-                text,
-                twin: std::path::absolute(path.with_extension("c"))?,
-            });
-        }
-        if programs.is_empty() {
-            return Err(io::Error::other("found no programs to compare"));
-        }
-        Ok(programs)
     }
 
     /// Builds and runs one program. The first contender is flintc.
@@ -152,6 +129,34 @@ impl Yardstick {
 
     fn patience(&self) -> Duration {
         Duration::from_secs(self.timeout)
+    }
+}
+
+impl Program {
+    /// Those of a directory that have `only` these names, if there are any, and that `counts` lists.
+    fn all_in(directory: &Path, only: &[String], counts: Option<&str>) -> io::Result<Vec<Self>> {
+        let mut programs = Vec::new();
+        for path in entries(directory)? {
+            let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+            let is_wanted = only.is_empty() || only.contains(&name);
+            if !is_wanted || path.extension().is_none_or(|extension| extension != "sml") {
+                continue;
+            }
+            let mut text = fs::read(&path)?;
+            if let Some(counts) = counts {
+                let Some(count) = count_of(counts, &name) else { continue };
+                text.extend(format!("\nval _ = Main.doit {count}\n").bytes());
+            }
+            programs.push(Self {
+                name,
+                text,
+                twin: std::path::absolute(path.with_extension("c"))?,
+            });
+        }
+        if programs.is_empty() {
+            return Err(io::Error::other("found no programs to compare"));
+        }
+        Ok(programs)
     }
 }
 

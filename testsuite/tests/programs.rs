@@ -39,8 +39,9 @@ fn the_runner_notices_each_kind_of_failure() {
 
 #[test]
 fn the_benchmarks_are_accepted() {
-    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/benchmarks");
-    for entry in fs::read_dir(folder).unwrap() {
+    let folders =
+        ["benchmarks", "parallel"].map(|name| format!("{}/{name}", env!("CARGO_MANIFEST_DIR")));
+    for entry in folders.iter().flat_map(|folder| fs::read_dir(folder).unwrap()) {
         flintc::Compiler::new().check(flintc::Input::Files(&[entry.unwrap().path()])).unwrap();
     }
 }

@@ -25,11 +25,15 @@ pub(super) struct Contender {
     /// The ending of the names of its files, which tells apart its settings too.
     suffix: String,
     kind: Kind,
+    /// Declarations that go before each program.
+    preamble: &'static str,
 }
 
 enum Kind {
     Flintc(Flintc, Vec<String>),
     Mlton(PathBuf, Vec<String>),
+    /// It has MLton's flags, but gives `ForkJoin` only to an ML Basis file.
+    Mpl(PathBuf, Vec<String>),
     PolyMl,
     SmlNj,
     /// With the flag that gives the width of `int`.
@@ -40,26 +44,15 @@ impl Contender {
     /// First flintc, then the peers that are wanted and installed, then flintc's variants.
     pub(super) fn installed(yardstick: &Yardstick) -> io::Result<Vec<Self>> {
         let bits = &yardstick.bits;
-        let contender = |name: &str, kind| {
-            let suffix = format!("{}{bits}", name.to_lowercase().replace('/', ""));
-            Self { name: name.into(), suffix, kind }
-        };
-        let flintc = |name, flags: &str| {
-            let types = format!("--default-type=int{bits},word{bits}");
-            let flags = ["--as-mlton", &types].into_iter().chain(flags.split_whitespace());
-            contender(name, Kind::Flintc(yardstick.flintc.clone(), flags.map(Into::into).collect()))
-        };
+        let contender = |name, kind| Self::new(name, bits, kind);
+        let flintc = |name, flags| Self::flintc(name, bits, &yardstick.flintc, flags);
 
         let mut contenders = vec![flintc("flintc", "")];
         for peer in &yardstick.peers {
             contenders.extend(match peer {
-                Peer::Mlton => find(&yardstick.mlton).filter(|path| !is_flintc(path)).map(|path| {
-                    let types = format!("-default-type int{bits} -default-type word{bits}");
-                    contender(
-                        "MLton",
-                        Kind::Mlton(path, types.split(' ').map(Into::into).collect()),
-                    )
-                }),
+                Peer::Mlton => find(&yardstick.mlton)
+                    .filter(|path| !is_flintc(path))
+                    .map(|path| contender("MLton", Kind::Mlton(path, mlton_flags(bits)))),
                 Peer::Polyml => find("polyc".as_ref()).map(|_| contender("Poly/ML", Kind::PolyMl)),
                 Peer::Smlnj => find("sml".as_ref()).map(|_| contender("SML/NJ", Kind::SmlNj)),
                 Peer::Gcc => find("gcc".as_ref())
@@ -73,6 +66,25 @@ impl Contender {
             contenders.push(flintc(name, flags));
         }
         Ok(contenders)
+    }
+
+    pub(super) fn flintc(name: &str, bits: &str, flintc: &Flintc, flags: &str) -> Self {
+        let types = format!("--default-type=int{bits},word{bits}");
+        let flags = ["--as-mlton", &types].into_iter().chain(flags.split_whitespace());
+        Self::new(name, bits, Kind::Flintc(flintc.clone(), flags.map(Into::into).collect()))
+    }
+
+    pub(super) fn mpl(bits: &str, path: PathBuf) -> Self {
+        Self::new("MPL", bits, Kind::Mpl(path, mlton_flags(bits)))
+    }
+
+    fn new(name: &str, bits: &str, kind: Kind) -> Self {
+        let suffix = format!("{}{bits}", name.to_lowercase().replace('/', ""));
+        Self { name: name.into(), suffix, kind, preamble: "" }
+    }
+
+    pub(super) fn with_preamble(self, preamble: &'static str) -> Self {
+        Self { preamble, ..self }
     }
 
     pub(super) fn name(&self) -> &str {
@@ -89,7 +101,7 @@ impl Contender {
         let stem = self.stem(program);
         let source = place.join(format!("{stem}.sml"));
         let record = place.join(format!("{stem}.seconds"));
-        let text = self.adapt(program);
+        let text = [self.preamble.as_bytes(), &self.adapt(program)].concat();
         let is_reusable = !matches!(self.kind, Kind::Flintc(..) | Kind::Gcc(_))
             && fs::read(&source).is_ok_and(|old| old == text);
         let recorded = fs::read_to_string(&record).ok().and_then(|text| text.parse().ok());
@@ -100,7 +112,7 @@ impl Contender {
                 fs::write(&record, "")?;
                 fs::write(&source, text)?;
                 let (finished, cost) =
-                    measure(self.compiler(program)?.current_dir(place), patience)?;
+                    measure(self.compiler(program, place)?.current_dir(place), patience)?;
                 let Some(cost) = cost else {
                     if let Kind::Flintc(..) = self.kind {
                         eprint!("{stem} did not compile\n{}", excerpt(&finished.output));
@@ -144,7 +156,9 @@ impl Contender {
         let deferred =
             format!("fun deferred () = let {last}\nin TextIO.flushOut TextIO.stdOut end;\n");
         let ending = match self.kind {
-            Kind::Flintc(..) | Kind::Mlton(..) | Kind::Gcc(_) => return program.text.clone(),
+            Kind::Flintc(..) | Kind::Mlton(..) | Kind::Mpl(..) | Kind::Gcc(_) => {
+                return program.text.clone();
+            }
             // The usual way to exit waits for most of a second.
             Kind::PolyMl => {
                 "fun main () : unit = (deferred (); OS.Process.terminate OS.Process.success);\n"
@@ -158,7 +172,7 @@ impl Contender {
         [&text[..start], b";", deferred.as_bytes(), ending.as_bytes()].concat()
     }
 
-    fn compiler(&self, program: &Program) -> io::Result<Command> {
+    fn compiler(&self, program: &Program, place: &Path) -> io::Result<Command> {
         let stem = &self.stem(program);
         let mut command;
         match &self.kind {
@@ -169,6 +183,15 @@ impl Contender {
             Kind::Mlton(path, flags) => {
                 command = Command::new(path);
                 command.args(flags).args(["-output", stem]);
+            }
+            Kind::Mpl(path, flags) => {
+                let basis = format!("{stem}.mlb");
+                let libraries = ["basis", "mlton", "fork-join"]
+                    .map(|it| format!("$(SML_LIB)/basis/{it}.mlb\n"));
+                fs::write(place.join(&basis), format!("{}\"{stem}.sml\"\n", libraries.concat()))?;
+                command = Command::new(path);
+                command.args(flags).args(["-output", stem, &basis]);
+                return Ok(command);
             }
             Kind::PolyMl => {
                 command = Command::new("polyc");
@@ -193,6 +216,10 @@ impl Contender {
         let metadata = |ending| fs::metadata(format!("{}{ending}", stem.display())).ok();
         endings.iter().find_map(metadata).map(|file| file.len() as f64)
     }
+}
+
+fn mlton_flags(bits: &str) -> Vec<String> {
+    format!("-default-type int{bits} -default-type word{bits}").split(' ').map(Into::into).collect()
 }
 
 /// Finds a command as the shell would.

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-const MEGABYTE: f64 = (1 << 20) as f64;
+pub(super) const MEGABYTE: f64 = (1 << 20) as f64;
 
 /// What one compiler made of one program.
 pub(super) type Outcome = Result<Figures, Setback>;
@@ -66,11 +66,14 @@ impl Results {
     /// The geometric mean of each column of ratios, and the number of programs in it.
     pub(super) fn means(&self, peer: usize) -> Option<([f64; 4], usize)> {
         let ratios: Vec<_> = self.ratios(peer).flatten().collect();
-        let mean = |column: usize| {
-            (ratios.iter().map(|row| row[column].ln()).sum::<f64>() / ratios.len() as f64).exp()
-        };
+        let mean = |column: usize| geometric_mean(ratios.iter().map(|row| row[column]));
         (!ratios.is_empty()).then(|| (std::array::from_fn(mean), ratios.len()))
     }
+}
+
+pub(super) fn geometric_mean(values: impl Iterator<Item = f64>) -> f64 {
+    let logarithms: Vec<_> = values.map(f64::ln).collect();
+    (logarithms.iter().sum::<f64>() / logarithms.len() as f64).exp()
 }
 
 impl fmt::Display for Results {
