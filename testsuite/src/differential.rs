@@ -46,7 +46,7 @@ pub struct Campaign {
     /// The most parts in a program
     #[arg(long, value_name = "N", default_value = "5")]
     size: NonZeroUsize,
-    /// Run each level in one mode, not both, and verify one compilation in seven
+    /// Let the modes, and the ways to run tasks, take turns, and verify one compilation in seven
     #[arg(long)]
     rotate: bool,
     /// Feed the programs to the top level, one declaration at a time, instead of building them

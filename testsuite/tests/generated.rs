@@ -52,6 +52,17 @@ fn the_top_level_prints_what_the_interpreter_does() {
     agree("behaviour --prompt", 10, 2);
 }
 
+// In five batches, each mode has a turn, and each number of workers meets every schedule.
+#[test]
+fn tasks_without_races_print_what_a_sequential_run_does() {
+    agree("forks --rotate", 50, 10);
+}
+
+#[test]
+fn tasks_that_race_read_only_what_was_written() {
+    agree("races --rotate", 50, 10);
+}
+
 #[test]
 fn programs_reach_the_whole_language() {
     let dialect = Dialect { continuations: true, threads: true };

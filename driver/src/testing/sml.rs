@@ -9,11 +9,13 @@
 //! what could double is clipped, so nearly every program ends soon. A function in a ref can still
 //! call itself for ever, and the interpreter's fuel finds those.
 
+mod cells;
 mod chains;
 mod constants;
 mod control;
 mod declarations;
 mod expressions;
+pub mod forks;
 mod functions;
 mod library;
 pub mod loops;
@@ -21,6 +23,7 @@ mod modules;
 mod numbers;
 mod observe;
 mod patterns;
+pub mod races;
 pub mod records;
 mod scope;
 pub mod space;
@@ -82,6 +85,8 @@ struct Writer {
     overdraft: usize,
     random: Rng,
     dialect: Dialect,
+    /// Whether any expression may fork, which no other kind of control may then be mixed with.
+    forks: bool,
     /// The program's few kinds of number, so that values of one type often meet.
     numbers: Vec<Number>,
     scope: Scope,
@@ -93,7 +98,15 @@ impl Writer {
         let mut random = Rng::with_seed(seed);
         let mut numbers = random.choose_multiple(Number::ALL.iter().copied(), 3);
         numbers.push(Number::INT);
-        Self { overdraft: 0, random, dialect, numbers, scope: Scope::default(), names: 0 }
+        Self {
+            overdraft: 0,
+            random,
+            dialect,
+            forks: false,
+            numbers,
+            scope: Scope::default(),
+            names: 0,
+        }
     }
 
     fn fresh(&mut self, stem: &str) -> String {

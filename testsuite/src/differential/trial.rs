@@ -7,7 +7,7 @@ use std::{env, fmt, io};
 use flintc::ir::{self, Ending, Errno, Host, Interpreter};
 use flintc::{Compiler, Error, Input, Level, Pipeline, Specialization, cps};
 
-use super::property::Property;
+use super::property::{Property, Run};
 use crate::{feeding, process};
 
 /// The interpreter has finished the same program, so this much longer means a hang.
@@ -15,6 +15,12 @@ const PATIENCE: Duration = Duration::from_secs(20);
 
 /// The top level also has to compile it.
 const FEEDING_PATIENCE: Duration = Duration::from_secs(600);
+
+/// Workers wait for each other at every collection, and on a busy machine each wait is for a turn on a core.
+const PATIENCE_WITH_TASKS: Duration = Duration::from_secs(120);
+
+/// How often a program that forks is run in search of a fault that has been seen.
+const ATTEMPTS_WITH_TASKS: usize = 8;
 
 /// A few programs may use the fuel of this many, since one that is dear need not be endless.
 const LEAST_FUEL_SHARES: usize = 8;
@@ -25,6 +31,7 @@ const VERIFIED_ONE_IN: u64 = 7;
 pub(super) struct Trial {
     property: Property,
     modes: Vec<Mode>,
+    runs: Vec<Run>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,20 +70,25 @@ enum Symptom {
     Bug { step: &'static str },
     Stuck,
     Uncaught,
-    Ending { options: &'static str },
-    Output { options: &'static str },
+    Ending(Run),
+    Output(Run),
 }
 
 impl Trial {
     /// Every level runs in both modes, verified. With the number of a `turn`, the levels alternate
-    /// between the modes instead, and few are verified.
+    /// between the modes instead, and few are verified. Programs with tasks, which are run more often,
+    /// then meet one level.
     pub fn new(property: Property, turn: Option<u64>) -> Self {
         let mut modes = Vec::new();
         for (index, &level) in (0..).zip(property.levels()) {
             for (parity, specialization) in
                 [(0, Specialization::Full), (1, Specialization::AllShapes)]
             {
-                if turn.is_none_or(|turn| (turn + index) % 2 == parity) {
+                let has_turn = |turn| {
+                    let is_resting = property.has_tasks() && turn / 2 % 2 != index;
+                    (turn + index) % 2 == parity && !is_resting
+                };
+                if turn.is_none_or(has_turn) {
                     let verify = turn.is_none_or(|turn| turn % VERIFIED_ONE_IN == index);
                     modes.push(Mode {
                         level,
@@ -88,19 +100,21 @@ impl Trial {
                 }
             }
         }
-        Self { property, modes }
+        Self { property, modes, runs: property.runs(turn) }
     }
 
     /// The one mode is that of the top level.
     pub fn at_prompt(property: Property) -> Self {
         let (level, specialization) = Default::default();
         let mode = Mode { level, specialization, is_native: false, verify: true, is_fed: true };
-        Self { property, modes: vec![mode] }
+        Self { property, modes: vec![mode], runs: property.runs(None) }
     }
 
     /// The trial that does only what it takes to see this fault.
     pub fn narrowed_to(&self, fault: &Fault) -> Self {
-        Self { property: self.property, modes: fault.mode.into_iter().collect() }
+        let attempts = if self.property.has_tasks() { ATTEMPTS_WITH_TASKS } else { 1 };
+        let runs = fault.run().map_or_else(Vec::new, |run| vec![run; attempts]);
+        Self { property: self.property, modes: fault.mode.into_iter().collect(), runs }
     }
 
     /// Whether the text has a fault like this one.
@@ -115,7 +129,9 @@ impl Trial {
     pub fn judge(&self, text: &str, programs: usize) -> io::Result<Verdict> {
         let text = self.property.prelude().to_owned() + text;
         let input = Input::Text { name: "batch.sml", text: text.as_bytes() };
-        let program = match Compiler::new().lower(input) {
+        let mut compiler = Compiler::new();
+        compiler.frontend.default_annotations.push("allowFFI true".into());
+        let program = match compiler.lower(input) {
             Ok(program) => program,
             Err(error) => return Ok(Verdict::Fault(Fault::of_compiler(None, error)?)),
         };
@@ -167,18 +183,23 @@ impl Trial {
         let phrases =
             mode.is_fed.then(|| feeding::one_at_a_time(text.as_bytes(), &Default::default()));
         let phrases = phrases.transpose()?;
-        for &options in self.property.runs() {
+        let patience = match (mode.is_fed, self.property.has_tasks()) {
+            (true, _) => FEEDING_PATIENCE,
+            (false, true) => PATIENCE_WITH_TASKS,
+            (false, false) => PATIENCE,
+        };
+        for &run in &self.runs {
             let mut command = executable.as_ref().map_or_else(top_level, |it| Ok(it.command()))?;
-            command.env("FLINT_RUNTIME", options);
-            let patience = if mode.is_fed { FEEDING_PATIENCE } else { PATIENCE };
-            let run = process::run(&mut command, phrases.as_ref().map(|it| it.path()), patience)?;
-            let output = feeding::without_warnings(&run.output);
+            command.env("FLINT_RUNTIME", run.to_string());
+            let finished =
+                process::run(&mut command, phrases.as_ref().map(|it| it.path()), patience)?;
+            let output = feeding::without_warnings(&finished.output);
             let output = String::from_utf8_lossy(&output);
-            let (symptom, details) = if run.ending.code() != Some(0) {
+            let (symptom, details) = if finished.ending.code() != Some(0) {
                 let last = output.lines().last().unwrap_or_default();
-                (Symptom::Ending { options }, format!("{}, after `{last}`", run.ending))
+                (Symptom::Ending(run), format!("{}, after `{last}`", finished.ending))
             } else if let Some(difference) = self.difference(expected, &output) {
-                (Symptom::Output { options }, difference)
+                (Symptom::Output(run), difference)
             } else {
                 continue;
             };
@@ -236,6 +257,14 @@ impl Fault {
         Ok(Self { mode, symptom, details })
     }
 
+    /// The run that showed it.
+    fn run(&self) -> Option<Run> {
+        match self.symptom {
+            Symptom::Ending(run) | Symptom::Output(run) => Some(run),
+            _ => None,
+        }
+    }
+
     pub fn is_refusal(&self) -> bool {
         self.symptom == Symptom::Refused
     }
@@ -248,8 +277,8 @@ impl fmt::Display for Fault {
             Symptom::Bug { step } => write!(formatter, "`{step}` fails"),
             Symptom::Stuck => write!(formatter, "the interpreter is stuck"),
             Symptom::Uncaught => write!(formatter, "it fails on the interpreter"),
-            Symptom::Ending { .. } => write!(formatter, "it fails"),
-            Symptom::Output { .. } => write!(formatter, "it prints something else"),
+            Symptom::Ending(_) => write!(formatter, "it fails"),
+            Symptom::Output(_) => write!(formatter, "it prints something else"),
         }?;
         if self.mode.is_some_and(|mode| mode.is_fed) {
             write!(formatter, " at the top level")?;
@@ -259,10 +288,8 @@ impl fmt::Display for Fault {
             let cpu = if is_native { " --cpu=native" } else { "" };
             write!(formatter, " with -{level:?} --specialize={specialization}{cpu}{verify}")?;
         }
-        if let Symptom::Ending { options } | Symptom::Output { options } = self.symptom
-            && !options.is_empty()
-        {
-            write!(formatter, ", under `{options}`")?;
+        if let Some(options) = self.run().map(|run| run.to_string()).filter(|it| !it.is_empty()) {
+            write!(formatter, ", under FLINT_RUNTIME='{options}'")?;
         }
         Ok(())
     }

@@ -1,10 +1,13 @@
-//! Continuations and threads.
+//! Continuations, threads and forks.
 
 use super::Writer;
 use super::types::{Head, Type};
 
 impl Writer {
     pub(super) fn control(&mut self, ty: &Type, size: usize) -> Option<String> {
+        if self.forks {
+            return Some(self.fork(ty, size));
+        }
         let (continuations, threads) = (self.dialect.continuations, self.dialect.threads);
         match self.random.u8(..8) {
             0 | 1 if threads => Some(self.fill("yield (); $", std::slice::from_ref(ty), size)),

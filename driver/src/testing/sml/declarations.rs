@@ -19,7 +19,13 @@ impl Writer {
                 declarations.extend(self.top_level_declarations(SIZE));
             }
         }
-        // What the program has stored is seen last.
+        declarations.extend(self.observations_of_cells());
+        declarations
+    }
+
+    /// Declarations that observe what has been stored, to end a program with.
+    pub(super) fn observations_of_cells(&mut self) -> Vec<String> {
+        let mut declarations = Vec::new();
         for variable in self.scope.variables.clone() {
             if matches!(variable.ty.head, Head::Ref | Head::Array) {
                 declarations.push(self.top_level_observation(&variable.name, &variable.ty));

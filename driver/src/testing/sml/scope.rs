@@ -14,6 +14,8 @@ pub(super) struct Scope {
     pub exceptions: Vec<Constructor>,
     /// The continuations whose `callcc` is sure not to have returned, with what each takes.
     pub escapes: Vec<(String, Type)>,
+    /// The functions that any task may call, since they mention nothing mutable.
+    pub shareable: Vec<String>,
     /// Every datatype so far, by its name, which is never used again.
     datatypes: HashMap<String, (Type, Vec<Constructor>)>,
 }
