@@ -21,7 +21,7 @@ fun chequer (x, _, z) = if (floor x + floor z) mod 2 = 0 then (0.9, 0.9, 0.85) e
 val scene : sphere list =
   [ {centre = (0.0, ~1000.0, 0.0), radius = 1000.0, colour = chequer, shine = 0.2}
   , {centre = (0.0, 1.0, 6.0), radius = 1.0, colour = fn _ => (0.8, 0.8, 0.8), shine = 0.8}
-  , {centre = (~1.9, 0.7, 5.2), radius = 0.7, colour = fn _ => (0.9, 0.1, 0.1), shine = 0.25}
+  , {centre = (~1.75, 0.7, 5.2), radius = 0.7, colour = fn _ => (0.9, 0.1, 0.1), shine = 0.25}
   , {centre = (1.5, 0.5, 4.5), radius = 0.5, colour = fn _ => (0.1, 0.3, 0.9), shine = 0.25}
   ]
 

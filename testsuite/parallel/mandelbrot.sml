@@ -1,6 +1,6 @@
 (* Adds up escape times over the Mandelbrot set. Rows differ widely in cost. *)
 
-val (size, limit) = (1200, 400)
+val (size, limit) = (1300, 400)
 
 fun escapeTime (cx, cy) =
   let

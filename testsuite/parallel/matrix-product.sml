@@ -1,6 +1,6 @@
 (* Multiplies dense matrices of reals, a row to a task. The inner loop does not allocate. *)
 
-val size = 1000
+val size = 1150
 
 fun tabulate f =
   let val matrix = ForkJoin.alloc (size * size)

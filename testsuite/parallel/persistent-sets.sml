@@ -1,4 +1,4 @@
-(* Mostly collects: unites treaps of scattered keys, and keeps every version of the union. *)
+(* Allocates and keeps much: unites treaps of scattered keys, and keeps every version of the union. *)
 
 datatype set = Empty | Node of {left : set, key : int, right : set}
 
@@ -41,10 +41,9 @@ fun scattered (0, seed) = Node {left = Empty, key = scramble seed, right = Empty
         union (levels - 6, a, b)
       end
 
-fun size (_, Empty) = 0
-  | size (levels, Node {left, right, ...}) =
-      1 + op+ (both (levels > 0, fn () => size (levels - 1, left), fn () => size (levels - 1, right)))
+fun least (Empty, sofar) = sofar
+  | least (Node {left, key, ...}, _) = least (left, key)
 
 val versions =
-  foldl (fn (seed, older) => union (10, hd older, scattered (15, seed)) :: older) [Empty] (List.tabulate (20, fn i => i))
-val () = print (Int.toString (foldl (fn (set, sum) => sum + size (10, set)) 0 versions) ^ "\n")
+  foldl (fn (seed, older) => union (8, hd older, scattered (13, seed)) :: older) [Empty] (List.tabulate (70, fn i => i))
+val () = print (Int.toString (foldl (fn (set, sum) => sum + least (set, 0)) 0 versions) ^ "\n")

@@ -1,6 +1,6 @@
 (* Counts the placements of queens, with a parallel loop for every row: an uneven tree of tiny tasks. *)
 
-val size = 12
+val size = 13
 
 fun isSafe (column, placed) =
   let

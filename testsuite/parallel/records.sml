@@ -2,7 +2,7 @@
 
 type account = {name : string, history : int list}
 
-val (count, rounds) = (400000, 12)
+val (count, rounds) = (400000, 9)
 
 val accounts : account array = ForkJoin.alloc count
 val () = ForkJoin.parform (0, count) (fn i => Array.update (accounts, i, {name = Int.toString i, history = [i, 0, 0]}))

@@ -16,7 +16,7 @@ fun sum (_, Leaf) = 0
       in a + key + b
       end
 
-val (depth, rounds) = (19, 20)
+val (depth, rounds) = (19, 28)
 val kept = Array.array (4, Leaf)
 val () = app (fn round => Array.update (kept, round mod 4, build (depth, round))) (List.tabulate (rounds, fn i => i))
 val () = Array.app (fn tree => print (Int.toString (sum (depth, tree)) ^ "\n")) kept

@@ -1,6 +1,6 @@
 (* Counts the words of many pages. Each task fills a table of its own, and tables are merged. *)
 
-val (pages, pageSize, buckets) = (256, 60000, 1024)
+val (pages, pageSize, buckets) = (448, 60000, 1024)
 
 fun scramble i =
   let val x = Word.fromInt i * 0wx9E3779B97F4A7C15
