@@ -20,10 +20,11 @@ val effort =
   case if isNative then SOME (getOpt (OS.Process.getEnv "FLINT_RUNTIME", "")) else NONE of
     NONE => 1
   | SOME options =>
-      if String.isSubstring "stress" options then 1 else if String.isSubstring "nursery" options then 100 else 500
+      if String.isSubstring "stress" options then 3 else if String.isSubstring "nursery" options then 300 else 2000
 
 (* Fills a small nursery. *)
-fun churn () = for (0, effort) (fn i => if length (List.tabulate (zero + 4, fn _ => (i, i))) = 4 then () else note 1)
+(*@noinline*) fun litter i = List.tabulate (zero + 2, fn j => (i, j))
+fun churn () = for (0, effort) (fn i => if #1 (hd (litter i)) = i then () else note 1)
 
 (* C, which the interpreter cannot call. *)
 fun fill (bytes, byte, count) =
