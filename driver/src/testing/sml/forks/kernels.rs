@@ -113,6 +113,7 @@ impl Writer {
     }
 
     /// A store to an element of another task's, even of what it held, loses some of that task's sums.
+    /// A round takes nanoseconds, so there are as many as an `Int16.int` can count.
     fn interleaved_elements(&mut self) -> String {
         let lane = self.choose(&LANES);
         let is_right = if lane.starts_with("Real") { format!("{lane}.==") } else { "op=".into() };
@@ -121,8 +122,8 @@ impl Writer {
              val cells = Array.array (length, {lane}.fromInt 0)\n\
              val owners = Array.tabulate (length, fn i => i div {} mod count)\n\
              fun bump i = Array.update (cells, i, {lane}.+ (Array.sub (cells, i), one))\n\
-             fun work owner = for (0, effort) (fn _ => {})\nval () = {}\n\
-             val () = Array.app (fn x => if {is_right} (x, {lane}.fromInt effort) then () else note 1) cells",
+             val rounds = 16 * effort\nfun work owner = for (0, rounds) (fn _ => {})\nval () = {}\n\
+             val () = Array.app (fn x => if {is_right} (x, {lane}.fromInt rounds) then () else note 1) cells",
             self.random.usize(8..70),
             self.choose(&[1, 1, 3]),
             self.choose(&SWEEPS),
