@@ -3,6 +3,9 @@
 use crate::testing::sml::Writer;
 use crate::testing::sml::cells::SPLITS;
 
+/// Writes declarations, which may use `count`, the number of tasks.
+type Kernel = fn(&mut Writer) -> String;
+
 /// Declarations of `get` and `set`, for `count` cells. The second array is a large object.
 #[rustfmt::skip]
 const STORES: [&str; 8] = [
@@ -71,7 +74,7 @@ const SEARCHES: [&str; 4] = [
 impl Writer {
     /// Declarations that observe what some tasks have done.
     pub(super) fn kernel(&mut self) -> String {
-        let kernels: [(usize, fn(&mut Self) -> String); 7] = [
+        let kernels: [(usize, Kernel); 7] = [
             (8, Self::disjoint_cells),
             (4, Self::atomic_cells),
             (3, Self::interleaved_elements),
