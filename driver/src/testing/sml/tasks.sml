@@ -12,8 +12,8 @@ fun report () = (print (Int.toString (!seen) ^ "\n"); seen := 0)
 fun for (i, n) f = if i < n then (f i; for (i + 1, n) f) else ()
 val collect = MLton.GC.collect
 
-(* The interpreter gives no value a size. *)
-val isNative = MLton.size [zero] > 0
+(* The interpreter gives no value a size. Native code gives an array one, however it is optimised. *)
+val isNative = MLton.size (Array.array (zero + 1, 0)) > 0
 
 (* How often to repeat a step, so that tasks overlap. No output depends on it. *)
 val effort =
