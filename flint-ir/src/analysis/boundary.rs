@@ -8,7 +8,8 @@
 //!   by code that no pass sees. A pass that treats every primitive it does not know as an escape
 //!   needs to know only the [types](Program::crossing_types), if it changes declarations.
 //! - **Their code runs** in any call of an unknown function, and may do whatever any program does.
-//!   So the [`Census`](super::Census) of an open program says that it does.
+//!   So the [`Census`](super::Census) of an open program says that it does. The one exception is that
+//!   no phrase forks.
 
 use crate::{Primitive, Program, Term, TypeId};
 

@@ -1,4 +1,5 @@
 (* test: runtime procs 4 force-steals *)
+(* test: whole *)
 structure P = MLton.Parallel
 fun say text = print (text ^ "\n")
 fun each f = ForkJoin.parfor 1 (0, 40) (fn i => List.app (fn j => f (5 * i + j)) [0, 1, 2, 3, 4])

@@ -1,4 +1,5 @@
 (* test: runtime procs 3 force-steals *)
+(* test: whole *)
 (* test: status 1 *)
 (* A task ends the program while the others never would. *)
 val () = OS.Process.atExit (fn () => TextIO.output (TextIO.stdOut, "once\n"))

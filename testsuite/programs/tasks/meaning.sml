@@ -1,3 +1,4 @@
+(* test: whole *)
 (* What forks and loops compute, and which exception wins. With the default workers, and interpreted. *)
 fun say text = print (text ^ "\n")
 fun fib n =

@@ -1,3 +1,4 @@
+(* test: whole *)
 (* test: native *)
 (* test: no-stress *)
 val () = let val out = TextIO.openOut "data" in TextIO.output (out, "abcdef"); TextIO.closeOut out end

@@ -1,3 +1,4 @@
+(* test: whole *)
 (* test: runtime procs 3 force-steals nursery 16k *)
 (* Tasks share young and old data of every shape while collections of both kinds come and go. *)
 datatype tree = Leaf | Node of tree * string * tree

@@ -1,4 +1,5 @@
 (* test: runtime procs 3 *)
+(* test: whole *)
 (* test: optimised *)
 (* One side does not end until the other has collected, so none of them may hold a collection up. *)
 fun churn () = List.app (fn _ => (ignore (Array.fromList (List.tabulate (50000, SOME))); MLton.GC.collect ())) [1, 2, 3]
