@@ -134,3 +134,28 @@ fn nothing_large_is_kept_across_a_call_that_may_recurse() {
       ; `List.map` is not fused with the `List.map` before it: of the functions given to `List.map` and `List.map`, one may recurse while the other's data is kept alive
     ");
 }
+
+#[test]
+fn nothing_large_is_kept_while_other_code_allocates() {
+    let source = "
+        val _ = fn names => foldl Int.max 0 (map size names)
+        val _ = fn names => foldl (fn (n, all) => n :: all) [] (map size names)
+        val _ = fn xs => foldl (fn (x, all) => x :: all) [] (List.filter not xs)
+        val _ = fn (xs, name) => foldl (fn (x, all) => x :: all) [] (List.filter (fn x => x < size name) xs)
+        val _ = fn xs => let val ys = map not xs val r = ref 0 in (length ys, r) end
+        val _ = fn xs => let val ys = List.filter not xs val r = ref 0 in (length ys, r) end";
+    assert_snapshot!(remarks(source), @"
+    val _ = fn names => foldl Int.max 0 (map size names)
+      ; one loop does `List.map`, then `List.foldl`
+    val _ = fn names => foldl (fn (n, all) => n :: all) [] (map size names)
+      ; `List.foldl` is not fused with the `List.map` before it: what `List.map` reads would be kept alive while the function given to `List.foldl` allocates
+    val _ = fn xs => foldl (fn (x, all) => x :: all) [] (List.filter not xs)
+      ; one loop does `List.filter`, then `List.foldl`
+    val _ = fn (xs, name) => foldl (fn (x, all) => x :: all) [] (List.filter (fn x => x < size name) xs)
+      ; `List.foldl` is not fused with the `List.filter` before it: what `List.filter` reads would be kept alive while the function given to `List.foldl` allocates
+    val _ = fn xs => let val ys = map not xs val r = ref 0 in (length ys, r) end
+      ; one loop does `List.map`, then `List.length`
+    val _ = fn xs => let val ys = List.filter not xs val r = ref 0 in (length ys, r) end
+      ; `List.length` is not fused with the `List.filter` before it: what `List.filter` reads would be kept alive while the code that follows it allocates
+    ");
+}

@@ -5,10 +5,15 @@
 //! later. Two that do checked arithmetic can: if either overflows, the loop raises `Overflow`, and
 //! nothing shows which did. Any other exception of a later function is [held back](guarded) until the
 //! earlier ones have seen every element, so one of theirs still wins. `Size` needs no care, since its test stays where `tabulate` was.
+//!
+//! A call that waits also keeps its input and its function alive, where the program kept only its
+//! result. That [`Surplus`] limits what may allocate meanwhile.
 
 use std::fmt;
 
-use flint_ir::{Atom, BoundedTypes, Conflict, Definitions, Effects, Program, Summaries, Summary};
+use flint_ir::{
+    Atom, BoundedTypes, Conflict, Definitions, Effects, Program, Summaries, Summary, Type, TypeId,
+};
 
 use super::chain::{Chain, Link, Sink, Source, Stage};
 
@@ -26,6 +31,9 @@ pub(super) enum Refusal {
     Waiting(&'static str, Conflict),
     /// The function that is given to this call cannot run on the last element first.
     Reversal(&'static str, Conflict),
+    /// What this call reads would outlive it, while the function given to that one allocates, or else
+    /// other code.
+    Retention(&'static str, Option<&'static str>),
     TwoSources,
     NoEnd,
     NoPositions,
@@ -65,6 +73,12 @@ impl fmt::Display for Refusal {
             Self::Reversal(label, conflict) => {
                 &format!("the loop would run backwards, and of two calls by `{label}`, {conflict}")
             }
+            Self::Retention(first, Some(second)) => &format!(
+                "what `{first}` reads would be kept alive while the function given to `{second}` allocates"
+            ),
+            Self::Retention(label, None) => &format!(
+                "what `{label}` reads would be kept alive while the code that follows it allocates"
+            ),
             Self::TwoSources => "the elements on one side of `@` would skip some stages",
             Self::NoEnd => "the loop would have to start from the end of the sequence",
             Self::NoPositions => "the loop would not know the positions of the elements",
@@ -77,6 +91,18 @@ impl fmt::Display for Refusal {
         };
         formatter.write_str(reason)
     }
+}
+
+/// What some calls keep alive while they wait, beyond the size of the sequence that they would have built.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Surplus {
+    /// No more than a constant for each of its elements, so anything may allocate.
+    Proportional,
+    /// Cells of the source that give no element. The chain's own functions may allocate, but not the
+    /// code between its calls, where any number of other chains could come to wait as well.
+    Cells,
+    /// Whatever a closure or an element can reach, so nothing may allocate.
+    Unbounded,
 }
 
 pub(super) struct Judge<'a> {
@@ -133,14 +159,15 @@ impl<'a> Judge<'a> {
         summaries: &[Summary],
         chain: &Chain,
     ) -> Result<(), Refusal> {
-        let (last, mut holds_little) =
+        let (last, is_count) =
             (&links[links.len() - 1], matches!(chain.source, Source::Count { .. }));
+        let mut surplus = Surplus::Proportional;
         for (index, (link, &own)) in links.iter().zip(summaries).enumerate().take(links.len() - 1) {
+            if let Some(stage) = link.stage {
+                surplus = surplus.max(self.surplus(chain.source, stage));
+            }
             // A count and some numbers take no more space than the first cell of the list did.
-            holds_little = holds_little
-                && link
-                    .callback()
-                    .is_none_or(|it| self.holds_little(it.function, &mut { LARGEST_CLOSURE }));
+            let holds_little = is_count && surplus == Surplus::Proportional;
             let can_wait_for = |mut later: Summary| {
                 later.reenters &= !holds_little;
                 own.can_wait_for(later)
@@ -149,9 +176,15 @@ impl<'a> Judge<'a> {
                 let is_guarded = other.callback().is_some_and(|it| it.guard.is_some());
                 can_wait_for(if is_guarded { later.caught() } else { later })
                     .map_err(|conflict| Refusal::Interleaving(link.label, other.label, conflict))?;
+                if later.allocates && surplus == Surplus::Unbounded {
+                    return Err(Refusal::Retention(link.label, Some(other.label)));
+                }
             }
             let between = self.summaries.between(link.place, last.place, &chain.places);
             can_wait_for(between).map_err(|conflict| Refusal::Waiting(link.label, conflict))?;
+            if between.allocates && surplus != Surplus::Proportional {
+                return Err(Refusal::Retention(link.label, None));
+            }
             if let Sink::Fold { is_from_right: true, .. } = chain.sink {
                 own.commutes_with(own)
                     .map_err(|conflict| Refusal::Reversal(link.label, conflict))?;
@@ -178,6 +211,39 @@ impl<'a> Judge<'a> {
         if is_harmless { Ok(()) } else { Err(Refusal::EarlyAllocation) }
     }
 
+    /// What one stage adds to the surplus of a chain that starts at `source`.
+    fn surplus(&mut self, source: Source, stage: Stage) -> Surplus {
+        if let Stage::Map(callback) | Stage::Filter(callback) | Stage::MapPartial(callback) = stage
+            && !self.holds_little(callback.function, &mut { LARGEST_CLOSURE })
+        {
+            return Surplus::Unbounded;
+        }
+        let (Source::List(input) | Source::Append(input, _) | Source::Vector(input)) = source
+        else {
+            return Surplus::Proportional;
+        };
+        match stage {
+            Stage::Flatten => Surplus::Cells,
+            _ if !self.has_bounded_elements(input) => Surplus::Unbounded,
+            Stage::Map(_) => Surplus::Proportional,
+            Stage::Filter(_) | Stage::MapPartial(_) => Surplus::Cells,
+        }
+    }
+
+    fn has_bounded_elements(&mut self, sequence: Atom) -> bool {
+        let types = &self.program.types;
+        match types[self.program.declared_type(sequence)] {
+            Type::Vector(element) | Type::Array(element) => self.is_bounded(element),
+            Type::Data(_, arguments) => types[arguments].iter().all(|&it| self.is_bounded(it)),
+            _ => false,
+        }
+    }
+
+    fn is_bounded(&mut self, ty: TypeId) -> bool {
+        let types = &self.program.types;
+        self.bounded.get_or_insert_with(|| BoundedTypes::new(types)).contains(types, ty)
+    }
+
     /// Whether a function is known to keep only a bounded amount of memory alive.
     fn holds_little(&mut self, function: Atom, fuel: &mut usize) -> bool {
         let (program, definitions) = (self.program, self.definitions);
@@ -195,10 +261,9 @@ impl<'a> Judge<'a> {
             }
         }
         free.into_iter().all(|variable| {
-            let bounded = self.bounded.get_or_insert_with(|| BoundedTypes::new(&program.types));
             variable == own
                 || definitions.is_bound_within(variable, body)
-                || bounded.contains(&program.types, program[variable].ty)
+                || self.is_bounded(program[variable].ty)
                 || self.holds_little(variable.into(), fuel)
         })
     }
