@@ -66,7 +66,7 @@ impl Pass<Program> for Regions {
                     [site].into_iter().chain(program.functions.values().flat_map(Function::sites));
                 let mut sites = sites.filter(|&it| program.sources.is_users(it));
                 report.remark(program.sources.users_place(sites.next().unwrap_or(site)), || {
-                    "no regions: the program may use continuations, threads or forks".into()
+                    "no regions: the program may use continuations, threads, signal handlers or forks".into()
                 });
             }
             return Ok(());
@@ -79,7 +79,10 @@ impl Pass<Program> for Regions {
             plan::plan(id, function, &summaries, has_known_callers)
         });
         for id in plans.keys() {
-            plans[id].submit(&program.sources, report);
+            plans[id].submit(report);
+        }
+        if report.wants_remarks() {
+            plan::explain(&plans, &program.sources, report);
         }
         let cleaning = calls_to_clean_after(program.main, &calls, &plans);
         parallel::for_each(&mut program.functions, |id, function| {

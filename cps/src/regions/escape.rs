@@ -499,7 +499,8 @@ impl<'a> Scan<'a> {
             Operation::Load { address, .. } => self.hold(self.class(address.base), result),
             Operation::Store { address, value, barrier } => {
                 self.hold(self.class(address.base), self.class(value));
-                if barrier {
+                // The barrier is the collector's affair, and a store may do without one for its reasons.
+                if barrier || self.class(value).is_some() {
                     self.write(address.base);
                 }
             }
@@ -710,7 +711,6 @@ pub(super) fn may_be_long(element: Representation, length: Value) -> bool {
 /// result of any other primitive is fresh, or shares with its operands.
 fn keeps_operands(primitive: Primitive) -> bool {
     use Primitive::*;
-    let is_family = |family| primitive.name().starts_with(family);
     !(Operation::is_arithmetic(primitive)
         || matches!(
             primitive,
@@ -733,6 +733,36 @@ fn keeps_operands(primitive: Primitive) -> bool {
                 | ControlPending
                 | WeakTouch
                 | ForeignAddress
-        )
-        || ["intinf.", "real."].into_iter().any(is_family))
+                | RealEqual
+                | RealLess
+                | RealLessOrEqual
+                | RealDigits
+                | RealParse
+                | SetRoundingMode
+                | GetRoundingMode
+                | BigAdd
+                | BigSubtract
+                | BigMultiply
+                | BigNegate
+                | BigAbsolute
+                | BigDivide
+                | BigModulo
+                | BigQuotient
+                | BigRemainder
+                | BigAnd
+                | BigOr
+                | BigXor
+                | BigShiftLeft
+                | BigShiftRight
+                | BigBitLength
+                | BigFromInt
+                | BigFromWord
+                | BigToInt
+                | BigLowBits
+                | BigToString
+                | BigFromString
+                | BigEqual
+                | BigLess
+                | BigLessOrEqual
+        ))
 }

@@ -14,7 +14,7 @@ use crate::{
     Statement, Table, Transfer, Uses, Value, Variable, graph,
 };
 
-/// The search for a function's regions looks at each of its operations at most so many times.
+/// The search for a function's regions stops once it has looked at so many times its size.
 const EFFORT: usize = 16;
 
 /// A place in a function. One that dominates another is less.
@@ -267,6 +267,9 @@ impl<'a> Search<'a> {
         begin: Position,
         label: ContinuationId,
     ) -> Result<Option<Position>, Obstacle> {
+        if self.effort == 0 {
+            return Err(Obstacle::TooComplex);
+        }
         let continuation = &self.function[label];
         let mut cost = 1 + continuation.statements.len();
         // Where the oldest holder that is still to be used is bound.
@@ -293,7 +296,7 @@ impl<'a> Search<'a> {
             }
             end = Some(position).filter(|&position| position <= oldest).or(end);
         }
-        self.effort = self.effort.checked_sub(cost).ok_or(Obstacle::TooComplex)?;
+        self.effort = self.effort.saturating_sub(cost);
         // The end of a total region is a call, which would overwrite the frames of a backtrace.
         let is_in_flight = self.is_in_flight[label] || continuation.statements.iter().any(is_mark);
         Ok(end.filter(|_| request.kind == RegionKind::Plain || !is_in_flight))

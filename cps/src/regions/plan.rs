@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use flint_ir::{Report, Sources, Span};
+use hashbrown::HashMap;
 
 use super::escape::{Analysis, Class, Facts, GLOBAL, Summaries, Target, may_be_long};
 use super::extent::{Extent, Obstacle, Position, Request, Search};
@@ -106,25 +107,40 @@ impl Plan {
         self.regions.iter().any(|region| region.hands_over)
     }
 
-    /// Makes the remarks, and keeps the regions that the report permits. Each is right by itself.
-    pub fn submit(&mut self, sources: &Sources, report: &mut Report) {
+    /// Keeps the regions that the report permits. Each is right by itself.
+    pub fn submit(&mut self, report: &mut Report) {
         self.regions.retain(|region| match region.kind {
             RegionKind::Plain => report.permits("plain regions", region.site),
             RegionKind::Total => report.permits("total regions", region.site),
         });
-        if !report.wants_remarks() {
-            return;
+    }
+}
+
+/// Makes one remark for each place in the source. Inlining may give a place many candidates, and the
+/// one that fares worst speaks for them all.
+pub(super) fn explain(plans: &Table<FunctionId, Plan>, sources: &Sources, report: &mut Report) {
+    let (mut chosen, mut numbers) = (Vec::new(), HashMap::new());
+    let verdicts = plans.values().flat_map(|plan| &plan.verdicts);
+    for verdict in verdicts.filter(|it| sources.is_users(it.site)) {
+        let [site, culprit] = [verdict.site, verdict.culprit].map(|it| sources.users_place(it));
+        // The library keeps what it has made, as `print` may.
+        if culprit == site && site != Span::NONE {
+            continue;
         }
-        for verdict in self.verdicts.iter().filter(|it| sources.is_users(it.site)) {
-            let [site, culprit] = [verdict.site, verdict.culprit].map(|it| sources.users_place(it));
-            // The library keeps what it has made, as `print` may.
-            if culprit == site && site != Span::NONE {
-                continue;
+        match numbers.get(&site).filter(|_| site != Span::NONE) {
+            None => {
+                numbers.insert(site, chosen.len());
+                chosen.push((site, culprit, verdict));
             }
-            let culprit = sources.locate(culprit);
-            let place = culprit.map_or(String::new(), |place| format!(", at {place}"));
-            report.remark(site, || format!("{verdict}{place}"));
+            Some(&number) if verdict.is_worse_than(chosen[number].2) => {
+                chosen[number] = (site, culprit, verdict);
+            }
+            Some(_) => {}
         }
+    }
+    for (site, culprit, verdict) in chosen {
+        let place = sources.locate(culprit).map_or(String::new(), |place| format!(", at {place}"));
+        report.remark(site, || format!("{verdict}{place}"));
     }
 }
 
@@ -431,6 +447,14 @@ impl<'a> Planner<'a> {
             _ => Span::NONE,
         };
         self.plan.verdicts.push(Verdict { subject, site, outcome, is_enclosed, culprit });
+    }
+}
+
+impl Verdict {
+    /// A region of its own is best, then the region around it, and then the collector.
+    fn is_worse_than(&self, other: &Self) -> bool {
+        let rank = |it: &Self| it.outcome.is_err().then_some(!it.is_enclosed);
+        rank(self) > rank(other)
     }
 }
 
