@@ -56,8 +56,9 @@ impl Pass<Program> for Peel {
     }
 
     fn run(&self, program: &mut Program, report: &mut Report) -> Result<(), Diagnostic> {
+        let is_shared = program.forks();
         each_function(self.name(), program, report, |function, surroundings, report| {
-            if peel(function, surroundings, report) {
+            if peel(function, surroundings, is_shared, report) {
                 shrink(function, surroundings);
                 redundancy::remove(function, surroundings, report);
             }
@@ -75,7 +76,12 @@ enum Verdict {
     GetsVectors,
 }
 
-fn peel(function: &mut Function, surroundings: Surroundings<'_>, report: &mut Report) -> bool {
+fn peel(
+    function: &mut Function,
+    surroundings: Surroundings<'_>,
+    is_shared: bool,
+    report: &mut Report,
+) -> bool {
     let predecessors = Predecessors::new(function);
     if !function.labels().any(|label| predecessors.is_loop_header(label)) {
         return false;
@@ -93,8 +99,8 @@ fn peel(function: &mut Function, surroundings: Surroundings<'_>, report: &mut Re
     let mut forecast = None;
     for (members, verdict) in all.iter().zip(&mut verdicts) {
         if matches!(verdict, Verdict::Peel { .. }) && loops::uses_elements(function, members) {
-            let forecast =
-                forecast.get_or_insert_with(|| loops::Survey::new(function, surroundings, false));
+            let forecast = forecast
+                .get_or_insert_with(|| loops::Survey::new(function, surroundings, is_shared));
             if forecast.gets_vectors(function, members) {
                 *verdict = Verdict::GetsVectors;
             }
