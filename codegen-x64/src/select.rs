@@ -15,6 +15,7 @@ mod divide;
 mod memory;
 mod region;
 mod regroup;
+mod string;
 mod switch;
 mod vector;
 mod workers;

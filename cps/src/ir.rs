@@ -5,6 +5,7 @@
 //! Every function numbers its own variables and continuations, so that functions can be worked on
 //! in parallel. [`Function`] states the invariants, and what code generation may rely on.
 
+mod build;
 mod data;
 mod operation;
 mod region;

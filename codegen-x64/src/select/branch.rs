@@ -4,8 +4,7 @@ use flint_cps::{self as cps, Comparison, ContinuationId, Representation, Test, T
 
 use super::arithmetic::at_width;
 use super::{Selector, Sources, anywhere, kind};
-use crate::machine::{BinaryOp, Condition, Kind, Op, Operand, RealOp, Role, Source, Width};
-use crate::register::{RAX, RDX};
+use crate::machine::{BinaryOp, Condition, Kind, Op, RealOp, Source, Width};
 
 /// The most statements in two arms that both run.
 const MOST_SPECULATED: usize = 4;
@@ -226,29 +225,6 @@ impl<'a> Selector<'a> {
             (Op::Set(truth), Condition::Equal, Source::Constant(1)) => Some(truth),
             _ => None,
         }
-    }
-
-    pub(super) fn string_equal(&mut self, left: Source, right: Source) -> Source {
-        let operands = [left, right].map(|string| self.late_register(string));
-        self.define(Op::StringEqual, Kind::Integer, operands);
-        self.define(Op::Set(Condition::Equal), Kind::Integer, [])
-    }
-
-    pub(super) fn string_compare(&mut self, left: Source, right: Source) -> Source {
-        let operands = [left, right].map(|string| self.late_register(string));
-        let temporaries = [RAX, RDX].map(|register| {
-            Operand::new(self.function.new_value(Kind::Integer), Role::WriteTo(register))
-        });
-        self.function.push(Op::StringCompare, operands.into_iter().chain(temporaries));
-        self.define(Op::SetOrder, Kind::Integer, [])
-    }
-
-    fn late_register(&mut self, source: Source) -> Operand {
-        let is_value = matches!(source, Source::Value(_));
-        Operand::new(
-            if is_value { source } else { self.copy(Kind::Integer, source) },
-            Role::ReadLate,
-        )
     }
 
     /// The 32-bit values that two 64-bit ones extend. Extending the sign keeps both orders, so an

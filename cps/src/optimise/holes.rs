@@ -28,7 +28,7 @@ use flint_ir::{Diagnostic, Pass, Report};
 use smallvec::smallvec;
 
 use super::simplify::shrink;
-use super::{Surroundings, each_function_by_id, region};
+use super::{Surroundings, each_function_by_id, subgraph};
 use crate::{
     Address, Callee, ContinuationId, Function, FunctionId, Mutability, Operation, Program,
     Representation, Statement, Transfer, Value, Variable,
@@ -144,7 +144,7 @@ fn rewrite(function: &mut Function, id: FunctionId, surroundings: Surroundings<'
     // For the time of the copy, the closure is a parameter like the others.
     let closure = function.closure;
     function[Function::ENTRY].parameters.extend(closure);
-    let header = region::copy(function, &originals);
+    let header = subgraph::copy(function, &originals);
     if closure.is_some() {
         function[Function::ENTRY].parameters.pop();
     }

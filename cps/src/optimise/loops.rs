@@ -36,6 +36,7 @@ mod fast;
 mod guard;
 mod plan;
 mod scalars;
+mod separation;
 mod terms;
 mod vectors;
 

@@ -26,8 +26,8 @@ mod edge;
 
 use flint_ir::{Diagnostic, Pass, Report};
 
-use super::region::{self, Region};
 use super::simplify::shrink;
+use super::subgraph::{self, Subgraph};
 use super::{Surroundings, each_function, loops, memory, redundancy};
 use crate::graph::Lists;
 use crate::{
@@ -107,7 +107,7 @@ fn peel(
         }
     }
     let mut is_chosen = Table::new(&function.continuations, false);
-    let mut regions = Vec::new();
+    let mut subgraphs = Vec::new();
     for (members, verdict) in all.into_iter().zip(verdicts) {
         // Sealing cannot take a loop that starts at an exit of another.
         let parent = dominators.parent(members[0]).expect("nothing leads to the entry");
@@ -121,33 +121,34 @@ fn peel(
         explain(function, members[0], verdict, report);
         if peels {
             members.iter().for_each(|&member| is_chosen[member] = true);
-            regions.push(members);
+            subgraphs.push(members);
         }
     }
-    if regions.is_empty() {
+    if subgraphs.is_empty() {
         return false;
     }
-    let copies = vec![1; regions.len()];
-    copy_iterations(function, &mut regions, &copies, &predecessors, &dominators);
+    let copies = vec![1; subgraphs.len()];
+    copy_iterations(function, &mut subgraphs, &copies, &predecessors, &dominators);
     true
 }
 
 /// Puts so many copies of each loop's body in front of it. No loop may start at an exit of another.
 pub(super) fn copy_iterations(
     function: &mut Function,
-    regions: &mut [Region],
+    subgraphs: &mut [Subgraph],
     copies: &[usize],
     predecessors: &Predecessors,
     dominators: &Dominators,
 ) {
-    region::seal(function, regions, predecessors, dominators);
+    subgraph::seal(function, subgraphs, predecessors, dominators);
     let mut entries = Table::new(&function.continuations, None);
     let mut homes: Vec<_> = function.labels().map(|_| None).collect();
-    for (region, &count) in regions.iter().zip(copies) {
-        let header = region[0];
-        region.iter().for_each(|&member| homes[position(member)] = Some(header));
+    for (subgraph, &count) in subgraphs.iter().zip(copies) {
+        let header = subgraph[0];
+        subgraph.iter().for_each(|&member| homes[position(member)] = Some(header));
         for _ in 0..count {
-            let (entry, next) = (region::copy(function, region), entries[header].unwrap_or(header));
+            let (entry, next) =
+                (subgraph::copy(function, subgraph), entries[header].unwrap_or(header));
             for label in (position(entry)..function.continuations.len()).map(id::<Continuation>) {
                 function[label].transfer.for_each_successor_mut(|target| {
                     if *target == header {
@@ -170,7 +171,7 @@ pub(super) fn copy_iterations(
     }
 }
 
-pub(super) fn innermost_loops(function: &Function, loops: &Loops) -> Vec<Region> {
+pub(super) fn innermost_loops(function: &Function, loops: &Loops) -> Vec<Subgraph> {
     let mut is_outer = Table::new(&function.continuations, false);
     let mut members = Vec::new();
     for label in function.labels() {

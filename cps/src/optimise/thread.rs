@@ -20,8 +20,8 @@ use flint_ir::{Diagnostic, Pass, Report};
 use smallvec::SmallVec;
 
 use super::fold::{Definitions, Folder, select_case};
-use super::region::{self, Region};
 use super::simplify::shrink;
+use super::subgraph::{self, Subgraph};
 use super::{Surroundings, each_function};
 use crate::{
     ContinuationId, Dominators, Function, Predecessors, Program, Table, Test, Transfer, Value,
@@ -77,7 +77,7 @@ fn thread(function: &mut Function, surroundings: Surroundings<'_>, report: &mut 
     let dominators = Dominators::new(&predecessors);
     let folder = Folder { function, definitions: &Definitions::new(function), surroundings };
     let mut is_chosen = Table::new(&function.continuations, false);
-    let (mut shortcuts, mut regions) = (Vec::new(), Vec::<Region>::new());
+    let (mut shortcuts, mut subgraphs) = (Vec::new(), Vec::<Subgraph>::new());
     for join in std::iter::once(first).chain(joins) {
         // Sealing cannot take both in one round.
         if dominators.parent(join).is_some_and(|parent| is_chosen[parent]) {
@@ -94,16 +94,16 @@ fn thread(function: &mut Function, surroundings: Surroundings<'_>, report: &mut 
         if !found.is_empty() {
             explain(function, join, found.len(), report);
             is_chosen[join] = true;
-            regions.push(vec![join]);
+            subgraphs.push(vec![join]);
             shortcuts.extend(found);
         }
     }
-    if regions.is_empty() {
+    if subgraphs.is_empty() {
         return false;
     }
-    region::seal(function, &mut regions, &predecessors, &dominators);
+    subgraph::seal(function, &mut subgraphs, &predecessors, &dominators);
     let mut stubs = Table::new(&function.continuations, None);
-    for &stub in regions.iter().flat_map(|region| &region[1..]) {
+    for &stub in subgraphs.iter().flat_map(|subgraph| &subgraph[1..]) {
         function[stub].transfer.for_each_successor(|exit| stubs[exit] = Some(stub));
     }
     for shortcut in shortcuts {

@@ -2,7 +2,7 @@
 //!
 //! A load from an invariant place becomes a read before the loop, and an invariant place that is
 //! stored into becomes a *cell*, which is carried round like a parameter. Both are right only if
-//! nothing else touches the place, which the [plan](super::plan) has to show.
+//! nothing else touches the place, which the [plan](super::separation) has to show.
 //!
 //! # Running a load early
 //!
@@ -11,20 +11,23 @@
 //! load say so. Those that are invariant and leave the loop are made first. Under any other test
 //! that could tell one kind of value from another, a place is *shielded*, and stays where it is.
 
+mod accesses;
 mod inner;
+mod tags;
 
 use flint_abi::SEQUENCE_LENGTH;
 use flint_ir::{MAXIMUM_LENGTH, Primitive};
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashMap;
 use smallvec::SmallVec;
 
+pub(super) use self::accesses::{Access, Role};
 pub(super) use self::inner::Inner;
+pub(super) use self::tags::numbers;
 use super::terms::{Interval, Node, Place, Term, Terms};
 use super::{Attempt, Loop, Obstacle};
-use crate::optimise::memory;
 use crate::{
     Address, Arithmetic, Comparison, ContinuationId, Function, Key, Mutability, Operation,
-    Representation, Statement, Table, Test, Transfer, Value, Variable,
+    Representation, Statement, Test, Transfer, Value, Variable,
 };
 
 /// The most values that are carried round, so that a word has a bit for each.
@@ -84,37 +87,6 @@ pub(super) struct Exit {
 /// A place in the order of the body's statements and transfers.
 pub(super) type Time = u32;
 
-/// All that the iteration does at one place.
-#[derive(Clone, Copy)]
-pub(super) struct Access {
-    pub place: Place,
-    pub role: Role,
-    pub class: memory::Class,
-    pub is_mutable: bool,
-    /// Whether its base is known to be no other allocation that has this mark.
-    pub is_own_object: bool,
-    /// The length of its sequence, if that is invariant.
-    pub length: Option<Node>,
-    pub last_load: Option<Time>,
-    pub first_store: Option<Time>,
-    /// What the place holds by now.
-    pub contents: Node,
-    /// When every iteration is first sure to have used it.
-    pub certain: Option<Time>,
-    /// Whether some store into it is sure to run.
-    pub is_always_stored: bool,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Role {
-    /// It is read once, before the loop.
-    Fixed,
-    /// It is the carried value with this number.
-    Cell(usize),
-    Moving,
-    Shielded,
-}
-
 impl Body {
     /// `starts` are the first values of the header's parameters.
     pub fn new(
@@ -158,25 +130,6 @@ impl Body {
         }
         walk.run(starts).filter(|()| !walk.is_tangled).ok_or(Obstacle::Tangled)?;
         Ok(walk.body)
-    }
-
-    /// Whether an iteration may leave a place as it is, though others store into it.
-    pub fn may_skip_store(&self, access: &Access) -> bool {
-        let is_old = |node: Node| match self.terms[node].term {
-            Term::Element(place) => place == access.place,
-            Term::Carried(number) => access.role == Role::Cell(number),
-            Term::After(_) | Term::Extreme(..) => true,
-            _ => false,
-        };
-        let (mut pending, mut seen) = (vec![access.contents], HashSet::new());
-        while let Some(node) = pending.pop().filter(|_| access.first_store.is_some()) {
-            match self.terms[node].term {
-                Term::Choose(_, one, other) if seen.insert(node) => pending.extend([one, other]),
-                _ if is_old(node) => return !access.is_always_stored,
-                _ => {}
-            }
-        }
-        false
     }
 }
 
@@ -429,81 +382,6 @@ impl Walk<'_> {
         }
     }
 
-    /// The number of the access to `place`, which is made if this is the first.
-    fn access(
-        &mut self,
-        here: Here,
-        index: usize,
-        address: Address,
-        place: Place,
-        mutability: Mutability,
-    ) -> usize {
-        let is_mutable = mutability == Mutability::Mutable;
-        let same = |it: &Access| (it.place, it.is_mutable) == (place, is_mutable);
-        let number = self.body.accesses.iter().position(same).unwrap_or_else(|| {
-            let (role, contents) = self.first_use(here, address, place, mutability);
-            let definition = self.the_loop.folder(self.function).definition(address.base);
-            let has_length = place.element().is_some()
-                && role != Role::Shielded
-                && !self.body.terms[place.base].varies;
-            let length = has_length.then(|| self.length(address.base));
-            self.body.accesses.push(Access {
-                length,
-                place,
-                role,
-                class: memory::class(self.function, address, place.held),
-                is_mutable,
-                is_own_object: matches!(address.base, Value::Static { .. })
-                    || matches!(definition, Some(Operation::AllocateSequence { .. })),
-                last_load: None,
-                first_store: None,
-                contents,
-                certain: None,
-                is_always_stored: false,
-            });
-            self.body.accesses.len() - 1
-        });
-        if here.always_runs {
-            self.body.accesses[number].certain.get_or_insert(self.time);
-        }
-        self.note_inner_access(number, address);
-        self.body.access_at.insert((here.label, index), number);
-        number
-    }
-
-    fn first_use(
-        &mut self,
-        here: Here,
-        address: Address,
-        place: Place,
-        mutability: Mutability,
-    ) -> (Role, Node) {
-        let terms = &mut self.body.terms;
-        let is_stored = self.stored.contains(&address);
-        let is_invariant = Term::Element(place).operands().iter().all(|&it| !terms[it].varies);
-        let is_plain =
-            terms[place.base].held == Representation::Traced && place.index == place.element();
-        let may_move = mutability == Mutability::Immutable || self.caution == Caution::Bold;
-        if here.is_shielded
-            || !(is_invariant && is_plain && may_move)
-            || is_stored && place.held == Representation::Traced
-        {
-            let role = if here.is_shielded { Role::Shielded } else { Role::Moving };
-            return (role, terms.node(Term::Element(place), place.held));
-        }
-        let read = terms.node(Term::Read(place, mutability), place.held);
-        if let Some(index) = place.index {
-            let length = self.length(address.base);
-            let is_inside = self.body.terms.compare(Comparison::Below, index, length);
-            self.body.barred.push(Cause::Holds(self.body.terms.not(is_inside)));
-        }
-        if is_stored && mutability == Mutability::Mutable {
-            (Role::Cell(self.body.carried.len()), self.carry(read, Some(place)))
-        } else {
-            (Role::Fixed, read)
-        }
-    }
-
     fn transfer(&mut self, here: Here) {
         let always = self.body.terms.truth(true);
         let (mut ways, mut tells_kinds) = (Ways::new(), false);
@@ -597,41 +475,4 @@ impl Walk<'_> {
         }
         is_barred
     }
-
-    /// Whether a test against a constant might be one of a constructor, whose fields travel beside it.
-    /// Those of an element vary with it, and so are never read early.
-    fn may_be_tag(&mut self, value: Value) -> bool {
-        let node = self.term(value);
-        let is_element = matches!(self.body.terms[node].term, Term::Element(Place { index: Some(index), .. }) if self.body.terms[index].varies);
-        value
-            .variable()
-            .is_some_and(|it| !is_element && self.the_loop.is_number.get(it) != Some(&true))
-    }
-}
-
-/// Marks the variables that take part in arithmetic, which no constructor's tag does.
-pub(super) fn numbers(function: &Function) -> Table<Variable, bool> {
-    let mut is_number = Table::new(&function.variables, false);
-    let mut mark = |value: Value| value.variable().into_iter().for_each(|it| is_number[it] = true);
-    for continuation in function.continuations.values() {
-        for Statement { result, operation, .. } in &continuation.statements {
-            if matches!(*operation, Operation::Primitive { primitive, .. } if Operation::is_arithmetic(primitive))
-            {
-                operation.for_each_operand(&mut mark);
-                result.iter().for_each(|&it| mark(it.into()));
-            }
-        }
-        match continuation.transfer {
-            Transfer::Checked { left, right, next, .. } => {
-                [left, right, function[next].parameters[0].into()].into_iter().for_each(&mut mark)
-            }
-            Transfer::Branch { test: Test::Compare(comparison, left, right), .. }
-                if comparison != Comparison::Equal =>
-            {
-                [left, right].into_iter().for_each(&mut mark);
-            }
-            _ => {}
-        }
-    }
-    is_number
 }

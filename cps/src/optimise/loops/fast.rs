@@ -19,7 +19,7 @@ use super::plan::Plan;
 use super::terms::{Node, Place, Term, Terms};
 use crate::{
     Address, Comparison, ContinuationId, Function, Operation, Representation, Statement, Test,
-    Transfer, Value, Values, Variable, VectorOperation,
+    Value, Values, Variable, VectorOperation,
 };
 
 pub(super) struct Fast<'a> {
@@ -284,50 +284,5 @@ impl Place {
             scale: self.scale,
             offset: self.offset,
         }
-    }
-}
-
-impl Function {
-    pub(super) fn jump(&mut self, from: ContinuationId, target: ContinuationId, arguments: Values) {
-        self[from].transfer = Transfer::Jump { target, arguments };
-    }
-
-    pub(super) fn parameter(&mut self, label: ContinuationId, held: Representation) -> Variable {
-        let parameter = self.temporary(held);
-        self[label].parameters.push(parameter);
-        parameter
-    }
-
-    /// Ends a continuation with a test. Returns those that run if it holds, and if not.
-    pub(super) fn branch(&mut self, label: ContinuationId, test: Test) -> [ContinuationId; 2] {
-        let [then, otherwise] = [(); 2].map(|()| self.continuation(&[]));
-        self[label].transfer = Transfer::Branch { test, then, otherwise };
-        [then, otherwise]
-    }
-
-    /// Adds a statement at the end of a continuation.
-    pub(super) fn bind(
-        &mut self,
-        label: ContinuationId,
-        held: Representation,
-        operation: Operation,
-    ) -> Value {
-        let result = self.temporary(held);
-        self[label].statements.push(Statement::bind(result, operation));
-        result.into()
-    }
-
-    /// The same, for a primitive whose result is held as its first operand is.
-    pub(super) fn apply(
-        &mut self,
-        label: ContinuationId,
-        primitive: Primitive,
-        operands: &[Value],
-    ) -> Value {
-        self.bind(
-            label,
-            self.representation(operands[0]),
-            Operation::primitive(primitive, operands),
-        )
     }
 }

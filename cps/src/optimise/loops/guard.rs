@@ -4,7 +4,8 @@ use flint_ir::Primitive;
 
 use super::affine::{Affine, Linear, SMALL};
 use super::body::Cause;
-use super::plan::{Plan, Separation};
+use super::plan::Plan;
+use super::separation::Separation;
 use super::terms::{Node, Term};
 use crate::{
     Arithmetic, Comparison, ContinuationId, Function, Operation, Representation, Test, Transfer,

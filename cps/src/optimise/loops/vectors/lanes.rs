@@ -5,27 +5,30 @@
 //! operation that reads the high ones asks for as many as the intervals of its operands need. That
 //! keeps `chr (ord c - 32)` in bytes.
 
+mod masks;
+mod progressions;
+mod widths;
+
 use std::ops::Range;
 
 use flint_ir::IntWidth::{self, W8, W16, W32, W64};
-use flint_ir::{Primitive, RealWidth};
+use flint_ir::Primitive;
 use hashbrown::hash_map::Entry;
 use hashbrown::{HashMap, HashSet};
 
+use self::progressions::{PROGRESSION_DEPTH, progression};
 use super::super::affine::SMALL;
-use super::super::fast::{Fast, StepBack};
+use super::super::fast::Fast;
 use super::super::plan::Plan;
 use super::super::terms::{Interval, Node, Place, Term, Terms};
 use super::super::{Attempt, Loop, Obstacle};
 use super::alarms::Alarms;
 use crate::{
-    Address, Comparison, Lane, Mutability, Operation, Representation, Shape, Value, Variable,
+    Address, Lane, Mutability, Operation, Representation, Shape, Value, Variable,
     VectorOperation as Vector,
 };
 
 const WIDTHS: [IntWidth; 4] = [W8, W16, W32, W64];
-/// How deep a product's operands are searched to see that it only steps.
-const PROGRESSION_DEPTH: u32 = 6;
 
 pub(super) struct Writer<'a, 'f> {
     pub fast: &'a mut Fast<'f>,
@@ -388,215 +391,6 @@ impl<'a, 'f> Writer<'a, 'f> {
         Ok(self.same(operation, &operands))
     }
 
-    fn mask(&mut self, truth: Node, width: IntWidth, part: u32) -> Attempt<Value> {
-        let [least, greatest] = self.natural_widths(truth);
-        let natural =
-            WIDTHS[width.bits().clamp(least.bits(), greatest.bits()).ilog2() as usize - 3];
-        match self.plan.body.terms[truth].term {
-            Term::Truth(holds) => Ok(self.constant(width, -i128::from(holds))),
-            _ if natural != width => self.resized(truth, natural, width, part, true),
-            Term::Not(opposite) => {
-                let operands = [self.get(opposite, width, part)?, self.constant(width, -1)];
-                Ok(self.same(Vector::Xor, &operands))
-            }
-            Term::Both(left, right) => self.pairwise(Vector::And, left, right, width, part),
-            Term::Either(left, right) => self.pairwise(Vector::Or, left, right, width, part),
-            Term::Compare(comparison, left, right) => {
-                let mut operands = [self.get(left, width, part)?, self.get(right, width, part)?];
-                let (_, bias) = self.comparison_lanes(comparison, left, right);
-                if bias != 0 {
-                    let bias = self.constant(width, bias);
-                    operands = operands.map(|it| self.same(Vector::Add, &[it, bias]));
-                }
-                let operation = match comparison {
-                    Comparison::Equal => Vector::Equal,
-                    Comparison::Less | Comparison::Below => Vector::Less,
-                    Comparison::LessOrEqual | Comparison::BelowOrEqual => Vector::LessOrEqual,
-                };
-                Ok(self.apply(operation, &operands, Shape::whole(Lane::Int(width))))
-            }
-            _ => Err(Obstacle::Pointers),
-        }
-    }
-
-    /// The narrowest and the widest lanes in which the comparisons of a truth are made.
-    pub fn natural_widths(&mut self, truth: Node) -> [IntWidth; 2] {
-        if let Some(&known) = self.natural.get(&truth) {
-            return known;
-        }
-        let widths = match self.plan.body.terms[truth].term {
-            Term::Compare(comparison, left, right) => {
-                [self.comparison_lanes(comparison, left, right).0; 2]
-            }
-            term @ (Term::Not(_) | Term::Both(..) | Term::Either(..)) => {
-                let mut all: Vec<_> =
-                    term.operands().into_iter().flat_map(|it| self.natural_widths(it)).collect();
-                all.sort_by_key(|width| width.bits());
-                [all[0], all[all.len() - 1]]
-            }
-            _ => [self.narrowest; 2],
-        };
-        self.natural.insert(truth, widths);
-        widths
-    }
-
-    /// The lanes for a comparison, and what to add to both sides so that a signed one will do.
-    fn comparison_lanes(
-        &self,
-        comparison: Comparison,
-        left: Node,
-        right: Node,
-    ) -> (IntWidth, i128) {
-        let terms = &self.plan.body.terms;
-        let (own, ranges) = (terms.width(left), [left, right].map(|it| terms[it].range));
-        let both = ranges[0].join(ranges[1]);
-        let bias = |width: IntWidth| {
-            let (size, sign) = (1 << width.bits(), 1 << (width.bits() - 1));
-            match comparison {
-                _ if both.high - both.low >= size => None,
-                Comparison::Equal => Some(0),
-                // What is negative comes out above all that is not, as it would in wider lanes.
-                Comparison::Below if both.low < 0 => {
-                    (both.high >= -1 || width == own).then_some(sign)
-                }
-                _ if fits(both, width, true) => Some(0),
-                _ => Some(-sign - both.low),
-            }
-        };
-        let mut widths = WIDTHS
-            .into_iter()
-            .filter(|it| (self.narrowest.bits()..=own.bits()).contains(&it.bits()));
-        widths.find_map(|width| Some((width, bias(width)?))).expect("a number fits its own width")
-    }
-
-    /// The narrowest lanes that hold every value in `range`, or else the `own` ones.
-    fn holding(&self, range: Interval, is_signed: bool, own: IntWidth) -> IntWidth {
-        let mut narrower = WIDTHS
-            .into_iter()
-            .filter(|it| (self.narrowest.bits()..own.bits()).contains(&it.bits()));
-        narrower.find(|&width| fits(range, width, is_signed)).unwrap_or(own)
-    }
-
-    /// Computes a term in lanes of one width, and moves it to those of another.
-    fn resized(
-        &mut self,
-        node: Node,
-        from: IntWidth,
-        to: IntWidth,
-        part: u32,
-        is_signed: bool,
-    ) -> Attempt<Value> {
-        let rank = to.bits().ilog2() as usize - 3;
-        if from == to {
-            self.get(node, from, part)
-        } else if from.bits() * 2 == to.bits()
-            && let Some(half) = self.load_half(node, from, part)?
-        {
-            Ok(self.widen_half(half, is_signed))
-        } else if from.bits() < to.bits() {
-            let narrower = self.resized(node, from, WIDTHS[rank - 1], part / 2, is_signed)?;
-            Ok(self.widen(narrower, part, is_signed))
-        } else {
-            let low = self.resized(node, from, WIDTHS[rank + 1], 2 * part, is_signed)?;
-            let high = self.resized(node, from, WIDTHS[rank + 1], 2 * part + 1, is_signed)?;
-            let lane = if let Lane::Real(_) = self.shape(low).lane {
-                Lane::Real(RealWidth::W32)
-            } else {
-                Lane::Int(to)
-            };
-            Ok(self.apply(Vector::Narrow, &[low, high], Shape::whole(lane)))
-        }
-    }
-
-    /// The half of a vector that becomes this part of a wider one.
-    fn widen(&mut self, vector: Value, part: u32, is_signed: bool) -> Value {
-        let lane = self.shape(vector).lane;
-        let half = self.apply(
-            if part.is_multiple_of(2) { Vector::Low } else { Vector::High },
-            &[vector],
-            Shape::half(lane),
-        );
-        self.widen_half(half, is_signed)
-    }
-
-    /// Loads the half of an element's vector that becomes this part of a wider one, which is cheaper than
-    /// to take it from the whole. No element is loaded twice if another task could change it.
-    fn load_half(&mut self, node: Node, width: IntWidth, part: u32) -> Attempt<Option<Value>> {
-        let Term::Element(place) = self.terms()[node].term else { return Ok(None) };
-        if self.the_loop.is_shared || self.terms().width(node) != width {
-            return Ok(None);
-        }
-        let (mut address, is_reversed) = self.address(place, part / 2)?;
-        if is_reversed {
-            return Ok(None);
-        }
-        let shape = Shape::half(whole(place.held).lane);
-        let half = Representation::Vector(shape);
-        address.offset = address
-            .offset
-            .checked_add((part % 2 * half.bytes()) as i32)
-            .ok_or(Obstacle::Scattered)?;
-        let load = Operation::Load { address, mutability: Mutability::Mutable };
-        Ok(Some(
-            *self
-                .applied
-                .entry((load.clone(), shape))
-                .or_insert_with(|| self.fast.function.bind(self.fast.label, half, load)),
-        ))
-    }
-
-    fn widen_half(&mut self, half: Value, is_signed: bool) -> Value {
-        let wider = Shape::whole(self.shape(half).lane.doubled().expect("there are wider lanes"));
-        self.apply(if is_signed { Vector::Widen } else { Vector::WidenUnsigned }, &[half], wider)
-    }
-
-    /// The values of a [`progression`], which the head receives as a vector of their own.
-    fn induction(
-        &mut self,
-        node: Node,
-        start: Node,
-        step: Node,
-        width: IntWidth,
-        part: u32,
-    ) -> Attempt<Value> {
-        use Primitive::{Add, Multiply};
-        let (shape, trip) = (Shape::whole(Lane::Int(width)), i128::from(self.fast.width));
-        let terms = &mut self.plan.body.terms;
-        let (start, step) = (terms.resize(start, width), terms.resize(step, width));
-        let (first_lane, direction) = if self.is_descending { (trip - 1, -1) } else { (0, 1) };
-        let lanes_before = i128::from(part * shape.count());
-        let [lead, across, along, to_part] =
-            [first_lane, direction, trip, direction * lanes_before]
-                .map(|it| terms.with(Multiply, step, it));
-        if part > 0 {
-            let operands = [self.get(node, width, 0)?, self.splat(to_part)];
-            return Ok(self.same(Vector::Add, &operands));
-        }
-        let first = terms.binary(Add, start, lead);
-        let [first, across, step, along] = [first, across, step, along].map(|it| self.splat(it));
-        let indices = self.apply(Vector::Indices, &[], shape);
-        let distances = self.same(Vector::Multiply, &[indices, across]);
-        let starts = self.same(Vector::Add, &[first, distances]);
-        let current = self.fast.carry(starts);
-        self.progressions.push((current, [step, along]));
-        self.size += 1;
-        Ok(current.into())
-    }
-
-    /// Steps the progressions, at the end of a trip. Says how to step back, if that is wanted and right.
-    pub fn step(&mut self, wants_back: bool) -> Option<StepBack> {
-        let mut progressions = Vec::new();
-        for (current, [step, along]) in std::mem::take(&mut self.progressions) {
-            let next = self.same(Vector::Add, &[current.into(), along]);
-            self.next.insert(current, next);
-            progressions.push((current, step));
-        }
-        let apart = self.plan.repeatable_if_apart().filter(|_| wants_back)?;
-        let mut value = |node| self.fast.invariant(&self.plan.body.terms, node);
-        let apart = apart.into_iter().map(|(one, other)| (value(one), value(other))).collect();
-        Some(StepBack { apart, progressions })
-    }
-
     /// Where a part lies, and whether its lanes are the other way round there.
     pub fn address(&mut self, place: Place, part: u32) -> Attempt<(Address, bool)> {
         let index =
@@ -649,35 +443,6 @@ impl<'a, 'f> Writer<'a, 'f> {
         });
         self.steady.extend(is_steady.then_some(value));
         value
-    }
-}
-
-/// The first value of an integer, and what each iteration adds to it, wrapping.
-fn progression(plan: &mut Plan, node: Node, depth: u32) -> Option<[Node; 2]> {
-    use Primitive::*;
-    let (terms, depth) = (&mut plan.body.terms, depth.checked_sub(1)?);
-    let (facts, width) = (terms[node], terms.width(node));
-    match facts.term {
-        _ if facts.is_inner => None,
-        _ if !facts.varies => Some([node, terms.constant(width, 0)]),
-        Term::Carried(number) => Some([plan.body.carried[number].start, plan.steps[number]?]),
-        Term::Unary(SignExtend | ZeroExtend, wider)
-            if terms.width(wider).bits() >= width.bits() =>
-        {
-            Some(progression(plan, wider, depth)?.map(|it| plan.body.terms.resize(it, width)))
-        }
-        Term::Binary(primitive @ (Add | Subtract), left, right) => {
-            let (left, right) = (progression(plan, left, depth)?, progression(plan, right, depth)?);
-            Some([0, 1].map(|it| plan.body.terms.binary(primitive, left[it], right[it])))
-        }
-        Term::Binary(Multiply, left, right) if terms[left].varies != terms[right].varies => {
-            let (moving, factor) = if terms[left].varies { (left, right) } else { (right, left) };
-            Some(
-                progression(plan, moving, depth)?
-                    .map(|it| plan.body.terms.binary(Multiply, it, factor)),
-            )
-        }
-        _ => None,
     }
 }
 

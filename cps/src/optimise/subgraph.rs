@@ -1,7 +1,7 @@
 //! Prepares parts of a function for being copied.
 //!
 //! A copy of a continuation binds new variables, so code after it can no longer name the old ones.
-//! *Sealing* a region makes it hand over, as arguments, whatever later code needs:
+//! *Sealing* a subgraph makes it hand over, as arguments, whatever later code needs:
 //!
 //! ```text
 //! before                               after
@@ -11,7 +11,7 @@
 //!                                      k2(x'): .. x' ..
 //! ```
 //!
-//! The *exits* of a region are the continuations outside it whose immediate dominator is inside.
+//! The *exits* of a subgraph are the continuations outside it whose immediate dominator is inside.
 //! Every outside use of one of its variables lies under exactly one exit, and so does the source of
 //! every outside edge into an exit. So the exits are the only places that need parameters, and no
 //! dominance frontier is called for.
@@ -26,34 +26,34 @@ use crate::{
     Value, Variable, Variables,
 };
 
-/// The continuations of a region. The first dominates the rest, by way of the region alone.
-pub(super) type Region = Vec<ContinuationId>;
+/// The continuations of a subgraph. The first dominates the rest, by way of the subgraph alone.
+pub(super) type Subgraph = Vec<ContinuationId>;
 
-/// Afterwards only a region uses its variables, and only jumps leave it, bare exits aside. Regions
+/// Afterwards only a subgraph uses its variables, and only jumps leave it, bare exits aside. Subgraphs
 /// gain the continuations that this takes. None may start at an exit of another.
 pub(super) fn seal(
     function: &mut Function,
-    regions: &mut [Region],
+    subgraphs: &mut [Subgraph],
     predecessors: &Predecessors,
     dominators: &Dominators,
 ) {
     let labels = function.labels();
     let mut sealer = Sealer {
-        region_of: Table::new(&function.continuations, None),
+        subgraph_of: Table::new(&function.continuations, None),
         homes: Table::new(&function.variables, None),
-        exits: vec![Vec::new(); regions.len()],
+        exits: vec![Vec::new(); subgraphs.len()],
         versions: HashMap::new(),
         unpassed: VecDeque::new(),
         dominators,
         function,
     };
-    for (region, number) in regions.iter().zip(0..) {
-        for &member in region {
-            sealer.region_of[member] = Some(number);
+    for (subgraph, number) in subgraphs.iter().zip(0..) {
+        for &member in subgraph {
+            sealer.subgraph_of[member] = Some(number);
             sealer.function[member].bound().for_each(|v| sealer.homes[v] = Some(number));
         }
     }
-    let stubs = sealer.find_exits(regions);
+    let stubs = sealer.find_exits(subgraphs);
     for label in labels {
         let mut statements = take(&mut sealer.function[label].statements);
         let mut transfer = take(&mut sealer.function[label].transfer);
@@ -75,11 +75,11 @@ pub(super) fn seal(
     }
 }
 
-/// Copies a sealed region into consecutive continuations, and returns the first. Edges back to
+/// Copies a sealed subgraph into consecutive continuations, and returns the first. Edges back to
 /// the first lead to the original.
-pub(super) fn copy(function: &mut Function, region: &[ContinuationId]) -> ContinuationId {
+pub(super) fn copy(function: &mut Function, subgraph: &[ContinuationId]) -> ContinuationId {
     let (mut labels, mut variables) = (HashMap::new(), HashMap::new());
-    for &member in region {
+    for &member in subgraph {
         let mut copy = function[member].clone();
         let results = copy.statements.iter_mut().filter_map(|statement| statement.result.as_mut());
         for variable in copy.parameters.iter_mut().chain(results) {
@@ -88,25 +88,25 @@ pub(super) fn copy(function: &mut Function, region: &[ContinuationId]) -> Contin
         }
         labels.insert(member, function.continuations.alloc(copy));
     }
-    for member in region {
+    for member in subgraph {
         let copy = &mut function[labels[member]];
         copy.for_each_operand_mut(|value| *value = *variables.get(value).unwrap_or(value));
         copy.transfer.for_each_successor_mut(|target| {
-            if *target != region[0] {
+            if *target != subgraph[0] {
                 *target = *labels.get(target).unwrap_or(target);
             }
         });
     }
-    labels[&region[0]]
+    labels[&subgraph[0]]
 }
 
 struct Sealer<'a> {
     function: &'a mut Function,
     dominators: &'a Dominators,
-    region_of: Table<ContinuationId, Option<u32>>,
-    /// The region that binds each variable.
+    subgraph_of: Table<ContinuationId, Option<u32>>,
+    /// The subgraph that binds each variable.
     homes: Table<Variable, Option<u32>>,
-    /// For each region, in the order of their ranks.
+    /// For each subgraph, in the order of their ranks.
     exits: Vec<Vec<ContinuationId>>,
     versions: HashMap<(ContinuationId, Variable), Variable>,
     /// The new parameters that have no arguments yet, oldest first.
@@ -115,26 +115,29 @@ struct Sealer<'a> {
 
 impl Sealer<'_> {
     /// Returns the continuation that now stands before each exit that no jump led to.
-    fn find_exits(&mut self, regions: &mut [Region]) -> HashMap<ContinuationId, ContinuationId> {
+    fn find_exits(
+        &mut self,
+        subgraphs: &mut [Subgraph],
+    ) -> HashMap<ContinuationId, ContinuationId> {
         for label in self.dominators.preorder() {
             let parent = self.dominators.parent(label);
-            if let Some(region) = parent.and_then(|parent| self.region_of[parent])
-                && self.region_of[label].is_none()
+            if let Some(subgraph) = parent.and_then(|parent| self.subgraph_of[parent])
+                && self.subgraph_of[label].is_none()
             {
-                self.exits[region as usize].push(label);
+                self.exits[subgraph as usize].push(label);
             }
         }
         let mut stubs = HashMap::new();
-        for region in regions {
-            for member in region.clone() {
+        for subgraph in subgraphs {
+            for member in subgraph.clone() {
                 let mut transfer = take(&mut self.function[member].transfer);
                 if !matches!(transfer, Transfer::Jump { .. }) {
                     transfer.for_each_successor_mut(|target| {
-                        let is_outside = self.region_of[*target].is_none();
+                        let is_outside = self.subgraph_of[*target].is_none();
                         if is_outside && !self.function[*target].is_bare_exit() {
                             let stub = self.function.stub_before(*target);
                             stubs.insert(*target, stub);
-                            region.push(stub);
+                            subgraph.push(stub);
                             *target = stub;
                         }
                     });
@@ -149,10 +152,10 @@ impl Sealer<'_> {
     fn version(&mut self, value: Value, user: ContinuationId) -> Value {
         let Value::Variable(variable) = value else { return value };
         let home = self.homes[variable];
-        let Some(region) = home.filter(|_| home != self.region_of[user]) else {
+        let Some(subgraph) = home.filter(|_| home != self.subgraph_of[user]) else {
             return value;
         };
-        let (exits, rank) = (&self.exits[region as usize], self.dominators.rank(user));
+        let (exits, rank) = (&self.exits[subgraph as usize], self.dominators.rank(user));
         let exit = exits[exits.partition_point(|&exit| self.dominators.rank(exit) <= rank) - 1];
         Value::Variable(*self.versions.entry((exit, variable)).or_insert_with(|| {
             let parameter = self.function.copy(variable);
