@@ -262,6 +262,8 @@ impl<'a> Survey<'a> {
             (ControlCapture, _) => {
                 (self.captures_continuations, self.calls) = (true, self.calls + 1)
             }
+            // Unlike a vector, the array must not be recorded as the ref's origin. Having none is what
+            // makes `retention` refuse a ref that is live across a store, which may overwrite its place.
             (ArrayGet | ArrayGetUnchecked, Some(cell)) if self.is_ref(self.program[cell].ty) => {
                 self.refs(self.flow.class(cell)).is_in_array = true;
             }

@@ -217,6 +217,9 @@ impl Walk<'_> {
         let Operation { primitive, ref operands, span, .. } = *operation;
         let home = |atom: Atom| self.homes[self.flow.class(atom).index()];
         let (growth, used) = match primitive {
+            // Results depend on this, and not only space. In `r = sub (a, 1); update (a, 1, ref 50); !r`
+            // the store overwrites the place that `r` stands for. It counts as unbounded so that
+            // every element's ref which is live across it is refused.
             ArraySet | ArraySetUnchecked if home(operands[2]) == Some(Home::Element) => {
                 (Growth::Unbounded, &operands[..2])
             }
@@ -240,7 +243,8 @@ impl Walk<'_> {
         }
     }
 
-    /// The refs among `variables` whose origins are not `live`.
+    /// The refs among `variables` whose origins are not `live`. One that is read from an array has no
+    /// origin, and must always be among them: a live array does not keep its element from being replaced.
     fn exposed(&self, variables: &Live, live: &Live) -> impl Iterator<Item = Variable> {
         let is_covered = |cell| self.origins[cell].is_some_and(|origin| live.contains(&origin));
         variables.iter().copied().filter(move |&it| self.is_watched(it) && !is_covered(it))
