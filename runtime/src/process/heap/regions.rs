@@ -69,6 +69,9 @@ pub(in crate::process) unsafe extern "C" fn sequence(header: Header, length: usi
         }
         let heap = get();
         heap.pop_regions();
+        // The allocation decides whether to collect before the sequence is on the stack, so until then
+        // it is excused as expected. A major collection meanwhile halves that figure, and taking the
+        // lesser afterwards withdraws the excuse without raising the figure again.
         let expected = heap.regions.expected;
         heap.regions.expected = expected.max(bytes);
         let sequence = allocate_large(header, length, &mut []);
