@@ -138,6 +138,7 @@ fn nothing_large_is_kept_across_a_call_that_may_recurse() {
 #[test]
 fn nothing_large_is_kept_while_other_code_allocates() {
     let source = "
+        val _ = fn xs => foldl Real.max 0.0 (map real xs)
         val _ = fn names => foldl Int.max 0 (map size names)
         val _ = fn names => foldl (fn (n, all) => n :: all) [] (map size names)
         val _ = fn xs => foldl (fn (x, all) => x :: all) [] (List.filter not xs)
@@ -145,6 +146,8 @@ fn nothing_large_is_kept_while_other_code_allocates() {
         val _ = fn xs => let val ys = map not xs val r = ref 0 in (length ys, r) end
         val _ = fn xs => let val ys = List.filter not xs val r = ref 0 in (length ys, r) end";
     assert_snapshot!(remarks(source), @"
+    val _ = fn xs => foldl Real.max 0.0 (map real xs)
+      ; one loop does `List.map`, then `List.foldl`
     val _ = fn names => foldl Int.max 0 (map size names)
       ; one loop does `List.map`, then `List.foldl`
     val _ = fn names => foldl (fn (n, all) => n :: all) [] (map size names)

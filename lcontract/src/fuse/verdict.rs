@@ -247,7 +247,15 @@ impl<'a> Judge<'a> {
     /// Whether a function is known to keep only a bounded amount of memory alive.
     fn holds_little(&mut self, function: Atom, fuel: &mut usize) -> bool {
         let (program, definitions) = (self.program, self.definitions);
-        let Some((own, function)) = definitions.function(program, function) else { return false };
+        let known = definitions.function(program, function);
+        // What the library defines at its top level can reach only the library's own state.
+        if let Some(own) = known.map(|(own, _)| own).or(function.variable())
+            && program.library_name(own).is_some()
+            && definitions.place(own).is_some_and(|place| place.body == program.main)
+        {
+            return true;
+        }
+        let Some((own, function)) = known else { return false };
         let (body, mut free) = (program[function].body, Vec::new());
         let mut bodies = vec![body];
         while let Some(inner) = bodies.pop() {
