@@ -127,9 +127,10 @@ pub(super) fn explain(plans: &Table<FunctionId, Plan>, sources: &Sources, report
         if culprit == site && site != Span::NONE {
             continue;
         }
-        match numbers.get(&site).filter(|_| site != Span::NONE) {
+        let start = (site != Span::NONE).then_some(site.start);
+        match numbers.get(&start).filter(|_| start.is_some()) {
             None => {
-                numbers.insert(site, chosen.len());
+                numbers.insert(start, chosen.len());
                 chosen.push((site, culprit, verdict));
             }
             Some(&number) if verdict.is_worse_than(chosen[number].2) => {

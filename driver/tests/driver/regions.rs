@@ -73,6 +73,13 @@ fn a_region_counts_towards_the_limit_of_the_heap() {
 }
 
 #[test]
+fn a_place_has_one_verdict() {
+    let source = r#"val () = print (Int.toString (length (CommandLine.arguments ())) ^ "\n")"#;
+    let remarks = Project::with(&[("p.sml", source)]).run("flintc p.sml --remarks=regions").stderr;
+    assert_eq!(remarks.matches("p.sml:1:17: regions: ").count(), 1, "{remarks}");
+}
+
+#[test]
 fn a_program_that_forks_has_none() {
     let source = "fun work n = Array.sub (Array.array (100000 + n, n), n)
         val zero = length (CommandLine.arguments ())
