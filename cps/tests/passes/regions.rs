@@ -298,7 +298,23 @@ fn a_loop_variable_outlives_its_iteration() {
             jump k1(next, new)
           k3:
             return (i)";
-    assert_snapshot!(keeps(&Regions, source), @"; this array or string is left to the collector: it may outlive an iteration");
+    assert_snapshot!(run(&[&Regions], source), @"
+    ; this array or string is left to the region around it: it may outlive an iteration
+    function f(n: i64) -> i64
+        first: word = sequence i64[2]
+        t: i64 = region.begin_total()
+        jump k1(n, first)
+      k1(i: i64, old: word):
+        if i < 3 then k2 else k3
+      k2:
+        new: word = sequence i64[200]
+        array.copy(new, 0, old, 0, 2)
+        next: i64 = add(i, 1)
+        jump k1(next, new)
+      k3:
+        region.end_total(t)
+        return (i)
+    ");
 }
 
 #[test]
