@@ -289,7 +289,10 @@ fn an_argument_is_shown_as_a_value_and_cut_short() {
 exception Bad of string * int list * {cause : exn}
 val _ = raise Bad ("a.txt", List.tabulate (1000, fn i => i), {cause = Fail "why"})"#), @r#"
     unhandled exception: Bad
-      Bad ("a.txt", [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, ...], {cause = Fail "why"})
+      Bad ("a.txt",
+           [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19,
+            ...],
+           {cause = Fail "why"})
       raised at a.sml:3:9
     "#);
 }

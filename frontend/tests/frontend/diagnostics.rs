@@ -116,7 +116,7 @@ fn common_slips_get_help() {
     assert_snapshot!([
         "val x = 1\nprint \"hello\"",
         "val double x = 2 * x",
-        "use \"other.sml\";",
+        "app use [\"other.sml\"];",
         "val half = 7 / 2",
         "val () = print Int.toString 3",
         "val s = print \"a\" ^ \"b\"",
@@ -133,8 +133,8 @@ fn common_slips_get_help() {
         a new line does not end an expression: in a body write `(a; b)`, and between declarations write `val () = b`
     val double x = 2 * x
         a function with parameters is declared with `fun`
-    use "other.sml";
-        name every file on the command line, or in an ML Basis file
+    app use ["other.sml"];
+        a build takes `use` only at the top level, with a constant name
     val half = 7 / 2
         divide integers with `div`, or convert them with `real`
     val () = print Int.toString 3

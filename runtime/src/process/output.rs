@@ -89,9 +89,8 @@ fn flush_before_failure() {
 fn flush(is_wanted: impl Fn(c_int) -> bool) {
     ending::claim();
     // SAFETY: the program or the phrase is ending, so whatever was using the list will not resume.
-    for buffer in
-        unsafe { BUFFERS.unguarded() }.iter().filter(|buffer| is_wanted(buffer.descriptor))
-    {
+    let buffers = unsafe { BUFFERS.unguarded() };
+    for buffer in buffers.iter().filter(|buffer| is_wanted(buffer.descriptor)) {
         let pending = buffer.pending();
         // SAFETY: the array starts with its count, which is no part of `pending`.
         unsafe { buffer.array.elements::<usize>().write(0) };
