@@ -91,7 +91,8 @@ fn flush(is_wanted: impl Fn(c_int) -> bool) {
     // SAFETY: the program or the phrase is ending, so whatever was using the list will not resume.
     let buffers = unsafe { BUFFERS.unguarded() };
     for buffer in buffers.iter().filter(|buffer| is_wanted(buffer.descriptor)) {
-        let pending = buffer.pending();
+        let pending =
+            buffer.pending().get(ending::already_written(buffer.array)..).unwrap_or_default();
         // SAFETY: the array starts with its count, which is no part of `pending`.
         unsafe { buffer.array.elements::<usize>().write(0) };
         if buffer.descriptor != NOTICE {

@@ -84,10 +84,10 @@ pub(super) unsafe extern "C" fn write(
     // SAFETY: the range is in bounds, and the call blocks.
     unsafe {
         let range = &bytes.bytes()[from..from + count];
-        let is_writing = &workers::current().is_writing;
-        is_writing.store(true, Relaxed);
-        let written = outside::during(&[bytes.0 as usize], || write_some(file as c_int, range));
-        is_writing.store(false, Relaxed);
+        let writing = &workers::current().writing;
+        let write = || writing.during(bytes, || write_some(file as c_int, range));
+        let written = outside::during(&[bytes.0 as usize], write);
+        writing.forget();
         written
     }
 }

@@ -73,8 +73,7 @@ pub(super) struct Worker {
     forks: Forks,
     /// How many of the Basis's locks it holds.
     holds: AtomicU32,
-    /// Whether it is in `sys.write`, which a program that is ending waits for however long it takes.
-    pub is_writing: AtomicBool,
+    pub writing: ending::Writing,
 }
 
 /// How many workers the program has if it forks.
@@ -120,7 +119,7 @@ pub(super) unsafe fn install(options: &Options, stack_bytes: usize, count: usize
             times: Times::new(number != 0),
             forks: Forks::new(count > 1),
             holds: AtomicU32::new(0),
-            is_writing: AtomicBool::new(false),
+            writing: ending::Writing::default(),
         };
         let stacks = Stack::for_each(&states, stack_bytes);
         *WORKERS.get() = Vec::from_iter(stacks.enumerate().map(new_worker)).leak();

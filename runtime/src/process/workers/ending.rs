@@ -1,11 +1,12 @@
 //! What becomes of the other workers when one ends the program, or duplicates the process.
 
-use core::sync::atomic::Ordering::{Relaxed, SeqCst};
+use core::sync::atomic::Ordering::{Relaxed, Release, SeqCst};
 use core::sync::atomic::{AtomicBool, AtomicUsize};
 
 use super::team::Team;
 use super::threads::spin_until;
 use super::{HAVE_STARTED, TEAM, all, current, is_shared, team};
+use crate::process::sequence::Sequence;
 use crate::process::{heap, limits, output, state, system};
 
 /// How long a program that is ending waits for a task that is in the middle of using a stream, and is
@@ -19,6 +20,39 @@ static ENDER: AtomicUsize = AtomicUsize::new(0);
 static IS_ORPHANED: AtomicBool = AtomicBool::new(false);
 
 static IS_WATCHING: AtomicBool = AtomicBool::new(false);
+
+/// A worker's latest `sys.write`, which a program that is ending waits for however long it takes.
+#[derive(Default)]
+pub(in crate::process) struct Writing {
+    is_under_way: AtomicBool,
+    /// Until the worker is inside again and can note them, the bytes that it has written, and whose.
+    bytes: AtomicUsize,
+    array: AtomicUsize,
+}
+
+impl Writing {
+    #[inline(always)]
+    pub fn during(&self, array: Sequence, write: impl FnOnce() -> i64) -> i64 {
+        self.is_under_way.store(true, Relaxed);
+        let written = write();
+        self.bytes.store(written.max(0) as usize, Relaxed);
+        self.array.store(array.0 as usize, Relaxed);
+        self.is_under_way.store(false, Release);
+        written
+    }
+
+    pub fn forget(&self) {
+        self.array.store(0, Relaxed);
+    }
+}
+
+/// How much of a buffer a worker has written that is now stopped for good, as it is when the heap is full.
+pub(in crate::process) fn already_written(buffer: Sequence) -> usize {
+    let mut writings = all().iter().map(|worker| &worker.writing);
+    writings
+        .find(|it| it.array.load(SeqCst) == buffer.0 as usize)
+        .map_or(0, |it| it.bytes.load(Relaxed))
+}
 
 pub(super) fn is_orphaned() -> bool {
     IS_ORPHANED.load(Relaxed)
@@ -53,7 +87,7 @@ pub(in crate::process) fn claim() {
         while other.holds.load(SeqCst) != 0 && system::now() < deadline {
             // SAFETY: it has no preconditions.
             unsafe { libc::usleep(100) };
-            if other.is_writing.load(Relaxed) && !team().is_stopping() {
+            if other.writing.is_under_way.load(SeqCst) {
                 deadline = system::now() + GRACE_NANOSECONDS;
             }
         }
@@ -117,6 +151,7 @@ unsafe fn forget_others() {
         for other in all().iter().filter(|other| other.number != me.number) {
             other.local.get().abandon();
             other.holds.store(0, Relaxed);
+            other.writing.forget();
         }
         TEAM.get().write(Team::new(all().len(), limits::cores()));
         IS_ORPHANED.fetch_or(is_shared(), Relaxed);
