@@ -140,6 +140,22 @@ pub(super) fn is_alphanumeric(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || b"_'".contains(&byte)
 }
 
+/// A number ends where its grammar does, since a keyword may follow at once, as in `1end`.
+fn number_length(text: &[u8]) -> usize {
+    let part = |start: usize, prefixes: &[&str], is_digit: fn(&u8) -> bool| {
+        prefixes.iter().find_map(|prefix| {
+            let rest = text[start..].strip_prefix(prefix.as_bytes())?;
+            let digits = rest.iter().take_while(|byte| is_digit(byte)).count();
+            (digits > 0).then_some(start + prefix.len() + digits)
+        })
+    };
+    let decimal = |start, prefixes| part(start, prefixes, u8::is_ascii_digit).unwrap_or(start);
+    part(0, &["0x", "0wx"], u8::is_ascii_hexdigit).unwrap_or_else(|| {
+        let fraction = decimal(decimal(0, &["0w", ""]), &["."]);
+        decimal(fraction, &["e", "E", "e~", "E~"])
+    })
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Token {
     Blank,
@@ -182,13 +198,11 @@ impl Scanner {
                 self.nest(b"([{".contains(bracket));
                 (1, Token::Other)
             }
+            [b'0'..=b'9', ..] => (number_length(text), Token::Number),
             &[first, ..] if is_alphanumeric(first) => {
                 let length =
                     text.iter().take_while(|&&it| is_alphanumeric(it) || it == b'.').count();
-                (
-                    length,
-                    if first.is_ascii_digit() { Token::Number } else { self.word(&text[..length]) },
-                )
+                (length, self.word(&text[..length]))
             }
             _ => (1, Token::Other),
         }
