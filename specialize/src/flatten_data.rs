@@ -96,6 +96,7 @@ enum Decision {
     Travels,
     HoldsTuples,
     MayRace,
+    MayBeInterrupted,
 }
 
 impl Decision {
@@ -110,6 +111,7 @@ impl Decision {
             Self::Travels => "it is also passed whole".to_owned(),
             Self::HoldsTuples => "the tuples in it are stored there instead".to_owned(),
             Self::MayRace => "tasks may race on a ref or an array that holds it".to_owned(),
+            Self::MayBeInterrupted => "Ctrl-C may come between the stores of its parts".to_owned(),
         };
         format!("`{}` keeps its box: {reason}", program.display_type(ty))
     }
@@ -175,6 +177,8 @@ impl Survey<'_> {
             Decision::InException
         } else if self.forks && usage.is_mutable && !is_numeric() {
             Decision::MayRace
+        } else if self.program.is_open && usage.is_mutable {
+            Decision::MayBeInterrupted
         } else if usage.travels && width > 2 && !usage.is_in_sequence && !is_numeric() {
             Decision::Travels
         } else {

@@ -10,6 +10,9 @@
 //! - **Their code runs** in any call of an unknown function, and may do whatever any program does.
 //!   So the [`Census`](super::Census) of an open program says that it does. The one exception is that
 //!   no phrase forks.
+//!
+//! A phrase may also be stopped between any two stores, and later phrases see what it left. So one
+//! assignment of the source must stay one store.
 
 use crate::{Primitive, Program, Term, TypeId};
 
