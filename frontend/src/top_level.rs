@@ -53,6 +53,8 @@ pub struct TopLevel {
     showing: (usize, Showing),
     /// How many programs have been made.
     programs: u32,
+    /// How many unknown types have been frozen, each with a name of its own.
+    frozen: usize,
 }
 
 /// Declarations that succeed or fail as one.
@@ -131,7 +133,7 @@ impl TopLevel {
         let mut elaborator = Elaborator::new(options, Goal::Compile, Sources::default());
         let uncaught = elaborator.begin_session();
         let (ledger, scope, showing) = Default::default();
-        Self { elaborator, ledger, scope, uncaught, showing, programs: 0 }
+        Self { elaborator, ledger, scope, uncaught, showing, programs: 0, frozen: 0 }
     }
 
     /// Has elaboration give up for as long as `interrupter` is raised. The phrase is then refused.
@@ -147,15 +149,20 @@ impl TopLevel {
     /// What every other phrase needs: the printer, and the report of an exception.
     pub fn first_phrase(&mut self) -> Prepared {
         let unit = self.elaborator.unit();
-        let code = self.elaborator.showing(unit, 0);
-        self.library_phrase(code)
+        let code = [self.elaborator.showing(unit, 0), self.call("TopLevel", "start")];
+        self.library_phrase(&code)
+    }
+
+    /// What follows a phrase that has failed while it ran. It puts the library's state in order.
+    pub fn recovery_phrase(&mut self) -> Prepared {
+        let code = self.call("Recovery", "closeSections");
+        self.library_phrase(&[code])
     }
 
     /// What ends a program: it runs the actions of `OS.Process.atExit`, and exits.
     pub fn last_phrase(&mut self) -> Prepared {
-        let unit = self.elaborator.unit();
-        let code = self.elaborator.library_call("Finish", "normally", unit);
-        self.library_phrase(code)
+        let code = self.call("Finish", "normally");
+        self.library_phrase(&[code])
     }
 
     /// Reads and parses. That gives one phrase, except that an SML file which mentions `use` has one
@@ -280,8 +287,14 @@ impl TopLevel {
         })
     }
 
-    fn library_phrase(&mut self, code: ExpressionId) -> Prepared {
-        self.lower(None, &[code], Purpose::Typed).expect("the Basis has no errors")
+    /// A call of a function of the library that takes and gives `()`.
+    fn call(&mut self, structure: &str, name: &str) -> ExpressionId {
+        let unit = self.elaborator.unit();
+        self.elaborator.library_call(structure, name, unit)
+    }
+
+    fn library_phrase(&mut self, code: &[ExpressionId]) -> Prepared {
+        self.lower(None, code, Purpose::Typed).expect("the Basis has no errors")
     }
 
     /// Makes the program that runs what has been `declared`, and then evaluates some more `code`.
@@ -302,7 +315,7 @@ impl TopLevel {
         let (mut warnings, variables) = (Vec::new(), self.ledger.variables(&plan));
         if purpose != Purpose::Exhibited && self.elaborator.has_unknowns(&variables) {
             match plan.has_effects {
-                true => warnings = self.elaborator.freeze_unknowns(&variables),
+                true => warnings = self.elaborator.freeze_unknowns(&variables, &mut self.frozen),
                 false => self.ledger.withhold(&mut plan),
             }
         }
@@ -344,7 +357,6 @@ impl TopLevel {
             imports: &plan.imports,
             exports: &plan.exports,
             earlier,
-
             own,
             conclusions: if is_exhibit { &[] } else { code },
             exhibit: code.first().copied().filter(|_| is_exhibit),

@@ -107,6 +107,37 @@ fn a_continuation_of_an_earlier_phrase_binds_nothing_anew() {
 }
 
 #[test]
+fn a_failure_in_a_thread_or_an_atomic_section_ends_only_its_phrase() {
+    let phrases = r#"
+        structure T = MLton.Thread;
+        T.switch (fn _ => T.prepare (T.new (fn () => raise Div), ())) : unit;
+        (T.atomicBegin (); raise Empty) : unit;
+        print (case T.atomicState () of T.AtomicState.NonAtomic => "open\n" | _ => "atomic\n");
+    "#;
+    let output = answers("--quiet", phrases);
+    assert!(output.starts_with("unhandled exception: Div\n"), "{output}");
+    assert!(output.ends_with("open\nstatus 1\n"), "{output}");
+}
+
+#[test]
+fn types_that_are_frozen_by_different_phrases_have_different_names() {
+    let phrases = "val a = ref []; a := []; val b = ref []; b := []; (a, b);";
+    let output = answers("", phrases);
+    assert!(output.contains(" : _a list ref * _b list ref\n"), "{output}");
+}
+
+#[test]
+fn a_reload_finds_files_after_a_change_of_folder() {
+    let project = Project::with(&[
+        ("a.sml", "print \"outer \";"),
+        ("sub/a.sml", "print \"wrong \";"),
+        ("sub/b.sml", "print \"inner \";"),
+    ]);
+    let phrases = "OS.FileSys.chDir \"sub\"; use \"b.sml\";\n:reload\n";
+    assert_eq!(session(&project, "--quiet a.sml", phrases), "outer inner outer inner status 0\n");
+}
+
+#[test]
 fn a_phrase_reads_the_lines_after_it_and_the_end_runs_the_exit_actions() {
     let phrases = "OS.Process.atExit (fn () => print \"bye\\n\");\nTextIO.inputLine TextIO.stdIn;\nnot SML\nCommandLine.arguments ()";
     assert_snapshot!(answers("-- -x", phrases), @r#"

@@ -14,4 +14,7 @@ struct
 
   (* Any message sends pending output on its way, which should come before the report. *)
   fun uncaught exn = (tell (0, ""); Finish.describe exn; tell (4, ""))
+
+  (* An exception that escapes from a thread, a finalizer or a signal's handler ends only the phrase too. *)
+  fun start () = Finish.handler := SOME uncaught
 end

@@ -123,19 +123,24 @@ impl Elaborator {
     }
 
     /// Makes a new type of each unknown in the types of `variables`, and gives warnings of that.
-    pub(crate) fn freeze_unknowns(&mut self, variables: &[VariableId]) -> Vec<Diagnostic> {
-        let (mut warnings, mut count) = (Vec::new(), 0);
+    /// Their names go on from the `count` of those that were made before.
+    pub(crate) fn freeze_unknowns(
+        &mut self,
+        variables: &[VariableId],
+        count: &mut usize,
+    ) -> Vec<Diagnostic> {
+        let mut warnings = Vec::new();
         let left_open: HashSet<_> = self.left_open.iter().copied().collect();
         for &variable in variables {
             let Variable { name, span, ty, .. } = self.tree.variables[variable];
             let unknowns = self.types.unknowns_in(&[ty]);
             for &unknown in &unknowns {
-                let spelling = match u8::try_from(count) {
+                let spelling = match u8::try_from(*count) {
                     Ok(count @ ..26) => format!("_{}", char::from(b'a' + count)),
                     _ => format!("_a{count}"),
                 };
                 self.types.freeze(unknown, Name::new(&spelling));
-                count += 1;
+                *count += 1;
             }
             if left_open.contains(&variable) && !unknowns.is_empty() {
                 let ty = self.printer(&[ty]).show(ty);

@@ -118,7 +118,9 @@ fn load(session: &mut Session<'_, '_>, file: &Entry) -> Result<(), Stop> {
 }
 
 fn reload(session: &mut Session<'_, '_>, _: &Entry) -> Result<(), Stop> {
-    match &session.loaded.clone()[..] {
+    let folder = std::env::current_dir().unwrap_or_default();
+    let shortened = session.loaded.iter().map(|it| it.strip_prefix(&folder).unwrap_or(it).into());
+    match &shortened.collect::<Vec<_>>()[..] {
         [] => session.refuse("no file has been loaded".into()),
         paths => session.load_all(paths),
     }

@@ -288,6 +288,15 @@ mod tests {
     }
 
     #[test]
+    fn a_keyword_may_touch_a_number() {
+        for number in ["1", "0w1", "1.5", "1e~3", "2.0E5"] {
+            let phrase = format!("let in {number}end;");
+            let second = format!("1.{} x;", phrase.len() + 2);
+            check(&format!("{phrase} x;"), &[&format!("1.1 {phrase}"), &second]);
+        }
+    }
+
+    #[test]
     fn a_command_ends_with_its_line_unless_a_bracket_is_open() {
         check("(* c *)\n:type (1,\n2)\nx\n: int;", &["2.1 :type (1,\n2)\n", "4.1 x\n: int;"]);
     }

@@ -105,26 +105,29 @@ impl<'a, 'observer> Session<'a, 'observer> {
     }
 
     fn begin(&mut self) -> Result<(), Error> {
-        let (first, is_interactive) = (self.top_level.first_phrase(), self.is_interactive);
-        // There would be nothing to go back to.
-        self.is_interactive = false;
-        let outcome = self.run(first);
-        self.is_interactive = is_interactive;
-        self.top_level.heed(Some(Arc::clone(&self.is_interrupted).into()));
-        match outcome {
+        match self.run_own(TopLevel::first_phrase) {
             Ok(_) => Ok(()),
             Err(Stop::Broken(error)) => Err(error),
             Err(_) => Err(Error::message("the top level could not start")),
         }
     }
 
+    /// Runs a phrase of the top level's own. Ctrl-C does not stop its compilation, and a crash ends the
+    /// session, since there would be nothing to go back to.
+    fn run_own(&mut self, prepare: fn(&mut TopLevel) -> Prepared) -> Result<Reply, Stop> {
+        self.top_level.heed(None);
+        let phrase = prepare(&mut self.top_level);
+        let is_interactive = std::mem::take(&mut self.is_interactive);
+        let outcome = self.run(phrase);
+        self.is_interactive = is_interactive;
+        self.top_level.heed(Some(Arc::clone(&self.is_interrupted).into()));
+        outcome
+    }
+
     /// Ends the program as a build would. It stops with the exit status.
     pub(super) fn finish(&mut self) -> Result<(), Stop> {
         let has_failed = self.has_failed && !self.is_interactive;
-        self.is_interactive = false;
-        self.top_level.heed(None);
-        let last = self.top_level.last_phrase();
-        match self.run(last) {
+        match self.run_own(TopLevel::last_phrase) {
             Err(Stop::Exit(status::SUCCESS)) if has_failed => Err(Stop::Exit(status::REFUSED)),
             outcome => outcome.map(drop),
         }
@@ -150,9 +153,11 @@ impl<'a, 'observer> Session<'a, 'observer> {
         paths.iter().try_for_each(|path| self.load(path))
     }
 
+    /// The path is made absolute, since the program may change its folder before a reload.
     fn remember(&mut self, path: &Path) {
-        if self.loading.is_empty() && !self.loaded.iter().any(|known| known == path) {
-            self.loaded.push(path.to_owned());
+        let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+        if self.loading.is_empty() && !self.loaded.contains(&path) {
+            self.loaded.push(path);
         }
     }
 
@@ -188,7 +193,11 @@ impl<'a, 'observer> Session<'a, 'observer> {
         let mut prepared = self.accept(prepared)?;
         self.report(&prepared.warnings);
         let mut answers = std::mem::take(&mut prepared.answers);
-        let Reply { values, files, is_within_line } = self.run(prepared)?;
+        let reply = self.run(prepared);
+        if let Err(Stop::Failed) = reply {
+            self.run_own(TopLevel::recovery_phrase)?;
+        }
+        let Reply { values, files, is_within_line } = reply?;
         // The `()` of a `use` is no news.
         let is_news = |it: &Answer| !matches!(it, Answer::Value { name, ty, .. } if name == "it" && ty == "unit");
         if !files.is_empty() && !answers.iter().any(is_news) {
