@@ -53,6 +53,19 @@ fn a_phrase_can_be_edited_and_recalled() {
 }
 
 #[test]
+fn lines_that_arrive_together_all_run() {
+    let mut user = User::new(&["--color=never"]);
+    user.sees("val a = 1;\rval b = 2;\r(a, b);\r", "val it = (1, 2)");
+}
+
+#[test]
+fn a_paste_stops_at_a_failure_and_says_so() {
+    let mut user = User::new(&["--color=never"]);
+    user.gets("\x1b[200~hd [] + 1;\nval late = 2;\x1b[201~\r", "have not run");
+    user.gets("late;\r", "unbound value `late`");
+}
+
+#[test]
 fn names_commands_and_files_are_completed() {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("answer.sml"), "val unmistakable = 42").unwrap();

@@ -24,7 +24,7 @@ use self::editor::{Editor, Event};
 use self::scanner::{Entry, Splitter};
 use self::session::{Session, Stop};
 use super::arguments::Settings;
-use super::messages::Messages;
+use super::messages::{self, Messages};
 use super::status;
 use crate::error::describe;
 use crate::{Compiler, Error};
@@ -62,6 +62,9 @@ impl Repl {
             None => self.read_pipe(&mut session),
         };
         match stop.and_then(|()| session.finish()) {
+            Err(Stop::Exit(status::SUCCESS)) if session.has_failed && !is_interactive => {
+                Ok(status::REFUSED)
+            }
             Err(Stop::Exit(code)) => Ok(code),
             Err(Stop::Broken(error)) => Err(error),
             Ok(()) | Err(Stop::Failed) => Ok(status::REFUSED),
@@ -79,7 +82,11 @@ impl Repl {
                     let mut entries = splitter.feed(format!("{text}\n").as_bytes());
                     entries.extend(splitter.flush());
                     // What was pasted after a phrase that fails would only fail too.
-                    go_on(entries.iter().try_for_each(|entry| obey(session, entry)))?;
+                    let mut rest = entries.iter();
+                    go_on(rest.try_for_each(|entry| obey(session, entry)))?;
+                    if rest.next().is_some() {
+                        messages::print("the phrases after that one have not run\n");
+                    }
                 }
                 Event::End => return Ok(()),
             }

@@ -62,6 +62,31 @@ fn a_failure_keeps_earlier_bindings_and_effects() {
 }
 
 #[test]
+fn small_phrases_run_while_the_heap_is_full_of_bound_data() {
+    let fill = "while true do kept := 1 :: !kept;";
+    let phrases = format!(
+        r#"val kept = ref [0]; {fill} {fill} print (Int.toString (hd (!kept)) ^ " "); val kept = ();
+           print (Int.toString (length (Unsafe.Array.sub (Array.array (9, List.tabulate (200000, SOME)), 0))));"#
+    );
+    let output = answers("--quiet --runtime 'max-heap 32m'", &phrases);
+    assert_eq!(output.matches("out of memory").count(), 2, "{output}");
+    assert!(output.ends_with("1 200000status 1\n"), "{output}");
+}
+
+#[test]
+fn an_abstype_is_not_shown() {
+    let output = answers("", "abstype t = T of int with val one = [T 1] end;");
+    assert!(output.contains("val one = [-] : t list\n"), "{output}");
+}
+
+#[test]
+fn an_exit_does_not_hide_a_failure() {
+    let exit = "OS.Process.exit OS.Process.success : unit;";
+    assert_eq!(answers("", exit), "status 0\n");
+    assert!(answers("", &format!("1 + \"a\"; {exit}")).ends_with("status 1\n"));
+}
+
+#[test]
 fn a_value_goes_when_no_name_and_no_code_can_reach_it() {
     let phrases = r#"
         val big = Array.array (1000, 0); val weak = MLton.Weak.new big;

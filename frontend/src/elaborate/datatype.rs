@@ -109,8 +109,13 @@ impl Elaborator {
         let end = self.context.scope.mark();
         self.declarations(body);
         self.context.scope.hide(start, end, &mut self.types);
-        if !self.options.mlton_equality {
-            names.into_iter().for_each(|name| self.types.set_equality(name, Equality::Never));
+        for name in names {
+            if let Definition::Datatype(datatype) = self.types.name(name).definition {
+                self.types.datatype_mut(datatype).is_abstract = true;
+            }
+            if !self.options.mlton_equality {
+                self.types.set_equality(name, Equality::Never);
+            }
         }
     }
 

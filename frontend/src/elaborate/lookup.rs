@@ -315,8 +315,8 @@ impl Elaborator {
                 format!("symbols in a row are one name; put a space in it: `{operator} {prefix}`");
             error = error.with_help(help);
         } else if (namespace, name.as_str()) == (Namespace::Value, "use") {
-            error =
-                error.with_help("a build takes `use` only at the top level, with a constant name");
+            error = error
+                .with_help("a build takes `use` only at the top level, as in `use \"file.sml\";`");
         } else if (namespace, name.as_str()) == (Namespace::Value, "funsig") {
             // What follows it has parsed as an expression, and its names mean nothing either.
             self.open_error_structure();

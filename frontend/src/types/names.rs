@@ -76,6 +76,8 @@ pub(crate) struct Datatype {
     pub constructors: Vec<ConstructorInfo>,
     /// See [`Types::captured`].
     pub enclosing: TypeList,
+    /// Whether `abstype` has declared it, so that its values are not shown.
+    pub is_abstract: bool,
 }
 
 impl Datatype {
@@ -130,6 +132,7 @@ impl Types {
                 parameters: none,
                 constructors,
                 enclosing: none,
+                is_abstract: false,
             };
             let datatype = datatypes.alloc(datatype);
             let definition = Definition::Datatype(datatype);
@@ -226,8 +229,15 @@ impl Types {
         span: Span,
         parameters: TypeList,
     ) -> DatatypeId {
-        let (constructors, enclosing) = (Vec::new(), TypeList::EMPTY);
-        self.datatypes.alloc(Datatype { name, span, parameters, constructors, enclosing })
+        let (constructors, enclosing, is_abstract) = (Vec::new(), TypeList::EMPTY, false);
+        self.datatypes.alloc(Datatype {
+            name,
+            span,
+            parameters,
+            constructors,
+            enclosing,
+            is_abstract,
+        })
     }
 
     pub(crate) fn datatype_mut(&mut self, datatype: DatatypeId) -> &mut Datatype {

@@ -134,7 +134,7 @@ fn common_slips_get_help() {
     val double x = 2 * x
         a function with parameters is declared with `fun`
     app use ["other.sml"];
-        a build takes `use` only at the top level, with a constant name
+        a build takes `use` only at the top level, as in `use "file.sml";`
     val half = 7 / 2
         divide integers with `div`, or convert them with `real`
     val () = print Int.toString 3

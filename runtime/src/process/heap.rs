@@ -89,6 +89,8 @@ pub(super) struct Heap {
     census: Option<Box<Census>>,
     /// Whether the major collection that is ending has left too little room to go on.
     is_full: bool,
+    /// Until so many bytes have been allocated, the heap does not count as full.
+    grace: usize,
     stress: bool,
 }
 
@@ -360,13 +362,21 @@ impl Heap {
             statistics: Statistics::new(options),
             census: None,
             is_full: false,
+            grace: 0,
             stress: options.stress,
         }
     }
 
-    /// Takes in the static data of a phrase.
+    /// Takes in the static data of a phrase. A small one runs even if earlier ones have filled the heap,
+    /// since only a phrase can let go of what they have bound.
     pub fn add_phrase(&mut self, tables: StaticTables, code: u32, data: u32, slots: RootRange) {
+        const SMALL_PHRASE_BYTES: usize = 512 << 10;
         self.statics.add_phrase(tables, code, data, slots);
+        self.grace = self.allocated_bytes() + SMALL_PHRASE_BYTES;
+    }
+
+    fn has_grace_for(&self, bytes: usize) -> bool {
+        self.allocated_bytes() + bytes < self.grace
     }
 
     /// The collection that should come before a large sequence of this size, if any should.
@@ -381,6 +391,7 @@ impl Heap {
 
     fn admits_large(&self, bytes: usize) -> bool {
         self.policy.admits(self.small_bytes(), self.large.bytes() + bytes)
+            || self.has_grace_for(bytes)
     }
 
     /// The size of the old objects that a major collection may copy.

@@ -91,7 +91,8 @@ impl Splitter {
                 _ => self.has_code = true,
             }
             let ends = if is_command { Token::LineEnd } else { Token::Semicolon };
-            if token == ends && self.scanner.is_outside() {
+            // A broken string has taken the rest of its line, and any closing bracket there.
+            if (token == ends && self.scanner.is_outside()) || self.scanner.has_broken_string {
                 entries.extend(self.flush());
             }
         }
@@ -176,6 +177,8 @@ struct Scanner {
     comments: u32,
     /// Whether a string has reached a `\` and the end of a line.
     is_in_gap: bool,
+    /// Whether one has reached the end of a line without.
+    has_broken_string: bool,
 }
 
 impl Scanner {
@@ -241,7 +244,10 @@ impl Scanner {
         let mut length = 0;
         loop {
             length += match text[length..] {
-                [] | [b'\r' | b'\n', ..] => return length,
+                [] | [b'\r' | b'\n', ..] => {
+                    self.has_broken_string = !self.is_in_gap;
+                    return length;
+                }
                 [byte, ..] if self.is_in_gap => {
                     self.is_in_gap = byte.is_ascii_whitespace();
                     1
@@ -303,6 +309,6 @@ mod tests {
 
     #[test]
     fn a_mistake_does_not_swallow_what_follows() {
-        check("\"open\n; 1); 2;\r3;", &["1.1 \"open\n;", "2.3 1);", "2.7 2;", "3.1 3;"]);
+        check("(\"open);\n1); 2;\r3;", &["1.1 (\"open);", "2.1 1);", "2.5 2;", "3.1 3;"]);
     }
 }

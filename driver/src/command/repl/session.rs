@@ -62,7 +62,7 @@ pub(super) struct Session<'a, 'observer> {
     loading: Vec<PathBuf>,
     /// How long phrases have run in all.
     pub running_time: Duration,
-    has_failed: bool,
+    pub has_failed: bool,
 }
 
 /// What a phrase has said as it ran.
@@ -126,11 +126,7 @@ impl<'a, 'observer> Session<'a, 'observer> {
 
     /// Ends the program as a build would. It stops with the exit status.
     pub(super) fn finish(&mut self) -> Result<(), Stop> {
-        let has_failed = self.has_failed && !self.is_interactive;
-        match self.run_own(TopLevel::last_phrase) {
-            Err(Stop::Exit(status::SUCCESS)) if has_failed => Err(Stop::Exit(status::REFUSED)),
-            outcome => outcome.map(drop),
-        }
+        self.run_own(TopLevel::last_phrase).map(drop)
     }
 
     pub(super) fn evaluate(&mut self, entry: &Entry) -> Result<(), Stop> {

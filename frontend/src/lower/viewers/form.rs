@@ -117,7 +117,7 @@ impl Forms {
             return form;
         }
         if let View::Datatype(datatype, _) = types.view(ty)
-            && self.private.contains(&datatype)
+            && (self.private.contains(&datatype) || types.datatype(datatype).is_abstract)
             && !self.is_slice(types, datatype)
         {
             return self.intern(Form::Fixed("-"));

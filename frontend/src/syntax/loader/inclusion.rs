@@ -18,11 +18,13 @@ use crate::syntax::ast::{
 };
 use crate::syntax::{Extensions, NESTING_LIMIT, Parsed, parse_program, too_deep};
 
-/// The file that `use name` means in the file `user`. It is beside that one, or else under the
-/// working directory. The name may lack its `.sml` or `.ML`.
+/// The file that `use name` means in the file `user`. It is beside that one or what that links to, or
+/// else under the working directory. The name may lack its `.sml` or `.ML`.
 pub fn used_file(name: &Path, user: Option<&Path>) -> PathBuf {
-    let beside = user.and_then(Path::parent).map(|folder| folder.join(name));
-    let places = beside.into_iter().chain([name.to_owned()]);
+    let beside = |file: &Path| Some(file.parent()?.join(name));
+    let beside_target = user.and_then(|link| beside(&link.canonicalize().ok()?));
+    let places =
+        [user.and_then(beside), beside_target, Some(name.to_owned())].into_iter().flatten();
     let mut paths = places.flat_map(|it| ["", "sml", "ML"].map(|end| it.with_added_extension(end)));
     paths.find(|path| path.exists() && !path.is_dir()).unwrap_or_else(|| name.to_owned())
 }

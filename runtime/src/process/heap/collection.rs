@@ -73,7 +73,7 @@ impl Heap {
 
             let lent = self.shadows.extents();
             LARGE_BYTES.store(self.policy.large_bytes(), Relaxed);
-            let mut unmet = mem::take(&mut self.is_full).then_some(0);
+            let mut unmet = (mem::take(&mut self.is_full) && !self.has_grace_for(0)).then_some(0);
             for Local { nursery, remembered, request, .. } in locals() {
                 remembered.reset(self.policy.remembered_bytes());
                 let request = (*request).max(ALLOCATION_SLACK as usize);
