@@ -122,6 +122,7 @@ fn what_needs_one_stack_is_refused_by_name() {
     for (source, feature) in [
         ("MLton.Thread.switch (fn t => MLton.Thread.prepare (t, ()))", "threads"),
         ("ignore (MLton.Finalizable.new 1)", "signal handlers or finalizers"),
+        ("MLton.Signal.Mask.block MLton.Signal.Mask.all", "a mask of blocked signals"),
         (r#"_export "f" : (int -> int) -> unit; (fn n => n)"#, "functions that C calls"),
         (r#"print ((_import "f" : unit -> string;) ())"#, "an object that C returns"),
     ] {

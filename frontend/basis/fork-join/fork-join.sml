@@ -36,7 +36,7 @@ struct
 
     (* Only the loop over one run is copied for each use. *)
     (*@inline*)
-    fun fold (grain, range, zero, step, combine) =
+    fun fold (grain, longestRun, range, zero, step, combine) =
       let
         fun run (low, high, sum) =
           let
@@ -46,15 +46,16 @@ struct
             loop (Index.fromIndex low, sum)
           end
       in
-        Tasks.fold {grain = grain, zero = zero, combine = combine, run = run} range
+        Tasks.fold {grain = grain, longestRun = longestRun, zero = zero, combine = combine, run = run} range
       end
   in
+    (* Whoever gives a small grain expects some iterations to be long, so its runs are shorter. *)
     (*@inline*)
     fun parfor grain range f =
-      fold (Index.toIndex grain, widen range, (), fn (i, ()) => f i, fn ((), ()) => ())
+      fold (Index.toIndex grain, 16, widen range, (), fn (i, ()) => f i, fn ((), ()) => ())
 
     (*@inline*)
-    fun pareduce range zero step combine = fold (1, widen range, zero, step, combine)
+    fun pareduce range zero step combine = fold (1, 256, widen range, zero, step, combine)
   end
 
   (*@inline*)

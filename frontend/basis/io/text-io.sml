@@ -53,7 +53,8 @@ struct
   fun outputSubstr (stream, text) = output (stream, VectorSlice.vector text)
 
   fun scanStream scan stream =
-    case scan StreamIO.input1 (getInstream stream) of
-      SOME (value, rest) => (setInstream (stream, rest); SOME value)
-    | NONE => NONE
+    FileInput.exclusively (stream, fn () =>
+      case scan StreamIO.input1 (getInstream stream) of
+        SOME (value, rest) => (setInstream (stream, rest); SOME value)
+      | NONE => NONE)
 end

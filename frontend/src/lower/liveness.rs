@@ -34,10 +34,12 @@ impl Facts {
         Self { captures_continuations: true, exports_functions: true, forks: false };
 }
 
-/// What needs the program to have one stack, and so cannot be mixed with tasks. The later ones are
-/// made of the earlier, and are the better explanation.
+/// What needs the program to have one stack or one thread of the system's, and so cannot be mixed with tasks.
+/// The later ones are made of the earlier, and are the better explanation.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Sequential {
+    /// The system keeps one for each worker, and gives a signal to any that does not block it.
+    SignalMask,
     Continuations,
     Threads,
     Interrupts,
@@ -76,6 +78,7 @@ pub(super) fn live_declarations<'a>(
 
 fn refusal(feature: Sequential, [cause, fork]: [flint_ir::Span; 2]) -> Diagnostic {
     let feature = match feature {
+        Sequential::SignalMask => "a mask of blocked signals",
         Sequential::Continuations => "continuations",
         Sequential::Threads => "threads",
         Sequential::Interrupts => "signal handlers or finalizers",
@@ -200,6 +203,9 @@ impl<'a> Sweep<'a, '_> {
             ref kind if kind.is_view() => self.shows_values |= self.is_library(expression),
             ExpressionKind::Primitive(name) => {
                 self.note_primitive(Primitive::from_name(name.as_str()), expression)
+            }
+            ExpressionKind::Import { symbol, .. } if symbol.as_str() == "sigprocmask" => {
+                self.note_sequential(Sequential::SignalMask, expression);
             }
             ExpressionKind::Foreign(Foreign::Export(_)) => {
                 self.facts.exports_functions = true;

@@ -30,6 +30,10 @@ val () = fill (TextIO.mkOutstream (TextIO.StreamIO.mkOutstream (writer, IO.BLOCK
 val () = check ("own", concat (rev (!pieces)), TextIO.openString)
 val () = check ("functional", "plain", TextIO.mkInstream o TextIO.getInstream o TextIO.openIn)
 
+val numbers = TextIO.openString (String.concatWith " " (List.tabulate (tasks, Int.toString)))
+fun scan _ = getOpt (TextIO.scanStream (Int.scan StringCvt.DEC) numbers, 0)
+val () = print ("scanned " ^ Int.toString (ForkJoin.reducem op+ 0 (0, tasks + 50) scan) ^ "\n")
+
 val () = ForkJoin.parfor 1 (0, 60) (fn _ => TextIO.output1 (TextIO.stdOut, #"."))
 val () = ForkJoin.parfor 1 (0, 4) (fn _ => print "\nwhole")
 val () = print "\n"

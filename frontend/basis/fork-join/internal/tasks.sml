@@ -60,43 +60,64 @@ struct
     fun abandon (fork, instead) = if isKept fork then instead () handle _ => () else awaitThief ()
   end
 
-  local open Index in
-    (* No run of iterations that cannot be split is longer than this, unless the grain is. *)
-    val longestRun : int64 = 1024
+  local
+    open Index
+
+    (* Never seen: it is raised only to the right of another exception. *)
+    exception Cancelled
 
     fun half (n, times) = (_prim "shr" : int64 * int64 -> int64) (n, times)
 
+    fun lower (limit, index) =
+      let val known = !limit
+      in
+        if atMost (known, index) then ()
+        else if (_prim "ref.compare_and_swap" : int64 ref * int64 * int64 -> int64) (limit, known, index) = known then ()
+        else lower (limit, index)
+      end
+  in
     (* Folds `run` over the parts of a range. The range is halved while forks are wanted. While they
        are not, it is taken in runs that double, since a call for each would cost more than a short
-       iteration does, and between two runs the rest can still be halved. *)
+       iteration does, and between two runs the rest can still be halved. A run is no longer than
+       `longestRun`, unless the grain is. *)
     (*@noinline*)
-    fun fold {grain, zero, combine, run} (low, high) =
+    fun fold {grain, longestRun, zero, combine, run} (low, high) =
       let
         val grain = larger (grain, 1)
 
-        fun split (low, high, sum) =
-          if atMost (high - low, grain) then run (low, high, sum)
-          else if isWanted () then
-            let
-              val middle = low + half (high - low, 1)
-              val fork = offer (fn () => Returned (split (middle, high, zero)))
-              val left = split (low, middle, sum) handle exn => (abandon (fork, fn () => ()); raise exn)
-            in
-              if isKept fork then split (middle, high, left) else combine (left, join fork)
-            end
-          else advance (low, high, sum, grain, larger (grain, smaller (half (high - low, 3), longestRun)))
+        fun share () =
+          let
+            (* An index below this has raised, unless it is still the range's end. *)
+            val limit = ref high
+            fun runUnlessCancelled (low, high, sum) = if low < !limit then run (low, high, sum) else raise Cancelled
 
-        and advance (low, high, sum, step, longest) =
-          if atMost (high - low, step) then run (low, high, sum)
-          else
-            let val sum = run (low, low + step, sum)
-            in
-              if isWanted () then split (low + step, high, sum)
-              else advance (low + step, high, sum, smaller (step + step, longest), longest)
-            end
+            fun split (low, high, sum) =
+              if atMost (high - low, grain) then runUnlessCancelled (low, high, sum)
+              else if isWanted () then
+                let
+                  val middle = low + half (high - low, 1)
+                  val fork = offer (fn () => Returned (split (middle, high, zero)))
+                  val left =
+                    split (low, middle, sum) handle exn => (lower (limit, middle); abandon (fork, fn () => ()); raise exn)
+                in
+                  if isKept fork then split (middle, high, left) else combine (left, join fork)
+                end
+              else advance (low, high, sum, grain, larger (grain, smaller (half (high - low, 3), longestRun)))
+
+            and advance (low, high, sum, step, longest) =
+              if atMost (high - low, step) then runUnlessCancelled (low, high, sum)
+              else
+                let val sum = runUnlessCancelled (low, low + step, sum)
+                in
+                  if isWanted () then split (low + step, high, sum)
+                  else advance (low + step, high, sum, smaller (step + step, longest), longest)
+                end
+          in
+            split (low, high, zero)
+          end
       in
         if high <= low then zero
-        else if isWanted () orelse Exclusion.isShared () then split (low, high, zero)
+        else if isWanted () orelse Exclusion.isShared () then share ()
         else run (low, high, zero)
       end
   end
