@@ -346,7 +346,7 @@ impl fmt::Display for Obstacle {
             Self::Scattered => "an index does not go up or down by one",
             Self::Overlap => "an iteration may read or write what one just before it wrote",
             Self::Shared => "it stores under a test, and another task may use the same place",
-            Self::RealOrder => "it accumulates a real, and another order would round differently",
+            Self::RealOrder => "it accumulates a real, and another order could give another result",
             Self::Recurrence => "each iteration needs a value from the one before",
             Self::Unsupported(primitive) => {
                 return write!(out, "`{}` has no vector form here", primitive.name());

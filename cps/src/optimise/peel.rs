@@ -15,7 +15,7 @@
 //! Unlike hoisting, this needs no proof that an operation is safe to run early, so it serves as
 //! well for a load under a test, a bounds check, or arithmetic that may overflow.
 //!
-//! A loop over elements is also peeled if it treats its first iteration as an edge, as a stencil does
+//! A loop over elements is also peeled if it treats its first iteration or two as an edge, as a stencil does
 //! that must not look before its row. The rest can then be [checked once](super::loops).
 //!
 //! The price is a copy of the loop. So only small innermost loops are peeled, and only those that
@@ -37,7 +37,7 @@ use crate::{
 
 /// The most statements and transfers in a loop that is copied.
 const LARGEST: usize = 80;
-/// The same, if its first iteration is an edge.
+/// The same in all its copies, if its first iterations are an edge.
 const LARGEST_WITH_EDGE: usize = 250;
 /// At least one in so many of them must be invariant.
 const SPARSEST: usize = 10;
@@ -69,7 +69,7 @@ impl Pass<Program> for Peel {
 #[derive(Clone, Copy)]
 enum Verdict {
     Peel { invariant: usize },
-    PeelEdge,
+    PeelEdge { width: usize },
     TooLittle { invariant: usize, size: usize },
     TooLarge { size: usize },
     Calls,
@@ -107,14 +107,16 @@ fn peel(
         }
     }
     let mut is_chosen = Table::new(&function.continuations, false);
-    let mut subgraphs = Vec::new();
+    let (mut subgraphs, mut copies) = (Vec::new(), Vec::new());
     for (members, verdict) in all.into_iter().zip(verdicts) {
         // Sealing cannot take a loop that starts at an exit of another.
         let parent = dominators.parent(members[0]).expect("nothing leads to the entry");
-        let (peels, site) = (
-            matches!(verdict, Verdict::Peel { .. } | Verdict::PeelEdge),
-            function[members[0]].span,
-        );
+        let count = match verdict {
+            Verdict::Peel { .. } => 1,
+            Verdict::PeelEdge { width } => width,
+            _ => 0,
+        };
+        let (peels, site) = (count > 0, function[members[0]].span);
         if is_chosen[parent] || peels && !report.permits("loops peeled", site) {
             continue;
         }
@@ -122,12 +124,12 @@ fn peel(
         if peels {
             members.iter().for_each(|&member| is_chosen[member] = true);
             subgraphs.push(members);
+            copies.push(count);
         }
     }
     if subgraphs.is_empty() {
         return false;
     }
-    let copies = vec![1; subgraphs.len()];
     copy_iterations(function, &mut subgraphs, &copies, &predecessors, &dominators);
     true
 }
@@ -202,9 +204,10 @@ impl Analysis<'_> {
         let size = continuations().map(|it| it.statements.len() + 1).sum();
         if continuations().any(|it| it.transfer.call().is_some()) {
             return Verdict::Calls;
-        } else if size <= LARGEST_WITH_EDGE && edge::has_edge(function, self.predecessors, members)
+        } else if size <= LARGEST_WITH_EDGE
+            && let width @ 1.. = edge::width(function, self.predecessors, members)
         {
-            return Verdict::PeelEdge;
+            return Verdict::PeelEdge { width: width.min(LARGEST_WITH_EDGE / size) };
         } else if size > LARGEST {
             return Verdict::TooLarge { size };
         }
@@ -270,7 +273,12 @@ fn explain(function: &Function, header: ContinuationId, verdict: Verdict, report
             Verdict::Peel { invariant } => {
                 format!("is peeled: {invariant} operations are invariant")
             }
-            Verdict::PeelEdge => "is peeled: its first iteration is an edge".to_owned(),
+            Verdict::PeelEdge { width: 1 } => {
+                "is peeled: its first iteration is an edge".to_owned()
+            }
+            Verdict::PeelEdge { width } => {
+                format!("is peeled: its first {width} iterations are an edge")
+            }
             Verdict::TooLittle { invariant, size } => {
                 format!("is not peeled: only {invariant} of its {size} operations would go")
             }

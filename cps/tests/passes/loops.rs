@@ -116,7 +116,7 @@ fn integers_are_summed_in_any_order_and_reals_in_their_own() {
         )
     };
     assert_snapshot!(remark(&sum("i64", "add")), @"; this loop is vectorised: 4 iterations run at once");
-    assert_snapshot!(keeps(&FastLoops, &sum("f64", "real.add")), @"; this loop is not vectorised: it accumulates a real, and another order would round differently");
+    assert_snapshot!(keeps(&FastLoops, &sum("f64", "real.add")), @"; this loop is not vectorised: it accumulates a real, and another order could give another result");
 }
 
 #[test]

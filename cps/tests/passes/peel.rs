@@ -138,5 +138,7 @@ fn a_first_iteration_that_is_an_edge_is_copied() {
         run(&[&Peel], &source).lines().next().unwrap_or_default().to_owned()
     };
     assert_snapshot!(remark("1 < j"), @"; the loop over `i` is peeled: its first iteration is an edge");
+    assert_snapshot!(remark("j < 3"), @"; the loop over `i` is peeled: its first 2 iterations are an edge");
+    assert!(remark("j < 1").contains("is not peeled"));
     assert!(remark("j < 50").contains("is not peeled"));
 }

@@ -24,6 +24,7 @@ mod regions;
 mod released;
 mod rules;
 mod statically;
+mod stencils;
 mod tasks;
 mod top_level;
 

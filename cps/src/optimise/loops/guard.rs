@@ -72,7 +72,9 @@ impl<'a> Guard<'a> {
         }
         let count = counts
             .into_iter()
-            .reduce(|one, other| self.least(one, other))
+            .reduce(|one, other| {
+                self.choose(Test::Compare(Comparison::Less, one, other), one, other)
+            })
             .expect("the loop is counted");
         if early != Some(count) {
             self.require_length(width, count);
@@ -102,14 +104,40 @@ impl<'a> Guard<'a> {
         self.value(limit)
     }
 
-    fn least(&mut self, one: Value, other: Value) -> Value {
-        let [then, otherwise] =
-            self.function.branch(self.label, Test::Compare(Comparison::Less, one, other));
+    /// `one` if the test holds, and otherwise `other`.
+    fn choose(&mut self, test: Test, one: Value, other: Value) -> Value {
+        let [then, otherwise] = self.function.branch(self.label, test);
         let join = self.function.continuation(&[]);
         self.function.jump(then, join, smallvec::smallvec![one]);
         self.function.jump(otherwise, join, smallvec::smallvec![other]);
         self.label = join;
-        self.function.parameter(join, Representation::INT).into()
+        self.function.parameter(join, self.function.representation(one)).into()
+    }
+
+    /// The same for an invariant truth.
+    fn choose_by(&mut self, truth: Node, one: Value, other: Value) -> Value {
+        match self.plan.body.terms[truth].term {
+            Term::Truth(holds) => [other, one][usize::from(holds)],
+            Term::Not(opposite) => self.choose_by(opposite, other, one),
+            Term::Both(..) | Term::Either(..) => {
+                let flag = self.value(truth);
+                self.choose(Test::Compare(Comparison::Equal, flag, Value::int(0)), other, one)
+            }
+            _ => {
+                let test = self.plain_test(truth);
+                self.choose(test, one, other)
+            }
+        }
+    }
+
+    fn plain_test(&mut self, truth: Node) -> Test {
+        match self.plan.body.terms[truth].term {
+            Term::Compare(comparison, left, right) => {
+                Test::Compare(comparison, self.value(left), self.value(right))
+            }
+            Term::IsImmediate(value) => Test::IsImmediate(self.value(value)),
+            _ => unreachable!("the test is plain"),
+        }
     }
 
     fn require_small_atoms(&mut self) {
@@ -181,15 +209,8 @@ impl<'a> Guard<'a> {
                 self.plan.body.terms.ready.insert(result, value);
             }
             Cause::Holds(truth) => {
-                let terms = &self.plan.body.terms;
-                let (test, wanted) = terms.literal(truth);
-                let test = match terms[test].term {
-                    Term::Compare(comparison, left, right) => {
-                        Test::Compare(comparison, self.value(left), self.value(right))
-                    }
-                    Term::IsImmediate(value) => Test::IsImmediate(self.value(value)),
-                    _ => unreachable!("only a plain test is barred"),
-                };
+                let (test, wanted) = self.plan.body.terms.literal(truth);
+                let test = self.plain_test(test);
                 self.test(test, wanted);
             }
         }
@@ -228,20 +249,40 @@ impl<'a> Guard<'a> {
         self.value(node)
     }
 
-    /// Computes an invariant term. The tests that make it safe have been made.
+    /// Computes an invariant term, and a truth as one or zero. The tests that make it safe have been made.
     fn value(&mut self, node: Node) -> Value {
+        use VectorOperation::{Greatest, Least, LeastUnsigned};
         let terms = &self.plan.body.terms;
         if let Some(&value) = terms.ready.get(&node) {
             return value;
         }
-        if let Term::Outer(value) = terms[node].term {
-            return value;
-        }
-        let operands: Values =
-            terms[node].term.operands().into_iter().map(|it| self.value(it)).collect();
-        let terms = &self.plan.body.terms;
-        let value =
-            self.function.bind(self.label, terms[node].held, terms.operation(node, &operands));
+        let value = match terms[node].term {
+            Term::Outer(value) => return value,
+            Term::Choose(truth, chosen, otherwise) => {
+                let (chosen, otherwise) = (self.value(chosen), self.value(otherwise));
+                self.choose_by(truth, chosen, otherwise)
+            }
+            Term::Extreme(operation, left, right) => {
+                let (left, right) = (self.value(left), self.value(right));
+                let is_signed = matches!(operation, Least | Greatest);
+                let order = if is_signed { Comparison::Less } else { Comparison::Below };
+                let is_least = matches!(operation, Least | LeastUnsigned);
+                let (one, other) = if is_least { (left, right) } else { (right, left) };
+                self.choose(Test::Compare(order, left, right), one, other)
+            }
+            term @ (Term::Both(left, right) | Term::Either(left, right)) => {
+                let flags = [self.value(left), self.value(right)];
+                let join = if let Term::Both(..) = term { Primitive::And } else { Primitive::Or };
+                self.function.apply(self.label, join, &flags)
+            }
+            term if term.is_truth() => self.choose_by(node, Value::int(1), Value::int(0)),
+            term => {
+                let operands: Values =
+                    term.operands().into_iter().map(|it| self.value(it)).collect();
+                let terms = &self.plan.body.terms;
+                self.function.bind(self.label, terms[node].held, terms.operation(node, &operands))
+            }
+        };
         self.plan.body.terms.ready.insert(node, value);
         value
     }

@@ -175,6 +175,12 @@ impl Plan {
         let (inside, is_at_edge) = match terms[node].term {
             Term::Choose(truth, edge, inside) if !terms[edge].varies => (inside, truth),
             Term::Choose(truth, inside, edge) if !terms[edge].varies => (inside, terms.not(truth)),
+            // Of two arms that both move, the one for a single iteration is the edge.
+            Term::Choose(truth, _, inside)
+                if matches!(terms[truth].term, Term::Compare(Comparison::Equal, ..)) =>
+            {
+                (inside, truth)
+            }
             Term::Extreme(operation @ (Least | Greatest), one, other)
                 if terms[one].varies != terms[other].varies =>
             {

@@ -152,14 +152,16 @@ impl Terms {
             Term::Counter => facts.is_inner = true,
             Term::Inside(_) => (facts.varies, facts.is_inner) = (true, true),
             Term::After(_) => facts.varies = true,
-            // These would need branches before the loop.
-            Term::Choose(..) | Term::Extreme(..) => facts.varies = true,
             _ => {}
         }
         for operand in term.operands() {
             facts.varies |= self[operand].varies;
             facts.is_inner |= self[operand].is_inner;
             facts.carried |= self[operand].carried;
+        }
+        // Only the guard can branch to choose, and what is known of an object holds only in its own arm.
+        if matches!(term, Term::Choose(..) | Term::Extreme(..)) {
+            facts.varies |= facts.is_inner || held == Representation::Traced;
         }
         let node = self.nodes.alloc(facts);
         self.known.insert((term, held), node);
@@ -225,7 +227,7 @@ impl Terms {
         }
     }
 
-    /// The operation that computes an invariant term, given the values of its operands.
+    /// The operation that computes an invariant term that is no choice, given the values of its operands.
     pub fn operation(&self, node: Node, operands: &[Value]) -> Operation {
         match self[node].term {
             Term::Length(_) => Operation::select(operands[0], SEQUENCE_LENGTH),

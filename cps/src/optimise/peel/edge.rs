@@ -1,4 +1,4 @@
-//! Tells the loops whose first iteration is a special case. A wrong guess costs only space.
+//! Tells the loops whose first iterations are special cases. A wrong guess costs only space.
 
 use flint_ir::{IntWidth, Primitive};
 
@@ -7,15 +7,19 @@ use crate::{
     Value, Variable,
 };
 
-/// Whether the loop loads elements, and asks if a counter is at its constant start or above that.
-pub(super) fn has_edge(
+/// The reach of a stencil of five points in a row.
+const WIDEST: i128 = 2;
+
+/// How many iterations come before a counter has left its constant start behind, if the loop loads
+/// elements and asks about that.
+pub(super) fn width(
     function: &Function,
     predecessors: &Predecessors,
     members: &[ContinuationId],
-) -> bool {
+) -> usize {
     let header = members[0];
     let mut entries = predecessors.of(header).filter(|&source| source < header);
-    let (Some(entry), None) = (entries.next(), entries.next()) else { return false };
+    let (Some(entry), None) = (entries.next(), entries.next()) else { return 0 };
     // The counters, and their sums with constants, each with its first value.
     let mut firsts = Vec::new();
     for (&parameter, &start) in function[header].parameters.iter().zip(function[entry].arguments())
@@ -36,7 +40,7 @@ pub(super) fn has_edge(
         };
         firsts.extend(first(firsts, left).map(|it| (result.into(), it + change)));
     };
-    let (mut loads_element, mut asks) = (false, false);
+    let (mut loads_element, mut width) = (false, 0);
     for &member in members {
         for Statement { result, operation, .. } in &function[member].statements {
             match (operation, *result) {
@@ -49,26 +53,34 @@ pub(super) fn has_edge(
         }
         if let Transfer::Checked { arithmetic, left, right, next, .. } = function[member].transfer {
             note(&mut firsts, function[next].parameters[0], arithmetic.wrapping(), &[left, right]);
+        } else if let Transfer::Jump { target, ref arguments } = function[member].transfer {
+            // A counter that has been clamped at the far edge is still itself at this one.
+            let parameters = function[target].parameters.iter().filter(|_| target != header);
+            for (&parameter, &argument) in parameters.zip(arguments) {
+                firsts.extend(first(&firsts, argument).map(|it| (parameter.into(), it)));
+            }
         } else if let Some((Test::Compare(comparison, left, right), then, otherwise)) =
             function.as_branch(member)
             && members.contains(&then)
             && members.contains(&otherwise)
         {
-            let holds = |round: i128| {
-                let [left, right] = [left, right].map(|value| match value {
-                    Value::Int(_, constant) => Some(constant.into()),
-                    _ => first(&firsts, value).map(|it| it + round),
-                });
-                let order = left?.cmp(&right?);
-                Some(match comparison {
-                    Comparison::Equal => order.is_eq(),
-                    Comparison::Less | Comparison::Below => order.is_lt(),
-                    Comparison::LessOrEqual | Comparison::BelowOrEqual => order.is_le(),
-                })
-            };
+            let is_strict = matches!(comparison, Comparison::Less | Comparison::Below);
             // `max (i - 1, 0)` may choose the constant twice, but then both are equal.
-            asks |= holds(0) != holds(2);
+            let until = |start: i128, edge: i64, includes_edge: bool| match i128::from(edge) - start
+            {
+                distance if comparison == Comparison::Equal => distance + 1,
+                0 => includes_edge.into(),
+                distance => distance,
+            };
+            let edge = match (first(&firsts, left), left, right, first(&firsts, right)) {
+                // A negative index fails its bounds check.
+                (Some(start @ ..0), ..) if comparison == Comparison::Below => -start,
+                (Some(start), _, Value::Int(_, edge), _) => until(start, edge, !is_strict),
+                (_, Value::Int(_, edge), _, Some(start)) => until(start, edge, is_strict),
+                _ => 0,
+            };
+            width = width.max(if edge <= WIDEST { edge } else { 0 });
         }
     }
-    loads_element && asks
+    if loads_element { width as usize } else { 0 }
 }

@@ -168,7 +168,7 @@ const LOOPS: [&str; 12] = [
     "ArraySlice.modifyi (fn (i, x0) => let val i = $M.fromInt i in $L; x0 end) (ArraySlice.slice (b0, $M.toInt low, NONE))",
 ];
 
-const INDICES: [(usize, &str); 14] = [
+const INDICES: [(usize, &str); 18] = [
     (30, "i"),
     (3, "i + 1"),
     (2, "i - 1"),
@@ -183,6 +183,10 @@ const INDICES: [(usize, &str); 14] = [
     (1, "if i + 1 < high then i + 1 else high - 1"),
     (1, "if i = high - 1 then low else i + 1"),
     (1, "if i + shift < row then row else i + shift"),
+    (1, "if i = high - 1 then i else i + 1"),
+    (1, "(if row < shift then row else shift) + i"),
+    (1, "(if row > 0 andalso shift <> 1 then row - 1 else 0) * 8 + i"),
+    (1, "if row = 1 orelse shift < 0 then i else i + 1"),
 ];
 
 /// The start, the test and the step of an inner loop.
@@ -194,8 +198,17 @@ const INNER_RANGES: [(&str, &str, &str); 6] = [
     ("shift", "k > 0", "- 1"),
     ("shift - 1", "k >= 0", "- 1"),
 ];
-const INNER_INDICES: [&str; 8] =
-    ["k", "k", "i", "i + k", "i + k", "k * row + i", "high - i + k", "k * k"];
+const INNER_INDICES: [&str; 9] = [
+    "k",
+    "k",
+    "i",
+    "i + k",
+    "i + k",
+    "k * row + i",
+    "high - i + k",
+    "k * k",
+    "(if k > 0 then k - 1 else 0) + i",
+];
 
 /// For each of its two types, a kernel has the arrays `a` and `b`, a slice `w` of one, a vector `v`,
 /// a number `x` and a ref `s`. It also has the ref `total`, of type `int`.
@@ -441,8 +454,13 @@ impl Kernel {
                     self.expand(rule, other, depth)
                 }
                 _ if self.writer.one_in(6) => {
-                    let rule =
-                        self.writer.choose(&["$B andalso $B", "$B orelse $B", "not $B", "i > row"]);
+                    let rule = self.writer.choose(&[
+                        "$B andalso $B",
+                        "$B orelse $B",
+                        "not $B",
+                        "i > row",
+                        "row < shift",
+                    ]);
                     self.expand(rule, other, depth)
                 }
                 _ => {

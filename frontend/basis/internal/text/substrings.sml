@@ -108,19 +108,27 @@ struct
       loop (start s)
     end
 
-  (* The index of the first occurrence, or the end of the substring. Trying each place in turn is
-     quickest, until a long part of the pattern matches in vain. *)
+  (* The index of the first occurrence, or the end of the substring. Trying each place that has the
+     right characters at both ends is quickest, until a long part of the pattern matches in vain. *)
   fun search (pattern, s) =
     let
       val length = RawVector.length pattern
-      fun loop i =
-        if i > stop s - length then stop s
-        else
-          let val j = mismatch (pattern, 0, length, s, i)
-          in if j >= length then i else if j < 8 then loop (i + 1) else searchTwoWays (pattern, from (s, i))
-          end
+      val last = stop s - length
+      fun between (first, final) =
+        let
+          fun candidate i =
+            if i > last orelse (at (s, i) = first andalso at (s, i + length - 1) = final) then i else candidate (i + 1)
+          fun loop i =
+            if i > last then stop s
+            else
+              let val j = mismatch (pattern, 1, length, s, i)
+              in if j >= length then i else if j < 8 then loop (candidate (i + 1)) else searchTwoWays (pattern, from (s, i))
+              end
+        in
+          loop (candidate (start s))
+        end
     in
-      loop (start s)
+      if length = 0 then start s else between (RawVector.get (pattern, 0), RawVector.get (pattern, length - 1))
     end
 
   fun isSubstring pattern s = RawVector.length pattern = 0 orelse search (pattern, s) < stop s
