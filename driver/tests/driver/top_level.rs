@@ -208,7 +208,7 @@ fn a_build_includes_the_files_that_it_uses() {
     assert_eq!(project.output("flintc run own.sml"), "two.smlabsent");
     project.assert_fails("flintc check cycle.sml", 1, "cycle.sml:2:5");
     project.assert_fails("flintc check absent.sml", 1, "cannot read `nowhere.sml`");
-    project.assert_fails("flintc check computed.sml", 1, "with a constant name");
+    project.assert_fails("flintc check computed.sml", 1, "only at the top level");
 }
 
 #[test]
