@@ -18,6 +18,8 @@ val () = show "fields" (fn () => strings (String.fields isComma ",a,,bc,"))
 val () = show "fields of nothing" (fn () => strings (String.fields isComma ""))
 val () = show "tokens" (fn () => strings (String.tokens isComma ",a,,bc,"))
 val () = show "translate" (fn () => String.translate (fn #"a" => "" | c => implode [c, c]) "abac")
+val () = show "translate, growing" (fn () => String.translate (fn #"a" => "0123456789" | c => str c) "xaybaz")
+val () = show "translate, nothing" (fn () => String.translate str "" ^ String.translate (fn _ => "") "abc")
 val () = show "affixes" (fn () =>
   String.concatWith " " (map Bool.toString
     [ String.isPrefix "" "", String.isPrefix "ab" "a", String.isSuffix "bc" "abc", String.isSubstring "" ""

@@ -161,7 +161,33 @@ struct
     if start left <= stop right andalso sequence left = sequence right then upTo (left, stop right)
     else raise Span
 
-  fun translate f s = Joins.concatReversed (foldl (fn (c, pieces) => f c :: pieces) [] s)
+  (* The first `used` characters of a buffer, in one that has room for those `needed`. *)
+  (*@cold*)
+  fun enlarge (buffer, used, needed) =
+    let val new = RawArray.allocate (larger (needed, smaller (needed + needed, toIndex RawArray.maximumLength)))
+    in RawArray.copy (new, 0, buffer, 0, used); new
+    end
+
+  fun translate f s =
+    let
+      fun add (c, (buffer, used)) =
+        let
+          val piece = f c
+          val needed = used + RawVector.length piece
+          val buffer = if needed > RawArray.length buffer then enlarge (buffer, used, needed) else buffer
+        in
+          if RawVector.length piece = 1 then RawArray.set (buffer, used, RawVector.get (piece, 0))
+          else Joins.copy (buffer, used, piece, 0, RawVector.length piece);
+          (buffer, needed)
+        end
+    in
+      (* A continuation could return into `f` after the buffer has been written again. *)
+      if Program.capturesContinuations () then Joins.concatReversed (foldl (fn (c, pieces) => f c :: pieces) [] s)
+      else
+        let val (buffer, used) = foldl add (RawArray.allocate (count s), 0) s
+        in Joins.extract (RawArray.freeze buffer, 0, used)
+        end
+    end
 
   fun pieces keepEmpty isDelimiter s =
     let
