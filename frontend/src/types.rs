@@ -464,7 +464,13 @@ impl Types {
     }
 
     /// As [`Self::canonical`], and makes the next search short.
-    fn find(&mut self, mut ty: TypeId) -> TypeId {
+    #[inline]
+    fn find(&mut self, ty: TypeId) -> TypeId {
+        if let Kind::Link(_) = self.node(ty).kind { self.find_and_shorten(ty) } else { ty }
+    }
+
+    #[inline(never)]
+    fn find_and_shorten(&mut self, mut ty: TypeId) -> TypeId {
         let root = self.canonical(ty);
         while let Kind::Link(next) = self.node(ty).kind
             && next != root

@@ -85,9 +85,14 @@ impl Rewriter<'_> {
     /// binding that it is given, or of a body that it [enters](Self::enter), are converted already.
     #[inline]
     pub fn convert_variables(&mut self, pass: &mut impl Rewrite, variables: &[Variable]) {
-        if self.conversion.is_none() {
-            return;
+        if self.conversion.is_some() {
+            self.convert_each(pass, variables);
         }
+    }
+
+    /// Apart, so that the passes which convert nothing pay for no call.
+    #[inline(never)]
+    fn convert_each(&mut self, pass: &mut impl Rewrite, variables: &[Variable]) {
         for &variable in variables {
             let former = self.program[variable].ty;
             self.converter().conversion.former[variable] = Some(former);
