@@ -106,7 +106,7 @@ impl Writer {
             (head, element) = (Head::Ref, Type::new(Head::Label, [element]));
         }
         let ty = Type::new(head, [element]);
-        let value = self.construction(&ty, 0);
+        let value = self.inertly(|writer| writer.construction(&ty, 0));
         format!("val {} = {value}", self.binder(&ty))
     }
 

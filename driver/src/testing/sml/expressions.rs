@@ -101,10 +101,15 @@ impl Writer {
 
     /// A leaf that has no statements in it, and so cannot raise.
     pub(super) fn inert_leaf(&mut self, ty: &Type) -> String {
+        self.inertly(|writer| writer.leaf(ty))
+    }
+
+    /// Has the parts of what is written be such leaves.
+    pub(super) fn inertly(&mut self, write: impl FnOnce(&mut Self) -> String) -> String {
         let outer = std::mem::replace(&mut self.overdraft, DEEPEST_OVERDRAFT + 1);
-        let leaf = self.leaf(ty);
+        let text = write(self);
         self.overdraft = outer;
-        leaf
+        text
     }
 
     /// A variable, or what is reached from one by calls and selections. With no size, no calls.
