@@ -143,8 +143,14 @@ pub(super) unsafe extern "C" fn copy(
         let (bytes, traced) = target.element();
         let start = source.elements::<u8>().add(from * bytes);
         let place = target.elements::<u8>().add(at * bytes);
-        if traced > 0 && workers::is_shared() {
-            return copy_words(place.cast(), start.cast(), count * bytes / 8, (bytes / 8, traced));
+        if bytes > 1 && workers::is_shared() {
+            return match (traced, bytes.trailing_zeros()) {
+                (0, 0) => ptr::copy(start, place, count * bytes),
+                (0, 1) => copy_numbers::<u16>(place.cast(), start.cast(), count * bytes / 2),
+                (0, 2) => copy_numbers::<u32>(place.cast(), start.cast(), count * bytes / 4),
+                (0, _) => copy_numbers::<u64>(place.cast(), start.cast(), count * bytes / 8),
+                _ => copy_words(place.cast(), start.cast(), count * bytes / 8, (bytes / 8, traced)),
+            };
         }
         ptr::copy(start, place, count * bytes);
         if traced > 0 {
@@ -153,7 +159,31 @@ pub(super) unsafe extern "C" fn copy(
     }
 }
 
-/// Copies elements that another task may be using. Each word moves whole, and the barrier looks at what
+/// Copies numbers that another task may be using. `memmove` may take one in pieces, as glibc's does
+/// with two bytes.
+unsafe fn copy_numbers<T: Copy>(to: *mut T, from: *mut T, count: usize) {
+    #[derive(Clone, Copy)]
+    #[repr(C, packed)]
+    struct Block(core::arch::x86_64::__m128i);
+
+    let in_block = size_of::<Block>() / size_of::<T>();
+    let (blocks, rest) = (0..count / in_block, count - count % in_block..count);
+    // SAFETY: the caller gives ranges in bounds, and no number is overwritten before it is read.
+    unsafe {
+        let (to_block, from_block) = (to.cast::<Block>(), from.cast::<Block>());
+        let block = |at: usize| to_block.add(at).write_volatile(from_block.add(at).read_volatile());
+        let number = |at: usize| to.add(at).write_volatile(from.add(at).read_volatile());
+        if to < from {
+            blocks.for_each(block);
+            rest.for_each(number);
+        } else {
+            rest.rev().for_each(number);
+            blocks.rev().for_each(block);
+        }
+    }
+}
+
+/// Copies elements with pointers that another task may be using. Each word moves whole, and the barrier looks at what
 /// was stored, not at what is there afterwards.
 unsafe fn copy_words(to: *mut usize, from: *mut usize, words: usize, element: (usize, usize)) {
     let (element_words, traced) = element;

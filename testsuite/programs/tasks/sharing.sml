@@ -24,3 +24,21 @@ fun total (NONE, sum) = sum
       sum + weigh tree + even 4 + odd 3 + Vector.foldl (fn (t, n) => if MLton.eq (t, common) then n + 1 else n) 0 copies
 val () = print (Int.toString (Array.foldl total 0 table) ^ " " ^ Bool.toString (isSome (MLton.Weak.get weak)) ^ "\n")
 val () = print (Int.toString (weigh common) ^ "\n")
+
+(* Copies within a task, where numbers move whole: every length around a block, and overlaps both ways. *)
+fun copiesAgree (make, equal) =
+  let
+    fun agrees (count, from, to) =
+      let
+        val a = Array.tabulate (48, make)
+        fun expected i = make (if i >= to andalso i < to + count then i - to + from else i)
+      in
+        ArraySlice.copy {src = ArraySlice.slice (a, from, SOME count), dst = a, di = to};
+        Array.foldli (fn (i, x, all) => all andalso equal (x, expected i)) true a
+      end
+  in
+    List.all (fn count => List.all agrees [(count, 0, 1), (count, 3, 0), (count, 1, 20)]) (List.tabulate (20, fn i => i))
+  end
+fun allCopiesAgree () =
+  copiesAgree (Int16.fromInt, op =) andalso copiesAgree (Word32.fromInt, op =) andalso copiesAgree (real, Real.==)
+val () = print (Debug.show (ForkJoin.par (allCopiesAgree, allCopiesAgree)) ^ "\n")
