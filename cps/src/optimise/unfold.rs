@@ -97,10 +97,12 @@ struct Plan {
 
 impl Plan {
     fn new(id: FunctionId, function: &Function) -> Option<Box<Self>> {
-        let (calls, size) = (recursive_calls(id, function).len(), function.size());
-        if calls == 0 || size > LARGEST || function.stays_apart || !branches(id, function) {
+        let (size, recurses) =
+            (function.size(), function.continuations.values().any(|it| calls_itself(id, it)));
+        if !recurses || size > LARGEST || function.stays_apart || !branches(id, function) {
             return None;
         }
+        let calls = Some(recursive_calls(id, function).len()).filter(|&calls| calls > 0)?;
         // A loop inside a copy would have the values of both levels to spill.
         let has_loop = function.labels().any(|label| goes_back(function, label));
         let whole = (!has_loop && calls * size <= WHOLE_COPIES).then(|| function.clone());
@@ -114,8 +116,18 @@ fn calls_itself(id: FunctionId, continuation: &Continuation) -> bool {
     continuation.transfer.call().is_some_and(|call| call.callee == Callee::Known(id))
 }
 
+/// But for those that only an exception leads to.
 fn recursive_calls(id: FunctionId, function: &Function) -> Vec<ContinuationId> {
-    function.labels().filter(|&label| calls_itself(id, &function[label])).collect()
+    let mut is_usual = Table::new(&function.continuations, false);
+    let mut pending = vec![Function::ENTRY];
+    while let Some(label) = pending.pop() {
+        match &function[label].transfer {
+            _ if std::mem::replace(&mut is_usual[label], true) => {}
+            &Transfer::Call { next, .. } => pending.push(next),
+            transfer => transfer.for_each_successor(|next| pending.push(next)),
+        }
+    }
+    function.labels().filter(|&it| is_usual[it] && calls_itself(id, &function[it])).collect()
 }
 
 fn goes_back(function: &Function, label: ContinuationId) -> bool {

@@ -22,12 +22,8 @@ structure ForkJoin : FORK_JOIN =
 struct
   (*@inline*)
   fun par (left, right) =
-    let
-      val fork = if Tasks.isWanted () then Tasks.offer (fn () => Tasks.Returned (right ())) else NONE
-      val first = left () handle exn => (Tasks.abandon (fork, fn () => ignore (right ())); raise exn)
-    in
-      (first, if Tasks.isKept fork then right () else Tasks.join fork)
-    end
+    if Tasks.isWanted () then Tasks.both (fn () => Tasks.Returned (left ()), fn () => Tasks.Returned (right ()))
+    else (left () handle exn => (ignore (right ()) handle _ => (); raise exn), right ())
 
   val fork = par
 

@@ -47,17 +47,27 @@ struct
     fun isKept NONE = true
       | isKept (SOME _) = (_prim "fork.withdraw" : unit -> int64) () <> 0
 
+    fun resultOf (Returned result) = result
+      | resultOf (Raised exn) = raise exn
+      | resultOf Pending = raise Fail "unreachable"
+
     (* Closes a fork that is not kept. *)
     (*@noinline*)
-    fun join fork =
-      case (awaitThief (); fork) of
-        SOME (ref (Returned result)) => result
-      | SOME (ref (Raised exn)) => raise exn
-      | _ => raise Fail "unreachable"
+    fun join fork = (awaitThief (); resultOf (case fork of SOME cell => !cell | NONE => Pending))
 
     (* Closes a fork whose left side has raised. A right side that is kept is replaced by `instead`. *)
     (*@noinline*)
     fun abandon (fork, instead) = if isKept fork then instead () handle _ => () else awaitThief ()
+
+    (* A fork that is wanted. *)
+    (*@noinline*)
+    fun both (left, right) =
+      let
+        val fork = offer right
+        val first = resultOf (left ()) handle exn => (abandon (fork, ignore o right); raise exn)
+      in
+        (first, if isKept fork then resultOf (right ()) else join fork)
+      end
   end
 
   local
