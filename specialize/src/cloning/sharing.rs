@@ -30,7 +30,7 @@ pub(super) const SAVING: PassOption<usize> = PassOption::new(
 );
 
 pub(super) const LARGE: PassOption<usize> =
-    PassOption::new("large", "20000", "a program of more terms than this is not small");
+    PassOption::new("large", "100000", "a program of more terms than this is not small");
 
 /// In a small program, sharing one function must also save a part in this many of the whole.
 const LEAST_PART: usize = 4;
