@@ -9,6 +9,7 @@ mod definitions;
 mod effects;
 mod free_variables;
 mod names;
+mod retention;
 mod summaries;
 
 pub use bounded::BoundedTypes;
@@ -19,4 +20,5 @@ pub use definitions::{Application, Definitions, Place};
 pub use effects::BodyEffects;
 pub use free_variables::FreeVariables;
 pub use names::QualifiedNames;
+pub use retention::Retention;
 pub use summaries::{Conflict, Exceptions, Summaries, Summary};

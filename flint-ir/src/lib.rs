@@ -47,7 +47,7 @@ pub use {
 
 pub use analysis::{
     Application, BodyEffects, BoundedTypes, CallGraph, Census, Conflict, Definitions, Exceptions,
-    FreeVariables, Place, QualifiedNames, Summaries, Summary, for_each_component,
+    FreeVariables, Place, QualifiedNames, Retention, Summaries, Summary, for_each_component,
     strongly_connected_components,
 };
 pub use builder::Builder;

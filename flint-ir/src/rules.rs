@@ -12,7 +12,7 @@ use self::matching::Found;
 use crate::text::RuleText;
 use crate::{
     Atom, Definitions, Diagnostic, Name, ParseError, Pass, Place, Program, QualifiedNames, Report,
-    Revision, Span, Summaries, expose_calls,
+    Retention, Revision, Span, Summaries, expose_calls,
 };
 
 /// How often the rules are tried on what they have made. A round halves a chain of calls that fuse
@@ -65,8 +65,9 @@ const ROUNDS: usize = 8;
 /// That the replacement does what the pattern does when its terms run one after another, if the
 /// condition holds. The rest is checked here. The terms that match may stand apart, or
 /// [behind](expose_calls) `o` or a small wrapper. One that does work must have no other use, lie in
-/// the same body, and be able to [wait](crate::Summary::can_wait_for) for the code in between. So
-/// no work is repeated, and no effect is seen to move.
+/// the same body, and be able to [wait](crate::Summary::can_wait_for) for the code in between. If
+/// that code allocates, the term's operands must [hold little](Retention::holds_little). So no work is
+/// repeated, no effect is seen to move, and nothing large is kept for longer.
 ///
 /// The first rule that applies to a term wins. Each application takes fuel and is counted under the
 /// rule's name, and a remark says where a rule applied, or matched and did not.
@@ -92,6 +93,8 @@ pub struct Match<'a> {
     pub definitions: &'a Definitions,
     /// What its functions may do.
     pub summaries: Summaries<'a>,
+    /// What its values keep alive.
+    pub retention: Retention<'a>,
     /// The term that is to be replaced: the last of those that have matched.
     pub place: Place,
 }
@@ -218,7 +221,9 @@ impl Pass for Rules {
             let matches = loaded.matches(program, &definitions, &QualifiedNames::new(program));
             let Some(place) = matches.first().map(|found| found.root) else { break };
             let summaries = Summaries::new(program, &definitions);
-            let mut context = Match { program, definitions: &definitions, summaries, place };
+            let retention = Retention::new(program, &definitions);
+            let mut context =
+                Match { program, definitions: &definitions, summaries, retention, place };
             let (chosen, refused) = self.choose(&mut context, &loaded.rules, matches, report);
             let is_last = chosen.is_empty() || round == ROUNDS;
             let mut revision = Revision::new(program, &definitions);

@@ -113,6 +113,24 @@ fn specialised_copies_match_and_are_called() {
 }
 
 #[test]
+fn a_large_operand_is_not_kept_across_allocation() {
+    let rules = "
+        extern size: forall[a] fn(a) -> int
+        rule count[a](x: a) = neg(size[a](x)) => sub(0, size[a](x))";
+    let source = "
+        tfn size[a] = fn(x: a) => 1
+        fn large(text: string) = let n = size[string](text)  let cell = ref.new(0)  return neg(n), cell
+        fn small(pair: {int, int}) = let n = size[{int, int}](pair)  let cell = ref.new(0)  return neg(n), cell
+        fn near(text: string) = let n = size[string](text)  let other = add(1, 2)  return neg(n), other
+        return large, small, near";
+    let remarks: Vec<_> =
+        rewrite(rules, source).lines().filter(|it| it.starts_with(';')).map(String::from).collect();
+    let refusal =
+        "; `count` does not apply: `text` would be kept alive while the code after `n` allocates";
+    assert_eq!(remarks, [refusal, "; `count` applies", "; `count` applies"]);
+}
+
+#[test]
 fn an_effect_is_neither_moved_past_another_nor_repeated() {
     let rules = "rule copy[a](cell: ref a) = ref.set(cell, ref.get(cell)) => return";
     let source = "

@@ -136,6 +136,12 @@ fn is_shareable(program: &Program, definitions: &Definitions, place: Place) -> b
     }
 }
 
+fn uses(term: &Term, variable: Variable) -> bool {
+    let mut is_user = false;
+    term.for_each_operand(|atom| is_user |= atom == variable.into());
+    is_user
+}
+
 /// A match whose types are still to be compared.
 #[derive(Default)]
 struct Shape {
@@ -254,7 +260,7 @@ impl Found {
     /// Checks that the terms which have matched can run together at the root, in the pattern's order.
     pub(super) fn obstacle(
         &self,
-        Match { program, definitions, summaries, .. }: &mut Match,
+        Match { program, definitions, summaries, retention, .. }: &mut Match,
     ) -> Result<(), String> {
         self.functions.as_ref().map_err(String::clone)?;
         for (index, &place) in self.moved.iter().enumerate() {
@@ -271,17 +277,36 @@ impl Found {
             verdict.map_err(|conflict| {
                 format!("`{name}` cannot wait for the code that follows it: {conflict}")
             })?;
+            let is_burden = |&it: &Variable| {
+                self.reads(program, place, it)
+                    && !self.reads(program, self.root, it)
+                    && !retention.holds_little(it.into())
+            };
+            if between.allocates
+                && let Some(large) =
+                    self.operands.iter().filter_map(|it| it.variable()).find(is_burden)
+            {
+                let large = program[large].name;
+                return Err(format!(
+                    "`{large}` would be kept alive while the code after `{name}` allocates"
+                ));
+            }
         }
         Ok(())
     }
 
+    /// Whether a term that has matched uses a variable, itself or through those that it shares.
+    fn reads(&self, program: &Program, place: Place, variable: Variable) -> bool {
+        let term = place.term(program);
+        uses(term, variable)
+            || self.shared.iter().any(|&it| {
+                uses(term, it.variables(program)[0]) && self.reads(program, it, variable)
+            })
+    }
+
     /// Whether a variable is used once, by terms that all go with this match.
     fn is_private(&self, program: &Program, definitions: &Definitions, variable: Variable) -> bool {
-        let mut users = self.places().filter(|place| {
-            let mut is_user = false;
-            place.term(program).for_each_operand(|atom| is_user |= atom == variable.into());
-            is_user
-        });
+        let mut users = self.places().filter(|place| uses(place.term(program), variable));
         let is_sole =
             definitions.census().uses(variable) == 1 && !self.operands.contains(&variable.into());
         is_sole

@@ -11,14 +11,9 @@
 
 use std::fmt;
 
-use flint_ir::{
-    Atom, BoundedTypes, Conflict, Definitions, Effects, Program, Summaries, Summary, Type, TypeId,
-};
+use flint_ir::{Atom, Conflict, Definitions, Effects, Program, Retention, Summaries, Summary};
 
 use super::chain::{Chain, Link, Sink, Source, Stage};
-
-/// The most terms that are read to find what a closure holds.
-const LARGEST_CLOSURE: usize = 200;
 
 /// Why two calls stay apart.
 #[derive(Clone, Copy, Debug)]
@@ -106,19 +101,17 @@ enum Surplus {
 }
 
 pub(super) struct Judge<'a> {
-    program: &'a Program,
     definitions: &'a Definitions,
     summaries: Summaries<'a>,
-    bounded: Option<BoundedTypes>,
+    retention: Retention<'a>,
 }
 
 impl<'a> Judge<'a> {
     pub(super) fn new(program: &'a Program, definitions: &'a Definitions) -> Self {
         Self {
-            program,
             definitions,
             summaries: Summaries::new(program, definitions),
-            bounded: None,
+            retention: Retention::new(program, definitions),
         }
     }
 
@@ -212,9 +205,9 @@ impl<'a> Judge<'a> {
     }
 
     /// What one stage adds to the surplus of a chain that starts at `source`.
-    fn surplus(&mut self, source: Source, stage: Stage) -> Surplus {
+    fn surplus(&self, source: Source, stage: Stage) -> Surplus {
         if let Stage::Map(callback) | Stage::Filter(callback) | Stage::MapPartial(callback) = stage
-            && !self.holds_little(callback.function, &mut { LARGEST_CLOSURE })
+            && !self.retention.holds_little(callback.function)
         {
             return Surplus::Unbounded;
         }
@@ -224,56 +217,10 @@ impl<'a> Judge<'a> {
         };
         match stage {
             Stage::Flatten => Surplus::Cells,
-            _ if !self.has_bounded_elements(input) => Surplus::Unbounded,
+            _ if !self.retention.has_bounded_elements(input) => Surplus::Unbounded,
             Stage::Map(_) => Surplus::Proportional,
             Stage::Filter(_) | Stage::MapPartial(_) => Surplus::Cells,
         }
-    }
-
-    fn has_bounded_elements(&mut self, sequence: Atom) -> bool {
-        let types = &self.program.types;
-        match types[self.program.declared_type(sequence)] {
-            Type::Vector(element) | Type::Array(element) => self.is_bounded(element),
-            Type::Data(_, arguments) => types[arguments].iter().all(|&it| self.is_bounded(it)),
-            _ => false,
-        }
-    }
-
-    fn is_bounded(&mut self, ty: TypeId) -> bool {
-        let types = &self.program.types;
-        self.bounded.get_or_insert_with(|| BoundedTypes::new(types)).contains(types, ty)
-    }
-
-    /// Whether a function is known to keep only a bounded amount of memory alive.
-    fn holds_little(&mut self, function: Atom, fuel: &mut usize) -> bool {
-        let (program, definitions) = (self.program, self.definitions);
-        let known = definitions.function(program, function);
-        // What the library defines at its top level can reach only the library's own state.
-        if let Some(own) = known.map(|(own, _)| own).or(function.variable())
-            && program.library_name(own).is_some()
-            && definitions.place(own).is_some_and(|place| place.body == program.main)
-        {
-            return true;
-        }
-        let Some((own, function)) = known else { return false };
-        let (body, mut free) = (program[function].body, Vec::new());
-        let mut bodies = vec![body];
-        while let Some(inner) = bodies.pop() {
-            let Some(left) = fuel.checked_sub(program[inner].bindings.len() + 1) else {
-                return false;
-            };
-            *fuel = left;
-            for term in program[inner].terms() {
-                term.for_each_operand(|atom| free.extend(atom.variable()));
-                program.for_each_body(term, |_, nested| bodies.push(nested));
-            }
-        }
-        free.into_iter().all(|variable| {
-            variable == own
-                || definitions.is_bound_within(variable, body)
-                || self.is_bounded(program[variable].ty)
-                || self.holds_little(variable.into(), fuel)
-        })
     }
 }
 
