@@ -554,12 +554,15 @@ primitives! {
     StructureHash "structure.hash" [Any] (Int, A) -> Int;
 
     /// The value that an earlier phrase has left in the slot with this number. Only an
-    /// [open](crate::Program::is_open) program has this primitive, or the next two.
+    /// [open](crate::Program::is_open) program has this primitive, or the next three.
     TopImport "top.import" [Any] (Int) -> A: READS | GUARDED;
     /// Leaves a value in a slot, for later phrases.
     TopExport "top.export" [Any] (Int, A): WRITES | GUARDED;
     /// `(kind, text)`: sends a message to the top level, which may end the phrase.
     TopTell "top.tell" [] (Int, Text): READS | WRITES | GUARDED;
+    /// Whether the element at an index in range holds a value of its type. One that `array.allocate`
+    /// has left unwritten may not, and the top level shows arrays that the program would never read.
+    TopHasElement "top.has_element" [Any] (ArrayOfA, Int) -> Bool: READS | GUARDED;
 }
 
 /// The 64-bit prime of the Fowler-Noll-Vo hash.

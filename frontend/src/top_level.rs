@@ -245,18 +245,22 @@ impl TopLevel {
         })
     }
 
-    /// A program, not to be run, that has all the code for the value of an expression.
+    /// A program, not to be run, that has all the code for the value of an expression. Nothing changes.
     ///
     /// # Errors
     ///
     /// As for [`type_of`](Self::type_of).
     pub fn exhibit(&mut self, phrase: &Phrase) -> Refusable<Program> {
-        let declared = self.elaborate(phrase)?;
-        let result = self.elaborator.result(&declared);
-        let mut prepared = self.lower(Some(declared), result.as_slice(), Purpose::Exhibited)?;
-        let program = prepared.program.take().filter(|_| result.is_some());
-        self.conclude(prepared, Ending::Unbegun);
-        program.ok_or_else(no_expression)
+        // All is undone, since an annotation may settle a type that an earlier phrase left open.
+        let (supposition, ledger) = (self.elaborator.suppose(), self.ledger.clone());
+        let program = self.elaborate(phrase).and_then(|declared| {
+            let result = self.elaborator.result(&declared).ok_or_else(no_expression)?;
+            let prepared = self.lower(Some(declared), &[result], Purpose::Exhibited)?;
+            prepared.program.ok_or_else(no_expression)
+        });
+        self.elaborator.roll_back(supposition);
+        (self.ledger, self.showing) = (ledger, Default::default());
+        program
     }
 
     /// The lines that specify whatever has a name such as `List` or `List.map`.

@@ -9,6 +9,7 @@ use flint_ir::{
 };
 
 use super::{Converter, sharing};
+use crate::layout::Variant;
 use crate::{
     Address, Comparison, Contents, ContinuationId, ForeignArgument, Mutability, Operation,
     Representation, Routine, Shared, Static, StaticId, Test, Transfer, Value,
@@ -176,6 +177,9 @@ impl Converter<'_> {
             Primitive::LessUnsigned => Comparison::Below,
             Primitive::LessOrEqualUnsigned => Comparison::BelowOrEqual,
             Primitive::StringEqual => return self.string_equal([left, right], then, otherwise),
+            Primitive::TopHasElement => {
+                return self.has_element(types[operation.types][0], [left, right], then, otherwise);
+            }
             primitive @ (Primitive::BigEqual | Primitive::BigLess | Primitive::BigLessOrEqual) => {
                 return self.big_test(primitive, left, right, then, otherwise);
             }
@@ -183,6 +187,32 @@ impl Converter<'_> {
         };
         let test = Test::Compare(comparison, left, right);
         self.emitter.end(Transfer::Branch { test, then, otherwise });
+    }
+
+    /// An unwritten element is null if it is traced, and otherwise has any bits.
+    fn has_element(
+        &mut self,
+        ty: TypeId,
+        [array, index]: [Value; 2],
+        then: ContinuationId,
+        otherwise: ContinuationId,
+    ) {
+        let held = self.layouts.representation(ty);
+        let (address, mutability) = (element_of(array, index, held), Mutability::Mutable);
+        let element = self.emitter.emit(Operation::Load { address, mutability }, held);
+        let (comparison, left, right) = match (held, self.source.types[ty]) {
+            (Representation::Traced, _) => (Comparison::Equal, element, zero(held)),
+            (_, Type::Data(datatype, _))
+                if let Some(&Variant::Constant(last)) =
+                    self.layouts.datatype(datatype).variants.last() =>
+            {
+                (Comparison::Below, last, element)
+            }
+            // All bits make a number.
+            _ => (Comparison::Below, index, Value::int(0)),
+        };
+        let test = Test::Compare(comparison, left, right);
+        self.emitter.end(Transfer::Branch { test, then: otherwise, otherwise: then });
     }
 
     /// A branch to two constants, which jump threading removes if the result is only tested.

@@ -80,6 +80,42 @@ fn an_abstype_is_not_shown() {
 }
 
 #[test]
+fn an_unwritten_element_is_not_read() {
+    let phrases = r#"
+        val names : string array = ForkJoin.alloc 3; Array.update (names, 1, "b"); names;
+        val pairs : (int * int list) array = Unsafe.Array.alloc 2; Array.update (pairs, 0, (1, []));
+        ArraySlice.full pairs;
+        val big : IntInf.int array = ForkJoin.alloc 1;
+        (Array.fromList [LESS, GREATER], Array.array (1, NONE : int option), Array.array (1, ()), Array.array (1, 0.0));
+    "#;
+    assert_snapshot!(answers("", phrases), @r#"
+    val names = [|?, ?, ?|] : string array
+    val it = () : unit
+    val it = [|?, "b", ?|] : string array
+    val pairs = [|?, ?|] : (int * int list) array
+    val it = () : unit
+    val it = [|(1, []), ?|] : (int * int list) ArraySlice.slice
+    val big = [|?|] : IntInf.int array
+    val it = ([|LESS, GREATER|], [|NONE|], [|()|], [|0.0|])
+      : order array * int option array * unit array * real array
+    status 0
+    "#);
+}
+
+#[test]
+fn looking_at_code_settles_no_type() {
+    let phrases = r#"
+        val all = ref []; fun push x = all := x :: !all;
+        :ir push : int -> unit
+        :asm push: real -> unit
+        push "a"; print (hd (!all) ^ Date.fmt " %Y\n" (Date.fromTimeUniv Time.zeroTime));
+    "#;
+    let output = answers("--quiet", phrases);
+    assert!(output.contains("fn push(x: int") && output.contains("ret"), "{output}");
+    assert!(output.ends_with("a 1970\nstatus 0\n"), "{output}");
+}
+
+#[test]
 fn an_exit_does_not_hide_a_failure() {
     let exit = "OS.Process.exit OS.Process.success : unit;";
     assert_eq!(answers("", exit), "status 0\n");

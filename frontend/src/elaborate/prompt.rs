@@ -288,11 +288,17 @@ impl Elaborator {
 
     /// Asks a question, and then undoes whatever that has elaborated.
     pub(crate) fn supposing<T>(&mut self, ask: impl FnOnce(&mut Self) -> T) -> T {
-        let depth = self.depth();
-        self.checkpoint(self.context.scope.mark());
+        let depth = self.suppose();
         let answer = ask(self);
         self.roll_back(depth);
         answer
+    }
+
+    /// Gives the depth to roll back to, so as to undo all that follows.
+    pub(crate) fn suppose(&mut self) -> usize {
+        let depth = self.depth();
+        self.checkpoint(self.context.scope.mark());
+        depth
     }
 
     /// The specification of each thing that has this name, of whichever class.

@@ -95,12 +95,13 @@ pub(crate) fn lower_phrase(
     let lowered = lower_with(tree, types, options, sources, |it| it.phrase(phrase, showing));
     types.go_back(moment);
     let (mut program, _) = lowered?;
-    (program.is_open, program.shares_interrupts) = (true, phrase.takes_interrupts);
+    program.shares_interrupts = phrase.takes_interrupts;
     Ok(program)
 }
 
 impl Lowerer<'_> {
     fn phrase(&mut self, phrase: &Phrase<'_>, showing: &Showing) -> BodyId {
+        self.builder.program.is_open = true;
         self.builder.begin_body();
         let slot = (phrase.number > 0).then(|| self.natural(WRAPPER_SLOT));
         let wrapper = self.begin_viewers(showing, phrase.code(), slot);

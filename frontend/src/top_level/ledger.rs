@@ -65,6 +65,7 @@ impl Place {
     }
 }
 
+#[derive(Clone)]
 pub(super) struct Ledger {
     /// The library's, and the user's.
     entries: [Vec<Entry>; 2],
@@ -78,6 +79,7 @@ pub(super) struct Ledger {
 }
 
 /// What is known of a declaration.
+#[derive(Clone)]
 struct Entry {
     binds: Box<[Held]>,
     uses: Box<[Held]>,
@@ -91,6 +93,7 @@ struct Entry {
     wanted: u32,
 }
 
+#[derive(Clone)]
 struct Item {
     place: Place,
     is_copied: bool,
@@ -108,7 +111,6 @@ pub(super) struct Plan {
     pub imports: Vec<(Held, u32)>,
     pub exports: HashMap<Held, u32>,
     pub earlier: Vec<Place>,
-
     pub own: Vec<Place>,
 }
 

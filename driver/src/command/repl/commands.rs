@@ -72,7 +72,7 @@ fn ir(session: &mut Session<'_, '_>, function: &Entry) -> Result<(), Stop> {
     let (program, _) = exhibit(session, function)?;
     let options = PrintOptions::default()
         .with_library(true)
-        .with_function(Some(Name::new(&function.words())));
+        .with_function(Some(Name::new(&name_of(function))));
     print_listing(session, function, &program.display(&options).to_string())
 }
 
@@ -82,13 +82,23 @@ fn assembly(session: &mut Session<'_, '_>, function: &Entry) -> Result<(), Stop>
         flint_codegen_x64::generate_with(&program, processor, flint_codegen_x64::HeapChecks::Merged)
     };
     let image = session.compiler.generate(&program, generate);
-    let (image, name) = (session.check(image)?, function.words());
+    let (image, name) = (session.check(image)?, name_of(function));
     let listing = program.listing().only(&name);
     print_listing(
         session,
         function,
         &flint_codegen_x64::disassemble(&program, &image, |it| listing.shows(it)),
     )
+}
+
+/// The name of a function, without any `op` or annotation.
+fn name_of(function: &Entry) -> String {
+    let words = function.words();
+    let first = words.split_whitespace().find(|&it| it != "op").unwrap_or_default();
+    // A colon is part of a symbolic name, but ends any other.
+    let is_symbolic =
+        |name: &str| !name.ends_with(|it: char| it.is_alphanumeric() || "_'".contains(it));
+    first.split(':').next().filter(|name| !is_symbolic(name)).unwrap_or(first).into()
 }
 
 /// The optimised program that has a function, in both IRs.
@@ -107,7 +117,7 @@ fn exhibit(
 
 fn print_listing(session: &mut Session<'_, '_>, function: &Entry, text: &str) -> Result<(), Stop> {
     if text.trim().is_empty() {
-        return session.refuse(format!("`{}` has no code of its own", function.words()));
+        return session.refuse(format!("`{}` has no code of its own", name_of(function)));
     }
     Ok(if session.has_colour { output::print(highlight::code(text)) } else { output::print(text) }?)
 }

@@ -93,8 +93,15 @@ impl Lowerer<'_> {
             _ => unreachable!("every other form is a leaf, or has been received"),
         };
         let elements = self.view_function(TypeId::INT, |this, index| {
-            let value = this.perform(get, &types, &[value, index]);
-            Term::value(this.view(element, value))
+            let view = |this: &mut Self| {
+                let value = this.perform(get, &types, &[value, index]);
+                Term::value(this.view(element, value))
+            };
+            if get == Primitive::VectorGetUnchecked || !this.builder.program.is_open {
+                return view(this);
+            }
+            let test = this.builder.operation(Primitive::TopHasElement, &types, &[value, index]);
+            Term::Branch { test, then: this.body(view), otherwise: this.body(|it| it.fixed("?")) }
         });
         let [opening, closing] = brackets.map(|text| self.text(text));
         let length = self.perform(length, &types, &[value]);
