@@ -51,6 +51,7 @@
 //! | Find free variables, effects or callers | [`ir::FreeVariables`], [`ir::BodyEffects`], [`ir::CallGraph`] |
 //! | Find a function by name, or what an operand is | [`ir::QualifiedNames`], [`ir::Definitions`] |
 //! | Ask what a call may read, write, raise or allocate, and whether it returns | [`ir::Summaries`] |
+//! | Ask whether a value may be kept alive for longer | [`ir::Retention`] |
 //! | Give patterns and their replacements | [`ir::Rules`] |
 //! | Change a few terms, and visit no others | [`ir::Revision`] |
 //! | Keep a fact for each variable | [`ir::VariableMap`] |

@@ -198,8 +198,9 @@ impl Converter<'_> {
         otherwise: ContinuationId,
     ) {
         let held = self.layouts.representation(ty);
-        let (address, mutability) = (element_of(array, index, held), Mutability::Mutable);
-        let element = self.emitter.emit(Operation::Load { address, mutability }, held);
+        let element = self.load(Primitive::ArrayGetUnchecked, &[array, index], held, None);
+        let element = element.expect("that primitive is a load");
+        // The comparison holds if there is no element.
         let (comparison, left, right) = match (held, self.source.types[ty]) {
             (Representation::Traced, _) => (Comparison::Equal, element, zero(held)),
             (_, Type::Data(datatype, _))
@@ -208,7 +209,7 @@ impl Converter<'_> {
             {
                 (Comparison::Below, last, element)
             }
-            // All bits make a number.
+            // Never, since all bits make a number.
             _ => (Comparison::Below, index, Value::int(0)),
         };
         let test = Test::Compare(comparison, left, right);

@@ -143,9 +143,8 @@ pub(super) unsafe extern "C" fn copy(
         let (bytes, traced) = target.element();
         let start = source.elements::<u8>().add(from * bytes);
         let place = target.elements::<u8>().add(at * bytes);
-        if bytes > 1 && workers::is_shared() {
+        if bytes > 1 && bytes.is_multiple_of(2) && workers::is_shared() {
             return match (traced, bytes.trailing_zeros()) {
-                (0, 0) => ptr::copy(start, place, count * bytes),
                 (0, 1) => copy_numbers::<u16>(place.cast(), start.cast(), count * bytes / 2),
                 (0, 2) => copy_numbers::<u32>(place.cast(), start.cast(), count * bytes / 4),
                 (0, _) => copy_numbers::<u64>(place.cast(), start.cast(), count * bytes / 8),

@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use flint_ir::{Name, PrintOptions};
 
-use super::scanner::Entry;
+use super::scanner::{Entry, is_alphanumeric};
 use super::session::{Session, Stop};
 use crate::command::{highlight, output};
 
@@ -96,9 +96,10 @@ fn name_of(function: &Entry) -> String {
     let words = function.words();
     let first = words.split_whitespace().find(|&it| it != "op").unwrap_or_default();
     // A colon is part of a symbolic name, but ends any other.
-    let is_symbolic =
-        |name: &str| !name.ends_with(|it: char| it.is_alphanumeric() || "_'".contains(it));
-    first.split(':').next().filter(|name| !is_symbolic(name)).unwrap_or(first).into()
+    match first.split_once(':') {
+        Some((name, _)) if name.bytes().last().is_some_and(is_alphanumeric) => name.into(),
+        _ => first.into(),
+    }
 }
 
 /// The optimised program that has a function, in both IRs.
